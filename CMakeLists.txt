@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.20)
+project(slimelm VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Very small, accurate models from tables of measurements")
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" SLIMELM_TOP_LEVEL)
+option(SLIMELM_TESTS "Build the tests, examples and benchmark programs" OFF)
+option(SLIMELM_WERROR "Treat compiler warnings as errors" OFF)
+set(SLIMELM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(SLIMELM_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+# Fused multiply-adds are off outside src/simd so that a seed draws the same nodes everywhere.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wformat=2
+                    -Wno-format-nonliteral -ffp-contract=off -fno-math-errno
+                    $<$<BOOL:${SLIMELM_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+if(SLIMELM_SANITIZE)
+  add_compile_options(-fsanitize=${SLIMELM_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SLIMELM_SANITIZE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+include(cmake/onnx.cmake OPTIONAL)
+if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()
+include(cmake/install.cmake OPTIONAL)
+
+if(SLIMELM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+/* Trained models: prediction, and the model file. A model never changes once made. */
+#ifndef SLIMELM_MODEL_H
+#define SLIMELM_MODEL_H
+
+#include <slimelm/table.h>
+
+SLIMELM_BEGIN
+
+typedef struct slimelm_model slimelm_model;
+
+/* The number of classes, or 0 for a regression model. */
+SLIMELM_API size_t slimelm_model_classes(const slimelm_model *model);
+
+/* The values predicted for each row: a probability for each class, or a value for each target. */
+SLIMELM_API size_t slimelm_model_outputs(const slimelm_model *model);
+
+/* The class label or target name of an output, owned by the model; NULL past the last. Classes
+ * are in numeric order if every label is a number, and otherwise in byte order. */
+SLIMELM_API const char *slimelm_model_output_name(const slimelm_model *model, size_t output);
+
+/* What `slimelm inspect --json` prints. Free it with slimelm_free. */
+SLIMELM_API slimelm_status slimelm_model_describe(const slimelm_model *model, char **json,
+                                                  slimelm_error *err);
+
+/* Fills `out` (rows x outputs, row by row). Columns are matched by name; the target may be absent.
+ * The predicted class is the most probable one, and the first of those that tie. */
+SLIMELM_API slimelm_status slimelm_predict(const slimelm_model *model, const slimelm_table *table,
+                                           const slimelm_options *options, double *out,
+                                           slimelm_error *err);
+
+/* The same for `x` (rows x columns, row by row), which holds every column of the training table
+ * but the targets, in that order. A category is its index, and NAN is missing. Runs on the calling
+ * thread, and allocates only for a model with thousands of inputs and nodes. */
+SLIMELM_API slimelm_status slimelm_predict_array(const slimelm_model *model, const double *x,
+                                                 size_t rows, size_t columns, double *out,
+                                                 slimelm_error *err);
+
+/* Bounds (each rows x outputs) meant to hold the target with probability `level`, such as 0.9. */
+SLIMELM_API slimelm_status slimelm_predict_interval(const slimelm_model *model,
+                                                    const slimelm_table *table, double level,
+                                                    const slimelm_options *options, double *lower,
+                                                    double *upper, slimelm_error *err);
+
+/* For each row, the number of inputs outside their training range or of an unknown category. */
+SLIMELM_API slimelm_status slimelm_predict_outside(const slimelm_model *model,
+                                                   const slimelm_table *table,
+                                                   const slimelm_options *options, size_t *out,
+                                                   slimelm_error *err);
+
+/* The number of nodes, and their outputs (rows x nodes, row by row). */
+SLIMELM_API size_t slimelm_model_nodes(const slimelm_model *model);
+SLIMELM_API slimelm_status slimelm_transform(const slimelm_model *model, const slimelm_table *table,
+                                             const slimelm_options *options, double *out,
+                                             slimelm_error *err);
+
+/* Saving writes a temporary file and renames it, so a failure leaves `path` as it was. */
+SLIMELM_API slimelm_status slimelm_model_save(const slimelm_model *model, const char *path,
+                                              slimelm_error *err);
+SLIMELM_API slimelm_status slimelm_model_load(const char *path, slimelm_model **out,
+                                              slimelm_error *err);
+
+/* The model file's text, in memory. Free `json` with slimelm_free. */
+SLIMELM_API slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json,
+                                                 slimelm_error *err);
+SLIMELM_API slimelm_status slimelm_model_from_json(const char *json, size_t length,
+                                                   slimelm_model **out, slimelm_error *err);
+
+SLIMELM_API void slimelm_model_free(slimelm_model *model);
+
+SLIMELM_END
+
+#endif

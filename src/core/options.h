@@ -1,0 +1,57 @@
+/* The options. One line in a file under options/ gives an option its field, its parsing, its help
+ * and its place in the command, the man page and the completions:
+ *
+ *   OPTION(field, "name", TYPE, "ARGUMENT", default, least, most, "help")
+ *
+ * A CHOICE's argument is "a|b|c", and its field is the index of the word. */
+#ifndef SLM_CORE_OPTIONS_H
+#define SLM_CORE_OPTIONS_H
+
+#include "core/bounds.h"
+#include "core/context.h"
+
+typedef bool slm_option_FLAG;
+typedef size_t slm_option_COUNT;
+typedef size_t slm_option_BYTES; /* a count that may end in K, M or G (powers of 1024) */
+typedef double slm_option_REAL;
+typedef int slm_option_CHOICE;
+typedef const char *slm_option_TEXT;
+
+enum {
+#define OPTION(field, ...) SLM_OPTION_##field,
+#include "core/options/all.def"
+#undef OPTION
+    SLM_OPTIONS
+};
+_Static_assert(SLM_OPTIONS <= 64, "a set of options is one 64-bit word");
+
+/* The set holding one option, and whether the user gave it. */
+#define SLM_OPT(field) (UINT64_C(1) << SLM_OPTION_##field)
+#define SLM_GIVEN(options, field) (((options)->given & SLM_OPT(field)) != 0)
+
+/* Internal code may copy this by value to change a field; the copy borrows the strings. */
+struct slimelm_options { /* NOLINT(clang-analyzer-optin.performance.Padding) */
+#define OPTION(field, name, type, ...) slm_option_##type field;
+#include "core/options/all.def"
+#undef OPTION
+    uint64_t given;
+    slimelm_progress_fn *on_progress;
+    slimelm_note_fn *on_note;
+    void *progress_user, *note_user;
+};
+
+/* The words of the choices that several folders read. */
+enum { SLM_TASK_GUESS = -1, SLM_TASK_CLASSIFICATION, SLM_TASK_REGRESSION };
+enum { SLM_SCALE_MINMAX, SLM_SCALE_STANDARD, SLM_SCALE_NONE };
+enum { SLM_DRAW_UNIFORM, SLM_DRAW_PAIRS };
+enum { SLM_SOLVER_MACKAY, SLM_SOLVER_FAST };
+enum { SLM_DOUBLE, SLM_FLOAT, SLM_INT16, SLM_INT8 };
+
+extern const slimelm_options slm_default_options;
+
+const char *slm_option_name(size_t option);
+
+/* The set of options in a group, such as "training". */
+uint64_t slm_option_group(const char *group);
+
+#endif

@@ -1,0 +1,22 @@
+/* The parallel loop. Threads live for one loop only, so a forked child has nothing to repair. */
+#ifndef SLM_CORE_PARALLEL_H
+#define SLM_CORE_PARALLEL_H
+
+#include "core/context.h"
+
+/* `worker` is below slm_workers(), and names scratch space that no running task shares. `ctx` is
+ * quiet, and holds the task's share of the threads. */
+typedef slimelm_status slm_task_fn(void *job, size_t task, size_t worker, slm_ctx *ctx);
+
+/* Runs tasks 0 to count - 1, handing them out in order. For the same bits on any number of
+ * threads, cut the work by its size alone, and let no result depend on `worker`. After a failure
+ * no task starts, and the lowest task's error is returned. `stage` labels progress, or is NULL. */
+slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_task_fn *run,
+                            void *job);
+
+size_t slm_workers(const slm_ctx *ctx, size_t count);
+
+/* The CPUs that this process may use. */
+size_t slm_available_cpus(void);
+
+#endif

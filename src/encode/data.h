@@ -1,0 +1,70 @@
+/* From a table to the numbers that a method trains on. */
+#ifndef SLM_ENCODE_DATA_H
+#define SLM_ENCODE_DATA_H
+
+#include "encode/encoder.h"
+
+#define SLM_NO_COLUMN SIZE_MAX
+
+/* What each column of a table is for, settled once so that every fold agrees. Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    size_t input_count, target_count;
+    size_t *inputs, *targets; /* column numbers */
+    slm_input_kind *kinds;    /* of each input */
+    size_t weights, group;    /* column numbers, or SLM_NO_COLUMN */
+    slm_rows rows;            /* those with every target present and a weight above 0 */
+    size_t class_count;       /* 0 for regression */
+    char **classes;
+} slm_roles;
+
+/* Applies the "columns" options and --group. Notes what it leaves out. */
+slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
+                                slm_roles *out, slm_ctx *ctx);
+void slm_roles_free(slm_roles *roles);
+
+/* Encoded rows. Zero is empty. A class may have no rows, as in one fold of a small table. */
+typedef struct {
+    slm_arena memory;
+    size_t rows, features;
+    size_t classes;       /* 0 for regression */
+    size_t outputs;       /* classes, or targets */
+    double *x;            /* rows x features, row by row */
+    double *t;            /* regression: rows x outputs, row by row, scaled */
+    int32_t *label;       /* classification: for each row */
+    double *weight;       /* for each row, above 0 and times its class's weight; NULL if all 1 */
+    double *class_weight; /* the part of `weight` that is due to the class; NULL if all 1 */
+} slm_data;
+
+static inline double slm_weight(const slm_data *data, size_t row)
+{
+    return data->weight ? data->weight[row] : 1;
+}
+
+/* The regression target, or the class as 1 of `outputs` and 0 elsewhere. */
+static inline double slm_target_value(const slm_data *data, size_t row, size_t output)
+{
+    return data->classes ? (size_t)data->label[row] == output
+                         : data->t[row * data->outputs + output];
+}
+
+/* Fits an encoder to some of roles->rows. `scale` is an SLM_SCALE_ value. Targets get mean 0 and
+ * variance 1 unless it is SLM_SCALE_NONE; without an `intercept` they are scaled but not centred.
+ */
+slimelm_status slm_encoder_fit(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                               int scale, bool intercept, slm_encoder *out, slm_ctx *ctx);
+
+/* Encodes rows that have their targets. `weights` is a column number, or SLM_NO_COLUMN. */
+slimelm_status slm_encode(const slm_encoder *encoder, const slimelm_table *table, slm_rows rows,
+                          size_t weights, slm_data *out, slm_ctx *ctx);
+
+/* Weighs classes so that each one present has the same total, and the whole total is unchanged. */
+slimelm_status slm_balance_classes(slm_data *data, slm_ctx *ctx);
+
+/* Copies some rows. */
+slimelm_status slm_data_subset(const slm_data *data, slm_rows rows, slm_data *out, slm_ctx *ctx);
+
+double slm_total_weight(const slm_data *data);
+void slm_data_free(slm_data *data);
+
+#endif

@@ -1,0 +1,98 @@
+/* The encoder: how columns (inputs) become the numbers that nodes read (features), and back. */
+#ifndef SLM_ENCODE_ENCODER_H
+#define SLM_ENCODE_ENCODER_H
+
+#include "table/table.h"
+
+#include <math.h>
+
+/* Scaled values stop here, so that no sum overflows, even in single precision. */
+#define SLM_FEATURE_LIMIT 1e15
+
+typedef enum { SLM_INPUT_NUMBER, SLM_INPUT_CATEGORY } slm_input_kind;
+
+typedef struct {
+    char *name;
+    slm_input_kind kind;
+    size_t column;         /* its place in the training table */
+    size_t feature, width; /* it fills `width` features from `feature`; a number fills one */
+    double importance;     /* its share of the model's use of inputs, or NAN if not ranked */
+
+    /* A number: see slm_encode_number. The first four are raw and from the training rows. */
+    double min, max, mean, deviation;
+    double offset, scale;
+    bool log;
+    double log_offset, log_scale;
+
+    /* A category sets feature + slot[index] to 1 and its other features to 0. Several may share a
+     * slot. A slot of -1, an unknown category and a missing one set all of them to 0. */
+    size_t category_count;
+    char **categories; /* in the order of slm_sort_labels */
+    int32_t *slot;
+} slm_input;
+
+typedef struct {
+    char *name;
+    size_t column;
+    double offset, scale; /* regression: raw = offset + scale x the model's output */
+} slm_target;
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    size_t columns; /* in the training table */
+    bool named;     /* that table had names of its own */
+    size_t input_count, features;
+    slm_input *inputs;
+    size_t target_count; /* 1 for classification */
+    slm_target *targets;
+    size_t class_count; /* 0 for regression */
+    char **classes;     /* in the order of slm_sort_labels */
+} slm_encoder;
+
+/* A missing value takes the mean. `log` pulls in heavy tails. */
+static inline double slm_encode_number(const slm_input *input, double raw)
+{
+    double z = ((isnan(raw) ? input->mean : raw) - input->offset) * input->scale;
+    z = z < -SLM_FEATURE_LIMIT ? -SLM_FEATURE_LIMIT : z > SLM_FEATURE_LIMIT ? SLM_FEATURE_LIMIT : z;
+    return input->log ? (copysign(log1p(fabs(z)), z) - input->log_offset) * input->log_scale : z;
+}
+
+static inline size_t slm_encoder_outputs(const slm_encoder *encoder)
+{
+    return encoder->class_count ? encoder->class_count : encoder->target_count;
+}
+
+void slm_encoder_free(slm_encoder *encoder);
+slimelm_status slm_encoder_copy(const slm_encoder *from, slm_encoder *to, slm_ctx *ctx);
+
+/* Keeps the features where `keep` is true, in order, and drops inputs that are left with none. */
+void slm_encoder_keep(slm_encoder *encoder, const bool *keep);
+
+/* Numeric order if every label is a number (ties by bytes), and otherwise byte order. */
+void slm_sort_labels(char **labels, size_t count);
+
+/* Fills `raw` (rows x input_count, row by row) with the values that exported C takes: columns are
+ * matched by name, a category is its index (-1 if unknown), and NAN is missing. */
+slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *table,
+                               slm_rows rows, double *raw, slm_ctx *ctx);
+
+/* Fills `raw` (rows x target_count) with targets in their own units, or with the class index (-1
+ * for a label that the encoder does not know). NAN is missing. */
+slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
+                                slm_rows rows, double *raw, slm_ctx *ctx);
+
+/* Writes one input's features to x[feature * stride]. */
+static inline void slm_encode_value(const slm_input *input, double raw, double *x, size_t stride)
+{
+    x += input->feature * stride;
+    if (input->kind == SLM_INPUT_NUMBER) {
+        *x = slm_encode_number(input, raw);
+        return;
+    }
+    int32_t slot = raw >= 0 && raw < (double)input->category_count ? input->slot[(size_t)raw] : -1;
+    for (size_t k = 0; k < input->width; k++)
+        x[k * stride] = (int32_t)k == slot;
+}
+
+#endif

@@ -1,0 +1,106 @@
+/* The one kind of model that every method returns: encoder, nodes and head. */
+#ifndef SLM_MODEL_MODEL_H
+#define SLM_MODEL_MODEL_H
+
+#include "encode/encoder.h"
+#include "layer/layer.h"
+
+#include <slimelm/model.h>
+
+/* A head turns node outputs h into scores s = weights h + bias, and scores into outputs. */
+typedef enum {
+    SLM_HEAD_LINEAR,  /* a score for each target */
+    SLM_HEAD_SOFTMAX, /* K - 1 scores, for classes 1 to K - 1; class 0 scores zero */
+    SLM_HEAD_PAIRWISE /* a score for each pair (0,1), (0,2), ... (K-2,K-1): the log odds of its
+                         first class. See model/coupling.h */
+} slm_head_kind;
+
+/* A weight or bias of exactly 0 is pruned: it is not counted, and need not be stored. */
+typedef struct {
+    slm_head_kind kind;
+    size_t scores;
+    double *weights; /* scores x nodes, row by row */
+    double *bias;
+} slm_head;
+
+enum { SLM_QUANTILES = 200 };
+
+/* What a regression model needs for intervals, in scaled target units. One part is set. */
+typedef struct {
+    /* Bayesian: the variance is noise + [h 1]' covariance [h 1]. */
+    double *noise;      /* for each target */
+    double *covariance; /* targets x (nodes + 1) x (nodes + 1), both halves, the bias last */
+    /* From out-of-sample residuals: the half width at level (q + 1) / SLM_QUANTILES. */
+    double *quantiles; /* targets x SLM_QUANTILES */
+} slm_intervals;
+
+/* A model's size and its score on rows that it was not fitted to. */
+typedef struct {
+    size_t nodes, numbers;
+    double loss;     /* log loss, or the root mean square error over scaled targets */
+    double accuracy; /* from 0 to 1; NAN for regression */
+} slm_trial;
+
+/* A fact about training, shown by `inspect`, such as the "lambda" that was chosen. */
+typedef struct {
+    char name[32];
+    double value;
+} slm_detail;
+
+enum { SLM_MAX_DETAILS = 16 };
+
+struct slimelm_model {
+    slm_arena memory; /* owns every array but the encoder's and the layer's */
+    char method[32];
+    size_t rows; /* trained on */
+    slm_encoder encoder;
+    slm_layer layer;
+    slm_head head;
+    slm_intervals intervals;
+
+    size_t *kept; /* each node's number among the candidates, or NULL */
+    bool validated;
+    slm_trial validation; /* of the model returned */
+    size_t trial_count;
+    slm_trial *trials; /* the sizes tried, smallest first */
+    size_t detail_count;
+    slm_detail details[SLM_MAX_DETAILS];
+
+    char *update_state; /* JSON that only train/update.c reads, or NULL */
+};
+
+slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx);
+slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, slm_ctx *ctx);
+
+/* For SLM_SCOPED. */
+static inline void slm_model_release(slimelm_model **model)
+{
+    slimelm_model_free(*model);
+}
+
+/* Gives a model that has its encoder the nodes index[0..count) of `pool` (the first `count` if
+ * `index` is NULL) and a head of zeros, in place of any it had. Sets `kept` to `index`, and clears
+ * the intervals. */
+slimelm_status slm_model_set_nodes(slimelm_model *model, const slm_layer *pool, const size_t *index,
+                                   size_t count, slm_head_kind head, slm_ctx *ctx);
+
+void slm_model_set_detail(slimelm_model *model, const char *name, double value);
+
+/* Sets the intervals from out-of-sample residuals (rows x targets, row by row, in scaled units).
+ * `weight` may be NULL. */
+slimelm_status slm_model_set_residuals(slimelm_model *model, const double *residuals,
+                                       const double *weight, size_t rows, slm_ctx *ctx);
+
+/* Drops the nodes that no score reads. */
+slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx);
+
+/* Keeps the features where `keep` is true, in the encoder and in the nodes. */
+void slm_model_keep_features(slimelm_model *model, const bool *keep);
+
+/* Drops the features that no node reads. */
+slimelm_status slm_model_drop_unused_features(slimelm_model *model, slm_ctx *ctx);
+
+/* The weights, biases, centres and widths that a prediction reads, without the encoder's. */
+size_t slm_model_numbers(const slimelm_model *model);
+
+#endif

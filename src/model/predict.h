@@ -1,0 +1,34 @@
+/* Prediction from inside the library. All arrays are row by row. */
+#ifndef SLM_MODEL_PREDICT_H
+#define SLM_MODEL_PREDICT_H
+
+#include "model/model.h"
+
+/* From features (rows x layer.features) to probabilities or scaled targets (rows x outputs). */
+slimelm_status slm_predict_encoded(const slimelm_model *model, const double *x, size_t rows,
+                                   double *out, slm_ctx *ctx);
+
+/* From slm_read_inputs' values (rows x input_count) to probabilities or raw targets. */
+slimelm_status slm_predict_raw(const slimelm_model *model, const double *raw, size_t rows,
+                               double *out, slm_ctx *ctx);
+
+/* slimelm_predict, for some rows. */
+slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table *table,
+                                slm_rows rows, double *out, slm_ctx *ctx);
+
+/* slimelm_predict_interval, for some rows. */
+slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
+                                    slm_rows rows, double level, double *lower, double *upper,
+                                    slm_ctx *ctx);
+
+/* The most probable class, and the first of those that tie. */
+static inline size_t slm_best_class(const double *probabilities, size_t classes)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < classes; c++)
+        if (probabilities[c] > probabilities[best])
+            best = c;
+    return best;
+}
+
+#endif

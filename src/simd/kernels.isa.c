@@ -1,0 +1,153 @@
+#include "simd/kernels.h"
+
+#include "simd/vector.h"
+
+#include <stdbool.h>
+
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE void map(vd (*fn)(vd), double *values, size_t count)
+{
+    size_t i = 0;
+    for (; i + VD_LANES <= count; i += VD_LANES)
+        vd_store(values + i, fn(vd_load(values + i)));
+    if (i < count)
+        vd_store_part(values + i, fn(vd_load_part(values + i, count - i)), count - i);
+}
+
+static inline vd bounded_exp(vd z)
+{
+    return vd_exp(vd_min(vd_max(z, vd_all(-300)), vd_all(300)));
+}
+
+static inline vd logistic(vd z)
+{
+    return 1 / (1 + bounded_exp(-z));
+}
+
+/* Within 3e-16 absolutely, which is what sums of nodes need, and twice as fast as SLEEF's tanh. */
+static inline vd tanh_by_exp(vd z)
+{
+    return 1 - 2 / (1 + bounded_exp(2 * z));
+}
+
+static inline vd positive_part(vd z)
+{
+    return vd_max(z, vd_all(0));
+}
+
+static void exp_all(double *values, size_t count)
+{
+    map(bounded_exp, values, count);
+}
+
+static void sigmoid_all(double *values, size_t count)
+{
+    map(logistic, values, count);
+}
+
+static void tanh_all(double *values, size_t count)
+{
+    map(tanh_by_exp, values, count);
+}
+
+static void relu_all(double *values, size_t count)
+{
+    map(positive_part, values, count);
+}
+
+ALWAYS_INLINE vd add_term(vd sum, vd w, vd x, bool radial)
+{
+    return radial ? sum + (x - w) * (x - w) : sum + w * x;
+}
+
+/* The dot product of a and b, or their squared distance. */
+ALWAYS_INLINE double reduce(const double *a, const double *b, size_t count, bool radial)
+{
+    vd sums[4] = {{0}};
+    size_t i = 0;
+    for (; i + 4 * VD_LANES <= count; i += 4 * VD_LANES)
+        for (size_t k = 0; k < 4; k++)
+            sums[k] = add_term(sums[k], vd_load(a + i + k * VD_LANES),
+                               vd_load(b + i + k * VD_LANES), radial);
+    for (; i + VD_LANES <= count; i += VD_LANES)
+        sums[0] = add_term(sums[0], vd_load(a + i), vd_load(b + i), radial);
+    double sum = vd_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
+    for (; i < count; i++)
+        sum += radial ? (a[i] - b[i]) * (a[i] - b[i]) : a[i] * b[i];
+    return sum;
+}
+
+static double dot(const double *a, const double *b, size_t count)
+{
+    return reduce(a, b, count, false);
+}
+
+static void axpy(double scale, const double *x, double *y, size_t count)
+{
+    size_t i = 0;
+    for (; i + VD_LANES <= count; i += VD_LANES)
+        vd_store(y + i, vd_load(y + i) + scale * vd_load(x + i));
+    for (; i < count; i++)
+        y[i] += scale * x[i];
+}
+
+/* `units` (1 or 4) units by two vectors of rows, held in registers. */
+ALWAYS_INLINE void tile(const double *w, const double *bias, size_t units, size_t inputs,
+                        const double *x, size_t rows, double *out, bool radial)
+{
+    vd sums[4][2] = {{{0}}};
+    for (size_t k = 0; k < inputs; k++)
+        for (size_t j = 0; j < units; j++)
+            for (size_t v = 0; v < 2; v++)
+                sums[j][v] = add_term(sums[j][v], vd_all(w[j * inputs + k]),
+                                      vd_load(x + k * rows + v * VD_LANES), radial);
+    for (size_t j = 0; j < units; j++)
+        for (size_t v = 0; v < 2; v++)
+            vd_store(out + j * rows + v * VD_LANES,
+                     radial ? -bias[j] * sums[j][v] : bias[j] + sums[j][v]);
+}
+
+ALWAYS_INLINE void project(const double *w, const double *bias, size_t units, size_t inputs,
+                           const double *x, size_t rows, double *out, bool radial)
+{
+    const size_t width = 2 * VD_LANES;
+    if (rows < width) {
+        for (size_t j = 0; j < units; j++)
+            for (size_t i = 0; i < rows; i++) {
+                double sum = rows == 1 ? reduce(w + j * inputs, x, inputs, radial) : 0;
+                for (size_t k = 0; rows > 1 && k < inputs; k++) {
+                    double a = w[j * inputs + k], b = x[k * rows + i];
+                    sum += radial ? (a - b) * (a - b) : a * b;
+                }
+                out[j * rows + i] = radial ? -bias[j] * sum : bias[j] + sum;
+            }
+        return;
+    }
+    for (size_t j = 0; j < units;) {
+        bool four = j + 4 <= units;
+        for (size_t start = 0; start < rows; start += width) {
+            size_t i = start + width <= rows ? start : rows - width; /* the last tile overlaps */
+            if (four)
+                tile(w + j * inputs, bias + j, 4, inputs, x + i, rows, out + j * rows + i, radial);
+            else
+                tile(w + j * inputs, bias + j, 1, inputs, x + i, rows, out + j * rows + i, radial);
+        }
+        j += four ? 4 : 1;
+    }
+}
+
+static void affine(const double *w, const double *bias, size_t units, size_t inputs,
+                   const double *x, size_t rows, double *out)
+{
+    project(w, bias, units, inputs, x, rows, out, false);
+}
+
+static void radial(const double *w, const double *gamma, size_t units, size_t inputs,
+                   const double *x, size_t rows, double *out)
+{
+    project(w, gamma, units, inputs, x, rows, out, true);
+}
+
+const slm_kernel_table SLM_PER_ISA(slm_kernels) = {exp_all, sigmoid_all, tanh_all, relu_all,
+                                                   dot,     axpy,        affine,   radial};

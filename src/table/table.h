@@ -1,0 +1,75 @@
+/* What the rest of the library sees of a table. Any column can be viewed as numbers or as text,
+ * since only the encoder knows that "01" is a label here and a measurement there. */
+#ifndef SLM_TABLE_TABLE_H
+#define SLM_TABLE_TABLE_H
+
+#include "core/memory.h"
+
+#include <slimelm/table.h>
+
+/* Some rows of a table: index[0..count), or first to first + count - 1 if `index` is NULL. */
+typedef struct {
+    const size_t *index;
+    size_t first, count;
+} slm_rows;
+
+static inline size_t slm_row(slm_rows rows, size_t i)
+{
+    return rows.index ? rows.index[i] : rows.first + i;
+}
+
+static inline slm_rows slm_rows_part(slm_rows rows, size_t first, size_t count)
+{
+    return (slm_rows){rows.index ? rows.index + first : NULL, rows.first + first, count};
+}
+
+static inline slm_rows slm_all_rows(const slimelm_table *table)
+{
+    return (slm_rows){.count = slimelm_table_rows(table)};
+}
+
+typedef enum { SLM_COLUMN_NUMBER, SLM_COLUMN_TEXT } slm_column_type;
+
+size_t slm_table_columns(const slimelm_table *table);
+
+/* For messages: the file's name, "standard input" or "the table". */
+const char *slm_table_name(const slimelm_table *table);
+
+/* For messages: "data.csv, line 12", or "row 11" for a table made in memory. Returns `out`. */
+char *slm_table_where(const slimelm_table *table, size_t row, char out[static 256]);
+
+/* False if the names were made up (x1, x2, ...), so that columns match by position. */
+bool slm_table_is_named(const slimelm_table *table);
+
+/* True for a table made in memory, whose columns are never left out on a guess. */
+bool slm_table_is_plain(const slimelm_table *table);
+
+/* Unique within the table, and valid UTF-8. */
+const char *slm_column_name(const slimelm_table *table, size_t column);
+slm_column_type slm_column_type_of(const slimelm_table *table, size_t column);
+
+/* Writes out[i * stride] for each row; NAN is missing. A cell that is not a finite number fails
+ * with SLIMELM_EDATA, naming the line, column and cell. Safe from several threads. */
+slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm_rows rows,
+                                  double *out, size_t stride, slm_ctx *ctx);
+
+typedef struct {
+    size_t count;
+    char **text;   /* the distinct cells of those rows, exactly as written, in no set order */
+    int32_t *code; /* for each of the rows, an index into `text`, or -1 if missing */
+} slm_levels;
+
+/* A column as text, allocated in `arena`. Numbers from memory are spelt by slm_format_number. */
+slimelm_status slm_column_levels(const slimelm_table *table, size_t column, slm_rows rows,
+                                 slm_arena *arena, slm_levels *out, slm_ctx *ctx);
+
+/* slimelm_table_read, inside another call. */
+slimelm_status slm_table_read(const char *path, slimelm_table **out, slm_ctx *ctx);
+
+/* For SLM_SCOPED. */
+static inline void slm_table_release(slimelm_table **table)
+{
+    slimelm_table_free(*table);
+}
+
+#endif

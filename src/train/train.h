@@ -1,0 +1,28 @@
+/* Training from inside the library. */
+#ifndef SLM_TRAIN_TRAIN_H
+#define SLM_TRAIN_TRAIN_H
+
+#include "methods/method.h"
+
+/* The table of methods: NULL past the last. */
+const slm_method *slm_method_at(size_t index);
+slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx *ctx);
+
+/* Every training option that the method takes, its own and the driver's. */
+uint64_t slm_method_options(const slm_method *method);
+
+/* Finds options->method, and refuses with SLIMELM_EINVAL an option that it cannot use. */
+slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,
+                                 slm_ctx *ctx);
+
+/* Fits the encoder and the method to some of roles->rows. The caller holds BLAS. */
+slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              const slimelm_options *options, slimelm_model **out, slm_ctx *ctx);
+
+/* The steps after encoding, for what composes methods: draws the pool, fits, refines and tidies.
+ * `model` holds the encoder that made `data`, and `options` are already configured. */
+slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
+                                 const slimelm_options *options, slimelm_model *model,
+                                 slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,24 @@
+# Each tests/FOLDER/test_NAME.c is a cmocka program, test_FOLDER_NAME, that sees the internals.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(slimelm_test_support STATIC ${support})
+target_include_directories(slimelm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(slimelm_test_support PUBLIC slimelm_private PkgConfig::CMOCKA)
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source ${tests})
+  string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name ${source})
+  string(REPLACE "/" "_" name test_${name})
+  add_executable(${name} ${source} ${SLIMELM_OBJECTS})
+  target_link_libraries(${name} PRIVATE slimelm_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Programs that use the public header only: examples/NAME.c.
+file(GLOB programs CONFIGURE_DEPENDS ../examples/*.c)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE slimelm m)
+  add_test(NAME example_${name} COMMAND example_${name})
+endforeach()
