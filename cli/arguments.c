@@ -1,0 +1,224 @@
+#include "arguments.h"
+
+#include "output.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_word(const char *words, const char *mark, const char *name)
+{
+    char padded[256], word[64];
+    snprintf(padded, sizeof padded, " %s ", words ? words : "");
+    snprintf(word, sizeof word, " %s%s ", mark, name);
+    return strstr(padded, word) != NULL;
+}
+
+static void add_flag(json_t *table, cli_flag flag)
+{
+    json_array_append_new(table,
+                          cli_need(json_pack("{ss ss? ss ss}", "name", flag.name, "argument",
+                                             flag.argument, "help", flag.help, "group", "")));
+}
+
+json_t *cli_option_table(const cli_command *command)
+{
+    json_t *table = cli_need(json_array()), *option;
+    for (size_t i = 0; i < CLI_MAX_FLAGS && command->flags[i].name; i++)
+        add_flag(table, command->flags[i]);
+    add_flag(table, (cli_flag){"json", NULL, "Print the result as JSON"});
+    add_flag(table, (cli_flag){"help", NULL, "Show this help"});
+    char *text = NULL;
+    slimelm_options_describe(&text, NULL);
+    json_auto_t *all = cli_take_json(cli_need(text));
+    size_t i;
+    json_array_foreach (all, i, option) {
+        const char *name = cli_text(option, "name"), *words = command->options;
+        if ((has_word(words, "@", cli_text(option, "group")) || has_word(words, "", name)) &&
+            !has_word(words, "-", name))
+            json_array_append(table, option);
+    }
+    return table;
+}
+
+char cli_option_letter(const char *name)
+{
+    return strcmp(name, "output") == 0 || strcmp(name, "help") == 0 ? name[0] : 0;
+}
+
+static const json_t *find_option(const json_t *table, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(table); i++)
+        if (strcmp(cli_text(json_array_get(table, i), "name"), name) == 0)
+            return json_array_get(table, i);
+    return NULL;
+}
+
+enum { LONGEST_WORD = 24, TOO_FAR = 3 };
+
+/* The edits, a swap of neighbours being one, from what was typed to a name. One that starts like
+ * the other is near it too. */
+static size_t distance(const char *typed, const char *name)
+{
+    size_t n = strlen(typed), m = strlen(name), d[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    if (n < 2 || n > LONGEST_WORD || m > LONGEST_WORD)
+        return TOO_FAR;
+    if (strncmp(typed, name, n < m ? n : m) == 0)
+        return 1;
+    for (size_t i = 0; i <= n; i++)
+        for (size_t j = 0; j <= m; j++) {
+            size_t best = i && j ? d[i - 1][j - 1] + (typed[i - 1] != name[j - 1]) : i + j;
+            if (i && d[i - 1][j] < best)
+                best = d[i - 1][j] + 1;
+            if (j && d[i][j - 1] < best)
+                best = d[i][j - 1] + 1;
+            if (i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1] &&
+                d[i - 2][j - 2] < best)
+                best = d[i - 2][j - 2] + 1;
+            d[i][j] = best;
+        }
+    return 2 * d[n][m] > n ? TOO_FAR : d[n][m];
+}
+
+typedef struct {
+    const char *name;
+    size_t distance;
+} guess;
+
+static void consider(guess *best, const char *typed, const char *name)
+{
+    if (distance(typed, name) < best->distance)
+        *best = (guess){name, distance(typed, name)};
+}
+
+slimelm_status cli_find_command(cli_call *call, const char *name)
+{
+    guess best = {NULL, TOO_FAR};
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0) {
+            call->command = *command;
+            return SLIMELM_OK;
+        }
+        consider(&best, name, (*command)->name);
+    }
+    if (best.name)
+        return cli_fail(call, SLIMELM_EINVAL, "unknown command '%s'; did you mean '%s'?", name,
+                        best.name);
+    return cli_fail(call, SLIMELM_EINVAL, "unknown command '%s'; see 'slimelm --help'", name);
+}
+
+static slimelm_status refuse_option(cli_call *call, const json_t *table, const char *word)
+{
+    CLI_AUTO char *typed = cli_need(strndup(word, strcspn(word, "=")));
+    const char *name = typed + strspn(typed, "-"), *command = call->command->name;
+    guess best = {NULL, TOO_FAR};
+    for (size_t i = 0; i < json_array_size(table); i++)
+        consider(&best, name, cli_text(json_array_get(table, i), "name"));
+    for (const cli_command *const *other = cli_commands; *other; other++) {
+        json_auto_t *theirs = cli_option_table(*other);
+        if (!find_option(table, name) && find_option(theirs, name))
+            return cli_fail(call, SLIMELM_EINVAL, "%s is an option of '%s', not of '%s'", typed,
+                            (*other)->name, command);
+    }
+    if (best.name)
+        return cli_fail(call, SLIMELM_EINVAL, "unknown option %s; did you mean --%s?", typed,
+                        best.name);
+    return cli_fail(call, SLIMELM_EINVAL, "unknown option %s; see 'slimelm %s --help'", typed,
+                    command);
+}
+
+/* Takes what getopt_long found in `word`. That function accepts abbreviations, which would break
+ * scripts as options are added, so the option is looked up again by its whole name. */
+static slimelm_status take_option(cli_call *call, const json_t *table, int code, const char *word)
+{
+    bool is_long = word[1] == '-';
+    CLI_AUTO char *name = cli_need(is_long          ? strndup(word + 2, strcspn(word + 2, "="))
+                                   : word[1] == 'o' ? strdup("output")
+                                                    : strdup(strcmp(word, "-h") ? "" : "help"));
+    if (!find_option(table, name))
+        return refuse_option(call, table, word);
+    if (code == ':' || (optarg && optarg != word && !strchr(word, '=') &&
+                        strncmp(optarg, "--", 2) == 0 && find_option(table, optarg + 2)))
+        return cli_fail(call, SLIMELM_EINVAL, "%s needs a value", word);
+    if (code == '?')
+        return cli_fail(call, SLIMELM_EINVAL, "--%s takes no value", name);
+    json_object_set_new(call->given, name, cli_need(json_string_nocheck(optarg ? optarg : "yes")));
+    return SLIMELM_OK;
+}
+
+static slimelm_status take_operand(cli_call *call, const char *word)
+{
+    for (size_t i = 0; i < CLI_MAX_OPERANDS && call->command->operands[i]; i++)
+        if (!call->operands[i]) {
+            call->operands[i] = word;
+            return SLIMELM_OK;
+        }
+    return cli_fail(call, SLIMELM_EINVAL, "unexpected argument '%s'; see 'slimelm %s --help'", word,
+                    call->command->name);
+}
+
+static slimelm_status read_words(cli_call *call, const json_t *table, int argc, char **argv)
+{
+    CLI_AUTO struct option *options = cli_need(calloc(json_array_size(table) + 1, sizeof *options));
+    for (size_t i = 0; i < json_array_size(table); i++) {
+        const json_t *option = json_array_get(table, i);
+        options[i].name = cli_text(option, "name");
+        options[i].has_arg = *cli_text(option, "argument") ? required_argument : no_argument;
+    }
+    while (optind < argc && !cli_value(call, "help")) {
+        const char *word = argv[optind];
+        optarg = NULL;
+        int code = getopt_long(argc, argv, "-:ho:", options, NULL);
+        if (code == -1)
+            break;
+        CLI_TRY(code == 1 ? take_operand(call, word) : take_option(call, table, code, word));
+    }
+    while (optind < argc && !cli_value(call, "help"))
+        CLI_TRY(take_operand(call, argv[optind++]));
+    return SLIMELM_OK;
+}
+
+static slimelm_status set_options(cli_call *call, const json_t *table)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (call->given, name, value) {
+        const char *group = cli_text(find_option(table, name), "group");
+        const char *text = json_string_value(value);
+        if (call->command->takes_lists && strcmp(group, "training") == 0 && strchr(text, ','))
+            json_object_set(call->lists, name, value);
+        else if (*group)
+            CLI_TRY(slimelm_options_set(call->options, name, text, &call->err));
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status check_files(cli_call *call)
+{
+    const cli_command *command = call->command;
+    size_t from_standard_input = 0;
+    for (size_t i = 0; i < CLI_MAX_OPERANDS && command->operands[i]; i++) {
+        if (!call->operands[i])
+            return cli_fail(call, SLIMELM_EINVAL, "%s is missing, as in: slimelm %s",
+                            command->operands[i], command->examples[0]);
+        from_standard_input += cli_is_standard_stream(call->operands[i]);
+    }
+    if (from_standard_input > 1)
+        return cli_fail(call, SLIMELM_EINVAL, "only one file can come from standard input");
+    if (command->needs_output && !call->output)
+        return cli_fail(call, SLIMELM_EINVAL, "-o %s is missing, as in: slimelm %s",
+                        command->needs_output, command->examples[0]);
+    return cli_check_output(call, call->output);
+}
+
+slimelm_status cli_parse(cli_call *call, int argc, char **argv)
+{
+    json_auto_t *table = cli_option_table(call->command);
+    CLI_TRY(read_words(call, table, argc, argv));
+    if (cli_value(call, "help"))
+        return SLIMELM_OK;
+    call->output = cli_value(call, "output");
+    call->json = cli_value(call, "json") != NULL;
+    CLI_TRY(set_options(call, table));
+    return check_files(call);
+}

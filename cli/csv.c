@@ -1,0 +1,49 @@
+#include "csv.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_formula(const char *text)
+{
+    const char *start = text + strspn(text, " \t\r\n");
+    if (*text == '\t' || *text == '\r' || *start == '=' || *start == '@')
+        return true;
+    if ((*start != '+' && *start != '-') || !start[strspn(start, "+-")])
+        return false;
+    const char *digits = start + 1 + strspn(start + 1, "0123456789.,");
+    if (*digits == 'e' || *digits == 'E') {
+        const char *power = digits + 1 + (digits[1] == '+' || digits[1] == '-');
+        if (digits > start + 1 && *power)
+            digits = power + strspn(power, "0123456789");
+    }
+    return *digits != '\0';
+}
+
+void cli_csv_text(FILE *out, const char *text)
+{
+    /* Semicolons and tabs too, since some spreadsheets split on them. */
+    bool quoted = text[strcspn(text, ",\"\r\n;\t")] != '\0';
+    if (quoted)
+        putc('"', out);
+    if (is_formula(text))
+        putc('\'', out);
+    for (; *text; text++) {
+        if (*text == '"')
+            putc('"', out);
+        putc(*text, out);
+    }
+    if (quoted)
+        putc('"', out);
+}
+
+void cli_csv_number(FILE *out, double value)
+{
+    char text[32];
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (digits == 17 || strtod(text, NULL) == value)
+            break;
+    }
+    fputs(text, out);
+}

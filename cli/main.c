@@ -1,0 +1,64 @@
+/* Finds the command, runs it, and turns the outcome into a message and an exit status. */
+#include "arguments.h"
+#include "console.h"
+#include "help.h"
+#include "output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2 };
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static slimelm_status dispatch(cli_call *call, int argc, char **argv)
+{
+    if (strcmp(argv[0], "--version") == 0) {
+        printf("slimelm %s\n", slimelm_version());
+        return SLIMELM_OK;
+    }
+    bool help = is_help(argv[0]);
+    if (help && argc == 1) {
+        cli_print_overview(stdout);
+        return SLIMELM_OK;
+    }
+    CLI_TRY(cli_find_command(call, argv[help]));
+    if (!help)
+        CLI_TRY(cli_parse(call, argc, argv));
+    if (help || cli_value(call, "help")) {
+        cli_print_help(call->command);
+        return SLIMELM_OK;
+    }
+    cli_listen(call->options);
+    return call->command->run(call);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        cli_print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    cli_catch_signals();
+    cli_call call = {.options = cli_need(slimelm_options_create()),
+                     .given = cli_need(json_object()),
+                     .lists = cli_need(json_object())};
+    slimelm_status status = dispatch(&call, argc - 1, argv + 1);
+    cli_discard_output();
+    cli_clear_progress();
+    if (status == SLIMELM_OK)
+        status = cli_close_output(&call, NULL, stdout);
+    if (status != SLIMELM_OK)
+        cli_tell("slimelm", call.err.message);
+    slimelm_table_free(call.table);
+    slimelm_model_free(call.model);
+    slimelm_options_free(call.options);
+    json_decref(call.given);
+    json_decref(call.lists);
+    return status == SLIMELM_OK       ? EXIT_SUCCESS
+           : status == SLIMELM_EINVAL ? EXIT_USAGE
+                                      : EXIT_FAILURE;
+}

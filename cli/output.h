@@ -1,0 +1,25 @@
+/* Output files, which are either whole or as they were, whatever stops the command. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "cli.h"
+
+/* Arranges that a signal removes the unfinished output before it ends the process. */
+void cli_catch_signals(void);
+
+/* Refuses a path that cannot be written, or that is one of the command's inputs. */
+slimelm_status cli_check_output(cli_call *call, const char *path);
+
+/* One output is open at a time. NULL and "-" are standard output. Nothing appears at `path` until
+ * cli_close_output succeeds, unless it is a device or a pipe. */
+slimelm_status cli_open_output(cli_call *call, const char *path, FILE **out);
+slimelm_status cli_close_output(cli_call *call, const char *path, FILE *file);
+void cli_discard_output(void);
+
+/* The three steps at once. */
+slimelm_status cli_write_output(cli_call *call, const char *path, const void *bytes, size_t count);
+slimelm_status cli_save_model(cli_call *call, const char *path);
+
+bool cli_is_standard_stream(const char *path);
+
+#endif

@@ -1,0 +1,188 @@
+#include "csv.h"
+#include "output.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A column of the output holds either text or values[row * stride]. */
+typedef struct {
+    char *name;
+    const char **text;
+    const double *values;
+    size_t stride;
+} column;
+
+typedef struct {
+    size_t rows, count;
+    column *columns;
+    double *outputs, *lower, *upper, *outside;
+    const char **labels;
+} results;
+
+static void free_results(results *r)
+{
+    for (size_t c = 0; c < r->count; c++)
+        free(r->columns[c].name);
+    free(r->columns);
+    free(r->outputs);
+    free(r->lower);
+    free(r->upper);
+    free(r->outside);
+    free(r->labels);
+}
+
+/* The column is named NAME, or NAME_SUFFIX. */
+static void add_column(results *r, const char *name, const char *suffix, column added)
+{
+    int length = asprintf(&added.name, suffix ? "%s_%s" : "%s", name, suffix);
+    cli_need(length < 0 ? NULL : added.name);
+    r->columns[r->count++] = added;
+}
+
+static void *for_each_row(const results *r, size_t size)
+{
+    return cli_need(calloc(r->rows + 1, size));
+}
+
+static void add_classes(cli_call *call, results *r)
+{
+    size_t classes = slimelm_model_classes(call->model);
+    r->labels = for_each_row(r, sizeof *r->labels);
+    for (size_t i = 0; i < r->rows; i++) {
+        const double *p = r->outputs + i * classes;
+        size_t best = 0;
+        for (size_t c = 1; c < classes; c++)
+            best = p[c] > p[best] ? c : best;
+        r->labels[i] = slimelm_model_output_name(call->model, best);
+    }
+    add_column(r, "prediction", NULL, (column){.text = r->labels});
+    for (size_t c = 0; c < classes && cli_value(call, "proba"); c++)
+        add_column(r, "p", slimelm_model_output_name(call->model, c),
+                   (column){.values = r->outputs + c, .stride = classes});
+}
+
+static slimelm_status add_targets(cli_call *call, results *r, double level)
+{
+    size_t targets = slimelm_model_outputs(call->model);
+    for (size_t t = 0; t < targets; t++)
+        add_column(r, "prediction", targets > 1 ? slimelm_model_output_name(call->model, t) : NULL,
+                   (column){.values = r->outputs + t, .stride = targets});
+    if (level == 0)
+        return SLIMELM_OK;
+    r->lower = for_each_row(r, targets * sizeof *r->lower);
+    r->upper = for_each_row(r, targets * sizeof *r->upper);
+    for (size_t t = 0; t < targets; t++) {
+        const char *name = targets > 1 ? slimelm_model_output_name(call->model, t) : NULL;
+        add_column(r, "lower", name, (column){.values = r->lower + t, .stride = targets});
+        add_column(r, "upper", name, (column){.values = r->upper + t, .stride = targets});
+    }
+    slimelm_options_on_note(call->options, NULL, NULL); /* they would repeat */
+    return slimelm_predict_interval(call->model, call->table, level, call->options, r->lower,
+                                    r->upper, &call->err);
+}
+
+static slimelm_status add_outside(cli_call *call, results *r)
+{
+    CLI_AUTO size_t *counts = for_each_row(r, sizeof *counts);
+    slimelm_options_on_note(call->options, NULL, NULL);
+    CLI_TRY(slimelm_predict_outside(call->model, call->table, call->options, counts, &call->err));
+    r->outside = for_each_row(r, sizeof *r->outside);
+    for (size_t i = 0; i < r->rows; i++)
+        r->outside[i] = (double)counts[i];
+    add_column(r, "outside", NULL, (column){.values = r->outside, .stride = 1});
+    return SLIMELM_OK;
+}
+
+static void write_csv(FILE *out, const results *r)
+{
+    for (size_t c = 0; c < r->count; c++) {
+        cli_csv_text(out, r->columns[c].name);
+        putc(c + 1 < r->count ? ',' : '\n', out);
+    }
+    for (size_t i = 0; i < r->rows && !ferror(out); i++)
+        for (size_t c = 0; c < r->count; c++) {
+            const column *from = &r->columns[c];
+            if (from->text)
+                cli_csv_text(out, from->text[i] ? from->text[i] : "");
+            else
+                cli_csv_number(out, from->values[i * from->stride]);
+            putc(c + 1 < r->count ? ',' : '\n', out);
+        }
+}
+
+static void write_json_text(FILE *out, const char *text)
+{
+    json_auto_t *value = text ? cli_need(json_string(text)) : json_null();
+    CLI_AUTO char *written = cli_need(json_dumps(value, JSON_ENCODE_ANY));
+    fputs(written, out);
+}
+
+static void write_json(FILE *out, const results *r)
+{
+    fprintf(out, "{\n  \"rows\": %zu,\n  \"columns\": {", r->rows);
+    for (size_t c = 0; c < r->count; c++) {
+        const column *from = &r->columns[c];
+        fputs(c ? ",\n    " : "\n    ", out);
+        write_json_text(out, from->name);
+        fputs(": [", out);
+        for (size_t i = 0; i < r->rows && !ferror(out); i++) {
+            fputs(i ? ", " : "", out);
+            if (from->text)
+                write_json_text(out, from->text[i]);
+            else if (isfinite(from->values[i * from->stride]))
+                cli_csv_number(out, from->values[i * from->stride]);
+            else
+                fputs("null", out);
+        }
+        putc(']', out);
+    }
+    fputs("\n  }\n}\n", out);
+}
+
+static slimelm_status run(cli_call *call)
+{
+    double level = 0;
+    CLI_TRY(cli_fraction(call, "interval", &level));
+    CLI_TRY(cli_load_model_and_table(call));
+    bool classifies = slimelm_model_classes(call->model) > 0;
+    if (cli_value(call, classifies ? "interval" : "proba"))
+        return cli_fail(call, SLIMELM_EINVAL, "%s predicts %s", call->operands[0],
+                        classifies ? "classes, which have no --interval; try --proba"
+                                   : "numbers, which have no --proba; try --interval 0.9");
+
+    size_t outputs = slimelm_model_outputs(call->model);
+    __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
+    r.columns = cli_need(calloc(3 * outputs + 3, sizeof *r.columns));
+    r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
+    CLI_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
+    if (classifies)
+        add_classes(call, &r);
+    else
+        CLI_TRY(add_targets(call, &r, level));
+    if (cli_value(call, "outside"))
+        CLI_TRY(add_outside(call, &r));
+
+    FILE *out;
+    CLI_TRY(cli_open_output(call, call->output, &out));
+    (call->json ? write_json : write_csv)(out, &r);
+    return cli_close_output(call, call->output, out);
+}
+
+const cli_command cli_predict = {
+    .name = "predict",
+    .operands = {"MODEL", "DATA"},
+    .summary = "Predict each row of a table",
+    .description = "Writes CSV with a prediction for each row of DATA. Columns are matched by "
+                   "name, and the target may be absent.",
+    .options = "@reading @running",
+    .flags = {{"output", "FILE", "Where to write (default: standard output)"},
+              {"proba", NULL, "Add each class's probability, as p_LABEL"},
+              {"interval", "LEVEL",
+               "Add 'lower' and 'upper', which hold the target with this probability, such as 0.9"},
+              {"outside", NULL,
+               "Add 'outside': how many of the row's inputs lie outside the training range"}},
+    .examples = {"predict model.json new.csv", "predict model.json new.csv --proba -o answers.csv",
+                 "predict model.json new.csv --interval 0.9 --outside"},
+    .run = run,
+};

@@ -1,0 +1,100 @@
+#include "summary.h"
+
+#include "console.h"
+#include "output.h"
+
+#include <math.h>
+#include <string.h>
+
+slimelm_status cli_describe_model(cli_call *call, json_t **out)
+{
+    char *text;
+    CLI_TRY(slimelm_model_describe(call->model, &text, &call->err));
+    *out = cli_take_json(text);
+    return SLIMELM_OK;
+}
+
+static void print_sizes(const json_t *model, bool classifies)
+{
+    const json_t *sizes = json_object_get(model, "sizes");
+    if (json_array_size(sizes) < 2)
+        return;
+    const json_t *chosen = json_object_get(model, "validation");
+    cli_grid grid = {.align = classifies ? "rrrrl" : "rrrl"};
+    cli_row(&grid, "Nodes\tNumbers\t%s", classifies ? "Accuracy\tLog loss" : "Relative RMSE");
+    /* A long path is thinned to steps of at least a third. */
+    size_t count = json_array_size(sizes);
+    double next = 0;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *size = json_array_get(sizes, i);
+        double nodes = cli_number(size, "nodes");
+        bool is_chosen = json_equal(size, chosen);
+        if (count > 12 && nodes < next && !is_chosen && i + 1 < count)
+            continue;
+        next = nodes * 4 / 3;
+        cli_row(&grid, "%.0f\t%.0f", nodes, cli_number(size, "numbers"));
+        if (classifies)
+            cli_number_cell(&grid, "%.1f%%", 100 * cli_number(size, "accuracy"));
+        cli_number_cell(&grid, "%.4f", cli_number(size, classifies ? "log_loss" : "relative_rmse"));
+        cli_cells(&grid, "%s", is_chosen ? "chosen" : "");
+    }
+    puts("\nSizes tried, scored on held-out rows:");
+    cli_print_grid(&grid);
+}
+
+static const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+void cli_print_summary(const json_t *model)
+{
+    const json_t *classes = json_object_get(model, "classes");
+    const json_t *targets = json_object_get(model, "targets");
+    const json_t *validation = json_object_get(model, "validation");
+    bool classifies = json_array_size(classes) > 0;
+    double nodes = cli_number(model, "nodes"), numbers = cli_number(model, "numbers");
+    cli_grid grid = {.align = "l"};
+    cli_row(&grid, "Task\t%s", cli_text(model, "task"));
+    cli_row(&grid, "Target%s", plural((double)json_array_size(targets)));
+    if (json_array_size(targets) == 1)
+        cli_text_cell(&grid, json_string_value(json_array_get(targets, 0)));
+    else
+        cli_list_cell(&grid, targets);
+    if (classifies) {
+        cli_row(&grid, "Classes");
+        cli_list_cell(&grid, classes);
+    }
+    cli_row(&grid, "Inputs");
+    cli_list_cell(&grid, json_object_get(model, "inputs"));
+    cli_row(&grid, "Rows\t%.0f", cli_number(model, "rows"));
+    cli_row(&grid, "Method\t%s", cli_text(model, "method"));
+    cli_row(&grid, "Size\t%.0f node%s, %.0f number%s", nodes, plural(nodes), numbers,
+            plural(numbers));
+    if (!isnan(cli_number(validation, "log_loss")))
+        cli_row(&grid, "Validation\taccuracy %.1f%%, log loss %.4f",
+                100 * cli_number(validation, "accuracy"), cli_number(validation, "log_loss"));
+    if (!isnan(cli_number(validation, "relative_rmse")))
+        cli_row(&grid, "Validation\trelative RMSE %.4f (guessing the mean gives 1)",
+                cli_number(validation, "relative_rmse"));
+    cli_print_grid(&grid);
+    print_sizes(model, classifies);
+}
+
+slimelm_status cli_finish_training(cli_call *call, const char *path, double started)
+{
+    double seconds = cli_clock() - started;
+    json_auto_t *model = NULL;
+    CLI_TRY(cli_describe_model(call, &model));
+    CLI_TRY(cli_save_model(call, path));
+    if (cli_is_standard_stream(path))
+        return SLIMELM_OK;
+    if (call->json) {
+        json_object_set_new(model, "seconds", cli_need(json_real(seconds)));
+        cli_print_json(model);
+    } else {
+        cli_print_summary(model);
+        printf("\nTrained in %.2f s, and saved as %s\n", seconds, path);
+    }
+    return SLIMELM_OK;
+}
