@@ -27,7 +27,23 @@ SLIMELM_API slimelm_status slimelm_table_add_text(slimelm_table *table, const ch
                                                   const int32_t *codes, const char *const *levels,
                                                   size_t level_count, slimelm_error *err);
 
+/* Adds a numeric column that holds values[i] in row rows[i] and 0 elsewhere, as one column of a
+ * CSC matrix does. The rows count from 0 and must rise. `values` is borrowed; `rows` is copied. */
+SLIMELM_API slimelm_status slimelm_table_add_sparse(slimelm_table *table, const char *name,
+                                                    const double *values, const int64_t *rows,
+                                                    size_t count, slimelm_error *err);
+
 SLIMELM_API size_t slimelm_table_rows(const slimelm_table *table);
+
+/* How the table was understood: what `slimelm inspect DATA --json` prints. Free it with
+ * slimelm_free. */
+SLIMELM_API slimelm_status slimelm_table_describe(const slimelm_table *table, char **json,
+                                                  slimelm_error *err);
+
+/* One column (by name, or by number from 1) as it was written: its name and then a cell for each
+ * row, each ended by a NUL. Free `cells` with slimelm_free. */
+SLIMELM_API slimelm_status slimelm_table_cells(const slimelm_table *table, const char *column,
+                                               char **cells, slimelm_error *err);
 
 SLIMELM_API void slimelm_table_free(slimelm_table *table);
 

@@ -44,9 +44,32 @@ bool slm_table_is_named(const slimelm_table *table);
 /* True for a table made in memory, whose columns are never left out on a guess. */
 bool slm_table_is_plain(const slimelm_table *table);
 
+/* -1, or for a LIBSVM file the first index (0 or 1). Its columns are "label" and then xI for each
+ * index I up to the highest in the file; any higher index is a column of zeros. */
+int slm_table_index_base(const slimelm_table *table);
+
 /* Unique within the table, and valid UTF-8. */
 const char *slm_column_name(const slimelm_table *table, size_t column);
 slm_column_type slm_column_type_of(const slimelm_table *table, size_t column);
+
+/* The column with exactly this name, or SIZE_MAX. Takes constant time. */
+size_t slm_column_find(const slimelm_table *table, const char *name);
+
+/* Finds the column that a user means: by name, by number from 1, or by name in another letter case
+ * or padding if only one fits. Fails with SLIMELM_EINVAL, naming `option`. */
+slimelm_status slm_column_lookup(const slimelm_table *table, const char *option, const char *text,
+                                 size_t *out, slm_ctx *ctx);
+
+/* In more detail than its type. As numbers, true and yes are 1, and dates are days since 1970. */
+typedef enum { SLM_EMPTY, SLM_NUMBERS, SLM_TRUTHS, SLM_DATES, SLM_WORDS } slm_content;
+slm_content slm_column_content(const slimelm_table *table, size_t column);
+
+/* True if every row outside `listed` (rising, and owned by the table) holds the number 0. */
+bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed);
+
+/* One cell as written, even if it stands for a missing value. May use `room`. */
+const char *slm_column_text(const slimelm_table *table, size_t column, size_t row,
+                            char room[static 32]);
 
 /* Writes out[i * stride] for each row; NAN is missing. A cell that is not a finite number fails
  * with SLIMELM_EDATA, naming the line, column and cell. Safe from several threads. */

@@ -1,0 +1,130 @@
+#include "table/cell.h"
+
+#include "table/index.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static const char usual_missing[] = "?,NA,N/A,n/a,NaN,nan,NAN,-nan,NULL,null,#N/A,<NA>,\\N,NaT";
+static const char nothing[] = "?,na,n/a,n.a.,nan,null,none,nil,missing,-,--,---,.,..,\u2013,\u2014,"
+                              "#NA,#NV,#DIV/0!,#VALUE!,#NUM!,#REF!,#NAME?,#NULL!";
+static const char truths[] = "true,yes,wahr,vrai,verdadero";
+static const char untruths[] = "false,no,falsch,faux,falso";
+
+bool slm_in_list(const char *list, const char *text, size_t length, bool any_case)
+{
+    for (;;) {
+        const char *end = list;
+        while (*end && *end != ',')
+            end++;
+        if ((size_t)(end - list) == length &&
+            (any_case ? strncasecmp(list, text, length) : memcmp(list, text, length)) == 0)
+            return true;
+        if (!*end)
+            return false;
+        list = end + 1;
+    }
+}
+
+void slm_trim(const char **text, size_t *length)
+{
+    const char *p = *text, *end = p + *length;
+    while (p < end) {
+        if (*p == ' ' || *p == '\t' || *p == '\n')
+            p++;
+        else if (end[-1] == ' ' || end[-1] == '\t' || end[-1] == '\n')
+            end--;
+        else if (end - p >= 2 && memcmp(p, "\u00a0", 2) == 0)
+            p += 2;
+        else if (end - p >= 2 && memcmp(end - 2, "\u00a0", 2) == 0)
+            end -= 2;
+        else
+            break;
+    }
+    *text = p;
+    *length = (size_t)(end - p);
+}
+
+const char *slm_cell_text(slm_cell cell, char room[static 32])
+{
+    if (!(cell & 1))
+        return cell ? slm_cell_word(cell)->text : "";
+    char *p = room + 31;
+    *p = '\0';
+    int places = (int)(cell >> 3 & 31);
+    for (uint64_t digits = cell >> 8; digits || places >= 0; digits /= 10) {
+        *--p = (char)('0' + digits % 10);
+        if (--places == 0)
+            *--p = cell & 4 ? ',' : '.';
+    }
+    if (cell & 2)
+        *--p = '-';
+    return p;
+}
+
+slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_cell_kind kind,
+                       double value)
+{
+    size_t bytes = (offsetof(slm_word, text) + length + 8) / 8 * 8;
+    if (bytes > words->room) {
+        size_t room = slm_max(bytes, slm_min(words->bytes + 1024, 1 << 20));
+        char *block = slm_alloc(&words->memory, room, 1);
+        if (!block) {
+            words->failed = true;
+            return SLM_CELL_EMPTY;
+        }
+        words->next = block;
+        words->room = room;
+        words->bytes += room;
+    }
+    slm_word *word = (slm_word *)(void *)words->next;
+    words->next += bytes;
+    words->room -= bytes;
+    word->value = value;
+    word->kind = (uint8_t)kind;
+    memcpy(word->text, text, length);
+    return (uintptr_t)word;
+}
+
+static slm_cell_kind classify_word(const char *text, size_t length, bool usual, double *value)
+{
+    if (length <= 9) {
+        if (usual && slm_in_list(usual_missing, text, length, false))
+            return SLM_CELL_MISSING;
+        if (slm_in_list(nothing, text, length, true))
+            return SLM_CELL_NOTHING;
+        *value = slm_in_list(truths, text, length, true);
+        if (*value == 1 || slm_in_list(untruths, text, length, true))
+            return SLM_CELL_TRUTH;
+    }
+    return slm_parse_date(text, length, true, value);
+}
+
+slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const char *missing)
+{
+    if (!length)
+        return SLM_CELL_EMPTY;
+    if (missing && slm_in_list(missing, text, length, false))
+        return slm_cell_make(words, text, length, SLM_CELL_MISSING, NAN);
+    slm_cell cell;
+    if (length <= 20 && (slm_cell_pack(text, '.', &cell) == text + length ||
+                         slm_cell_pack(text, ',', &cell) == text + length))
+        return cell;
+    /* A long number is unlikely to recur. */
+    double value = NAN;
+    slm_cell_kind kind = length > 8 ? slm_parse_number(text, length, &value) : SLM_CELL_TEXT;
+    if (kind != SLM_CELL_TEXT)
+        return slm_cell_make(words, text, length, kind, value);
+
+    const slm_word **recent = &words->recent[slm_hash(text, length) % SLM_LENGTH(words->recent)];
+    if (*recent && strncmp((*recent)->text, text, length) == 0 && !(*recent)->text[length])
+        return (uintptr_t)*recent;
+    if (length <= 8)
+        kind = slm_parse_number(text, length, &value);
+    if (kind == SLM_CELL_TEXT)
+        kind = classify_word(text, length, !missing, &value);
+    cell = slm_cell_make(words, text, length, kind, value);
+    *recent = slm_cell_word(cell);
+    return cell;
+}

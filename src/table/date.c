@@ -1,0 +1,182 @@
+/* Dates and times in their usual spellings, as days since 1970-01-01 UTC. */
+#include "table/cell.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MOST_PARTS = 3 };
+
+typedef struct {
+    int value[MOST_PARTS], digits[MOST_PARTS]; /* a month's name has 0 digits */
+    int count, named;                          /* named: which part is that name, or -1 */
+    char separator;
+    bool timed;
+    double seconds;
+} parts;
+
+static int read_whole(const char **p, int *digits)
+{
+    int value = 0;
+    for (*digits = 0; slm_is_digit(**p) && *digits < 9; ++*digits)
+        value = value * 10 + *(*p)++ - '0';
+    return value;
+}
+
+static bool is_letter(char c)
+{
+    return (unsigned)((c | 0x20) - 'a') < 26;
+}
+
+/* Which of `names` starts with the word's three or more letters, from 1; or 0. */
+static int find_name(const char *const *names, const char *word, size_t length)
+{
+    for (int i = 0; length >= 3 && names[i]; i++)
+        if (strncasecmp(names[i], word, length) == 0)
+            return i + 1;
+    return 0;
+}
+
+/* After the hour: ":MM[:SS[.fff]] [AM|PM] [Z|UTC|GMT] [+HH[:MM]]". */
+static bool read_time(const char **text, int hour, parts *out)
+{
+    const char *p = *text + 1;
+    int digits, minute = read_whole(&p, &digits);
+    double second = 0;
+    if (digits == 2 && *p == ':') {
+        p++;
+        second = read_whole(&p, &digits);
+        if ((*p == '.' || *p == ',') && slm_is_digit(p[1]))
+            for (int place = 1; slm_is_digit(*++p); place += place < 22)
+                second += (*p - '0') / slm_powers_of_ten[place];
+    }
+    if (digits != 2 || hour > 24 || minute > 59 || second >= 61 || out->timed)
+        return false;
+    p += *p == ' ';
+    if (strncasecmp(p, "am", 2) == 0 || strncasecmp(p, "pm", 2) == 0) {
+        hour = hour % 12 + ((*p | 0x20) == 'p' ? 12 : 0);
+        p += 2 + (p[2] == ' ');
+    }
+    p += *p == 'Z' ? 1 : strncmp(p, "UTC", 3) == 0 || strncmp(p, "GMT", 3) == 0 ? 3 : 0;
+    if ((*p == '+' || *p == '-') && out->count) {
+        int sign = *p++ == '+' ? 1 : -1, zone = read_whole(&p, &digits);
+        if (digits != 2 && digits != 4)
+            return false;
+        zone = digits == 4 ? zone / 100 * 60 + zone % 100 : zone * 60;
+        if (*p == ':') {
+            p++;
+            zone += read_whole(&p, &digits);
+        }
+        minute -= sign * zone;
+    }
+    out->seconds = hour * 3600.0 + minute * 60.0 + second;
+    out->timed = true;
+    *text = p;
+    return true;
+}
+
+static bool read_word(const char **p, parts *out)
+{
+    static const char *const months[] = {"january",  "february", "march",  "april",     "may",
+                                         "june",     "july",     "august", "september", "october",
+                                         "november", "december", NULL};
+    static const char *const days[] = {"monday", "tuesday",  "wednesday", "thursday",
+                                       "friday", "saturday", "sunday",    NULL};
+    const char *word = *p;
+    while (is_letter(**p))
+        ++*p;
+    size_t length = (size_t)(*p - word);
+    int month = find_name(months, word, length);
+    if (!month)
+        return out->count ? slm_in_list("t,st,nd,rd,th,at,of", word, length, true)
+                          : find_name(days, word, length) != 0;
+    if (out->named >= 0 || out->count == MOST_PARTS)
+        return false;
+    out->named = out->count;
+    out->value[out->count++] = month;
+    return true;
+}
+
+static bool split(const char *p, parts *out)
+{
+    while (*p) {
+        if (is_letter(*p)) {
+            if (!read_word(&p, out))
+                return false;
+        } else if (slm_is_digit(*p)) {
+            int digits, value = read_whole(&p, &digits);
+            if (*p == ':' && digits <= 2) {
+                if (!read_time(&p, value, out))
+                    return false;
+                continue;
+            }
+            if (out->count == MOST_PARTS || digits > 4)
+                return false;
+            if (out->count == 0)
+                out->separator = *p;
+            else if (out->count == 1 && out->named < 0 && *p && *p != out->separator)
+                return false;
+            out->digits[out->count] = digits;
+            out->value[out->count++] = value;
+        } else if (strchr("-/., ", *p) && (out->count || *p != '-')) {
+            p++;
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* False if there is no such day. Two-digit years run from 1969 to 2068, as in POSIX. */
+static bool count_days(const parts *d, int year_at, int month_at, int day_at, double *out)
+{
+    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    int year = d->value[year_at], month = d->value[month_at];
+    int day = day_at < 0 ? 1 : d->value[day_at];
+    if (d->digits[year_at] == 2)
+        year += year < 69 ? 2000 : 1900;
+    if (year < 1000 || year > 2999 || month < 1 || month > 12 || d->digits[month_at] > 2)
+        return false;
+    int leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0), past = year - 1;
+    if (day < 1 || day > before[month] - before[month - 1] + (leap && month == 2))
+        return false;
+    int days = past * 365 + past / 4 - past / 100 + past / 400 - 719162;
+    *out = days + before[month - 1] + (leap && month > 2) + day - 1 + d->seconds / 86400;
+    return true;
+}
+
+static slm_cell_kind date_if(bool valid)
+{
+    return valid ? SLM_CELL_DATE : SLM_CELL_TEXT;
+}
+
+slm_cell_kind slm_parse_date(const char *text, size_t length, bool day_first, double *days)
+{
+    char copy[64] = "";
+    parts d = {.named = -1};
+    if (length < 4 || length >= sizeof copy || !split(memcpy(copy, text, length), &d))
+        return SLM_CELL_TEXT;
+    if (d.count < 2) {
+        *days = d.seconds / 86400;
+        return date_if(d.count == 0 && d.timed);
+    }
+    bool year_first = d.digits[0] == 4;
+    if (d.named < 0 && (!d.separator || !strchr(d.count == 2 ? "-/" : "-/.", d.separator)))
+        return SLM_CELL_TEXT;
+    if (d.count == 2 && year_first)
+        return date_if(d.digits[1] != 1 && count_days(&d, 0, 1, -1, days));
+    if (d.count == 2)
+        return date_if((d.named == 0 || (d.digits[0] == 2 && d.digits[1] == 4)) &&
+                       count_days(&d, 1, 0, -1, days));
+    if (year_first)
+        return date_if(d.named != 2 && count_days(&d, 0, 1, 2, days));
+    if (d.named >= 0)
+        return date_if(d.named < 2 && count_days(&d, 2, d.named, 1 - d.named, days));
+
+    double by_day = 0, by_month = 0;
+    bool day = count_days(&d, 2, 1, 0, &by_day);
+    bool month = d.separator != '.' && count_days(&d, 2, 0, 1, &by_month);
+    *days = day && (day_first || !month) ? by_day : by_month;
+    if (day && month)
+        return by_day == by_month ? SLM_CELL_DATE : SLM_CELL_EITHER_FIRST;
+    return day ? SLM_CELL_DAY_FIRST : month ? SLM_CELL_MONTH_FIRST : SLM_CELL_TEXT;
+}

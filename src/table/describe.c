@@ -1,0 +1,124 @@
+/* How a table was understood, as JSON. */
+#include "core/json.h"
+#include "core/text.h"
+#include "table/columns.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { EXAMPLES = 5 };
+
+static json_t *text_or_null(const char *text)
+{
+    return text && *text ? json_string(text) : json_null();
+}
+
+static json_t *sign_or_null(char sign)
+{
+    return text_or_null((char[]){sign == '\n' ? '\0' : sign, '\0'});
+}
+
+static json_t *bound(slm_content content, double value)
+{
+    struct tm date;
+    time_t seconds = content == SLM_DATES && isfinite(value) ? (time_t)llround(value * 86400) : 0;
+    if (content != SLM_DATES || !isfinite(value) || !gmtime_r(&seconds, &date))
+        return slm_json_number(value);
+    char text[64];
+    const char *format = seconds % 86400 == 0 ? "%Y-%m-%d" : "%Y-%m-%d %H:%M:%S";
+    strftime(text, sizeof text, value >= 0 && value < 1 ? "%H:%M:%S" : format, &date);
+    return json_string(text);
+}
+
+static void describe_numbers(const slimelm_table *table, size_t column, json_t **out, slm_ctx *ctx)
+{
+    slm_rows rows;
+    double least = INFINITY, most = -INFINITY;
+    if (!slm_column_is_sparse(table, column, &rows))
+        rows = slm_all_rows(table);
+    if (rows.count < table->rows)
+        least = most = 0;
+    slimelm_error first = {0};
+    size_t missing = 0, unreadable = 0;
+    for (size_t i = 0; i < rows.count; i++) {
+        slm_ctx local = {.call = ctx->call, .err = unreadable ? NULL : &first};
+        double value;
+        if (slm_column_numbers(table, column, slm_rows_part(rows, i, 1), &value, 1, &local)) {
+            unreadable++;
+            continue;
+        }
+        missing += isnan(value) != 0;
+        least = value < least ? value : least;
+        most = value > most ? value : most;
+    }
+    slm_content content = slm_column_content(table, column);
+    slm_json_set(out, "missing", slm_json_count(missing));
+    slm_json_set(out, "min", bound(content, least));
+    slm_json_set(out, "max", bound(content, most));
+    slm_json_set(out, "unreadable", slm_json_count(unreadable));
+    if (unreadable)
+        slm_json_set(out, "problem", json_string(first.message));
+}
+
+static slimelm_status describe_words(const slimelm_table *table, size_t column, json_t **out,
+                                     slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_levels levels;
+    SLM_TRY(slm_column_levels(table, column, slm_all_rows(table), &scratch, &levels, ctx));
+    size_t missing = 0;
+    for (size_t i = 0; i < table->rows; i++)
+        missing += levels.code[i] < 0;
+    slm_json_set(out, "missing", slm_json_count(missing));
+    slm_json_set(out, "distinct", slm_json_count(levels.count));
+    slm_json_set(out, "examples", slm_json_strings(levels.text, slm_min(levels.count, EXAMPLES)));
+    return SLIMELM_OK;
+}
+
+static json_t *describe_origin(const slimelm_table *table)
+{
+    const slm_origin *o = &table->origin;
+    bool comma = false;
+    for (size_t j = 0; j < table->count; j++)
+        comma |= table->columns[j].style.content == SLM_NUMBERS &&
+                 table->columns[j].style.decimal == SLM_DECIMAL_COMMA;
+    json_t *out = json_object();
+    slm_json_set(&out, "format", text_or_null(o->format));
+    slm_json_set(&out, "gzip", json_boolean(o->gzip));
+    slm_json_set(&out, "encoding", text_or_null(o->encoding));
+    slm_json_set(&out, "delimiter", sign_or_null(o->delimiter));
+    slm_json_set(&out, "quote", sign_or_null(o->quote));
+    slm_json_set(&out, "decimal", json_string(comma ? "comma" : "point"));
+    slm_json_set(&out, "header", json_boolean(o->indexed ? false : table->named));
+    slm_json_set(&out, "skipped_lines", slm_json_count(o->skipped_lines));
+    slm_json_set(&out, "sheet", text_or_null(o->sheet));
+    slm_json_set(&out, "index_base", o->indexed ? slm_json_count(o->index_base) : json_null());
+    slm_json_set(&out, "rows", slm_json_count(table->rows));
+    return out;
+}
+
+slimelm_status slimelm_table_describe(const slimelm_table *table, char **json, slimelm_error *err)
+{
+    static const char *const types[] = {"empty", "number", "boolean", "date", "text"};
+    SLM_ENTER(ctx, NULL, err);
+    if (!table || !json)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the table and the result must not be NULL");
+    json_t *columns = json_array();
+    for (size_t j = 0; j < table->count && columns; j++) {
+        slm_content content = slm_column_content(table, j);
+        json_t *column = json_object();
+        slm_json_set(&column, "name", json_string(slm_column_name(table, j)));
+        slm_json_set(&column, "type", json_string(types[content]));
+        if (content != SLM_WORDS) {
+            describe_numbers(table, j, &column, ctx);
+        } else if (describe_words(table, j, &column, ctx) != SLIMELM_OK) {
+            json_decref(column);
+            column = NULL;
+        }
+        slm_json_push(&columns, column);
+    }
+    json_t *root = describe_origin(table);
+    slm_json_set(&root, "columns", columns);
+    return slm_json_finish(root, json, ctx);
+}

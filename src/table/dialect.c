@@ -1,0 +1,264 @@
+#include "table/dialect.h"
+
+#include "table/layout.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { SAMPLE_ROWS = 200, SAMPLE_BYTES = 1 << 18, LEAST_ROWS = 12, SAMPLE_CELLS = 1 << 15 };
+
+/* Rows split under one dialect. */
+typedef struct {
+    slm_words words;
+    slm_dialect dialect;
+    slm_sample_row rows[SAMPLE_ROWS];
+    size_t count, data_rows, quoted;
+    size_t end, end_line; /* after the last row */
+    bool cut;             /* the text ran out */
+    double score;
+} trial;
+
+static void trial_free(trial *t)
+{
+    slm_arena_free(&t->words.memory);
+}
+
+size_t slm_comment_sign(slm_dialect dialect, const char *line)
+{
+    if (*line == '/')
+        return line[1] == '/' ? 2 : 0;
+    if (*line != '#' && *line != '%')
+        return 0;
+    /* A lone sign is a column's name, and #N/A is a cell. */
+    if (line[1] == dialect.delimiter && line[1] != ' ' && line[1] != '\n')
+        return 0;
+    size_t length = strcspn(line, (char[]){dialect.delimiter, '\n', '\0'});
+    return !slm_in_list("#N/A,#NA,#NV,#DIV/0!,#VALUE!,#NUM!,#REF!,#NAME?,#NULL!", line, length,
+                        false);
+}
+
+bool slm_is_blank_line(slm_dialect dialect, const char *line)
+{
+    const char *p = line;
+    for (; *p != '\n'; p++) {
+        bool empty_quotes = *p == dialect.quote && p[1] == *p && dialect.delimiter != '\n';
+        if (*p != ' ' && *p != '\t' && *p != dialect.delimiter && *p != '\x1a' && !empty_quotes)
+            return false;
+        p += empty_quotes;
+    }
+    return true;
+}
+
+/* Stores the row at `*at` and moves past it, unless its end is not in the text. */
+static slimelm_status sample_row(trial *t, const char **at, size_t *line, bool *whole, slm_ctx *ctx)
+{
+    slm_sample_row *row = &t->rows[t->count];
+    size_t sign = slm_comment_sign(t->dialect, *at), breaks = 0;
+    slm_dialect dialect = {t->dialect.delimiter, sign ? '\n' : t->dialect.quote};
+    slm_field field;
+    slm_field_end end = SLM_FIELD_MORE;
+    *row = (slm_sample_row){.line = *line, .offset = t->end, .comment = sign > 0};
+    for (const char *p = *at + sign; end == SLM_FIELD_MORE; row->count++)
+        end = slm_next_field(dialect, &p, &field);
+    t->cut = end == SLM_FIELD_CUT;
+    *whole = end == SLM_FIELD_LAST;
+    if (!*whole)
+        return SLIMELM_OK;
+    /* One more than the limit is enough for the refusal. */
+    size_t fields = row->count;
+    row->count = slm_min(fields, SLM_MAX_COLUMNS + 1);
+    SLM_NEW(ctx, &t->words.memory, row->cells, row->count);
+    SLM_TEXT(scratch);
+    *at += sign;
+    for (size_t j = 0; j < fields; j++) {
+        slm_next_field(dialect, at, &field);
+        if (field.escaped)
+            slm_field_unescape(dialect, &field, &scratch);
+        if (j < row->count)
+            row->cells[j] =
+                slm_cell_read(&t->words, field.text, field.length, ctx->call->options->missing);
+        breaks += field.breaks;
+        t->quoted += field.quoted;
+    }
+    *line += breaks + 1;
+    t->count++;
+    t->data_rows += !sign;
+    return scratch.failed || t->words.failed ? slm_no_memory(ctx) : SLIMELM_OK;
+}
+
+/* How much a cell looks like one cell, and not like several that were left joined. */
+static double tidiness(slm_cell cell)
+{
+    slm_cell_kind kind = slm_cell_kind_of(cell);
+    if (kind != SLM_CELL_TEXT)
+        return kind == SLM_CELL_MISSING ? 0.9 : 1;
+    const char *text = slm_cell_word(cell)->text;
+    return strpbrk(text, ";\t|\"") ? 0 : strchr(text, ',') ? 0.3 : strchr(text, ' ') ? 0.7 : 0.8;
+}
+
+/* The share of rows with the usual number of fields, times how tidy their cells are. */
+static void score(trial *t)
+{
+    size_t fields = 0, most = 0;
+    for (size_t i = 0; i < t->count; i++) {
+        size_t same = 0;
+        for (size_t k = i; k < t->count && t->rows[i].count != fields; k++)
+            same += !t->rows[k].comment && t->rows[k].count == t->rows[i].count;
+        if (same > most || (same == most && t->rows[i].count > fields)) {
+            most = same;
+            fields = t->rows[i].count;
+        }
+    }
+    double sum = 0;
+    for (size_t i = 0; i < t->count; i++) {
+        const slm_sample_row *row = &t->rows[i];
+        double tidy = 0;
+        for (size_t j = 0; !row->comment && j < row->count; j++)
+            tidy += tidiness(row->cells[j]);
+        sum += tidy / (double)row->count * (row->count == fields ? 1 : row->count > 1 ? 0.5 : 0);
+    }
+    bool splits = fields > 1 || t->dialect.delimiter == '\n';
+    t->score = splits && t->data_rows ? sum / (double)t->data_rows : -1;
+}
+
+static slimelm_status run_trial(const slm_source *source, slm_dialect dialect, trial *t,
+                                slm_ctx *ctx)
+{
+    trial_free(t);
+    *t = (trial){.dialect = dialect, .end_line = source->line};
+    const char *p = source->text;
+    size_t cells = 0;
+    for (bool whole = true; whole && t->count < SAMPLE_ROWS;) {
+        const char *end = strchr(p, '\n');
+        t->cut = !end;
+        if (!end || (cells > SAMPLE_CELLS && t->data_rows >= LEAST_ROWS) ||
+            cells > 4 * (size_t)SLM_MAX_COLUMNS)
+            break;
+        if (slm_is_blank_line(dialect, p)) {
+            p = end + 1;
+            t->end_line++;
+        } else {
+            SLM_TRY(sample_row(t, &p, &t->end_line, &whole, ctx));
+            cells += whole ? t->rows[t->count - 1].count : 0;
+        }
+        t->end = (size_t)(p - source->text);
+    }
+    score(t);
+    return SLIMELM_OK;
+}
+
+static slimelm_status parse_delimiter(const char *text, char *out, slm_ctx *ctx)
+{
+    static const char *const words[] = {"comma", "semicolon", "tab", "\\t", "bar", "space", "none"};
+    for (size_t i = 0; i < SLM_LENGTH(words); i++)
+        if (strcmp(text, words[i]) == 0)
+            text = (const char *[]){",", ";", "\t", "\t", "|", " ", "\n"}[i];
+    if ((signed char)*text <= 0 || text[1] || slm_is_digit(*text) || strchr("\"'.-\r", *text))
+        return slm_fail(
+            ctx, SLIMELM_EINVAL,
+            "--delimiter takes comma, semicolon, tab, bar, space, none or one character "
+            "that is no quote or part of a number, not '%s'",
+            text);
+    *out = *text;
+    return SLIMELM_OK;
+}
+
+/* Passes --skip's lines, and a spreadsheet's "sep=;" line. */
+static slimelm_status skip_preamble(slm_source *source, char *delimiter, slm_ctx *ctx)
+{
+    const char *end;
+    for (size_t i = 0;; i++) {
+        SLM_TRY(slm_source_line(source, &end, ctx));
+        if (!end)
+            return SLIMELM_OK;
+        if (i >= ctx->call->options->skip && end > source->text)
+            break;
+        slm_source_skip(source, (size_t)(end + 1 - source->text), 1);
+    }
+    const char *p = source->text + (*source->text == '"');
+    if (strncasecmp(p, "sep=", 4) == 0 && strchr(",;\t|: ~^", p[4]) &&
+        p + 5 + strspn(p + 5, (char[]){p[4], '"', ' ', '\0'}) == end) {
+        *delimiter = p[4];
+        slm_source_skip(source, (size_t)(end + 1 - source->text), 1);
+    }
+    return SLIMELM_OK;
+}
+
+/* Tries the dialect, with more text if that gives too few rows. */
+static slimelm_status try_dialect(slm_source *source, slm_dialect dialect, trial *t, slm_ctx *ctx)
+{
+    for (;;) {
+        SLM_TRY(run_trial(source, dialect, t, ctx));
+        if (!t->cut || source->ended || t->data_rows >= LEAST_ROWS ||
+            (t->count && source->length > SLM_MAX_LINE_BYTES))
+            return SLIMELM_OK;
+        SLM_TRY(slm_source_extend(source, ctx));
+    }
+}
+
+static slimelm_status guess_delimiter(slm_source *source, slm_dialect *dialect, trial *t,
+                                      slm_ctx *ctx)
+{
+    /* Spaces, and a single column, must do clearly better than a real delimiter. */
+    static const char candidates[] = "\t;,| \n";
+    static const double handicap[] = {1, 1, 1, 1, 0.8, 0.6};
+    double best = -2;
+    for (size_t i = 0; candidates[i] && best < handicap[i]; i++) {
+        if (!memchr(source->text, candidates[i], source->length) && candidates[i] != '\n')
+            continue;
+        SLM_TRY(try_dialect(source, (slm_dialect){candidates[i], dialect->quote}, t, ctx));
+        double merit = t->score < 0 ? -1 : t->score * handicap[i];
+        if (merit > best) {
+            best = merit;
+            dialect->delimiter = candidates[i];
+        }
+    }
+    return SLIMELM_OK;
+}
+
+/* Whether fields start with a single quote more often than with a double one. */
+static bool prefers_single_quotes(const slm_source *source)
+{
+    size_t opened = 0, closed = 0, doubles = 0, length = slm_min(source->length, 1 << 14);
+    for (const char *p = source->text; p < source->text + length; p++) {
+        if (*p != '\'' && *p != '"')
+            continue;
+        bool opens = p == source->text || strchr(",;\t| \n", p[-1]);
+        doubles += *p == '"' && opens;
+        opened += *p == '\'' && opens;
+        closed += *p == '\'' && !opens && strchr(",;\t| \n", p[1]);
+    }
+    return opened > doubles && 10 * closed >= 9 * opened && 10 * opened >= 9 * closed;
+}
+
+slimelm_status slm_find_dialect(slm_stream *stream, slm_dialect *out, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    slm_source *source = &stream->source;
+    *out = (slm_dialect){0};
+    SLM_TRY(skip_preamble(source, &out->delimiter, ctx));
+    if (options->delimiter)
+        SLM_TRY(parse_delimiter(options->delimiter, &out->delimiter, ctx));
+    SLM_TRY(slm_source_fill(source, SAMPLE_BYTES, ctx));
+    out->quote =
+        "\"'\n"[options->quote == SLM_GUESS ? prefers_single_quotes(source) : options->quote];
+    SLM_SCOPED(trial, t, trial_free);
+    if (!out->delimiter)
+        SLM_TRY(guess_delimiter(source, out, &t, ctx));
+    if (t.dialect.delimiter != out->delimiter)
+        SLM_TRY(try_dialect(source, *out, &t, ctx));
+    if (!t.count && t.end < source->length)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s, line %zu: a quote is never closed (see --quote)",
+                        source->name, t.end_line);
+    if (!t.count)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s is empty", source->name);
+
+    slm_layout layout;
+    SLM_TRY(slm_find_layout(t.rows, t.count, stream->shape, &layout, ctx));
+    bool within = layout.first < t.count;
+    slm_source_skip(source, within ? t.rows[layout.first].offset : t.end,
+                    (within ? t.rows[layout.first].line : t.end_line) - source->line);
+    stream->shape->origin.delimiter = out->delimiter;
+    stream->shape->origin.quote = out->quote;
+    return SLIMELM_OK;
+}

@@ -1,0 +1,316 @@
+#include "table/layout.h"
+
+#include "core/options.h"
+
+#include <string.h>
+
+enum { MOST_TITLES = 100, HEADER_NO = 0, HEADER_YES = 1 };
+
+typedef struct {
+    const slm_sample_row *rows;
+    size_t count;
+    size_t fields, width; /* of a usual row: all of them, and up to the last that is ever filled */
+} sample;
+
+static slm_cell cell_at(const slm_sample_row *row, size_t column)
+{
+    return column < row->count ? row->cells[column] : SLM_CELL_EMPTY;
+}
+
+static size_t filled_width(const slm_sample_row *row)
+{
+    size_t width = row->count;
+    while (width && !row->cells[width - 1])
+        width--;
+    return width;
+}
+
+static size_t count_filled(const slm_sample_row *row)
+{
+    size_t filled = 0;
+    for (size_t j = 0; j < row->count; j++)
+        filled += row->cells[j] != SLM_CELL_EMPTY;
+    return filled;
+}
+
+static bool is_value(slm_cell cell)
+{
+    slm_cell_kind kind = slm_cell_kind_of(cell);
+    return kind > SLM_CELL_NOTHING && kind < SLM_CELL_TEXT;
+}
+
+static bool starts_with_word(const slm_sample_row *row)
+{
+    for (size_t j = 0; j < row->count; j++)
+        if (row->cells[j])
+            return slm_cell_kind_of(row->cells[j]) == SLM_CELL_TEXT;
+    return true;
+}
+
+static size_t count_values(const slm_sample_row *row)
+{
+    size_t values = 0;
+    for (size_t j = 0; j < row->count; j++)
+        values += is_value(row->cells[j]);
+    return values;
+}
+
+/* The usual row is the one whose number of fields covers the most cells; the earlier on a tie. */
+static void measure(sample *s)
+{
+    size_t most = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        size_t fields = s->rows[i].count, same = 0;
+        if (s->rows[i].comment || fields == s->fields)
+            continue;
+        for (size_t k = i; k < s->count; k++)
+            same += s->rows[k].count == fields && !s->rows[k].comment;
+        if (same * fields > most) {
+            most = same * fields;
+            s->fields = fields;
+        }
+    }
+    for (size_t i = 0; i < s->count; i++)
+        if (s->rows[i].count == s->fields && !s->rows[i].comment)
+            s->width = slm_max(s->width, filled_width(&s->rows[i]));
+}
+
+/* Above 0 if row `at` looks like the names of the columns below it, and below 0 if like data. */
+static long header_votes(const sample *s, size_t at)
+{
+    long votes = 0;
+    for (size_t j = 0; j < s->rows[at].count; j++) {
+        slm_cell cell = s->rows[at].cells[j];
+        if (slm_cell_kind_of(cell) <= SLM_CELL_NOTHING)
+            continue;
+        size_t values = 0, words = 0, same = 0, repeats = 0;
+        char a[32], b[32];
+        const char *text = slm_cell_text(cell, a), *previous = "";
+        for (size_t i = at + 1; i < s->count; i++) {
+            slm_cell below = s->rows[i].comment ? SLM_CELL_EMPTY : cell_at(&s->rows[i], j);
+            values += is_value(below);
+            if (slm_cell_kind_of(below) != SLM_CELL_TEXT)
+                continue;
+            words++;
+            same += strcmp(slm_cell_text(below, b), text) == 0;
+            repeats += strcmp(slm_cell_word(below)->text, previous) == 0;
+            previous = slm_cell_word(below)->text;
+        }
+        if (is_value(cell))
+            votes += words > values ? 1 : -1;
+        else if (values > words)
+            votes += 2;
+        else if (same)
+            votes -= 2;
+        else
+            votes += 5 * repeats > words;
+    }
+    return votes;
+}
+
+/* Whether a row's numbers look like names: 0, 1, 2, ... or evenly spaced years or wavelengths. */
+static bool counts_columns(const slm_sample_row *row, size_t *numbers)
+{
+    double previous = 0, step = 0;
+    *numbers = 0;
+    for (size_t j = 0; j < row->count; j++) {
+        if (!slm_kind_is_number(slm_cell_kind_of(row->cells[j])))
+            continue;
+        double value = slm_cell_value(row->cells[j]), gap = value - previous;
+        if (++*numbers == 2)
+            step = gap;
+        if (*numbers > 2 && !(gap * step > 0.8 * step * step && gap * step < 1.25 * step * step))
+            return false;
+        previous = value;
+    }
+    return *numbers < 2 || step != 0;
+}
+
+/* Whether most numbers in row `at` are of a kind that their columns never hold again. */
+static bool stands_apart(const sample *s, size_t at)
+{
+    size_t apart = 0, numbers = 0;
+    for (size_t j = 0; j < s->rows[at].count; j++) {
+        slm_cell cell = s->rows[at].cells[j];
+        if (!slm_kind_is_number(slm_cell_kind_of(cell)))
+            continue;
+        bool above = true, below = true, whole = slm_cell_kind_of(cell) == SLM_CELL_WHOLE;
+        for (size_t i = at + 1; i < s->count; i++) {
+            slm_cell other = cell_at(&s->rows[i], j);
+            if (!is_value(other))
+                continue;
+            above &= slm_cell_value(cell) > slm_cell_value(other);
+            below &= slm_cell_value(cell) < slm_cell_value(other);
+            whole &= slm_cell_kind_of(other) != SLM_CELL_WHOLE;
+        }
+        numbers++;
+        apart += above || below || whole;
+    }
+    return 2 * apart > numbers;
+}
+
+/* A first row of numbers, perhaps with a word, that is nevertheless a header. */
+static bool is_numbered_header(const sample *s, size_t at)
+{
+    size_t numbers, next_numbers;
+    if (at + 1 == s->count || !counts_columns(&s->rows[at], &numbers) || numbers < 2)
+        return false;
+    if (numbers > 2 && counts_columns(&s->rows[at + 1], &next_numbers))
+        return false;
+    bool from_zero = cell_at(&s->rows[at], !s->rows[at].cells[0]) == SLM_CELL_ZERO;
+    return (numbers > 2 || from_zero) && (numbers > 5 || stands_apart(s, at));
+}
+
+static bool has_word_over_values(const sample *s, size_t at)
+{
+    for (size_t j = 0; j < s->rows[at].count; j++) {
+        size_t values = 0, words = 0;
+        for (size_t i = at + 1;
+             slm_cell_kind_of(s->rows[at].cells[j]) == SLM_CELL_TEXT && i < s->count; i++) {
+            values += is_value(cell_at(&s->rows[i], j));
+            words += slm_cell_kind_of(cell_at(&s->rows[i], j)) == SLM_CELL_TEXT;
+        }
+        if (values && !words)
+            return true;
+    }
+    return false;
+}
+
+static bool guess_header(const sample *s, size_t at, const char *name, slm_ctx *ctx)
+{
+    const slm_sample_row *row = &s->rows[at];
+    long votes = header_votes(s, at);
+    size_t values = count_values(row), numbers;
+    if (!values && (votes > 0 || (votes == 0 && s->count - at <= 2)))
+        return count_filled(row) > 0 && (votes > 0 || starts_with_word(row) || !row->cells[0]);
+    bool header = votes >= 0 && at + 1 < s->count;
+    bool doubtful = !values || header;
+    if (!header && values) {
+        bool word = has_word_over_values(s, at);
+        header = is_numbered_header(s, at) ||
+                 (values < count_filled(row) && s->count - at > 10 && stands_apart(s, at) &&
+                  (word || (values > 5 && counts_columns(row, &numbers))));
+        doubtful = header || word;
+    }
+    if (doubtful && (values ? votes <= 0 : votes > -2 && votes <= 0))
+        slm_note(ctx,
+                 "%s: line %zu could be names or data, and was read as %s (--header %s reads it "
+                 "the other way)",
+                 name, row->line, header ? "names" : "data", header ? "no" : "yes");
+    return header;
+}
+
+/* A row above the table: a comment, a row of another width, or a few words in a wide row. */
+static bool is_title(const sample *s, size_t at)
+{
+    const slm_sample_row *row = &s->rows[at];
+    if (row->comment)
+        return true;
+    size_t filled = count_filled(row);
+    if (!starts_with_word(row))
+        return false;
+    bool narrow =
+        row->count != s->fields || filled <= slm_max(slm_min(s->width / 2, 2), s->width > 1);
+    /* It is a title only if a better header follows, or if it is nothing like a row. */
+    for (size_t i = at + 1; narrow && i < slm_min(s->count - 1, MOST_TITLES); i++) {
+        const slm_sample_row *next = &s->rows[i];
+        if (!next->comment && next->count <= s->fields && count_filled(next) + 1 >= s->width &&
+            (count_filled(next) > filled || row->count != s->fields) && !count_values(next) &&
+            next->count + 1 >= s->width && header_votes(s, i) > 0)
+            return true;
+    }
+    return row->count == 1 && s->width > 2;
+}
+
+/* The last comment above rows of data may be their header, as NumPy writes it. */
+static bool is_commented_header(const sample *s, size_t at)
+{
+    const slm_sample_row *row = &s->rows[at];
+    if (!row->comment || at + 1 == s->count || s->rows[at + 1].comment)
+        return false;
+    return filled_width(row) == s->width && !count_values(row) && header_votes(s, at + 1) < 0;
+}
+
+/* A second header row, of units: words above every column of numbers. */
+static bool is_units_row(const sample *s, size_t at)
+{
+    return at + 2 < s->count && !s->rows[at].comment && !count_values(&s->rows[at]) &&
+           has_word_over_values(s, at) && header_votes(s, at) >= 4;
+}
+
+static slimelm_status add_columns(const slm_sample_row *header, size_t shift, size_t columns,
+                                  slimelm_table *shape, slm_ctx *ctx)
+{
+    bool noted = false;
+    for (size_t j = 0; j < columns; j++) {
+        char room[32];
+        const char *name =
+            header && j >= shift ? slm_cell_text(cell_at(header, j - shift), room) : "";
+        SLM_TRY(slm_table_add_column(shape, name, false, ctx));
+        if (*name && !noted && strcmp(name, slm_column_name(shape, j)) != 0) {
+            slm_note(ctx, "%s: the name '%.80s' is repeated, so column %zu is called '%.100s'",
+                     shape->name, name, j + 1, slm_column_name(shape, j));
+            noted = true;
+        }
+    }
+    shape->named = shape->origin.header = header != NULL;
+    return SLIMELM_OK;
+}
+
+/* R writes no name above its row names, which are all different and often quoted numbers. */
+static bool lacks_first_name(const sample *s, size_t at)
+{
+    if (s->rows[at].count + 1 != s->fields || s->width != s->fields || at + 2 >= s->count)
+        return false;
+    for (size_t i = at + 1; i < s->count; i++) {
+        slm_cell cell = s->rows[i].cells[0];
+        slm_cell_kind kind = slm_cell_kind_of(cell);
+        if (s->rows[i].count != s->fields || (kind != SLM_CELL_WHOLE && kind != SLM_CELL_TEXT))
+            return false;
+        char a[32], b[32];
+        for (size_t k = at + 1; k < i; k++)
+            if (strcmp(slm_cell_text(cell, a), slm_cell_text(s->rows[k].cells[0], b)) == 0)
+                return false;
+    }
+    return true;
+}
+
+slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm_table *shape,
+                               slm_layout *out, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    sample s = {.rows = rows, .count = count};
+    measure(&s);
+    size_t at = 0, titles = 0;
+    while (!SLM_GIVEN(options, skip) && at + 1 < count && is_title(&s, at) &&
+           (options->header == HEADER_NO || !is_commented_header(&s, at)))
+        titles += !rows[at++].comment;
+    if (titles)
+        slm_note(ctx,
+                 "%s: the table starts at line %zu, and the text above it was skipped (see --skip)",
+                 shape->name, rows[at].line);
+    shape->origin.skipped_lines = rows[at].line - 1;
+
+    s = (sample){.rows = rows + at, .count = count - at};
+    measure(&s);
+    bool header = options->header == SLM_GUESS ? guess_header(&s, 0, shape->name, ctx)
+                                               : options->header == HEADER_YES;
+    size_t shift = header && lacks_first_name(&s, 0);
+    if (shift)
+        slm_note(ctx,
+                 "%s: the header has one name too few, so the first column was taken as row names",
+                 shape->name);
+    /* Data to the right of the last name is an unnamed column, if the header has a field there. */
+    out->columns = slm_max(filled_width(s.rows), slm_min(s.width, s.rows->count + shift));
+    if (!header && count - at < 10)
+        out->columns = slm_max(out->columns, slm_min(s.rows->count, s.width + (s.count == 1)));
+    out->columns = slm_max(out->columns, 1);
+    out->first = at + header;
+    if (header && options->header == SLM_GUESS && is_units_row(&s, 1)) {
+        slm_note(ctx,
+                 "%s: line %zu was taken as units, and skipped (--header yes reads it as data)",
+                 shape->name, s.rows[1].line);
+        out->first++;
+    }
+    return add_columns(header ? s.rows : NULL, shift, out->columns, shape, ctx);
+}

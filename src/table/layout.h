@@ -1,0 +1,24 @@
+/* Where a table starts among the first rows of a text file or a sheet, and whether it has names. */
+#ifndef SLM_TABLE_LAYOUT_H
+#define SLM_TABLE_LAYOUT_H
+
+#include "table/columns.h"
+
+/* A row that is not blank. */
+typedef struct {
+    size_t line, offset; /* where it starts */
+    size_t count;        /* of fields */
+    slm_cell *cells;
+    bool comment; /* it starts with a comment sign, which `cells` leaves out */
+} slm_sample_row;
+
+typedef struct {
+    size_t first;   /* the first row of data; may be one past the sample */
+    size_t columns; /* without trailing empty ones */
+} slm_layout;
+
+/* Finds the titles and the header, and gives `shape` its columns. There is at least one row. */
+slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm_table *shape,
+                               slm_layout *out, slm_ctx *ctx);
+
+#endif

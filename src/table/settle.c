@@ -1,0 +1,165 @@
+/* What a column holds, judged from its cells: its content, decimal mark and order of dates. */
+#include "core/options.h"
+#include "core/parallel.h"
+#include "table/columns.h"
+
+#include <string.h>
+
+enum { CELLS_PER_TASK = 1 << 18, FEW_WORDS = 3, MANY_NUMBERS = 20 };
+
+typedef struct {
+    size_t kinds[SLM_CELL_KINDS];
+} census;
+
+typedef struct {
+    slimelm_table *table;
+    census *counts;
+    size_t step;
+} survey;
+
+static size_t count_between(const census *counts, slm_cell_kind first, slm_cell_kind last)
+{
+    size_t sum = 0;
+    for (size_t kind = first; kind <= last; kind++)
+        sum += counts->kinds[kind];
+    return sum;
+}
+
+/* Whether the column has over `limit` different numbers, or else different words. */
+static bool varies(const slm_column *c, size_t entries, bool numbers, size_t limit)
+{
+    slm_cell seen[MANY_NUMBERS];
+    size_t count = 0;
+    for (size_t i = 0; i < entries; i++) {
+        slm_cell_kind kind = slm_cell_kind_of(c->cells[i]);
+        if (kind <= SLM_CELL_NOTHING || slm_kind_is_number(kind) != numbers)
+            continue;
+        char a[32], b[32];
+        const char *text = slm_cell_text(c->cells[i], a);
+        size_t k = 0;
+        while (k < count && strcmp(slm_cell_text(seen[k], b), text) != 0)
+            k++;
+        if (k == limit)
+            return true;
+        if (k == count)
+            seen[count++] = c->cells[i];
+    }
+    return false;
+}
+
+static slm_content judge(const slm_column *c, size_t entries, const census *counts)
+{
+    size_t numbers = count_between(counts, SLM_CELL_WHOLE, SLM_CELL_COMMA_OR_GROUP);
+    size_t dates = count_between(counts, SLM_CELL_DATE, SLM_CELL_EITHER_FIRST);
+    size_t present = count_between(counts, SLM_CELL_WHOLE, SLM_CELL_TEXT);
+    if (!present)
+        return counts->kinds[SLM_CELL_NOTHING] ? SLM_WORDS : SLM_EMPTY;
+    if (counts->kinds[SLM_CELL_TRUTH] == present)
+        return SLM_TRUTHS;
+    if (2 * dates > present)
+        return SLM_DATES;
+    /* Words among numbers are strays if they are rare, or are a few words among measurements. */
+    size_t words = present - numbers;
+    if (10 * words <= present || (words == 1 && numbers > 1) ||
+        (4 * numbers >= present && !varies(c, entries, false, FEW_WORDS) &&
+         varies(c, entries, true, MANY_NUMBERS)))
+        return SLM_NUMBERS;
+    return SLM_WORDS;
+}
+
+static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    (void)ctx;
+    const survey *s = job;
+    for (size_t j = task * s->step; j < slm_min((task + 1) * s->step, s->table->count); j++) {
+        slm_column *c = &s->table->columns[j];
+        size_t entries = slm_column_entries(s->table, c);
+        census counts = {{0}};
+        for (size_t i = 0; i < entries; i++)
+            counts.kinds[slm_cell_kind_of(c->cells[i])]++;
+        if (c->style.content == SLM_EMPTY)
+            c->style.content = judge(c, entries, &counts);
+        c->style.has_numbers |= c->style.content == SLM_NUMBERS;
+        s->counts[j] = counts;
+    }
+    return SLIMELM_OK;
+}
+
+static int8_t majority(size_t first, size_t second)
+{
+    return (int8_t)(first + second == 0 ? SLM_GUESS : second > first);
+}
+
+/* The mark for a column that has only cells such as 1,234 in a file where no other cell tells. */
+static int8_t presume_decimal(const slimelm_table *table, size_t column, const census *counts,
+                              bool *noted, slm_ctx *ctx)
+{
+    char delimiter = table->origin.delimiter;
+    bool commas = counts->kinds[SLM_CELL_COMMA_OR_GROUP] > 0;
+    if (!commas && delimiter != ';')
+        return SLM_DECIMAL_POINT;
+    if (commas &&
+        (counts->kinds[SLM_CELL_POINT_OR_GROUP] || (delimiter != ';' && delimiter != ',')))
+        return SLM_GUESS;
+    bool comma = commas && delimiter == ';';
+    if (!*noted && table->columns[column].style.content == SLM_NUMBERS) {
+        slm_note(ctx,
+                 "%s: numbers such as 1%c234 in column '%.80s' could be read two ways; the %s was "
+                 "taken as a %s (--decimal %s reads it the other way)",
+                 table->name, commas ? ',' : '.', slm_column_name(table, column),
+                 commas ? "comma" : "point",
+                 comma == commas ? "decimal mark" : "thousands separator",
+                 comma ? "point" : "comma");
+        *noted = true;
+    }
+    return comma ? SLM_DECIMAL_COMMA : SLM_DECIMAL_POINT;
+}
+
+static void settle_marks(slimelm_table *table, const census *counts, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    size_t marks[2] = {0}, orders[2] = {0};
+    for (size_t j = 0; j < table->count; j++) {
+        slm_style *style = &table->columns[j].style;
+        const size_t *kinds = counts[j].kinds;
+        if (style->decimal == SLM_GUESS)
+            style->decimal = options->decimal != SLM_GUESS
+                                 ? (int8_t)options->decimal
+                                 : majority(kinds[SLM_CELL_POINT], kinds[SLM_CELL_COMMA]);
+        if (style->date_order == SLM_GUESS)
+            style->date_order =
+                options->date_order != SLM_GUESS
+                    ? (int8_t)options->date_order
+                    : majority(kinds[SLM_CELL_DAY_FIRST], kinds[SLM_CELL_MONTH_FIRST]);
+        if (style->content == SLM_NUMBERS && style->decimal != SLM_GUESS)
+            marks[style->decimal]++;
+        if (style->content == SLM_DATES && style->date_order != SLM_GUESS)
+            orders[style->date_order]++;
+    }
+    /* A column that does not tell follows the others, if they agree. */
+    bool noted = false;
+    for (size_t j = 0; j < table->count; j++) {
+        slm_style *style = &table->columns[j].style;
+        if (style->date_order == SLM_GUESS && counts[j].kinds[SLM_CELL_EITHER_FIRST] &&
+            !(orders[0] && orders[1]))
+            style->date_order = majority(orders[0], orders[1]);
+        if (style->decimal != SLM_GUESS ||
+            !count_between(&counts[j], SLM_CELL_POINT_OR_GROUP, SLM_CELL_COMMA_OR_GROUP))
+            continue;
+        style->decimal = !marks[0] != !marks[1]
+                             ? majority(marks[0], marks[1])
+                             : presume_decimal(table, j, &counts[j], &noted, ctx);
+    }
+}
+
+slimelm_status slm_table_settle(slimelm_table *table, slm_ctx *ctx)
+{
+    SLM_TRY(slm_table_check_memory(table, 0, ctx));
+    SLM_ARENA(scratch);
+    survey s = {.table = table, .step = CELLS_PER_TASK / (table->rows + 1) + 1};
+    SLM_NEW(ctx, &scratch, s.counts, table->count);
+    SLM_TRY(slm_parallel(ctx, NULL, (table->count + s.step - 1) / s.step, survey_columns, &s));
+    settle_marks(table, s.counts, ctx);
+    return SLIMELM_OK;
+}

@@ -1,0 +1,126 @@
+#include "table/reader.h"
+
+#include <stdlib.h>
+
+enum { START_BYTES = 1 << 16, MOST_THREADS = 16 };
+
+/* In the order of --input-format. The last one that recognises a file reads it. */
+static const slm_format *const formats[] = {&slm_format_delimited};
+
+static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    stream->format = formats[0];
+    for (size_t i = 1; i < SLM_LENGTH(formats); i++)
+        if (options->input_format == SLM_GUESS ? formats[i]->recognise(&stream->source)
+                                               : options->input_format == (int)i)
+            stream->format = formats[i];
+    uint64_t unused = options->given & slm_option_group("reading") & ~stream->format->options &
+                      ~SLM_OPT(input_format);
+    if (unused)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s does not apply to %s, whose format is %s",
+                        slm_option_name((size_t)__builtin_ctzll(unused)), stream->source.name,
+                        stream->format->name);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_stream *, stream, slm_stream_release);
+    stream = calloc(1, sizeof *stream);
+    path = stream ? slm_strdup(&stream->memory, path) : NULL;
+    if (!path)
+        return slm_no_memory(ctx);
+    slm_source *source = &stream->source;
+    SLM_TRY(slm_source_open(source, path, ctx));
+    SLM_TRY(slm_source_fill(source, START_BYTES, ctx));
+    SLM_TRY(choose_format(stream, ctx));
+    SLM_TRY(slm_table_new(source->name, 1, &stream->shape, ctx));
+    stream->shape->origin = (slm_origin){.format = stream->format->name, .gzip = source->gzip};
+    SLM_TRY(stream->format->open(stream, ctx));
+    *out = stream;
+    stream = NULL;
+    return SLIMELM_OK;
+}
+
+/* Keeps what this batch has settled for the next ones. */
+static slimelm_status remember(slimelm_table *shape, const slimelm_table *batch, slm_ctx *ctx)
+{
+    for (size_t j = 0; j < shape->count; j++) {
+        slm_cell unlisted = shape->columns[j].style.unlisted;
+        shape->columns[j].style = batch->columns[j].style;
+        shape->columns[j].style.unlisted = unlisted;
+    }
+    return slm_table_copy_columns(batch, shape, ctx);
+}
+
+slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **out, slm_ctx *ctx)
+{
+    *out = NULL;
+    if (stream->ended)
+        return SLIMELM_OK;
+    slm_ctx local = *ctx;
+    local.threads = slm_min(ctx->threads, MOST_THREADS);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    SLM_TRY(slm_table_new(stream->source.name, local.threads, &table, ctx));
+    SLM_TRY(slm_table_copy_columns(stream->shape, table, ctx));
+    SLM_TRY(stream->format->read(stream, table, rows, &local));
+    stream->ended = table->rows < rows;
+    if (stream->batches++ && !table->rows)
+        return SLIMELM_OK;
+    if (!stream->source.zip)
+        table->origin.encoding = slm_source_encoding(&stream->source);
+    SLM_TRY(slm_table_settle(table, ctx));
+    if (!stream->ended)
+        SLM_TRY(remember(stream->shape, table, ctx));
+    *out = table;
+    table = NULL;
+    return SLIMELM_OK;
+}
+
+size_t slm_stream_columns(const slm_stream *stream)
+{
+    return stream->shape->count;
+}
+
+bool slm_stream_ended(const slm_stream *stream)
+{
+    return stream->ended;
+}
+
+double slm_stream_fraction(const slm_stream *stream)
+{
+    return slm_source_fraction(&stream->source);
+}
+
+bool slm_stream_is_rereadable(const slm_stream *stream)
+{
+    return stream->source.rereadable;
+}
+
+void slm_stream_close(slm_stream *stream)
+{
+    if (!stream)
+        return;
+    slm_source_close(&stream->source);
+    slimelm_table_free(stream->shape);
+    slm_arena_free(&stream->memory);
+    free(stream);
+}
+
+slimelm_status slm_table_read(const char *path, slimelm_table **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_stream *, stream, slm_stream_release);
+    SLM_TRY(slm_stream_open(path, &stream, ctx));
+    return slm_stream_next(stream, SIZE_MAX, out, ctx);
+}
+
+slimelm_status slimelm_table_read(const char *path, const slimelm_options *options,
+                                  slimelm_table **out, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (!path || !out)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "the path and the place for the table must not be NULL");
+    return slm_table_read(path, out, ctx);
+}
