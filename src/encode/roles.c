@@ -1,0 +1,283 @@
+/* The columns that the options name, the rows that can be used, and the task. */
+#include "encode/roles.h"
+
+#include "core/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_GUESSED_CLASSES = 20 };
+
+typedef struct {
+    const slimelm_table *table;
+    const slimelm_options *options;
+    slm_roles *roles;
+    uint8_t *marks; /* for each column */
+    slm_arena scratch;
+} job;
+
+static void job_free(job *j)
+{
+    slm_arena_free(&j->scratch);
+}
+
+/* Ends `list` after its first column. A name may hold commas, so the longest one that fits wins. */
+static char *cut_first(const slimelm_table *table, char *list)
+{
+    char *cut = strchrnul(list, ',');
+    for (char *end = cut; *end && end - list < 1024;) {
+        end = strchrnul(end + 1, ',');
+        char saved = *end;
+        *end = '\0';
+        if (slm_column_find(table, list) != SIZE_MAX)
+            cut = end;
+        *end = saved;
+    }
+    char *rest = *cut ? cut + 1 : NULL;
+    *cut = '\0';
+    return rest;
+}
+
+/* Marks the columns in an option's list, and writes up to `most` of them to `out` if it is set. */
+static slimelm_status mark(job *j, const char *option, const char *text, uint8_t role, size_t *out,
+                           size_t most, size_t *count, slm_ctx *ctx)
+{
+    static const char *const names[] = {"target", "weights", "group", "ignore"};
+    char *rest = text ? slm_strdup(&j->scratch, text) : NULL;
+    if (text && !rest)
+        return slm_no_memory(ctx);
+    for (*count = 0; rest; ++*count) {
+        char *name = rest;
+        rest = cut_first(j->table, name);
+        size_t column;
+        SLM_TRY(slm_column_lookup(j->table, option, name, &column, ctx));
+        unsigned clash = j->marks[column] & (role == SLM_ROLE_USE      ? 15
+                                             : role <= SLM_ROLE_IGNORE ? SLM_ROLE_TARGET
+                                                                       : 0);
+        if (clash)
+            return slm_fail(ctx, SLIMELM_EINVAL, "column '%s' is given to --%s and again to --%s",
+                            slm_column_name(j->table, column), names[__builtin_ctz(clash)], option);
+        if (out && *count == most)
+            return slm_fail(ctx, most == 1 ? SLIMELM_EINVAL : SLIMELM_ELIMIT,
+                            "--%s has a limit of %zu column%s", option, most, most == 1 ? "" : "s");
+        j->marks[column] |= role;
+        if (out)
+            out[*count] = column;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status mark_columns(job *j, slm_ctx *ctx)
+{
+    const slimelm_options *o = j->options;
+    slm_roles *r = j->roles;
+    size_t columns = slm_table_columns(j->table), count;
+    SLM_NEW(ctx, &j->scratch, j->marks, columns);
+    SLM_NEW(ctx, &r->memory, r->targets, slm_min(columns + 1, SLM_MAX_TARGETS));
+    SLM_TRY(mark(j, "target", o->target, SLM_ROLE_TARGET, r->targets, SLM_MAX_TARGETS,
+                 &r->target_count, ctx));
+    SLM_TRY(mark(j, "weights", o->weights, SLM_ROLE_WEIGHTS, &r->weights, 1, &count, ctx));
+    SLM_TRY(mark(j, "group", o->group, SLM_ROLE_GROUP, &r->group, 1, &count, ctx));
+    SLM_TRY(mark(j, "ignore", o->ignore, SLM_ROLE_IGNORE, NULL, 0, &count, ctx));
+    SLM_TRY(mark(j, "use", o->use, SLM_ROLE_USE, NULL, 0, &count, ctx));
+    SLM_TRY(mark(j, "categorical", o->categorical, SLM_ROLE_CATEGORICAL, NULL, 0, &count, ctx));
+    if (r->target_count)
+        return SLIMELM_OK;
+    /* The last column that has no other role; in a LIBSVM file, the label. */
+    size_t last = slm_table_index_base(j->table) < 0 ? columns : 1;
+    while (last && (j->marks[last - 1] & ~SLM_ROLE_CATEGORICAL))
+        last--;
+    if (!last)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no column left to be the target; see --target",
+                        slm_table_name(j->table));
+    r->targets[r->target_count++] = last - 1;
+    j->marks[last - 1] |= SLM_ROLE_TARGET;
+    return SLIMELM_OK;
+}
+
+static const char *target_name(const job *j, size_t k)
+{
+    return slm_column_name(j->table, j->roles->targets[k]);
+}
+
+/* Whether the first target is read as labels without a look at its numbers. */
+static bool has_labels(const job *j)
+{
+    size_t column = j->roles->targets[0];
+    slm_content content = slm_column_content(j->table, column);
+    if (j->options->task != SLM_TASK_GUESS)
+        return j->options->task == SLM_TASK_CLASSIFICATION;
+    return j->roles->target_count == 1 && (content == SLM_WORDS || content == SLM_TRUTHS ||
+                                           (j->marks[column] & SLM_ROLE_CATEGORICAL));
+}
+
+static slimelm_status read_target(const job *j, size_t k, slm_rows rows, double *out, slm_ctx *ctx)
+{
+    slimelm_status status = slm_column_numbers(j->table, j->roles->targets[k], rows, out, 1, ctx);
+    if (status != SLIMELM_EDATA || !ctx->err || slm_table_is_plain(j->table))
+        return status;
+    slimelm_error cause = *ctx->err;
+    return slm_fail(ctx, status, "%s (%s)", cause.message,
+                    j->roles->target_count > 1
+                        ? "several targets must all be numbers"
+                        : "correct it, name it in --missing, or give --task classification");
+}
+
+/* Marks the rows that lack a target. */
+static slimelm_status find_unlabelled(job *j, double *values, bool *skip, slm_ctx *ctx)
+{
+    slm_rows all = slm_all_rows(j->table);
+    if (has_labels(j)) {
+        slm_levels levels;
+        SLM_TRY(slm_column_levels(j->table, j->roles->targets[0], all, &j->scratch, &levels, ctx));
+        for (size_t i = 0; i < all.count; i++)
+            skip[i] = levels.code[i] < 0;
+        return SLIMELM_OK;
+    }
+    for (size_t k = 0; k < j->roles->target_count; k++) {
+        SLM_TRY(read_target(j, k, all, values, ctx));
+        for (size_t i = 0; i < all.count; i++)
+            skip[i] |= isnan(values[i]) != 0;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status choose_rows(job *j, double *values, slm_ctx *ctx)
+{
+    slm_roles *r = j->roles;
+    slm_rows all = slm_all_rows(j->table);
+    bool *skip, weighted = r->weights != SLM_NO_COLUMN;
+    size_t *index, unlabelled = 0, first = 0;
+    char where[256];
+    SLM_NEW(ctx, &j->scratch, skip, all.count);
+    SLM_NEW(ctx, &j->scratch, index, all.count);
+    SLM_TRY(find_unlabelled(j, values, skip, ctx));
+    if (weighted)
+        SLM_TRY(slm_column_numbers(j->table, r->weights, all, values, 1, ctx));
+    for (size_t i = 0; i < all.count; i++) {
+        if (skip[i] && !unlabelled++)
+            first = i;
+        if (!skip[i] && weighted && !(values[i] >= 0))
+            return slm_fail(ctx, SLIMELM_EDATA, "%s: the weight in column '%s' is %s",
+                            slm_table_where(j->table, i, where),
+                            slm_column_name(j->table, r->weights),
+                            isnan(values[i]) ? "missing" : "negative");
+        if (!skip[i] && (!weighted || values[i] > 0))
+            index[r->rows.count++] = i;
+    }
+    if (unlabelled == all.count)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s: no row has a value for the target '%s'; see --target",
+                        slm_table_name(j->table), target_name(j, 0));
+    if (!r->rows.count)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s: every weight is zero", slm_table_name(j->table));
+    if (unlabelled)
+        slm_note(ctx, "skipped %zu row%s with no target (%s%s)", unlabelled,
+                 unlabelled > 1 ? "s" : "", unlabelled > 1 ? "the first is " : "",
+                 slm_table_where(j->table, first, where));
+    if (r->rows.count < all.count)
+        SLM_COPY(ctx, &r->memory, r->rows.index, index, r->rows.count);
+    return SLIMELM_OK;
+}
+
+static bool are_few_whole_numbers(const double *values, size_t count)
+{
+    double seen[MOST_GUESSED_CLASSES];
+    size_t distinct = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t k = 0;
+        while (k < distinct && seen[k] != values[i])
+            k++;
+        if (k == MOST_GUESSED_CLASSES || values[i] != floor(values[i]))
+            return false;
+        if (k == distinct)
+            seen[distinct++] = values[i];
+    }
+    return true;
+}
+
+/* Labels are kept as written, so two spellings of one number are two classes. */
+static void note_twin_labels(const job *j, slm_ctx *ctx)
+{
+    const slm_roles *r = j->roles;
+    for (size_t k = 1; k < r->class_count; k++) {
+        char *a, *b;
+        if (strtod(r->classes[k - 1], &a) == strtod(r->classes[k], &b) && !*a && !*b) {
+            slm_note(ctx,
+                     "the labels '%s' and '%s' are the same number, but are kept as two classes",
+                     r->classes[k - 1], r->classes[k]);
+            return;
+        }
+    }
+}
+
+static slimelm_status list_classes(job *j, slm_ctx *ctx)
+{
+    slm_roles *r = j->roles;
+    slm_levels levels;
+    SLM_TRY(slm_column_levels(j->table, r->targets[0], r->rows, &j->scratch, &levels, ctx));
+    const char *file = slm_table_name(j->table);
+    if (levels.count > SLM_MAX_CLASSES)
+        return slm_fail(
+            ctx, SLIMELM_ELIMIT,
+            "%s: the target '%s' has %zu classes, past the limit of %d; see --target and --task",
+            file, target_name(j, 0), levels.count, SLM_MAX_CLASSES);
+    if (levels.count == 1)
+        return slm_fail(
+            ctx, SLIMELM_EDATA,
+            "%s: the target '%s' has only one class, '%.60s', and classification needs two or more",
+            file, target_name(j, 0), levels.text[0]);
+    if (levels.count > MOST_GUESSED_CLASSES && 2 * levels.count > r->rows.count)
+        slm_note(
+            ctx,
+            "the target '%s' has %zu classes in %zu rows; is it the right column? (see --target)",
+            target_name(j, 0), levels.count, r->rows.count);
+    SLM_NEW(ctx, &r->memory, r->classes, levels.count);
+    for (size_t k = 0; k < levels.count; k++)
+        SLM_COPY(ctx, &r->memory, r->classes[k], levels.text[k], strlen(levels.text[k]) + 1);
+    r->class_count = levels.count;
+    slm_sort_labels(r->classes, r->class_count);
+    note_twin_labels(j, ctx);
+    return SLIMELM_OK;
+}
+
+static slimelm_status assign(job *j, slm_ctx *ctx)
+{
+    slm_roles *r = j->roles;
+    if (!slimelm_table_rows(j->table))
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no rows", slm_table_name(j->table));
+    SLM_TRY(mark_columns(j, ctx));
+    if (j->options->task == SLM_TASK_CLASSIFICATION && r->target_count > 1)
+        return slm_fail(ctx, SLIMELM_EINVAL, "classification takes one --target, not %zu",
+                        r->target_count);
+    double *values;
+    SLM_NEW(ctx, &j->scratch, values, slimelm_table_rows(j->table));
+    SLM_TRY(choose_rows(j, values, ctx));
+    bool classes = has_labels(j);
+    if (!classes && j->options->task == SLM_TASK_GUESS && r->target_count == 1) {
+        SLM_TRY(read_target(j, 0, r->rows, values, ctx));
+        classes = are_few_whole_numbers(values, r->rows.count);
+    }
+    if (classes)
+        SLM_TRY(list_classes(j, ctx));
+    SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, r, ctx));
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
+                                slm_roles *out, slm_ctx *ctx)
+{
+    *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
+    SLM_SCOPED(job, j, job_free);
+    j = (job){.table = table, .options = options, .roles = out};
+    slimelm_status status = assign(&j, ctx);
+    if (status != SLIMELM_OK)
+        slm_roles_free(out);
+    return status;
+}
+
+void slm_roles_free(slm_roles *roles)
+{
+    slm_arena_free(&roles->memory);
+    *roles = (slm_roles){0};
+}

@@ -1,0 +1,25 @@
+/* The steps of slm_assign_roles. */
+#ifndef SLM_ENCODE_ROLES_H
+#define SLM_ENCODE_ROLES_H
+
+#include "core/options.h"
+#include "encode/data.h"
+
+/* What the options say of a column, as a set. */
+enum {
+    SLM_ROLE_TARGET = 1,
+    SLM_ROLE_WEIGHTS = 2,
+    SLM_ROLE_GROUP = 4,
+    SLM_ROLE_IGNORE = 8,
+    SLM_ROLE_CATEGORICAL = 16,
+    SLM_ROLE_USE = 32,
+};
+
+/* Chooses the inputs and their kinds, once the targets and rows are known. */
+slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
+                                 const uint8_t *marks, slm_roles *roles, slm_ctx *ctx);
+
+/* Warns of inputs that give the target away. */
+slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx);
+
+#endif
