@@ -61,6 +61,15 @@ slimelm_status slm_encode(const slm_encoder *encoder, const slimelm_table *table
 /* Weighs classes so that each one present has the same total, and the whole total is unchanged. */
 slimelm_status slm_balance_classes(slm_data *data, slm_ctx *ctx);
 
+/* Its two steps: each class's total weight becomes its factor, and the factors are applied. */
+void slm_balancing_weights(double *totals, size_t classes);
+slimelm_status slm_weigh_classes(slm_data *data, const double *class_weight, slm_ctx *ctx);
+
+/* Rows of zeros. */
+slimelm_status slm_data_create(size_t rows, size_t features, size_t classes, size_t outputs,
+                               bool weighted, slm_data *out, slm_ctx *ctx);
+void slm_data_copy_row(const slm_data *from, size_t row, slm_data *to, size_t place);
+
 /* Copies some rows. */
 slimelm_status slm_data_subset(const slm_data *data, slm_rows rows, slm_data *out, slm_ctx *ctx);
 

@@ -72,6 +72,16 @@ void slm_encoder_keep(slm_encoder *encoder, const bool *keep);
 /* Numeric order if every label is a number (ties by bytes), and otherwise byte order. */
 void slm_sort_labels(char **labels, size_t count);
 
+/* Byte order, for qsort on anything that starts with a label. */
+int slm_compare_labels(const void *a, const void *b);
+bool slm_label_number(const char *label, double *value);
+slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *arena, char ***out,
+                               slm_ctx *ctx);
+
+/* The column of `table` for the one that had this name and place in the training table. */
+slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
+                                const char *name, size_t place, size_t *out, slm_ctx *ctx);
+
 /* Fills `raw` (rows x input_count, row by row) with the values that exported C takes: columns are
  * matched by name, a category is its index (-1 if unknown), and NAN is missing. */
 slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *table,
@@ -81,6 +91,15 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
  * for a label that the encoder does not know). NAN is missing. */
 slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
                                 slm_rows rows, double *raw, slm_ctx *ctx);
+
+/* An input's place in a table that has every training column but the targets. */
+static inline size_t slm_place_without_targets(const slm_encoder *encoder, size_t place)
+{
+    size_t before = 0;
+    for (size_t t = 0; t < encoder->target_count; t++)
+        before += encoder->targets[t].column < place;
+    return place - before;
+}
 
 /* Writes one input's features to x[feature * stride]. */
 static inline void slm_encode_value(const slm_input *input, double raw, double *x, size_t stride)

@@ -12,6 +12,10 @@
 slimelm_status slm_draw_pool(const slm_data *data, const slimelm_options *options, slm_layer *out,
                              slm_ctx *ctx);
 
+/* The default --weight-scale, from the sums over features of their variances and squared means. */
+double slm_default_weight_scale(slm_node_kind kind, size_t features, double variance,
+                                double squared_mean);
+
 /* These fill every node of `nodes`, which may be a view. */
 
 /* Node j passes on feature j. */

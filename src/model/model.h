@@ -84,6 +84,8 @@ static inline void slm_model_release(slimelm_model **model)
 slimelm_status slm_model_set_nodes(slimelm_model *model, const slm_layer *pool, const size_t *index,
                                    size_t count, slm_head_kind head, slm_ctx *ctx);
 
+size_t slm_head_scores(slm_head_kind head, size_t outputs);
+
 void slm_model_set_detail(slimelm_model *model, const char *name, double value);
 
 /* Sets the intervals from out-of-sample residuals (rows x targets, row by row, in scaled units).
@@ -99,6 +101,12 @@ void slm_model_keep_features(slimelm_model *model, const bool *keep);
 
 /* Drops the features that no node reads. */
 slimelm_status slm_model_drop_unused_features(slimelm_model *model, slm_ctx *ctx);
+
+/* No weight is larger, so that no prediction overflows on its way to the scores. */
+#define SLM_WEIGHT_LIMIT 1e80
+
+/* Whether every number is finite and within that limit, and every node fits its kind. */
+bool slm_model_is_sound(const slimelm_model *model);
 
 /* The weights, biases, centres and widths that a prediction reads, without the encoder's. */
 size_t slm_model_numbers(const slimelm_model *model);

@@ -16,6 +16,12 @@ slimelm_status slm_predict_raw(const slimelm_model *model, const double *raw, si
 slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table *table,
                                 slm_rows rows, double *out, slm_ctx *ctx);
 
+/* slm_read_inputs into `arena`, and from those values to the nodes' outputs (rows x nodes). */
+slimelm_status slm_model_inputs(const slimelm_model *model, const slimelm_table *table,
+                                slm_rows rows, slm_arena *arena, double **raw, slm_ctx *ctx);
+slimelm_status slm_node_outputs(const slimelm_model *model, const double *raw, size_t rows,
+                                double *out, slm_ctx *ctx);
+
 /* slimelm_predict_interval, for some rows. */
 slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
                                     slm_rows rows, double level, double *lower, double *upper,

@@ -15,6 +15,14 @@ uint64_t slm_method_options(const slm_method *method);
 slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,
                                  slm_ctx *ctx);
 
+/* Checks the task, and gives a copy of `options` with `task` and the method's defaults set. */
+slimelm_status slm_configure(const slm_method *method, const slimelm_options *options,
+                             bool classifies, size_t rows, slimelm_options *out, slm_ctx *ctx);
+
+/* Checks a fitted model, names its method, and drops what no prediction reads. */
+slimelm_status slm_tidy_model(const slm_method *method, slimelm_model *model, slm_ctx *ctx);
+void slm_note_if_constant(const slimelm_model *model, slm_ctx *ctx);
+
 /* Fits the encoder and the method to some of roles->rows. The caller holds BLAS. */
 slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
                               const slimelm_options *options, slimelm_model **out, slm_ctx *ctx);

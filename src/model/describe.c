@@ -1,0 +1,87 @@
+/* A model's summary, for people and scripts. Its keys are permanent. */
+#include "model/format.h"
+
+#include <stdlib.h>
+
+static json_t *describe_column(const slm_input *input)
+{
+    if (input->kind == SLM_INPUT_NUMBER)
+        return json_pack("{ss ss sf sf sf}", "name", input->name, "type", "number", "min",
+                         input->min, "max", input->max, "mean", input->mean);
+    json_t *object = json_pack("{ss ss}", "name", input->name, "type", "category");
+    slm_json_set(&object, "categories", slm_json_strings(input->categories, input->category_count));
+    return object;
+}
+
+static int more_important_first(const void *a, const void *b)
+{
+    const slm_input *x = *(const slm_input *const *)a, *y = *(const slm_input *const *)b;
+    return x->importance != y->importance ? (x->importance < y->importance ? 1 : -1)
+                                          : (x > y) - (x < y);
+}
+
+static json_t *describe_importance(const slm_encoder *encoder)
+{
+    SLM_ARENA(scratch);
+    const slm_input **order = slm_alloc(&scratch, encoder->input_count, sizeof *order);
+    if (!order)
+        return NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < encoder->input_count; i++)
+        if (isfinite(encoder->inputs[i].importance))
+            order[count++] = &encoder->inputs[i];
+    qsort(order, count, sizeof *order, more_important_first);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        slm_json_push(&list,
+                      json_pack("{ss sf}", "input", order[i]->name, "share", order[i]->importance));
+    return list;
+}
+
+static json_t *count_kinds(const slm_layer *layer)
+{
+    size_t counts[SLM_NODE_KINDS] = {0};
+    for (size_t j = 0; j < layer->nodes; j++)
+        counts[layer->kind[j]]++;
+    json_t *object = json_object();
+    for (size_t kind = 0; kind < SLM_NODE_KINDS; kind++)
+        if (counts[kind])
+            slm_json_set(&object, slm_node_kind_names[kind], slm_json_count(counts[kind]));
+    return object;
+}
+
+slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, slimelm_error *err)
+{
+    SLM_ENTER(ctx, NULL, err);
+    if (json)
+        *json = NULL;
+    if (!model || !json)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model and the output must not be NULL");
+    const slm_encoder *encoder = &model->encoder;
+    json_t *inputs = json_array(), *columns = json_array(), *targets = json_array();
+    for (size_t i = 0; i < encoder->input_count; i++) {
+        slm_json_push(&inputs, json_string(encoder->inputs[i].name));
+        slm_json_push(&columns, describe_column(&encoder->inputs[i]));
+    }
+    for (size_t t = 0; t < encoder->target_count; t++)
+        slm_json_push(&targets, json_string(encoder->targets[t].name));
+
+    json_t *root =
+        json_pack("{ss ss}", "task", encoder->class_count ? "classification" : "regression",
+                  "method", model->method);
+    slm_json_set(&root, "rows", slm_json_count(model->rows));
+    slm_json_set(&root, "inputs", inputs);
+    slm_json_set(&root, "targets", targets);
+    slm_json_set(&root, "classes", slm_json_strings(encoder->classes, encoder->class_count));
+    slm_json_set(&root, "nodes", slm_json_count(model->layer.nodes));
+    slm_json_set(&root, "numbers", slm_json_count(slm_model_numbers(model)));
+    slm_json_set(&root, "head", json_string(slm_head_names[model->head.kind]));
+    slm_json_set(&root, "node_kinds", count_kinds(&model->layer));
+    slm_add_training_facts(&root, model);
+    slm_json_set(&root, "importance", describe_importance(encoder));
+    slm_json_set(&root, "columns", columns);
+    slm_json_set(&root, "intervals",
+                 json_boolean(model->intervals.noise || model->intervals.quantiles));
+    slm_json_set(&root, "updatable", json_boolean(model->update_state));
+    return slm_json_finish(root, json, ctx);
+}

@@ -1,0 +1,28 @@
+/* The parts of the model file, which saved accumulators share. See docs/model-format.md. */
+#ifndef SLM_MODEL_FORMAT_H
+#define SLM_MODEL_FORMAT_H
+
+#include "core/store.h"
+#include "model/model.h"
+
+#define SLM_MODEL_FORMAT "slimelm-model"
+enum { SLM_MODEL_VERSION = 1 };
+
+extern const char *const slm_head_names[3];
+
+/* These return NULL if there is no memory. */
+json_t *slm_encoder_to_json(const slm_encoder *encoder);
+json_t *slm_layer_to_json(const slm_layer *layer);
+json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial);
+
+/* Adds what is known of the training: kept, details, validation and sizes. */
+void slm_add_training_facts(json_t **object, const slimelm_model *model);
+
+/* Takes over `state`, which may be NULL for want of memory. */
+slimelm_status slm_model_set_update_state(slimelm_model *model, json_t *state, slm_ctx *ctx);
+
+slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm_ctx *ctx);
+slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_layer *out,
+                                   slm_ctx *ctx);
+
+#endif

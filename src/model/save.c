@@ -1,0 +1,153 @@
+#include "core/file.h"
+#include "model/format.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const slm_head_names[3] = {"linear", "softmax", "pairwise"};
+
+static json_t *input_to_json(const slm_input *input)
+{
+    bool category = input->kind == SLM_INPUT_CATEGORY;
+    json_t *object = json_pack("{ss sI ss}", "name", input->name, "column",
+                               (json_int_t)input->column, "type", category ? "category" : "number");
+    if (category) {
+        json_t *slots = json_array();
+        for (size_t c = 0; c < input->category_count; c++)
+            slm_json_push(&slots, json_integer(input->slot[c]));
+        slm_json_set(&object, "categories",
+                     slm_json_strings(input->categories, input->category_count));
+        slm_json_set(&object, "slots", slots);
+    } else {
+        slm_json_set(&object, "min", json_real(input->min));
+        slm_json_set(&object, "max", json_real(input->max));
+        slm_json_set(&object, "mean", json_real(input->mean));
+        slm_json_set(&object, "deviation", json_real(input->deviation));
+        slm_json_set(&object, "offset", json_real(input->offset));
+        slm_json_set(&object, "scale", json_real(input->scale));
+    }
+    if (input->log)
+        slm_json_set(&object, "log",
+                     json_pack("{sf sf}", "offset", input->log_offset, "scale", input->log_scale));
+    if (isfinite(input->importance))
+        slm_json_set(&object, "importance", json_real(input->importance));
+    return object;
+}
+
+json_t *slm_encoder_to_json(const slm_encoder *encoder)
+{
+    json_t *inputs = json_array(), *targets = json_array(), *object = json_object();
+    for (size_t i = 0; i < encoder->input_count; i++)
+        slm_json_push(&inputs, input_to_json(&encoder->inputs[i]));
+    for (const slm_target *t = encoder->targets; t < encoder->targets + encoder->target_count; t++)
+        slm_json_push(&targets,
+                      json_pack("{ss sI sf sf}", "name", t->name, "column", (json_int_t)t->column,
+                                "offset", t->offset, "scale", t->scale));
+    slm_json_set(&object, "columns", slm_json_count(encoder->columns));
+    slm_json_set(&object, "named", json_boolean(encoder->named));
+    slm_json_set(&object, "inputs", inputs);
+    slm_json_set(&object, "targets", targets);
+    slm_json_set(&object, "classes", slm_json_strings(encoder->classes, encoder->class_count));
+    return object;
+}
+
+json_t *slm_layer_to_json(const slm_layer *layer)
+{
+    json_t *kinds = json_array(), *object = json_object();
+    for (size_t j = 0; j < layer->nodes; j++)
+        slm_json_push(&kinds, json_string(slm_node_kind_names[layer->kind[j]]));
+    slm_json_set(&object, "kinds", kinds);
+    slm_json_set(&object, "weights",
+                 slm_store_array(layer->weights, layer->nodes * layer->features));
+    slm_json_set(&object, "bias", slm_store_array(layer->bias, layer->nodes));
+    return object;
+}
+
+json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial)
+{
+    bool classifies = model->encoder.class_count > 0;
+    json_t *object = json_object();
+    slm_json_set(&object, "nodes", slm_json_count(trial->nodes));
+    slm_json_set(&object, "numbers", slm_json_count(trial->numbers));
+    if (classifies)
+        slm_json_set(&object, "accuracy", slm_json_number(trial->accuracy));
+    slm_json_set(&object, classifies ? "log_loss" : "relative_rmse", slm_json_number(trial->loss));
+    return object;
+}
+
+void slm_add_training_facts(json_t **object, const slimelm_model *model)
+{
+    if (model->kept) {
+        json_t *kept = json_array();
+        for (size_t j = 0; j < model->layer.nodes; j++)
+            slm_json_push(&kept, slm_json_count(model->kept[j]));
+        slm_json_set(object, "kept", kept);
+    }
+    json_t *details = json_object(), *sizes = json_array();
+    for (size_t i = 0; i < model->detail_count; i++)
+        slm_json_set(&details, model->details[i].name, json_real(model->details[i].value));
+    for (size_t i = 0; i < model->trial_count; i++)
+        slm_json_push(&sizes, slm_trial_to_json(model, &model->trials[i]));
+    slm_json_set(object, "details", details);
+    if (model->validated)
+        slm_json_set(object, "validation", slm_trial_to_json(model, &model->validation));
+    slm_json_set(object, "sizes", sizes);
+}
+
+static json_t *head_to_json(const slm_head *head, size_t nodes)
+{
+    json_t *object = json_pack("{ss}", "kind", slm_head_names[head->kind]);
+    slm_json_set(&object, "weights", slm_store_array(head->weights, head->scores * nodes));
+    slm_json_set(&object, "bias", slm_store_array(head->bias, head->scores));
+    return object;
+}
+
+static json_t *intervals_to_json(const slm_intervals *intervals, size_t targets, size_t nodes)
+{
+    json_t *object = json_object();
+    if (intervals->noise) {
+        slm_json_set(&object, "noise", slm_store_array(intervals->noise, targets));
+        slm_json_set(&object, "covariance",
+                     slm_store_array(intervals->covariance, targets * (nodes + 1) * (nodes + 1)));
+    } else {
+        slm_json_set(&object, "quantiles",
+                     slm_store_array(intervals->quantiles, targets * SLM_QUANTILES));
+    }
+    return object;
+}
+
+slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json, slimelm_error *err)
+{
+    SLM_ENTER(ctx, NULL, err);
+    if (json)
+        *json = NULL;
+    if (!model || !json)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model and the output must not be NULL");
+    size_t nodes = model->layer.nodes;
+    json_t *root = json_pack("{ss si}", "format", SLM_MODEL_FORMAT, "version", SLM_MODEL_VERSION);
+    json_t *training =
+        json_pack("{ss sI}", "method", model->method, "rows", (json_int_t)model->rows);
+    slm_add_training_facts(&training, model);
+    slm_json_set(&root, "encoder", slm_encoder_to_json(&model->encoder));
+    slm_json_set(&root, "nodes", slm_layer_to_json(&model->layer));
+    slm_json_set(&root, "head", head_to_json(&model->head, nodes));
+    if (model->intervals.noise || model->intervals.quantiles)
+        slm_json_set(&root, "intervals",
+                     intervals_to_json(&model->intervals, model->head.scores, nodes));
+    slm_json_set(&root, "training", training);
+    if (model->update_state)
+        slm_json_set(&root, "update", json_loads(model->update_state, 0, NULL));
+    return slm_json_finish(root, json, ctx);
+}
+
+slimelm_status slimelm_model_save(const slimelm_model *model, const char *path, slimelm_error *err)
+{
+    SLM_ENTER(ctx, NULL, err);
+    if (!path)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the path must not be NULL");
+    char *json;
+    SLM_TRY(slimelm_model_to_json(model, &json, err));
+    slimelm_status status = slm_write_file(path, json, strlen(json), ctx);
+    free(json);
+    return status;
+}

@@ -1,0 +1,115 @@
+/* Removes from a model what no prediction reads, and checks what is left. */
+#include "model/model.h"
+
+#include <string.h>
+
+/* Packs the kept columns of a matrix stored row by row, in place. */
+static void keep_columns(double *matrix, size_t rows, size_t columns, const bool *keep)
+{
+    double *to = matrix;
+    for (size_t i = 0; i < rows; i++)
+        for (size_t j = 0; j < columns; j++)
+            if (keep[j])
+                *to++ = matrix[i * columns + j];
+}
+
+slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
+{
+    slm_layer *layer = &model->layer;
+    size_t nodes = layer->nodes, scores = model->head.scores, count = 0;
+    SLM_ARENA(scratch);
+    bool *used;
+    SLM_NEW(ctx, &scratch, used, nodes + 1);
+    for (size_t s = 0; s < scores; s++)
+        for (size_t j = 0; j < nodes; j++)
+            used[j] |= model->head.weights[s * nodes + j] != 0;
+    keep_columns(model->head.weights, scores, nodes, used);
+
+    used[nodes] = true; /* the bias */
+    double *from = model->intervals.covariance, *to = from;
+    for (size_t row = 0; from && row < scores * (nodes + 1); row++)
+        for (size_t j = 0; used[row % (nodes + 1)] && j <= nodes; j++)
+            if (used[j])
+                *to++ = from[row * (nodes + 1) + j];
+
+    for (size_t j = 0; j < nodes; j++) {
+        if (!used[j])
+            continue;
+        layer->kind[count] = layer->kind[j];
+        layer->bias[count] = layer->bias[j];
+        memmove(layer->weights + count * layer->features, layer->weights + j * layer->features,
+                layer->features * sizeof *layer->weights);
+        if (model->kept)
+            model->kept[count] = model->kept[j];
+        count++;
+    }
+    layer->nodes = count;
+    return SLIMELM_OK;
+}
+
+void slm_model_keep_features(slimelm_model *model, const bool *keep)
+{
+    slm_layer *layer = &model->layer;
+    for (size_t j = 0; j < layer->nodes; j++) /* with its feature gone, a link gives 0 */
+        if (layer->kind[j] == SLM_NODE_INPUT && !keep[slm_node_feature(layer, j)])
+            layer->kind[j] = SLM_NODE_LINEAR;
+    keep_columns(layer->weights, layer->nodes, layer->features, keep);
+    slm_encoder_keep(&model->encoder, keep);
+    layer->features = model->encoder.features;
+}
+
+slimelm_status slm_model_drop_unused_features(slimelm_model *model, slm_ctx *ctx)
+{
+    const slm_layer *layer = &model->layer;
+    SLM_ARENA(scratch);
+    bool *used;
+    SLM_NEW(ctx, &scratch, used, layer->features);
+    for (size_t j = 0; j < layer->nodes; j++)
+        for (size_t k = 0; k < layer->features; k++)
+            used[k] |=
+                layer->kind[j] == SLM_NODE_GAUSSIAN || layer->weights[j * layer->features + k] != 0;
+    slm_model_keep_features(model, used);
+    return SLIMELM_OK;
+}
+
+static bool bounded(const double *values, size_t count, double least, double most)
+{
+    for (size_t i = 0; values && i < count; i++)
+        if (!(values[i] >= least && values[i] <= most))
+            return false;
+    return true;
+}
+
+static bool is_sound_node(const slm_layer *layer, size_t j)
+{
+    if (layer->kind[j] == SLM_NODE_GAUSSIAN)
+        return layer->bias[j] >= 0;
+    if (layer->kind[j] != SLM_NODE_INPUT)
+        return true;
+    const double *w = layer->weights + j * layer->features;
+    size_t ones = 0, zeros = 0;
+    for (size_t k = 0; k < layer->features; k++) {
+        ones += w[k] == 1;
+        zeros += w[k] == 0;
+    }
+    return ones == 1 && ones + zeros == layer->features && layer->bias[j] == 0;
+}
+
+bool slm_model_is_sound(const slimelm_model *model)
+{
+    const double most = SLM_WEIGHT_LIMIT;
+    const slm_layer *layer = &model->layer;
+    const slm_intervals *intervals = &model->intervals;
+    size_t nodes = layer->nodes, scores = model->head.scores;
+    for (size_t j = 0; j < nodes; j++)
+        if (!is_sound_node(layer, j))
+            return false;
+    return bounded(layer->weights, nodes * layer->features, -most, most) &&
+           bounded(layer->bias, nodes, -most, most) &&
+           bounded(model->head.weights, scores * nodes, -most, most) &&
+           bounded(model->head.bias, scores, -most, most) &&
+           bounded(intervals->noise, scores, 0, most * most) &&
+           bounded(intervals->covariance, scores * (nodes + 1) * (nodes + 1), -most * most,
+                   most * most) &&
+           bounded(intervals->quantiles, scores * SLM_QUANTILES, 0, most);
+}

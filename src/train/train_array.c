@@ -1,0 +1,39 @@
+/* Training on plain arrays, as a table that borrows them. */
+#include "core/options.h"
+#include "core/text.h"
+#include "table/table.h"
+
+#include <slimelm/train.h>
+#include <stdio.h>
+
+slimelm_status slimelm_train_array(const double *x, size_t rows, size_t columns, const double *y,
+                                   size_t targets, const slimelm_options *options,
+                                   slimelm_model **out, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!x || !y || !columns || !targets)
+        return slm_fail(ctx, SLIMELM_EINVAL, "x and y must each have at least one column");
+    slimelm_options with_targets = *ctx->call->options;
+    if (with_targets.target)
+        return slm_fail(ctx, SLIMELM_EINVAL, "arrays cannot use --target: the targets are y");
+
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    SLM_TEXT(names);
+    SLM_TRY(slimelm_table_create(rows, &table, err));
+    for (size_t k = 0; k < columns; k++)
+        SLM_TRY(slimelm_table_add_numbers(table, NULL, x + k, (ptrdiff_t)columns, err));
+    for (size_t t = 0; t < targets; t++) {
+        char name[32] = "y";
+        if (targets > 1)
+            snprintf(name, sizeof name, "y%zu", t + 1);
+        SLM_TRY(slimelm_table_add_numbers(table, name, y + t, (ptrdiff_t)targets, err));
+        slm_text_printf(&names, "%s%s", t ? "," : "", name);
+    }
+    if (names.failed)
+        return slm_no_memory(ctx);
+    with_targets.target = names.data;
+    with_targets.given |= SLM_OPT(target);
+    return slimelm_train(table, &with_targets, out, err);
+}
