@@ -30,7 +30,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
-include(cmake/onnx.cmake OPTIONAL)
+include(cmake/export.cmake OPTIONAL)
 if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
   add_subdirectory(cli)
 endif()
