@@ -159,6 +159,8 @@ slimelm_status slm_draw_pool(const slm_data *data, const slimelm_options *option
     double scale = options->weight_scale;
     if (options->draw == SLM_DRAW_PAIRS)
         return slm_draw_pairs(&drawn, kind, scale > 0 ? scale : 1, data, &random, ctx);
+    if (scale == 0 && options->scale == SLM_SCALE_NONE) /* so that nothing depends on the rows */
+        scale = 1;
     if (scale == 0)
         SLM_TRY(scale_for(data, kind, &scale, ctx));
     slm_draw_uniform(&drawn, kind, scale, &random);

@@ -13,6 +13,7 @@ typedef struct {
     const slimelm_options *options;
     /* From slm_draw_pool, or NULL for a method that draws its own. May have no nodes. */
     const slm_layer *pool;
+    const struct slm_method *method;
 } slm_problem;
 
 enum { SLM_CLASSIFIES = 1, SLM_REGRESSES = 2 };

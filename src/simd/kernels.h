@@ -17,6 +17,8 @@ typedef struct {
     double (*dot)(const double *a, const double *b, size_t count);
     /* y += scale x */
     void (*axpy)(double scale, const double *x, double *y, size_t count);
+    /* x, y = cosine x - sine y, sine x + cosine y */
+    void (*rotate)(double *x, double *y, double cosine, double sine, size_t count);
 
     /* For `w` (units x inputs) and `x` (inputs x rows), both row by row, fill `out` (units x rows)
      * with bias + w.x, or with -gamma |x - w|^2. They cost nothing to start, unlike BLAS. */

@@ -92,6 +92,21 @@ static void axpy(double scale, const double *x, double *y, size_t count)
         y[i] += scale * x[i];
 }
 
+static void rotate(double *x, double *y, double cosine, double sine, size_t count)
+{
+    size_t i = 0;
+    for (; i + VD_LANES <= count; i += VD_LANES) {
+        vd a = vd_load(x + i), b = vd_load(y + i);
+        vd_store(x + i, cosine * a - sine * b);
+        vd_store(y + i, sine * a + cosine * b);
+    }
+    for (; i < count; i++) {
+        double a = x[i], b = y[i];
+        x[i] = cosine * a - sine * b;
+        y[i] = sine * a + cosine * b;
+    }
+}
+
 /* `units` (1 or 4) units by two vectors of rows, held in registers. */
 ALWAYS_INLINE void tile(const double *w, const double *bias, size_t units, size_t inputs,
                         const double *x, size_t rows, double *out, bool radial)
@@ -149,5 +164,5 @@ static void radial(const double *w, const double *gamma, size_t units, size_t in
     project(w, gamma, units, inputs, x, rows, out, true);
 }
 
-const slm_kernel_table SLM_PER_ISA(slm_kernels) = {exp_all, sigmoid_all, tanh_all, relu_all,
-                                                   dot,     axpy,        affine,   radial};
+const slm_kernel_table SLM_PER_ISA(slm_kernels) = {exp_all, sigmoid_all, tanh_all, relu_all, dot,
+                                                   axpy,    rotate,      affine,   radial};

@@ -40,7 +40,7 @@ slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
                                  const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
-    slm_problem problem = {data, options, method->own_pool ? NULL : &pool};
+    slm_problem problem = {data, options, method->own_pool ? NULL : &pool, method};
     if (!method->own_pool)
         SLM_TRY(slm_draw_pool(data, options, &pool, ctx));
     model->rows = data->rows;

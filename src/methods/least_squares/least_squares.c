@@ -1,0 +1,284 @@
+/* From statistics to a model. The method is run on all the rows, and again without each fold of the
+ * sample. Those runs never saw their fold, not even to choose nodes, so their errors on it give an
+ * honest size, temperature and intervals. */
+#include "methods/least_squares/least_squares.h"
+
+#include "core/parallel.h"
+#include "linalg/blas.h"
+#include "methods/holdout.h"
+#include "simd/kernels.h"
+
+#include <string.h>
+
+enum { FOLDS = 5, MOST_CHOSEN = 1000, MOST_TRIALS = 24 };
+
+/* One run of the method. Zero is empty. */
+typedef struct {
+    slm_path path;
+    double *mean;       /* as in slm_system; in the path's memory, like `basis` */
+    double *basis;      /* path.count x held rows: R^-T times their centred node outputs */
+    size_t first, held; /* its rows of the driver's `held` */
+    double *weight;     /* of each row of the sample, in this run's training */
+} run;
+
+typedef struct {
+    const slm_method *method;
+    const slm_statistics *statistics;
+    const slm_layer *pool;
+    slm_arena memory;
+    slm_system system; /* of all the rows */
+    slm_data held;     /* each fold's rows in turn, with the weight that was held out */
+    size_t most, folds;
+    run runs[1 + FOLDS]; /* all the rows, then each fold */
+} driver;
+
+static void driver_free(driver *d)
+{
+    for (size_t i = 0; i <= FOLDS; i++)
+        slm_arena_free(&d->runs[i].path.memory);
+    slm_system_free(&d->system);
+    slm_data_free(&d->held);
+    slm_arena_free(&d->memory);
+}
+
+slimelm_status slm_configure_large_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)rows, (void)ctx;
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_max(200, slm_min(2 * options->keep, SLM_MAX_NODES));
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_configure_small_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)ctx;
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = options->updatable ? 100 : slm_min((rows + 7) / 8, 200);
+    return SLIMELM_OK;
+}
+
+/* The sums, plus the sample at these weights. */
+static slimelm_status build_system(const driver *d, const double *weight, slm_system *out,
+                                   slm_ctx *ctx)
+{
+    const slm_data *sample = &d->statistics->sample;
+    slm_sums sums = d->statistics->sums;
+    size_t side = slm_sums_side(&sums), *index, count = 0;
+    SLM_ARENA(scratch);
+    SLM_COPY(ctx, &scratch, sums.matrix, d->statistics->sums.matrix, side * side);
+    SLM_NEW(ctx, &scratch, index, sample->rows);
+    for (size_t i = 0; i < sample->rows; i++)
+        if (weight[i] > 0)
+            index[count++] = i;
+    SLM_TRY(slm_sums_add(&sums, d->pool, sample, (slm_rows){index, 0, count}, weight, ctx));
+    SLM_TRY(slm_system_create(&sums, d->method->least_squares->ridge, out, ctx));
+    out->rows = fmax(sums.weight, d->statistics->rows); /* weights may be shares of 1 */
+    out->lambda = d->system.lambda;
+    return SLIMELM_OK;
+}
+
+/* Deals the sample to the folds like cards. A row of weight w is w cards, as its copies would be.
+ */
+static slimelm_status deal_folds(driver *d, slm_ctx *ctx)
+{
+    const slm_data *sample = &d->statistics->sample;
+    d->folds = d->statistics->sums.weight >= 2 * slm_total_weight(sample) ? 1 : FOLDS;
+    size_t *index, count = 0;
+    double *shares;
+    SLM_NEW(ctx, &d->memory, index, d->folds * sample->rows);
+    SLM_NEW(ctx, &d->memory, shares, d->folds * sample->rows);
+    for (size_t f = 0; f < d->folds; f++) {
+        run *r = &d->runs[1 + f];
+        SLM_NEW(ctx, &d->memory, r->weight, sample->rows);
+        r->first = count;
+        for (size_t i = 0, next = 0; i < sample->rows; i++) {
+            double unit = sample->class_weight ? sample->class_weight[sample->label[i]] : 1;
+            size_t cards = (size_t)fmin(fmax(round(sample->weight[i] / unit), 1), 1e9);
+            size_t own = cards / d->folds + ((f + d->folds - next) % d->folds < cards % d->folds);
+            next = (next + cards) % d->folds;
+            r->weight[i] = sample->weight[i] * (double)(cards - own) / (double)cards;
+            shares[count] = sample->weight[i] * (double)own / (double)cards;
+            index[count] = i;
+            count += shares[count] > 0;
+        }
+        r->held = count - r->first;
+    }
+    SLM_TRY(slm_data_subset(sample, (slm_rows){index, 0, count}, &d->held, ctx));
+    memcpy(d->held.weight, shares, count * sizeof *shares);
+    return SLIMELM_OK;
+}
+
+static slimelm_status project_held(const driver *d, run *r, slm_ctx *ctx)
+{
+    slm_path *path = &r->path;
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slm_layer, nodes, slm_layer_free);
+    double *h;
+    SLM_NEW(ctx, &scratch, h, path->count * r->held);
+    SLM_NEW(ctx, &path->memory, r->basis, path->count * r->held);
+    SLM_TRY(slm_layer_select(d->pool, path->order, path->count, &nodes, ctx));
+    SLM_TRY(
+        slm_layer_apply(&nodes, d->held.x + r->first * d->held.features, r->held, h, r->held, ctx));
+    for (size_t j = 0; j < path->count; j++)
+        for (size_t i = 0; i < r->held; i++)
+            r->basis[j + i * path->count] = h[i + j * r->held] - r->mean[path->order[j]];
+    if (path->r)
+        slm_triangular_solve(SLM_TRANSPOSED, path->count, r->held, path->r, path->ld, r->basis,
+                             path->count);
+    return SLIMELM_OK;
+}
+
+/* Whether all that the nodes could explain is rounding. */
+static bool is_unrelated(const slm_system *system, bool ridge)
+{
+    for (size_t i = 0; i < system->nodes * system->outputs; i++)
+        if (fabs(system->b[i]) >
+            1e-13 * sqrt(system->total) * (ridge ? system->size[i % system->nodes] : 1))
+            return system->total == 0;
+    return true;
+}
+
+static slimelm_status run_method(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    driver *d = job;
+    run *r = &d->runs[task];
+    SLM_SCOPED(slm_system, own, slm_system_free);
+    if (task)
+        SLM_TRY(build_system(d, r->weight, &own, ctx));
+    const slm_system *system = task ? &own : &d->system;
+    SLM_COPY(ctx, &r->path.memory, r->mean, system->mean, system->nodes + system->outputs);
+    if (is_unrelated(system, d->method->least_squares->ridge))
+        SLM_TRY(slm_path_create(0, system->outputs, false, &r->path, ctx));
+    else
+        SLM_TRY(d->method->least_squares->solve(system, d->most, &r->path, ctx));
+    return project_held(d, r, ctx);
+}
+
+/* What each fold's first `count` nodes predict for it: held rows x outputs, row by row. */
+static void predict_held(const driver *d, size_t count, double *scores)
+{
+    size_t outputs = d->held.outputs;
+    for (const run *r = d->runs + 1; r <= d->runs + d->folds; r++)
+        for (size_t i = 0; i < r->held; i++)
+            for (size_t o = 0; o < outputs; o++)
+                scores[(r->first + i) * outputs + o] =
+                    r->mean[d->pool->nodes + o] + slm_kernels()->dot(r->basis + i * r->path.count,
+                                                                     r->path.z + o * r->path.ld,
+                                                                     slm_min(count, r->path.count));
+}
+
+/* The fewest nodes whose held-out squared error is within 1% of the least. */
+static slimelm_status choose_size(const driver *d, size_t *out, slm_ctx *ctx)
+{
+    size_t most = d->runs[0].path.count;
+    SLM_ARENA(scratch);
+    double *errors, least = INFINITY;
+    SLM_NEW(ctx, &scratch, errors, most + 1);
+    for (const run *r = d->runs + 1; r <= d->runs + d->folds; r++)
+        for (size_t i = 0; i < r->held; i++)
+            for (size_t o = 0; o < d->held.outputs; o++) {
+                double e =
+                    slm_target_value(&d->held, r->first + i, o) - r->mean[d->pool->nodes + o];
+                for (size_t k = 0; k <= most; k++) {
+                    errors[k] += d->held.weight[r->first + i] * e * e;
+                    if (k < r->path.count)
+                        e -= r->basis[k + i * r->path.count] * r->path.z[k + o * r->path.ld];
+                }
+            }
+    for (size_t k = 0; k <= most; k++)
+        least = fmin(least, errors[k]);
+    for (*out = 0; *out < most && errors[*out] > 1.01 * least + 1e-12 * errors[0];)
+        ++*out;
+    return SLIMELM_OK;
+}
+
+static slimelm_status record_sizes(const driver *d, size_t chosen, double *scores,
+                                   slimelm_model *model, slm_ctx *ctx)
+{
+    const slm_path *path = &d->runs[0].path;
+    size_t heads = d->held.outputs - (d->held.classes > 0),
+           numbers = heads * d->statistics->sums.intercept;
+    SLM_NEW(ctx, &model->memory, model->trials, MOST_TRIALS);
+    model->trial_count = 0;
+    for (size_t k = 1; k <= path->count && model->trial_count < MOST_TRIALS; k++) {
+        numbers +=
+            heads +
+            (d->pool->kind[path->order[k - 1]] == SLM_NODE_INPUT ? 0 : d->pool->features + 1);
+        if ((k & (k - 1)) && k != chosen) /* the powers of two are enough to show the trend */
+            continue;
+        slm_trial *trial = &model->trials[model->trial_count++];
+        *trial = (slm_trial){.nodes = k, .numbers = numbers};
+        predict_held(d, k, scores);
+        slm_score_linear_fit(&d->held, scores, trial);
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status fill_model(const driver *d, size_t count, slimelm_model *model, slm_ctx *ctx)
+{
+    const run *all = &d->runs[0];
+    const slm_path *path = &all->path;
+    size_t outputs = d->held.outputs;
+    SLM_ARENA(scratch);
+    double *weights, *bias, *scores;
+    SLM_NEW(ctx, &scratch, weights, outputs * count);
+    SLM_COPY(ctx, &scratch, bias, all->mean + d->pool->nodes, outputs);
+    SLM_NEW(ctx, &scratch, scores, d->held.rows * outputs);
+    for (size_t o = 0; o < outputs; o++)
+        memcpy(weights + o * count, path->z + o * path->ld, count * sizeof *weights);
+    if (path->r)
+        slm_triangular_solve(SLM_AS_IS, count, outputs, path->r, path->ld, weights, count);
+    for (size_t o = 0; o < outputs; o++)
+        for (size_t j = 0; j < count; j++)
+            bias[o] -= weights[o * count + j] * all->mean[path->order[j]];
+    if (d->method->selects)
+        SLM_TRY(record_sizes(d, count, scores, model, ctx));
+    predict_held(d, count, scores);
+    return slm_finish_linear_fit(model, d->pool, path->order, count, weights, bias, &d->held,
+                                 scores, ctx);
+}
+
+slimelm_status slm_solve_statistics(const slm_method *method, const slm_statistics *statistics,
+                                    const slm_layer *pool, const slimelm_options *options,
+                                    slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(driver, d, driver_free);
+    d = (driver){.method = method, .statistics = statistics, .pool = pool};
+    bool chooses = method->selects && !SLM_GIVEN(options, keep);
+    d.most = chooses ? (size_t)fmin(statistics->rows, MOST_CHOSEN) : options->keep;
+    SLM_TRY(build_system(&d, statistics->sample.weight, &d.system, ctx));
+    if (method->least_squares->ridge) {
+        d.system.lambda = options->lambda;
+        if (!SLM_GIVEN(options, lambda))
+            SLM_TRY(slm_choose_lambda(&d.system, ctx));
+        slm_model_set_detail(model, "lambda", d.system.lambda);
+    }
+    SLM_TRY(deal_folds(&d, ctx));
+
+    /* Runs side by side each hold a few nodes x nodes matrices. */
+    slm_ctx limited = *ctx;
+    double each = 4 * 8.0 * (double)pool->nodes * (double)pool->nodes;
+    if (each > 1e7)
+        limited.threads =
+            (size_t)fmax(1, fmin((double)ctx->threads, slm_memory_limit(ctx) / each - 1));
+    SLM_TRY(slm_parallel(&limited, "solving", 1 + d.folds, run_method, &d));
+
+    size_t count = d.runs[0].path.count;
+    if (chooses)
+        SLM_TRY(choose_size(&d, &count, ctx));
+    else if (method->selects && count && count < options->keep)
+        slm_note(ctx, "kept %zu nodes, not %zu: there are no more that are independent", count,
+                 options->keep);
+    return fill_model(&d, count, model, ctx);
+}
+
+slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+{
+    const slimelm_options *options = problem->options;
+    SLM_SCOPED(slm_statistics, statistics, slm_statistics_free);
+    SLM_TRY(slm_statistics_start(problem->pool, problem->data, !options->no_intercept,
+                                 problem->method->least_squares->triangular, &statistics, ctx));
+    SLM_TRY(slm_statistics_add(&statistics, problem->pool, problem->data, options->forget, ctx));
+    return slm_solve_statistics(problem->method, &statistics, problem->pool, options, model, ctx);
+}

@@ -1,0 +1,65 @@
+/* What least squares needs from the rows. With A = [1 H T], each row times the root of its weight,
+ * that is A'A, or the triangular factor of A where no ridge term makes up for the squared condition
+ * number. Both add up over rows, so this serves threads, streams, updates and clusters alike.
+ *
+ * Validation needs rows too, so a bounded sample is kept out of the sums until the end. It holds
+ * the distinct rows whose hashes are least, and so does not depend on how the rows were ordered or
+ * cut into batches. */
+#ifndef SLM_METHODS_LEAST_SQUARES_STATISTICS_H
+#define SLM_METHODS_LEAST_SQUARES_STATISTICS_H
+
+#include "core/json.h"
+#include "encode/data.h"
+#include "layer/layer.h"
+
+typedef struct {
+    size_t nodes, outputs;
+    bool intercept;  /* without one, A's first column is zero */
+    bool triangular; /* `matrix` is the factor, not A'A */
+    double *matrix;  /* the upper half, column by column, of side 1 + nodes + outputs */
+    double weight;   /* of the rows in `matrix` */
+} slm_sums;
+
+static inline size_t slm_sums_side(const slm_sums *sums)
+{
+    return 1 + sums->nodes + sums->outputs;
+}
+
+/* Folds in rows, a block at a time. `weight` has one for each row of `data`, or is NULL for 1. */
+slimelm_status slm_sums_add(slm_sums *sums, const slm_layer *pool, const slm_data *data,
+                            slm_rows rows, const double *weight, slm_ctx *ctx);
+
+/* `other` is a matrix like the sums' own. */
+slimelm_status slm_sums_merge(slm_sums *sums, const double *other, slm_ctx *ctx);
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    slm_sums sums;   /* of every row but the sample's */
+    slm_data sample; /* by rising key; a repeated row is held once, with the total weight */
+    double *keys;    /* in the sample's memory */
+    double rows;     /* added so far, and discounted by forgetting as the weights are */
+} slm_statistics;
+
+/* `like` gives the shape of the rows, and the class weights. */
+slimelm_status slm_statistics_start(const slm_layer *pool, const slm_data *like, bool intercept,
+                                    bool triangular, slm_statistics *out, slm_ctx *ctx);
+
+/* Each row multiplies the weight of all before it by `forget`. */
+slimelm_status slm_statistics_add(slm_statistics *statistics, const slm_layer *pool,
+                                  const slm_data *data, double forget, slm_ctx *ctx);
+
+/* Both have the same pool and shape. */
+slimelm_status slm_statistics_merge(slm_statistics *statistics, const slm_layer *pool,
+                                    const slm_statistics *other, slm_ctx *ctx);
+
+/* Adds a class with no rows so far, and a class weight of 1, as class number `place`. */
+slimelm_status slm_statistics_add_class(slm_statistics *statistics, size_t place, slm_ctx *ctx);
+
+/* Loading fills statistics that have been started with the same shape. */
+json_t *slm_statistics_to_json(const slm_statistics *statistics);
+slimelm_status slm_statistics_from_json(const json_t *object, slm_statistics *out, slm_ctx *ctx);
+
+void slm_statistics_free(slm_statistics *statistics);
+
+#endif
