@@ -49,14 +49,21 @@ slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table 
 {
     if (!slm_table_is_named(table))
         return match_by_place(encoder, table, name, place, out, ctx);
-    /* Starting where the column was keeps this linear for a wide table in its usual order. */
-    size_t columns = slm_table_columns(table), found = 0;
-    size_t start = slm_place_without_targets(encoder, place);
-    for (size_t i = 0; i < columns; i++) {
-        *out = (start + i) % columns;
-        if (strcmp(slm_column_name(table, *out), name) == 0)
+    int base = slm_table_index_base(table);
+    if (base == 0 && encoder->index_base != 0)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s counts its indices from 0, and the model counts from 1",
+                        slm_table_name(table));
+    *out = slm_column_find(table, name);
+    bool is_index = name[0] == 'x' && name[1] && !name[1 + strspn(name + 1, "0123456789")];
+    if (*out != SLM_NO_COLUMN || (base >= 0 && is_index))
+        return SLIMELM_OK;
+    for (size_t t = 0; base >= 0 && t < encoder->target_count; t++)
+        if (encoder->target_count == 1 && encoder->targets[t].column == place) {
+            *out = 0; /* the label, whatever it was called in training */
             return SLIMELM_OK;
-    }
+        }
+    size_t columns = slm_table_columns(table), found = 0;
     for (size_t c = 0; c < columns; c++) {
         const char *other = slm_column_name(table, c);
         if (alike(other, name) && !is_used_name(encoder, other)) {
@@ -73,7 +80,7 @@ slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table 
                         "%s has no column '%s', and more than one name differs from it only in "
                         "letter case",
                         slm_table_name(table), name);
-    if (!encoder->named)
+    if (!encoder->named && base < 0)
         return match_by_place(encoder, table, name, place, out, ctx);
     return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s', which the model needs",
                     slm_table_name(table), name);
@@ -103,6 +110,12 @@ static slimelm_status read_labels(const slimelm_table *table, size_t column, slm
                                   char *const *labels, size_t count, double *out, size_t stride,
                                   slm_ctx *ctx)
 {
+    if (column == SLM_NO_COLUMN) {
+        double zero = equal_number("0", labels, count);
+        for (size_t i = 0; i < rows.count; i++)
+            out[i * stride] = zero;
+        return SLIMELM_OK;
+    }
     SLM_ARENA(scratch);
     slm_levels levels;
     known_label *known;
@@ -120,6 +133,16 @@ static slimelm_status read_labels(const slimelm_table *table, size_t column, slm
     }
     for (size_t i = 0; i < rows.count; i++)
         out[i * stride] = levels.code[i] < 0 ? NAN : index[levels.code[i]];
+    return SLIMELM_OK;
+}
+
+static slimelm_status read_numbers(const slimelm_table *table, size_t column, slm_rows rows,
+                                   double *out, size_t stride, slm_ctx *ctx)
+{
+    if (column != SLM_NO_COLUMN)
+        return slm_column_numbers(table, column, rows, out, stride, ctx);
+    for (size_t i = 0; i < rows.count; i++)
+        out[i * stride] = 0;
     return SLIMELM_OK;
 }
 
@@ -160,8 +183,7 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
         slm_rows part = slm_rows_part(rows, first, slm_min(block, rows.count - first));
         for (size_t i = 0; i < count; i++)
             if (encoder->inputs[i].kind != SLM_INPUT_CATEGORY)
-                SLM_TRY(slm_column_numbers(table, columns[i], part, raw + first * count + i, count,
-                                           ctx));
+                SLM_TRY(read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
     }
     return SLIMELM_OK;
 }
@@ -176,7 +198,7 @@ slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table 
             SLM_TRY(read_labels(table, column, rows, encoder->classes, encoder->class_count, raw, 1,
                                 ctx));
         else
-            SLM_TRY(slm_column_numbers(table, column, rows, raw + t, count, ctx));
+            SLM_TRY(read_numbers(table, column, rows, raw + t, count, ctx));
     }
     return SLIMELM_OK;
 }

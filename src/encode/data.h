@@ -4,8 +4,6 @@
 
 #include "encode/encoder.h"
 
-#define SLM_NO_COLUMN SIZE_MAX
-
 /* What each column of a table is for, settled once so that every fold agrees. Zero is empty. */
 typedef struct {
     slm_arena memory;

@@ -42,6 +42,7 @@ typedef struct {
     slm_arena memory;
     size_t columns; /* in the training table */
     bool named;     /* that table had names of its own */
+    int index_base; /* its first index if it was a LIBSVM file, or -1 */
     size_t input_count, features;
     slm_input *inputs;
     size_t target_count; /* 1 for classification */
@@ -78,7 +79,9 @@ bool slm_label_number(const char *label, double *value);
 slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *arena, char ***out,
                                slm_ctx *ctx);
 
-/* The column of `table` for the one that had this name and place in the training table. */
+/* The column of `table` for the one that had this name and place in the training table.
+ * SLM_NO_COLUMN stands for zeros: an index higher than any in a LIBSVM file. */
+#define SLM_NO_COLUMN SIZE_MAX
 slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
                                 const char *name, size_t place, size_t *out, slm_ctx *ctx);
 

@@ -17,6 +17,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
     slm_arena *memory = &outline->memory;
     outline->columns = slm_table_columns(table);
     outline->named = slm_table_is_named(table);
+    outline->index_base = slm_table_index_base(table);
     outline->input_count = roles->input_count;
     outline->target_count = roles->target_count;
     outline->class_count = roles->class_count;
@@ -139,7 +140,7 @@ slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table,
 {
     const slm_encoder *outline = &summary->outline;
     SLM_ARENA(scratch);
-    double *weight, *values;
+    double *weight, *values, weight_before = summary->weight;
     SLM_NEW(ctx, &scratch, weight, rows.count);
     SLM_NEW(ctx, &scratch, values, rows.count);
     if (weights != SLM_NO_COLUMN)
@@ -155,6 +156,15 @@ slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table,
         size_t column =
             i < inputs ? outline->inputs[i].column : outline->targets[i - inputs].column;
         SLM_TRY(slm_match_column(outline, table, name, column, &column, ctx));
+        if (column == SLM_NO_COLUMN) {
+            slm_column_summary zeros = {.weight = summary->weight - weight_before};
+            slm_tally zero = {"0", zeros.weight};
+            if (is_tallied(outline, i))
+                SLM_TRY(merge_tallies(&summary->columns[i], &zero, 1, &summary->memory, ctx));
+            else
+                merge_moments(&summary->columns[i], &zeros);
+            continue;
+        }
         if (is_tallied(outline, i)) {
             SLM_TRY(tally(summary, i, table, column, rows, weight, ctx));
             continue;

@@ -114,6 +114,12 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
     if (out->target_count == 0 || (out->class_count && out->target_count != 1))
         return slm_damaged(ctx, "targets");
     out->named = json_is_true(named);
+    out->index_base = -1;
+    if (json_object_get(object, "index_base")) {
+        size_t base;
+        SLM_TRY(slm_load_count(object, "index_base", 1, &base, ctx));
+        out->index_base = (int)base;
+    }
 
     SLM_ARENA(scratch);
     bool *taken;

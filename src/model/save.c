@@ -45,6 +45,8 @@ json_t *slm_encoder_to_json(const slm_encoder *encoder)
                                 "offset", t->offset, "scale", t->scale));
     slm_json_set(&object, "columns", slm_json_count(encoder->columns));
     slm_json_set(&object, "named", json_boolean(encoder->named));
+    if (encoder->index_base >= 0)
+        slm_json_set(&object, "index_base", json_integer(encoder->index_base));
     slm_json_set(&object, "inputs", inputs);
     slm_json_set(&object, "targets", targets);
     slm_json_set(&object, "classes", slm_json_strings(encoder->classes, encoder->class_count));
