@@ -120,6 +120,13 @@ void cli_text_cell(cli_grid *grid, const char *text)
     add_cell(grid, text, strlen(text));
 }
 
+void cli_last_cell(cli_grid *grid, const char *text)
+{
+    json_t *row = json_array_get(grid->rows, json_array_size(grid->rows) - 1);
+    cli_text_cell(grid, text);
+    json_array_append_new(row, json_null()); /* marks the cell before it */
+}
+
 void cli_number_cell(cli_grid *grid, const char *format, double value)
 {
     cli_cells(grid, isnan(value) ? "-" : format, value);
@@ -174,7 +181,8 @@ void cli_print_grid(cli_grid *grid)
     CLI_AUTO size_t *widths = cli_need(calloc(columns, sizeof *widths));
     json_array_foreach (grid->rows, r, row)
         json_array_foreach (row, c, cell) {
-            size_t width = width_of(json_string_value(cell));
+            bool runs_on = json_is_null(cell) || json_is_null(json_array_get(row, c + 1));
+            size_t width = runs_on ? 0 : width_of(json_string_value(cell));
             widths[c] = width > widths[c] ? width : widths[c];
         }
     cli_clear_progress();
@@ -182,6 +190,10 @@ void cli_print_grid(cli_grid *grid)
         int owed = 0; /* spaces, printed only if text follows */
         json_array_foreach (row, c, cell) {
             const char *text = json_string_value(cell);
+            if (json_is_null(json_array_get(row, c + 1))) {
+                printf("%*s%s", owed, "", text);
+                break;
+            }
             int spare = (int)(widths[c] - width_of(text));
             bool right = grid->align[c < letters ? c : letters - 1] == 'r';
             if (*text)

@@ -29,6 +29,9 @@ void cli_cells(cli_grid *grid, const char *format, ...) CLI_PRINTF(2, 3);
 void cli_text_cell(cli_grid *grid, const char *text);
 void cli_number_cell(cli_grid *grid, const char *format, double value);
 
+/* Ends a row with text that may run past its column. */
+void cli_last_cell(cli_grid *grid, const char *text);
+
 /* Adds a cell such as "3: a, b, c" for an array of strings, cut short if it is long. */
 void cli_list_cell(cli_grid *grid, const json_t *names);
 

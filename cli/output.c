@@ -57,6 +57,20 @@ static bool is_same_file(const char *input, const struct stat *output)
            file.st_dev == output->st_dev && file.st_ino == output->st_ino;
 }
 
+static bool is_input(const cli_call *call, const struct stat *output)
+{
+    for (size_t i = call->command->rewrites; i < CLI_MAX_OPERANDS; i++)
+        if (call->operands[i] && is_same_file(call->operands[i], output))
+            return true;
+    for (size_t i = 0; i < CLI_MAX_FLAGS; i++) {
+        const cli_flag *flag = &call->command->flags[i];
+        if (flag->argument && strcmp(flag->argument, "DATA") == 0 && cli_value(call, flag->name) &&
+            is_same_file(cli_value(call, flag->name), output))
+            return true;
+    }
+    return false;
+}
+
 /* Names the file that `path` leads to, and a temporary one beside it. Returns 0 or an errno. */
 static int choose_names(const char *path)
 {
@@ -95,10 +109,9 @@ slimelm_status cli_check_output(cli_call *call, const char *path)
             return cannot_write(call, path, S_ISDIR(old.st_mode) ? EISDIR : errno);
         if (!S_ISREG(old.st_mode))
             return SLIMELM_OK;
-        for (size_t i = call->command->rewrites; i < CLI_MAX_OPERANDS; i++)
-            if (call->operands[i] && is_same_file(call->operands[i], &old))
-                return cli_fail(call, SLIMELM_EINVAL,
-                                "%s is an input, and the output would replace it", path);
+        if (is_input(call, &old))
+            return cli_fail(call, SLIMELM_EINVAL, "%s is an input, and the output would replace it",
+                            path);
     } else if (errno != ENOENT) {
         return cannot_write(call, path, errno);
     }

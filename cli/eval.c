@@ -1,0 +1,129 @@
+#include "console.h"
+
+#include <math.h>
+
+/* A larger confusion matrix would not fit a terminal. */
+enum { MOST_CLASSES_SHOWN = 30 };
+
+static void add_counts(cli_grid *grid, const json_t *counts)
+{
+    for (size_t c = 0; c < json_array_size(counts); c++)
+        cli_cells(grid, "%.9g", json_number_value(json_array_get(counts, c)));
+}
+
+static void print_confusion(const json_t *scores)
+{
+    const json_t *classes = json_object_get(scores, "classes");
+    const json_t *unseen = json_object_get(scores, "unseen_labels");
+    size_t count = json_array_size(classes);
+    if (count > MOST_CLASSES_SHOWN) {
+        puts("\nThe confusion matrix is too wide to show; --json gives it.");
+        return;
+    }
+    cli_grid grid = {.align = "lr"};
+    cli_row(&grid, "True \\ predicted");
+    bool any_unseen = false;
+    for (size_t c = 0; c < count; c++) {
+        cli_text_cell(&grid, json_string_value(json_array_get(classes, c)));
+        any_unseen |= json_number_value(json_array_get(unseen, c)) > 0;
+    }
+    for (size_t c = 0; c < count; c++) {
+        cli_row(&grid, NULL);
+        cli_text_cell(&grid, json_string_value(json_array_get(classes, c)));
+        add_counts(&grid, json_array_get(json_object_get(scores, "confusion"), c));
+    }
+    if (any_unseen) {
+        cli_row(&grid, "(never seen)");
+        add_counts(&grid, unseen);
+    }
+    putchar('\n');
+    cli_print_grid(&grid);
+}
+
+static void print_classification(const json_t *scores)
+{
+    static const char *const names[][2] = {{"Log loss", "log_loss"},
+                                           {"Brier score", "brier"},
+                                           {"AUC", "auc"},
+                                           {"Calibration error", "calibration_error"}};
+    cli_grid grid = {.align = "l"};
+    cli_row(&grid, "Rows\t%.0f", cli_number(scores, "rows"));
+    cli_row(&grid, "Accuracy\t%.2f%%", 100 * cli_number(scores, "accuracy"));
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        cli_row(&grid, "%s", names[i][0]);
+        cli_number_cell(&grid, "%.4f", cli_number(scores, names[i][1]));
+    }
+    cli_print_grid(&grid);
+
+    grid.align = "lr";
+    cli_row(&grid, "Class\tRows\tPrecision\tRecall\tAUC");
+    const char *label;
+    json_t *one;
+    json_object_foreach (json_object_get(scores, "by_class"), label, one) {
+        cli_row(&grid, NULL);
+        cli_text_cell(&grid, label);
+        cli_number_cell(&grid, "%.9g", cli_number(one, "rows"));
+        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "precision"));
+        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "recall"));
+        cli_number_cell(&grid, "%.4f", cli_number(one, "auc"));
+    }
+    putchar('\n');
+    cli_print_grid(&grid);
+    print_confusion(scores);
+}
+
+static double of_target(const json_t *scores, const char *key, const char *target)
+{
+    return cli_number(json_object_get(scores, key), target);
+}
+
+static void print_regression(const json_t *scores)
+{
+    double level = cli_number(scores, "interval");
+    printf("Rows  %.0f\n\n", cli_number(scores, "rows"));
+    cli_grid grid = {.align = "lr"};
+    cli_row(&grid, "Target\tRMSE\tMAE\tR²");
+    if (!isnan(level))
+        cli_cells(&grid, "Inside %g%% interval\tIts mean width", 100 * level);
+    const char *target;
+    json_t *rmse;
+    json_object_foreach (json_object_get(scores, "rmse_by_target"), target, rmse) {
+        cli_row(&grid, NULL);
+        cli_text_cell(&grid, target);
+        cli_number_cell(&grid, "%.5g", of_target(scores, "rmse_by_target", target));
+        cli_number_cell(&grid, "%.5g", of_target(scores, "mae_by_target", target));
+        cli_number_cell(&grid, "%.4f", of_target(scores, "r2_by_target", target));
+        if (!isnan(level))
+            cli_cells(&grid, "%.1f%%\t%.5g", 100 * of_target(scores, "coverage_by_target", target),
+                      of_target(scores, "width_by_target", target));
+    }
+    cli_print_grid(&grid);
+}
+
+static slimelm_status run(cli_call *call)
+{
+    double level = 0.9;
+    CLI_TRY(cli_fraction(call, "interval", &level));
+    CLI_TRY(cli_load_model_and_table(call));
+    bool classifies = slimelm_model_classes(call->model) > 0;
+    if (classifies && cli_value(call, "interval"))
+        return cli_fail(call, SLIMELM_EINVAL, "%s predicts classes, which have no --interval",
+                        call->operands[0]);
+    char *text;
+    CLI_TRY(slimelm_evaluate(call->model, call->table, level, call->options, &text, &call->err));
+    json_auto_t *scores = cli_take_json(text);
+    (call->json ? cli_print_json : classifies ? print_classification : print_regression)(scores);
+    return SLIMELM_OK;
+}
+
+const cli_command cli_eval = {
+    .name = "eval",
+    .operands = {"MODEL", "DATA"},
+    .summary = "Score a model on a table",
+    .description = "Compares the model's predictions with the target in DATA. For an honest score, "
+                   "use rows that it was not trained on, or see 'slimelm cv'.",
+    .options = "weights @reading @running",
+    .flags = {{"interval", "LEVEL", "The intervals whose coverage is measured (default: 0.9)"}},
+    .examples = {"eval model.json test.csv", "eval model.json test.csv --weights cost --json"},
+    .run = run,
+};

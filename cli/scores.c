@@ -1,0 +1,26 @@
+#include "scores.h"
+
+#include <string.h>
+
+bool cli_classifies(const json_t *result)
+{
+    return strcmp(cli_text(result, "task"), "classification") == 0;
+}
+
+void cli_score_headings(cli_grid *grid, const json_t *result)
+{
+    cli_cells(grid, "%s\tNodes\tNumbers",
+              cli_classifies(result) ? "Accuracy\tSpread\tLog loss"
+                                     : "Relative RMSE\tSpread\tRMSE");
+}
+
+void cli_score_cells(cli_grid *grid, const json_t *setting)
+{
+    if (json_object_get(setting, "accuracy"))
+        cli_cells(grid, "%.2f%%\t%.2f\t%.4f", 100 * cli_number(setting, "accuracy"),
+                  100 * cli_number(setting, "spread"), cli_number(setting, "log_loss"));
+    else
+        cli_cells(grid, "%.4f\t%.4f\t%.5g", cli_number(setting, "relative_rmse"),
+                  cli_number(setting, "spread"), cli_number(setting, "rmse"));
+    cli_cells(grid, "%.0f\t%.0f", cli_number(setting, "nodes"), cli_number(setting, "numbers"));
+}
