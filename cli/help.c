@@ -34,14 +34,16 @@ void cli_print_overview(FILE *out)
         out);
 }
 
-void cli_print_usage(const cli_command *command)
+char *cli_usage(const cli_command *command)
 {
-    fputs(command->name, stdout);
+    char text[128];
+    int length = snprintf(text, sizeof text, "%s", command->name);
     for (size_t i = 0; i < CLI_MAX_OPERANDS && command->operands[i]; i++)
-        printf(" %s", command->operands[i]);
-    if (command->needs_output)
-        printf(" -o %s", command->needs_output);
-    puts(" [options]");
+        length += snprintf(text + length, sizeof text - length, " %s", command->operands[i]);
+    snprintf(text + length, sizeof text - length, "%s%s [options]",
+             command->needs_output ? " -o " : "",
+             command->needs_output ? command->needs_output : "");
+    return cli_need(strdup(text));
 }
 
 const char *cli_group_title(const char *group)
@@ -72,9 +74,8 @@ static void print_option(const json_t *option)
 
 void cli_print_help(const cli_command *command)
 {
-    fputs("Usage: slimelm ", stdout);
-    cli_print_usage(command);
-    putchar('\n');
+    CLI_AUTO char *usage = cli_usage(command);
+    printf("Usage: slimelm %s\n\n", usage);
     print_wrapped(command->description ? command->description : command->summary, 0);
     puts("\nExamples:");
     for (size_t i = 0; i < CLI_MAX_EXAMPLES && command->examples[i]; i++)

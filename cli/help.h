@@ -9,8 +9,8 @@ extern const char cli_about[];
 void cli_print_overview(FILE *out);
 void cli_print_help(const cli_command *command);
 
-/* Such as "train DATA -o MODEL [options]". */
-void cli_print_usage(const cli_command *command);
+/* Such as "train DATA -o MODEL [options]". The caller frees it. */
+char *cli_usage(const cli_command *command);
 
 /* The heading of a group of options. */
 const char *cli_group_title(const char *group);

@@ -1,6 +1,7 @@
 /* Finds the command, runs it, and turns the outcome into a message and an exit status. */
 #include "arguments.h"
 #include "console.h"
+#include "generate.h"
 #include "help.h"
 #include "output.h"
 
@@ -20,6 +21,8 @@ static slimelm_status dispatch(cli_call *call, int argc, char **argv)
         printf("slimelm %s\n", slimelm_version());
         return SLIMELM_OK;
     }
+    if (strcmp(argv[0], "--generate") == 0)
+        return cli_generate(call, argv[1]);
     bool help = is_help(argv[0]);
     if (help && argc == 1) {
         cli_print_overview(stdout);
