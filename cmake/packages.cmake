@@ -1,6 +1,6 @@
 # The targets `package` (a .deb) and `package_source` (a .tar.gz).
 set(CPACK_GENERATOR DEB)
-set(CPACK_PACKAGE_CONTACT "The slimelm project" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_CONTACT "The slimelm authors" CACHE STRING "The package's maintainer")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)

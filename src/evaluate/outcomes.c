@@ -78,7 +78,7 @@ slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_t
 {
     size_t weights = SLM_NO_COLUMN;
     if (ctx->call->options->weights)
-        SLM_TRY(slm_find_column(table, "weights", ctx->call->options->weights, &weights, ctx));
+        SLM_TRY(slm_column_lookup(table, "weights", ctx->call->options->weights, &weights, ctx));
     SLM_TRY(slm_outcomes_gather(model, table, slm_all_rows(table), weights, out, ctx));
     note_unscored(out, table, ctx);
     if (out->classes || level == 0 || !(model->intervals.noise || model->intervals.quantiles))
