@@ -261,7 +261,7 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     if (classes)
         SLM_TRY(list_classes(j, ctx));
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, r, ctx));
-    return SLIMELM_OK;
+    return slm_warn_of_leaks(j->table, r, ctx);
 }
 
 slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,

@@ -157,8 +157,9 @@ static slimelm_status judge(const scan *s, size_t column, uint8_t marks, verdict
     slm_content content = slm_column_content(s->table, column);
     if (marks & SLM_ROLE_USE)
         return SLIMELM_OK;
-    if (content == SLM_WORDS || (marks & SLM_ROLE_CATEGORICAL))
-        return judge_words(s, column, marks & SLM_ROLE_CATEGORICAL, out, ctx);
+    bool declared = (marks & SLM_ROLE_CATEGORICAL) || slm_column_is_nominal(s->table, column);
+    if (content == SLM_WORDS || declared)
+        return judge_words(s, column, declared, out, ctx);
     if (content != SLM_DATES)
         return judge_numbers(s, column, out, ctx);
     *out = DATE;

@@ -51,7 +51,7 @@ static slimelm_status add(slimelm_table *table, const char *name, slm_column col
         return status;
     }
     table->named = name && (table->named || table->count == 1);
-    column.style.declared = true;
+
     table->columns[table->count - 1] = column;
     return SLIMELM_OK;
 }

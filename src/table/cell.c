@@ -87,6 +87,24 @@ slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_ce
     return (uintptr_t)word;
 }
 
+static const slm_word **recent_slot(slm_words *words, const char *text, size_t length)
+{
+    return &words->recent[slm_hash(text, length) % SLM_LENGTH(words->recent)];
+}
+
+slm_cell slm_cell_copy(slm_words *words, slm_cell cell)
+{
+    if (!cell || (cell & 1))
+        return cell;
+    const slm_word *word = slm_cell_word(cell);
+    size_t length = strlen(word->text);
+    const slm_word **recent = recent_slot(words, word->text, length);
+    if (!*recent || (*recent)->kind != word->kind || word->kind == SLM_CELL_DATE ||
+        strcmp((*recent)->text, word->text) != 0)
+        *recent = slm_cell_word(slm_cell_make(words, word->text, length, word->kind, word->value));
+    return (uintptr_t)*recent;
+}
+
 static slm_cell_kind classify_word(const char *text, size_t length, bool usual, double *value)
 {
     if (length <= 9) {
@@ -117,7 +135,7 @@ slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const 
     if (kind != SLM_CELL_TEXT)
         return slm_cell_make(words, text, length, kind, value);
 
-    const slm_word **recent = &words->recent[slm_hash(text, length) % SLM_LENGTH(words->recent)];
+    const slm_word **recent = recent_slot(words, text, length);
     if (*recent && strncmp((*recent)->text, text, length) == 0 && !(*recent)->text[length])
         return (uintptr_t)*recent;
     if (length <= 8)

@@ -107,9 +107,16 @@ slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const 
 slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_cell_kind kind,
                        double value);
 
+/* The same cell, owned by `words`. */
+slm_cell slm_cell_copy(slm_words *words, slm_cell cell);
+
 /* Each returns SLM_CELL_TEXT unless the text is one of its kinds. */
 slm_cell_kind slm_parse_number(const char *text, size_t length, double *value);
 slm_cell_kind slm_parse_date(const char *text, size_t length, bool day_first, double *days);
+
+/* In ISO 8601, to the second. Returns `out`. */
+enum { SLM_DATE_ROOM = 40 };
+char *slm_format_date(double days, char out[static SLM_DATE_ROOM]);
 
 static inline bool slm_kind_is_number(slm_cell_kind kind)
 {

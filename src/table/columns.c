@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { COLUMN_BYTES = 256 }; /* about what a column costs, with its name, before any cell */
+
 slimelm_status slm_table_new(const char *name, size_t stores, slimelm_table **out, slm_ctx *ctx)
 {
     slimelm_table *table = calloc(1, sizeof *table);
@@ -74,6 +76,8 @@ slimelm_status slm_table_add_column(slimelm_table *table, const char *name, bool
         return slm_fail(ctx, SLIMELM_ELIMIT, "%s is past the limit of %d columns", table->name,
                         SLM_MAX_COLUMNS);
     if (table->count == table->capacity) {
+        table->bytes += (table->capacity + 8) * COLUMN_BYTES;
+        SLM_TRY(slm_table_check_memory(table, 0, ctx));
         RESIZE(ctx, table->columns, 2 * table->capacity + 8);
         table->capacity = 2 * table->capacity + 8;
     }
@@ -86,17 +90,12 @@ slimelm_status slm_table_add_column(slimelm_table *table, const char *name, bool
 
 slimelm_status slm_table_copy_columns(const slimelm_table *from, slimelm_table *to, slm_ctx *ctx)
 {
-    to->origin = from->origin;
-    to->named = from->named;
+
     for (size_t j = to->count; j < from->count; j++) {
         SLM_TRY(slm_table_add_column(to, from->names.text[j], from->columns[j].sparse, ctx));
         slm_style *style = &to->columns[j].style;
         *style = from->columns[j].style;
-        if (style->unlisted && !(style->unlisted & 1)) {
-            const slm_word *word = slm_cell_word(style->unlisted);
-            style->unlisted =
-                slm_cell_make(to->stores, word->text, strlen(word->text), word->kind, word->value);
-        }
+        style->unlisted = slm_cell_copy(to->stores, style->unlisted);
     }
     return to->stores->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }

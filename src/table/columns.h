@@ -14,7 +14,7 @@ enum { SLM_DAY_FIRST, SLM_MONTH_FIRST };
 /* How a column's cells are understood. The batches of a stream inherit it. */
 typedef struct {
     slm_content content;
-    bool declared;     /* by the file's format, and not guessed */
+    bool nominal;      /* the file lists its categories */
     int8_t decimal;    /* or SLM_GUESS while no cell has told */
     int8_t date_order; /* likewise */
     bool has_numbers;  /* so "None" and "-" are missing cells, even in the text view */
@@ -35,12 +35,12 @@ typedef struct {
  */
 typedef struct {
     const char *format, *encoding;
-    bool gzip, header;
+    bool gzip;
     char delimiter, quote;
     size_t skipped_lines;
     bool indexed; /* LIBSVM */
     size_t index_base;
-    char sheet[128];
+    const char *sheet;
 } slm_origin;
 
 struct slimelm_table {
@@ -55,7 +55,7 @@ struct slimelm_table {
     slm_index names;
     size_t store_count;
     slm_words *stores; /* one for each thread that fills the table */
-    size_t bytes;      /* held by `cells` and `rows` */
+    size_t bytes;      /* held by the columns */
 };
 
 /* An empty table that `stores` threads may fill. */

@@ -1,8 +1,10 @@
 /* Dates and times in their usual spellings, as days since 1970-01-01 UTC. */
 #include "table/cell.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 
 enum { MOST_PARTS = 3 };
 
@@ -179,4 +181,15 @@ slm_cell_kind slm_parse_date(const char *text, size_t length, bool day_first, do
     if (day && month)
         return by_day == by_month ? SLM_CELL_DATE : SLM_CELL_EITHER_FIRST;
     return day ? SLM_CELL_DAY_FIRST : month ? SLM_CELL_MONTH_FIRST : SLM_CELL_TEXT;
+}
+
+char *slm_format_date(double days, char out[static SLM_DATE_ROOM])
+{
+    struct tm date;
+    time_t seconds = (time_t)llround(days * 86400);
+    const char *format = seconds % 86400 == 0 ? "%Y-%m-%d" : "%Y-%m-%d %H:%M:%S";
+    *out = '\0';
+    if (gmtime_r(&seconds, &date))
+        strftime(out, SLM_DATE_ROOM, days >= 0 && days < 1 ? "%H:%M:%S" : format, &date);
+    return out;
 }

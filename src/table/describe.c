@@ -4,8 +4,6 @@
 #include "table/columns.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <time.h>
 
 enum { EXAMPLES = 5 };
 
@@ -21,14 +19,9 @@ static json_t *sign_or_null(char sign)
 
 static json_t *bound(slm_content content, double value)
 {
-    struct tm date;
-    time_t seconds = content == SLM_DATES && isfinite(value) ? (time_t)llround(value * 86400) : 0;
-    if (content != SLM_DATES || !isfinite(value) || !gmtime_r(&seconds, &date))
-        return slm_json_number(value);
-    char text[64];
-    const char *format = seconds % 86400 == 0 ? "%Y-%m-%d" : "%Y-%m-%d %H:%M:%S";
-    strftime(text, sizeof text, value >= 0 && value < 1 ? "%H:%M:%S" : format, &date);
-    return json_string(text);
+    char room[SLM_DATE_ROOM];
+    return content == SLM_DATES && isfinite(value) ? json_string(slm_format_date(value, room))
+                                                   : slm_json_number(value);
 }
 
 static void describe_numbers(const slimelm_table *table, size_t column, json_t **out, slm_ctx *ctx)

@@ -253,7 +253,7 @@ static slimelm_status add_columns(const slm_sample_row *header, size_t shift, si
             noted = true;
         }
     }
-    shape->named = shape->origin.header = header != NULL;
+    shape->named = header != NULL;
     return SLIMELM_OK;
 }
 

@@ -19,6 +19,9 @@ typedef struct {
 
     /* Adds rows until the table has `rows` or the file ends. */
     slimelm_status (*read)(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx);
+
+    /* Frees what `state` holds outside the stream's arena; may be NULL. */
+    void (*close)(slm_stream *stream);
 } slm_format;
 
 struct slm_stream {
@@ -32,5 +35,15 @@ struct slm_stream {
 };
 
 extern const slm_format slm_format_delimited, slm_format_libsvm, slm_format_arff, slm_format_xlsx;
+
+/* Passes blank lines and comments. `length` is the next line's with its LF, or 0 at the end. */
+slimelm_status slm_next_line(slm_source *source, char comment, size_t *length, slm_ctx *ctx);
+
+/* Sets the cells of the row after the table's last from the source's first line. */
+typedef slimelm_status slm_row_fn(slm_stream *stream, slimelm_table *table, slm_ctx *ctx);
+
+/* A format's `read`, for one with a row on each line. Adds the line's number to any error. */
+slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, char comment,
+                              slm_row_fn *read_row, slm_ctx *ctx);
 
 #endif

@@ -1,11 +1,13 @@
 #include "table/reader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { START_BYTES = 1 << 16, MOST_THREADS = 16 };
+enum { START_BYTES = 1 << 18, MOST_THREADS = 16 };
 
 /* In the order of --input-format. The last one that recognises a file reads it. */
-static const slm_format *const formats[] = {&slm_format_delimited};
+static const slm_format *const formats[] = {&slm_format_delimited, &slm_format_libsvm,
+                                            &slm_format_arff, &slm_format_xlsx};
 
 static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
 {
@@ -15,6 +17,9 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
         if (options->input_format == SLM_GUESS ? formats[i]->recognise(&stream->source)
                                                : options->input_format == (int)i)
             stream->format = formats[i];
+    if (stream->source.zip != (stream->format == &slm_format_xlsx))
+        return slm_fail(ctx, SLIMELM_EDATA, "%s is not in the format %s (see --input-format)",
+                        stream->source.name, stream->format->name);
     uint64_t unused = options->given & slm_option_group("reading") & ~stream->format->options &
                       ~SLM_OPT(input_format);
     if (unused)
@@ -51,6 +56,7 @@ static slimelm_status remember(slimelm_table *shape, const slimelm_table *batch,
         shape->columns[j].style = batch->columns[j].style;
         shape->columns[j].style.unlisted = unlisted;
     }
+    shape->origin.index_base = batch->origin.index_base;
     return slm_table_copy_columns(batch, shape, ctx);
 }
 
@@ -64,6 +70,11 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_TRY(slm_table_new(stream->source.name, local.threads, &table, ctx));
     SLM_TRY(slm_table_copy_columns(stream->shape, table, ctx));
+    table->origin = stream->shape->origin;
+    table->named = stream->shape->named;
+    const char *sheet = table->origin.sheet;
+    if (sheet)
+        SLM_COPY(ctx, &table->memory, table->origin.sheet, sheet, strlen(sheet) + 1);
     SLM_TRY(stream->format->read(stream, table, rows, &local));
     stream->ended = table->rows < rows;
     if (stream->batches++ && !table->rows)
@@ -102,6 +113,8 @@ void slm_stream_close(slm_stream *stream)
 {
     if (!stream)
         return;
+    if (stream->state && stream->format->close)
+        stream->format->close(stream);
     slm_source_close(&stream->source);
     slimelm_table_free(stream->shape);
     slm_arena_free(&stream->memory);

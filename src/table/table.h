@@ -64,6 +64,9 @@ slimelm_status slm_column_lookup(const slimelm_table *table, const char *option,
 typedef enum { SLM_EMPTY, SLM_NUMBERS, SLM_TRUTHS, SLM_DATES, SLM_WORDS } slm_content;
 slm_content slm_column_content(const slimelm_table *table, size_t column);
 
+/* True if the file itself says that the column holds categories. */
+bool slm_column_is_nominal(const slimelm_table *table, size_t column);
+
 /* True if every row outside `listed` (rising, and owned by the table) holds the number 0. */
 bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed);
 

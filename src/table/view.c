@@ -24,7 +24,7 @@ const char *slm_table_name(const slimelm_table *table)
 char *slm_table_where(const slimelm_table *table, size_t row, char out[static 256])
 {
     if (table->lines)
-        snprintf(out, 256, "%.220s, %s %zu", table->name, *table->origin.sheet ? "row" : "line",
+        snprintf(out, 256, "%.220s, %s %zu", table->name, table->origin.sheet ? "row" : "line",
                  table->lines[row]);
     else
         snprintf(out, 256, "row %zu", row + 1);
@@ -64,6 +64,11 @@ slm_content slm_column_content(const slimelm_table *table, size_t column)
 slm_column_type slm_column_type_of(const slimelm_table *table, size_t column)
 {
     return slm_column_content(table, column) == SLM_WORDS ? SLM_COLUMN_TEXT : SLM_COLUMN_NUMBER;
+}
+
+bool slm_column_is_nominal(const slimelm_table *table, size_t column)
+{
+    return table->columns[column].style.nominal;
 }
 
 bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed)
