@@ -13,6 +13,7 @@ typedef struct {
     const slimelm_options *options;
     slm_roles *roles;
     uint8_t *marks; /* for each column */
+    bool first_batch;
     slm_arena scratch;
 } job;
 
@@ -222,7 +223,7 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
             ctx, SLIMELM_ELIMIT,
             "%s: the target '%s' has %zu classes, past the limit of %d; see --target and --task",
             file, target_name(j, 0), levels.count, SLM_MAX_CLASSES);
-    if (levels.count == 1)
+    if (levels.count == 1 && !j->first_batch)
         return slm_fail(
             ctx, SLIMELM_EDATA,
             "%s: the target '%s' has only one class, '%.60s', and classification needs two or more",
@@ -260,20 +261,33 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     }
     if (classes)
         SLM_TRY(list_classes(j, ctx));
-    SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, r, ctx));
+    bool keep_constants = j->first_batch || j->options->scale == SLM_SCALE_NONE;
+    SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
     return slm_warn_of_leaks(j->table, r, ctx);
+}
+
+static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_options *options,
+                                     bool first_batch, slm_roles *out, slm_ctx *ctx)
+{
+    *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
+    SLM_SCOPED(job, j, job_free);
+    j = (job){.table = table, .options = options, .roles = out, .first_batch = first_batch};
+    slimelm_status status = assign(&j, ctx);
+    if (status != SLIMELM_OK)
+        slm_roles_free(out);
+    return status;
 }
 
 slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
                                 slm_roles *out, slm_ctx *ctx)
 {
-    *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
-    SLM_SCOPED(job, j, job_free);
-    j = (job){.table = table, .options = options, .roles = out};
-    slimelm_status status = assign(&j, ctx);
-    if (status != SLIMELM_OK)
-        slm_roles_free(out);
-    return status;
+    return assign_or_free(table, options, false, out, ctx);
+}
+
+slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_options *options,
+                                      slm_roles *out, slm_ctx *ctx)
+{
+    return assign_or_free(table, options, true, out, ctx);
 }
 
 void slm_roles_free(slm_roles *roles)

@@ -1,9 +1,14 @@
-/* The steps of slm_assign_roles. */
+/* Roles for a first batch, and the steps of slm_assign_roles. */
 #ifndef SLM_ENCODE_ROLES_H
 #define SLM_ENCODE_ROLES_H
 
 #include "core/options.h"
 #include "encode/data.h"
+
+/* slm_assign_roles for a batch that more rows will follow: one class is enough, and a column that
+ * is constant so far is kept. */
+slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_options *options,
+                                      slm_roles *out, slm_ctx *ctx);
 
 /* What the options say of a column, as a set. */
 enum {
@@ -17,7 +22,8 @@ enum {
 
 /* Chooses the inputs and their kinds, once the targets and rows are known. */
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
-                                 const uint8_t *marks, slm_roles *roles, slm_ctx *ctx);
+                                 const uint8_t *marks, bool keep_constants, slm_roles *roles,
+                                 slm_ctx *ctx);
 
 /* Warns of inputs that give the target away. */
 slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx);

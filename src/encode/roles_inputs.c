@@ -196,7 +196,8 @@ static bool is_candidate(uint8_t marks)
 }
 
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
-                                 const uint8_t *marks, slm_roles *roles, slm_ctx *ctx)
+                                 const uint8_t *marks, bool keep_constants, slm_roles *roles,
+                                 slm_ctx *ctx)
 {
     size_t columns = slm_table_columns(table);
     bool own_matrix = SLM_GIVEN(options, nodes) && options->nodes == 0 && options->direct &&
@@ -214,6 +215,7 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
             continue;
         if (!own_matrix && !slm_table_is_plain(table))
             SLM_TRY(judge(&s, j, marks[j], &v, ctx));
+        v = v == CONSTANT && keep_constants ? USED : v;
         verdicts[j] = (uint8_t)v;
         weakest = v < weakest ? v : weakest;
     }
