@@ -1,0 +1,95 @@
+#include "console.h"
+#include "output.h"
+
+#include <math.h>
+#include <string.h>
+
+static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
+{
+    double rows = cli_number(summary, "rows");
+    if (isnan(rows))
+        return;
+    cli_row(grid, "Worst error\t%.2g%s, over %.0f rows", cli_number(summary, "max_error"),
+            classifies ? " in a probability" : "", rows);
+    if (classifies)
+        cli_row(grid, "Labels changed\t%.0f", cli_number(summary, "labels_changed"));
+    if (json_object_get(summary, "accuracy"))
+        cli_row(grid, "Accuracy\t%.2f%% (before export, %.2f%%)",
+                100 * cli_number(summary, "exported_accuracy"),
+                100 * cli_number(summary, "accuracy"));
+    if (json_object_get(summary, "rmse"))
+        cli_row(grid, "RMSE\t%.5g (before export, %.5g)", cli_number(summary, "exported_rmse"),
+                cli_number(summary, "rmse"));
+}
+
+static void print_summary(const cli_call *call, const json_t *summary, const char *header_path)
+{
+    cli_grid grid = {.align = "l"};
+    cli_row(&grid, "Wrote");
+    cli_text_cell(&grid, call->output);
+    if (header_path) {
+        cli_row(&grid, "Header");
+        cli_text_cell(&grid, header_path);
+    }
+    cli_row(&grid, "Precision\t%s", cli_text(summary, "precision"));
+    cli_row(&grid, "Constant data\t%.0f bytes", cli_number(summary, "bytes"));
+    if (json_object_get(summary, "stack_bytes")) {
+        cli_row(&grid, "Stack\tat most %.0f bytes", cli_number(summary, "stack_bytes"));
+        cli_row(&grid, "Call\t%s_predict(in, out)", cli_text(summary, "name"));
+    }
+    print_scores(&grid, summary, slimelm_model_classes(call->model) > 0);
+    cli_print_grid(&grid);
+}
+
+static slimelm_status run(cli_call *call)
+{
+    const char *check = cli_value(call, "check");
+    bool piped = cli_is_standard_stream(call->output);
+    if (piped && (call->json || check))
+        return cli_fail(call, SLIMELM_EINVAL, "-o - and --%s would both write to standard output",
+                        check ? "check" : "json");
+    CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
+    if (check)
+        CLI_TRY(slimelm_table_read(check, call->options, &call->table, &call->err));
+
+    CLI_AUTO char *bytes = NULL;
+    CLI_AUTO char *header = NULL;
+    CLI_AUTO char *header_path = NULL;
+    size_t size;
+    char *json;
+    CLI_TRY(slimelm_export(call->model, call->output, call->options, &bytes, &size, &header,
+                           &call->err));
+    CLI_TRY(slimelm_export_describe(call->model, call->output, call->table, call->options, &json,
+                                    &call->err));
+    json_auto_t *summary = cli_take_json(json);
+    if (header) {
+        header_path = cli_need(strdup(call->output));
+        header_path[strlen(header_path) - 1] = 'h';
+        CLI_TRY(cli_check_output(call, header_path));
+        CLI_TRY(cli_write_output(call, header_path, header, strlen(header)));
+    }
+    CLI_TRY(cli_write_output(call, call->output, bytes, size));
+    if (call->json)
+        cli_print_json(summary);
+    else if (!piped)
+        print_summary(call, summary, header_path);
+    return SLIMELM_OK;
+}
+
+const cli_command cli_export = {
+    .name = "export",
+    .operands = {"MODEL"},
+    .needs_output = "FILE",
+    .summary = "Write a model as C or ONNX",
+    .description =
+        "Writes one C99 header that takes raw units and needs no heap. If FILE ends in "
+        ".c, writes a source file and its header; if in .onnx, an ONNX graph. With int16 "
+        "or int8, the C uses integers throughout, and gives the same bits on any target.",
+    .options = "@export precision @reading @running",
+    .flags = {{"output", "FILE", "Where to write: NAME.h, NAME.c or NAME.onnx"},
+              {"check", "DATA", "Report how the exported answers differ from the model's on DATA"}},
+    .examples = {"export model.json -o pump.h",
+                 "export model.json -o pump.c --precision int8 --check test.csv",
+                 "export model.json -o pump.onnx"},
+    .run = run,
+};

@@ -1,0 +1,141 @@
+#include "export/check.h"
+
+#include "export/sample.h"
+#include "model/predict.h"
+
+#include <float.h>
+
+enum { BLOCK_ROWS = 1024, SAMPLE_ROWS = 256 };
+
+typedef struct {
+    double max_error;
+    size_t labels_changed, scored;
+    double loss[2]; /* rows right, or squared error: the model's, then the program's */
+} tally;
+
+static void count_row(const slm_program *p, const double *const answers[2], double truth, tally *t)
+{
+    bool classifies = p->head.kind != SLM_HEAD_LINEAR;
+    for (size_t k = 0; k < p->outputs; k++) {
+        double error = fabs(answers[0][k] - answers[1][k]);
+        t->max_error = fmax(t->max_error, fmin(error, DBL_MAX));
+    }
+    t->labels_changed += classifies && slm_best_class(answers[0], p->outputs) !=
+                                           slm_best_class(answers[1], p->outputs);
+    t->scored += !isnan(truth);
+    for (size_t side = 0; side < 2 && !isnan(truth); side++)
+        t->loss[side] += classifies ? (double)slm_best_class(answers[side], p->outputs) == truth
+                                    : pow(answers[side][0] - truth, 2);
+}
+
+static slimelm_status count_rows(const slm_program *p, const double *raw, const double *truth,
+                                 size_t rows, tally *t, slm_ctx *ctx)
+{
+    SLM_ARENA(arena);
+    const slm_encoder *encoder = &p->model->encoder;
+    double *exact, *exported;
+    SLM_NEW(ctx, &arena, exact, rows * p->outputs);
+    SLM_NEW(ctx, &arena, exported, rows * p->outputs);
+    SLM_TRY(slm_predict_raw(p->model, raw, rows, exact, ctx));
+    SLM_TRY(slm_program_run(p, raw, rows, exported, ctx));
+    for (size_t r = 0; r < rows; r++)
+        count_row(p, (const double *[]){exact + r * p->outputs, exported + r * p->outputs},
+                  truth ? truth[r * encoder->target_count] : NAN, t);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, json_t **summary,
+                               slm_ctx *ctx)
+{
+    SLM_ARENA(arena);
+    const slm_encoder *encoder = &p->model->encoder;
+    slm_rows rows = slm_all_rows(check);
+    double *raw, *truth;
+    SLM_NEW(ctx, &arena, raw, slm_times(rows.count, encoder->input_count));
+    SLM_NEW(ctx, &arena, truth, slm_times(rows.count, encoder->target_count));
+    SLM_TRY(slm_read_inputs(encoder, check, rows, raw, ctx));
+    slm_ctx optional = *ctx;
+    optional.err = NULL;
+    slimelm_status status = slm_read_targets(encoder, check, rows, truth, &optional);
+    if (status == SLIMELM_ENOMEM)
+        return slm_no_memory(ctx);
+
+    tally t = {0};
+    for (size_t first = 0; first < rows.count; first += BLOCK_ROWS)
+        SLM_TRY(count_rows(p, raw + first * encoder->input_count,
+                           status == SLIMELM_OK ? truth + first * encoder->target_count : NULL,
+                           slm_min(BLOCK_ROWS, rows.count - first), &t, ctx));
+    slm_json_set(summary, "rows", slm_json_count(rows.count));
+    slm_json_set(summary, "max_error", slm_json_number(t.max_error));
+    slm_json_set(summary, "labels_changed", slm_json_count(t.labels_changed));
+    static const char *const keys[2][2] = {{"rmse", "exported_rmse"},
+                                           {"accuracy", "exported_accuracy"}};
+    for (size_t side = 0; side < 2 && t.scored > 0; side++) {
+        double mean = t.loss[side] / (double)t.scored;
+        slm_json_set(summary, keys[encoder->class_count > 0][side],
+                     slm_json_number(encoder->class_count ? mean : sqrt(mean)));
+    }
+    return SLIMELM_OK;
+}
+
+/* PREFIX_predict takes floats at every precision but double. */
+static void check_inputs(const slm_program *p, slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &p->model->encoder;
+    for (size_t i = 0; i < encoder->input_count && p->precision != SLM_DOUBLE; i++) {
+        const slm_input *input = &encoder->inputs[i];
+        if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
+            continue;
+        float size = (float)fmax(fabs(input->min), fabs(input->max));
+        double gap = isinf(size) ? INFINITY : fmax(nextafterf(size, INFINITY) - size, FLT_MIN);
+        if (gap > 1e-3 * input->deviation)
+            slm_note(ctx,
+                     "a float cannot hold '%s' well: it runs from %.10g to %.10g, where floats are "
+                     "%.3g apart; shift or scale it before training, or use --precision double",
+                     input->name, input->min, input->max, gap);
+    }
+}
+
+/* The root mean square error of the worst output, as a probability or in standard deviations. */
+static double typical_error(const slm_program *p, const double *exact, const double *exported)
+{
+    double worst = 0;
+    for (size_t k = 0; k < p->outputs; k++) {
+        double squares = 0, spread = 0;
+        for (size_t at = k; at < SAMPLE_ROWS * p->outputs; at += p->outputs) {
+            squares += pow(exact[at] - exported[at], 2) / SAMPLE_ROWS;
+            spread += pow(exact[at] - exact[k], 2) / SAMPLE_ROWS;
+        }
+        double unit = 1;
+        if (p->head.kind == SLM_HEAD_LINEAR) {
+            const slm_target *target = &p->model->encoder.targets[k];
+            unit = target->scale == 1 && spread > 0 ? sqrt(spread) : fabs(target->scale);
+        }
+        worst = fmax(worst, fmin(sqrt(squares) / unit, DBL_MAX));
+    }
+    return worst;
+}
+
+slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
+{
+    static const double tolerable[] = {1e-6, 1e-4, 0.01, 0.04};
+    SLM_ARENA(arena);
+    double *raw, *exact, *exported;
+    check_inputs(p, ctx);
+    SLM_NEW(ctx, &arena, exact, SAMPLE_ROWS * p->outputs);
+    SLM_NEW(ctx, &arena, exported, SAMPLE_ROWS * p->outputs);
+    SLM_TRY(slm_sample_rows(p->model, "trial", SAMPLE_ROWS, &arena, &raw, ctx));
+    for (size_t k = 0; k < SAMPLE_ROWS * p->model->encoder.input_count; k++)
+        raw[k] = p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
+    SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
+    SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, ctx));
+    double error = typical_error(p, exact, exported);
+    const char *name = slm_precision_name(p->precision);
+    if (error > tolerable[p->precision])
+        slm_note(ctx,
+                 "%s may not hold this model: on made-up rows its answers typically move by %.2g "
+                 "%s; measure with --check, and train with --precision %s or a larger --lambda",
+                 name, error,
+                 p->head.kind == SLM_HEAD_LINEAR ? "standard deviations" : "in probability", name);
+    return SLIMELM_OK;
+}
