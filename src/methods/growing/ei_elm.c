@@ -1,0 +1,34 @@
+/* EI-ELM (Huang and Chen 2008): I-ELM that tries several nodes a step and takes the best. */
+#include "methods/growing/incremental.h"
+
+enum { STEPS = 200 }; /* the most, without --keep */
+
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *path, slm_ctx *ctx)
+{
+    return slm_grow_incrementally(problem, slm_increment_by_projection, true, limit, path, ctx);
+}
+
+static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+{
+    return slm_fit_grown(problem, grow, STEPS, model, ctx);
+}
+
+static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)ctx;
+    (void)rows;
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
+    return SLIMELM_OK;
+}
+
+const slm_method slm_method_ei_elm = {
+    .name = "ei-elm",
+    .family = "growing",
+    .summary = "I-ELM that takes the best of ten nodes at each step",
+    .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
+    .options = SLM_STEPWISE_OPTIONS,
+    .selects = true,
+    .configure = configure,
+    .fit = fit,
+};

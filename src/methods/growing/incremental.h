@@ -1,0 +1,30 @@
+/* What I-ELM, EI-ELM and CI-ELM share: a residual from which nodes are taken one at a time, with no
+ * refit. Columns are centred and weighted as in stepwise/factor.h. */
+#ifndef SLM_METHODS_GROWING_INCREMENTAL_H
+#define SLM_METHODS_GROWING_INCREMENTAL_H
+
+#include "methods/stepwise/path.h"
+
+/* One target's fit. */
+typedef struct {
+    size_t rows, size;
+    const double *target;
+    double *residual;
+    double *weights; /* of the `size` nodes so far, with room for one more */
+} slm_increment;
+
+/* Sets the weight of a new node with outputs `h`, and updates the residual. */
+typedef void slm_increment_fn(const slm_increment *fit, const double *h);
+
+/* I-ELM's rule. */
+slm_increment_fn slm_increment_by_projection;
+
+enum { SLM_TRIES = 10 };
+
+/* Takes the pool's nodes in order, but for constant ones. If `compete`, a step tries the next
+ * SLM_TRIES unused ones, starting over at the pool's end, and takes the one that would remove most
+ * error. */
+slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
+                                      bool compete, size_t limit, slm_path *path, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,92 @@
+/* The pool of OP-ELM (Miche et al. 2010). */
+#include "methods/ranking/press.h"
+
+#include "layer/draw.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAIRS = 500 }; /* sampled for the distances between rows */
+
+slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)ctx;
+    slm_default_nodes(options, rows, 2, 300);
+    if (!SLM_GIVEN(options, scale))
+        options->scale = SLM_SCALE_STANDARD;
+    if (!SLM_GIVEN(options, direct) && !SLM_GIVEN(options, activation))
+        options->direct = true;
+    return SLIMELM_OK;
+}
+
+/* A row's features, with a chance in proportion to its weight. `upto` is their running sum. */
+static const double *draw_row(const slm_data *data, const double *upto, slm_random *random)
+{
+    double point = slm_random_uniform(random, 0, upto[data->rows - 1]);
+    size_t low = 0, high = data->rows - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (point < upto[middle])
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return data->x + low * data->features;
+}
+
+static int rising(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* Widths lie between the 20th and 60th percentiles of the distances between rows that differ. */
+static slimelm_status draw_gaussians(slm_layer *nodes, const slm_data *data, slm_random *random,
+                                     slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    double *upto, distances[PAIRS] = {1};
+    SLM_NEW(ctx, &memory, upto, data->rows);
+    for (size_t i = 0; i < data->rows; i++)
+        upto[i] = (i ? upto[i - 1] : 0) + slm_weight(data, i);
+    size_t count = 0;
+    for (size_t p = 0; p < PAIRS; p++) {
+        const double *a = draw_row(data, upto, random), *b = draw_row(data, upto, random);
+        double square = 0;
+        for (size_t f = 0; f < data->features; f++)
+            square += (a[f] - b[f]) * (a[f] - b[f]);
+        if (square > 1e-200 && square < 1e200)
+            distances[count++] = sqrt(square);
+    }
+    qsort(distances, count, sizeof *distances, rising);
+    for (size_t j = 0; j < nodes->nodes; j++) {
+        double width = slm_random_uniform(random, distances[count / 5], distances[3 * count / 5]);
+        nodes->kind[j] = SLM_NODE_GAUSSIAN;
+        nodes->bias[j] = 1 / (width * width);
+        memcpy(nodes->weights + j * data->features, draw_row(data, upto, random),
+               data->features * sizeof *data->x);
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_draw_mixed_pool(const slm_problem *problem, slm_layer *out, slm_ctx *ctx)
+{
+    const slimelm_options *options = problem->options;
+    const slm_data *data = problem->data;
+    if (SLM_GIVEN(options, activation) || SLM_GIVEN(options, draw))
+        return slm_draw_pool(data, options, out, ctx);
+    size_t direct = options->direct ? data->features : 0, round = options->nodes / 2;
+    SLM_TRY(slm_require_memory(ctx,
+                               8.0 * (double)(direct + options->nodes) * (double)data->features,
+                               "a pool of this size", "use fewer --nodes, or --activation tanh"));
+    SLM_TRY(slm_layer_create(direct + options->nodes, data->features, out, ctx));
+    slm_layer inputs = slm_layer_view(out, 0, direct);
+    slm_layer ridges = slm_layer_view(out, direct, options->nodes - round);
+    slm_layer gaussians = slm_layer_view(out, out->nodes - round, round);
+    slm_random random = slm_random_start(options->seed, "mixed pool", 0);
+    slm_draw_inputs(&inputs);
+    slm_draw_uniform(&ridges, SLM_NODE_TANH,
+                     SLM_GIVEN(options, weight_scale) ? options->weight_scale : 5, &random);
+    return draw_gaussians(&gaussians, data, &random, ctx);
+}

@@ -1,0 +1,59 @@
+#include "methods/stepwise/path.h"
+
+void slm_path_free(slm_path *path)
+{
+    slm_arena_free(&path->memory);
+    path->count = 0;
+}
+
+bool slm_path_wants(const slm_path *path, size_t size, bool last)
+{
+    if (path->count == 0)
+        return true;
+    size_t reached = path->steps[path->count - 1].count;
+    return last ? size > reached : size >= slm_next_size(reached);
+}
+
+slimelm_status slm_path_add(slm_path *path, const size_t *index, size_t size, size_t outputs,
+                            slm_step **out, slm_ctx *ctx)
+{
+    if (path->count == SLM_MAX_STEPS)
+        return slm_fail(ctx, SLIMELM_ELIMIT, "too many nodes to keep; use a smaller --keep");
+    slm_step *step = &path->steps[path->count];
+    step->count = size;
+    SLM_COPY(ctx, &path->memory, step->index, index, size);
+    SLM_NEW(ctx, &path->memory, step->weights, slm_times(outputs, size));
+    SLM_NEW(ctx, &path->memory, step->bias, outputs);
+    path->count++;
+    *out = step;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_path_add_fit(slm_path *path, const slm_factor *factor, size_t size, slm_ctx *ctx)
+{
+    slm_step *step;
+    SLM_TRY(slm_path_add(path, factor->order, size, factor->outputs, &step, ctx));
+    slm_factor_solve(factor, size, step->weights, step->bias);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_path_add_prefixes(slm_path *path, const slm_factor *factor, size_t size,
+                                     slm_ctx *ctx)
+{
+    for (size_t k = 0; k <= size; k++)
+        if (slm_path_wants(path, k, k == size))
+            SLM_TRY(slm_path_add_fit(path, factor, k, ctx));
+    return SLIMELM_OK;
+}
+
+size_t slm_size_limit(const slm_problem *problem, size_t most)
+{
+    const slimelm_options *options = problem->options;
+    return slm_min(SLM_GIVEN(options, keep) ? options->keep : most, problem->pool->nodes);
+}
+
+void slm_default_nodes(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most)
+{
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_min(slm_max(rows / rows_per_node, 20), most);
+}
