@@ -1,0 +1,1 @@
+"""The experiments of the SBELM and parsimonious RELM papers."""
