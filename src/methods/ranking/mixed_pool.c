@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAIRS = 500 }; /* sampled for the distances between rows */
+enum {
+    PAIRS = 500, /* sampled for the distances between rows */
+    PROBES = 12,
+    REDRAWS = 10,
+};
 
 slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
@@ -42,14 +46,10 @@ static int rising(const void *a, const void *b)
 }
 
 /* Widths lie between the 20th and 60th percentiles of the distances between rows that differ. */
-static slimelm_status draw_gaussians(slm_layer *nodes, const slm_data *data, slm_random *random,
-                                     slm_ctx *ctx)
+static void draw_gaussians(slm_layer *nodes, const slm_data *data, const double *upto,
+                           slm_random *random)
 {
-    SLM_ARENA(memory);
-    double *upto, distances[PAIRS] = {1};
-    SLM_NEW(ctx, &memory, upto, data->rows);
-    for (size_t i = 0; i < data->rows; i++)
-        upto[i] = (i ? upto[i - 1] : 0) + slm_weight(data, i);
+    double distances[PAIRS] = {1};
     size_t count = 0;
     for (size_t p = 0; p < PAIRS; p++) {
         const double *a = draw_row(data, upto, random), *b = draw_row(data, upto, random);
@@ -67,7 +67,35 @@ static slimelm_status draw_gaussians(slm_layer *nodes, const slm_data *data, slm
         memcpy(nodes->weights + j * data->features, draw_row(data, upto, random),
                data->features * sizeof *data->x);
     }
-    return SLIMELM_OK;
+}
+
+/* Whether a node's sum takes both signs on a few rows. */
+static bool divides(const slm_layer *node, const slm_data *data, const double *upto,
+                    slm_random *random)
+{
+    int above = 0;
+    for (int p = 0; p < PROBES; p++) {
+        const double *x = draw_row(data, upto, random);
+        double sum = node->bias[0];
+        for (size_t f = 0; f < data->features; f++)
+            sum += node->weights[f] * x[f];
+        above += sum > 0;
+    }
+    return above > 0 && above < PROBES;
+}
+
+/* A steep node that is saturated on nearly every row is drawn again. Ranking would scale its tail
+ * up to unit length, and a new row a little further out would get an enormous score. */
+static void draw_ridges(slm_layer *nodes, double scale, const slm_data *data, const double *upto,
+                        slm_random *random)
+{
+    for (size_t j = 0; j < nodes->nodes; j++) {
+        slm_layer node = slm_layer_view(nodes, j, 1);
+        int draws = 0;
+        do
+            slm_draw_uniform(&node, SLM_NODE_TANH, scale, random);
+        while (++draws < REDRAWS && !divides(&node, data, upto, random));
+    }
 }
 
 slimelm_status slm_draw_mixed_pool(const slm_problem *problem, slm_layer *out, slm_ctx *ctx)
@@ -86,7 +114,13 @@ slimelm_status slm_draw_mixed_pool(const slm_problem *problem, slm_layer *out, s
     slm_layer gaussians = slm_layer_view(out, out->nodes - round, round);
     slm_random random = slm_random_start(options->seed, "mixed pool", 0);
     slm_draw_inputs(&inputs);
-    slm_draw_uniform(&ridges, SLM_NODE_TANH,
-                     SLM_GIVEN(options, weight_scale) ? options->weight_scale : 5, &random);
-    return draw_gaussians(&gaussians, data, &random, ctx);
+    SLM_ARENA(memory);
+    double *upto;
+    SLM_NEW(ctx, &memory, upto, data->rows);
+    for (size_t i = 0; i < data->rows; i++)
+        upto[i] = (i ? upto[i - 1] : 0) + slm_weight(data, i);
+    draw_ridges(&ridges, SLM_GIVEN(options, weight_scale) ? options->weight_scale : 5, data, upto,
+                &random);
+    draw_gaussians(&gaussians, data, upto, &random);
+    return SLIMELM_OK;
 }

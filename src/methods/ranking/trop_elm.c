@@ -9,9 +9,10 @@
 #include "methods/ranking/press.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { GRID = 13, NARROWINGS = 2 };
+enum { GRID = 13, NARROWINGS = 2, FINALISTS = 3 };
 
 typedef struct {
     size_t size, count; /* nodes, and lambdas */
@@ -19,6 +20,7 @@ typedef struct {
     double *vht;     /* V'H'T, size x outputs */
     double *f, *fit; /* size x count, and size x outputs for each lambda */
     double lambda[GRID], press[GRID];
+    size_t best; /* of the lambdas */
 } prefix;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
     size_t outputs, largest;
     double *r, *z;
     prefix prefixes[SLM_MAX_STEPS];
-    size_t first, end;               /* the prefixes being scored */
+    size_t end;                      /* of the prefixes still in the running */
     double *u, *residual, *leverage; /* of a block */
 } search;
 
@@ -95,7 +97,7 @@ static void add_block(void *job, slm_press_block *block)
 {
     search *s = job;
     size_t rows = block->rows, cells = rows * s->outputs;
-    for (prefix *p = s->prefixes + s->first; p < s->prefixes + s->end; p++) {
+    for (prefix *p = s->prefixes; p < s->prefixes + s->end; p++) {
         size_t k = p->size;
         slm_gemm(SLM_AS_IS, SLM_AS_IS, rows, k, k, 1, block->h, rows, p->v, k, 0, s->u, rows);
         for (size_t g = 0; g < p->count; g++)
@@ -117,21 +119,27 @@ typedef struct {
     double lambda, press;
 } choice;
 
-/* Scores the prefixes under test, and leaves only the best of them under test. */
+static int by_press(const void *left, const void *right)
+{
+    const prefix *a = left, *b = right;
+    if (a->press[a->best] != b->press[b->best])
+        return a->press[a->best] < b->press[b->best] ? -1 : 1;
+    return (a->size > b->size) - (a->size < b->size);
+}
+
+/* Scores the prefixes, and leaves the best `survivors` in the running, in order. */
 static slimelm_status score(search *s, const slm_problem *problem, const slm_factor *factor,
-                            choice *best, slm_ctx *ctx)
+                            size_t survivors, slm_ctx *ctx)
 {
     SLM_TRY(slm_press_rows(problem, factor, add_block, s, ctx));
-    *best = (choice){.press = INFINITY};
-    for (size_t i = s->first; i < s->end; i++) {
-        const prefix *p = &s->prefixes[i];
-        for (size_t g = 0; g < p->count; g++)
-            if (p->press[g] < best->press) {
-                *best = (choice){p->size, p->lambda[g], p->press[g]};
-                s->first = i;
-            }
+    for (prefix *p = s->prefixes; p < s->prefixes + s->end; p++) {
+        p->best = 0;
+        for (size_t g = 1; g < p->count; g++)
+            if (p->press[g] < p->press[p->best])
+                p->best = g;
     }
-    s->end = s->first + 1;
+    qsort(s->prefixes, s->end, sizeof *s->prefixes, by_press);
+    s->end = slm_min(s->end, survivors);
     return SLIMELM_OK;
 }
 
@@ -147,12 +155,15 @@ static slimelm_status least_press(const slm_problem *problem, const slm_factor *
         set_grid(p, s.outputs, given ? 1 : GRID, given ? problem->options->lambda : middle,
                  decades);
     }
-    SLM_TRY(score(&s, problem, factor, best, ctx));
+    SLM_TRY(score(&s, problem, factor, FINALISTS, ctx));
     for (int pass = 0; pass < NARROWINGS && !given; pass++) {
         decades *= 2.0 / (GRID - 1);
-        set_grid(&s.prefixes[s.first], s.outputs, GRID, best->lambda, decades);
-        SLM_TRY(score(&s, problem, factor, best, ctx));
+        for (prefix *p = s.prefixes; p < s.prefixes + s.end; p++)
+            set_grid(p, s.outputs, GRID, p->lambda[p->best], decades);
+        SLM_TRY(score(&s, problem, factor, 1, ctx));
     }
+    const prefix *p = s.prefixes;
+    *best = (choice){p->size, p->lambda[p->best], p->press[p->best]};
     return SLIMELM_OK;
 }
 
