@@ -245,7 +245,7 @@ def test_kernel_elm_tunes_by_leave_one_out(train):
 
     fit = train("kernel-elm", x, t, "--scale", "none")
     ours = error(fit.details["gamma"], fit.details["lambda"])
-    assert fit.validation["rmse"] == pytest.approx(ours, rel=1e-6)
+    assert fit.validation["relative_rmse"] == pytest.approx(ours, rel=1e-6)
     assert ours < 1.05 * min(error(g, v) for g in (1, 4, 16, 64) for v in (1e-5, 1e-3, 0.1, 1))
 
 
@@ -274,7 +274,7 @@ def test_a_weight_is_so_many_copies(train, method):
 def test_the_score_reported_for_noise_is_not_optimistic(train, method):
     rng = np.random.default_rng(15)
     h, t = rng.normal(size=(150, 300)), rng.normal(size=150)
-    assert train(method, h, t, *OWN_MATRIX).validation["rmse"] > 0.95 * t.std()
+    assert train(method, h, t, *OWN_MATRIX).validation["relative_rmse"] > 0.95 * t.std()
 
 
 def test_a_growing_method_stops_where_more_nodes_do_not_help(train):

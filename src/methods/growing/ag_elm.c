@@ -6,8 +6,6 @@
 #include "core/random.h"
 #include "methods/stepwise/path.h"
 
-enum { MOST = 120 }; /* nodes without --keep: a step costs the square of the size */
-
 typedef struct {
     slm_arena memory;
     slm_factor pool, model, fresh;
@@ -64,13 +62,15 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *p
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
-    return slm_fit_grown(problem, grow, MOST, model, ctx);
+    /* A step costs the square of the size, so without --keep the search is bounded. */
+    size_t most = slm_min(slm_max(problem->data->rows / 8, 20), 150);
+    return slm_fit_grown(problem, grow, most, model, ctx);
 }
 
 static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     (void)ctx;
-    slm_default_nodes(options, rows, 1, 300);
+    slm_default_pool(options, rows, 3, 300);
     return SLIMELM_OK;
 }
 

@@ -65,7 +65,7 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
 static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     (void)ctx;
-    slm_default_nodes(options, rows, 2, 300);
+    slm_default_pool(options, rows, 2, 300);
     return SLIMELM_OK;
 }
 

@@ -52,7 +52,7 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
 static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     (void)ctx;
-    slm_default_nodes(options, rows, 4, 300);
+    slm_default_pool(options, rows, 4, 300);
     return SLIMELM_OK;
 }
 

@@ -16,7 +16,7 @@ enum {
 slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     (void)ctx;
-    slm_default_nodes(options, rows, 2, 300);
+    slm_default_pool(options, rows, 2, 300);
     if (!SLM_GIVEN(options, scale))
         options->scale = SLM_SCALE_STANDARD;
     if (!SLM_GIVEN(options, direct) && !SLM_GIVEN(options, activation))

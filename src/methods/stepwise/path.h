@@ -54,8 +54,9 @@ typedef slimelm_status slm_grow_fn(const slm_problem *problem, size_t limit, slm
 /* The most nodes that a model may have: --keep if given or else `most`, within the pool. */
 size_t slm_size_limit(const slm_problem *problem, size_t most);
 
-/* Gives --nodes its default: one for every `rows_per_node` rows, from 20 to `most`. */
-void slm_default_nodes(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most);
+/* Gives --nodes its default, one for every `rows_per_node` rows from 20 to `most`, and standardises
+ * the inputs of a regression unless --scale is given. */
+void slm_default_pool(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most);
 
 /* The whole of a growing method. It grows to --keep nodes, or else to the size up to `most` that
  * does best on held-out rows. */
