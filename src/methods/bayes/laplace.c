@@ -1,0 +1,98 @@
+/* The published loop finds the mode to full precision before every round. Here a round needs it
+ * only roughly, and one Hessian serves as many rounds as leave the rows' scores near where it was
+ * taken. The end is the same: a mode at which a round moves nothing. */
+#include "methods/bayes/laplace.h"
+
+#include <math.h>
+
+enum { MOST_NEWTON_STEPS = 100, MOST_EXPANSIONS = 200, MOST_TRIALS = 30 };
+#define ROUNDS_EACH 10
+#define ROUGH 0.1
+#define TRUST 0.1
+#define NEGLECT 0.05
+
+/* The best multiple of `step`, by Newton's method in one dimension, kept within a bracket. It is
+ * well above 1 while the classes are being pulled apart, which saves most of the steps there. */
+static slimelm_status search_line(slm_likelihood *likelihood, const slm_posterior *p,
+                                  const double *from, const double *step, double *length,
+                                  slm_ctx *ctx)
+{
+    double lean = 0, stiffness = 0, low = 0, high = INFINITY, at = 1;
+    for (size_t k = 0; k < p->size; k++) {
+        lean += p->alpha[k] * step[k] * from[k];
+        stiffness += p->alpha[k] * step[k] * step[k];
+    }
+    SLM_TRY(likelihood->aim(likelihood, p, step, ctx));
+    for (size_t trial = 0; trial < MOST_TRIALS; trial++) {
+        double d[2];
+        SLM_TRY(likelihood->slope(likelihood, at, d, ctx));
+        double rise = d[0] - lean - at * stiffness, next = at + rise / (d[1] + stiffness);
+        *(rise > 0 ? &low : &high) = at;
+        if (fabs(next - at) < 0.1 * at || (isfinite(high) && high - low < 0.1 * high)) {
+            *length = next >= low && next <= high ? next : low;
+            return SLIMELM_OK;
+        }
+        if (!(next > low && next < high))
+            next = low > 0 ? (low + high) / 2 : high / 4;
+        at = fmin(next, 4 * at);
+    }
+    *length = low;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_find_mode(slm_likelihood *likelihood, slm_posterior *p, double tolerance,
+                             double neglect, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    double *from, *step = p->work, last = INFINITY;
+    SLM_NEW(ctx, &scratch, from, p->size);
+    for (size_t steps = 1;; steps++) {
+        for (size_t k = 0; k < p->size; k++)
+            from[k] = p->mean[k];
+        SLM_TRY(likelihood->expand(likelihood, p, neglect, ctx));
+        SLM_TRY(slm_posterior_solve(p, ctx));
+        for (size_t k = 0; k < p->size; k++)
+            step[k] = p->mean[k] - from[k];
+        double drift = slm_posterior_form(p, step) / p->mass, length = 1;
+        bool only_rounding = drift < 1e-6 && drift > last / 2;
+        if (drift < tolerance || only_rounding)
+            return SLIMELM_OK;
+        last = drift;
+        if (drift > 1e-6)
+            SLM_TRY(search_line(likelihood, p, from, step, &length, ctx));
+        for (size_t k = 0; k < p->size; k++)
+            p->mean[k] = from[k] + length * step[k];
+        if (length == 0 || steps == MOST_NEWTON_STEPS)
+            return SLIMELM_OK;
+    }
+}
+
+slimelm_status slm_run_rounds(slm_posterior *p, double trust, size_t most, bool *settled,
+                              slm_ctx *ctx)
+{
+    for (size_t round = 0;; round++) {
+        bool still = slm_posterior_round(p) < SLM_SETTLED;
+        *settled = still && round == 0;
+        SLM_TRY(slm_posterior_solve(p, ctx));
+        if (still || round + 1 >= most || slm_posterior_drift(p) > trust)
+            return SLIMELM_OK;
+    }
+}
+
+slimelm_status slm_fit_laplace(slm_likelihood *likelihood, slm_posterior *p, slm_ctx *ctx)
+{
+    double neglect = NEGLECT;
+    size_t unchanged = 0; /* expansions since a weight was pruned */
+    for (size_t i = 0; i < MOST_EXPANSIONS && p->rounds < SLM_MOST_ROUNDS && p->size; i++) {
+        size_t size = p->size;
+        bool settled;
+        SLM_TRY(slm_find_mode(likelihood, p, ROUGH, neglect, ctx));
+        SLM_TRY(slm_run_rounds(p, TRUST, ROUNDS_EACH, &settled, ctx));
+        if (settled && neglect == 0)
+            break;
+        unchanged = p->size == size ? unchanged + 1 : 0;
+        if (settled || (unchanged >= 3 && p->rounds > 20))
+            neglect = 0;
+    }
+    return slm_find_mode(likelihood, p, SLM_AT_MODE, 0, ctx);
+}

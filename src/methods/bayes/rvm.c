@@ -1,0 +1,88 @@
+/* Tipping, "Sparse Bayesian learning and the relevance vector machine", 2001: SBELM's prior over a
+ * Gaussian node on each training row.
+ *
+ * The evidence alone favours narrow kernels, since it does not charge for picking a few columns out
+ * of many. So gamma is chosen by the log evidence less ln C(rows, nodes kept), for each score. */
+#include "methods/bayes/fit.h"
+#include "methods/kernel/pool.h"
+
+#define FACTOR 3 /* between the widths tried */
+#define CHARGE 1
+enum { MOST_STEPS = 4 };
+
+static double merit(const slm_scores *scores, const slm_data *data)
+{
+    double sum = 0, rows = slm_total_weight(data);
+    if (data->classes)
+        rows *= 2 / (double)data->classes;
+    for (const slm_score *s = scores->each; s < scores->each + scores->count; s++) {
+        sum += s->evidence;
+        for (size_t k = 0; s->fitted && k < s->count; k++)
+            sum -= CHARGE * log(fmax((rows - (double)k) / (double)(k + 1), 1));
+    }
+    return sum;
+}
+
+/* Climbs from *gamma, trying wider kernels first because their fits are the quicker. */
+static slimelm_status search_gamma(const slm_bayes *plan, slm_layer *pool, double *gamma,
+                                   slm_scores *best, slm_ctx *ctx)
+{
+    double factor = 1 / FACTOR;
+    for (size_t moves = 0; moves < MOST_STEPS;) {
+        SLM_SCOPED(slm_scores, trial, slm_scores_free);
+        slm_kernel_set_gamma(pool, *gamma * factor);
+        SLM_TRY(slm_bayes_scores(plan, &trial, ctx));
+        if (merit(&trial, plan->data) > merit(best, plan->data) + 1e-6) {
+            slm_scores beaten = *best;
+            *best = trial;
+            trial = beaten;
+            *gamma *= factor;
+            moves++;
+        } else if (moves == 0 && factor < 1) {
+            factor = FACTOR;
+        } else {
+            break;
+        }
+    }
+    slm_kernel_set_gamma(pool, *gamma);
+    return SLIMELM_OK;
+}
+
+static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_layer, pool, slm_layer_free);
+    SLM_SCOPED(slm_scores, scores, slm_scores_free);
+    const bool given = problem->options->gamma > 0;
+    double gamma = given ? problem->options->gamma : slm_kernel_start_gamma(problem->data);
+    SLM_TRY(slm_kernel_pool(problem->data, gamma, &pool, ctx));
+    slm_bayes plan = slm_bayes_plan(problem);
+    plan.pool = &pool;
+    plan.on_rows = true;
+    SLM_TRY(slm_bayes_scores(&plan, &scores, ctx));
+    if (!given)
+        SLM_TRY(search_gamma(&plan, &pool, &gamma, &scores, ctx));
+    SLM_TRY(slm_scores_to_model(&scores, &pool, model, ctx));
+    slm_model_set_detail(model, "gamma", gamma);
+    return SLIMELM_OK;
+}
+
+static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)rows;
+    (void)ctx;
+    if (!SLM_GIVEN(options, solver))
+        options->solver = SLM_SOLVER_FAST;
+    return SLIMELM_OK;
+}
+
+const slm_method slm_method_rvm = {
+    .name = "rvm",
+    .family = "bayesian",
+    .summary = "Relevance vector machine: a few Gaussians on training rows",
+    .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
+    .options = SLM_BAYES_OPTIONS | SLM_OPT(gamma) | SLM_OPT(keep) | SLM_OPT(solver),
+    .own_pool = true,
+    .selects = true,
+    .configure = configure,
+    .fit = fit,
+};
