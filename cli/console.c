@@ -134,12 +134,16 @@ void cli_number_cell(cli_grid *grid, const char *format, double value)
 
 void cli_list_cell(cli_grid *grid, const json_t *names)
 {
+    cli_sample_cell(grid, names, json_array_size(names));
+}
+
+void cli_sample_cell(cli_grid *grid, const json_t *names, size_t count)
+{
     char text[96];
-    size_t count = json_array_size(names);
     int length = snprintf(text, sizeof text, "%zu", count);
     for (size_t i = 0; i < count; i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        bool fits = length + strlen(name) < 64;
+        bool fits = name && length + strlen(name) < 64;
         length += snprintf(text + length, sizeof text - length, "%s %s", i ? "," : ":",
                            fits ? name : "...");
         if (!fits)

@@ -34,6 +34,7 @@ void cli_last_cell(cli_grid *grid, const char *text);
 
 /* Adds a cell such as "3: a, b, c" for an array of strings, cut short if it is long. */
 void cli_list_cell(cli_grid *grid, const json_t *names);
+void cli_sample_cell(cli_grid *grid, const json_t *some_names, size_t count);
 
 /* Prints the grid, and empties it. */
 void cli_print_grid(cli_grid *grid);

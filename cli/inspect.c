@@ -1,7 +1,14 @@
+#include "inspect.h"
+
 #include "console.h"
+#include "output.h"
 #include "summary.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static void print_inputs(const json_t *model)
 {
@@ -62,17 +69,77 @@ static slimelm_status inspect_model(cli_call *call)
     return SLIMELM_OK;
 }
 
+static slimelm_status inspect_table(cli_call *call, const char *path)
+{
+    char *text;
+    CLI_TRY(slimelm_table_read(path, call->options, &call->table, &call->err));
+    CLI_TRY(slimelm_table_describe(call->table, &text, &call->err));
+    json_auto_t *table = cli_take_json(text);
+    (call->json ? cli_print_json : cli_print_table)(table);
+    return SLIMELM_OK;
+}
+
+/* A pipe can be read only once, so it is copied to a nameless file that becomes standard input. */
+static bool spool_to_standard_input(int fd)
+{
+    FILE *copy = tmpfile();
+    char block[65536];
+    ssize_t got = -1;
+    while (copy && (got = read(fd, block, sizeof block)) > 0 &&
+           fwrite(block, (size_t)got, 1, copy)) {
+    }
+    bool whole = got == 0 && fflush(copy) == 0 && dup2(fileno(copy), STDIN_FILENO) >= 0;
+    if (copy)
+        fclose(copy);
+    return whole && lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
+}
+
+/* A model file opens with a brace. A file that cannot be opened is left for the reader to report.
+ */
+static slimelm_status look_for_model(cli_call *call, const char **path, bool *is_model)
+{
+    int fd = cli_is_standard_stream(*path) ? dup(STDIN_FILENO) : open(*path, O_RDONLY | O_CLOEXEC);
+    char start[256] = "";
+    struct stat file;
+    bool is_pipe = fd >= 0 && fstat(fd, &file) == 0 &&
+                   (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || isatty(fd));
+    int code = is_pipe && !spool_to_standard_input(fd) ? errno : 0;
+    bool has_text = pread(is_pipe ? STDIN_FILENO : fd, start, sizeof start - 1, 0) > 0;
+    if (fd >= 0)
+        close(fd);
+    if (code)
+        return cli_fail(call, SLIMELM_EIO, "cannot copy %s to a temporary file: %s", *path,
+                        strerror(code));
+    *is_model = has_text && start[strspn(start, " \t\r\n\xef\xbb\xbf")] == '{';
+    *path = is_pipe ? "-" : *path;
+    return SLIMELM_OK;
+}
+
 static slimelm_status run(cli_call *call)
 {
-    CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
+    const char *path = call->operands[0], *name;
+    bool is_model;
+    CLI_TRY(look_for_model(call, &path, &is_model));
+    if (!is_model || cli_value(call, "input-format"))
+        return inspect_table(call, path);
+    json_t *value;
+    json_object_foreach (call->given, name, value)
+        if (strcmp(name, "json") != 0 && strcmp(name, "threads") != 0 &&
+            strcmp(name, "memory") != 0)
+            return cli_fail(call, SLIMELM_EINVAL, "--%s is for tables, and %s is a model", name,
+                            call->operands[0]);
+    CLI_TRY(slimelm_model_load(path, &call->model, &call->err));
     return inspect_model(call);
 }
 
 const cli_command cli_inspect = {
     .name = "inspect",
-    .operands = {"MODEL"},
-    .summary = "Describe a model",
-    .description = "Shows a model's size, validation score and inputs, the most important first.",
-    .examples = {"inspect model.json"},
+    .operands = {"MODEL|DATA"},
+    .summary = "Describe a model, or show how a table is read",
+    .description = "For a model, shows its size, validation score and inputs, the most important "
+                   "first. For a table, shows its format and each column's type, range and missing "
+                   "cells.",
+    .options = "@reading @running",
+    .examples = {"inspect model.json", "inspect data.csv"},
     .run = run,
 };

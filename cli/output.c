@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char temporary[PATH_MAX + 32], destination[PATH_MAX];
+static char temporary[PATH_MAX], destination[PATH_MAX];
 static volatile sig_atomic_t unfinished;
 
 void cli_discard_output(void)
@@ -41,7 +41,7 @@ void cli_catch_signals(void)
 
 bool cli_is_standard_stream(const char *path)
 {
-    return !path || strcmp(path, "-") == 0;
+    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
 static slimelm_status cannot_write(cli_call *call, const char *path, int code)
@@ -71,18 +71,28 @@ static bool is_input(const cli_call *call, const struct stat *output)
     return false;
 }
 
-/* Names the file that `path` leads to, and a temporary one beside it. Returns 0 or an errno. */
+/* Puts `name` in place of the last part of `path`. */
+static int beside(const char *path, const char *name, char out[static PATH_MAX])
+{
+    const char *slash = *name == '/' ? NULL : strrchr(path, '/');
+    int length = snprintf(out, PATH_MAX, "%.*s%s", slash ? (int)(slash - path + 1) : 0, path, name);
+    return length < PATH_MAX ? 0 : ENAMETOOLONG;
+}
+
+/* Names the file that `path` leads to, which need not exist, and a temporary one beside it.
+ * Returns 0 or an errno. */
 static int choose_names(const char *path)
 {
-    if (!*path)
-        return ENOENT;
-    if (!realpath(path, destination) &&
-        snprintf(destination, sizeof destination, "%s", path) >= PATH_MAX)
-        return ENAMETOOLONG;
-    const char *slash = strrchr(destination, '/');
-    snprintf(temporary, sizeof temporary, "%.*s.slimelm-XXXXXX",
-             slash ? (int)(slash - destination + 1) : 0, destination);
-    return 0;
+    char target[PATH_MAX], next[PATH_MAX];
+    int code = *path ? beside("", path, destination) : ENOENT;
+    ssize_t length;
+    for (int links = 0; !code && (length = readlink(destination, target, PATH_MAX - 1)) > 0;) {
+        target[length] = '\0';
+        code = ++links > 40 ? ELOOP : beside(destination, target, next);
+        if (!code)
+            memcpy(destination, next, sizeof destination);
+    }
+    return code ? code : beside(destination, ".slimelm-XXXXXX", temporary);
 }
 
 /* Returns a descriptor, or -1 with errno set. */

@@ -17,7 +17,8 @@ typedef struct {
     size_t rows, count;
     column *columns;
     double *outputs, *lower, *upper, *outside;
-    const char **labels;
+    const char **labels, **ids;
+    char *id_cells;
 } results;
 
 static void free_results(results *r)
@@ -30,19 +31,47 @@ static void free_results(results *r)
     free(r->upper);
     free(r->outside);
     free(r->labels);
+    free(r->ids);
+    slimelm_free(r->id_cells);
 }
 
-/* The column is named NAME, or NAME_SUFFIX. */
+/* NAME, or NAME_SUFFIX. */
+static char *joined(const char *name, const char *suffix)
+{
+    char *text;
+    return cli_need(asprintf(&text, suffix ? "%s_%s" : "%s", name, suffix) < 0 ? NULL : text);
+}
+
 static void add_column(results *r, const char *name, const char *suffix, column added)
 {
-    int length = asprintf(&added.name, suffix ? "%s_%s" : "%s", name, suffix);
-    cli_need(length < 0 ? NULL : added.name);
+    added.name = joined(name, suffix);
     r->columns[r->count++] = added;
 }
 
 static void *for_each_row(const results *r, size_t size)
 {
     return cli_need(calloc(r->rows + 1, size));
+}
+
+static slimelm_status add_ids(cli_call *call, results *r)
+{
+    CLI_TRY(slimelm_table_cells(call->table, cli_value(call, "id"), &r->id_cells, &call->err));
+    r->ids = for_each_row(r, sizeof *r->ids);
+    const char *cell = r->id_cells;
+    for (size_t i = 0; i < r->rows; i++)
+        r->ids[i] = cell += strlen(cell) + 1;
+    add_column(r, r->id_cells, NULL, (column){.text = r->ids});
+    return SLIMELM_OK;
+}
+
+/* The copied column is first. If one of ours has its name, it becomes id_NAME. */
+static void keep_names_apart(results *r)
+{
+    for (size_t c = 1; r->ids && c < r->count; c++)
+        if (strcmp(r->columns[c].name, r->id_cells) == 0) {
+            free(r->columns[0].name);
+            r->columns[0].name = joined("id", r->id_cells);
+        }
 }
 
 static void add_classes(cli_call *call, results *r)
@@ -104,7 +133,7 @@ static void write_csv(FILE *out, const results *r)
         for (size_t c = 0; c < r->count; c++) {
             const column *from = &r->columns[c];
             if (from->text)
-                cli_csv_text(out, from->text[i] ? from->text[i] : "");
+                cli_csv_text(out, from->text[i]);
             else
                 cli_csv_number(out, from->values[i * from->stride]);
             putc(c + 1 < r->count ? ',' : '\n', out);
@@ -113,7 +142,7 @@ static void write_csv(FILE *out, const results *r)
 
 static void write_json_text(FILE *out, const char *text)
 {
-    json_auto_t *value = text ? cli_need(json_string(text)) : json_null();
+    json_auto_t *value = cli_need(json_string(text));
     CLI_AUTO char *written = cli_need(json_dumps(value, JSON_ENCODE_ANY));
     fputs(written, out);
 }
@@ -155,6 +184,8 @@ static slimelm_status run(cli_call *call)
     __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
     r.columns = cli_need(calloc(3 * outputs + 3, sizeof *r.columns));
     r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
+    if (cli_value(call, "id"))
+        CLI_TRY(add_ids(call, &r));
     CLI_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
     if (classifies)
         add_classes(call, &r);
@@ -162,6 +193,7 @@ static slimelm_status run(cli_call *call)
         CLI_TRY(add_targets(call, &r, level));
     if (cli_value(call, "outside"))
         CLI_TRY(add_outside(call, &r));
+    keep_names_apart(&r);
 
     FILE *out;
     CLI_TRY(cli_open_output(call, call->output, &out));
@@ -180,9 +212,11 @@ const cli_command cli_predict = {
               {"proba", NULL, "Add each class's probability, as p_LABEL"},
               {"interval", "LEVEL",
                "Add 'lower' and 'upper', which hold the target with this probability, such as 0.9"},
+              {"id", "COL", "Copy this column of DATA to the output"},
               {"outside", NULL,
                "Add 'outside': how many of the row's inputs lie outside the training range"}},
-    .examples = {"predict model.json new.csv", "predict model.json new.csv --proba -o answers.csv",
+    .examples = {"predict model.json new.csv",
+                 "predict model.json new.csv --proba --id serial -o answers.csv",
                  "predict model.json new.csv --interval 0.9 --outside"},
     .run = run,
 };

@@ -22,5 +22,5 @@ void cli_score_cells(cli_grid *grid, const json_t *setting)
     else
         cli_cells(grid, "%.4f\t%.4f\t%.5g", cli_number(setting, "relative_rmse"),
                   cli_number(setting, "spread"), cli_number(setting, "rmse"));
-    cli_cells(grid, "%.0f\t%.0f", cli_number(setting, "nodes"), cli_number(setting, "numbers"));
+    cli_cells(grid, "%.1f\t%.0f", cli_number(setting, "nodes"), cli_number(setting, "numbers"));
 }

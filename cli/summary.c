@@ -19,7 +19,6 @@ static void print_sizes(const json_t *model, bool classifies)
     const json_t *sizes = json_object_get(model, "sizes");
     if (json_array_size(sizes) < 2)
         return;
-    const json_t *chosen = json_object_get(model, "validation");
     cli_grid grid = {.align = classifies ? "rrrrl" : "rrrl"};
     cli_row(&grid, "Nodes\tNumbers\t%s", classifies ? "Accuracy\tLog loss" : "Relative RMSE");
     /* A long path is thinned to steps of at least a third. */
@@ -28,7 +27,8 @@ static void print_sizes(const json_t *model, bool classifies)
     for (size_t i = 0; i < count; i++) {
         const json_t *size = json_array_get(sizes, i);
         double nodes = cli_number(size, "nodes");
-        bool is_chosen = json_equal(size, chosen);
+        bool is_chosen = nodes == cli_number(model, "nodes") &&
+                         cli_number(size, "numbers") == cli_number(model, "numbers");
         if (count > 12 && nodes < next && !is_chosen && i + 1 < count)
             continue;
         next = nodes * 4 / 3;
@@ -38,7 +38,7 @@ static void print_sizes(const json_t *model, bool classifies)
         cli_number_cell(&grid, "%.4f", cli_number(size, classifies ? "log_loss" : "relative_rmse"));
         cli_cells(&grid, "%s", is_chosen ? "chosen" : "");
     }
-    puts("\nSizes tried, scored on held-out rows:");
+    puts("\nSizes tried, with the scores to expect on new rows:");
     cli_print_grid(&grid);
 }
 

@@ -27,6 +27,11 @@ SLIMELM_API slimelm_status slimelm_compare(const slimelm_table *table, const cha
                                            const slimelm_options *options, char **json,
                                            slimelm_error *err);
 
+/* One self-contained page about the model's behaviour on a table. Uses the "weights" option. */
+SLIMELM_API slimelm_status slimelm_report(const slimelm_model *model, const slimelm_table *table,
+                                          const slimelm_options *options, char **html,
+                                          slimelm_error *err);
+
 SLIMELM_END
 
 #endif

@@ -1,0 +1,81 @@
+#include "inspect.h"
+
+#include "console.h"
+
+#include <string.h>
+
+static const char *delimiter_name(const char *delimiter)
+{
+    static const char *const names[][2] = {
+        {",", "comma"}, {";", "semicolon"}, {"\t", "tab"}, {"|", "bar"}, {" ", "space"}};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strcmp(names[i][0], delimiter) == 0)
+            return names[i][1];
+    return delimiter;
+}
+
+/* Each guess is shown beside the option that overrides it. */
+static void print_dialect(const json_t *table)
+{
+    static const char *const facts[][3] = {{"format", "Format", "--input-format"},
+                                           {"sheet", "Sheet", "--sheet"},
+                                           {"encoding", "Encoding", "--encoding"},
+                                           {"delimiter", "Delimiter", "--delimiter"},
+                                           {"quote", "Quotes", "--quote"},
+                                           {"decimal", "Decimal mark", "--decimal"},
+                                           {"header", "Header", "--header"},
+                                           {"skipped_lines", "Lines skipped", "--skip"},
+                                           {"index_base", "First index", "--index-base"},
+                                           {"rows", "Rows", ""}};
+    cli_grid grid = {.align = "l"};
+    for (size_t i = 0; i < sizeof facts / sizeof *facts; i++) {
+        const char *key = facts[i][0];
+        const json_t *value = json_object_get(table, key);
+        if (!value || json_is_null(value))
+            continue;
+        cli_row(&grid, "%s", facts[i][1]);
+        if (strcmp(key, "format") == 0 && json_is_true(json_object_get(table, "gzip")))
+            cli_cells(&grid, "%s, gzipped", json_string_value(value));
+        else if (json_is_string(value))
+            cli_text_cell(&grid, delimiter_name(json_string_value(value)));
+        else if (json_is_boolean(value))
+            cli_text_cell(&grid, json_is_true(value) ? "yes" : "no");
+        else
+            cli_cells(&grid, "%.0f", json_number_value(value));
+        cli_text_cell(&grid, facts[i][2]);
+    }
+    cli_print_grid(&grid);
+}
+
+static void add_values(cli_grid *grid, const json_t *column)
+{
+    const json_t *min = json_object_get(column, "min");
+    if (json_object_get(column, "examples"))
+        cli_sample_cell(grid, json_object_get(column, "examples"),
+                        (size_t)cli_number(column, "distinct"));
+    else if (json_is_string(min))
+        cli_cells(grid, "%s to %s", json_string_value(min), cli_text(column, "max"));
+    else if (json_is_number(min))
+        cli_cells(grid, "%.9g to %.9g", json_number_value(min), cli_number(column, "max"));
+}
+
+void cli_print_table(const json_t *table)
+{
+    print_dialect(table);
+    cli_grid grid = {.align = "rllrl"};
+    cli_row(&grid, "#\tColumn\tType\tMissing\tValues");
+    size_t i;
+    json_t *column;
+    json_array_foreach (json_object_get(table, "columns"), i, column) {
+        cli_row(&grid, "%zu", i + 1);
+        cli_text_cell(&grid, cli_text(column, "name"));
+        cli_cells(&grid, "%s\t%.0f", cli_text(column, "type"), cli_number(column, "missing"));
+        add_values(&grid, column);
+    }
+    putchar('\n');
+    cli_print_grid(&grid);
+    fflush(stdout);
+    json_array_foreach (json_object_get(table, "columns"), i, column)
+        if (*cli_text(column, "problem"))
+            cli_tell("note", cli_text(column, "problem"));
+}

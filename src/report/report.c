@@ -1,0 +1,136 @@
+/* One page that shows what a model does on a table. */
+#include "report/report.h"
+
+#include "core/options.h"
+#include "linalg/blas.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const double LEVEL = 0.9;
+
+static void free_report(slm_report *report)
+{
+    slm_arena_free(&report->memory);
+    slm_text_free(&report->html);
+    slm_outcomes_free(&report->outcomes);
+    json_decref(report->metrics);
+}
+
+/* Whether the rows are as many as those trained on, and every numeric input has the same range. */
+static slimelm_status looks_like_training(const slm_report *r, bool *same, slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &r->model->encoder;
+    size_t inputs = encoder->input_count, block = 1 + 65536 / (inputs + 1);
+    slm_rows rows = {r->outcomes.index, 0, r->outcomes.rows};
+    *same = false;
+    if (rows.count != r->model->rows)
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    double *raw, *low, *high;
+    SLM_NEW(ctx, &scratch, raw, block * inputs);
+    SLM_NEW(ctx, &scratch, low, inputs);
+    SLM_NEW(ctx, &scratch, high, inputs);
+    for (size_t j = 0; j < inputs; j++)
+        low[j] = high[j] = NAN;
+    for (size_t first = 0; first < rows.count; first += block) {
+        slm_rows part = slm_rows_part(rows, first, slm_min(block, rows.count - first));
+        SLM_TRY(slm_read_inputs(encoder, r->table, part, raw, ctx));
+        for (size_t i = 0; i < part.count; i++)
+            for (size_t j = 0; j < inputs; j++) {
+                low[j] = fmin(low[j], raw[i * inputs + j]);
+                high[j] = fmax(high[j], raw[i * inputs + j]);
+            }
+    }
+    *same = true;
+    for (size_t j = 0; j < inputs; j++)
+        *same &= encoder->inputs[j].kind != SLM_INPUT_NUMBER ||
+                 (low[j] == encoder->inputs[j].min && high[j] == encoder->inputs[j].max);
+    return SLIMELM_OK;
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void add_heading(slm_report *r)
+{
+    const slimelm_model *model = r->model;
+    const slm_encoder *encoder = &model->encoder;
+    char title[256];
+    snprintf(title, sizeof title, "A model of %.200s%s", encoder->targets[0].name,
+             encoder->target_count > 1 ? " and more" : "");
+    slm_html_begin(&r->html, title);
+    if (encoder->class_count)
+        slm_text_printf(&r->html, "<p>It tells %zu classes apart", encoder->class_count);
+    else
+        slm_text_printf(&r->html, "<p>It predicts %zu target%s", encoder->target_count,
+                        plural(encoder->target_count));
+    size_t nodes = slimelm_model_nodes(model), numbers = slm_model_numbers(model);
+    slm_text_printf(&r->html, " from %zu input%s, with %zu node%s and %zu number%s. ",
+                    encoder->input_count, plural(encoder->input_count), nodes, plural(nodes),
+                    numbers, plural(numbers));
+    slm_html_text(&r->html, "It was trained by the method <code>", model->method, "</code> on ");
+    slm_text_printf(&r->html, "%zu rows, and is scored here on %zu row%s of ", model->rows,
+                    r->outcomes.rows, plural(r->outcomes.rows));
+    const char *name = slm_table_name(r->table), *slash = strrchr(name, '/');
+    slm_html_text(&r->html, "<b>", slash ? slash + 1 : name, "</b>.</p>\n");
+}
+
+static void add_notice(slm_report *r, bool same)
+{
+    slm_text_printf(&r->html, "<p class=notice>%s",
+                    same ? "<b>These look like the training rows:</b> their number and ranges are "
+                           "the same. If so, the scores below are too good."
+                         : "<b>This page cannot tell whether the model has seen these rows.</b> "
+                           "The scores are fair only if it was not trained on them.");
+    const slm_trial *held = &r->model->validation;
+    if (r->model->validated && r->outcomes.classes)
+        slm_html_number(&r->html, " On new rows, training expected an accuracy of ", "%.1f%%",
+                        100 * held->accuracy, ".");
+    else if (r->model->validated)
+        slm_html_number(&r->html, " On new rows, training expected an RMSE of ", "%.3g", held->loss,
+                        " times the target's standard deviation.");
+    slm_text_printf(&r->html, "</p>\n");
+}
+
+static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
+{
+    bool same;
+    SLM_TRY(looks_like_training(r, &same, ctx));
+    SLM_TRY(slm_report_rank_inputs(r, ctx));
+    add_heading(r);
+    add_notice(r, same);
+    slm_report_scores(r);
+    if (r->outcomes.classes)
+        slm_report_classes(r);
+    else
+        SLM_TRY(slm_report_residuals(r, ctx));
+    SLM_TRY(slm_report_sizes(r, ctx));
+    SLM_TRY(slm_report_inputs(r, ctx));
+    SLM_TRY(slm_report_worst_rows(r, ctx));
+    slm_text_printf(&r->html, "<footer>Made by slimelm %s</footer>\n</html>\n", slimelm_version());
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_report(const slimelm_model *model, const slimelm_table *table,
+                              const slimelm_options *options, char **html, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (html)
+        *html = NULL;
+    if (!model || !table || !html)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model, the table and html must not be NULL");
+    SLM_HOLD_BLAS();
+    SLM_SCOPED(slm_report, report, free_report);
+    report.model = model;
+    report.table = table;
+    SLM_TRY(slm_outcomes_of_table(model, table, LEVEL, &report.outcomes, ctx));
+    report.metrics = slm_metrics(&report.outcomes, &model->encoder);
+    if (!report.metrics)
+        return slm_no_memory(ctx);
+    ctx->quiet = true; /* the same rows are read again, and their notes would repeat */
+    SLM_TRY(write_page(&report, ctx));
+    return slm_text_take(&report.html, html, ctx);
+}

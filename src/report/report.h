@@ -1,0 +1,42 @@
+/* The sections of a model's report, and what they share. */
+#ifndef SLM_REPORT_REPORT_H
+#define SLM_REPORT_REPORT_H
+
+#include "evaluate/metrics.h"
+#include "report/html.h"
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    slm_text html;
+    const slimelm_model *model;
+    const slimelm_table *table;
+    slm_outcomes outcomes;
+    json_t *metrics;
+    size_t *shuffled; /* the outcomes' rows in a random order, to take samples from */
+    size_t sample;    /* how many of them `raw` holds */
+    double *raw;      /* sample x inputs, from slm_read_inputs */
+    size_t ranked;    /* how many inputs were ranked */
+    size_t *ranking;  /* inputs, the most important first */
+    double *share;    /* for each input */
+} slm_report;
+
+/* A number in the metrics, or NAN. */
+static inline double slm_member(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* Fills in the sample and the ranking. */
+slimelm_status slm_report_rank_inputs(slm_report *report, slm_ctx *ctx);
+
+/* Each adds to report->html. */
+void slm_report_scores(slm_report *report);
+void slm_report_classes(slm_report *report);
+slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
+slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);
+slimelm_status slm_report_worst_rows(slm_report *report, slm_ctx *ctx);
+slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
+
+#endif
