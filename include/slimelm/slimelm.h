@@ -16,6 +16,7 @@
 #include <slimelm/evaluate.h>
 #include <slimelm/export.h>
 #include <slimelm/model.h>
+#include <slimelm/online.h>
 #include <slimelm/options.h>
 #include <slimelm/table.h>
 #include <slimelm/train.h>

@@ -178,6 +178,49 @@ slimelm_status slimelm_options_set(slimelm_options *options, const char *name, c
     return SLIMELM_OK;
 }
 
+static json_t *spell(const option *o, const slimelm_options *options)
+{
+    value v = {0};
+    memcpy(&v, (const char *)options + o->offset, o->size);
+    char digits[32];
+    const char *word = o->argument;
+    switch (o->type) {
+    case FLAG:
+        return json_string(v.flag ? "yes" : "no");
+    case TEXT:
+        return json_string(v.text);
+    case CHOICE:
+        while (v.choice-- > 0)
+            word += strcspn(word, "|") + 1;
+        return json_stringn(word, strcspn(word, "|"));
+    default:
+        return json_string(slm_format_number(o->type == REAL ? v.real : (double)v.count, digits));
+    }
+}
+
+json_t *slm_options_to_json(const slimelm_options *options, uint64_t set)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < SLM_OPTIONS; i++)
+        if ((options->given & set) >> i & 1)
+            slm_json_set(&object, table[i].name, spell(&table[i], options));
+    return object;
+}
+
+slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out, slm_ctx *ctx)
+{
+    *out = slimelm_options_create();
+    if (!*out)
+        return slm_no_memory(ctx);
+    const char *name;
+    json_t *text;
+    json_object_foreach((json_t *)object, name, text)
+    {
+        SLM_TRY(slimelm_options_set(*out, name, json_string_value(text), ctx->err));
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slimelm_options_describe(char **json, slimelm_error *err)
 {
     SLM_ENTER(ctx, NULL, err);

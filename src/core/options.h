@@ -8,7 +8,7 @@
 #define SLM_CORE_OPTIONS_H
 
 #include "core/bounds.h"
-#include "core/context.h"
+#include "core/json.h"
 
 typedef bool slm_option_FLAG;
 typedef size_t slm_option_COUNT;
@@ -50,6 +50,11 @@ enum { SLM_DOUBLE, SLM_FLOAT, SLM_INT16, SLM_INT8 };
 extern const slimelm_options slm_default_options;
 
 const char *slm_option_name(size_t option);
+
+/* Those of a set that were given, as an object of strings (NULL if there is no memory), and back.
+ */
+json_t *slm_options_to_json(const slimelm_options *options, uint64_t set);
+slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out, slm_ctx *ctx);
 
 /* The set of options in a group, such as "training". */
 uint64_t slm_option_group(const char *group);

@@ -105,6 +105,14 @@ static double equal_number(const char *text, char *const *labels, size_t count)
     return index;
 }
 
+double slm_find_label(const char *text, char *const *labels, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(text, labels[i]) == 0)
+            return (double)i;
+    return equal_number(text, labels, count);
+}
+
 /* Writes each cell's index in `labels`, -1 if it is not there, or NAN if it is missing. */
 static slimelm_status read_labels(const slimelm_table *table, size_t column, slm_rows rows,
                                   char *const *labels, size_t count, double *out, size_t stride,

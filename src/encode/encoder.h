@@ -79,6 +79,9 @@ bool slm_label_number(const char *label, double *value);
 slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *arena, char ***out,
                                slm_ctx *ctx);
 
+/* The index of the same text, or else of the one label that is the same number; otherwise -1. */
+double slm_find_label(const char *text, char *const *labels, size_t count);
+
 /* The column of `table` for the one that had this name and place in the training table.
  * SLM_NO_COLUMN stands for zeros: an index higher than any in a LIBSVM file. */
 #define SLM_NO_COLUMN SIZE_MAX

@@ -55,9 +55,8 @@ static slimelm_status fit_category(slm_input *input, const slm_column_summary *s
 
     size_t pooled = 0;
     for (size_t c = 0; c < count; c++) {
-        const slm_tally *tally = bsearch(&input->categories[c], s->tallies, count,
-                                         sizeof *s->tallies, slm_compare_labels);
-        input->slot[c] = tally->weight > rare ? (int32_t)input->width++ : -1;
+        input->slot[c] =
+            slm_tally_of(s, input->categories[c]) > rare ? (int32_t)input->width++ : -1;
         pooled += input->slot[c] < 0;
     }
     for (size_t c = 0; c < count; c++)
@@ -117,6 +116,30 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
         double spread = hypot(targets[t].deviation, intercept ? 0 : targets[t].mean);
         out->targets[t].offset = intercept ? targets[t].mean : 0;
         out->targets[t].scale = spread > 1e-300 ? spread : 1;
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_summary_moments(const slm_summary *summary, const slm_encoder *encoder,
+                                   double *variance, double *squared_mean, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    double *means;
+    SLM_NEW(ctx, &scratch, means, encoder->features);
+    *variance = *squared_mean = 0;
+    for (size_t i = 0; i < encoder->input_count; i++) {
+        const slm_input *input = &encoder->inputs[i];
+        double *mean = means + input->feature, spread = input->deviation * input->scale;
+        bool number = input->kind == SLM_INPUT_NUMBER;
+        if (number)
+            *mean = slm_encode_number(input, NAN);
+        for (size_t c = 0; c < input->category_count; c++)
+            mean[input->slot[c]] +=
+                slm_tally_of(&summary->columns[i], input->categories[c]) / summary->weight;
+        for (size_t k = 0; k < input->width; k++) {
+            *variance += number ? spread * spread : mean[k] * (1 - mean[k]);
+            *squared_mean += mean[k] * mean[k];
+        }
     }
     return SLIMELM_OK;
 }

@@ -113,6 +113,15 @@ static slimelm_status merge_tallies(slm_column_summary *into, const slm_tally *t
     return SLIMELM_OK;
 }
 
+double slm_tally_of(const slm_column_summary *column, const char *label)
+{
+    const slm_tally *found = column->tally_count
+                                 ? bsearch(&label, column->tallies, column->tally_count,
+                                           sizeof *found, slm_compare_labels)
+                                 : NULL;
+    return found ? found->weight : 0;
+}
+
 static bool is_tallied(const slm_encoder *outline, size_t index)
 {
     return index < outline->input_count ? outline->inputs[index].kind == SLM_INPUT_CATEGORY

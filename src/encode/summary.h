@@ -3,6 +3,7 @@
 #ifndef SLM_ENCODE_SUMMARY_H
 #define SLM_ENCODE_SUMMARY_H
 
+#include "core/json.h"
 #include "encode/data.h"
 
 typedef struct {
@@ -41,6 +42,17 @@ slimelm_status slm_summary_merge(slm_summary *summary, const slm_summary *other,
 /* See slm_encoder_fit. The classes are the outline's and any others that were seen. */
 slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, bool intercept,
                                       slm_encoder *out, slm_ctx *ctx);
+
+/* The sums, over the features of an encoder made from it, of their variances and squared means. */
+slimelm_status slm_summary_moments(const slm_summary *summary, const slm_encoder *encoder,
+                                   double *variance, double *squared_mean, slm_ctx *ctx);
+
+/* The weight of a category or class; 0 if it was not seen. */
+double slm_tally_of(const slm_column_summary *column, const char *label);
+
+/* Loading fills a summary that has only its outline. */
+json_t *slm_summary_to_json(const slm_summary *summary);
+slimelm_status slm_summary_from_json(const json_t *object, slm_summary *out, slm_ctx *ctx);
 
 void slm_summary_free(slm_summary *summary);
 

@@ -25,7 +25,7 @@ static temperature_fit at_factor(const slm_data *held, const double *scores, dou
             sum += gap;
         }
         mean /= total;
-        double wanted = (1 - doubt) * own + doubt * (sum - own) / (double)(classes - 1);
+        double wanted = (1 - doubt) * own + doubt * (sum - own) / (double)slm_max(classes - 1, 1);
         fit.loss += slm_weight(held, i) * (log(total) - factor * own);
         fit.slope += slm_weight(held, i) * (mean - wanted);
         fit.curvature += slm_weight(held, i) * (square / total - mean * mean);

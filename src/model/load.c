@@ -30,7 +30,8 @@ static slimelm_status load_head(const json_t *object, slimelm_model *model, slm_
     slm_head *head = &model->head;
     size_t kind = slm_word_index(json_object_get(object, "kind"), slm_head_names, 3);
     size_t classes = model->encoder.class_count;
-    if (kind == 3 || (kind == SLM_HEAD_LINEAR ? classes != 0 : classes < 2))
+    if (kind == 3 ||
+        (kind == SLM_HEAD_LINEAR ? classes != 0 : classes < 1u + (kind == SLM_HEAD_PAIRWISE)))
         return slm_damaged(ctx, "head");
     head->kind = (slm_head_kind)kind;
     head->scores = slm_head_scores(head->kind, slm_encoder_outputs(&model->encoder));

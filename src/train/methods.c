@@ -1,7 +1,7 @@
 /* The table of methods. It drives `methods`, `compare`, the help, Python and the shared tests. */
 #include "core/json.h"
 #include "core/text.h"
-#include "train/train.h"
+#include "train/accumulator.h"
 
 #include <slimelm/train.h>
 #include <string.h>
@@ -80,6 +80,10 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
     if (refused)
         return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot use --%s", (*out)->name,
                         slm_option_name((size_t)__builtin_ctzll(refused)));
+    if (slm_is_updatable(*out, options) && slm_needs_rows(options))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "an updatable model keeps sums, not rows, so it cannot use --refine, "
+                        "--select-inputs, --max-bytes or --precision");
     return SLIMELM_OK;
 }
 

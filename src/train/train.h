@@ -19,9 +19,22 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
 slimelm_status slm_configure(const slm_method *method, const slimelm_options *options,
                              bool classifies, size_t rows, slimelm_options *out, slm_ctx *ctx);
 
-/* Checks a fitted model, names its method, and drops what no prediction reads. */
-slimelm_status slm_tidy_model(const slm_method *method, slimelm_model *model, slm_ctx *ctx);
+/* Whether the options ask for a step that goes back to the rows, whatever the method. */
+static inline bool slm_needs_rows(const slimelm_options *options)
+{
+    return options->refine || options->select_inputs || SLM_GIVEN(options, max_bytes) ||
+           SLM_GIVEN(options, precision);
+}
+
+/* After a method's fit: checks the model, refines it if asked, ranks its inputs on `data`, and
+ * drops what no prediction reads. */
+slimelm_status slm_finish_model(const slm_method *method, const slm_data *data,
+                                const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
 void slm_note_if_constant(const slimelm_model *model, slm_ctx *ctx);
+
+/* slm_train_encoded, within the byte budget if there is one. */
+slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
+                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
 
 /* Fits the encoder and the method to some of roles->rows. The caller holds BLAS. */
 slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,

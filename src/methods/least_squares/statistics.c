@@ -228,24 +228,30 @@ slimelm_status slm_statistics_merge(slm_statistics *statistics, const slm_layer 
                   ctx);
 }
 
-slimelm_status slm_statistics_add_class(slm_statistics *statistics, size_t place, slm_ctx *ctx)
+slimelm_status slm_statistics_add_class(slm_statistics *statistics, const size_t *moved,
+                                        slm_ctx *ctx)
 {
     slm_sums *sums = &statistics->sums;
     slm_data *sample = &statistics->sample;
-    size_t side = slm_sums_side(sums), gap = 1 + sums->nodes + place;
+    size_t side = slm_sums_side(sums), top = 1 + sums->nodes;
     SLM_ARENA(memory);
     double *matrix, *class_weight = NULL;
     SLM_NEW(ctx, &memory, matrix, (side + 1) * (side + 1));
     if (sample->class_weight)
         SLM_NEW(ctx, &sample->memory, class_weight, sample->classes + 1);
-    /* A zero column of T is a zero row and column of both A'A and its factor. */
-    for (size_t j = 0; j < side; j++)
-        for (size_t i = 0; i <= j; i++)
-            matrix[i + (i >= gap) + (j + (j >= gap)) * (side + 1)] = sums->matrix[i + j * side];
+    /* Of T'T only the diagonal is ever read, so its corner of the matrix can be made diagonal. */
+    for (size_t j = 0; j < side; j++) {
+        size_t place = j < top ? j : top + moved[j - top];
+        const double *from = sums->matrix + j * side;
+        double *to = matrix + place * (side + 1);
+        memcpy(to, from, top * sizeof *to);
+        for (size_t i = top; i <= j; i++)
+            to[place] = sums->triangular ? hypot(to[place], from[i]) : from[i];
+    }
     for (size_t c = 0; class_weight && c <= sample->classes; c++)
-        class_weight[c] = c == place ? 1 : sample->class_weight[c - (c > place)];
+        class_weight[moved[c]] = c < sample->classes ? sample->class_weight[c] : 1;
     for (size_t i = 0; i < sample->rows; i++)
-        sample->label[i] += (size_t)sample->label[i] >= place;
+        sample->label[i] = (int32_t)moved[sample->label[i]];
 
     slm_arena old = statistics->memory;
     statistics->memory = memory;

@@ -53,8 +53,10 @@ slimelm_status slm_statistics_add(slm_statistics *statistics, const slm_layer *p
 slimelm_status slm_statistics_merge(slm_statistics *statistics, const slm_layer *pool,
                                     const slm_statistics *other, slm_ctx *ctx);
 
-/* Adds a class with no rows so far, and a class weight of 1, as class number `place`. */
-slimelm_status slm_statistics_add_class(slm_statistics *statistics, size_t place, slm_ctx *ctx);
+/* Adds a class with no rows so far, and a class weight of 1. `moved` gives each old class's new
+ * number, and then the new class's. */
+slimelm_status slm_statistics_add_class(slm_statistics *statistics, const size_t *moved,
+                                        slm_ctx *ctx);
 
 /* Loading fills statistics that have been started with the same shape. */
 json_t *slm_statistics_to_json(const slm_statistics *statistics);
