@@ -5,6 +5,7 @@
 #include "layer/draw.h"
 #include "linalg/blas.h"
 #include "train/accumulator.h"
+#include "train/budget.h"
 #include "train/recipe.h"
 
 #include <slimelm/train.h>
@@ -72,7 +73,9 @@ slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
 slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
                               const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
 {
-    SLM_TRY(slm_train_encoded(method, data, options, model, ctx));
+    bool budgeted = SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, precision);
+    SLM_TRY((budgeted ? slm_train_within_budget : slm_train_encoded)(method, data, options, model,
+                                                                     ctx));
     slm_note_if_constant(model, ctx);
     return SLIMELM_OK;
 }
