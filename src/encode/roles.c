@@ -197,21 +197,6 @@ static bool are_few_whole_numbers(const double *values, size_t count)
     return true;
 }
 
-/* Labels are kept as written, so two spellings of one number are two classes. */
-static void note_twin_labels(const job *j, slm_ctx *ctx)
-{
-    const slm_roles *r = j->roles;
-    for (size_t k = 1; k < r->class_count; k++) {
-        char *a, *b;
-        if (strtod(r->classes[k - 1], &a) == strtod(r->classes[k], &b) && !*a && !*b) {
-            slm_note(ctx,
-                     "the labels '%s' and '%s' are the same number, but are kept as two classes",
-                     r->classes[k - 1], r->classes[k]);
-            return;
-        }
-    }
-}
-
 static slimelm_status list_classes(job *j, slm_ctx *ctx)
 {
     slm_roles *r = j->roles;
@@ -238,8 +223,7 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
         SLM_COPY(ctx, &r->memory, r->classes[k], levels.text[k], strlen(levels.text[k]) + 1);
     r->class_count = levels.count;
     slm_sort_labels(r->classes, r->class_count);
-    note_twin_labels(j, ctx);
-    return SLIMELM_OK;
+    return slm_note_spellings(j->table, r->targets[0], &levels, r->rows.count, ctx);
 }
 
 static slimelm_status assign(job *j, slm_ctx *ctx)

@@ -25,6 +25,10 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
                                  const uint8_t *marks, bool keep_constants, slm_roles *roles,
                                  slm_ctx *ctx);
 
+/* Notes two of a column's levels (over `rows` rows) that look like spellings of one. */
+slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,
+                                  const slm_levels *levels, size_t rows, slm_ctx *ctx);
+
 /* Warns of inputs that give the target away. */
 slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx);
 

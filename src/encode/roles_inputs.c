@@ -149,7 +149,8 @@ static slimelm_status judge_words(const scan *s, size_t column, bool declared, v
         *out = FREE_TEXT;
     else if (!declared)
         note_mixture(s, column, &levels, ctx);
-    return SLIMELM_OK;
+    return *out == USED ? slm_note_spellings(s->table, column, &levels, rows.count, ctx)
+                        : SLIMELM_OK;
 }
 
 static slimelm_status judge(const scan *s, size_t column, uint8_t marks, verdict *out, slm_ctx *ctx)

@@ -1,6 +1,7 @@
 /* Delimited text. Each round finds the rows in a few megabytes, then parses them in parallel. */
 #include "core/parallel.h"
 #include "table/dialect.h"
+#include "table/layout.h"
 
 #include <string.h>
 
@@ -12,7 +13,8 @@ typedef struct {
     size_t *lines;
     size_t count, step;
     slimelm_table *table;
-    bool noted_comment, noted_blank;
+    size_t blank_lines; /* left in the present run */
+    bool trailing, noted_comment, noted_blank;
 } reader;
 
 static bool recognise(const slm_source *source)
@@ -32,23 +34,11 @@ static slimelm_status open_text(slm_stream *stream, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Counts the fields of the row at `*at`, and moves past it. */
-static slm_field_end pass_row(slm_dialect dialect, const char **at, size_t *fields, size_t *breaks)
-{
-    slm_field_end end = SLM_FIELD_MORE;
-    for (*fields = *breaks = 0; end == SLM_FIELD_MORE; ++*fields) {
-        slm_field field;
-        end = slm_next_field(dialect, at, &field);
-        *breaks += field.breaks;
-    }
-    return end;
-}
-
 static slimelm_status refuse_ragged(const reader *r, size_t i, slm_ctx *ctx)
 {
     const char *p = r->starts[i];
     size_t fields, breaks;
-    pass_row(r->dialect, &p, &fields, &breaks);
+    slm_pass_row(r->dialect, &p, &fields, &breaks);
     return slm_fail(ctx, SLIMELM_EDATA, "%s, line %zu: the row has %zu cell%s, but %s has %zu",
                     r->table->name, r->lines[i], fields, fields == 1 ? "" : "s",
                     r->table->named ? "the header" : "the first row", r->table->count);
@@ -96,6 +86,19 @@ static slimelm_status parse_rows(void *job, size_t task, size_t worker, slm_ctx 
     return scratch.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
+/* Whether only blank lines follow. One look settles a whole run of them. */
+static bool is_trailing(reader *r, const char *line)
+{
+    if (!r->blank_lines) {
+        const char *p = line;
+        for (; *p && strchr(" \t\n\x1a", *p); p++)
+            r->blank_lines += *p == '\n';
+        r->trailing = !*p;
+    }
+    r->blank_lines -= r->blank_lines > 0;
+    return r->trailing;
+}
+
 /* Whether to pass over a line that is not a row. Below the header, a line with a comment sign is
  * a row if it has a row's cells, and in a single column an empty line is a missing cell. */
 static bool is_skipped(reader *r, const slm_source *source, slm_ctx *ctx)
@@ -105,7 +108,7 @@ static bool is_skipped(reader *r, const slm_source *source, slm_ctx *ctx)
         return false;
     if (slm_is_blank_line(r->dialect, p)) {
         if (r->table->count == 1)
-            return p[0] == '\n' && (p[1] == '\n' || !p[1]);
+            return is_trailing(r, p);
         if (!r->noted_blank && r->dialect.delimiter != ' ' && *p == r->dialect.delimiter) {
             slm_note(ctx, "%s: rows of empty cells were skipped, from line %zu", source->name,
                      source->line);
@@ -115,8 +118,8 @@ static bool is_skipped(reader *r, const slm_source *source, slm_ctx *ctx)
     }
     size_t sign = slm_comment_sign(r->dialect, p), fields, breaks;
     if (!sign)
-        return false;
-    if (p[sign] != ' ' && pass_row(r->dialect, &p, &fields, &breaks) != SLM_FIELD_UNCLOSED &&
+        return strncmp(p, "```\n", 4) == 0;
+    if (p[sign] != ' ' && slm_pass_row(r->dialect, &p, &fields, &breaks) != SLM_FIELD_UNCLOSED &&
         fields >= r->table->count)
         return false;
     if (!r->noted_comment)
@@ -132,7 +135,7 @@ static slimelm_status find_rows(reader *r, slm_source *source, size_t most, slm_
     const char *limit = source->text + source->length, *quote = NULL;
     for (r->count = 0; r->count < most;) {
         const char *start = source->text, *next = memchr(start, '\n', source->length);
-        /* is_skipped looks one byte past the line. */
+        /* is_skipped looks past the line. */
         if (!next || (++next == limit && !source->ended))
             break;
         if (is_skipped(r, source, ctx)) {
@@ -144,7 +147,7 @@ static slimelm_status find_rows(reader *r, slm_source *source, size_t most, slm_
         size_t fields, breaks = 0;
         if (quote < next) {
             next = start;
-            slm_field_end end = pass_row(r->dialect, &next, &fields, &breaks);
+            slm_field_end end = slm_pass_row(r->dialect, &next, &fields, &breaks);
             if (end != SLM_FIELD_LAST && (r->count || (end == SLM_FIELD_CUT && !source->ended)))
                 break;
             if (end != SLM_FIELD_LAST)
@@ -189,6 +192,8 @@ static slimelm_status read_text(slm_stream *stream, slimelm_table *table, size_t
         if (rows == SIZE_MAX)
             SLM_TRY(slm_progress(ctx, "reading", slm_source_fraction(source)));
     }
+    if (source->ended && !source->text[strspn(source->text, "\n")])
+        slm_drop_totals(table, ctx);
     return SLIMELM_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { EXAMPLES = 5 };
+enum { EXAMPLES = 5, BLOCK = 256 };
 
 static json_t *text_or_null(const char *text)
 {
@@ -34,16 +34,23 @@ static void describe_numbers(const slimelm_table *table, size_t column, json_t *
         least = most = 0;
     slimelm_error first = {0};
     size_t missing = 0, unreadable = 0;
-    for (size_t i = 0; i < rows.count; i++) {
+    /* After the first cell that is no number, rows are taken one at a time to count the others. */
+    for (size_t at = 0, step = BLOCK; at < rows.count;) {
         slm_ctx local = {.call = ctx->call, .err = unreadable ? NULL : &first};
-        double value;
-        if (slm_column_numbers(table, column, slm_rows_part(rows, i, 1), &value, 1, &local)) {
-            unreadable++;
+        slm_rows part = slm_rows_part(rows, at, slm_min(step, rows.count - at));
+        double values[BLOCK];
+        if (slm_column_numbers(table, column, part, values, 1, &local) != SLIMELM_OK) {
+            unreadable += step == 1;
+            at += step == 1;
+            step = 1;
             continue;
         }
-        missing += isnan(value) != 0;
-        least = value < least ? value : least;
-        most = value > most ? value : most;
+        for (size_t i = 0; i < part.count; i++) {
+            missing += isnan(values[i]) != 0;
+            least = values[i] < least ? values[i] : least;
+            most = values[i] > most ? values[i] : most;
+        }
+        at += part.count;
     }
     slm_content content = slm_column_content(table, column);
     slm_json_set(out, "missing", slm_json_count(missing));

@@ -12,9 +12,10 @@ typedef struct {
     slm_words words;
     slm_dialect dialect;
     slm_sample_row rows[SAMPLE_ROWS];
-    size_t count, data_rows, quoted;
-    size_t end, end_line; /* after the last row */
-    bool cut;             /* the text ran out */
+    size_t count, data_rows;
+    size_t end, end_line;                               /* after the last row */
+    size_t after[SAMPLE_ROWS], after_line[SAMPLE_ROWS]; /* each row */
+    bool cut;                                           /* the text ran out */
     double score;
 } trial;
 
@@ -49,41 +50,67 @@ bool slm_is_blank_line(slm_dialect dialect, const char *line)
     return true;
 }
 
-/* Stores the row at `*at` and moves past it, unless its end is not in the text. */
-static slimelm_status sample_row(trial *t, const char **at, size_t *line, bool *whole, slm_ctx *ctx)
+/* Splits the row that starts at `*at`, and moves past it unless its end is not in the text. */
+static slimelm_status split_row(trial *t, slm_dialect dialect, const char **at, slm_sample_row *row,
+                                size_t *breaks, slm_ctx *ctx)
 {
-    slm_sample_row *row = &t->rows[t->count];
-    size_t sign = slm_comment_sign(t->dialect, *at), breaks = 0;
-    slm_dialect dialect = {t->dialect.delimiter, sign ? '\n' : t->dialect.quote};
-    slm_field field;
-    slm_field_end end = SLM_FIELD_MORE;
-    *row = (slm_sample_row){.line = *line, .offset = t->end, .comment = sign > 0};
-    for (const char *p = *at + sign; end == SLM_FIELD_MORE; row->count++)
-        end = slm_next_field(dialect, &p, &field);
+    size_t fields;
+    const char *p = *at;
+    slm_field_end end = slm_pass_row(dialect, &p, &fields, breaks);
     t->cut = end == SLM_FIELD_CUT;
-    *whole = end == SLM_FIELD_LAST;
-    if (!*whole)
-        return SLIMELM_OK;
     /* One more than the limit is enough for the refusal. */
-    size_t fields = row->count;
-    row->count = slm_min(fields, SLM_MAX_COLUMNS + 1);
+    row->count = end == SLM_FIELD_LAST ? slm_min(fields, SLM_MAX_COLUMNS + 1) : 0;
     SLM_NEW(ctx, &t->words.memory, row->cells, row->count);
     SLM_TEXT(scratch);
-    *at += sign;
-    for (size_t j = 0; j < fields; j++) {
+    for (size_t j = 0; j < row->count; j++) {
+        slm_field field;
         slm_next_field(dialect, at, &field);
         if (field.escaped)
             slm_field_unescape(dialect, &field, &scratch);
-        if (j < row->count)
-            row->cells[j] =
-                slm_cell_read(&t->words, field.text, field.length, ctx->call->options->missing);
-        breaks += field.breaks;
-        t->quoted += field.quoted;
+        row->cells[j] =
+            slm_cell_read(&t->words, field.text, field.length, ctx->call->options->missing);
     }
-    *line += breaks + 1;
-    t->count++;
-    t->data_rows += !sign;
+    if (row->count)
+        *at = p;
     return scratch.failed || t->words.failed ? slm_no_memory(ctx) : SLIMELM_OK;
+}
+
+static bool has_number(const slm_sample_row *row)
+{
+    for (size_t j = 0; j < row->count; j++)
+        if (slm_kind_is_number(slm_cell_kind_of(row->cells[j])))
+            return true;
+    return false;
+}
+
+/* Adds the row at t->end to the sample. `fields` is 0 if it has no end. */
+static slimelm_status sample_row(trial *t, const char *text, size_t *fields, slm_ctx *ctx)
+{
+    const char *start = text + t->end, *p = start;
+    size_t sign = slm_comment_sign(t->dialect, start), breaks = 0;
+    slm_sample_row row = {.line = t->end_line, .offset = t->end, .comment = sign > 0};
+    if (sign) {
+        /* In a header, a per cent sign is more likely part of a name. */
+        p += *start == '%' && t->dialect.delimiter != ' ' ? 0 : sign;
+        SLM_TRY(split_row(t, (slm_dialect){t->dialect.delimiter, '\n'}, &p, &row, &breaks, ctx));
+        /* "#FF0000,12" is data. */
+        row.comment =
+            start[sign] == ' ' || t->dialect.delimiter == ' ' || row.count < 2 || !has_number(&row);
+    }
+    if (!row.comment) {
+        p = start;
+        SLM_TRY(split_row(t, t->dialect, &p, &row, &breaks, ctx));
+    }
+    *fields = row.count;
+    if (!row.count)
+        return SLIMELM_OK;
+    /* Of the comments that open a file, only the last may be its header. */
+    t->count -= row.comment && t->count && !t->data_rows;
+    t->data_rows += !row.comment;
+    t->after[t->count] = t->end = (size_t)(p - text);
+    t->after_line[t->count] = t->end_line += breaks + 1;
+    t->rows[t->count++] = row;
+    return SLIMELM_OK;
 }
 
 /* How much a cell looks like one cell, and not like several that were left joined. */
@@ -93,7 +120,11 @@ static double tidiness(slm_cell cell)
     if (kind != SLM_CELL_TEXT)
         return kind == SLM_CELL_MISSING ? 0.9 : 1;
     const char *text = slm_cell_word(cell)->text;
-    return strpbrk(text, ";\t|\"") ? 0 : strchr(text, ',') ? 0.3 : strchr(text, ' ') ? 0.7 : 0.8;
+    if (strpbrk(text, ";\t|\""))
+        return 0;
+    if (strchr(text, ',') || (strchr(text, ' ') && !text[strspn(text, "0123456789 .+-")]))
+        return 0.3;
+    return strchr(text, ' ') ? 0.7 : 0.8;
 }
 
 /* The share of rows with the usual number of fields, times how tidy their cells are. */
@@ -117,6 +148,12 @@ static void score(trial *t)
             tidy += tidiness(row->cells[j]);
         sum += tidy / (double)row->count * (row->count == fields ? 1 : row->count > 1 ? 0.5 : 0);
     }
+    /* One name above cells such as "1,5" or "New York" heads a single column. */
+    if (t->count > 1 && fields > 1 && t->rows[0].count == 1 && !t->rows[0].comment &&
+        strchr(", ", t->dialect.delimiter) &&
+        (has_number(&t->rows[t->count - 1]) ? fields == 2 && has_number(&t->rows[1])
+                                            : t->dialect.delimiter == ' '))
+        sum *= 0.4;
     bool splits = fields > 1 || t->dialect.delimiter == '\n';
     t->score = splits && t->data_rows ? sum / (double)t->data_rows : -1;
 }
@@ -126,22 +163,19 @@ static slimelm_status run_trial(const slm_source *source, slm_dialect dialect, t
 {
     trial_free(t);
     *t = (trial){.dialect = dialect, .end_line = source->line};
-    const char *p = source->text;
-    size_t cells = 0;
-    for (bool whole = true; whole && t->count < SAMPLE_ROWS;) {
-        const char *end = strchr(p, '\n');
+    for (size_t cells = 0, fields = 1; fields && t->count < SAMPLE_ROWS; cells += fields) {
+        const char *line = source->text + t->end, *end = strchr(line, '\n');
         t->cut = !end;
         if (!end || (cells > SAMPLE_CELLS && t->data_rows >= LEAST_ROWS) ||
             cells > 4 * (size_t)SLM_MAX_COLUMNS)
             break;
-        if (slm_is_blank_line(dialect, p)) {
-            p = end + 1;
+        if (slm_is_blank_line(dialect, line)) {
+            t->end += (size_t)(end + 1 - line);
             t->end_line++;
+            fields = 1;
         } else {
-            SLM_TRY(sample_row(t, &p, &t->end_line, &whole, ctx));
-            cells += whole ? t->rows[t->count - 1].count : 0;
+            SLM_TRY(sample_row(t, source->text, &fields, ctx));
         }
-        t->end = (size_t)(p - source->text);
     }
     score(t);
     return SLIMELM_OK;
@@ -189,8 +223,10 @@ static slimelm_status try_dialect(slm_source *source, slm_dialect dialect, trial
 {
     for (;;) {
         SLM_TRY(run_trial(source, dialect, t, ctx));
+        bool open_quote =
+            source->length - t->end > SLM_MAX_CELL_BYTES && strchr(source->text + t->end, '\n');
         if (!t->cut || source->ended || t->data_rows >= LEAST_ROWS ||
-            (t->count && source->length > SLM_MAX_LINE_BYTES))
+            (t->count && (open_quote || source->length > SLM_MAX_LINE_BYTES)))
             return SLIMELM_OK;
         SLM_TRY(slm_source_extend(source, ctx));
     }
@@ -255,9 +291,9 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_dialect *out, slm_ctx *c
 
     slm_layout layout;
     SLM_TRY(slm_find_layout(t.rows, t.count, stream->shape, &layout, ctx));
-    bool within = layout.first < t.count;
-    slm_source_skip(source, within ? t.rows[layout.first].offset : t.end,
-                    (within ? t.rows[layout.first].line : t.end_line) - source->line);
+    if (layout.first)
+        slm_source_skip(source, t.after[layout.first - 1],
+                        t.after_line[layout.first - 1] - source->line);
     stream->shape->origin.delimiter = out->delimiter;
     stream->shape->origin.quote = out->quote;
     return SLIMELM_OK;

@@ -102,3 +102,14 @@ void slm_field_unescape(slm_dialect dialect, slm_field *field, slm_text *scratch
     field->text = scratch->data;
     field->length = (size_t)(out - scratch->data);
 }
+
+slm_field_end slm_pass_row(slm_dialect dialect, const char **at, size_t *fields, size_t *breaks)
+{
+    slm_field_end end = SLM_FIELD_MORE;
+    for (*fields = *breaks = 0; end == SLM_FIELD_MORE; ++*fields) {
+        slm_field field;
+        end = slm_next_field(dialect, at, &field);
+        *breaks += field.breaks;
+    }
+    return end;
+}

@@ -28,6 +28,9 @@ typedef struct {
 /* Reads the field at `*at`, and moves past its delimiter or line break. */
 slm_field_end slm_next_field(slm_dialect dialect, const char **at, slm_field *out);
 
+/* Counts the fields of the row at `*at` and the line breaks inside them, and moves past it. */
+slm_field_end slm_pass_row(slm_dialect dialect, const char **at, size_t *fields, size_t *breaks);
+
 /* Undoes doubled and backslashed quotes, in `scratch`. On failure, scratch->failed is set. */
 void slm_field_unescape(slm_dialect dialect, slm_field *field, slm_text *scratch);
 

@@ -10,6 +10,7 @@ typedef struct {
     const slm_sample_row *rows;
     size_t count;
     size_t fields, width; /* of a usual row: all of them, and up to the last that is ever filled */
+    size_t filled;        /* the most cells that such a row fills */
 } sample;
 
 static slm_cell cell_at(const slm_sample_row *row, size_t column)
@@ -47,6 +48,14 @@ static bool starts_with_word(const slm_sample_row *row)
     return true;
 }
 
+static bool has_missing_word(const slm_sample_row *row)
+{
+    for (size_t j = 0; j < row->count; j++)
+        if (row->cells[j] && slm_cell_kind_of(row->cells[j]) == SLM_CELL_MISSING)
+            return true;
+    return false;
+}
+
 static size_t count_values(const slm_sample_row *row)
 {
     size_t values = 0;
@@ -70,9 +79,37 @@ static void measure(sample *s)
             s->fields = fields;
         }
     }
-    for (size_t i = 0; i < s->count; i++)
-        if (s->rows[i].count == s->fields && !s->rows[i].comment)
-            s->width = slm_max(s->width, filled_width(&s->rows[i]));
+    for (size_t i = 0; i < s->count; i++) {
+        if (s->rows[i].count != s->fields || s->rows[i].comment)
+            continue;
+        s->width = slm_max(s->width, filled_width(&s->rows[i]));
+        s->filled = slm_max(s->filled, count_filled(&s->rows[i]));
+    }
+}
+
+/* What lies below one cell. */
+typedef struct {
+    size_t values, words;
+    size_t same, repeats; /* words that equal the cell, and that equal the word before */
+} column_tally;
+
+static column_tally tally(const sample *s, size_t at, size_t column)
+{
+    column_tally t = {0};
+    char room[32];
+    const char *text = slm_cell_text(s->rows[at].cells[column], room), *previous = "";
+    for (size_t i = at + 1; i < s->count; i++) {
+        slm_cell below = s->rows[i].comment ? SLM_CELL_EMPTY : cell_at(&s->rows[i], column);
+        t.values += is_value(below);
+        if (slm_cell_kind_of(below) != SLM_CELL_TEXT)
+            continue;
+        const char *word = slm_cell_word(below)->text;
+        t.words++;
+        t.same += strcmp(word, text) == 0;
+        t.repeats += strcmp(word, previous) == 0;
+        previous = word;
+    }
+    return t;
 }
 
 /* Above 0 if row `at` looks like the names of the columns below it, and below 0 if like data. */
@@ -83,27 +120,15 @@ static long header_votes(const sample *s, size_t at)
         slm_cell cell = s->rows[at].cells[j];
         if (slm_cell_kind_of(cell) <= SLM_CELL_NOTHING)
             continue;
-        size_t values = 0, words = 0, same = 0, repeats = 0;
-        char a[32], b[32];
-        const char *text = slm_cell_text(cell, a), *previous = "";
-        for (size_t i = at + 1; i < s->count; i++) {
-            slm_cell below = s->rows[i].comment ? SLM_CELL_EMPTY : cell_at(&s->rows[i], j);
-            values += is_value(below);
-            if (slm_cell_kind_of(below) != SLM_CELL_TEXT)
-                continue;
-            words++;
-            same += strcmp(slm_cell_text(below, b), text) == 0;
-            repeats += strcmp(slm_cell_word(below)->text, previous) == 0;
-            previous = slm_cell_word(below)->text;
-        }
+        column_tally below = tally(s, at, j);
         if (is_value(cell))
-            votes += words > values ? 1 : -1;
-        else if (values > words)
+            votes += below.words > below.values ? 1 : -1;
+        else if (below.values > below.words)
             votes += 2;
-        else if (same)
+        else if (below.same)
             votes -= 2;
         else
-            votes += 5 * repeats > words;
+            votes += 5 * below.repeats > below.words;
     }
     return votes;
 }
@@ -164,35 +189,38 @@ static bool is_numbered_header(const sample *s, size_t at)
 static bool has_word_over_values(const sample *s, size_t at)
 {
     for (size_t j = 0; j < s->rows[at].count; j++) {
-        size_t values = 0, words = 0;
-        for (size_t i = at + 1;
-             slm_cell_kind_of(s->rows[at].cells[j]) == SLM_CELL_TEXT && i < s->count; i++) {
-            values += is_value(cell_at(&s->rows[i], j));
-            words += slm_cell_kind_of(cell_at(&s->rows[i], j)) == SLM_CELL_TEXT;
-        }
-        if (values && !words)
+        if (slm_cell_kind_of(s->rows[at].cells[j]) != SLM_CELL_TEXT)
+            continue;
+        column_tally below = tally(s, at, j);
+        if (below.values && !below.words)
             return true;
     }
     return false;
 }
 
-static bool guess_header(const sample *s, size_t at, const char *name, slm_ctx *ctx)
+/* Whether the first row of the sample holds names. Says so if that is in doubt. */
+static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
 {
-    const slm_sample_row *row = &s->rows[at];
-    long votes = header_votes(s, at);
+    const slm_sample_row *row = s->rows;
+    long votes = header_votes(s, 0);
     size_t values = count_values(row), numbers;
-    if (!values && (votes > 0 || (votes == 0 && s->count - at <= 2)))
-        return count_filled(row) > 0 && (votes > 0 || starts_with_word(row) || !row->cells[0]);
-    bool header = votes >= 0 && at + 1 < s->count;
-    bool doubtful = !values || header;
-    if (!header && values) {
-        bool word = has_word_over_values(s, at);
-        header = is_numbered_header(s, at) ||
-                 (values < count_filled(row) && s->count - at > 10 && stands_apart(s, at) &&
-                  (word || (values > 5 && counts_columns(row, &numbers))));
+    bool header, doubtful;
+    if (!values) {
+        /* With nothing to go by, words are names unless some cell is marked as missing. */
+        header = votes > 0 || (votes == 0 && !has_missing_word(row));
+        doubtful = votes == 0 && s->count > 2 && row->count > 1;
+    } else if (votes >= 0 && s->count > 1) {
+        header = true;
+        doubtful = votes == 0;
+    } else {
+        bool word = has_word_over_values(s, 0);
+        bool mixed = values < count_filled(row) && s->count > 10;
+        header =
+            is_numbered_header(s, 0) || (mixed && stands_apart(s, 0) &&
+                                         (word || (values > 5 && counts_columns(row, &numbers))));
         doubtful = header || word;
     }
-    if (doubtful && (values ? votes <= 0 : votes > -2 && votes <= 0))
+    if (doubtful)
         slm_note(ctx,
                  "%s: line %zu could be names or data, and was read as %s (--header %s reads it "
                  "the other way)",
@@ -209,12 +237,11 @@ static bool is_title(const sample *s, size_t at)
     size_t filled = count_filled(row);
     if (!starts_with_word(row))
         return false;
-    bool narrow =
-        row->count != s->fields || filled <= slm_max(slm_min(s->width / 2, 2), s->width > 1);
+    bool narrow = row->count != s->fields || filled <= s->filled / 2;
     /* It is a title only if a better header follows, or if it is nothing like a row. */
     for (size_t i = at + 1; narrow && i < slm_min(s->count - 1, MOST_TITLES); i++) {
         const slm_sample_row *next = &s->rows[i];
-        if (!next->comment && next->count <= s->fields && count_filled(next) + 1 >= s->width &&
+        if (!next->comment && next->count <= s->fields && count_filled(next) + 1 >= s->filled &&
             (count_filled(next) > filled || row->count != s->fields) && !count_values(next) &&
             next->count + 1 >= s->width && header_votes(s, i) > 0)
             return true;
@@ -231,11 +258,25 @@ static bool is_commented_header(const sample *s, size_t at)
     return filled_width(row) == s->width && !count_values(row) && header_votes(s, at + 1) < 0;
 }
 
-/* A second header row, of units: words above every column of numbers. */
+/* A second header row, of units or a ruled line: it has no value, and something else above two
+ * columns of values, or a unit in brackets above one. */
 static bool is_units_row(const sample *s, size_t at)
 {
-    return at + 2 < s->count && !s->rows[at].comment && !count_values(&s->rows[at]) &&
-           has_word_over_values(s, at) && header_votes(s, at) >= 4;
+    if (at + 2 >= s->count || s->rows[at].comment || count_values(&s->rows[at]))
+        return false;
+    size_t signs = 0;
+    for (size_t j = 0; j < s->rows[at].count; j++) {
+        slm_cell cell = s->rows[at].cells[j];
+        if (slm_cell_kind_of(cell) == SLM_CELL_MISSING)
+            continue;
+        const char *text = slm_cell_word(cell)->text;
+        column_tally below = tally(s, at, j);
+        if (below.same)
+            return false;
+        if (below.values && !below.words)
+            signs += *text == '[' || *text == '(' ? 2 : 1;
+    }
+    return signs >= 2;
 }
 
 static slimelm_status add_columns(const slm_sample_row *header, size_t shift, size_t columns,
@@ -293,7 +334,7 @@ slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm
 
     s = (sample){.rows = rows + at, .count = count - at};
     measure(&s);
-    bool header = options->header == SLM_GUESS ? guess_header(&s, 0, shape->name, ctx)
+    bool header = options->header == SLM_GUESS ? guess_header(&s, shape->name, ctx)
                                                : options->header == HEADER_YES;
     size_t shift = header && lacks_first_name(&s, 0);
     if (shift)
@@ -306,9 +347,10 @@ slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm
         out->columns = slm_max(out->columns, slm_min(s.rows->count, s.width + (s.count == 1)));
     out->columns = slm_max(out->columns, 1);
     out->first = at + header;
-    if (header && options->header == SLM_GUESS && is_units_row(&s, 1)) {
+    if (header && !SLM_GIVEN(options, skip) && is_units_row(&s, 1)) {
         slm_note(ctx,
-                 "%s: line %zu was taken as units, and skipped (--header yes reads it as data)",
+                 "%s: line %zu was taken as units, and skipped (with --skip, no row is skipped on "
+                 "a guess)",
                  shape->name, s.rows[1].line);
         out->first++;
     }

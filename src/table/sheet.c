@@ -16,7 +16,7 @@ typedef struct {
     slm_rich_text rich;
     size_t row, next_column;
     char type[16];
-    bool in_cell, dated, has_formula, has_value;
+    bool in_data, in_cell, dated, has_formula, has_value;
 } walker;
 
 static void walker_free(walker *w)
@@ -47,13 +47,16 @@ static slimelm_status start_cell(walker *w, const char **attributes, slm_ctx *ct
 static slimelm_status start(void *user, const char *name, const char **attributes, slm_ctx *ctx)
 {
     walker *w = user;
+    w->in_data |= strcmp(name, "sheetData") == 0;
+    if (!w->in_data)
+        return SLIMELM_OK;
     if (strcmp(name, "c") == 0)
         return start_cell(w, attributes, ctx);
     slm_rich_text_tag(&w->rich, name, NULL);
     if (strcmp(name, "row") != 0)
         return SLIMELM_OK;
     const char *number = slm_xml_attribute(attributes, "r");
-    /* An anchor of a drawing has an element of this name too, with no number. */
+
     size_t row = *number ? strtoul(number, NULL, 10) : w->row + 1;
     if (row <= w->row || row > MOST_ROWS || w->in_cell)
         return slm_fail(ctx, SLIMELM_EDATA, "the workbook is damaged (row %zu is out of place)",
@@ -112,6 +115,7 @@ static slimelm_status end(void *user, const char *name, const char *text, slm_ct
 {
     walker *w = user;
     slm_workbook *book = w->book;
+    w->in_data &= strcmp(name, "sheetData") != 0;
     if (!w->in_cell)
         return SLIMELM_OK;
     bool value = strcmp(name, "v") == 0;

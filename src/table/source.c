@@ -232,8 +232,10 @@ slimelm_status slm_source_fill(slm_source *source, size_t wanted, slm_ctx *ctx)
 slimelm_status slm_source_extend(slm_source *source, slm_ctx *ctx)
 {
     if (source->length > SLM_MAX_LINE_BYTES)
-        return slm_fail(ctx, SLIMELM_ELIMIT, "%s, line %zu: the row is past the limit of %d MiB",
-                        source->name, source->line, SLM_MAX_LINE_BYTES >> 20);
+        return slm_fail(
+            ctx, SLIMELM_ELIMIT,
+            "%s, line %zu: the row is past the limit of %d MiB, or a quote is never closed",
+            source->name, source->line, SLM_MAX_LINE_BYTES >> 20);
     return slm_source_fill(source, slm_min(2 * source->length, SLM_MAX_LINE_BYTES) + 1, ctx);
 }
 

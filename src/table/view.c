@@ -160,8 +160,9 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
                                   double *out, size_t stride, slm_ctx *ctx)
 {
     const slm_column *c = &table->columns[column];
-    /* The usual case: packed cells need no second look. */
-    bool points = c->style.decimal == SLM_DECIMAL_POINT && c->style.content != SLM_DATES;
+    /* The usual case: packed cells that are whole, or have the expected point. */
+    bool points = c->style.decimal == SLM_DECIMAL_POINT;
+    bool dates = c->style.content == SLM_DATES;
     char room[32];
     for (size_t i = 0, next = 0; i < rows.count; i++) {
         size_t row = slm_row(rows, i), entry = c->sparse ? find_entry(c, row, &next) : row;
@@ -174,7 +175,7 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
             continue;
         }
         slm_cell cell = entry == SIZE_MAX ? c->style.unlisted : c->cells[entry];
-        if (points && (cell & 5) == 1)
+        if (!dates && (points ? (cell & 5) == 1 : (cell & 0xf9) == 1))
             *value = slm_cell_value(cell);
         else if (!slm_style_number(&c->style, cell, value))
             return refuse(table, column, row, slm_cell_text(cell, room),

@@ -159,6 +159,8 @@ static slimelm_status read_xlsx(slm_stream *stream, slimelm_table *table, size_t
             table->columns[column].cells[table->rows] = slm_cell_copy(table->stores, r->next->cell);
         }
     }
+    if (r->next == r->end)
+        slm_drop_totals(table, ctx);
     return SLIMELM_OK;
 }
 
