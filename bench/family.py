@@ -21,7 +21,10 @@ from bench import protocol
 from bench.protocol import Array
 from bench.reproduce import library
 
-NODES = 200
+
+def pool_size(x: Array) -> int:
+    """Well under the number of rows, since hpelm does not guard against singular fits."""
+    return 2 * min(100, len(x) // 4)
 
 
 def hpelm_fit(x: Array, t: Array, x_test: Array, classes: bool) -> tuple[Array, int, float]:
@@ -30,12 +33,13 @@ def hpelm_fit(x: Array, t: Array, x_test: Array, classes: bool) -> tuple[Array, 
         warnings.simplefilter("ignore")
         import hpelm
 
+        vars(np.linalg).setdefault("linalg", np.linalg)  # a name of NumPy 1 that hpelm uses
         np.random.seed(1)
         start = time.process_time()
         model = hpelm.ELM(x.shape[1], t.shape[1])
         model.add_neurons(x.shape[1], "lin")
-        model.add_neurons(NODES // 2, "tanh")
-        model.add_neurons(NODES // 2, "rbf_l2")
+        model.add_neurons(pool_size(x) // 2, "tanh")
+        model.add_neurons(pool_size(x) // 2, "rbf_l2")
         model.train(x, t, "LOO", "OP", "c" if classes else "r")
         seconds = time.process_time() - start
         return model.predict(x_test), model.nnet.L, seconds
@@ -57,7 +61,9 @@ def both(fold: protocol.Fold) -> list[float]:
             return 100 * float(np.mean(labels[out.argmax(1)] == y_test))
         return protocol.relative_rmse(out[:, 0], y_test, y)
 
-    ours = library.train(x, y, [x_test], {"method": "op-elm", "nodes": NODES, "task": fold.task})
+    ours = library.train(
+        x, y, [x_test], {"method": "op-elm", "nodes": pool_size(x), "task": fold.task}
+    )
     out, nodes, seconds = hpelm_fit(x, t, x_test, classes)
     return [score(ours["outputs"][0]), ours["nodes"], ours["seconds"], score(out), nodes, seconds]
 
@@ -69,7 +75,9 @@ def against_hpelm() -> list[bool]:
     header = ("Set", "Score", "Nodes", "Seconds", "hpelm's score", "Nodes", "Seconds")
     rows = ([name, *(f"{v:.3g}" for v in row)] for name, row in zip(names, table, strict=True))
     print(protocol.markdown(header, rows))
-    classes, values = (part.mean(0) for part in np.split(table, [len(protocol.CLASSIFICATION)]))
+    classes, values = (
+        part.mean(0).tolist() for part in np.split(table, [len(protocol.CLASSIFICATION)])
+    )
     speed = protocol.geometric_mean(table[:, 5] / table[:, 2])
     return [
         protocol.verdict("op-elm, mean accuracy", classes[0], least=classes[3]),

@@ -4,7 +4,7 @@
  * prefixes by least squares. The shortest that is no worse than the model replaces it. If there is
  * none, the model gains the first of the fresh nodes that it can use. */
 #include "core/random.h"
-#include "methods/stepwise/path.h"
+#include "methods/stepwise/trail.h"
 
 typedef struct {
     slm_arena memory;
@@ -39,8 +39,8 @@ static slimelm_status step(growth *g, bool *changed, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* The path holds the model as it first reached each size. */
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *path, slm_ctx *ctx)
+/* The trail holds the model as it first reached each size. */
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
 {
     SLM_SCOPED(growth, g, growth_free);
     size_t nodes = problem->pool->nodes;
@@ -51,8 +51,8 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *p
     for (bool changed = true;;) { /* the error falls at every step, so no model recurs */
         size_t size = g.model.size;
         bool last = !changed || size >= limit || slm_factor_exact(&g.model, size);
-        if (slm_path_wants(path, size, last))
-            SLM_TRY(slm_path_add_fit(path, &g.model, size, ctx));
+        if (slm_trail_wants(trail, size, last))
+            SLM_TRY(slm_trail_add_fit(trail, &g.model, size, ctx));
         if (last)
             return SLIMELM_OK;
         slm_random_order(&random, g.drawn, nodes);

@@ -20,22 +20,20 @@ static void move_towards(const slm_increment *fit, const double *h)
     fit->weights[fit->size] = w;
 }
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *path, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
 {
-    return slm_grow_incrementally(problem, move_towards, false, limit, path, ctx);
+    return slm_grow_incrementally(problem, move_towards, false, limit, trail, ctx);
 }
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
-    return slm_fit_grown(problem, grow, SIZE_MAX, model, ctx);
+    return slm_fit_incrementally(problem, grow, SIZE_MAX, model, ctx);
 }
 
 static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
-    (void)ctx;
-    (void)rows;
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_max(500, options->keep);
+    (void)rows, (void)ctx;
+    slm_configure_incremental(options, 500, 1);
     return SLIMELM_OK;
 }
 

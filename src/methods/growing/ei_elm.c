@@ -3,22 +3,20 @@
 
 enum { STEPS = 200 }; /* the most, without --keep */
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *path, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
 {
-    return slm_grow_incrementally(problem, slm_increment_by_projection, true, limit, path, ctx);
+    return slm_grow_incrementally(problem, slm_increment_by_projection, true, limit, trail, ctx);
 }
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
-    return slm_fit_grown(problem, grow, STEPS, model, ctx);
+    return slm_fit_incrementally(problem, grow, STEPS, model, ctx);
 }
 
 static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
-    (void)ctx;
-    (void)rows;
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
+    (void)rows, (void)ctx;
+    slm_configure_incremental(options, (size_t)SLM_TRIES * STEPS, SLM_TRIES);
     return SLIMELM_OK;
 }
 

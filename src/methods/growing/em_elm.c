@@ -1,8 +1,8 @@
 /* EM-ELM (Feng et al. 2009): nodes are added in the order drawn, and the fit stays the exact least-
  * squares one. The paper updates a pseudoinverse; appending to a QR factor is the stable way. */
-#include "methods/stepwise/path.h"
+#include "methods/stepwise/trail.h"
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *path, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
 {
     /* Only the start of the pool is needed, unless some of it is dependent. */
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
@@ -14,7 +14,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *p
         SLM_TRY(slm_factor_create(&part, SLM_BY_QR, &factor, ctx));
         SLM_TRY(slm_factor_extend(&factor, NULL, count, limit, ctx));
         if (factor.size == limit || count == all || slm_factor_exact(&factor, factor.size))
-            return slm_path_add_prefixes(path, &factor, factor.size, ctx);
+            return slm_trail_add_prefixes(trail, &factor, factor.size, ctx);
     }
 }
 

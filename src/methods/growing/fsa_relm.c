@@ -3,11 +3,11 @@
  * With e the residual of the ridge fit so far, add the node of largest |e'h|^2 / (h'h + lambda),
  * and refit. Candidates are scored as they are, where CP-RELM-II first removes what the chosen
  * nodes already explain. */
-#include "methods/stepwise/path.h"
+#include "methods/stepwise/trail.h"
 
 #include <math.h>
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *path, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, plain, slm_factor_free);
     SLM_SCOPED(slm_factor, ridge, slm_factor_free);
@@ -30,7 +30,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_path *p
             break;
         slm_factor_append(&ridge, next);
     }
-    return slm_path_add_prefixes(path, &ridge, ridge.size, ctx);
+    return slm_trail_add_prefixes(trail, &ridge, ridge.size, ctx);
 }
 
 /* Lowers lambda from 10 by factors of 30 while the held-out loss falls. */

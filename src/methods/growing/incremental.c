@@ -111,13 +111,13 @@ static void take(growth *g, slm_increment_fn *rule, size_t c)
     g->mean[g->size++] = g->group_mean[c];
 }
 
-static slimelm_status record(const growth *g, bool last, slm_path *path, slm_ctx *ctx)
+static slimelm_status record(const growth *g, bool last, slm_trail *trail, slm_ctx *ctx)
 {
-    if (!slm_path_wants(path, g->size, last))
+    if (!slm_trail_wants(trail, g->size, last))
         return SLIMELM_OK;
     size_t outputs = g->problem->data->outputs;
     slm_step *step;
-    SLM_TRY(slm_path_add(path, g->index, g->size, outputs, &step, ctx));
+    SLM_TRY(slm_trail_add(trail, g->index, g->size, outputs, &step, ctx));
     for (size_t o = 0; o < outputs; o++) {
         const double *weights = g->weights + o * g->limit;
         memcpy(step->weights + o * g->size, weights, g->size * sizeof *weights);
@@ -127,11 +127,11 @@ static slimelm_status record(const growth *g, bool last, slm_path *path, slm_ctx
 }
 
 slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
-                                      bool compete, size_t limit, slm_path *path, slm_ctx *ctx)
+                                      bool compete, size_t limit, slm_trail *trail, slm_ctx *ctx)
 {
     SLM_SCOPED(growth, g, growth_free);
     SLM_TRY(start(&g, problem, limit, ctx));
-    SLM_TRY(record(&g, false, path, ctx));
+    SLM_TRY(record(&g, false, trail, ctx));
     while (g.size < limit) {
         SLM_TRY(slm_progress(ctx, "adding nodes", (double)g.size / (double)limit));
         SLM_TRY(fetch(&g, ctx));
@@ -141,8 +141,34 @@ slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_
         for (size_t c = first; c < end && g.size < limit; c++)
             if (!g.closed[g.group[c]]) {
                 take(&g, rule, c);
-                SLM_TRY(record(&g, false, path, ctx));
+                SLM_TRY(record(&g, false, trail, ctx));
             }
     }
-    return record(&g, true, path, ctx);
+    return record(&g, true, trail, ctx);
+}
+
+void slm_configure_incremental(slimelm_options *options, size_t nodes, size_t tries)
+{
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_min(slm_max(nodes, tries * options->keep), SLM_MAX_NODES);
+    if (!SLM_GIVEN(options, activation))
+        options->activation = SLM_NODE_TANH;
+}
+
+slimelm_status slm_fit_incrementally(const slm_problem *problem, slm_grow_fn *grow, size_t most,
+                                     slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_layer, pool, slm_layer_free);
+    SLM_TRY(slm_layer_select(problem->pool, NULL, problem->pool->nodes, &pool, ctx));
+    bool steepen = !SLM_GIVEN(problem->options, weight_scale) && !SLM_GIVEN(problem->options, draw);
+    for (size_t j = 0; steepen && j < pool.nodes; j++) {
+        if (pool.kind[j] != SLM_NODE_SIGMOID && pool.kind[j] != SLM_NODE_TANH)
+            continue;
+        pool.bias[j] *= 3;
+        for (size_t f = 0; f < pool.features; f++)
+            pool.weights[j * pool.features + f] *= 3;
+    }
+    slm_problem steep = *problem;
+    steep.pool = &pool;
+    return slm_fit_grown(&steep, grow, most, model, ctx);
 }

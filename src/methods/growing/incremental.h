@@ -3,7 +3,7 @@
 #ifndef SLM_METHODS_GROWING_INCREMENTAL_H
 #define SLM_METHODS_GROWING_INCREMENTAL_H
 
-#include "methods/stepwise/path.h"
+#include "methods/stepwise/trail.h"
 
 /* One target's fit. */
 typedef struct {
@@ -25,6 +25,14 @@ enum { SLM_TRIES = 10 };
  * SLM_TRIES unused ones, starting over at the pool's end, and takes the one that would remove most
  * error. */
 slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
-                                      bool compete, size_t limit, slm_path *path, slm_ctx *ctx);
+                                      bool compete, size_t limit, slm_trail *trail, slm_ctx *ctx);
+
+/* Defaults: tanh nodes, and `nodes` of them or as many as --keep needs at `tries` a step. */
+void slm_configure_incremental(slimelm_options *options, size_t nodes, size_t tries);
+
+/* slm_fit_grown, on a pool three times as steep as usual unless the options say how to draw it.
+ * With no refit, nodes that are nearly parallel remove almost none of the residual. */
+slimelm_status slm_fit_incrementally(const slm_problem *problem, slm_grow_fn *grow, size_t most,
+                                     slimelm_model *model, slm_ctx *ctx);
 
 #endif

@@ -1,4 +1,4 @@
-/* The pool of OP-ELM (Miche et al. 2010). */
+/* The pool of OP-ELM (Miche et al. 2010), whose tanh nodes are those of --weight-scale 5. */
 #include "methods/ranking/press.h"
 
 #include "layer/draw.h"
@@ -7,11 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PAIRS = 500, /* sampled for the distances between rows */
-    PROBES = 12,
-    REDRAWS = 10,
-};
+enum { PAIRS = 500 }; /* sampled for the distances between rows */
 
 slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
@@ -19,7 +15,7 @@ slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, s
     slm_default_pool(options, rows, 2, 300);
     if (!SLM_GIVEN(options, scale))
         options->scale = SLM_SCALE_STANDARD;
-    if (!SLM_GIVEN(options, direct) && !SLM_GIVEN(options, activation))
+    if (!SLM_GIVEN(options, activation))
         options->direct = true;
     return SLIMELM_OK;
 }
@@ -69,58 +65,22 @@ static void draw_gaussians(slm_layer *nodes, const slm_data *data, const double 
     }
 }
 
-/* Whether a node's sum takes both signs on a few rows. */
-static bool divides(const slm_layer *node, const slm_data *data, const double *upto,
-                    slm_random *random)
-{
-    int above = 0;
-    for (int p = 0; p < PROBES; p++) {
-        const double *x = draw_row(data, upto, random);
-        double sum = node->bias[0];
-        for (size_t f = 0; f < data->features; f++)
-            sum += node->weights[f] * x[f];
-        above += sum > 0;
-    }
-    return above > 0 && above < PROBES;
-}
-
-/* A steep node that is saturated on nearly every row is drawn again. Ranking would scale its tail
- * up to unit length, and a new row a little further out would get an enormous score. */
-static void draw_ridges(slm_layer *nodes, double scale, const slm_data *data, const double *upto,
-                        slm_random *random)
-{
-    for (size_t j = 0; j < nodes->nodes; j++) {
-        slm_layer node = slm_layer_view(nodes, j, 1);
-        int draws = 0;
-        do
-            slm_draw_uniform(&node, SLM_NODE_TANH, scale, random);
-        while (++draws < REDRAWS && !divides(&node, data, upto, random));
-    }
-}
-
 slimelm_status slm_draw_mixed_pool(const slm_problem *problem, slm_layer *out, slm_ctx *ctx)
 {
-    const slimelm_options *options = problem->options;
     const slm_data *data = problem->data;
-    if (SLM_GIVEN(options, activation) || SLM_GIVEN(options, draw))
-        return slm_draw_pool(data, options, out, ctx);
-    size_t direct = options->direct ? data->features : 0, round = options->nodes / 2;
-    SLM_TRY(slm_require_memory(ctx,
-                               8.0 * (double)(direct + options->nodes) * (double)data->features,
-                               "a pool of this size", "use fewer --nodes, or --activation tanh"));
-    SLM_TRY(slm_layer_create(direct + options->nodes, data->features, out, ctx));
-    slm_layer inputs = slm_layer_view(out, 0, direct);
-    slm_layer ridges = slm_layer_view(out, direct, options->nodes - round);
-    slm_layer gaussians = slm_layer_view(out, out->nodes - round, round);
-    slm_random random = slm_random_start(options->seed, "mixed pool", 0);
-    slm_draw_inputs(&inputs);
+    slimelm_options options = *problem->options;
+    if (SLM_GIVEN(&options, activation) || SLM_GIVEN(&options, draw))
+        return slm_draw_pool(data, &options, out, ctx);
+    options.activation = SLM_NODE_TANH;
+    SLM_TRY(slm_draw_pool(data, &options, out, ctx));
+
     SLM_ARENA(memory);
     double *upto;
     SLM_NEW(ctx, &memory, upto, data->rows);
     for (size_t i = 0; i < data->rows; i++)
         upto[i] = (i ? upto[i - 1] : 0) + slm_weight(data, i);
-    draw_ridges(&ridges, SLM_GIVEN(options, weight_scale) ? options->weight_scale : 5, data, upto,
-                &random);
-    draw_gaussians(&gaussians, data, upto, &random);
+    slm_layer half = slm_layer_view(out, out->nodes - options.nodes / 2, options.nodes / 2);
+    slm_random random = slm_random_start(options.seed, "centres", 0);
+    draw_gaussians(&half, data, upto, &random);
     return SLIMELM_OK;
 }

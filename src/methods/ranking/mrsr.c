@@ -71,10 +71,10 @@ slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, siz
     return rank(out, limit, ctx);
 }
 
-slimelm_status slm_grow_by_mrsr(const slm_problem *problem, size_t limit, slm_path *path,
+slimelm_status slm_grow_by_mrsr(const slm_problem *problem, size_t limit, slm_trail *trail,
                                 slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_TRY(slm_mrsr(problem, SLM_BY_GRAM, limit, &factor, ctx));
-    return slm_path_add_prefixes(path, &factor, factor.size, ctx);
+    return slm_trail_add_prefixes(trail, &factor, factor.size, ctx);
 }

@@ -5,9 +5,9 @@
 #ifndef SLM_METHODS_RANKING_PRESS_H
 #define SLM_METHODS_RANKING_PRESS_H
 
-#include "methods/stepwise/path.h"
+#include "methods/stepwise/trail.h"
 
-/* Standardised inputs, which are candidates too, unless the options say otherwise. */
+/* Inputs are standardised by default, and are candidates too unless --activation is given. */
 slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx);
 
 /* The inputs if --direct, then tanh nodes and Gaussians on training rows in equal numbers. With

@@ -1,6 +1,6 @@
-/* The hold-out test of a path. The rows are shuffled into fifths, and as many fifths are held out
+/* The hold-out test of a trail. The rows are shuffled into fifths, and as many fifths are held out
  * in turn as it takes to score enough rows: all on a small table, and one on a large. */
-#include "methods/stepwise/path.h"
+#include "methods/stepwise/trail.h"
 
 #include "core/parallel.h"
 #include "core/random.h"
@@ -21,8 +21,8 @@ static const double TOLERANCE = 0.002;
 
 typedef struct {
     size_t first, rows; /* within `held` */
-    slm_path path;
-    size_t *slot; /* the column of `h` for each node that the path uses */
+    slm_trail trail;
+    size_t *slot; /* the column of `h` for each node that the trail uses */
     size_t slots;
     double *h;     /* their outputs on the held rows */
     double *dense; /* outputs x slots */
@@ -43,7 +43,7 @@ typedef struct {
 static void holdout_free(holdout *test)
 {
     for (size_t f = 0; f < FOLDS; f++)
-        slm_path_free(&test->folds[f].path);
+        slm_trail_free(&test->folds[f].trail);
     slm_data_free(&test->held);
     slm_arena_free(&test->memory);
 }
@@ -52,13 +52,13 @@ static void holdout_free(holdout *test)
 static slimelm_status apply_nodes(const holdout *test, fold *part, slm_ctx *ctx)
 {
     const slm_layer *pool = test->problem->pool;
-    slm_arena *memory = &part->path.memory;
+    slm_arena *memory = &part->trail.memory;
     size_t *used;
     SLM_NEW(ctx, memory, used, pool->nodes);
     SLM_NEW(ctx, memory, part->slot, pool->nodes);
-    for (size_t s = 0; s < part->path.count; s++)
-        for (size_t k = 0; k < part->path.steps[s].count; k++) {
-            size_t node = part->path.steps[s].index[k];
+    for (size_t s = 0; s < part->trail.count; s++)
+        for (size_t k = 0; k < part->trail.steps[s].count; k++) {
+            size_t node = part->trail.steps[s].index[k];
             if (part->slots == 0 || used[part->slot[node]] != node) {
                 part->slot[node] = part->slots;
                 used[part->slots++] = node;
@@ -87,19 +87,19 @@ static slimelm_status run_fold(void *job, size_t task, size_t worker, slm_ctx *c
     SLM_TRY(slm_data_subset(test->problem->data, (slm_rows){rest, 0, count}, &seen, ctx));
     slm_problem problem = *test->problem;
     problem.data = &seen;
-    SLM_TRY(test->grow(&problem, test->limit, &part->path, ctx));
+    SLM_TRY(test->grow(&problem, test->limit, &part->trail, ctx));
     return apply_nodes(test, part, ctx);
 }
 
-/* Fills test->scores, and returns the largest of the folds' fits. A fold whose path ended early
+/* Fills test->scores, and returns the largest of the folds' fits. A fold whose trail ended early
  * gives its last. */
 static const slm_step *predict_step(holdout *test, size_t s)
 {
     size_t outputs = test->held.outputs;
-    const slm_step *largest = test->folds[0].path.steps;
+    const slm_step *largest = test->folds[0].trail.steps;
     for (size_t f = 0; f < test->fold_count; f++) {
         fold *part = &test->folds[f];
-        const slm_step *step = &part->path.steps[slm_min(s, part->path.count - 1)];
+        const slm_step *step = &part->trail.steps[slm_min(s, part->trail.count - 1)];
         double *scores = test->scores + part->first * outputs;
         size_t width = 0;
         memset(part->dense, 0, outputs * part->slots * sizeof *part->dense);
@@ -150,7 +150,7 @@ static slimelm_status run(holdout *test, const slm_problem *problem, slm_grow_fn
     SLM_TRY(slm_parallel(ctx, "validating", test->fold_count, run_fold, test));
 
     for (size_t f = 0; f < test->fold_count; f++)
-        test->steps = slm_max(test->steps, test->folds[f].path.count);
+        test->steps = slm_max(test->steps, test->folds[f].trail.count);
     for (size_t s = 0; s < test->steps; s++) {
         SLM_TRY(slm_poll(ctx));
         const slm_step *step = predict_step(test, s);
@@ -179,10 +179,10 @@ static slimelm_status choose(holdout *test, const slm_problem *problem, slm_grow
     return SLIMELM_OK;
 }
 
-static slimelm_status finish(holdout *test, size_t step, const slm_path *path, slimelm_model *model,
-                             slm_ctx *ctx)
+static slimelm_status finish(holdout *test, size_t step, const slm_trail *trail,
+                             slimelm_model *model, slm_ctx *ctx)
 {
-    const slm_step *fit = &path->steps[path->count - 1];
+    const slm_step *fit = &trail->steps[trail->count - 1];
     predict_step(test, step);
     SLM_TRY(slm_finish_linear_fit(model, test->problem->pool, fit->index, fit->count, fit->weights,
                                   fit->bias, &test->held, test->scores, ctx));
@@ -195,12 +195,12 @@ slimelm_status slm_fit_grown(const slm_problem *problem, slm_grow_fn *grow, size
                              slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(holdout, test, holdout_free);
-    SLM_SCOPED(slm_path, path, slm_path_free);
+    SLM_SCOPED(slm_trail, trail, slm_trail_free);
     size_t step;
     SLM_TRY(choose(&test, problem, grow, most, &step, ctx));
     size_t size = SLM_GIVEN(problem->options, keep) ? test.limit : test.trials[step].nodes;
-    SLM_TRY(grow(problem, size, &path, ctx));
-    return finish(&test, step, &path, model, ctx);
+    SLM_TRY(grow(problem, size, &trail, ctx));
+    return finish(&test, step, &trail, model, ctx);
 }
 
 slimelm_status slm_grown_loss(const slm_problem *problem, slm_grow_fn *grow, size_t most,
@@ -213,8 +213,8 @@ slimelm_status slm_grown_loss(const slm_problem *problem, slm_grow_fn *grow, siz
     return SLIMELM_OK;
 }
 
-slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow, const slm_path *chosen,
-                              slimelm_model *model, slm_ctx *ctx)
+slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow,
+                              const slm_trail *chosen, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(holdout, test, holdout_free);
     SLM_TRY(run(&test, problem, grow, chosen->steps[chosen->count - 1].count, ROWS_TO_SCORE, ctx));

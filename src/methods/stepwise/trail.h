@@ -1,7 +1,7 @@
 /* Methods that add nodes one at a time: the fits along the way, and the hold-out test that chooses
  * among them and gives the out-of-sample scores for temperatures and intervals. */
-#ifndef SLM_METHODS_STEPWISE_PATH_H
-#define SLM_METHODS_STEPWISE_PATH_H
+#ifndef SLM_METHODS_STEPWISE_TRAIL_H
+#define SLM_METHODS_STEPWISE_TRAIL_H
 
 #include "methods/stepwise/factor.h"
 
@@ -28,27 +28,27 @@ typedef struct {
     slm_arena memory;
     size_t count;
     slm_step steps[SLM_MAX_STEPS];
-} slm_path;
+} slm_trail;
 
-void slm_path_free(slm_path *path);
+void slm_trail_free(slm_trail *trail);
 
-/* Whether a fit of `size` nodes belongs on the path; `last` says that growth ends there. */
-bool slm_path_wants(const slm_path *path, size_t size, bool last);
+/* Whether a fit of `size` nodes belongs on the trail; `last` says that growth ends there. */
+bool slm_trail_wants(const slm_trail *trail, size_t size, bool last);
 
 /* Adds a step, whose weights and bias the caller fills. */
-slimelm_status slm_path_add(slm_path *path, const size_t *index, size_t size, size_t outputs,
-                            slm_step **out, slm_ctx *ctx);
+slimelm_status slm_trail_add(slm_trail *trail, const size_t *index, size_t size, size_t outputs,
+                             slm_step **out, slm_ctx *ctx);
 
 /* Adds the least-squares fit of a factor's first `size` nodes. */
-slimelm_status slm_path_add_fit(slm_path *path, const slm_factor *factor, size_t size,
-                                slm_ctx *ctx);
+slimelm_status slm_trail_add_fit(slm_trail *trail, const slm_factor *factor, size_t size,
+                                 slm_ctx *ctx);
 
-/* Fills an empty path with the fits of a factor's prefixes, up to `size` nodes. */
-slimelm_status slm_path_add_prefixes(slm_path *path, const slm_factor *factor, size_t size,
-                                     slm_ctx *ctx);
+/* Fills an empty trail with the fits of a factor's prefixes, up to `size` nodes. */
+slimelm_status slm_trail_add_prefixes(slm_trail *trail, const slm_factor *factor, size_t size,
+                                      slm_ctx *ctx);
 
-/* Fills an empty path, up to `limit` nodes. */
-typedef slimelm_status slm_grow_fn(const slm_problem *problem, size_t limit, slm_path *path,
+/* Fills an empty trail, up to `limit` nodes. */
+typedef slimelm_status slm_grow_fn(const slm_problem *problem, size_t limit, slm_trail *trail,
                                    slm_ctx *ctx);
 
 /* The most nodes that a model may have: --keep if given or else `most`, within the pool. */
@@ -69,7 +69,7 @@ slimelm_status slm_grown_loss(const slm_problem *problem, slm_grow_fn *grow, siz
 
 /* Finishes the model of a method that chose its own size; `chosen` ends with its fit. Scores from
  * rows that ranked the nodes would be optimistic, so `grow` runs again with some held out. */
-slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow, const slm_path *chosen,
-                              slimelm_model *model, slm_ctx *ctx);
+slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow,
+                              const slm_trail *chosen, slimelm_model *model, slm_ctx *ctx);
 
 #endif
