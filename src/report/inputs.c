@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SAMPLED = 400, FEWEST_SAMPLED = 20, MOST_LISTED = 40, MOST_EFFECTS = 12, STEPS = 21 };
+enum { MOST_SAMPLED = 400, FEWEST_SAMPLED = 20, MOST_LISTED = 40, MOST_EFFECTS = 24, STEPS = 21 };
 
 /* Multiplications to spend, about a second's worth. */
 static const double BUDGET = 4e9;

@@ -69,7 +69,7 @@ static size_t choose_ticks(const slm_axis *axis, double *ticks)
         }
         return count;
     }
-    double least = (axis->high - axis->low) / 5.5, unit = pow(10, floor(log10(least)));
+    double least = (axis->high - axis->low) / 6.5, unit = pow(10, floor(log10(least)));
     double step = unit * (least <= unit ? 1 : least <= 2 * unit ? 2 : least <= 5 * unit ? 5 : 10);
     double first = ceil(axis->low / step);
     for (; count < MOST_TICKS && (first + (double)count) * step <= axis->high; count++)

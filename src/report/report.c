@@ -59,7 +59,7 @@ static void add_heading(slm_report *r)
     const slimelm_model *model = r->model;
     const slm_encoder *encoder = &model->encoder;
     char title[256];
-    snprintf(title, sizeof title, "A model of %.200s%s", encoder->targets[0].name,
+    snprintf(title, sizeof title, "A model that predicts “%.200s”%s", encoder->targets[0].name,
              encoder->target_count > 1 ? " and more" : "");
     slm_html_begin(&r->html, title);
     if (encoder->class_count)

@@ -65,8 +65,8 @@ void slm_report_scores(slm_report *r)
                  sqrt(slm_truth_variance(&r->outcomes, t, &mean)));
         slm_text_printf(html, "<div class=scores>");
         add_score(html, "RMSE", format, rmse, hint);
-        add_score(html, "Mean absolute error", format, of_target(r, "mae_by_target", t),
-                  "In the target's own units");
+        add_score(html, "MAE", format, of_target(r, "mae_by_target", t),
+                  "The mean error, in the target's own units");
         add_score(html, "R²", "%.3f", of_target(r, "r2_by_target", t),
                   "The share of the variance that is explained");
         if (r->outcomes.lower) {

@@ -1,0 +1,16 @@
+# Someone else's project, which uses slimelm from C and C++.
+cmake_minimum_required(VERSION 3.20)
+project(consumer C CXX)
+if(SLIMELM_SOURCE)
+  add_subdirectory(${SLIMELM_SOURCE} slimelm)
+else()
+  find_package(slimelm 0.1 REQUIRED COMPONENTS static)
+endif()
+
+configure_file(main.c main.cpp COPYONLY)
+foreach(library slimelm slimelm_static)
+  add_executable(c_${library} main.c)
+  add_executable(cxx_${library} ${CMAKE_CURRENT_BINARY_DIR}/main.cpp)
+  target_link_libraries(c_${library} PRIVATE slimelm::${library})
+  target_link_libraries(cxx_${library} PRIVATE slimelm::${library})
+endforeach()
