@@ -75,7 +75,9 @@ def test_the_shared_library_exports_what_the_headers_declare(prefix):
     library = library_folder(prefix) / "libslimelm.so"
     headers = "".join(path.read_text() for path in (prefix / "include/slimelm").iterdir())
     declared = set(re.findall(r"^SLIMELM_API [^(]*\b(slimelm_\w+)\(", headers, re.M))
-    exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()}
+    exported = {
+        line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()
+    }
     assert exported == declared
     assert "soname: [libslimelm.so.0]" in run("readelf", "-d", library)
 
