@@ -9,6 +9,7 @@
 
 #include "linalg/blas.h"
 
+#include <slimelm/evaluate.h>
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -4,6 +4,7 @@
 #include "core/options.h"
 #include "linalg/blas.h"
 
+#include <slimelm/evaluate.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "train/cv.h"
 #include "train/train.h"
 
+#include <slimelm/evaluate.h>
 #include <string.h>
 
 /* `names` has room for every method. */

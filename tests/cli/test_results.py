@@ -92,3 +92,17 @@ def test_a_file_cannot_control_the_terminal(slimelm):
         assert "日本" in shown and not re.search("[\x1b\x9b]", shown)
     matrix = shown.splitlines()[-4:]
     assert len({len(line.replace("日本", "wide")) for line in matrix}) == 1
+
+
+def test_update_works_in_place_or_beside(slimelm):
+    train(slimelm, classes(), "--method", "reos-elm")
+    model, more = slimelm.folder / "model.json", save(slimelm, classes(60, seed=1), "more.csv")
+    before = model.read_text()
+    assert slimelm.json("update", "model.json", more, "-o", "new.json")["rows"] == 300
+    slimelm("update", "model.json", more, "-o", more, status=2)
+    bad = save(slimelm, classes().drop(columns="x2"), "bad.csv")
+    assert "x2" in slimelm("update", "model.json", bad, status=1).stderr
+    assert model.read_text() == before
+    slimelm("update", "model.json", more)
+    assert model.read_text() == (slimelm.folder / "new.json").read_text() != before
+    assert slimelm.json("update", "model.json", more, "-o", "model.json")["rows"] == 360

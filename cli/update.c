@@ -1,0 +1,31 @@
+#include "output.h"
+#include "summary.h"
+
+static slimelm_status run(cli_call *call)
+{
+    const char *path = call->output ? call->output : call->operands[0];
+    double started = cli_clock();
+    slimelm_model *updated;
+    CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
+    CLI_TRY(cli_check_output(call, path));
+    CLI_TRY(
+        slimelm_update_file(call->model, call->operands[1], call->options, &updated, &call->err));
+    slimelm_model_free(call->model);
+    call->model = updated;
+    return cli_finish_training(call, path, started);
+}
+
+const cli_command cli_update = {
+    .name = "update",
+    .operands = {"MODEL", "DATA"},
+    .summary = "Teach a model more rows",
+    .description = "Adds the rows of DATA to what the model has learnt, without the earlier rows. "
+                   "The model must come from os-elm or reos-elm, or from training with "
+                   "--updatable. After a failure it is as it was.",
+    .options = "weights forget @reading @running",
+    .flags = {{"output", "MODEL", "Where to save the new model (default: in place of the old)"}},
+    .examples = {"update model.json today.csv",
+                 "update model.json today.csv --forget 0.999 -o new.json"},
+    .rewrites = true,
+    .run = run,
+};
