@@ -4,9 +4,12 @@
 #include "methods/bayes/laplace.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_NEWTON_STEPS = 100, MOST_EXPANSIONS = 200, MOST_TRIALS = 30 };
 #define ROUNDS_EACH 10
+#define LOST 10
+#define TINY 1e-6
 #define ROUGH 0.1
 #define TRUST 0.1
 #define NEGLECT 0.05
@@ -40,6 +43,26 @@ static slimelm_status search_line(slm_likelihood *likelihood, const slm_posterio
     return SLIMELM_OK;
 }
 
+/* Rows far on the wrong side have a gradient but no curvature, and Newton steps then crawl. Halving
+ * all weights, for as long as that gains, brings them back into view. */
+static slimelm_status shrink(slm_likelihood *likelihood, const slm_posterior *p, const double *from,
+                             double *scale, slm_ctx *ctx)
+{
+    double penalty = 0;
+    for (size_t k = 0; k < p->size; k++)
+        penalty += p->alpha[k] * from[k] * from[k];
+    SLM_TRY(likelihood->aim(likelihood, p, from, ctx));
+    *scale = 1;
+    for (size_t trial = 0; trial < MOST_TRIALS; trial++) {
+        double d[2], next = *scale / 2;
+        SLM_TRY(likelihood->slope(likelihood, next - 1, d, ctx));
+        if (!(d[0] < next * penalty))
+            break;
+        *scale = next;
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_find_mode(slm_likelihood *likelihood, slm_posterior *p, double tolerance,
                              double neglect, slm_ctx *ctx)
 {
@@ -47,21 +70,22 @@ slimelm_status slm_find_mode(slm_likelihood *likelihood, slm_posterior *p, doubl
     double *from, *step = p->work, last = INFINITY;
     SLM_NEW(ctx, &scratch, from, p->size);
     for (size_t steps = 1;; steps++) {
-        for (size_t k = 0; k < p->size; k++)
-            from[k] = p->mean[k];
+        memcpy(from, p->mean, p->size * sizeof *from);
         SLM_TRY(likelihood->expand(likelihood, p, neglect, ctx));
         SLM_TRY(slm_posterior_solve(p, ctx));
         for (size_t k = 0; k < p->size; k++)
             step[k] = p->mean[k] - from[k];
-        double drift = slm_posterior_form(p, step) / p->mass, length = 1;
-        bool only_rounding = drift < 1e-6 && drift > last / 2;
-        if (drift < tolerance || only_rounding)
+        double distance = slm_posterior_form(p, step) / p->mass, scale = 1, length = 1;
+        bool only_rounding = distance < TINY && distance > last / 2;
+        if (distance < tolerance || only_rounding)
             return SLIMELM_OK;
-        last = drift;
-        if (drift > 1e-6)
+        last = distance;
+        if (distance > LOST)
+            SLM_TRY(shrink(likelihood, p, from, &scale, ctx));
+        if (distance > TINY && scale == 1)
             SLM_TRY(search_line(likelihood, p, from, step, &length, ctx));
         for (size_t k = 0; k < p->size; k++)
-            p->mean[k] = from[k] + length * step[k];
+            p->mean[k] = scale < 1 ? scale * from[k] : from[k] + length * step[k];
         if (length == 0 || steps == MOST_NEWTON_STEPS)
             return SLIMELM_OK;
     }

@@ -18,8 +18,8 @@ struct slm_likelihood {
     slimelm_status (*slope)(slm_likelihood *self, double length, double out[2], slm_ctx *ctx);
 };
 
-/* Moves p->mean to the mode for the present alpha, and leaves `p` solved. It stops when a step's
- * drift (see posterior.h) is under `tolerance`. */
+/* Moves p->mean to the mode for the present alpha, and leaves `p` solved. It stops at a step v
+ * whose distance, v'(G + A)v / mass, is under `tolerance`. */
 slimelm_status slm_find_mode(slm_likelihood *likelihood, slm_posterior *p, double tolerance,
                              double neglect, slm_ctx *ctx);
 

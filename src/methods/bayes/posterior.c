@@ -83,7 +83,8 @@ double slm_posterior_form(const slm_posterior *p, const double *v)
     const slm_kernel_table *kernels = slm_kernels();
     double sum = 0;
     for (size_t k = 0; k < p->size; k++)
-        sum += v[k] * kernels->dot(p->gram + k * slm_dense_stride(p->size), v, p->size);
+        sum += v[k] * (kernels->dot(p->gram + k * slm_dense_stride(p->size), v, p->size) +
+                       p->alpha[k] * v[k]);
     return sum;
 }
 
@@ -207,7 +208,8 @@ static double ratio(double a, double b)
 
 static double update_together(slm_posterior *p)
 {
-    double largest = 1, faded = FADED;
+    double largest = 1;
+    const double faded = FADED * slm_posterior_freedom(p) * (double)p->group / (double)p->size;
     for (size_t first = 0; first < p->size; first += p->group) {
         double gamma = 0, square = 0, chance = 0, old = p->alpha[first];
         for (size_t k = first; k < first + p->group; k++) {

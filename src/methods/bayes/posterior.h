@@ -52,7 +52,7 @@ void slm_posterior_anchor(slm_posterior *p, double mass);
  * Hessian. The approximation is good while this is well below 1. */
 double slm_posterior_drift(const slm_posterior *p);
 
-/* v'Gv */
+/* v'(G + A)v */
 double slm_posterior_form(const slm_posterior *p, const double *v);
 
 /* Sets `mean` and `variance`. */
