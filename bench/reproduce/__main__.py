@@ -95,6 +95,8 @@ def main() -> int:
         path, start_of_page = folder / "report.md", "# The papers' experiments\n"
     path.write_text(start_of_page + "\n" + report.render(summaries, cases, path.parent))
     print(report.claim_table([*claims.sbelm_claims(summaries), *claims.parsimonious_claims(cases)]))
+    if args.quick:
+        print("\nThese small sets and grids only check the machinery: see docs/papers.md.")
     print(f"\nTables and plots: {path}")
     return 0
 
