@@ -86,11 +86,9 @@ slimelm_status slimelm_compare(const slimelm_table *table, const char *methods,
     SLM_TRY(list_methods(methods, names, &count, ctx));
     SLM_TRY(slm_cv_create(&cv, table, count, ctx));
     for (size_t s = 0; s < count; s++) {
-        const slm_method *method;
         slm_ctx own = *ctx;
         own.err = &cv.settings[s].err;
-        cv.settings[s].options.method = names[s];
-        (void)slm_choose_method(&cv.settings[s].options, &method, &own);
+        (void)slm_cv_set_method(&cv.settings[s], names[s], &own);
     }
     SLM_TRY(slm_cv_run(&cv, ctx));
     return slm_json_finish(describe(&cv), json, ctx);

@@ -22,6 +22,14 @@ slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t coun
     return SLIMELM_OK;
 }
 
+slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_ctx *ctx)
+{
+    const slm_method *method;
+    setting->options.method = name;
+    setting->options.given |= SLM_OPT(method);
+    return slm_choose_method(&setting->options, &method, ctx);
+}
+
 void slm_cv_free(slm_cv *cv)
 {
     slm_roles_free(&cv->roles);

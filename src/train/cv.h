@@ -34,6 +34,9 @@ typedef struct {
 /* Makes `count` settings, each a copy of the call's options, for the caller to change. */
 slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t count, slm_ctx *ctx);
 
+/* Sets a setting's method, and refuses options that the method cannot use. */
+slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_ctx *ctx);
+
 /* Splits the table, and scores the settings. Fails with the first one's error if none succeeds. */
 slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx);
 

@@ -67,16 +67,16 @@ static slimelm_status parse_grid(const char *lists, slm_arena *arena, grid *g, s
 }
 
 /* Applies a setting's values, and refuses them now if its method would later. */
-static slimelm_status apply(const grid *g, size_t setting, slimelm_options *options, slm_ctx *ctx)
+static slimelm_status apply(const grid *g, size_t index, slm_cv_setting *setting, slm_ctx *ctx)
 {
+    const char *method = setting->options.method;
     for (const list *l = g->lists; l < g->lists + g->count; l++) {
         if (strcmp(l->name, "method") == 0) /* the one that is text, which is only borrowed */
-            options->method = value_of(l, setting);
+            method = value_of(l, index);
         else
-            SLM_TRY(slimelm_options_set(options, l->name, value_of(l, setting), ctx->err));
+            SLM_TRY(slimelm_options_set(&setting->options, l->name, value_of(l, index), ctx->err));
     }
-    const slm_method *method;
-    return slm_choose_method(options, &method, ctx);
+    return slm_cv_set_method(setting, method, ctx);
 }
 
 static json_t *describe_values(const grid *g, size_t setting)
@@ -124,7 +124,7 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
     SLM_TRY(parse_grid(lists, &cv.memory, &g, ctx));
     SLM_TRY(slm_cv_create(&cv, table, g.settings, ctx));
     for (size_t s = 0; s < cv.count; s++)
-        SLM_TRY(apply(&g, s, &cv.settings[s].options, ctx));
+        SLM_TRY(apply(&g, s, &cv.settings[s], ctx));
     SLM_TRY(slm_cv_run(&cv, ctx));
     size_t winner = slm_cv_best(&cv);
     if (best)

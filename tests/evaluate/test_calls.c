@@ -61,7 +61,7 @@ static void a_list_overrides_an_option_and_leaves_it_alone(void **state)
     const fixture *f = *state;
     char *text;
     slimelm_model *best;
-    assert_ok(slimelm_cross_validate(f->table, "method=relm,elm nodes=0,7", f->options, &text,
+    assert_ok(slimelm_cross_validate(f->table, "method=relm,os-elm nodes=0,7", f->options, &text,
                                      &best, &test_error));
     assert_int_equal(slimelm_model_nodes(best), 7);
     slimelm_model_free(best);
