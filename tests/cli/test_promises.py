@@ -1,0 +1,68 @@
+"""Scripts depend on the commands' options and JSON keys, which promises.txt records.
+
+No line may be taken out. To add lines for new options and keys, run this with SLIMELM_RECORD=1.
+"""
+
+import os
+import re
+from pathlib import Path
+
+from small_tables import classes, numbers, save
+
+RECORD = Path(__file__).with_name("promises.txt")
+
+# Objects whose keys are the user's names, or vary with the method.
+OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|best|columns)$")
+TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
+
+RUNS = """\
+train {data} -o online.json --method reos-elm --nodes 8
+update online.json {data}
+train {data} -o auto.json
+train {data} -o model.json --method cp-relm-2 --nodes 8
+inspect auto.json
+inspect model.json
+inspect {data}
+predict model.json {data}
+eval model.json {data}
+cv {data} --method relm --nodes 4,8
+compare {data} --methods relm,kernel-elm --nodes 4
+export model.json -o model.h --check {data}
+report model.json {data} -o report.html
+methods"""
+
+
+def keys(value, path=""):
+    if isinstance(value, dict):
+        for key, member in value.items():
+            yield from keys(member, f"{path}.{'*' if OPEN.search(path) else key}")
+    elif isinstance(value, list):
+        for member in value:
+            yield from keys(member, f"{path}[]")
+    elif value is not None:
+        yield f"{path} {TYPES[type(value)]}"
+
+
+def options(slimelm):
+    for command in re.findall(r"^  (\w+)  ", slimelm("--help").stdout, re.M):
+        text = slimelm(command, "--help").stdout
+        for letter, name, argument in re.findall(r"^  (?:(-\w), )?(--\S+)(?: (\S+))?", text, re.M):
+            for value in argument.split("|") if "|" in argument else ["VALUE" * bool(argument)]:
+                for spelling in filter(None, (letter, name)):
+                    yield f"{command} {spelling} {value}".strip()
+
+
+def test_nothing_promised_is_lost_and_nothing_new_goes_unrecorded(slimelm):
+    found = set(options(slimelm))
+    found |= {f"train --method {method['name']}" for method in slimelm.json("methods")}
+    for frame in (classes(), numbers()):
+        frame.insert(0, "mode", ["on" if x > 0 else "off" for x in frame.x2])
+        frame["x2"] = frame.x2.abs()
+        for run in RUNS.format(data=save(slimelm, frame)).splitlines():
+            found |= {f"{run.split()[0]} {key}" for key in keys(slimelm.json(*run.split()))}
+    promised = set(RECORD.read_text().splitlines())
+    if os.environ.get("SLIMELM_RECORD"):
+        promised |= found
+        RECORD.write_text("".join(f"{line}\n" for line in sorted(promised)))
+    assert sorted(promised - found) == [], "these were promised"
+    assert sorted(found - promised) == [], "record these with SLIMELM_RECORD=1"
