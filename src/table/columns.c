@@ -69,12 +69,18 @@ static slimelm_status add_name(slimelm_table *table, const char *name, slm_ctx *
     return SLIMELM_OK;
 }
 
+slimelm_status slm_table_check_columns(const slimelm_table *table, size_t columns, slm_ctx *ctx)
+{
+    if (columns <= SLM_MAX_COLUMNS)
+        return SLIMELM_OK;
+    return slm_fail(ctx, SLIMELM_ELIMIT, "%s is past the limit of %d columns", table->name,
+                    SLM_MAX_COLUMNS);
+}
+
 slimelm_status slm_table_add_column(slimelm_table *table, const char *name, bool sparse,
                                     slm_ctx *ctx)
 {
-    if (table->count == SLM_MAX_COLUMNS)
-        return slm_fail(ctx, SLIMELM_ELIMIT, "%s is past the limit of %d columns", table->name,
-                        SLM_MAX_COLUMNS);
+    SLM_TRY(slm_table_check_columns(table, table->count + 1, ctx));
     if (table->count == table->capacity) {
         table->bytes += (table->capacity + 8) * COLUMN_BYTES;
         SLM_TRY(slm_table_check_memory(table, 0, ctx));

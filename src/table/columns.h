@@ -61,6 +61,9 @@ struct slimelm_table {
 /* An empty table that `stores` threads may fill. */
 slimelm_status slm_table_new(const char *name, size_t stores, slimelm_table **out, slm_ctx *ctx);
 
+/* Fails if that many columns are past the limit. */
+slimelm_status slm_table_check_columns(const slimelm_table *table, size_t columns, slm_ctx *ctx);
+
 /* Adds an empty column. With no name it is xN, and a name that is taken gains _2, _3, ... */
 slimelm_status slm_table_add_column(slimelm_table *table, const char *name, bool sparse,
                                     slm_ctx *ctx);

@@ -282,6 +282,7 @@ static bool is_units_row(const sample *s, size_t at)
 static slimelm_status add_columns(const slm_sample_row *header, size_t shift, size_t columns,
                                   slimelm_table *shape, slm_ctx *ctx)
 {
+    SLM_TRY(slm_table_check_columns(shape, columns, ctx));
     bool noted = false;
     for (size_t j = 0; j < columns; j++) {
         char room[32];

@@ -47,7 +47,7 @@ static bool recognise(const slm_source *source)
         /* A row of delimited text may end with a time of day. */
         if (length && !is_pair(p, length)) {
             double days;
-            bool listed = strcspn(p, ",;|\"\n") < length && strspn(p, "0123456789,") < length;
+            bool listed = strcspn(p, ",;|:\"\n") < length && strspn(p, "0123456789,") < length;
             if (listed || slm_parse_date(p, length, true, &days) != SLM_CELL_TEXT)
                 return false;
             p += length;

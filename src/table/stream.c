@@ -20,6 +20,10 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
     if (stream->source.zip != (stream->format == &slm_format_xlsx))
         return slm_fail(ctx, SLIMELM_EDATA, "%s is not in the format %s (see --input-format)",
                         stream->source.name, stream->format->name);
+    /* LIBSVM has no mark of its own, so an option for delimited text outweighs the guess. */
+    if (options->input_format == SLM_GUESS && stream->format == &slm_format_libsvm &&
+        (options->given & (SLM_OPT(delimiter) | SLM_OPT(quote))))
+        stream->format = &slm_format_delimited;
     uint64_t unused = options->given & slm_option_group("reading") & ~stream->format->options &
                       ~SLM_OPT(input_format);
     if (unused)

@@ -1,0 +1,150 @@
+/* What the fuzzers do with a data file. Anything may be refused; what is read must hold together.
+ * Each function returns whether the input was accepted. */
+#ifndef SLM_TESTS_FUZZ_TABLES_H
+#define SLM_TESTS_FUZZ_TABLES_H
+
+#include "encode/roles.h"
+#include "table/files.h"
+#include "table/stream.h"
+
+#include <slimelm/slimelm.h>
+#include <zlib.h>
+
+#define FUZZ_CHECK(condition)                                                                      \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "%s:%d: not so: %s\n", __FILE__, __LINE__, #condition);                \
+            abort();                                                                               \
+        }                                                                                          \
+    } while (0)
+
+static inline void fuzz_note(void *user, const char *note)
+{
+    (void)user;
+    FUZZ_CHECK(*note && !strchr(note, '\n'));
+}
+
+static inline slimelm_options fuzz_options(void)
+{
+    slimelm_options options = slm_default_options;
+    options.threads = 1;
+    options.memory = 8 << 20;
+    options.on_note = fuzz_note;
+    return options;
+}
+
+/* Reading in batches gives the same cells and lines as reading whole. */
+static inline void fuzz_batches(const char *path, const slimelm_table *whole, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_stream *, stream, slm_stream_release);
+    FUZZ_CHECK(slm_stream_open(path, &stream, ctx) == SLIMELM_OK);
+    size_t rows = slimelm_table_rows(whole), at = 0;
+    while (at < rows) {
+        SLM_SCOPED(slimelm_table *, batch, slm_table_release);
+        if (slm_stream_next(stream, rows / 3 + 1, &batch, ctx) != SLIMELM_OK) {
+            FUZZ_CHECK(slm_table_index_base(whole) == 0 || ctx->err->status == SLIMELM_ELIMIT);
+            return;
+        }
+        /* A short last batch cannot tell a row of totals from a category of that name. */
+        FUZZ_CHECK(batch || at + 1 == rows);
+        if (!batch)
+            return;
+        for (size_t i = 0; i < slimelm_table_rows(batch) && at < rows; i++, at++) {
+            char a[256], b[256];
+            FUZZ_CHECK(strcmp(slm_table_where(batch, i, a), slm_table_where(whole, at, b)) == 0);
+            for (size_t j = 0; j < slm_min(slm_table_columns(batch), 16); j++) {
+                size_t same = slm_column_find(whole, slm_column_name(batch, j));
+                FUZZ_CHECK(strcmp(slm_column_text(batch, j, i, a),
+                                  slm_column_text(whole, same, at, b)) == 0);
+            }
+        }
+    }
+}
+
+static inline bool fuzz_table(const char *format, const void *data, size_t size)
+{
+    slimelm_options options = fuzz_options();
+    slimelm_error err;
+    FUZZ_CHECK(slimelm_options_set(&options, "input-format", format, &err) == SLIMELM_OK);
+    SLM_ENTER(ctx, &options, &err);
+    SLM_SCOPED(memory_file, file, memory_file_close);
+    file = memory_file_open(data, size);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    if (slm_table_read(file.path, &table, ctx) != SLIMELM_OK) {
+        FUZZ_CHECK(err.status == SLIMELM_EDATA || err.status == SLIMELM_ELIMIT ||
+                   (err.status == SLIMELM_ENOMEM && size > 4 && memcmp(data, "PK", 2) == 0));
+        return false;
+    }
+    char *json;
+    FUZZ_CHECK(slimelm_table_describe(table, &json, &err) == SLIMELM_OK);
+    slimelm_free(json);
+    SLM_SCOPED(slm_roles, roles, slm_roles_free);
+    if (slm_assign_roles(table, &options, &roles, ctx) == SLIMELM_OK)
+        FUZZ_CHECK(roles.input_count && roles.rows.count && roles.class_count != 1);
+    fuzz_batches(file.path, table, ctx);
+    return true;
+}
+
+/* With the format guessed, so that gzip and the guess itself are covered too. */
+static inline bool fuzz_delimited(const void *data, size_t size)
+{
+    return fuzz_table(NULL, data, size);
+}
+
+static inline bool fuzz_libsvm(const void *data, size_t size)
+{
+    return fuzz_table("libsvm", data, size);
+}
+
+static inline bool fuzz_arff(const void *data, size_t size)
+{
+    return fuzz_table("arff", data, size);
+}
+
+static inline void zip_numbers(slm_text *out, size_t count, const size_t *values)
+{
+    for (size_t i = 0; i < 4 * count; i++)
+        slm_text_append(out, &(unsigned char){values[i / 4] >> i % 4 * 8 & 0xff}, 1);
+}
+
+static inline void zip_add(slm_text *zip, slm_text *directory, const char *name, const char *data,
+                           size_t size)
+{
+    size_t sum = crc32(0, (const unsigned char *)data, (unsigned)size), length = strlen(name);
+    zip_numbers(directory, 10,
+                (size_t[]){0x02014b50, 0x140014, 0, 0, sum, size, size, length, 0, 0});
+    slm_text_append(directory, "\0", 2);
+    zip_numbers(directory, 1, &zip->length);
+    slm_text_append(directory, name, length);
+    slm_text_append(zip, "PK\3\4\x14", 6);
+    zip_numbers(zip, 6, (size_t[]){0, 0, sum, size, size, length});
+    slm_text_append(zip, name, length);
+    slm_text_append(zip, data, size);
+}
+
+/* An archive's checksums would stop nearly every mutation, so any other input is taken as the XML
+ * parts of one, with form feeds between them. */
+static inline bool fuzz_xlsx(const void *data, size_t size)
+{
+    static const char *const parts[] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels",
+                                        "xl/s.xml",        "xl/t.xml",
+                                        "xl/a.xml",        "xl/b.xml"};
+    if (size >= 2 && memcmp(data, "PK", 2) == 0)
+        return fuzz_table("xlsx", data, size);
+    SLM_TEXT(zip);
+    SLM_TEXT(directory);
+    size_t count = 0;
+    for (size_t at = 0; at < size && count < SLM_LENGTH(parts); count++) {
+        const char *start = (const char *)data + at, *end = memchr(start, '\f', size - at);
+        size_t length = end ? (size_t)(end - start) : size - at;
+        zip_add(&zip, &directory, parts[count], start, length);
+        at += length + 1;
+    }
+    size_t offset = zip.length;
+    slm_text_append(&zip, directory.data, directory.length);
+    zip_numbers(&zip, 5, (size_t[]){0x06054b50, 0, count << 16 | count, directory.length, offset});
+    slm_text_append(&zip, "\0", 2);
+    return fuzz_table("xlsx", zip.data, zip.length);
+}
+
+#endif
