@@ -27,3 +27,8 @@ add_custom_command(OUTPUT ${made}/slm_onnx.pb-c.c ${made}/slm_onnx.pb-c.h
 target_sources(slimelm_objects PRIVATE ${made}/templates.c ${made}/slm_onnx.pb-c.c
                                        ${made}/slm_onnx.pb-c.h)
 target_include_directories(slimelm_objects SYSTEM PRIVATE ${made})
+
+if(SLIMELM_TESTS)
+  add_executable(export_simulate ${PROJECT_SOURCE_DIR}/tests/export/simulate.c ${SLIMELM_OBJECTS})
+  target_link_libraries(export_simulate PRIVATE slimelm_private)
+endif()

@@ -9,6 +9,7 @@ typedef struct {
     const slm_program *p;
     const char *capitals;
     slm_text *comment, *macros;
+    slm_text scales;
     slm_arena memory;
     json_t *taken; /* the names so far, as keys */
 } writer;
@@ -16,6 +17,7 @@ typedef struct {
 static void free_writer(writer *w)
 {
     json_decref(w->taken);
+    slm_text_free(&w->scales);
     slm_arena_free(&w->memory);
 }
 
@@ -47,7 +49,7 @@ static void define_scale(writer *w, const char *name, double offset, double scal
         char literal[40];
         bool whole = values[k] == round(values[k]) && fabs(values[k]) <= INT32_MAX;
         slm_c_literal(values[k], whole ? SLM_C_INT32 : SLM_C_FLOAT, literal);
-        slm_text_printf(w->macros,
+        slm_text_printf(&w->scales,
                         values[k] < 0 ? "#define %s_%s_%s (%s%s)\n" : "#define %s_%s_%s %s%s\n",
                         w->capitals, k ? "SCALE" : "OFFSET", name, literal, whole ? "L" : "");
     }
@@ -174,9 +176,12 @@ slimelm_status slm_c_interface(const slm_c_request *request, const char *capital
     SLM_TRY(add_outputs(&w, ctx));
     slm_text_printf(comment, " */\n");
     if (slm_is_integer(w.p->precision)) {
-        slm_text_printf(macros, "\n#define %s_MISSING (-2147483647L - 1)\n", capitals);
+        macros->failed |= w.scales.failed;
+        slm_text_printf(macros, "\n/* For %s_predict_q. */\n", request->prefix);
+        slm_text_append(macros, w.scales.data, w.scales.length);
+        slm_text_printf(macros, "#define %s_MISSING ((int32_t)-2147483647 - 1)\n", capitals);
         if (w.p->head.kind != SLM_HEAD_LINEAR)
-            slm_text_printf(macros, "#define %s_ONE %dL\n", capitals, SLM_FIXED_ONE);
+            slm_text_printf(macros, "#define %s_ONE ((int32_t)%d)\n", capitals, SLM_FIXED_ONE);
     }
     slm_text_printf(macros, "\n/* For arrays of strings. They take no space unless used. */\n");
     add_names(&w, true);

@@ -82,9 +82,9 @@ static void set_arrays(const slm_program *p, json_t **variables)
             if (a->count == 0 || a->type != type)
                 continue;
             size_t start = fields.length;
-            set(variables, arrays[id].name, slm_c_type_names[type]);
+            set(variables, arrays[id].name, slm_c_type_name(p, type));
             slm_text_printf(&fields, a->columns ? "    %s %s[%zu][%zu]; " : "    %s %s[%zu]; ",
-                            slm_c_type_names[type], arrays[id].name,
+                            slm_c_type_name(p, type), arrays[id].name,
                             a->count / slm_max(a->columns, 1), a->columns);
             slm_text_printf(&fields, "%*s/* %s */\n",
                             (int)(32 - slm_min(fields.length - start, 32)), "", arrays[id].meaning);
@@ -213,7 +213,7 @@ static slimelm_status set_self_test(const slm_program *p, json_t **variables, sl
     if (!slm_is_integer(p->precision))
         slm_c_initializer(&values, &tolerance);
     set(variables, "self_test", "");
-    set(variables, "test_type", slm_c_type_names[test_type(p)]);
+    set(variables, "test_type", slm_c_type_name(p, test_type(p)));
     set_count(variables, "test_rows", TEST_ROWS);
     set_text(variables, "test_values", &values);
     return SLIMELM_OK;

@@ -5,8 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const slm_c_type_names[SLM_C_TYPES] = {"double",   "float",  "int32_t", "int16_t",
-                                                   "uint16_t", "int8_t", "uint8_t"};
+const char *slm_c_type_name(const slm_program *program, slm_c_type type)
+{
+    static const char *const names[2][SLM_C_TYPES] = {
+        {"double", "float", "int", "short", "unsigned short", "signed char", "unsigned char"},
+        {"double", "float", "int32_t", "int16_t", "uint16_t", "int8_t", "uint8_t"}};
+    return names[slm_is_integer(program->precision)][type];
+}
 
 char *slm_c_literal(double value, slm_c_type type, char out[static 40])
 {

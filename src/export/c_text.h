@@ -5,7 +5,8 @@
 #include "core/text.h"
 #include "export/program.h"
 
-extern const char *const slm_c_type_names[SLM_C_TYPES];
+/* Floating-point programs include <math.h> alone, so they use the built-in integer types. */
+const char *slm_c_type_name(const slm_program *program, slm_c_type type);
 
 /* The shortest literal that reads back to the same bits. Returns `out`. */
 char *slm_c_literal(double value, slm_c_type type, char out[static 40]);

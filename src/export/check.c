@@ -78,7 +78,6 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     return SLIMELM_OK;
 }
 
-/* PREFIX_predict takes floats at every precision but double. */
 static void check_inputs(const slm_program *p, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &p->model->encoder;
@@ -87,7 +86,7 @@ static void check_inputs(const slm_program *p, slm_ctx *ctx)
         if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
             continue;
         float size = (float)fmax(fabs(input->min), fabs(input->max));
-        double gap = isinf(size) ? INFINITY : fmax(nextafterf(size, INFINITY) - size, FLT_MIN);
+        double gap = fmax(nextafterf(size, INFINITY) - size, FLT_MIN);
         if (gap > 1e-3 * input->deviation)
             slm_note(ctx,
                      "a float cannot hold '%s' well: it runs from %.10g to %.10g, where floats are "
@@ -134,7 +133,8 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     if (error > tolerable[p->precision])
         slm_note(ctx,
                  "%s may not hold this model: on made-up rows its answers typically move by %.2g "
-                 "%s; measure with --check, and train with --precision %s or a larger --lambda",
+                 "%s, so measure it with --check. Training with --precision %s, or with a larger "
+                 "--lambda, keeps weights small",
                  name, error,
                  p->head.kind == SLM_HEAD_LINEAR ? "standard deviations" : "in probability", name);
     return SLIMELM_OK;

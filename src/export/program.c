@@ -4,6 +4,7 @@
 #include "export/quantise.h"
 #include "export/real.h"
 
+#include <float.h>
 #include <string.h>
 
 const size_t slm_c_sizes[SLM_C_TYPES] = {8, 4, 4, 2, 2, 1, 1};
@@ -163,11 +164,29 @@ static slimelm_status add_picks(slm_program *p, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* PREFIX_predict takes floats at every precision but double. */
+static slimelm_status check_model(const slimelm_model *model, int precision, slm_ctx *ctx)
+{
+    if (model->head.scores == 0)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "the model has seen one class only; update it with others, then export it");
+    for (size_t i = 0; i < model->encoder.input_count && precision != SLM_DOUBLE; i++) {
+        const slm_input *input = &model->encoder.inputs[i];
+        double size = fmax(fabs(input->min), fabs(input->max));
+        if (input->kind == SLM_INPUT_NUMBER && size >= FLT_MAX)
+            return slm_fail(ctx, SLIMELM_ELIMIT,
+                            "'%s' reaches %g, which a float cannot hold; use --precision double",
+                            input->name, size);
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_program_create(const slimelm_model *model, int precision, slm_program *p,
                                   slm_ctx *ctx)
 {
     *p = (slm_program){
         .model = model, .precision = precision, .outputs = slm_encoder_outputs(&model->encoder)};
+    SLM_TRY(check_model(model, precision, ctx));
     SLM_TRY(sort_nodes(p, ctx));
     if (p->layer.features == 0)
         fold_constant_nodes(p);

@@ -109,30 +109,33 @@ static double middle_of(const slm_input *input)
     return input->log ? input->offset : input->mean;
 }
 
-static int exponent_of(const slm_input *input, double gain)
+static int exponent_of(const slm_input *input, const group *g)
 {
     double scale = fabs(input->scale), middle = middle_of(input);
     if (scale == 0)
         return 0;
-    if (!input->log)
-        return slm_exponent_within(1 / (gain * scale), 2);
+    if (!input->log) {
+        /* A whole scale suits integer firmware, so one is taken if the range still fits. */
+        int exponent = slm_exponent_within(1 / (g->gain * scale), 2);
+        return exponent < 0 && exponent >= -4 && g->cap * scale >= 0.5 ? 0 : exponent;
+    }
     double reach = fmax(input->max - middle, middle - input->min);
     return slm_exponent_within(fmax(1 / scale, reach / 8192), 32768);
 }
 
 /* Only a number that is far from 0, for its spread, needs an offset to fit 32 bits. */
-static bool needs_offset(const slm_input *input, double gain)
+static bool needs_offset(const slm_input *input, const group *g)
 {
-    return ldexp(fabs(middle_of(input)), exponent_of(input, gain)) > 0x1p29;
+    return ldexp(fabs(middle_of(input)), exponent_of(input, g)) > 0x1p29;
 }
 
 /* Fills in number k, and gives its feature the gain and shift that the integers really have. */
-static void round_number(slm_program *p, size_t k, const slm_input *input, double gain,
+static void round_number(slm_program *p, size_t k, const slm_input *input, const group *g,
                          slm_feature_scale *x)
 {
-    int exponent = exponent_of(input, gain);
+    int exponent = exponent_of(input, g);
     double middle = middle_of(input), offset = 0;
-    if (needs_offset(input, gain))
+    if (needs_offset(input, g))
         SLM_VALUES(p, OFFSET)[k] = offset = (float)slm_within(middle, 3e38);
     double centre = slm_within(round(ldexp(middle - offset, exponent)), 0x1p29);
     double per_unit = ldexp(1, exponent) / input->scale; /* integer steps in a scaled unit */
@@ -142,8 +145,8 @@ static void round_number(slm_program *p, size_t k, const slm_input *input, doubl
     } else {
         x->shift = slm_encode_number(input, offset + ldexp(centre, -exponent));
     }
-    double factor = slm_within(round(32768 * gain / per_unit), INT16_MAX);
-    x->gain = factor == 0 ? gain : per_unit * factor / 32768;
+    double factor = slm_within(round(32768 * g->gain / per_unit), INT16_MAX);
+    x->gain = factor == 0 ? g->gain : per_unit * factor / 32768;
     SLM_VALUES(p, EXPONENT)[k] = exponent;
     SLM_VALUES(p, CENTRE)[k] = centre;
     SLM_VALUES(p, GAIN)[k] = factor;
@@ -167,7 +170,7 @@ slimelm_status slm_quantise_inputs(slm_program *p, slm_feature_scale *features, 
     for (const slm_input *input = encoder->inputs; input < end; input++)
         if (input->kind == SLM_INPUT_NUMBER) {
             logs = input->log ? p->numbers : logs;
-            offsets = needs_offset(input, groups[k++].gain) ? p->numbers : offsets;
+            offsets = needs_offset(input, &groups[k++]) ? p->numbers : offsets;
         }
     SLM_TRY(slm_program_add(p, SLM_ARRAY_OFFSET, SLM_C_FLOAT, offsets, 0, ctx));
     SLM_TRY(slm_program_add(p, SLM_ARRAY_EXPONENT, SLM_C_INT8, p->numbers, 0, ctx));
@@ -178,7 +181,7 @@ slimelm_status slm_quantise_inputs(slm_program *p, slm_feature_scale *features, 
     k = 0;
     for (const slm_input *input = encoder->inputs; input < end; input++) {
         if (input->kind == SLM_INPUT_NUMBER) {
-            round_number(p, k, input, groups[k].gain, &features[input->feature]);
+            round_number(p, k, input, &groups[k], &features[input->feature]);
             k++;
         } else {
             for (size_t f = input->feature; f < input->feature + input->width; f++)

@@ -1,0 +1,183 @@
+"""Builds a predictor for the host or a microcontroller, and runs rows through it.
+
+A predictor is C source that defines `int subject(const VALUE *in, VALUE *out)`. Its flash and RAM
+are what it adds to firmware/harness.c, so they include the C library's part.
+"""
+
+from __future__ import annotations
+
+import atexit
+import functools
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FIRMWARE = Path(__file__).resolve().parent / "firmware"
+CORTEX = FIRMWARE.parent.parent / "examples" / "cortex-m"
+C_TYPES = {"int32": "int32_t", "float32": "float", "float64": "double"}
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    tools: str
+    flags: tuple[str, ...]
+    machine: str = ""
+    instructions_a_tick: float = 1  # QEMU counts a nanosecond for each instruction
+    flash: int = 1 << 22
+
+
+HOST = Board("host", "", ())
+M0 = Board("M0", "arm-none-eabi-", ("-mthumb", "-mcpu=cortex-m0"), "microbit", 62.5, 1 << 18)
+M4F = Board(
+    "M4F",
+    "arm-none-eabi-",
+    ("-mthumb", "-mcpu=cortex-m4", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16"),
+    "mps2-an386",
+    40,
+)
+# The same M0 code on a board with more flash. Its M3 runs the same instructions.
+LARGE_M0 = Board("M0", M0.tools, M0.flags, "mps2-an385", 40)
+AVR = Board("AVR", "avr-", ("-mmcu=atmega328p",), flash=1 << 15)
+
+
+@dataclass(frozen=True)
+class Answers:
+    labels: Array
+    out: Array
+    instructions: float
+    stack: int
+
+
+class DoesNotFit(Exception):
+    pass
+
+
+def call(*command: object, folder: Path | None = None, given: bytes = b"") -> bytes:
+    done = subprocess.run(
+        list(map(str, command)), cwd=folder, input=given, capture_output=True, timeout=900
+    )
+    if done.returncode:
+        raise RuntimeError(f"{command[0]} ended with {done.returncode}: {done.stderr.decode()}")
+    return done.stdout
+
+
+def sections(board: Board, file: Path) -> dict[str, int]:
+    lines = call(f"{board.tools}size", "-A", file).decode().splitlines()
+    return {line.split()[0]: int(line.split()[1]) for line in lines if line.startswith(".")}
+
+
+def constant_data(board: Board, file: Path) -> int:
+    """The bytes of constants in an object file."""
+    return sum(n for name, n in sections(board, file).items() if name.startswith((".ro", ".prog")))
+
+
+@functools.cache
+def avr_runner() -> Path:
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    path = Path(folder) / "avr_runner"
+    call("cc", "-O2", FIRMWARE / "avr_runner.c", "-lsimavr", "-o", path)
+    return path
+
+
+def answers_from(data: bytes, value: str, outputs: int, board: Board = HOST) -> Answers:
+    rows = np.frombuffer(data, np.dtype([("facts", "<i4", 3), ("out", value, (outputs,))]))
+    labels, ticks, stack = rows["facts"].T
+    return Answers(labels, rows["out"], ticks.mean() * board.instructions_a_tick, int(stack.max()))
+
+
+class Firmware:
+    """A predictor, linked with the harness. `value` is the NumPy name of its number type."""
+
+    def __init__(
+        self,
+        board: Board,
+        source: Path,
+        value: str,
+        shape: tuple[int, int],
+        flags: Sequence[str] = ("-Os",),
+    ) -> None:
+        self.board, self.value, self.shape, self.flags = board, value, shape, flags
+        self.folder = source.parent
+        self.object = source.with_suffix(f".{board.name}.o")
+        self.program = source.with_suffix(f".{board.name}.elf")
+        try:
+            self._compile("-c", source, "-o", self.object)
+            self._link(self.object, self.program)
+        except RuntimeError as error:
+            signs = ("overflowed", "will not fit", "not within region", "too large", "out of range")
+            if any(sign in str(error) for sign in signs):
+                raise DoesNotFit from error
+            raise
+        if board.tools and self._sizes(self.program)[0] > board.flash:
+            raise DoesNotFit
+
+    def _compile(self, *arguments: object) -> None:
+        inputs, outputs = self.shape
+        call(
+            f"{self.board.tools}gcc",
+            *self.board.flags,
+            *("-std=c99", "-ffunction-sections", "-fdata-sections", *self.flags),
+            *(f"-DVALUE={C_TYPES[self.value]}", f"-DINPUTS={inputs}", f"-DOUTPUTS={outputs}"),
+            *arguments,
+        )
+
+    def _link(self, subject: Path, program: Path) -> None:
+        extra: tuple[object, ...] = ()
+        if self.board.machine:
+            extra = (CORTEX / "board.c", "-I", CORTEX, "-nostartfiles", "--specs=nano.specs")
+            extra += (f"-Wl,--defsym=flash_size={self.board.flash}", "-T", CORTEX / "board.ld")
+        harness = FIRMWARE / "harness.c"
+        self._compile("-w", harness, subject, *extra, "-Wl,--gc-sections", "-lm", "-o", program)
+
+    def _sizes(self, program: Path) -> tuple[int, int]:
+        text, data, bss = map(int, call(f"{self.board.tools}size", program).split()[6:9])
+        return text + data, data + bss
+
+    def added(self) -> tuple[int, int]:
+        """The flash and the static RAM that the predictor adds."""
+        empty, bare = self.folder / "empty.c", self.folder / "empty.elf"
+        empty.write_text("int subject(void) { return 0; }\n")
+        self._link(empty, bare)
+        (flash, ram), (bare_flash, bare_ram) = self._sizes(self.program), self._sizes(bare)
+        return flash - bare_flash, ram - bare_ram
+
+    def run(self, rows: Array) -> Answers:
+        given = np.ascontiguousarray(rows, self.value).tobytes()
+        if self.board.machine:
+            (self.folder / "rows").write_bytes(given)
+            call(
+                *("qemu-system-arm", "-M", self.board.machine, "-display", "none", "-nodefaults"),
+                *("-semihosting", "-icount", "shift=0", "-kernel", self.program),
+                folder=self.folder,
+            )
+            data = (self.folder / "answers").read_bytes()
+        elif self.board is AVR:
+            data = call(avr_runner(), self.program, given=given)
+        else:
+            data = call(self.program, given=given)
+        answers = answers_from(data, self.value, self.shape[1], self.board)
+        if len(answers.labels) != len(rows):
+            raise RuntimeError(f"{self.program} answered {len(answers.labels)} of {len(rows)} rows")
+        return answers
+
+
+def exported(
+    board: Board, header: Path, value: str, shape: tuple[int, int], flags: Sequence[str] = ("-Os",)
+) -> Firmware:
+    """An exported header's PREFIX_predict, or its PREFIX_predict_q if `value` is "int32"."""
+    source = header.with_name(f"{header.stem}-{value}.c")
+    function = f"{header.stem}_predict" + "_q" * (value == "int32")
+    signature = "int subject(const VALUE *in, VALUE *out)"
+    source.write_text(f'#include "{header.name}"\n{signature} {{ return {function}(in, out); }}\n')
+    return Firmware(board, source, value, shape, flags)

@@ -1,0 +1,152 @@
+"""Model files written by hand, to reach every part of an exporter, and their answers in NumPy."""
+
+import itertools
+import json
+
+import numpy as np
+
+ALL_KINDS = ["input", "tanh", "gaussian", "sigmoid", "linear", "relu"]
+
+
+def number(name, mean, deviation, *, log=False, minmax=False):
+    low, high = (
+        (mean - deviation, mean + 30 * deviation) if log else mean + deviation * np.r_[-3, 4]
+    )
+    made = {"name": name, "type": "number", "min": low, "max": high, "mean": mean}
+    made |= {"deviation": deviation, "offset": mean, "scale": 1 / deviation}
+    if minmax:
+        made |= {"offset": (low + high) / 2, "scale": 2 / (high - low)}
+    if log:
+        made |= {"offset": mean - deviation / 2, "log": {"offset": 0.3, "scale": 1.4}}
+    return made
+
+
+def category(name, slots):
+    labels = [f"v{k:03}" for k in range(len(slots))]
+    return {"name": name, "type": "category", "categories": labels, "slots": slots}
+
+
+MIXED = [
+    number("pressure", 101000, 300),
+    category("mode", [0, -1, 1, 0, 2]),
+    number("tiny", 0.0005, 0.0001, minmax=True),
+    number("tail", 40, 25, log=True),
+    category("switch", [-1, 0]),
+]
+PLAIN = [number("a", 0, 1), number("b", 30000, 9000), number("c", -5, 0.1)]
+
+
+class Made:
+    def __init__(self, inputs, kinds, head, outputs, *, density=1.0, steep=1.0, labels=None):
+        random = np.random.RandomState(len(kinds) + outputs)
+        self.inputs, self.kinds, self.head, self.outputs = inputs, kinds, head, outputs
+        self.shape = (max(len(inputs), 1), outputs)
+        features = sum(max(i.get("slots", [0])) + 1 for i in inputs)
+        self.w = random.normal(size=(len(kinds), features)) / np.sqrt(max(features, 1))
+        self.b = random.normal(size=len(kinds)) / 2
+        for j, kind in enumerate(kinds):
+            if kind == "input":
+                self.w[j], self.b[j] = np.eye(features)[random.randint(features)], 0
+            elif kind == "gaussian":
+                self.b[j] = random.uniform(0.3, 2) / features
+            else:
+                self.w[j] *= steep
+        scores = {"linear": outputs, "softmax": outputs - 1}.get(head, outputs * (outputs - 1) // 2)
+        self.v = random.normal(size=(scores, len(kinds))) * 3 / np.sqrt(density * len(kinds) + 1)
+        self.v *= random.uniform(size=self.v.shape) < density
+        self.c = random.normal(size=scores)
+        self.labels = [] if head == "linear" else labels or [f"c{k:02}" for k in range(outputs)]
+        self.offset, self.unit = (5000.0, 40.0) if head == "linear" else (0.0, 1.0)
+
+    def save(self, path):
+        count = 1 if self.labels else self.outputs
+        target = {"offset": self.offset, "scale": self.unit}
+        encoder = {
+            "columns": len(self.inputs) + count,
+            "named": True,
+            "inputs": [spec | {"column": k} for k, spec in enumerate(self.inputs)],
+            "targets": [
+                target | {"name": f"y{k}", "column": len(self.inputs) + k} for k in range(count)
+            ],
+            "classes": self.labels,
+        }
+        model = {
+            "format": "slimelm-model",
+            "version": 1,
+            "encoder": encoder,
+            "nodes": {"kinds": self.kinds, "weights": [*self.w.ravel()], "bias": [*self.b]},
+            "head": {"kind": self.head, "weights": [*self.v.ravel()], "bias": [*self.c]},
+            "training": {"method": "elm", "rows": 100, "details": {}, "sizes": []},
+        }
+        path.write_text(json.dumps(model, default=float))
+        return path
+
+    def rows(self, count):
+        """Floats in range, with some missing values and unknown categories."""
+        random = np.random.RandomState(1)
+        x = np.zeros((count, self.shape[0]))
+        for k, spec in enumerate(self.inputs):
+            if spec["type"] == "category":
+                x[:, k] = random.randint(-1, len(spec["slots"]) + 1, count)
+            else:
+                drawn = random.normal(spec["mean"], spec["deviation"], count)
+                x[:, k] = drawn.clip(spec["min"], spec["max"])
+        x[random.uniform(size=x.shape) < 0.05] = np.nan
+        return x.astype(np.float32)
+
+    def features(self, rows):
+        columns = [np.zeros((len(rows), 0))]
+        for spec, raw in zip(self.inputs, rows.astype(float).T, strict=False):
+            if spec["type"] == "category":
+                slots = dict(enumerate(spec["slots"]))
+                slot = np.array([slots.get(value, -1) for value in raw])
+                columns.append(slot[:, None] == np.arange(max(spec["slots"]) + 1))
+                continue
+            z = (np.where(np.isnan(raw), spec["mean"], raw) - spec["offset"]) * spec["scale"]
+            if "log" in spec:
+                z = (np.sign(z) * np.log1p(abs(z)) - spec["log"]["offset"]) * spec["log"]["scale"]
+            columns.append(z[:, None])
+        return np.hstack(columns)
+
+    def answers(self, rows):
+        x = self.features(rows)
+        h = x @ self.w.T + self.b
+        for j, kind in enumerate(self.kinds):
+            z = h[:, j]
+            gaussian = np.exp(-abs(self.b[j]) * ((x - self.w[j]) ** 2).sum(1))
+            curves = {"tanh": np.tanh(z), "sigmoid": (1 + np.tanh(z / 2)) / 2}
+            h[:, j] = (curves | {"relu": z.clip(0), "gaussian": gaussian}).get(kind, z)
+        scores = h @ self.v.T + self.c
+        if self.head == "linear":
+            return self.offset + self.unit * scores
+        if self.head == "pairwise":
+            return np.array([self.couple(row) for row in scores])
+        scores = np.c_[np.zeros(len(x)), scores]
+        p = np.exp(scores - scores.max(1, keepdims=True))
+        return p / p.sum(1, keepdims=True)
+
+    def couple(self, scores):
+        k = self.outputs
+        r = np.zeros((k, k))
+        for (i, j), score in zip(itertools.combinations(range(k), 2), scores, strict=True):
+            r[i, j] = np.clip((1 + np.tanh(score / 2)) / 2, 1e-7, 1 - 1e-7)
+            r[j, i] = 1 - r[i, j]
+        q = np.diag((r**2).sum(0)) - r * r.T
+        system = np.block([[q, np.ones((k, 1))], [np.ones((1, k)), 0]])
+        return np.linalg.solve(system, np.eye(k + 1)[k])[:k]
+
+
+MODELS = {
+    "everything-softmax": Made(MIXED, ALL_KINDS * 2, "softmax", 3),
+    "everything-pairwise": Made(MIXED, ALL_KINDS * 4, "pairwise", 5, density=0.25),
+    "everything-targets": Made(MIXED, ALL_KINDS * 2, "linear", 2),
+    "sigmoid-pair": Made(PLAIN, ["sigmoid"] * 5, "pairwise", 2),
+    "steep-tanh": Made(PLAIN, ["tanh"] * 3, "softmax", 2, steep=100),
+    "gaussians": Made(PLAIN, ["gaussian"] * 9, "linear", 1),
+    "categories": Made([category("big", [*range(130)]), MIXED[1]], ["relu"] * 3, "linear", 1),
+    "links": Made(PLAIN, ["input"] * 3, "softmax", 4),
+    "far-from-zero": Made([number("time", 1e6, 2), PLAIN[0]], ["tanh"] * 3, "linear", 1),
+    "no-nodes": Made(PLAIN, [], "pairwise", 3),
+    "no-inputs": Made([], [], "linear", 1),
+    "constant-nodes": Made([], ["sigmoid", "relu"], "softmax", 2),
+}
