@@ -68,7 +68,7 @@ static void man_command(const cli_command *command, json_t *groups)
 
 static void print_man_page(void)
 {
-    printf(".TH SLIMELM 1 \"\" \"slimelm %s\"\n.nh\n.ad l\n.SH NAME\nslimelm \\- %s\n",
+    printf(".TH SLIMELM 1 \"\" \"slimelm %s\"\n.nr HY 0\n.nh\n.ad l\n.SH NAME\nslimelm \\- %s\n",
            slimelm_version(), cli_about);
     puts(".SH SYNOPSIS\n.nf");
     EACH_COMMAND (command) {

@@ -32,6 +32,7 @@ static const char style[] =
     "th:first-child{text-align:left;padding-left:0;max-width:min(24em,42vw)}\n"
     "@media (max-width:480px){table{font-size:.82em}th,td{padding:5px 6px}}\n"
     "tr:first-child th{color:var(--soft)}tr+tr th{font-weight:400}\n"
+    ".dense th,.dense td{padding:2px 4px;font-size:.85em}\n"
     ".bar{width:min(220px,28vw);min-width:60px}"
     ".bar i{display:block;height:10px;background:var(--c0);border-radius:2px}\n"
     ".key{display:inline-block;margin-right:1em}"

@@ -238,7 +238,7 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
     size_t count = slm_min(r->ranked, MOST_EFFECTS);
     /* One scale for all, so that a weak effect looks weak. */
     slm_axis up = slm_axis_named(r->outcomes.classes       ? "Mean probability"
-                                 : r->outcomes.targets > 1 ? "Deviations from the mean"
+                                 : r->outcomes.targets > 1 ? "Standard deviations"
                                                            : "Mean prediction");
     up.percent = r->outcomes.classes > 0;
     for (effect *e = effects; e < effects + count; e++) {
@@ -249,7 +249,8 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
     slm_text_printf(&r->html,
                     "<h2>What %s does</h2>\n<p>The mean prediction as one input is "
                     "changed and the others stay as they are. This shows what the model does, not "
-                    "what causes what.</p>\n<div class=plots>",
+                    "what causes what; inputs that really move together can look stronger here "
+                    "than they are.</p>\n<div class=plots>",
                     count < r->model->encoder.input_count ? "each of the main inputs"
                                                           : "each input");
     for (const effect *e = effects; e < effects + count; e++) {

@@ -103,7 +103,8 @@ static void add_confusion(slm_report *r)
 {
     slm_text *html = &r->html;
     char *const *labels = r->model->encoder.classes;
-    slm_text_printf(html, "<h3>Confusion matrix</h3>");
+    slm_text_printf(html, "<figure%s><h3>Confusion matrix</h3>",
+                    r->outcomes.classes > 12 ? " class=dense" : "");
     slm_html_table(html);
     slm_text_printf(html, "<th>True ↓ predicted →");
     for (size_t c = 0; c < r->outcomes.classes; c++)
@@ -113,6 +114,7 @@ static void add_confusion(slm_report *r)
                           json_array_get(json_object_get(r->metrics, "confusion"), c), c);
     add_confusion_row(html, "(never seen)", json_object_get(r->metrics, "unseen_labels"), SIZE_MAX);
     slm_html_table_end(html);
+    slm_text_printf(html, "</figure>\n");
 }
 
 static void add_by_class(slm_report *r)

@@ -103,11 +103,14 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
     for (int precision = SLM_DOUBLE; precision <= SLM_INT8; precision++)
         SLM_TRY(add_precision(r, precision, ctx));
     slm_html_table_end(html);
-    slm_text_printf(html,
-                    "<figcaption>Flash is bytes of constant data, without the code; stack is in "
-                    "bytes too. The rows, unweighted, went through each export's own arithmetic. %s"
-                    "</figcaption></figure></div>\n",
-                    r->outcomes.classes ? "Changed counts the rows that get another label."
-                                        : "Change is the most that any prediction moves.");
+    slm_text_printf(
+        html,
+        "<figcaption>Flash is bytes of constant data, without the code; stack is in "
+        "bytes too. The rows, unweighted, went through each export's own arithmetic. %s"
+        "</figcaption></figure></div>\n",
+        r->outcomes.classes ? "Changed counts the rows that get another label."
+        : r->outcomes.targets > 1
+            ? "RMSE is the first target's. Change is the most that any prediction moves."
+            : "Change is the most that any prediction moves.");
     return SLIMELM_OK;
 }
