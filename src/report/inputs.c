@@ -1,8 +1,5 @@
-/* Which inputs matter, and how.
- *
- * Importance, unless training ranked the inputs, is how far the outputs move (root mean square)
- * when an input is swapped between rows (Breiman 2001). An effect is the mean prediction with one
- * input set to a value in every row: the partial dependence of Friedman (2001). */
+/* Which inputs matter, and how. An effect is the mean prediction over a sample of the rows, with
+ * one input set to the same value in all of them: the partial dependence of Friedman (2001). */
 #include "report/report.h"
 
 #include "core/random.h"
@@ -15,53 +12,20 @@ enum { MOST_SAMPLED = 400, FEWEST_SAMPLED = 20, MOST_LISTED = 40, MOST_EFFECTS =
 /* Multiplications to spend, about a second's worth. */
 static const double BUDGET = 4e9;
 
-static double output_unit(const slm_report *r, size_t output)
-{
-    double mean,
-        variance = r->outcomes.classes ? 1 : slm_truth_variance(&r->outcomes, output, &mean);
-    return variance > 0 ? sqrt(variance) : 1;
-}
-
-/* Predicts the sample, with one input set to values[i * stride] in row i. */
-static slimelm_status predict_with(slm_report *r, size_t input, const double *values, size_t stride,
-                                   double *out, slm_ctx *ctx)
+/* Predicts the sample, with one input set to `value`. */
+static slimelm_status predict_with(slm_report *r, size_t input, double value, double *out,
+                                   slm_ctx *ctx)
 {
     size_t inputs = r->model->encoder.input_count;
     double before[MOST_SAMPLED];
     for (size_t i = 0; i < r->sample; i++) {
         before[i] = r->raw[i * inputs + input];
-        r->raw[i * inputs + input] = values[i * stride];
+        r->raw[i * inputs + input] = value;
     }
     SLM_TRY(slm_predict_raw(r->model, r->raw, r->sample, out, ctx));
     for (size_t i = 0; i < r->sample; i++)
         r->raw[i * inputs + input] = before[i];
     return slm_poll(ctx);
-}
-
-static slimelm_status measure_shares(slm_report *r, slm_ctx *ctx)
-{
-    SLM_ARENA(scratch);
-    size_t inputs = r->model->encoder.input_count, outputs = r->outcomes.outputs;
-    double swapped[MOST_SAMPLED], *moved, *unit, total = 0;
-    SLM_NEW(ctx, &scratch, moved, r->sample * outputs);
-    SLM_NEW(ctx, &scratch, unit, outputs);
-    for (size_t k = 0; k < outputs; k++)
-        unit[k] = output_unit(r, k);
-    for (size_t j = 0; j < r->ranked; j++) {
-        for (size_t i = 0; i < r->sample; i++)
-            swapped[i] = r->raw[(i + 1) % r->sample * inputs + j];
-        SLM_TRY(predict_with(r, j, swapped, 1, moved, ctx));
-        double sum = 0;
-        for (size_t i = 0; i < r->sample; i++) {
-            const double *before = r->outcomes.predicted + r->shuffled[i] * outputs;
-            for (size_t k = 0; k < outputs; k++)
-                sum += pow((moved[i * outputs + k] - before[k]) / unit[k], 2);
-        }
-        total += r->share[j] = sqrt(sum);
-    }
-    for (size_t j = 0; j < r->ranked; j++)
-        r->share[j] = total > 1e-9 ? r->share[j] / total : 0;
-    return SLIMELM_OK;
 }
 
 static int by_falling_key(const void *a, const void *b, void *keys)
@@ -78,11 +42,6 @@ static void rank(size_t *order, double *keys, size_t count)
     qsort_r(order, count, sizeof *order, by_falling_key, keys);
 }
 
-static bool ranked_in_training(const slm_encoder *encoder)
-{
-    return encoder->input_count && !isnan(encoder->inputs[0].importance);
-}
-
 slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
@@ -90,11 +49,9 @@ slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)
     /* A row costs its weights, and the encoding and activations, which are dearer. */
     double cost = (double)slm_model_numbers(r->model) +
                   20.0 * (double)(inputs + slimelm_model_nodes(r->model) + 1);
-    double affordable = BUDGET / cost / (double)(inputs + (size_t)MOST_EFFECTS * STEPS);
+    double affordable = BUDGET / cost / (MOST_EFFECTS * STEPS);
     r->sample =
         slm_min((size_t)fmin(fmax(affordable, FEWEST_SAMPLED), MOST_SAMPLED), r->outcomes.rows);
-    r->ranked =
-        (size_t)fmin((double)inputs, fmax(MOST_LISTED, 10 * BUDGET / cost / FEWEST_SAMPLED));
     SLM_NEW(ctx, &r->memory, r->shuffled, r->outcomes.rows);
     SLM_NEW(ctx, &r->memory, r->raw, r->sample * inputs);
     SLM_NEW(ctx, &r->memory, r->ranking, inputs);
@@ -104,14 +61,9 @@ slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)
     for (size_t i = 0; i < r->sample; i++)
         index[i] = r->outcomes.index[r->shuffled[i]];
     SLM_TRY(slm_read_inputs(encoder, r->table, (slm_rows){index, 0, r->sample}, r->raw, ctx));
-    if (ranked_in_training(encoder)) {
-        r->ranked = inputs;
-        for (size_t j = 0; j < inputs; j++)
-            r->share[j] = encoder->inputs[j].importance;
-    } else {
-        SLM_TRY(measure_shares(r, ctx));
-    }
-    rank(r->ranking, r->share, r->ranked);
+    for (size_t j = 0; j < inputs; j++)
+        r->share[j] = fmax(encoder->inputs[j].importance, 0); /* NAN if no input has any effect */
+    rank(r->ranking, r->share, inputs);
     return SLIMELM_OK;
 }
 
@@ -174,7 +126,7 @@ static slimelm_status measure_effect(slm_report *r, size_t j, slm_arena *arena, 
     SLM_NEW(ctx, arena, e->output, outputs);
     SLM_TRY(choose_steps(r, j, arena, e, ctx));
     for (size_t s = 0; s < e->steps; s++) {
-        SLM_TRY(predict_with(r, j, &e->x[s], 0, predicted, ctx));
+        SLM_TRY(predict_with(r, j, e->x[s], predicted, ctx));
         for (size_t i = 0; i < r->sample * outputs; i++)
             e->y[i % outputs * STEPS + s] += predicted[i] / (double)r->sample;
     }
@@ -235,7 +187,7 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     effect effects[MOST_EFFECTS];
-    size_t count = slm_min(r->ranked, MOST_EFFECTS);
+    size_t count = slm_min(r->model->encoder.input_count, MOST_EFFECTS);
     /* One scale for all, so that a weak effect looks weak. */
     slm_axis up = slm_axis_named(r->outcomes.classes       ? "Mean probability"
                                  : r->outcomes.targets > 1 ? "Standard deviations"
@@ -270,20 +222,17 @@ slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
     const slm_encoder *encoder = &r->model->encoder;
     slm_text *html = &r->html;
     slm_text_printf(html, "<h2>Which inputs matter</h2>\n<p>%s",
-                    encoder->input_count == 0 ? "None: the model predicts the same for every row."
-                    : ranked_in_training(encoder)
+                    encoder->input_count
                         ? "Each input's share of the model's use of them, as found in training."
-                        : "How far the predictions move when an input is shuffled between rows.");
-    if (r->ranked < encoder->input_count)
-        slm_text_printf(html, " Only the first %zu inputs were examined.", r->ranked);
-    if (r->ranked > MOST_LISTED)
+                        : "None: the model predicts the same for every row.");
+    if (encoder->input_count > MOST_LISTED)
         slm_text_printf(html, " These are the %d most important.", MOST_LISTED);
     slm_text_printf(html, "</p>\n");
-    if (r->ranked == 0)
+    if (encoder->input_count == 0)
         return SLIMELM_OK;
     slm_html_table(html);
     slm_text_printf(html, "<th>Input<th>Share<td>");
-    for (size_t i = 0; i < slm_min(r->ranked, MOST_LISTED); i++) {
+    for (size_t i = 0; i < slm_min(encoder->input_count, MOST_LISTED); i++) {
         size_t j = r->ranking[i];
         slm_html_text(html, "\n<tr><th>", encoder->inputs[j].name, "");
         slm_html_number(html, "<td>", "%.1f%%", 100 * r->share[j], "");

@@ -16,7 +16,6 @@ typedef struct {
     size_t *shuffled; /* the outcomes' rows in a random order, to take samples from */
     size_t sample;    /* how many of them `raw` holds */
     double *raw;      /* sample x inputs, from slm_read_inputs */
-    size_t ranked;    /* how many inputs were ranked */
     size_t *ranking;  /* inputs, the most important first */
     double *share;    /* for each input */
 } slm_report;

@@ -72,7 +72,7 @@ slimelm_status slm_report_worst_rows(slm_report *r, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
     miss worst[MOST_ROWS + 1];
-    size_t count = find_worst(r, worst), shown = slm_min(r->ranked, MOST_INPUTS);
+    size_t count = find_worst(r, worst), shown = slm_min(encoder->input_count, MOST_INPUTS);
     double *raw;
     SLM_NEW(ctx, &r->memory, raw, encoder->input_count);
     slm_text_printf(&r->html,

@@ -148,13 +148,3 @@ def test_odd_tables_give_a_page_with_no_broken_number(slimelm, trained, options,
     train(slimelm, trained, *options)
     page = report(slimelm, save(slimelm, scored, "test.csv"))
     assert page.endswith("</html>\n") and not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", page)
-
-
-def test_inputs_that_training_did_not_rank_are_ranked_by_shuffling(slimelm):
-    frame = numbers().assign(v=lambda f: f.x1 + 3 * f.x2).drop(columns="u")
-    train(slimelm, frame, "--method", "reos-elm")
-    slimelm("update", "model.json", "data.csv")
-    page = report(slimelm, "data.csv")
-    assert "shuffled" in page
-    shares = dict(re.findall(r"<th>(x\d)<td>([\d.]+)%", page))
-    assert float(shares["x2"]) == pytest.approx(75, abs=4) and list(shares) == ["x2", "x1"]
