@@ -50,7 +50,7 @@ static void add_column(results *r, const char *name, const char *suffix, column 
 
 static void *for_each_row(const results *r, size_t size)
 {
-    return cli_need(calloc(r->rows + 1, size));
+    return cli_need(calloc(r->rows + 1, size ? size : 1));
 }
 
 static slimelm_status add_ids(cli_call *call, results *r)
