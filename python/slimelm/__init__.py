@@ -1,0 +1,19 @@
+"""Very small, accurate models from tables of measurements, as scikit-learn estimators.
+
+`slimelm.plots` and `slimelm.dask` need the extras of the same names, and are imported by name.
+"""
+
+from ._estimators import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer, load
+from ._handles import methods
+from ._library import SlimELMWarning
+from ._library import version as _version
+
+__version__: str = _version()
+__all__ = [
+    "SlimELMClassifier",
+    "SlimELMRegressor",
+    "SlimELMTransformer",
+    "SlimELMWarning",
+    "load",
+    "methods",
+]

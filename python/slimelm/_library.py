@@ -1,0 +1,134 @@
+"""The shared library: where it is, its functions' types, and its errors as exceptions."""
+
+import ctypes
+import os
+import re
+import sys
+from ctypes import c_char_p, c_double, c_size_t, c_ssize_t, c_void_p
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+
+class SlimELMWarning(UserWarning):
+    """A note from the library, such as a category that training never saw."""
+
+    __module__ = "slimelm"
+
+
+def _find() -> Path:
+    installed = Path(str(resources.files(__package__) / "libslimelm.so"))
+    if installed.exists():
+        return installed
+    build = os.environ.get("SLIMELM_BUILD", Path(__file__).resolve().parents[2] / "build")
+    built = Path(build, "libslimelm.so").resolve()
+    if built.exists():
+        return built
+    raise ImportError(
+        f"found neither {installed} nor {built}: install slimelm with pip, or build it with "
+        "CMake and set SLIMELM_BUILD to the build folder"
+    )
+
+
+lib = ctypes.CDLL(str(_find()))
+
+_P, _TEXT, _SIZE = c_void_p, c_char_p, c_size_t
+
+# These return a status, and take a `slimelm_error *` after the arguments listed.
+_CHECKED: dict[str, list[Any]] = {
+    "options_set": [_P, _TEXT, _TEXT],
+    "table_create": [_SIZE, _P],
+    "table_add_numbers": [_P, _TEXT, _P, c_ssize_t],
+    "table_add_text": [_P, _TEXT, _P, _P, _SIZE],
+    "table_add_sparse": [_P, _TEXT, _P, _P, _SIZE],
+    "methods": [_P],
+    "train": [_P, _P, _P],
+    "update": [_P, _P, _P, _P],
+    "predict": [_P, _P, _P, _P],
+    "predict_array": [_P, _P, _SIZE, _SIZE, _P],
+    "predict_interval": [_P, _P, c_double, _P, _P, _P],
+    "transform": [_P, _P, _P, _P],
+    "evaluate": [_P, _P, c_double, _P, _P],
+    "export": [_P, _TEXT, _P, _P, _P, _P],
+    "export_describe": [_P, _TEXT, _P, _P, _P],
+    "model_describe": [_P, _P],
+    "model_save": [_P, _TEXT],
+    "model_load": [_TEXT, _P],
+    "model_to_json": [_P, _P],
+    "model_from_json": [_TEXT, _SIZE, _P],
+    "accumulator_create": [_P, _P, _P],
+    "accumulator_add": [_P, _P, _P],
+    "accumulator_merge": [_P, _P],
+    "accumulator_finish": [_P, _P, _P, _P, _P],
+    "accumulator_to_json": [_P, _P],
+    "accumulator_from_json": [_TEXT, _SIZE, _P],
+}
+_UNCHECKED: dict[str, tuple[Any, list[Any]]] = {
+    "version": (_TEXT, []),
+    "options_create": (_P, []),
+    "options_on_progress": (None, [_P, _P, _P]),
+    "options_on_note": (None, [_P, _P, _P]),
+    **{
+        f"{kind}free": (None, [_P]) for kind in ("", "options_", "table_", "model_", "accumulator_")
+    },
+}
+for _name, _arguments in _CHECKED.items():
+    getattr(lib, f"slimelm_{_name}").argtypes = [*_arguments, _P]
+for _name, (_result, _arguments) in _UNCHECKED.items():
+    _function = getattr(lib, f"slimelm_{_name}")
+    _function.restype, _function.argtypes = _result, _arguments
+
+ProgressFunction = ctypes.CFUNCTYPE(ctypes.c_int, c_void_p, c_char_p, c_double)
+NoteFunction = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
+
+
+class _Error(ctypes.Structure):
+    _fields_ = (("status", ctypes.c_int), ("message", ctypes.c_char * 508))
+
+
+_EXCEPTIONS: dict[int, type[Exception]] = {4: OSError, 5: MemoryError, 7: FloatingPointError}
+
+# The options that have another name here, by the library's name.
+RENAMED = {
+    "lambda": "alpha",
+    "seed": "random_state",
+    "threads": "n_jobs",
+    "no-intercept": "fit_intercept",
+    "weights": "sample_weight",
+}
+
+
+def call(function: Any, *arguments: object) -> None:
+    """Calls a function that returns a status, without the GIL, and raises if it fails."""
+    error = _Error()
+    if function(*arguments, ctypes.byref(error)):
+        message = error.message.decode(errors="replace")
+        for option in re.findall(r"--([a-z-]+)", message):
+            if option in RENAMED:
+                message += f" (--{option} is {RENAMED[option]} in Python)"
+        raise _EXCEPTIONS.get(error.status, ValueError)(message)
+
+
+def c_text(text: str) -> bytes:
+    if "\0" in text:
+        raise ValueError(f"{text!r} holds a NUL character")
+    return text.encode()
+
+
+def c_path(path: str | os.PathLike[str]) -> bytes:
+    encoded = os.fsencode(path)
+    if b"\0" in encoded:
+        raise ValueError(f"{path!r} holds a NUL character")
+    return encoded
+
+
+def version() -> str:
+    return str(lib.slimelm_version().decode())
+
+
+def caller_level() -> int:
+    """The `stacklevel` that points a warning at the first frame outside this package."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    return level

@@ -1,0 +1,135 @@
+"""The estimators' parameters, and the library's options that they stand for."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from functools import cache
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator
+
+from ._handles import methods
+from ._library import RENAMED, SlimELMWarning, caller_level
+
+_OPTION = {parameter: option for option, parameter in RENAMED.items()}
+
+
+@cache
+def _methods() -> dict[str, dict[str, Any]]:
+    return {method["name"]: method for method in methods()}
+
+
+@dataclass(eq=False, repr=False)
+class Parameters(BaseEstimator):  # type: ignore[misc]
+    """
+    Parameters
+    ----------
+    method : str, default="auto"
+        A name from `slimelm.methods()`. It refuses the parameters that it cannot use.
+    nodes, keep : int, optional
+        The candidate nodes to draw, and the most to keep.
+    alpha, gamma : float, optional
+        The ridge term of H'H + alpha I, and the width in exp(-gamma d^2). Both are chosen from
+        the data by default.
+    fit_intercept : bool, default=True
+        Whether to fit a constant term.
+    class_weight : "balanced" or dict, optional
+        Gives every class the same total weight, or a weight by label. For classification only.
+    categorical : list of int or str, optional
+        Columns, by name or by place from 0, whose numbers are codes for categories.
+    max_bytes, precision : optional
+        The exported model must fit this many bytes at this precision.
+    updatable, forget : optional
+        Whether `fit` keeps what `partial_fit` needs; and a factor, such as 0.999, by which each
+        new row multiplies the weight of all earlier ones.
+    random_state : int or RandomState, optional
+        The seed. None means 1, as for the command, so fits repeat by default.
+    n_jobs : int, optional
+        Threads: None means 1, and -1 all. The model does not depend on it.
+    verbose : bool, default=False
+        Whether to show progress on standard error.
+
+    The others are the options of the same names in `slimelm train --help`, and None leaves each
+    at the command's default.
+    """
+
+    method: str = "auto"
+    _: KW_ONLY
+    nodes: int | None = None
+    keep: int | None = None
+    alpha: float | None = None
+    gamma: float | None = None
+    activation: Literal["sigmoid", "tanh", "relu", "gaussian"] | None = None
+    weight_scale: float | None = None
+    draw: Literal["uniform", "pairs"] | None = None
+    direct: bool = False
+    solver: Literal["mackay", "fast"] | None = None
+    scale: Literal["minmax", "standard", "none"] | None = None
+    fit_intercept: bool = True
+    class_weight: Literal["balanced"] | Mapping[Any, float] | None = None
+    categorical: Sequence[int | str] | None = None
+    effort: Literal["low", "normal", "high"] | None = None
+    refine: bool | None = None
+    select_inputs: bool | None = None
+    distil: bool | None = None
+    log_inputs: bool | None = None
+    max_bytes: int | str | None = None
+    precision: Literal["double", "float", "int16", "int8"] | None = None
+    updatable: bool = False
+    forget: float | None = None
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
+    memory: int | str | None = None
+    verbose: bool = False
+
+    def _method_takes(self, option: str) -> bool:
+        return option in _methods().get(str(self.method), {"options": ()})["options"]
+
+    def _running_settings(self) -> dict[str, object]:
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
+            raise ValueError(f"n_jobs takes None or a non-zero whole number, not {self.n_jobs!r}")
+        # joblib would answer 1 for any number inside another library's worker process.
+        given = self.n_jobs is not None and self.n_jobs > 0
+        threads = self.n_jobs if given else effective_n_jobs(self.n_jobs)
+        return {"threads": threads, "memory": self.memory}
+
+    def _training_settings(self, inputs: Sequence[str]) -> dict[str, object]:
+        """Every parameter as an option. The library checks their values."""
+        settings: dict[str, object] = {
+            _OPTION.get(field.name, field.name.replace("_", "-")): getattr(self, field.name)
+            for field in fields(Parameters)
+            if field.name != "verbose"
+        }
+        if not isinstance(self.fit_intercept, bool | np.bool_):
+            raise ValueError(f"fit_intercept takes True or False, not {self.fit_intercept!r}")
+        settings["no-intercept"] = not self.fit_intercept
+        settings["categorical"] = self._categorical(inputs)
+        if isinstance(self.class_weight, Mapping):
+            settings["class-weight"] = None  # it goes into the rows' weights
+        if isinstance(self.random_state, np.random.RandomState):
+            settings["seed"] = self.random_state.randint(2**32, dtype=np.uint32)
+        # scikit-learn's checks set `alpha` on any regressor that has one, so it cannot be refused.
+        known = str(self.method) in _methods()
+        if known and self.alpha is not None and not self._method_takes("lambda"):
+            message = f"{self.method} has no ridge term to set, so alpha is not used"
+            warnings.warn(message, SlimELMWarning, stacklevel=caller_level())
+            settings["lambda"] = None
+        return settings | self._running_settings()
+
+    def _categorical(self, inputs: Sequence[str]) -> str | None:
+        if self.categorical is None:
+            return None
+        if np.ndim(self.categorical) != 1:
+            raise ValueError(f"categorical takes a list of columns, not {self.categorical!r}")
+        names = []
+        for column in self.categorical:
+            if isinstance(column, str) and column in inputs:
+                names.append(column)
+            elif np.asarray(column).dtype.kind in "iu" and 0 <= int(column) < len(inputs):
+                names.append(inputs[int(column)])
+            else:
+                raise ValueError(f"categorical names {column!r}, which is not a column of X")
+        return ",".join(names) or None
