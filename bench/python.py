@@ -108,7 +108,7 @@ def train_on(client: Any, partitions: int) -> tuple[SlimELMRegressor, float]:
     x = generator.uniform(-1, 1, shape, chunks=chunks)
     y = x.map_blocks(target, drop_axis=1, dtype=float)
     started = time.perf_counter()
-    with dask.config.set(scheduler=client):
+    with client.as_current():
         model = slimelm.dask.fit(SlimELMRegressor("relm", nodes=NODES), x, y)
     return model, time.perf_counter() - started
 

@@ -30,7 +30,8 @@ def cluster():
 
 @pytest.fixture
 def client(cluster):
-    with dask.config.set(scheduler=cluster):
+    with cluster.as_current():
+        assert dask.delayed(os.getpid)().compute() != os.getpid()
         yield cluster
 
 
@@ -103,7 +104,7 @@ def test_a_worker_killed_in_mid_fit_changes_nothing(client, tmp_path):
     expected = slimelm.dask.fit(clone(model), parts, labels).predict_proba(x)
     before = set(client.run(os.getpid).values())
     slimelm.dask.fit(model, parts.map_blocks(read, meta=x[:0]), labels)
-    client.wait_for_workers(2, timeout=120)
+    client.wait_for_workers(2, timeout=60)
     assert len(before - set(client.run(os.getpid).values())) == 1
     assert len(log.read_text().split()) > 25
     assert model.summary_["rows"] == 12_000
