@@ -16,8 +16,9 @@ enum {
     MOST_REFRESHES = 1000,
     MOST_ENTRIES = 3 /* of one column into the model, which ends cycles */
 };
-#define TRUST 0.5
+#define TRUST 0.5 /* the drift that calls for a new mode */
 #define NEAR_MODE 0.01
+
 /* Gains are twice the rise in log evidence. A column whose cosine with an active one passes
  * PARALLEL mostly trades weight with it, slowly, and so must gain more. */
 #define LEAST_GAIN 1e-2

@@ -7,12 +7,14 @@
 #include <string.h>
 
 enum { MOST_NEWTON_STEPS = 100, MOST_EXPANSIONS = 200, MOST_TRIALS = 30 };
-#define ROUNDS_EACH 10
-#define LOST 10
-#define TINY 1e-6
-#define ROUGH 0.1
-#define TRUST 0.1
-#define NEGLECT 0.05
+enum { ROUNDS_EACH = 10 }; /* at most, on one Hessian */
+#define TRUST 0.1          /* the drift at which rounds ask for a new Hessian */
+#define NEGLECT 0.05       /* see slm_likelihood; it ends once pruning has */
+
+/* Distances of a Newton step. */
+#define LOST 10   /* the weights may have overshot */
+#define ROUGH 0.1 /* near enough for a round */
+#define TINY 1e-6 /* the full step is safe */
 
 /* The best multiple of `step`, by Newton's method in one dimension, kept within a bracket. It is
  * well above 1 while the classes are being pulled apart, which saves most of the steps there. */
@@ -115,7 +117,7 @@ slimelm_status slm_fit_laplace(slm_likelihood *likelihood, slm_posterior *p, slm
         if (settled && neglect == 0)
             break;
         unchanged = p->size == size ? unchanged + 1 : 0;
-        if (settled || (unchanged >= 3 && p->rounds > 20))
+        if (settled || (unchanged >= 3 && p->rounds > SLM_SIMULTANEOUS_ROUNDS))
             neglect = 0;
     }
     return slm_find_mode(likelihood, p, SLM_AT_MODE, 0, ctx);

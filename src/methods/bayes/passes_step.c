@@ -10,8 +10,8 @@
 
 enum { MOST_WIDE_STEPS = 3 }; /* for which pruned nodes stay candidates, while the drift is large */
 #define ARRIVED 0.01          /* the drift of a last step */
-#define NEAR 0.1
-#define RISE 1.05
+#define NEAR 0.1              /* the drift below which pruned nodes are dropped */
+#define RISE 1.05             /* in the loss, that a step may cause */
 
 static void put_upper_half(const double *half, size_t size, double *matrix)
 {

@@ -11,8 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-#define SIMULTANEOUS_ROUNDS 20
-#define FADED 1e-3          /* the gamma below which a diverging weight is pruned */
+#define FADED 1e-3          /* the share of the mean gamma below which a diverging weight goes */
 enum { LAPACK_SIZE = 600 }; /* from here its blocking wins */
 
 double slm_posterior_bytes(size_t size)
@@ -266,7 +265,7 @@ void slm_posterior_prune(slm_posterior *p, double *matrix)
 
 double slm_posterior_round(slm_posterior *p)
 {
-    bool in_turn = p->group == 1 && p->rounds >= SIMULTANEOUS_ROUNDS;
+    bool in_turn = p->group == 1 && p->rounds >= SLM_SIMULTANEOUS_ROUNDS;
     double largest = in_turn ? update_in_turn(p) : update_together(p);
     p->rounds++;
     if (isinf(largest))
@@ -276,5 +275,5 @@ double slm_posterior_round(slm_posterior *p)
 
 void slm_posterior_take_turns(slm_posterior *p)
 {
-    p->rounds = SIMULTANEOUS_ROUNDS;
+    p->rounds = SLM_SIMULTANEOUS_ROUNDS;
 }

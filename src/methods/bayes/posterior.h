@@ -13,6 +13,9 @@
 #define SLM_SETTLED 1e-3
 enum { SLM_MOST_ROUNDS = 500 };
 
+/* The first rounds update all precisions at once; later ones take each in turn. */
+enum { SLM_SIMULTANEOUS_ROUNDS = 20 };
+
 /* Zero is empty. Matrices are laid out as in dense.h, for the current size. */
 typedef struct {
     slm_arena memory;

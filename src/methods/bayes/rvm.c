@@ -2,12 +2,13 @@
  * Gaussian node on each training row.
  *
  * The evidence alone favours narrow kernels, since it does not charge for picking a few columns out
- * of many. So gamma is chosen by the log evidence less ln C(rows, nodes kept), for each score. */
+ * of many. So gamma is chosen by the log evidence less half of ln C(rows, nodes kept) for each
+ * score: half, since neighbouring columns are nearly the same choice. */
 #include "methods/bayes/fit.h"
 #include "methods/kernel/pool.h"
 
 #define FACTOR 3 /* between the widths tried */
-#define CHARGE 1
+#define CHARGE 0.5
 enum { MOST_STEPS = 4 };
 
 static double merit(const slm_scores *scores, const slm_data *data)
