@@ -82,12 +82,10 @@ def predict() -> bool:
 @contextmanager
 def local_cluster(workers: int) -> Iterator[Any]:
     """A client of one-thread worker processes of 500 MB each, on loopback, with no dashboard."""
-    cluster_type: Any = LocalCluster
-    client_type: Any = Client
     with (
         tempfile.TemporaryDirectory() as folder,
         dask.config.set({"distributed.worker.profile.enabled": False}),
-        cluster_type(
+        LocalCluster(  # type: ignore[no-untyped-call]
             n_workers=workers,
             threads_per_worker=1,
             memory_limit="500MB",
@@ -96,7 +94,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else it takes port 8787
             local_directory=folder,
         ) as cluster,
-        client_type(cluster, set_as_default=False, timeout=120) as client,
+        Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
     ):
         yield client
 
@@ -104,7 +102,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
 def train_on(client: Any, partitions: int) -> tuple[SlimELMRegressor, float]:
     """Returns a model of rows that the workers generate, and the seconds that it took."""
     shape, chunks = (partitions * PARTITION_ROWS, INPUTS), (PARTITION_ROWS, INPUTS)
-    generator: Any = da.random.default_rng(0)
+    generator = da.random.default_rng(0)  # type: ignore[no-untyped-call]
     x = generator.uniform(-1, 1, shape, chunks=chunks)
     y = x.map_blocks(target, drop_axis=1, dtype=float)
     started = time.perf_counter()
@@ -118,7 +116,8 @@ def peak_megabytes() -> float:
 
 
 def large() -> bool:
-    partitions, passes, run_pass = 100, [], slimelm.dask._run_pass
+    partitions, run_pass = 100, slimelm.dask._run_pass
+    passes: list[tuple[object, ...]] = []
 
     def measured(data: Any, job: Any) -> Any:
         before = sum(client.run(time.process_time).values())

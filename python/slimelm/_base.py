@@ -110,8 +110,7 @@ class Estimator(Parameters):
         try:
             yield
         except BaseException:
-            vars(self).clear()
-            vars(self).update(before)
+            self.__dict__ = before
             raise
 
     def _check_targets(self, y: Any) -> Labels | Array:
@@ -267,7 +266,7 @@ class Estimator(Parameters):
 
 def _at(array: Array) -> object:
     """The address of a writable, contiguous array, sooner than `array.ctypes` gives it."""
-    return ctypes.byref(ctypes.c_char.from_buffer(array))
+    return ctypes.byref(ctypes.c_char.from_buffer(array.data))
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -22,7 +22,7 @@ def is_frame(x: object) -> bool:
 
 def column_names(x: Any) -> list[str] | None:
     """The names of a frame's columns, or of a series, if they are all text."""
-    names = list(x.columns) if hasattr(x, "columns") else [getattr(x, "name", None)]
+    names: list[Any] = list(x.columns) if hasattr(x, "columns") else [getattr(x, "name", None)]
     return names if all(isinstance(name, str) and name for name in names) else None
 
 
@@ -33,7 +33,7 @@ def check_inputs(x: Any, owner: object) -> Any:
     if is_frame(x) and x.size:
         return x
     if isinstance(x, np.ma.MaskedArray):
-        x = x.astype(np.float64).filled(np.nan)
+        x = np.ma.filled(x.astype(np.float64), np.nan)
     if isinstance(x, list | tuple) and np.asarray(x).dtype.kind == "U":
         x = np.array(x, dtype=object)  # NumPy would turn the numbers into text too
     x = check_array(

@@ -50,7 +50,7 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         """The most probable class of each row, and the first in `classes_` of those that tie."""
-        best = self.predict_proba(X).argmax(axis=1)
+        best: Array = self.predict_proba(X).argmax(axis=1)
         return self.classes_.take(best)
 
     def predict_proba(self, X: Any) -> Array:

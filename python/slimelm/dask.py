@@ -11,17 +11,18 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 try:
-    import dask
     import dask.array as da
     import dask.dataframe as dd
     import pandas as pd
+    from dask.base import compute
+    from dask.delayed import delayed
     from dask.sizeof import sizeof
 except ImportError as error:
     raise ImportError("slimelm.dask needs Dask: pip install 'slimelm[dask]'") from error
@@ -56,7 +57,7 @@ def fit(estimator: _Fitted, X: Any, y: Any, sample_weight: Any = None) -> _Fitte
         options.run(lib.slimelm_accumulator_create, table, options, accumulator.out)
 
         reader = copy.copy(estimator)
-        vars(reader).pop("_model", None)
+        reader.__dict__.pop("_model", None)
         size = max(min(_SAMPLE_ROWS, _SAMPLE_CELLS // estimator.n_features_in_), 100)
         total = _run_pass(data, _Job(reader, accumulator.to_json(), size, _count(data[0])))
         assert total.sample
@@ -140,16 +141,16 @@ def _each_partition(function: Callable[..., object], shared: object, data: Seque
 
     It is built as one collection, so Dask fuses it with the reading, and reads X and y together.
     """
-    shared = dask.delayed(shared, traverse=False, pure=False)
+    shared = delayed(shared, traverse=False, pure=False)
     task = partial(_in_box, function, not _is_array(data[0]))
     if not _is_array(data[0]):
         meta = pd.Series([], dtype=object)
-        return dd.map_partitions(
+        return dd.map_partitions(  # type: ignore[no-untyped-call]
             task, *data, shared, meta=meta, enforce_metadata=False
         ).to_delayed()
     axes = ["i" + "jkl"[k] * (array.ndim - 1) for k, array in enumerate(data)]
     out = "i" + "".join(axis[1:] for axis in axes)
-    results = da.blockwise(
+    results = da.blockwise(  # type: ignore[no-untyped-call]
         task,
         out,
         *(item for pair in zip([*data, shared], [*axes, None], strict=True) for item in pair),
@@ -188,7 +189,7 @@ def _first_rows(data: Sequence[Any]) -> list[Any]:
     """A few rows of the first partition that has any. They settle the columns."""
     heads, start = _each_partition(_head, 0, data), 0
     while start < len(heads):
-        for (head,) in dask.compute(*heads[start : 2 * start + 1]):
+        for (head,) in compute(*heads[start : 2 * start + 1]):  # type: ignore[no-untyped-call]
             if head[0].shape[0]:
                 return list(head)
         start = 2 * start + 1
@@ -271,12 +272,11 @@ def _merge(job: _Job, *boxes: Any) -> list[_Sum]:
 
 def _run_pass(data: Sequence[Any], job: _Job) -> _Sum:
     level = _each_partition(_add, job, data)
-    merge = dask.delayed(partial(_merge, _Job(job.reader, b"", job.sample_size)))
+    merge = delayed(partial(_merge, _Job(job.reader, b"", job.sample_size)))
     while len(level) > 1:
         level = [merge(*level[k : k + _FAN_IN]) for k in range(0, len(level), _FAN_IN)]
-    total: _Sum
     (total,) = level[0].compute()
-    return total
+    return cast(_Sum, total)
 
 
 def _predict_part(

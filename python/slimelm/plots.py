@@ -97,7 +97,9 @@ def confusion_matrix(
         for (i, j), count in np.ndenumerate(counts):
             colour = "white" if shares[i, j] > 0.6 else "black" if count else "0.7"
             ax.text(j, i, str(count), ha="center", va="center", color=colour, fontsize=size)
-    slant = {"rotation": 40, "ha": "right"} if max(map(len, names)) * len(names) > 36 else {}
+    slant: dict[str, Any] = (
+        {"rotation": 40, "ha": "right"} if max(map(len, names)) * len(names) > 36 else {}
+    )
     ax.set_xticks(range(len(names)), names, fontsize=size, rotation_mode="anchor", **slant)
     ax.set_yticks(range(len(counts)), names + ["(unseen)"] * unseen, fontsize=size)
     ax.set(xlabel="Predicted", ylabel="True", title=f"Accuracy {scores['accuracy']:.1%}")

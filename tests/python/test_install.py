@@ -1,4 +1,4 @@
-"""pip installs, into a new environment outside the checkout that has the oldest versions we support.
+"""Installs by pip, into a new environment that has the oldest versions we support.
 
 The library is compiled twice, so ccache is used if it is there.
 """
