@@ -85,7 +85,8 @@ def main() -> None:
     print(f"int8: at most {classes['int8'].max():.2f} points lost on a set")
     print(f"ONNX: worst error {table['onnx'].max():.2g}")
     for key in ("int16_q/float", "int16/float"):
-        print(f"M0 instructions, {key}: geometric mean {protocol.geometric_mean(table[key]):.3f}")
+        mean = protocol.geometric_mean(table[key])
+        print(f"M0 instructions, {key}: geometric mean {mean:.3f}, at most {table[key].max():.3f}")
     met = [
         protocol.verdict("float, worst error", table["float"].max(), most=1e-4),
         protocol.verdict("int16, mean points lost", classes["int16"].mean(), most=0.1),
@@ -94,7 +95,7 @@ def main() -> None:
         protocol.verdict("bytes, error over allowance", table["size error"].max(), most=1),
         protocol.verdict("stack used over stack_bytes", table["stack share"].max(), most=1),
         protocol.verdict(
-            "M0 instructions, worst int16/float", table["int16/float"].max(), most=0.2
+            "M0 instructions, worst int16_q/float", table["int16_q/float"].max(), most=0.2
         ),
     ]
     raise SystemExit(not all(met))

@@ -110,6 +110,9 @@ static void set_shape(const slm_program *p, json_t **variables)
         }
     if (p->layer.nodes > 0)
         set_count(variables, "nodes", p->layer.nodes);
+    /* A linear model's head reads the features where they lie. */
+    set_if(variables, "layer",
+           p->first[SLM_NODE_INPUT] || SLM_VALUES(p, PICK) || SLM_VALUES(p, DAMP), "");
     set_count(variables, "inputs", input_places(p));
     set_count(variables, "outputs", p->outputs);
     set_count(variables, "features", p->layer.features);

@@ -190,7 +190,7 @@ static int32_t node(const slm_program *p, size_t j, const int32_t *x)
 {
     slm_node_kind kind = p->layer.kind[j];
     if (kind == SLM_NODE_INPUT)
-        return x[AT(PICK, j - p->first[kind])];
+        return x[slm_program_pick(p, j)];
     if (kind == SLM_NODE_GAUSSIAN)
         return gaussian(p, j, x);
     int shift = slm_product_shift(p);

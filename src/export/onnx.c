@@ -146,6 +146,8 @@ static const char *nodes_of_kind(builder *b, const char *x, slm_node_kind kind)
     const slm_program *p = b->p;
     slm_layer nodes =
         slm_layer_view(&p->layer, p->first[kind], p->first[kind + 1] - p->first[kind]);
+    if (kind == SLM_NODE_INPUT && !SLM_VALUES(p, PICK))
+        return OP("Slice", x, LIST(0), LIST((double)nodes.nodes), LIST(1));
     if (kind == SLM_NODE_INPUT)
         return take(b, x, 1, indices(b, SLM_VALUES(p, PICK), nodes.nodes));
     if (kind == SLM_NODE_GAUSSIAN)

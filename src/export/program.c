@@ -158,6 +158,11 @@ static slimelm_status add_categories(slm_program *p, slm_ctx *ctx)
 static slimelm_status add_picks(slm_program *p, slm_ctx *ctx)
 {
     size_t first = p->first[SLM_NODE_INPUT], count = p->layer.nodes - first;
+    bool in_order = true;
+    for (size_t j = 0; j < count; j++)
+        in_order &= slm_node_feature(&p->layer, first + j) == j;
+    if (in_order)
+        return SLIMELM_OK;
     SLM_TRY(slm_program_add(p, SLM_ARRAY_PICK, index_type(p->layer.features), count, 0, ctx));
     for (size_t j = 0; j < count; j++)
         SLM_VALUES(p, PICK)[j] = (double)slm_node_feature(&p->layer, first + j);

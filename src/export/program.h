@@ -75,6 +75,13 @@ static inline bool slm_program_has(const slm_program *program, slm_node_kind kin
     return program->first[kind + 1] > program->first[kind];
 }
 
+/* The feature that a node of kind SLM_NODE_INPUT passes on. */
+static inline size_t slm_program_pick(const slm_program *program, size_t node)
+{
+    size_t k = node - program->first[SLM_NODE_INPUT];
+    return SLM_VALUES(program, PICK) ? (size_t)SLM_VALUES(program, PICK)[k] : k;
+}
+
 /* The size of the constant data, and a bound on the stack that a prediction takes. */
 size_t slm_program_bytes(const slm_program *program);
 size_t slm_program_stack(const slm_program *program);

@@ -123,7 +123,7 @@ static double node(const slm_program *p, size_t j, const double *x)
     size_t features = p->layer.features;
     slm_node_kind kind = p->layer.kind[j];
     if (kind == SLM_NODE_INPUT)
-        return x[(size_t)SLM_VALUES(p, PICK)[j - p->first[kind]]];
+        return x[slm_program_pick(p, j)];
     const double *w = SLM_VALUES(p, WEIGHT) + j * features;
     double bias = SLM_VALUES(p, BIAS)[j], sum = kind == SLM_NODE_GAUSSIAN ? 0 : bias;
     for (size_t f = 0; f < features; f++) {

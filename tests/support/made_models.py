@@ -46,7 +46,9 @@ class Made:
         self.b = random.normal(size=len(kinds)) / 2
         for j, kind in enumerate(kinds):
             if kind == "input":
-                self.w[j], self.b[j] = np.eye(features)[random.randint(features)], 0
+                drawn = random.randint(features)
+                feature = kinds[:j].count("input") if inputs is PLAIN else drawn
+                self.w[j], self.b[j] = np.eye(features)[feature], 0
             elif kind == "gaussian":
                 self.b[j] = random.uniform(0.3, 2) / features
             else:
@@ -142,7 +144,7 @@ MODELS = {
     "everything-targets": Made(MIXED, ALL_KINDS * 2, "linear", 2),
     "sigmoid-pair": Made(PLAIN, ["sigmoid"] * 5, "pairwise", 2),
     "steep-tanh": Made(PLAIN, ["tanh"] * 3, "softmax", 2, steep=100),
-    "gaussians": Made(PLAIN, ["gaussian"] * 9, "linear", 1),
+    "gaussians": Made(PLAIN, ["gaussian"] * 9 + ["input"] * 2, "linear", 1),
     "categories": Made([category("big", [*range(130)]), MIXED[1]], ["relu"] * 3, "linear", 1),
     "links": Made(PLAIN, ["input"] * 3, "softmax", 4),
     "far-from-zero": Made([number("time", 1e6, 2), PLAIN[0]], ["tanh"] * 3, "linear", 1),
