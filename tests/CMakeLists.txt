@@ -13,6 +13,8 @@ foreach(source ${tests})
   target_link_libraries(${name} PRIVATE slimelm_test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_link_options(test_train_allocation PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)
 
 # Programs that use the public header only: examples/NAME.c.
 file(GLOB programs CONFIGURE_DEPENDS ../examples/*.c)

@@ -1,7 +1,9 @@
 """Fixtures for the pytest suites, which run the built command."""
 
+import functools
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -58,3 +60,30 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip("needs the public data in ../shared")
     return folder
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `method`, `classifier` or `regressor` runs on every such method."""
+    for name, task in (
+        ("method", ""),
+        ("classifier", "classification"),
+        ("regressor", "regression"),
+    ):
+        if name in metafunc.fixturenames and not _is_parametrised(metafunc, name):
+            rows = [m["name"] for m in _methods() if not task or task in m["tasks"]]
+            metafunc.parametrize(name, rows)
+
+
+def _is_parametrised(metafunc, name):
+    marks = metafunc.definition.iter_markers("parametrize")
+    return any(name in re.findall(r"\w+", str(mark.args[0])) for mark in marks)
+
+
+@functools.cache
+def _methods():
+    return Command(ROOT).json("methods")
+
+
+@pytest.fixture(scope="session")
+def method_table():
+    return {row["name"]: row for row in _methods()}

@@ -1,0 +1,112 @@
+#include "support/support.h"
+
+#include "core/options.h"
+#include "core/parallel.h"
+#include "core/random.h"
+#include "core/store.h"
+
+#include <string.h>
+
+static void arrays_round_trip_to_the_bit(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    static double values[9001];
+    const size_t counts[] = {0, 7, 4097, 4098, 4099, 9001};
+    for (size_t trial = 0; trial < 3 * SLM_LENGTH(counts); trial++) {
+        size_t count = counts[trial / 3], every = trial % 3 * 2 + 1;
+        slm_random random = slm_random_start(trial, "test", 0);
+        for (size_t i = 0; i < count; i++)
+            values[i] =
+                i % every ? 0 : ldexp(slm_random_uniform(&random, -1, 1), (int)(i % 2090) - 1070);
+        values[1] = -0.0;
+        char *text;
+        assert_ok(
+            slm_json_finish(json_pack("{so}", "a", slm_store_array(values, count)), &text, ctx));
+        json_t *object = json_loads(text, 0, NULL);
+        SLM_ARENA(memory);
+        double *loaded;
+        assert_ok(slm_load_array(object, "a", count, &memory, &loaded, ctx));
+        assert_memory_equal(loaded, values, count * sizeof *values);
+        assert_int_equal(slm_load_array(object, "a", count + 9, &memory, &loaded, ctx),
+                         SLIMELM_EMODEL);
+        json_decref(object);
+        free(text);
+    }
+}
+
+/* The first outputs of SplitMix64 from state 1234567, as its authors' algorithm defines them. */
+static void random_numbers_are_splitmix64(void **state)
+{
+    (void)state;
+    slm_random random = {1234567};
+    assert_true(slm_random_bits(&random) == UINT64_C(6457827717110365317));
+    assert_true(slm_random_bits(&random) == UINT64_C(3203168211198807973));
+}
+
+static slimelm_status count_and_fail(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    ((int *)job)[task]++;
+    return task >= 60 ? slm_fail(ctx, SLIMELM_EDATA, "task %zu", task) : SLIMELM_OK;
+}
+
+static void a_loop_runs_each_task_once_and_reports_the_first_failure(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    for (ctx->threads = 1; ctx->threads < 6; ctx->threads++) {
+        int runs[100] = {0};
+        assert_int_equal(slm_parallel(ctx, NULL, 100, count_and_fail, runs), SLIMELM_EDATA);
+        assert_string_equal(test_error.message, "task 60");
+        for (size_t task = 0; task < 100; task++)
+            assert_true(task <= 60 ? runs[task] == 1 : runs[task] <= (task < 60 + ctx->threads));
+    }
+}
+
+static void options_are_checked_and_saved(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    slimelm_options *options = test_options(
+                        "nodes=210 lambda=0.1 direct scale=none max-bytes=1.5K method=elm"),
+                    *copy;
+    const char *wrong[][3] = {
+        {"nodes", "-1", "whole number"}, {"nodes", "2.5", "whole number"},
+        {"lambda", "nan", "a number"},   {"lambda", "", "a number"},
+        {"scale", "min", "minmax|"},     {"node", "1", "did you mean --nodes"}};
+    for (size_t i = 0; i < SLM_LENGTH(wrong); i++) {
+        assert_int_equal(slimelm_options_set(options, wrong[i][0], wrong[i][1], &test_error),
+                         SLIMELM_EINVAL);
+        assert_non_null(strstr(test_error.message, wrong[i][2]));
+    }
+    json_t *saved = slm_options_to_json(options, options->given);
+    assert_ok(slm_options_from_json(saved, &copy, ctx));
+    assert_true(copy->given == options->given && copy->nodes == 210 && copy->lambda == 0.1);
+    assert_true(copy->direct && copy->scale == SLM_SCALE_NONE && copy->max_bytes == 1536);
+    assert_ok(slimelm_options_set(copy, "method", NULL, &test_error));
+    assert_string_equal(copy->method, "auto");
+    json_decref(saved);
+    slimelm_options_free(options);
+    slimelm_options_free(copy);
+}
+
+static void messages_are_one_line_of_valid_text(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    slm_record_error(ctx, SLIMELM_EDATA, "%s", "a\nb\x1b[2J \xc3\xa9 \xff \xc3");
+    assert_string_equal(test_error.message, "a b [2J \xc3\xa9 ? ?");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(arrays_round_trip_to_the_bit),
+        cmocka_unit_test(random_numbers_are_splitmix64),
+        cmocka_unit_test(a_loop_runs_each_task_once_and_reports_the_first_failure),
+        cmocka_unit_test(options_are_checked_and_saved),
+        cmocka_unit_test(messages_are_one_line_of_valid_text),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,204 @@
+/* Fails each allocation in turn through read, train, save, load, predict, update and export. Every
+ * failure must be a clean SLIMELM_ENOMEM that leaves nothing allocated.
+ *
+ * The linker wraps the library's own calls (see tests/CMakeLists.txt), and Jansson is given the
+ * same functions. */
+#include "support/sample.h"
+
+#include "train/train.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *block, size_t size);
+char *__real_strdup(const char *text);
+void __real_free(void *block);
+
+static long countdown, live; /* the allocation that brings `countdown` to zero fails */
+
+static bool refuse(void)
+{
+    if (--countdown != 0)
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+static void *counted(void *block)
+{
+    live += block != NULL;
+    return block;
+}
+
+void *__wrap_malloc(size_t size)
+{
+    return refuse() ? NULL : counted(__real_malloc(size));
+}
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+    return refuse() ? NULL : counted(__real_calloc(count, size));
+}
+
+char *__wrap_strdup(const char *text)
+{
+    return refuse() ? NULL : counted(__real_strdup(text));
+}
+
+void *__wrap_realloc(void *block, size_t size)
+{
+    return refuse() ? NULL
+           : block  ? __real_realloc(block, size)
+                    : counted(__real_realloc(NULL, size));
+}
+
+void __wrap_free(void *block)
+{
+    live -= block != NULL;
+    __real_free(block);
+}
+
+typedef struct {
+    char data[32], saved[48];
+    slimelm_options *options;
+    slimelm_table *table;
+    slimelm_model *model;
+} fixture;
+
+typedef slimelm_status step_fn(const fixture *f);
+
+static void fail_each(step_fn *step, const fixture *f, const char *name)
+{
+    long before = live;
+    for (long n = 1;; n++) {
+        countdown = n;
+        slimelm_status status = step(f);
+        bool failed = countdown <= 0;
+        countdown = 0;
+        require(status == (failed ? SLIMELM_ENOMEM : SLIMELM_OK),
+                "%s: allocation %ld gave status %d (%s)\n", name, n, status, test_error.message);
+        require(live == before, "%s: allocation %ld left %ld blocks\n", name, n, live - before);
+        if (!failed) {
+            assert_true(n > 1);
+            return;
+        }
+    }
+}
+
+#define MAKES_MODEL(name, call)                                                                    \
+    static slimelm_status name(const fixture *f)                                                   \
+    {                                                                                              \
+        slimelm_model *out;                                                                        \
+        slimelm_status status = (call);                                                            \
+        assert_true((status == SLIMELM_OK) == (out != NULL));                                      \
+        slimelm_model_free(out);                                                                   \
+        return status;                                                                             \
+    }
+
+MAKES_MODEL(train_file, slimelm_train_file(f->data, f->options, &out, &test_error))
+MAKES_MODEL(train, slimelm_train(f->table, f->options, &out, &test_error))
+MAKES_MODEL(load, slimelm_model_load(f->saved, &out, &test_error))
+MAKES_MODEL(update, slimelm_update(f->model, f->table, f->options, &out, &test_error))
+
+static slimelm_status save(const fixture *f)
+{
+    return slimelm_model_save(f->model, f->saved, &test_error);
+}
+
+static slimelm_status predict(const fixture *f)
+{
+    double out[3 * 24];
+    return slimelm_predict(f->model, f->table, f->options, out, &test_error);
+}
+
+static slimelm_status export_c(const fixture *f, const char *path)
+{
+    char *bytes, *header;
+    size_t size;
+    SLM_TRY(slimelm_export(f->model, path, f->options, &bytes, &size, &header, &test_error));
+    slimelm_free(bytes);
+    slimelm_free(header);
+    return SLIMELM_OK;
+}
+
+static slimelm_status export_source(const fixture *f)
+{
+    return export_c(f, "m.c");
+}
+
+static slimelm_status export_onnx(const fixture *f)
+{
+    return export_c(f, "m.onnx");
+}
+
+static void set_options(fixture *f, const char *settings)
+{
+    char all[128];
+    snprintf(all, sizeof all, "threads=1 %s", settings);
+    slimelm_options_free(f->options);
+    f->options = test_options(all);
+}
+
+static void through_a_whole_job(void **state)
+{
+    (void)state;
+    fixture f = {.data = "allocation-XXXXXX"};
+    FILE *file = fdopen(mkstemp(f.data), "w");
+    assert_non_null(file);
+    snprintf(f.saved, sizeof f.saved, "%s.json", f.data);
+    fprintf(file, "a,b,mode,y\n");
+    for (size_t i = 0; i < 24; i++)
+        fprintf(file, "%g,%g,%s,%g\n", sample()->x[3 * i], sample()->x[3 * i + 1],
+                i % 2 ? "idle" : "run", sample()->label[i]);
+    assert_int_equal(fclose(file), 0);
+    f.table = sample_table(0, 24, true);
+    set_options(&f, "method=cp-relm-2 nodes=4 keep=2 updatable");
+    fail_each(train_file, &f, "train");
+    assert_ok(slimelm_train(f.table, f.options, &f.model, &test_error));
+    set_options(&f, "");
+    fail_each(save, &f, "save");
+    fail_each(load, &f, "load");
+    fail_each(predict, &f, "predict");
+    fail_each(update, &f, "update");
+    fail_each(export_source, &f, "export");
+    fail_each(export_onnx, &f, "export as ONNX");
+    set_options(&f, "precision=int8");
+    fail_each(export_source, &f, "export as int8");
+    unlink(f.data);
+    unlink(f.saved);
+    slimelm_model_free(f.model);
+    slimelm_table_free(f.table);
+    slimelm_options_free(f.options);
+}
+
+static void through_every_method(void **state)
+{
+    (void)state;
+    for (size_t i = 0; slm_method_at(i); i++) {
+        const slm_method *method = slm_method_at(i);
+        bool classes = !(method->tasks & SLM_REGRESSES) || i % 2;
+        fixture f = {.table = sample_table(0, 12, classes)};
+        char settings[96];
+        snprintf(settings, sizeof settings, "method=%s %s %s", method->name,
+                 method->options & SLM_OPT(nodes) ? "nodes=3" : "",
+                 method->options & SLM_OPT(effort) ? "effort=low" : "");
+        set_options(&f, settings);
+        fail_each(train, &f, method->name);
+        slimelm_table_free(f.table);
+        slimelm_options_free(f.options);
+    }
+}
+
+int main(void)
+{
+    json_set_alloc_funcs(__wrap_malloc, __wrap_free);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(through_a_whole_job),
+        cmocka_unit_test(through_every_method),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
