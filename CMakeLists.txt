@@ -19,7 +19,7 @@ include(GNUInstallDirs)
 
 # Fused multiply-adds are off outside src/simd so that a seed draws the same nodes everywhere.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wformat=2
-                    -Wno-format-nonliteral -ffp-contract=off -fno-math-errno
+                    -Wmissing-prototypes -Wno-format-nonliteral -ffp-contract=off -fno-math-errno
                     $<$<BOOL:${SLIMELM_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 if(SLIMELM_SANITIZE)
@@ -30,14 +30,12 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
-include(cmake/export.cmake OPTIONAL)
-if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+include(cmake/export.cmake)
+add_subdirectory(cli)
 if(SKBUILD)
   add_subdirectory(python)
 else()
-  include(cmake/install.cmake OPTIONAL)
+  include(cmake/install.cmake)
 endif()
 
 if(SLIMELM_TESTS)

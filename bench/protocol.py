@@ -167,6 +167,8 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def verdict(what: str, value: float, *, least: float = -np.inf, most: float = np.inf) -> bool:
     """Prints a figure beside its target, and returns whether it is met."""
     met = bool(least <= value <= most)
-    bounds = [f"at least {least:g}"] * (least > -np.inf) + [f"at most {most:g}"] * (most < np.inf)
+    bounds = [f"at least {least:g}"] * bool(least > -np.inf) + [f"at most {most:g}"] * bool(
+        most < np.inf
+    )
     print(f"{'met   ' if met else 'MISSED'}  {what}: {value:.4g} ({', '.join(bounds)})")
     return met

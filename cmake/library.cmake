@@ -39,5 +39,3 @@ foreach(library slimelm slimelm_static)
   target_link_libraries(${library} PRIVATE PkgConfig::SLIMELM_DEPS Threads::Threads m)
   add_library(slimelm::${library} ALIAS ${library})
 endforeach()
-target_link_options(slimelm_static INTERFACE
-                    "LINKER:--whole-archive,$<TARGET_FILE:slimelm_static>,--no-whole-archive")

@@ -4,6 +4,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(slimelm_test_support STATIC ${support})
 target_include_directories(slimelm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(slimelm_test_support PUBLIC slimelm_private PkgConfig::CMOCKA)
+target_compile_definitions(slimelm_test_support PUBLIC SLM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${tests})
@@ -14,7 +15,8 @@ foreach(source ${tests})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 target_link_options(test_train_allocation PRIVATE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup,--wrap=free)
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
+                    LINKER:--wrap=strdup,--wrap=free)
 
 # Programs that use the public header only: examples/NAME.c.
 file(GLOB programs CONFIGURE_DEPENDS ../examples/*.c)

@@ -80,7 +80,7 @@ double slm_memory_limit(const slm_ctx *ctx)
 static const char *in_units(double bytes, char text[static 32])
 {
     if (bytes < 1e9)
-        snprintf(text, 32, "%.0f MB", ceil(bytes / 1e6));
+        snprintf(text, 32, "%.*f MB", bytes < 1e7, bytes / 1e6);
     else
         snprintf(text, 32, "%.1f GB", bytes / 1e9);
     return text;

@@ -36,18 +36,14 @@
     ROW(kernel_elm)
 /* clang-format on */
 
-#define DECLARE(name)                                                                              \
-    extern const slm_method slm_method_##name __attribute__((weak, visibility("hidden")));
+#define DECLARE(name) extern const slm_method slm_method_##name;
 #define ADDRESS(name) &slm_method_##name,
 METHODS(DECLARE)
 static const slm_method *const table[] = {METHODS(ADDRESS)};
 
 const slm_method *slm_method_at(size_t index)
 {
-    for (size_t i = 0; i < SLM_LENGTH(table); i++)
-        if (table[i] && index-- == 0)
-            return table[i];
-    return NULL;
+    return index < SLM_LENGTH(table) ? table[index] : NULL;
 }
 
 slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx *ctx)

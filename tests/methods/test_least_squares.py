@@ -154,7 +154,7 @@ def test_a_weight_is_that_many_copies(slimelm, method, weights):
 
 
 def test_balanced_classes_are_weights_of_equal_total(slimelm):
-    frame = classes(200, labels="aaaaab")
+    frame = classes(200, labels=list("aaaaab"))
     options = (
         "-o",
         "model.json",

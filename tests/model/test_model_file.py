@@ -29,7 +29,7 @@ def couple(r, k):
 @pytest.mark.parametrize("method", ["relm", "sbelm"])
 @pytest.mark.parametrize("activation", ["sigmoid", "tanh", "relu", "gaussian"])
 def test_predictions_follow_from_the_file(slimelm, method, activation):
-    frame = classes(labels="abcd")
+    frame = classes(labels=list("abcd"))
     train(slimelm, frame, "--method", method, "--activation", activation)
     model = read(slimelm)
     x = np.array(

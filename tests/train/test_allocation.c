@@ -17,6 +17,12 @@ void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *block, size_t size);
 char *__real_strdup(const char *text);
 void __real_free(void *block);
+__typeof__(malloc) __wrap_malloc;
+__typeof__(calloc) __wrap_calloc;
+__typeof__(realloc) __wrap_realloc;
+__typeof__(reallocarray) __wrap_reallocarray;
+__typeof__(strdup) __wrap_strdup;
+__typeof__(free) __wrap_free;
 
 static long countdown, live; /* the allocation that brings `countdown` to zero fails */
 
@@ -54,6 +60,11 @@ void *__wrap_realloc(void *block, size_t size)
     return refuse() ? NULL
            : block  ? __real_realloc(block, size)
                     : counted(__real_realloc(NULL, size));
+}
+
+void *__wrap_reallocarray(void *block, size_t count, size_t size)
+{
+    return __wrap_realloc(block, slm_times(count, size));
 }
 
 void __wrap_free(void *block)
@@ -103,6 +114,21 @@ MAKES_MODEL(train_file, slimelm_train_file(f->data, f->options, &out, &test_erro
 MAKES_MODEL(train, slimelm_train(f->table, f->options, &out, &test_error))
 MAKES_MODEL(load, slimelm_model_load(f->saved, &out, &test_error))
 MAKES_MODEL(update, slimelm_update(f->model, f->table, f->options, &out, &test_error))
+
+#define MAKES_TEXT(name, call)                                                                     \
+    static slimelm_status name(const fixture *f)                                                   \
+    {                                                                                              \
+        char *out;                                                                                 \
+        SLM_TRY(call);                                                                             \
+        slimelm_free(out);                                                                         \
+        return SLIMELM_OK;                                                                         \
+    }
+
+MAKES_TEXT(describe, slimelm_model_describe(f->model, &out, &test_error))
+MAKES_TEXT(evaluate, slimelm_evaluate(f->model, f->table, 0, f->options, &out, &test_error))
+MAKES_TEXT(report, slimelm_report(f->model, f->table, f->options, &out, &test_error))
+MAKES_TEXT(validate,
+           slimelm_cross_validate(f->table, "nodes=1,2", f->options, &out, NULL, &test_error))
 
 static slimelm_status save(const fixture *f)
 {
@@ -164,10 +190,15 @@ static void through_a_whole_job(void **state)
     fail_each(load, &f, "load");
     fail_each(predict, &f, "predict");
     fail_each(update, &f, "update");
+    fail_each(describe, &f, "describe");
+    fail_each(evaluate, &f, "evaluate");
+    fail_each(report, &f, "report");
     fail_each(export_source, &f, "export");
     fail_each(export_onnx, &f, "export as ONNX");
     set_options(&f, "precision=int8");
     fail_each(export_source, &f, "export as int8");
+    set_options(&f, "method=relm folds=2");
+    fail_each(validate, &f, "cross-validate");
     unlink(f.data);
     unlink(f.saved);
     slimelm_model_free(f.model);

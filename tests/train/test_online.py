@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from small_tables import classes, numbers, predictions, save
+from small_tables import QUICK, classes, numbers, predictions, save
 
 SMALL_MEMORY = ("--memory", "1M")
 
@@ -119,7 +119,7 @@ def test_a_guess_of_classes_must_hold_for_the_whole_stream(slimelm):
     frame = (
         numbers(3000).drop(columns="v").assign(u=np.r_[np.arange(2000) % 2, np.arange(1000) % 50])
     )
-    arguments = ("train", save(slimelm, frame), "-o", "m.json", "--method", "relm", *SMALL_MEMORY)
+    arguments = ("train", save(slimelm, frame), "-o", "m.json", *QUICK, *SMALL_MEMORY)
     assert "--task" in slimelm(*arguments, status=1).stderr
 
 

@@ -53,7 +53,7 @@ slimelm_status slm_configure_small_pool(slimelm_options *options, size_t rows, s
 {
     (void)ctx;
     if (!SLM_GIVEN(options, nodes))
-        options->nodes = options->updatable ? 100 : slm_min((rows + 7) / 8, 200);
+        options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
     return SLIMELM_OK;
 }
 
