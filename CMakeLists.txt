@@ -24,7 +24,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes 
 add_compile_definitions(_GNU_SOURCE)
 if(SLIMELM_SANITIZE)
   add_compile_options(-fsanitize=${SLIMELM_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
+                      -fno-omit-frame-pointer -Wno-format-truncation)
   add_link_options(-fsanitize=${SLIMELM_SANITIZE})
 endif()
 

@@ -2,6 +2,7 @@
 
 #include "core/text.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -45,6 +46,17 @@ json_t *slm_json_strings(char *const *values, size_t count)
     for (size_t i = 0; array && i < count; i++)
         slm_json_push(&array, json_string(values[i]));
     return array;
+}
+
+json_t *slm_json_parse(const char *text, size_t length, json_error_t *error)
+{
+    errno = 0;
+    json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, error);
+    if (errno != ENOMEM)
+        return root;
+    json_decref(root);
+    errno = ENOMEM;
+    return NULL;
 }
 
 static int append(const char *bytes, size_t count, void *text)

@@ -17,6 +17,10 @@ json_t *slm_json_count(size_t value);
 json_t *slm_json_numbers(const double *values, size_t count);
 json_t *slm_json_strings(char *const *values, size_t count);
 
+/* json_loadb, except that any failed allocation gives NULL with errno set to ENOMEM. Jansson itself
+ * calls most of them syntax errors, and carries on after some with a character missing. */
+json_t *slm_json_parse(const char *text, size_t length, json_error_t *error);
+
 /* Frees `root` and gives its text, which ends with a line break. Numbers read back exactly. */
 slimelm_status slm_json_finish(json_t *root, char **out, slm_ctx *ctx);
 

@@ -144,10 +144,8 @@ slimelm_status slm_store_open(const char *text, size_t length, const char *forma
         length -= 3;
     }
     json_error_t error;
-    errno = 0;
-    *out = json_loadb(text, length, JSON_REJECT_DUPLICATES, &error);
-    /* Jansson reports most failed allocations as syntax errors, and survives some wrongly. */
-    if (errno == ENOMEM)
+    *out = slm_json_parse(text, length, &error);
+    if (!*out && errno == ENOMEM)
         return slm_no_memory(ctx);
     if (!*out && memmem(text, slm_min(length, 256), format, strlen(format)))
         return slm_fail(ctx, SLIMELM_EMODEL, "the file is damaged or cut off: %s on line %d",

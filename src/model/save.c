@@ -138,7 +138,8 @@ slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json, sl
                      intervals_to_json(&model->intervals, model->head.scores, nodes));
     slm_json_set(&root, "training", training);
     if (model->update_state)
-        slm_json_set(&root, "update", json_loads(model->update_state, 0, NULL));
+        slm_json_set(&root, "update",
+                     slm_json_parse(model->update_state, strlen(model->update_state), NULL));
     return slm_json_finish(root, json, ctx);
 }
 
