@@ -16,7 +16,8 @@ enum {
     MOST_REFRESHES = 1000,
     MOST_ENTRIES = 3 /* of one column into the model, which ends cycles */
 };
-#define TRUST 0.5 /* the drift that calls for a new mode */
+#define TRUST 0.5   /* the drift that calls for a new mode */
+#define VAGUE 1e-10 /* the held bias's alpha, over what the rows say of it */
 #define NEAR_MODE 0.01
 
 /* Gains are twice the rise in log evidence. A column whose cosine with an active one passes
@@ -165,7 +166,7 @@ static slimelm_status refresh_noise(search *s, slm_ctx *ctx)
 {
     load_products(s);
     SLM_TRY(slm_posterior_solve(s->p, ctx));
-    if (!s->p->size)
+    if (s->p->size == s->p->fixed)
         return SLIMELM_OK;
     s->p->beta = slm_next_beta(s->p, &s->sums);
     return slm_posterior_solve(s->p, ctx);
@@ -220,7 +221,7 @@ static action best_reweighing(const search *s)
 {
     const slm_posterior *p = s->p;
     action best = {STOP, 0, 0, 0}, deletion = {STOP, 0, 0, -INFINITY};
-    for (size_t k = 0; k < p->size; k++) {
+    for (size_t k = p->fixed; k < p->size; k++) {
         double variance = p->covariance[k * (slm_dense_stride(p->size) + 1)], old = p->alpha[k];
         double sparsity = fmax(1 / variance - old, 0), quality = p->mean[k] / variance;
         double alpha = best_alpha(s, p->index[k], sparsity, quality);
@@ -366,10 +367,8 @@ static slimelm_status settle(search *s, slm_ctx *ctx)
 }
 
 /* Ends when a settled model has no column worth adding. */
-static slimelm_status run(search *s, slm_ctx *ctx)
+static slimelm_status climb(search *s, bool settled, slm_ctx *ctx)
 {
-    SLM_TRY(reserve(s, 1, ctx));
-    bool settled = false;
     for (size_t i = 0; i < MOST_REFRESHES; i++) {
         bool added = false;
         SLM_TRY(refresh(s, ctx));
@@ -380,6 +379,25 @@ static slimelm_status run(search *s, slm_ctx *ctx)
         if (settled)
             SLM_TRY(settle(s, ctx));
     }
+    return SLIMELM_OK;
+}
+
+/* A nearly constant column gains nothing alone, so from an empty model the search would stall on
+ * wide kernels and flat sigmoids. It first climbs with the bias held in under a vague prior, which
+ * in effect centres every candidate, and then treats the bias like any other column. */
+static slimelm_status run(search *s, slm_ctx *ctx)
+{
+    SLM_TRY(reserve(s, 1, ctx));
+    const bool intercept = s->candidates > s->design->nodes;
+    if (intercept) {
+        SLM_TRY(refresh(s, ctx));
+        SLM_TRY(add(s, s->design->nodes, VAGUE * s->p->beta * s->energy[s->design->nodes], ctx));
+        s->p->fixed = 1;
+        SLM_TRY(climb(s, false, ctx));
+        s->p->fixed = 0;
+        SLM_TRY(settle(s, ctx));
+    }
+    SLM_TRY(climb(s, intercept, ctx));
     return settle(s, ctx);
 }
 

@@ -231,7 +231,7 @@ static double update_in_turn(slm_posterior *p)
     const size_t stride = slm_dense_stride(p->size);
     double largest = 1;
     slm_posterior_cover(p);
-    for (size_t k = 0; k < p->size; k++) {
+    for (size_t k = p->fixed; k < p->size; k++) {
         double variance = p->covariance[k * (stride + 1)];
         double s = 1 / variance - p->alpha[k], q = p->mean[k] / variance;
         double alpha = s > 0 && q * q > s ? fmax(s * s / (q * q - s), least_alpha(p, k)) : INFINITY;

@@ -22,6 +22,7 @@ typedef struct {
     size_t size; /* the weights that are left */
     size_t capacity;
     size_t group;  /* this many neighbours share an alpha, and are pruned together */
+    size_t fixed;  /* this many first weights keep their alpha when updated in turn */
     size_t rounds; /* of slm_posterior_round so far */
     size_t *index; /* each weight's column of H */
     double *alpha, beta;

@@ -2,13 +2,11 @@
  * Gaussian node on each training row.
  *
  * The evidence alone favours narrow kernels, since it does not charge for picking a few columns out
- * of many. So gamma is chosen by the log evidence less half of ln C(rows, nodes kept) for each
- * score: half, since neighbouring columns are nearly the same choice. */
+ * of many. So gamma is chosen by the log evidence less ln C(rows, nodes kept), for each score. */
 #include "methods/bayes/fit.h"
 #include "methods/kernel/pool.h"
 
 #define FACTOR 3 /* between the widths tried */
-#define CHARGE 0.5
 enum { MOST_STEPS = 4 };
 
 static double merit(const slm_scores *scores, const slm_data *data)
@@ -19,7 +17,7 @@ static double merit(const slm_scores *scores, const slm_data *data)
     for (const slm_score *s = scores->each; s < scores->each + scores->count; s++) {
         sum += s->evidence;
         for (size_t k = 0; s->fitted && k < s->count; k++)
-            sum -= CHARGE * log(fmax((rows - (double)k) / (double)(k + 1), 1));
+            sum -= log(fmax((rows - (double)k) / (double)(k + 1), 1));
     }
     return sum;
 }
