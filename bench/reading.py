@@ -1,7 +1,8 @@
 """Reading: speed against pandas.read_csv, and time and memory at ten times the usual size.
 
-Each measurement runs in a process of its own, and is the least of five. slimelm's side is
-slimelm_table_read and then slimelm_table_describe, which turns every cell into a double.
+Each measurement runs in a process of its own, and is the least of three. slimelm's side is
+slimelm_table_read and then slimelm_table_describe, which turns every cell into a double. By default
+pandas does not round exactly; "exact pandas" is float_precision="round_trip", which does.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +21,8 @@ import pandas as pd
 
 from bench import protocol
 
-REPEATS = 5
-SPELLINGS = {"6 digits": "%.6g", "17 digits": "%.17g", "whole numbers": "%d"}
+REPEATS = 3
+SPELLINGS = {"whole numbers": "%d", "6 digits": "%.6g", "17 digits": "%.17g", "NumPy's": "%.18e"}
 
 
 def write(rows: int, columns: int, spelling: str, sparse: bool = False) -> Path:
@@ -63,7 +65,11 @@ def megabytes(field: str) -> float:
 
 
 def child(path: str, reader: str) -> None:
-    read = (lambda: pd.read_csv(path)) if reader == "pandas" else our_reader(path, reader)
+    read = (
+        our_reader(path, reader)
+        if reader.isdigit()
+        else partial(pd.read_csv, path, float_precision=reader)
+    )
     before, wall, cpu, peaks = megabytes("VmRSS"), [], [], []
     for _ in range(REPEATS):
         start = time.perf_counter(), time.process_time()
@@ -75,7 +81,7 @@ def child(path: str, reader: str) -> None:
 
 
 def measure(path: Path, reader: str) -> dict[str, float]:
-    """`reader` is "pandas", or slimelm's number of threads."""
+    """`reader` is slimelm's number of threads, or pandas's float_precision."""
     command = [sys.executable, "-m", "bench.reading", "--child", str(path), reader]
     result: dict[str, float] = json.loads(subprocess.check_output(command, cwd=protocol.ROOT))
     return result
@@ -85,12 +91,13 @@ def against_pandas() -> list[bool]:
     rows, ratios = [], {}
     for name, spelling in SPELLINGS.items():
         path = write(200_000, 20, spelling)
-        peer, one, two = (measure(path, reader) for reader in ("pandas", "1", "2"))
+        peer, exact, one, two = (measure(path, r) for r in ("high", "round_trip", "1", "2"))
         ratios[name] = peer["cpu"] / one["cpu"]
-        times = [f"{t:.3f}" for t in (peer["cpu"], one["cpu"], one["wall"], two["wall"])]
-        rows.append([name, *times, f"{peer['memory']:.0f}", f"{one['memory']:.0f}"])
-    header = ["200,000 x 20", "pandas CPU s", "CPU s", "1 thread s", "2 threads s"]
-    print(protocol.markdown([*header, "pandas MB", "MB"], rows))
+        gains = (ratios[name], exact["cpu"] / one["cpu"], one["wall"] / two["wall"])
+        memory = (f"{one['memory']:.0f}", f"{peer['memory']:.0f}")
+        rows.append([name, f"{one['cpu']:.3f}", *(f"{g:.1f}" for g in gains), *memory])
+    header = ["200,000 x 20", "CPU s", "times pandas", "times exact pandas", "2 threads against 1"]
+    print(protocol.markdown([*header, "MB", "pandas MB"], rows))
     return [protocol.verdict(f"times pandas, {k}", v, least=2) for k, v in ratios.items()]
 
 

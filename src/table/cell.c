@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LONGEST_PACKED = SLM_POINT_FORMS + 2 };
+
 static const char usual_missing[] = "?,NA,N/A,n/a,NaN,nan,NAN,-nan,NULL,null,#N/A,<NA>,\\N,NaT";
 static const char nothing[] = "?,na,n/a,n.a.,nan,null,none,nil,missing,-,--,---,.,..,\u2013,\u2014,"
                               "#NA,#NV,#DIV/0!,#VALUE!,#NUM!,#REF!,#NAME?,#NULL!";
@@ -52,35 +54,49 @@ const char *slm_cell_text(slm_cell cell, char room[static 32])
         return cell ? slm_cell_word(cell)->text : "";
     char *p = room + 31;
     *p = '\0';
-    int places = (int)(cell >> 3 & 31);
-    for (uint64_t digits = cell >> 8; digits || places >= 0; digits /= 10) {
+    int places = slm_packed_places(cell);
+    for (uint64_t digits = cell >> 7; digits || places >= 0; digits /= 10) {
         *--p = (char)('0' + digits % 10);
         if (--places == 0)
-            *--p = cell & 4 ? ',' : '.';
+            *--p = slm_packed_comma(cell) ? ',' : '.';
     }
     if (cell & 2)
         *--p = '-';
     return p;
 }
 
+static char *take(struct slm_room *room, size_t bytes)
+{
+    room->left -= bytes;
+    return (room->next += bytes) - bytes;
+}
+
+/* Gives a lane at least `bytes`, from the block or from a new one. */
+static bool refill(slm_words *words, struct slm_room *lane, size_t bytes)
+{
+    size_t run = slm_max(bytes, slm_min(words->bytes / 512 * 8, 4096));
+    if (run > words->block.left) {
+        size_t size = slm_max(run, slm_min(words->bytes + 1024, 1 << 20));
+        char *block = slm_alloc(&words->memory, size, 1);
+        if (!block)
+            return false;
+        words->block = (struct slm_room){block, size};
+        words->bytes += size;
+    }
+    *lane = (struct slm_room){take(&words->block, run), run};
+    return true;
+}
+
 slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_cell_kind kind,
                        double value)
 {
     size_t bytes = (offsetof(slm_word, text) + length + 8) / 8 * 8;
-    if (bytes > words->room) {
-        size_t room = slm_max(bytes, slm_min(words->bytes + 1024, 1 << 20));
-        char *block = slm_alloc(&words->memory, room, 1);
-        if (!block) {
-            words->failed = true;
-            return SLM_CELL_EMPTY;
-        }
-        words->next = block;
-        words->room = room;
-        words->bytes += room;
+    struct slm_room *lane = &words->lanes[words->lane % SLM_LENGTH(words->lanes)];
+    if (bytes > lane->left && !refill(words, lane, bytes)) {
+        words->failed = true;
+        return SLM_CELL_EMPTY;
     }
-    slm_word *word = (slm_word *)(void *)words->next;
-    words->next += bytes;
-    words->room -= bytes;
+    slm_word *word = (slm_word *)(void *)take(lane, bytes);
     word->value = value;
     word->kind = (uint8_t)kind;
     memcpy(word->text, text, length);
@@ -125,10 +141,13 @@ slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const 
         return SLM_CELL_EMPTY;
     if (missing && slm_in_list(missing, text, length, false))
         return slm_cell_make(words, text, length, SLM_CELL_MISSING, NAN);
-    slm_cell cell;
-    if (length <= 20 && (slm_cell_pack(text, '.', &cell) == text + length ||
-                         slm_cell_pack(text, ',', &cell) == text + length))
-        return cell;
+    slm_cell cell = SLM_CELL_EMPTY;
+    if (length <= LONGEST_PACKED && (slm_is_digit(*text) || *text == '-')) {
+        char copy[LONGEST_PACKED + SLM_OVERREAD] = "";
+        const char *end = mempcpy(copy, text, length);
+        if (slm_cell_pack(copy, '.', &cell) == end || slm_cell_pack(copy, ',', &cell) == end)
+            return cell;
+    }
     /* A long number is unlikely to recur. */
     double value = NAN;
     slm_cell_kind kind = length > 8 ? slm_parse_number(text, length, &value) : SLM_CELL_TEXT;

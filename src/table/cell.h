@@ -1,15 +1,16 @@
 /* One cell in eight bytes, holding both its value and its exact spelling.
  *
- * A plain decimal such as -12.50 is packed: digits << 8 | places << 3 | comma << 2 | sign << 1 | 1.
- * Any other cell points to a word, which holds the text. Zero is an empty cell. */
+ * A plain decimal of up to 17 digits, such as -12.50, is packed: digits << 7 | form << 2 |
+ * sign << 1 | 1. The form is the places after a point, or SLM_POINT_FORMS - 1 plus those after a
+ * comma. Any other cell points to a word, which holds the text. Zero is an empty cell. */
 #ifndef SLM_TABLE_CELL_H
 #define SLM_TABLE_CELL_H
 
-#include "core/memory.h"
+#include "table/digits.h"
 
 typedef uint64_t slm_cell;
 
-enum { SLM_CELL_EMPTY = 0, SLM_CELL_ZERO = 1, SLM_MAX_CELL_BYTES = 1 << 20 };
+enum { SLM_CELL_EMPTY = 0, SLM_CELL_ZERO = 1, SLM_POINT_FORMS = 22, SLM_MAX_CELL_BYTES = 1 << 20 };
 
 /* What a cell could be. Its column settles what it is. */
 typedef enum {
@@ -38,13 +39,14 @@ typedef struct {
 /* Owns words, and shares the ones that recur. Zero is empty. One thread at a time. */
 typedef struct {
     slm_arena memory;
-    char *next;
-    size_t room, bytes;
-    bool failed; /* an allocation failed, and an empty cell was returned */
+    struct slm_room {
+        char *next;
+        size_t left;
+    } block, lanes[32]; /* a lane keeps one column's words together, for the cache */
+    size_t lane, bytes; /* the caller may set `lane` to the number of the column */
+    bool failed;        /* an allocation failed, and an empty cell was returned */
     const slm_word *recent[512];
 } slm_words;
-
-extern const double slm_powers_of_ten[23];
 
 static inline const slm_word *slm_cell_word(slm_cell cell)
 {
@@ -52,55 +54,64 @@ static inline const slm_word *slm_cell_word(slm_cell cell)
 }
 
 /* Packs the plain decimal that starts at `text`, and returns its end, or NULL if there is none.
- * Something other than a digit must follow the text. */
+ * SLM_OVERREAD bytes must be readable after the first that is not part of it. */
 static inline const char *slm_cell_pack(const char *text, char mark, slm_cell *out)
 {
-    bool negative = *text == '-';
-    const char *first = text + negative, *p = first;
-    uint64_t digits = 0, places = 0;
-    for (unsigned d; (d = (unsigned)(*p - '0')) < 10; p++)
-        digits = digits * 10 + d;
-    if (p == first || (*first == '0' && p - first > 1))
+    uint64_t negative = *text == '-', digits = 0, form = 0;
+    const char *first = text + negative, *p = slm_read_units(first, &digits);
+    size_t count = (size_t)(p - first);
+    if (!count || ((*first == '0') & (count > 1)))
         return NULL;
     if (*p == mark) {
-        const char *fraction = ++p;
-        for (unsigned d; (d = (unsigned)(*p - '0')) < 10; p++)
-            digits = digits * 10 + d;
-        places = (uint64_t)(p - fraction);
-        if (!places)
+        const char *fraction = p + 1;
+        p = slm_read_digits(fraction, &digits);
+        size_t places = (size_t)(p - fraction);
+        form = mark == '.' ? places : places + SLM_POINT_FORMS - 1;
+        if (!places || form >= (mark == '.' ? SLM_POINT_FORMS : 32))
             return NULL;
+        count += places;
+        for (const char *zero = first; count > 19 && (*zero == '0' || *zero == mark); zero++)
+            count -= *zero == '0';
     }
-    if (p - first > 19 || digits >> 53)
-        return NULL;
-    *out = digits << 8 | places << 3 | (uint64_t)(places && mark == ',') << 2 |
-           (uint64_t)negative << 1 | 1;
-    return p;
+    *out = digits << 7 | form << 2 | negative << 1 | 1;
+    return count > 19 || digits >> 57 ? NULL : p;
+}
+
+/* These three are for packed cells. */
+static inline bool slm_packed_comma(slm_cell cell)
+{
+    return (cell >> 2 & 31) >= SLM_POINT_FORMS;
+}
+
+static inline int slm_packed_places(slm_cell cell)
+{
+    return (int)(cell >> 2 & 31) - (slm_packed_comma(cell) ? SLM_POINT_FORMS - 1 : 0);
+}
+
+static inline double slm_packed_value(slm_cell cell)
+{
+    static const double sign[] = {1, -1};
+    return slm_decimal(cell >> 7, -slm_packed_places(cell)) * sign[cell >> 1 & 1];
 }
 
 static inline slm_cell_kind slm_cell_kind_of(slm_cell cell)
 {
     if (!(cell & 1))
         return cell ? slm_cell_word(cell)->kind : SLM_CELL_MISSING;
-    uint64_t places = cell >> 3 & 31, comma = cell >> 2 & 1;
-    if (places == 3 && (cell >> 8) - 1000 < 999000)
-        return SLM_CELL_POINT_OR_GROUP + comma;
-    return places ? SLM_CELL_POINT + comma : SLM_CELL_WHOLE;
+    int places = slm_packed_places(cell), group = (places == 3) & ((cell >> 7) - 1000 < 999000);
+    return SLM_CELL_WHOLE + (places > 0) + slm_packed_comma(cell) + 2 * group;
 }
 
-/* Of a cell that is not empty. Digits and power are both exact, so the quotient is well rounded. */
+/* Of a cell that is not empty. */
 static inline double slm_cell_value(slm_cell cell)
 {
-    if (!(cell & 1))
-        return slm_cell_word(cell)->value;
-    static const double sign[] = {1, -1};
-    return (double)(int64_t)(cell >> 8) / slm_powers_of_ten[cell >> 3 & 31] * sign[cell >> 1 & 1];
+    return cell & 1 ? slm_packed_value(cell) : slm_cell_word(cell)->value;
 }
 
 /* The cell as written. Uses `room` only for a packed one. */
 const char *slm_cell_text(slm_cell cell, char room[static 32]);
 
-/* Works out what trimmed text could be. `missing` is the --missing list, or NULL. The byte after
- * the text must be readable, and not a digit. */
+/* Works out what trimmed text could be. `missing` is the --missing list, or NULL. */
 slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const char *missing);
 
 /* A word whose kind the file's format has settled. */
@@ -109,6 +120,11 @@ slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_ce
 
 /* The same cell, owned by `words`. */
 slm_cell slm_cell_copy(slm_words *words, slm_cell cell);
+
+/* The number that starts at `text`, in C's spelling or with a decimal comma, times 10^shift; `end`
+ * is set past it. Reads ahead as slm_cell_pack does. `marks` holds the two marks allowed. */
+slm_cell_kind slm_scan_number(const char *text, const char marks[static 2], long shift,
+                              const char **end, double *value);
 
 /* Each returns SLM_CELL_TEXT unless the text is one of its kinds. */
 slm_cell_kind slm_parse_number(const char *text, size_t length, double *value);

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { ROUND_BYTES = 1 << 20, TASK_BYTES = 1 << 16, ROUND_ROWS = 1 << 16 };
+enum { ROUND_BYTES = 1 << 20, TASK_BYTES = 1 << 16, ROUND_ROWS = 1 << 16, TILE_ROWS = 16 };
 
 typedef struct {
     slm_dialect dialect;
@@ -44,23 +44,41 @@ static slimelm_status refuse_ragged(const reader *r, size_t i, slm_ctx *ctx)
                     r->table->named ? "the header" : "the first row", r->table->count);
 }
 
-static slimelm_status parse_row(const reader *r, size_t i, slm_words *words, slm_text *scratch,
-                                slm_ctx *ctx)
+/* The cell at `p` if it is a bare number with a point. Returns the delimiter after it, or NULL. */
+static inline const char *quick_cell(const char *p, char delimiter, slm_words *words, slm_cell *out)
+{
+    const char *end = slm_cell_pack(p, '.', out);
+    if (end && ((*end == delimiter) | (*end == '\n')))
+        return end;
+    double value;
+    if (!slm_is_digit(p[*p == '-']))
+        return NULL;
+    slm_cell_kind kind = slm_scan_number(p, "..", 0, &end, &value);
+    if (kind == SLM_CELL_TEXT || (*end != delimiter && *end != '\n'))
+        return NULL;
+    *out = slm_cell_make(words, p, (size_t)(end - p), kind, value);
+    return end;
+}
+
+static slimelm_status parse_row(const reader *r, size_t i, slm_cell *out, slm_words *words,
+                                slm_text *scratch, slm_ctx *ctx)
 {
     const slm_dialect dialect = r->dialect;
     const char *missing = ctx->call->options->missing, *p = r->starts[i];
-    const slm_column *columns = r->table->columns;
-    size_t count = r->table->count, row = r->table->rows + i, j = 0;
+    size_t count = r->table->count, j = 0;
     bool quick = !missing && dialect.delimiter != ' ';
-    for (slm_field_end end = SLM_FIELD_MORE; end == SLM_FIELD_MORE; j++) {
+    for (bool more = true; more; j++) {
         slm_cell cell;
-        const char *after = quick ? slm_cell_pack(p, '.', &cell) : NULL;
-        if (after && (*after == dialect.delimiter || *after == '\n')) {
-            end = *after == '\n' ? SLM_FIELD_LAST : SLM_FIELD_MORE;
+        words->lane = j;
+        const char *after = quick ? quick_cell(p, dialect.delimiter, words, &cell) : NULL;
+        if (after) {
+            more = *after != '\n';
             p = after + 1;
         } else {
             slm_field field;
-            end = slm_next_field(dialect, &p, &field);
+            const char *next = p;
+            more = slm_next_field(dialect, &next, &field) == SLM_FIELD_MORE;
+            p = next;
             if (field.length > SLM_MAX_CELL_BYTES)
                 return slm_fail(ctx, SLIMELM_ELIMIT,
                                 "%s, line %zu: cell %zu is past the limit of %d MiB",
@@ -70,19 +88,34 @@ static slimelm_status parse_row(const reader *r, size_t i, slm_words *words, slm
             cell = slm_cell_read(words, field.text, field.length, missing);
         }
         if (j < count)
-            columns[j].cells[row] = cell;
+            out[j] = cell;
         else if (cell)
             return refuse_ragged(r, i, ctx);
     }
     return j < count ? refuse_ragged(r, i, ctx) : SLIMELM_OK;
 }
 
+/* Rows go to the columns a tile at a time, which writes whole cache lines. */
 static slimelm_status parse_rows(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
     const reader *r = job;
+    const slimelm_table *table = r->table;
+    size_t first = task * r->step, end = slm_min(first + r->step, r->count), count = table->count;
     SLM_TEXT(scratch);
-    for (size_t i = task * r->step; i < slm_min((task + 1) * r->step, r->count); i++)
-        SLM_TRY(parse_row(r, i, &r->table->stores[worker], &scratch, ctx));
+    SLM_ARENA(memory);
+    slm_cell *tile;
+    SLM_NEW(ctx, &memory, tile, slm_min(TILE_ROWS, end - first) * count);
+    for (; first < end; first += TILE_ROWS) {
+        size_t rows = slm_min(TILE_ROWS, end - first);
+        for (size_t i = 0; i < rows; i++)
+            SLM_TRY(
+                parse_row(r, first + i, tile + i * count, &table->stores[worker], &scratch, ctx));
+        for (size_t j = 0; j < count; j++) {
+            slm_cell *cells = table->columns[j].cells + table->rows + first;
+            for (size_t i = 0; i < rows; i++)
+                cells[i] = tile[i * count + j];
+        }
+    }
     return scratch.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
@@ -185,7 +218,7 @@ static slimelm_status read_text(slm_stream *stream, slimelm_table *table, size_t
                 table->count)
                 return refuse_ragged(r, i, ctx);
         SLM_TRY(slm_table_reserve(table, r->count, ctx));
-        r->step = slm_max(r->count / (bytes / TASK_BYTES + 1) + 1, 16);
+        r->step = slm_max(r->count / (bytes / TASK_BYTES + 1) + 1, TILE_ROWS);
         SLM_TRY(slm_parallel(ctx, NULL, (r->count + r->step - 1) / r->step, parse_rows, r));
         memcpy(table->lines + table->rows, r->lines, r->count * sizeof *r->lines);
         table->rows += r->count;

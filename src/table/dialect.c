@@ -187,7 +187,7 @@ static slimelm_status parse_delimiter(const char *text, char *out, slm_ctx *ctx)
     for (size_t i = 0; i < SLM_LENGTH(words); i++)
         if (strcmp(text, words[i]) == 0)
             text = (const char *[]){",", ";", "\t", "\t", "|", " ", "\n"}[i];
-    if ((signed char)*text <= 0 || text[1] || slm_is_digit(*text) || strchr("\"'.-\r", *text))
+    if ((signed char)*text <= 0 || text[1] || slm_is_digit(*text) || strchr("\"'.+-eE\r", *text))
         return slm_fail(
             ctx, SLIMELM_EINVAL,
             "--delimiter takes comma, semicolon, tab, bar, space, none or one character "

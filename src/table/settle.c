@@ -67,6 +67,25 @@ static slm_content judge(const slm_column *c, size_t entries, const census *coun
     return SLM_WORDS;
 }
 
+/* The two commonest kinds are counted in registers. */
+static void take_census(const slm_cell *cells, size_t entries, census *out)
+{
+    size_t whole = 0, point = 0;
+    for (size_t i = 0; i < entries; i++) {
+        uint64_t form = cells[i] >> 2 & 31;
+        if ((cells[i] & 1) && form < SLM_POINT_FORMS && form != 3) {
+            whole += form == 0;
+            point += form != 0;
+        } else if (slm_cell_kind_of(cells[i]) == SLM_CELL_POINT) {
+            point++;
+        } else {
+            out->kinds[slm_cell_kind_of(cells[i])]++;
+        }
+    }
+    out->kinds[SLM_CELL_WHOLE] += whole;
+    out->kinds[SLM_CELL_POINT] += point;
+}
+
 static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
@@ -76,8 +95,7 @@ static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_
         slm_column *c = &s->table->columns[j];
         size_t entries = slm_column_entries(s->table, c);
         census counts = {{0}};
-        for (size_t i = 0; i < entries; i++)
-            counts.kinds[slm_cell_kind_of(c->cells[i])]++;
+        take_census(c->cells, entries, &counts);
         if (c->style.content == SLM_EMPTY)
             c->style.content = judge(c, entries, &counts);
         c->style.has_numbers |= c->style.content == SLM_NUMBERS;

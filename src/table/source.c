@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 #include "table/decode.h"
+#include "table/digits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -185,7 +186,8 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
 {
     struct slm_pipeline *p = source->pipeline;
     SLM_TRY(next_bytes(source, ctx));
-    size_t needed = source->length + 3 * p->count + 2, used = p->count, added = p->count;
+    size_t needed = source->length + 3 * p->count + 1 + SLM_OVERREAD, used = p->count,
+           added = p->count;
     if (needed > p->capacity) {
         SLM_TRY(slm_require_memory(ctx, (double)source->length, source->name, "raise --memory"));
         char *buffer = realloc(p->buffer, needed + needed / 2);
@@ -207,7 +209,7 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     source->ended = p->bytes_ended;
     if (source->ended && !source->zip && p->final && p->final != '\n' && !p->decoder.invalid)
         out[added++] = '\n';
-    out[added] = '\0';
+    memset(out + added, 0, SLM_OVERREAD);
     source->length += added;
     if (p->decoder.invalid)
         return refuse_bytes(source, ctx);

@@ -11,7 +11,7 @@ enum { SLM_MAX_EXPANSION = 500, SLM_EXPANSION_FLOOR = 1 << 28 };
 
 typedef struct {
     const char *name;
-    const char *text; /* the unread text, which a NUL follows */
+    const char *text; /* the unread text, which SLM_OVERREAD NULs follow */
     size_t length;
     size_t line;     /* the number of the line that `text` starts */
     bool ended;      /* no more is to come; the text then ends with LF, unless it is empty */

@@ -160,9 +160,11 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
                                   double *out, size_t stride, slm_ctx *ctx)
 {
     const slm_column *c = &table->columns[column];
-    /* The usual case: packed cells that are whole, or have the expected point. */
-    bool points = c->style.decimal == SLM_DECIMAL_POINT;
-    bool dates = c->style.content == SLM_DATES;
+    /* The usual case needs no look at the style: whole numbers, and those with the expected point.
+     */
+    unsigned forms = c->style.content == SLM_DATES           ? 0
+                     : c->style.decimal == SLM_DECIMAL_POINT ? SLM_POINT_FORMS
+                                                             : 1;
     char room[32];
     for (size_t i = 0, next = 0; i < rows.count; i++) {
         size_t row = slm_row(rows, i), entry = c->sparse ? find_entry(c, row, &next) : row;
@@ -175,7 +177,9 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
             continue;
         }
         slm_cell cell = entry == SIZE_MAX ? c->style.unlisted : c->cells[entry];
-        if (!dates && (points ? (cell & 5) == 1 : (cell & 0xf9) == 1))
+        if ((cell & 1) && (cell >> 2 & 31) < forms)
+            *value = slm_packed_value(cell);
+        else if (forms > 1 && slm_cell_kind_of(cell) == SLM_CELL_POINT)
             *value = slm_cell_value(cell);
         else if (!slm_style_number(&c->style, cell, value))
             return refuse(table, column, row, slm_cell_text(cell, room),
