@@ -40,14 +40,6 @@ static bool is_value(slm_cell cell)
     return kind > SLM_CELL_NOTHING && kind < SLM_CELL_TEXT;
 }
 
-static bool starts_with_word(const slm_sample_row *row)
-{
-    for (size_t j = 0; j < row->count; j++)
-        if (row->cells[j])
-            return slm_cell_kind_of(row->cells[j]) == SLM_CELL_TEXT;
-    return true;
-}
-
 static bool has_missing_word(const slm_sample_row *row)
 {
     for (size_t j = 0; j < row->count; j++)
@@ -89,7 +81,7 @@ static void measure(sample *s)
 
 /* What lies below one cell. */
 typedef struct {
-    size_t values, words;
+    size_t values, wholes, truths, words;
     size_t same, repeats; /* words that equal the cell, and that equal the word before */
 } column_tally;
 
@@ -101,6 +93,8 @@ static column_tally tally(const sample *s, size_t at, size_t column)
     for (size_t i = at + 1; i < s->count; i++) {
         slm_cell below = s->rows[i].comment ? SLM_CELL_EMPTY : cell_at(&s->rows[i], column);
         t.values += is_value(below);
+        t.wholes += slm_cell_kind_of(below) == SLM_CELL_WHOLE;
+        t.truths += slm_cell_kind_of(below) == SLM_CELL_TRUTH;
         if (slm_cell_kind_of(below) != SLM_CELL_TEXT)
             continue;
         const char *word = slm_cell_word(below)->text;
@@ -121,7 +115,9 @@ static long header_votes(const sample *s, size_t at)
         if (slm_cell_kind_of(cell) <= SLM_CELL_NOTHING)
             continue;
         column_tally below = tally(s, at, j);
-        if (is_value(cell))
+        /* "No" above numbers is a name. */
+        bool word = slm_cell_kind_of(cell) == SLM_CELL_TRUTH && below.values && !below.truths;
+        if (is_value(cell) && !word)
             votes += below.words > below.values ? 1 : -1;
         else if (below.values > below.words)
             votes += 2;
@@ -182,8 +178,18 @@ static bool is_numbered_header(const sample *s, size_t at)
         return false;
     if (numbers > 2 && counts_columns(&s->rows[at + 1], &next_numbers))
         return false;
-    bool from_zero = cell_at(&s->rows[at], !s->rows[at].cells[0]) == SLM_CELL_ZERO;
-    return (numbers > 2 || from_zero) && (numbers > 5 || stands_apart(s, at));
+    if (numbers > 5)
+        return true;
+    /* Sorted data may well start 1, 2, 3, so a few must be pandas's 0, 1, 2 or else large. */
+    size_t first = !is_value(s->rows[at].cells[0]);
+    slm_cell a = cell_at(&s->rows[at], first), b = cell_at(&s->rows[at], first + 1);
+    if (!is_value(a) || !is_value(b) || !stands_apart(s, at))
+        return false;
+    bool from_zero = slm_cell_value(a) == 0 && slm_cell_value(b) == 1;
+    if (numbers == 2)
+        return from_zero && s->count > 10 && !tally(s, at, first).wholes &&
+               !tally(s, at, first + 1).wholes;
+    return from_zero || slm_cell_value(a) >= 100;
 }
 
 static bool has_word_over_values(const sample *s, size_t at)
@@ -235,18 +241,18 @@ static bool is_title(const sample *s, size_t at)
     if (row->comment)
         return true;
     size_t filled = count_filled(row);
-    if (!starts_with_word(row))
-        return false;
+
     bool narrow = row->count != s->fields || filled <= s->filled / 2;
     /* It is a title only if a better header follows, or if it is nothing like a row. */
     for (size_t i = at + 1; narrow && i < slm_min(s->count - 1, MOST_TITLES); i++) {
         const slm_sample_row *next = &s->rows[i];
         if (!next->comment && next->count <= s->fields && count_filled(next) + 1 >= s->filled &&
-            (count_filled(next) > filled || row->count != s->fields) && !count_values(next) &&
-            next->count + 1 >= s->width && header_votes(s, i) > 0)
+            (count_filled(next) > filled || row->count != s->fields) &&
+            2 * count_values(next) < count_filled(next) && next->count + 1 >= s->width &&
+            header_votes(s, i) > 0)
             return true;
     }
-    return row->count == 1 && s->width > 2;
+    return row->count == 1 && s->width > 2 && slm_cell_kind_of(row->cells[0]) == SLM_CELL_TEXT;
 }
 
 /* The last comment above rows of data may be their header, as NumPy writes it. */
@@ -255,7 +261,8 @@ static bool is_commented_header(const sample *s, size_t at)
     const slm_sample_row *row = &s->rows[at];
     if (!row->comment || at + 1 == s->count || s->rows[at + 1].comment)
         return false;
-    return filled_width(row) == s->width && !count_values(row) && header_votes(s, at + 1) < 0;
+    return filled_width(row) == s->width && 2 * count_values(row) < s->width &&
+           header_votes(s, at + 1) < 0;
 }
 
 /* A second header row, of units or a ruled line: it has no value, and something else above two

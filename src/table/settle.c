@@ -109,65 +109,75 @@ static int8_t majority(size_t first, size_t second)
     return (int8_t)(first + second == 0 ? SLM_GUESS : second > first);
 }
 
+/* What the whole table shows, by decimal mark and by order of dates. */
+typedef struct {
+    size_t marks[2], orders[2];
+    bool noted;
+} evidence;
+
 /* The mark for a column that has only cells such as 1,234 in a file where no other cell tells. */
-static int8_t presume_decimal(const slimelm_table *table, size_t column, const census *counts,
-                              bool *noted, slm_ctx *ctx)
+static int8_t presume_decimal(char delimiter, const census *counts)
 {
-    char delimiter = table->origin.delimiter;
-    bool commas = counts->kinds[SLM_CELL_COMMA_OR_GROUP] > 0;
-    if (!commas && delimiter != ';')
+    if (!counts->kinds[SLM_CELL_COMMA_OR_GROUP])
         return SLM_DECIMAL_POINT;
-    if (commas &&
-        (counts->kinds[SLM_CELL_POINT_OR_GROUP] || (delimiter != ';' && delimiter != ',')))
+    if (counts->kinds[SLM_CELL_POINT_OR_GROUP] || (delimiter != ';' && delimiter != ','))
         return SLM_GUESS;
-    bool comma = commas && delimiter == ';';
-    if (!*noted && table->columns[column].style.content == SLM_NUMBERS) {
+    return delimiter == ';' ? SLM_DECIMAL_COMMA : SLM_DECIMAL_POINT;
+}
+
+/* A column follows its own cells, or else the other columns if they agree. */
+static void settle_decimal(slimelm_table *table, size_t column, const census *counts, evidence *e,
+                           slm_ctx *ctx)
+{
+    slm_style *style = &table->columns[column].style;
+    size_t points = counts->kinds[SLM_CELL_POINT_OR_GROUP],
+           commas = counts->kinds[SLM_CELL_COMMA_OR_GROUP];
+    style->decimal = majority(counts->kinds[SLM_CELL_POINT], counts->kinds[SLM_CELL_COMMA]);
+    bool presumed = style->decimal == SLM_GUESS && !e->marks[0] == !e->marks[1];
+    if (style->decimal == SLM_GUESS && points + commas)
+        style->decimal = presumed ? presume_decimal(table->origin.delimiter, counts)
+                                  : majority(e->marks[0], e->marks[1]);
+    if (style->decimal == SLM_GUESS || style->content != SLM_NUMBERS || e->noted)
+        return;
+    /* One mistyped cell must not silently make a column a thousand times as large. */
+    size_t grouped = style->decimal == SLM_DECIMAL_COMMA ? points : commas;
+    e->noted = presumed ? commas || table->origin.delimiter == ';'
+                        : grouped > 4 * e->marks[style->decimal];
+    bool comma = grouped ? style->decimal == SLM_DECIMAL_POINT : commas > 0;
+    if (e->noted)
         slm_note(ctx,
                  "%s: numbers such as 1%c234 in column '%.80s' could be read two ways; the %s was "
                  "taken as a %s (--decimal %s reads it the other way)",
-                 table->name, commas ? ',' : '.', slm_column_name(table, column),
-                 commas ? "comma" : "point",
-                 comma == commas ? "decimal mark" : "thousands separator",
-                 comma ? "point" : "comma");
-        *noted = true;
-    }
-    return comma ? SLM_DECIMAL_COMMA : SLM_DECIMAL_POINT;
+                 table->name, comma ? ',' : '.', slm_column_name(table, column),
+                 comma ? "comma" : "point", grouped ? "thousands separator" : "decimal mark",
+                 style->decimal == SLM_DECIMAL_COMMA ? "point" : "comma");
 }
 
 static void settle_marks(slimelm_table *table, const census *counts, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
-    size_t marks[2] = {0}, orders[2] = {0};
+    evidence e = {0};
+    for (size_t j = 0; j < table->count; j++) {
+        slm_content content = table->columns[j].style.content;
+        for (size_t k = 0; k < 2; k++) {
+            e.marks[k] += content == SLM_NUMBERS ? counts[j].kinds[SLM_CELL_POINT + k] : 0;
+            e.orders[k] += content == SLM_DATES ? counts[j].kinds[SLM_CELL_DAY_FIRST + k] : 0;
+        }
+    }
     for (size_t j = 0; j < table->count; j++) {
         slm_style *style = &table->columns[j].style;
         const size_t *kinds = counts[j].kinds;
-        if (style->decimal == SLM_GUESS)
-            style->decimal = options->decimal != SLM_GUESS
-                                 ? (int8_t)options->decimal
-                                 : majority(kinds[SLM_CELL_POINT], kinds[SLM_CELL_COMMA]);
+        if (options->decimal != SLM_GUESS)
+            style->decimal = (int8_t)options->decimal;
+        else if (style->decimal == SLM_GUESS)
+            settle_decimal(table, j, &counts[j], &e, ctx);
+        if (options->date_order != SLM_GUESS)
+            style->date_order = (int8_t)options->date_order;
         if (style->date_order == SLM_GUESS)
-            style->date_order =
-                options->date_order != SLM_GUESS
-                    ? (int8_t)options->date_order
-                    : majority(kinds[SLM_CELL_DAY_FIRST], kinds[SLM_CELL_MONTH_FIRST]);
-        if (style->content == SLM_NUMBERS && style->decimal != SLM_GUESS)
-            marks[style->decimal]++;
-        if (style->content == SLM_DATES && style->date_order != SLM_GUESS)
-            orders[style->date_order]++;
-    }
-    /* A column that does not tell follows the others, if they agree. */
-    bool noted = false;
-    for (size_t j = 0; j < table->count; j++) {
-        slm_style *style = &table->columns[j].style;
-        if (style->date_order == SLM_GUESS && counts[j].kinds[SLM_CELL_EITHER_FIRST] &&
-            !(orders[0] && orders[1]))
-            style->date_order = majority(orders[0], orders[1]);
-        if (style->decimal != SLM_GUESS ||
-            !count_between(&counts[j], SLM_CELL_POINT_OR_GROUP, SLM_CELL_COMMA_OR_GROUP))
-            continue;
-        style->decimal = !marks[0] != !marks[1]
-                             ? majority(marks[0], marks[1])
-                             : presume_decimal(table, j, &counts[j], &noted, ctx);
+            style->date_order = majority(kinds[SLM_CELL_DAY_FIRST], kinds[SLM_CELL_MONTH_FIRST]);
+        if (style->date_order == SLM_GUESS && kinds[SLM_CELL_EITHER_FIRST] &&
+            !(e.orders[0] && e.orders[1]))
+            style->date_order = majority(e.orders[0], e.orders[1]);
     }
 }
 

@@ -139,6 +139,8 @@ static const char *why_no_number(const slm_style *style, slm_cell_kind kind)
                    ? "has its day and month the other way round; see --date-order"
                    : "is not a date";
     }
+    if (style->content == SLM_TRUTHS && !slm_kind_is_number(kind))
+        return "is not true or false";
     if (kind == SLM_CELL_POINT || kind == SLM_CELL_COMMA)
         return kind == SLM_CELL_POINT ? "is not a number with a decimal comma; see --decimal"
                                       : "is not a number with a decimal point; see --decimal";
