@@ -248,7 +248,7 @@ static bool is_title(const sample *s, size_t at)
         const slm_sample_row *next = &s->rows[i];
         if (!next->comment && next->count <= s->fields && count_filled(next) + 1 >= s->filled &&
             (count_filled(next) > filled || row->count != s->fields) &&
-            2 * count_values(next) < count_filled(next) && next->count + 1 >= s->width &&
+            2 * count_values(next) <= count_filled(next) && next->count + 1 >= s->width &&
             header_votes(s, i) > 0)
             return true;
     }
