@@ -48,11 +48,29 @@ json_t *slm_json_strings(char *const *values, size_t count)
     return array;
 }
 
+typedef struct {
+    const char *next, *end;
+    bool failed;
+} source;
+
+/* A byte at a time, to see errno before Jansson clears it to read a number. */
+static size_t next_byte(void *buffer, size_t room, void *argument)
+{
+    (void)room;
+    source *s = argument;
+    s->failed |= errno == ENOMEM;
+    if (s->failed || s->next == s->end)
+        return 0;
+    *(char *)buffer = *s->next++;
+    return 1;
+}
+
 json_t *slm_json_parse(const char *text, size_t length, json_error_t *error)
 {
+    source s = {text, text + length, false};
     errno = 0;
-    json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES, error);
-    if (errno != ENOMEM)
+    json_t *root = json_load_callback(next_byte, &s, JSON_REJECT_DUPLICATES, error);
+    if (!s.failed && errno != ENOMEM)
         return root;
     json_decref(root);
     errno = ENOMEM;

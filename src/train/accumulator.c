@@ -16,6 +16,7 @@ void slimelm_accumulator_free(slimelm_accumulator *a)
     slm_encoder_free(&a->encoder);
     slm_layer_free(&a->pool);
     slm_statistics_free(&a->statistics);
+    slm_pass_free(&a->newton);
     slm_data_free(&a->sample);
     slm_arena_free(&a->memory);
     free(a);
@@ -26,23 +27,23 @@ bool slm_streams(const slm_method *method, const slimelm_options *options)
     return method->least_squares && !slm_needs_rows(options);
 }
 
-slimelm_status slm_accumulator_create(const json_t *options, slm_pass pass,
+slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
                                       slimelm_accumulator **out, slm_ctx *ctx)
 {
     slimelm_accumulator *a = *out = calloc(1, sizeof *a);
     if (!a || !options)
         return slm_no_memory(ctx);
-    a->pass = pass;
+    a->stage = stage;
     SLM_TRY(slm_options_from_json(options, &a->options, ctx));
     return slm_choose_method(a->options, &a->method, ctx);
 }
 
 static slimelm_status create_like(const slimelm_options *options, const char *weights, size_t place,
-                                  slm_pass pass, slimelm_accumulator **out, slm_ctx *ctx)
+                                  slm_stage stage, slimelm_accumulator **out, slm_ctx *ctx)
 {
     SLM_SCOPED(json_t *, saved, slm_json_release);
     saved = slm_options_to_json(options, slm_option_group("training"));
-    SLM_TRY(slm_accumulator_create(saved, pass, out, ctx));
+    SLM_TRY(slm_accumulator_create(saved, stage, out, ctx));
     (*out)->weights_place = place;
     if (weights)
         SLM_COPY(ctx, &(*out)->memory, (*out)->weights, weights, strlen(weights) + 1);
@@ -55,7 +56,7 @@ slimelm_status slm_accumulator_start(const slimelm_table *table, const slm_roles
 {
     const char *weights =
         roles->weights == SLM_NO_COLUMN ? NULL : slm_column_name(table, roles->weights);
-    SLM_TRY(create_like(options, weights, roles->weights, SLM_PASS_SUMMARY, out, ctx));
+    SLM_TRY(create_like(options, weights, roles->weights, SLM_STAGE_SUMMARY, out, ctx));
     return slm_summary_start(table, roles, &(*out)->summary, ctx);
 }
 
@@ -148,30 +149,34 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, const sl
                                       slm_ctx *ctx)
 {
     const slm_summary *summary = &first->summary;
-    slm_pass pass = capacity                       ? SLM_PASS_SAMPLE
-                    : first->method->least_squares ? SLM_PASS_SQUARES
-                                                   : SLM_PASS_NEWTON;
+    slm_stage stage = capacity                       ? SLM_STAGE_SAMPLE
+                      : first->method->least_squares ? SLM_STAGE_SQUARES
+                                                     : SLM_STAGE_NEWTON;
     slimelm_options options;
     SLM_TRY(slm_configure(first->method, first->options, summary->outline.class_count > 0,
                           summary->rows, &options, ctx));
-    SLM_TRY(create_like(first->options, first->weights, first->weights_place, pass, out, ctx));
+    SLM_TRY(create_like(first->options, first->weights, first->weights_place, stage, out, ctx));
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
     SLM_TRY(
         slm_summary_to_encoder(summary, options.scale, !options.no_intercept, &a->encoder, ctx));
     if (options.class_weight)
         SLM_TRY(balance_classes(a, summary, ctx));
-    if (pass == SLM_PASS_SAMPLE)
+    if (stage == SLM_STAGE_NEWTON)
+        SLM_TRY(slm_require_two_classes(encoder, ctx));
+    if (stage == SLM_STAGE_SAMPLE)
         return slm_data_create(capacity, encoder->features, encoder->class_count,
                                slm_encoder_outputs(encoder), a->weights || a->class_weight,
                                &a->sample, ctx);
 
     SLM_SCOPED(slm_data, sample, slm_data_free);
-    if (pass == SLM_PASS_SQUARES && options.draw == SLM_DRAW_UNIFORM)
+    if (stage == SLM_STAGE_SQUARES && options.draw == SLM_DRAW_UNIFORM)
         rows.count = 0;
     SLM_TRY(encode(a, table, rows, &sample, ctx));
     SLM_TRY(draw_pool(a, summary, &sample, options, ctx));
-    return slm_accumulator_start_statistics(a, ctx);
+    if (stage == SLM_STAGE_SQUARES)
+        return slm_accumulator_start_statistics(a, ctx);
+    return slm_pass_start(&(slm_problem){&sample, &options, &a->pool, a->method}, &a->newton, ctx);
 }
 
 /* Reservoir sampling (Vitter 1985): row n takes a random place with probability capacity / n. */
@@ -188,7 +193,7 @@ static void add_to_sample(slimelm_accumulator *a, const slm_data *data)
 slimelm_status slm_accumulator_add(slimelm_accumulator *a, const slimelm_table *table,
                                    slm_rows rows, slm_ctx *ctx)
 {
-    if (a->pass == SLM_PASS_SUMMARY) {
+    if (a->stage == SLM_STAGE_SUMMARY) {
         size_t weights;
         SLM_TRY(slm_accumulator_weights(a, table, &weights, ctx));
         a->rows += rows.count;
@@ -200,12 +205,43 @@ slimelm_status slm_accumulator_add(slimelm_accumulator *a, const slimelm_table *
         SLM_SCOPED(slm_data, data, slm_data_free);
         SLM_TRY(encode(a, table, slm_rows_part(rows, first, slm_min(most, rows.count - first)),
                        &data, ctx));
-        if (a->pass == SLM_PASS_SAMPLE)
+        if (a->stage == SLM_STAGE_SAMPLE)
             add_to_sample(a, &data);
+        else if (a->stage == SLM_STAGE_NEWTON)
+            SLM_TRY(slm_pass_feed(&a->newton, &a->pool, &data, ctx));
         else
             SLM_TRY(slm_statistics_add(&a->statistics, &a->pool, &data, a->options->forget, ctx));
         a->rows += data.rows;
     }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slimelm_table *sample,
+                                    slm_rows rows, slimelm_accumulator **next, slimelm_model **out,
+                                    slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    SLM_SCOPED(json_t *, saved, slm_json_release);
+    saved = slm_accumulator_to_json(full);
+    SLM_TRY(saved ? slm_accumulator_load(saved, &a, ctx) : slm_no_memory(ctx));
+    SLM_TRY(slm_pass_step(&a->newton, ctx));
+    if (!a->newton.done) {
+        a->rows = 0;
+        *next = a;
+        a = NULL;
+        return SLIMELM_OK;
+    }
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_SCOPED(slm_data, data, slm_data_free);
+    SLM_TRY(encode(a, sample, rows, &data, ctx));
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_encoder_copy(&a->encoder, &model->encoder, ctx));
+    model->rows = a->rows;
+    SLM_TRY(slm_pass_finish(&a->newton, &a->pool, model, ctx));
+    SLM_TRY(slm_finish_model(a->method, &data, a->options, model, ctx));
+    slm_note_if_constant(model, ctx);
+    *out = model;
+    model = NULL;
     return SLIMELM_OK;
 }
 
@@ -244,12 +280,12 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
         SLM_TRY(slm_require_two_classes(encoder, ctx));
     slimelm_options options;
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    size_t rows = a->pass == SLM_PASS_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
+    size_t rows = a->stage == SLM_STAGE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
     SLM_TRY(slm_configure(a->method, a->options, encoder->class_count > 0, rows, &options, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
     model->rows = rows;
-    if (a->pass == SLM_PASS_SAMPLE) {
+    if (a->stage == SLM_STAGE_SAMPLE) {
         SLM_TRY(fit_sample(a, &options, model, ctx));
     } else {
         SLM_TRY(slm_solve_statistics(a->method, &a->statistics, &a->pool, &options, model, ctx));

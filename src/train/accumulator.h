@@ -3,21 +3,22 @@
 #define SLM_TRAIN_ACCUMULATOR_H
 
 #include "encode/summary.h"
+#include "methods/bayes/passes.h"
 #include "methods/least_squares/least_squares.h"
 #include "train/train.h"
 
 #include <slimelm/online.h>
 
 typedef enum {
-    SLM_PASS_SUMMARY, /* of the columns, for the encoder */
-    SLM_PASS_SQUARES, /* least-squares statistics */
-    SLM_PASS_NEWTON,  /* one Newton pass of sbelm */
-    SLM_PASS_SAMPLE   /* a uniform sample for any method; it cannot be saved or merged */
-} slm_pass;
+    SLM_STAGE_SUMMARY, /* of the columns, for the encoder */
+    SLM_STAGE_SQUARES, /* least-squares statistics */
+    SLM_STAGE_NEWTON,  /* one Newton pass of sbelm */
+    SLM_STAGE_SAMPLE   /* a uniform sample for any method; it cannot be saved or merged */
+} slm_stage;
 
 struct slimelm_accumulator {
     slm_arena memory;
-    slm_pass pass;
+    slm_stage stage;
     const slm_method *method;
     slimelm_options *options; /* the training options as given */
     char *weights;            /* the name of the column of weights, or NULL */
@@ -29,6 +30,7 @@ struct slimelm_accumulator {
     double *class_weight;
     slm_layer pool;
     slm_statistics statistics;
+    slm_pass newton;
     slm_data sample; /* room for sample.rows, of which the first `rows` are filled */
 
     bool *strayed; /* for each input, whether the user has been told */
@@ -41,7 +43,7 @@ static inline void slm_accumulator_release(slimelm_accumulator **accumulator)
 
 static inline const slm_encoder *slm_accumulator_encoder(const slimelm_accumulator *a)
 {
-    return a->pass == SLM_PASS_SUMMARY ? &a->summary.outline : &a->encoder;
+    return a->stage == SLM_STAGE_SUMMARY ? &a->summary.outline : &a->encoder;
 }
 
 /* Whether the method and options need nothing but least-squares statistics. */
@@ -86,6 +88,11 @@ slimelm_status slm_require_two_classes(const slm_encoder *encoder, slm_ctx *ctx)
 slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model **out,
                                      slm_ctx *ctx);
 
+/* After a full Newton pass: sets `next` to the empty pass that follows, or `out` to the model. */
+slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slimelm_table *sample,
+                                    slm_rows rows, slimelm_accumulator **next, slimelm_model **out,
+                                    slm_ctx *ctx);
+
 /* The column of weights in `table`, or SLM_NO_COLUMN. */
 slimelm_status slm_accumulator_weights(const slimelm_accumulator *a, const slimelm_table *table,
                                        size_t *out, slm_ctx *ctx);
@@ -93,11 +100,12 @@ slimelm_status slm_accumulator_weights(const slimelm_accumulator *a, const slime
 /* The setup is what accumulators must share to be merged. Both return NULL for want of memory. */
 json_t *slm_accumulator_setup(const slimelm_accumulator *a);
 json_t *slm_accumulator_to_json(const slimelm_accumulator *a);
+slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **out, slm_ctx *ctx);
 slimelm_status slm_accumulator_from_json(const char *json, size_t length, slimelm_accumulator **out,
                                          slm_ctx *ctx);
 
 /* An accumulator with only its options, which come from slm_options_to_json. */
-slimelm_status slm_accumulator_create(const json_t *options, slm_pass pass,
+slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
                                       slimelm_accumulator **out, slm_ctx *ctx);
 
 /* Adds every row that is left in a stream, following the rows if the first pass has not seen them.

@@ -4,6 +4,8 @@
 #include "linalg/blas.h"
 #include "train/accumulator.h"
 
+#include <string.h>
+
 static slimelm_status null_argument(slm_ctx *ctx)
 {
     return slm_fail(ctx, SLIMELM_EINVAL, "only the options and the error may be NULL");
@@ -21,7 +23,7 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
     options = ctx->call->options;
     const slm_method *method;
     SLM_TRY(slm_choose_method(options, &method, ctx));
-    if (!slm_streams(method, options))
+    if (slm_needs_rows(options) || !(method->least_squares || strcmp(method->name, "sbelm") == 0))
         return slm_fail(
             ctx, SLIMELM_EINVAL,
             "%s%s needs all its rows together; the least-squares methods and sbelm do not",
@@ -84,8 +86,12 @@ slimelm_status slimelm_accumulator_merge(slimelm_accumulator *a, const slimelm_a
     SLM_HOLD_BLAS();
     ctx->threads = 1; /* merging is little work, and the caller has no way to limit it */
     SLM_TRY(check_alike(a, other, ctx));
+    if (a->stage == SLM_STAGE_NEWTON)
+        SLM_TRY(slm_pass_merge(&a->newton, &other->newton, ctx));
     a->rows += other->rows;
-    if (a->pass == SLM_PASS_SUMMARY)
+    if (a->stage == SLM_STAGE_NEWTON)
+        return SLIMELM_OK;
+    if (a->stage == SLM_STAGE_SUMMARY)
         return slm_summary_merge(&a->summary, &other->summary, ctx);
     return slm_statistics_merge(&a->statistics, &a->pool, &other->statistics, ctx);
 }
@@ -105,12 +111,14 @@ slimelm_status slimelm_accumulator_finish(const slimelm_accumulator *a, const sl
     if (a->rows == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "no rows with a target were added");
     SLM_HOLD_BLAS();
-    if (a->pass == SLM_PASS_SQUARES)
+    if (a->stage == SLM_STAGE_SQUARES)
         return slm_accumulator_model(a, model, ctx);
     SLM_SCOPED(slimelm_accumulator *, following, slm_accumulator_release);
     SLM_ARENA(scratch);
     slm_rows rows;
     SLM_TRY(slm_accumulator_rows(a, sample, &scratch, &rows, ctx));
+    if (a->stage == SLM_STAGE_NEWTON)
+        return slm_accumulator_step(a, sample, rows, next, model, ctx);
     SLM_TRY(slm_accumulator_second(a, sample, rows, 0, &following, ctx));
     *next = following;
     following = NULL;

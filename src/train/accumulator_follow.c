@@ -29,7 +29,7 @@ static slimelm_status add_class(slimelm_accumulator *a, const char *label, slm_c
         if (class_weight)
             class_weight[moved[c]] = c + 1 < count ? a->class_weight[c] : 1;
     }
-    if (a->pass == SLM_PASS_SQUARES)
+    if (a->stage == SLM_STAGE_SQUARES)
         SLM_TRY(slm_statistics_add_class(&a->statistics, moved, ctx));
     for (size_t i = 0; i < slm_min(a->rows, a->sample.rows); i++)
         a->sample.label[i] = (int32_t)moved[a->sample.label[i]];

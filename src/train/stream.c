@@ -43,7 +43,7 @@ slimelm_status slm_accumulate_stream(slimelm_accumulator *a, slm_stream *stream,
         SLM_SCOPED(slimelm_table *, batch, slm_table_release);
         SLM_ARENA(scratch);
         slm_rows rows;
-        SLM_TRY(slm_progress(ctx, a->pass == SLM_PASS_SUMMARY ? "scanning" : "reading",
+        SLM_TRY(slm_progress(ctx, a->stage == SLM_STAGE_SUMMARY ? "scanning" : "reading",
                              slm_stream_fraction(stream)));
         SLM_TRY(slm_stream_next(stream, size, &batch, ctx));
         if (!batch)
@@ -56,7 +56,7 @@ slimelm_status slm_accumulate_stream(slimelm_accumulator *a, slm_stream *stream,
         if (slm_table_index_base(batch) >= 0)
             widest = slm_table_columns(batch);
     }
-    if (a->pass == SLM_PASS_SUMMARY)
+    if (a->stage == SLM_STAGE_SUMMARY)
         return SLIMELM_OK;
     if (skipped)
         slm_note(ctx, "skipped %zu row%s with no target or no weight", skipped,

@@ -25,7 +25,7 @@ static slimelm_status reopen(const slimelm_model *model, const void *source, sli
         return slm_fail(ctx, SLIMELM_EINVAL, "an update cannot use --%s",
                         slm_option_name((size_t)__builtin_ctzll(refused)));
     SLM_TRY(slm_accumulator_from_json(model->update_state, strlen(model->update_state), a, ctx));
-    if ((*a)->pass != SLM_PASS_SQUARES)
+    if ((*a)->stage != SLM_STAGE_SQUARES)
         return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
     if (SLM_GIVEN(options, forget)) {
         (*a)->options->forget = options->forget;

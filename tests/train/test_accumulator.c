@@ -78,6 +78,13 @@ static void least_squares_matches_one_process(void **state)
     assert_near(compare("method=dp-elm nodes=20 scale=standard", false, 2), 0, 1e-8);
 }
 
+static void sbelm_comes_close_to_one_process(void **state)
+{
+    (void)state;
+    assert_near(compare("method=sbelm nodes=20", false, 2), 0, 1e-4);
+    assert_near(compare("method=sbelm nodes=20", true, 13), 0, 0.01);
+}
+
 static void unlike_accumulators_are_not_merged(void **state)
 {
     (void)state;
@@ -112,6 +119,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(least_squares_matches_one_process),
+        cmocka_unit_test(sbelm_comes_close_to_one_process),
         cmocka_unit_test(unlike_accumulators_are_not_merged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
