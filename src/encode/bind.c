@@ -27,10 +27,22 @@ static bool is_used_name(const slm_encoder *encoder, const char *name)
     return false;
 }
 
+static bool is_index_name(const char *name)
+{
+    return name[0] == 'x' && name[1] && !name[1 + strspn(name + 1, "0123456789")];
+}
+
+bool slm_may_end_with_weights(const slimelm_table *table)
+{
+    return slm_table_is_plain(table) &&
+           !is_index_name(slm_column_name(table, slm_table_columns(table) - 1));
+}
+
 static slimelm_status match_by_place(const slm_encoder *encoder, const slimelm_table *table,
                                      const char *name, size_t place, size_t *out, slm_ctx *ctx)
 {
     size_t columns = slm_table_columns(table), inputs = encoder->columns - encoder->target_count;
+    columns -= columns == encoder->columns + 1 && slm_may_end_with_weights(table);
     if (columns != encoder->columns && columns != inputs)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s has %zu columns; with no names to match them by, the model needs "
@@ -40,6 +52,8 @@ static slimelm_status match_by_place(const slm_encoder *encoder, const slimelm_t
         if (encoder->targets[t].column == place)
             return slm_fail(ctx, SLIMELM_EDATA, "%s has no column for the target '%s'",
                             slm_table_name(table), name);
+    if (place >= encoder->columns && slm_table_columns(table) <= place)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s'", slm_table_name(table), name);
     *out = columns == inputs ? slm_place_without_targets(encoder, place) : place;
     return SLIMELM_OK;
 }
@@ -55,8 +69,7 @@ slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table 
                         "%s counts its indices from 0, and the model counts from 1",
                         slm_table_name(table));
     *out = slm_column_find(table, name);
-    bool is_index = name[0] == 'x' && name[1] && !name[1 + strspn(name + 1, "0123456789")];
-    if (*out != SLM_NO_COLUMN || (base >= 0 && is_index))
+    if (*out != SLM_NO_COLUMN || (base >= 0 && is_index_name(name)))
         return SLIMELM_OK;
     for (size_t t = 0; base >= 0 && t < encoder->target_count; t++)
         if (encoder->target_count == 1 && encoder->targets[t].column == place) {

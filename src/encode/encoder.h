@@ -82,6 +82,10 @@ slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *are
 /* The index of the same text, or else of the one label that is the same number; otherwise -1. */
 double slm_find_label(const char *text, char *const *labels, size_t count);
 
+/* Weights that a caller adds to a table in memory, as a named last column, do not count among the
+ * encoder's `columns`: the arrays that it predicts from later will not have them. */
+bool slm_may_end_with_weights(const slimelm_table *table);
+
 /* The column of `table` for the one that had this name and place in the training table.
  * SLM_NO_COLUMN stands for zeros: an index higher than any in a LIBSVM file. */
 #define SLM_NO_COLUMN SIZE_MAX

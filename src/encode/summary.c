@@ -16,9 +16,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
     slm_encoder *outline = &out->outline;
     slm_arena *memory = &outline->memory;
     outline->columns = slm_table_columns(table);
-    /* Weights that a caller appended to its own columns are no part of later tables. */
-    outline->columns -= slm_table_is_plain(table) && slm_table_is_named(table) &&
-                        roles->weights + 1 == outline->columns;
+    outline->columns -= roles->weights + 1 == outline->columns && slm_may_end_with_weights(table);
     outline->named = slm_table_is_named(table);
     outline->index_base = slm_table_index_base(table);
     outline->input_count = roles->input_count;
