@@ -129,7 +129,10 @@ void cli_last_cell(cli_grid *grid, const char *text)
 
 void cli_number_cell(cli_grid *grid, const char *format, double value)
 {
-    cli_cells(grid, isnan(value) ? "-" : format, value);
+    if (isnan(value))
+        cli_text_cell(grid, "-");
+    else
+        cli_cells(grid, format, value);
 }
 
 void cli_list_cell(cli_grid *grid, const json_t *names)

@@ -10,6 +10,12 @@
 
 enum { EXIT_USAGE = 2 };
 
+/* Jansson carries on after some failed allocations, which would give wrong output. */
+static void *allocate(size_t size)
+{
+    return cli_need(malloc(size));
+}
+
 static bool is_help(const char *word)
 {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
@@ -45,6 +51,7 @@ int main(int argc, char **argv)
         cli_print_overview(stderr);
         return EXIT_USAGE;
     }
+    json_set_alloc_funcs(allocate, free);
     cli_catch_signals();
     cli_call call = {.options = cli_need(slimelm_options_create()),
                      .given = cli_need(json_object()),

@@ -80,7 +80,10 @@ void slm_html_number(slm_text *html, const char *before, const char *format, dou
                      const char *after)
 {
     slm_text_printf(html, "%s", before);
-    slm_text_printf(html, isfinite(value) ? format : "–", value);
+    if (isfinite(value))
+        slm_text_printf(html, format, value);
+    else
+        slm_text_printf(html, "–");
     slm_text_printf(html, "%s", after);
 }
 

@@ -5,6 +5,7 @@
 
 #include <slimelm/export.h>
 #include <stdlib.h>
+#include <string.h>
 
 static double score_of(const slm_report *r, const slm_trial *trial)
 {
@@ -83,7 +84,7 @@ static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
         slm_html_text(&r->html, "<td colspan=4 style='white-space:normal'>", err.message, "");
         return SLIMELM_OK;
     }
-    json_auto_t *facts = json_loads(text, 0, NULL);
+    json_auto_t *facts = slm_json_parse(text, strlen(text), NULL);
     free(text);
     if (!facts)
         return slm_no_memory(ctx);
