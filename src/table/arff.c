@@ -83,10 +83,15 @@ static slimelm_status read_word(scanner *s, const char *stops, slm_ctx *ctx)
 
 static bool recognise(const slm_source *source)
 {
+    /* A few lines of other text may come first, and get a message about ARFF. */
     scanner s = {.at = source->text};
-    while (peek(&s) == '\n' && strchr(s.at, '\n'))
-        s.at = strchr(s.at, '\n') + 1;
-    return !source->zip && (accept_keyword(&s, "@relation") || accept_keyword(&s, "@attribute"));
+    for (size_t others = 0; !source->zip && *s.at && others < 20; s.at += *s.at == '\n') {
+        if (accept_keyword(&s, "@relation") || accept_keyword(&s, "@attribute"))
+            return true;
+        others += peek(&s) != '\n';
+        s.at = strchrnul(s.at, '\n');
+    }
+    return false;
 }
 
 static slimelm_status read_nominal(slm_stream *stream, scanner *s, slm_style *style, slm_ctx *ctx)

@@ -19,6 +19,14 @@ static bool ends_field(slm_dialect d, const char *p)
     return *p == d.delimiter || *p == '\n' || !*p;
 }
 
+/* A doubled quote, or a backslash before a quote that does not close the field. */
+static bool is_escape(slm_dialect d, const char *p)
+{
+    if (p[1] != d.quote || *p != '\\')
+        return p[1] == d.quote && *p == d.quote;
+    return p[2] == d.quote ? ends_field(d, p + 3) : !ends_field(d, p + 2);
+}
+
 /* From after an opening quote to the closing one, or to the NUL. NULL if the quote is unclosed. A
  * quote that ends no field is taken as part of the text, but only within one line: across lines
  * that would join rows without a word. */
@@ -27,11 +35,7 @@ static const char *find_closing(slm_dialect d, const char *p, slm_field *out)
     for (bool loose = false; *p; p++) {
         if (*p == '\n') {
             out->breaks++;
-        } else if (*p == '\\' && p[1] == d.quote &&
-                   (p[2] == d.quote ? ends_field(d, p + 3) : !ends_field(d, p + 2))) {
-            out->escaped = true;
-            p++;
-        } else if (*p == d.quote && p[1] == d.quote) {
+        } else if (is_escape(d, p)) {
             out->escaped = true;
             p++;
         } else if (*p == d.quote) {

@@ -97,7 +97,8 @@ static slimelm_status make_cell(walker *w, slm_cell *out, slm_ctx *ctx)
     double value = strtod(text, &end);
     bool number = end > text && !*end && isfinite(value);
     if (*text && strcmp(w->type, "s") == 0) {
-        if (!number || value < 0 || value >= (double)SLM_ITEM_COUNT(slm_cell, book->strings))
+        size_t strings = SLM_ITEM_COUNT(slm_cell, book->strings);
+        if (!number || value < 0 || value >= (double)strings)
             return slm_fail(ctx, SLIMELM_EDATA,
                             "the workbook is damaged (row %zu names a text that it lacks)", w->row);
         *out = SLM_ITEMS(slm_cell, book->strings)[(size_t)value];

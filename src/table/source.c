@@ -188,7 +188,7 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     SLM_TRY(next_bytes(source, ctx));
     size_t needed = source->length + 3 * p->count + 1 + SLM_OVERREAD, used = p->count,
            added = p->count;
-    if (needed > p->capacity) {
+    if (!p->buffer || needed > p->capacity) {
         SLM_TRY(slm_require_memory(ctx, (double)source->length, source->name, "raise --memory"));
         char *buffer = realloc(p->buffer, needed + needed / 2);
         if (!buffer)
