@@ -25,12 +25,12 @@ static void attempt_free(attempt *a)
     slm_study_free(&a->study);
 }
 
-static slimelm_status begin(const slm_problem *problem, const slm_encoder *encoder, bool logs,
-                            attempt *a, slm_ctx *ctx)
+static slimelm_status begin(const slm_problem *problem, const slm_encoder *encoder,
+                            const slm_committee *like, attempt *a, slm_ctx *ctx)
 {
     a->loss = INFINITY;
-    SLM_TRY(slm_study_create(problem, encoder, logs, &a->study, ctx));
-    return a->study.folds ? slm_committee_start(&a->study, &a->committee, &a->loss, ctx)
+    SLM_TRY(slm_study_create(problem, encoder, like != NULL, &a->study, ctx));
+    return a->study.folds ? slm_committee_start(&a->study, like, &a->committee, &a->loss, ctx)
                           : SLIMELM_OK;
 }
 
@@ -128,16 +128,24 @@ static void note_scarcity(const slm_study *study, slm_ctx *ctx)
                  lone, study->encoder.classes[first]);
 }
 
+static size_t logged_inputs(const slm_encoder *encoder)
+{
+    size_t count = 0;
+    for (size_t j = 0; j < encoder->input_count; j++)
+        count += encoder->inputs[j].log;
+    return count;
+}
+
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(attempt, plain, attempt_free);
     SLM_SCOPED(attempt, logged, attempt_free);
     SLM_SCOPED(slm_student, student, slm_student_free);
-    SLM_TRY(begin(problem, &model->encoder, false, &plain, ctx));
+    SLM_TRY(begin(problem, &model->encoder, NULL, &plain, ctx));
     logged.loss = INFINITY;
     if (problem->options->log_inputs)
-        SLM_TRY(begin(problem, &model->encoder, true, &logged, ctx));
-    attempt *chosen = logged.loss < 1 * plain.loss ? &logged : &plain;
+        SLM_TRY(begin(problem, &model->encoder, &plain.committee, &logged, ctx));
+    attempt *chosen = logged.loss < plain.loss ? &logged : &plain;
     attempt_free(chosen == &plain ? &logged : &plain);
     const slm_study *study = &chosen->study;
     note_scarcity(study, ctx);
@@ -146,12 +154,11 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_TRY(write_model(study, &student, model, ctx));
     if (study->held_weight > 0) {
         SLM_TRY(write_trials(&student, model, ctx));
-        double loss = chosen->committee.loss;
         slm_model_set_detail(model, "committee_loss",
-                             study->data.classes ? loss
-                                                 : sqrt(2 * loss / (double)study->data.outputs));
+                             slm_reported_loss(study, student.lesson.loss));
         slm_model_set_detail(model, "folds", (double)study->folds);
     }
+    slm_model_set_detail(model, "logged_inputs", (double)logged_inputs(&model->encoder));
     if (!study->data.classes)
         SLM_TRY(slm_estimate_intervals(&student, model, ctx));
     return slm_rank_on_batch(model, &student.best, &student.lesson.check, ctx);

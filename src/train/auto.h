@@ -5,7 +5,9 @@
 #include "core/random.h"
 #include "methods/method.h"
 #include "methods/network/fit.h"
+#include "train/auto_trees.h"
 
+/* The walks in auto_committee.c add at most 42 members. */
 enum { SLM_MAX_FOLDS = 10, SLM_MAX_MEMBERS = 48 };
 
 /* auto_study.c: the rows as `auto` sees them, and their folds. */
@@ -49,18 +51,24 @@ slimelm_status slm_take_logs(slm_data *data, slm_encoder *encoder, size_t *count
 
 /* auto_committee.c: cross-validated networks, whose weighted scores add up to the teacher's. */
 
+/* What a member's weights are pulled towards: all small, few features, or few in each node. */
+typedef enum { SLM_PRIOR_SMALL, SLM_PRIOR_FEATURES, SLM_PRIOR_WEIGHTS } slm_prior;
+
 typedef struct {
     slm_node_kind kind;
     size_t nodes;
-    bool direct, sparse;
+    bool direct;
+    slm_prior prior;
     double decay;
+    bool trees;
+    double gamma; /* above 0 for kernel ridge regression, with a Gaussian on every row */
 } slm_design;
 
 typedef struct {
     slm_design design;
-    slm_net net[SLM_MAX_FOLDS];
-    float *held; /* out-of-fold scores */
-    double loss; /* their summed loss */
+    slm_net net[SLM_MAX_FOLDS]; /* empty for the trees */
+    float *held;                /* out-of-fold scores */
+    double loss;                /* their summed loss */
     float share;
 } slm_member;
 
@@ -69,18 +77,39 @@ typedef struct {
     slm_arena memory;
     const slm_study *study;
     size_t count;
+    size_t linear, tanh; /* the best members of those families; `tanh` is 0 if there is none */
     slm_member member[SLM_MAX_MEMBERS];
+    bool constant; /* nothing clearly beat member 0, the constant */
+    slm_forest forest[SLM_MAX_FOLDS];
     float *held; /* the out-of-fold scores of the whole */
     double loss; /* theirs for one row, or 0 if no row could be held out */
 } slm_committee;
 
-/* Trains the first few members, and gives the least loss among them. */
-slimelm_status slm_committee_start(const slm_study *study, slm_committee *out, double *loss,
-                                   slm_ctx *ctx);
+/* Trains the linear and tanh families, and gives their least loss. If not NULL, `like` has the
+ * designs to start from. */
+slimelm_status slm_committee_start(const slm_study *study, const slm_committee *like,
+                                   slm_committee *out, double *loss, slm_ctx *ctx);
 slimelm_status slm_committee_finish(slm_committee *committee, slm_ctx *ctx);
 void slm_committee_free(slm_committee *committee);
 
+/* auto_member.c */
+
+slimelm_status slm_fit_network(const slm_study *study, const slm_study_fold *fold,
+                               const slm_design *design, slm_random random, slm_net *net,
+                               slm_ctx *ctx);
+
+/* auto_kernel.c */
+
+/* The mean squared distance between rows. */
+double slm_mean_distance(const slm_data *data);
+
+slimelm_status slm_fit_kernel(const slm_data *data, const slm_design *design, slm_net *out,
+                              slm_ctx *ctx);
+
 /* auto_blend.c */
+
+/* Scales a member's scores to the temperature of least out-of-fold loss. */
+void slm_calibrate(slm_committee *committee, slm_member *member);
 
 /* The summed loss of out-of-fold `scores`, which are replaced by its derivatives. */
 double slm_held_loss(const slm_study *study, float *scores);
@@ -88,9 +117,9 @@ double slm_held_loss(const slm_study *study, float *scores);
 /* Sets the members' shares, and the committee's `held` and `loss`. */
 slimelm_status slm_committee_blend(slm_committee *committee, slm_ctx *ctx);
 
-/* Adds the committee's scores for the batch's rows to `scores`. */
-slimelm_status slm_committee_scores(const slm_committee *committee, const slm_batch *batch,
-                                    float *scores, slm_ctx *ctx);
+/* Adds the scores that one fold's committee gives to the batch's rows. */
+slimelm_status slm_committee_scores(const slm_committee *committee, size_t fold,
+                                    const slm_batch *batch, float *scores, slm_ctx *ctx);
 
 /* auto_lesson.c: real and made-up rows, with the committee's predictions as targets. */
 
@@ -99,6 +128,7 @@ typedef struct {
     slm_batch train;
     slm_batch check; /* other made-up rows, on which students are judged */
     double floor;    /* the committee's own loss on `check` */
+    double loss;     /* the committee's, to be expected on a new row */
 } slm_lesson;
 
 slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out, slm_ctx *ctx);
@@ -108,7 +138,7 @@ void slm_lesson_free(slm_lesson *lesson);
 
 /* auto_student.c: the search for the model that is returned. */
 
-enum { SLM_MAX_TRIALS = 64 };
+enum { SLM_MAX_TRIALS = 128 };
 
 /* Zero is empty. */
 typedef struct {
@@ -128,12 +158,26 @@ void slm_student_free(slm_student *student);
 
 /* auto_estimate.c: how a student will do on new rows. */
 
-size_t slm_net_numbers(const slm_net *net);
-
 slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_lesson *lesson,
                                   const slm_net *net, slm_trial *out, slm_ctx *ctx);
 slimelm_status slm_estimate_intervals(const slm_student *student, slimelm_model *model,
                                       slm_ctx *ctx);
+
+/* auto_cost.c: the trade between loss and size. */
+
+/* From the loss that training minimises, for one row, to a trial's. */
+double slm_reported_loss(const slm_study *study, double row_loss);
+
+double slm_trial_cost(const slm_study *study, const slm_trial *trial);
+
+/* The rise in a row's loss that is worth a fall of 1 in ln(numbers). */
+double slm_size_worth(const slm_study *study, const slm_trial *trial);
+
+/* auto_pool.c */
+
+/* `size` candidates: mostly from the committee, unless --refine is off, and the rest drawn. */
+slimelm_status slm_make_pool(const slm_committee *committee, slm_node_kind kind, size_t size,
+                             slm_random *random, slm_net *pool, slm_ctx *ctx);
 
 /* auto_prune.c */
 

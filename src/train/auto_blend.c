@@ -22,6 +22,32 @@ double slm_held_loss(const slm_study *study, float *scores)
     return loss;
 }
 
+static double loss_at(slm_committee *c, const slm_member *member, float factor)
+{
+    for (size_t i = 0; i < c->study->held_length; i++)
+        c->held[i] = factor * member->held[i];
+    /* The small ridge keeps the factor finite when every row is right. */
+    return slm_held_loss(c->study, c->held) + 0.002 * factor * factor;
+}
+
+void slm_calibrate(slm_committee *c, slm_member *member)
+{
+    float factor = 6;
+    double least = loss_at(c, member, factor);
+    for (float stride = 2; stride > 1.03F; stride = sqrtf(stride))
+        for (int side = 0; side < 2; side++) {
+            float tried = side ? factor * stride : factor / stride;
+            double loss = loss_at(c, member, tried);
+            factor = loss < least ? tried : factor;
+            least = fmin(least, loss);
+        }
+    for (size_t i = 0; i < c->study->held_length; i++)
+        member->held[i] *= factor;
+    for (slm_net *net = member->net; net < member->net + c->study->folds; net++)
+        for (size_t i = slm_head_at(net, 0); i < slm_net_length(net); i++)
+            net->p[i] *= factor;
+}
+
 static void mix(slm_committee *c)
 {
     size_t length = c->study->held_length;
@@ -101,20 +127,21 @@ slimelm_status slm_committee_blend(slm_committee *c, slm_ctx *ctx)
     /* A gain in log likelihood over the constant that the choice among members could explain. */
     double loss = blended_loss(c), cells = study->held_weight * (double)study->data.outputs;
     double gain = study->data.classes ? constant - loss : cells / 2 * log(constant / loss);
-    if (!(gain > fmin(3, study->held_weight / 6)))
+    c->constant = !(gain > fmin(3, study->held_weight / 6));
+    if (c->constant)
         choose_only(c, 0);
     c->loss = blended_loss(c) / study->held_weight;
     mix(c);
     return SLIMELM_OK;
 }
 
-slimelm_status slm_committee_scores(const slm_committee *c, const slm_batch *batch, float *scores,
-                                    slm_ctx *ctx)
+slimelm_status slm_committee_scores(const slm_committee *c, size_t fold, const slm_batch *batch,
+                                    float *scores, slm_ctx *ctx)
 {
-    size_t folds = c->study->folds;
-    for (size_t m = 0; m < c->count; m++)
-        for (size_t k = 0; k < folds && c->member[m].share > 0; k++)
-            SLM_TRY(slm_net_add_scores(&c->member[m].net[k], batch,
-                                       c->member[m].share / (float)folds, scores, ctx));
+    for (const slm_member *m = c->member; m < c->member + c->count; m++)
+        if (m->share > 0)
+            SLM_TRY(m->design.trees
+                        ? slm_forest_add_scores(&c->forest[fold], 0, batch, m->share, scores, ctx)
+                        : slm_net_add_scores(&m->net[fold], batch, m->share, scores, ctx));
     return SLIMELM_OK;
 }

@@ -1,6 +1,8 @@
-/* The committee's members: a constant, linear models, and networks of tanh and of Gaussian nodes,
- * each trained once for every fold. Each family walks its weight decay up or down for as long as
- * the out-of-fold loss falls, and every member met on the way stays available to the blend. */
+/* Choosing the committee's members, each of which is trained once for every fold.
+ *
+ * The families are a constant, linear models, tanh networks, boosted trees, and either kernel ridge
+ * or Gaussian networks. A family walks its weight decay up or down for as long as the out-of-fold
+ * loss falls, and every member met on the way stays available to the blend. */
 #include "train/auto.h"
 
 #include "core/parallel.h"
@@ -8,97 +10,78 @@
 
 #include <string.h>
 
-/* Members 0 to 2, which slm_committee_start trains. */
-enum { CONSTANT, FIRST_LINEAR, FIRST_TANH };
+/* A step must leave at most this share of the loss for the walk to go on. */
+#define PROGRESS 0.997
 
-typedef struct {
-    const slm_study *study;
-    slm_member *member;
-    size_t number;
-} training;
-
-/* One step of reweighted ridge towards a sparse group prior: a feature that has small weights in
- * all nodes gets more decay. */
-static void stiffen(const slm_net *net, float *stiffness)
+static slm_member *newest(slm_committee *c)
 {
-    size_t d = net->features;
-    double sum = 0, squares = 0;
-    for (size_t f = 0; f < d; f++) {
-        float size = 1e-12F;
-        for (size_t j = 0; j < net->nodes; j++)
-            size += net->p[slm_node_at(net, j) + 1 + f] * net->p[slm_node_at(net, j) + 1 + f];
-        for (size_t k = 0; net->direct && k < net->scores; k++) {
-            float link = net->p[slm_head_at(net, k) + net->nodes + 1 + f];
-            size += link * link;
-        }
-        stiffness[f] = sqrtf(size);
-        sum += stiffness[f];
-        squares += size;
-    }
-    for (size_t f = 0; f < d; f++)
-        stiffness[f] = fminf(powf((float)(squares / sum) / stiffness[f], 1.5), 1e4F);
+    return &c->member[c->count - 1];
 }
 
-static slm_plan member_plan(const slm_study *study, const slm_design *design,
-                            const slm_batch *batch)
+static double least_loss(const slm_committee *c)
 {
-    slm_plan plan = {.decay = design->decay, .rate = 0.03, .tolerance = 1e-4};
-    double blocks = (double)batch->blocks;
-    if (!design->nodes) {
-        plan.iterations = 100;
-        plan.tolerance = 1e-4;
-    } else if (blocks < 12) {
-        plan.steps = 0;
-        plan.iterations = (size_t)(study->effort * (batch->loss == SLM_LOSS_SQUARED ? 300 : 100));
-    } else {
-        plan.steps = (size_t)(study->effort * 400 * sqrt(blocks));
-        plan.iterations = 0;
-    }
-    return plan;
+    double least = INFINITY;
+    for (size_t m = 0; m < c->count; m++)
+        least = fmin(least, c->member[m].loss);
+    return least;
 }
 
+/* Trains the newest member, or adds a third to its trees. */
 static slimelm_status train_fold(void *job, size_t k, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
-    const training *t = job;
-    const slm_study_fold *fold = &t->study->fold[k];
-    const slm_design *design = &t->member->design;
-    slm_net *net = &t->member->net[k];
+    slm_committee *c = job;
+    slm_member *member = newest(c);
+    const slm_study_fold *fold = &c->study->fold[k];
+    float *held = member->held + fold->first;
     slm_random random =
-        slm_random_start(t->study->options->seed, "auto member", t->number * SLM_MAX_FOLDS + k);
-    SLM_TRY(slm_net_create(design->nodes, fold->train.features, fold->train.scores, design->direct,
-                           net, ctx));
-    SLM_TRY(slm_study_draw(t->study, &fold->sample, design->kind,
-                           design->kind == SLM_NODE_TANH ? 1 : 1, &random, net, 0, net->nodes,
-                           ctx));
-    slm_plan plan = member_plan(t->study, design, &fold->train);
-    float *stiffness;
-    SLM_NEW(ctx, &net->memory, stiffness, net->features);
-    size_t rounds = design->sparse ? 4 : 1;
-    plan.steps /= slm_min(rounds, 3);
-    plan.iterations /= slm_min(rounds, 3);
-    for (size_t round = 0; round < rounds; round++) {
-        if (round) {
-            stiffen(net, stiffness);
-            plan.stiffness = stiffness;
-        }
-        plan.seed = slm_random_bits(&random);
-        SLM_TRY(slm_net_fit(net, &fold->train, &plan, ctx));
+        slm_random_start(c->study->options->seed, "auto member", c->count * SLM_MAX_FOLDS + k);
+    if (member->design.trees) {
+        slm_forest *forest = &c->forest[k];
+        size_t first = forest->count;
+        if (!first)
+            SLM_TRY(slm_forest_create(&fold->train, random, forest, ctx));
+        SLM_TRY(slm_forest_grow(forest, slm_max(first / 3, 20), ctx));
+        return slm_forest_add_scores(forest, first, &fold->held, 1, held, ctx);
     }
-    return slm_net_add_scores(net, &fold->held, 1, t->member->held + fold->first, ctx);
+    slm_net *net = &member->net[k];
+    SLM_TRY(member->design.gamma > 0
+                ? slm_fit_kernel(&fold->sample, &member->design, net, ctx)
+                : slm_fit_network(c->study, fold, &member->design, random, net, ctx));
+    return slm_net_add_scores(net, &fold->held, 1, held, ctx);
+}
+
+static slimelm_status train_newest(slm_committee *c, slm_ctx *ctx)
+{
+    const slm_study *study = c->study;
+    slm_member *member = newest(c);
+    SLM_TRY(slm_parallel(ctx, NULL, study->folds, train_fold, c));
+    if (member->design.gamma > 0 && study->data.classes)
+        slm_calibrate(c, member);
+    memcpy(c->held, member->held, study->held_length * sizeof *c->held);
+    member->loss = slm_held_loss(study, c->held);
+    return SLIMELM_OK;
 }
 
 static slimelm_status add_member(slm_committee *c, slm_design design, slm_ctx *ctx)
 {
-    const slm_study *study = c->study;
-    training job = {study, &c->member[c->count], c->count};
     SLM_TRY(slm_progress(ctx, "training larger models", 1 - exp(-(double)c->count / 10)));
-    c->count++;
-    job.member->design = design;
-    SLM_NEW(ctx, &c->memory, job.member->held, study->held_length);
-    SLM_TRY(slm_parallel(ctx, NULL, study->folds, train_fold, &job));
-    memcpy(c->held, job.member->held, study->held_length * sizeof *c->held);
-    job.member->loss = slm_held_loss(study, c->held);
+    c->member[c->count++].design = design;
+    SLM_NEW(ctx, &c->memory, newest(c)->held, c->study->held_length);
+    return train_newest(c, ctx);
+}
+
+/* Boosts all folds in step, until the loss stops falling or cannot come near the best. */
+static slimelm_status add_trees(slm_committee *c, slm_ctx *ctx)
+{
+    double rival = least_loss(c), most = 400 * sqrt(c->study->effort);
+    SLM_TRY(add_member(c, (slm_design){.trees = true}, ctx));
+    for (bool hopeful = true; hopeful && (double)c->forest[0].count < most;) {
+        double before = newest(c)->loss;
+        SLM_TRY(train_newest(c, ctx));
+        double loss = newest(c)->loss;
+        hopeful = loss < PROGRESS * before && loss - 10 * (before - loss) < 1.5 * rival;
+    }
     return SLIMELM_OK;
 }
 
@@ -107,91 +90,123 @@ static slimelm_status walk_decay(slm_committee *c, size_t *best, size_t steps, s
 {
     const slm_data *data = &c->study->data;
     slm_design design = c->member[*best].design;
-    /* With few rows for each weight, more decay is the likelier to help. */
     double stride = design.nodes ? 3 : 5;
+    /* With few rows for each feature, more decay is the likelier to help. */
     double factor = data->rows < 100 * data->features ? stride : 1 / stride;
-    for (size_t step = 0, turns = 0; step < steps && c->count < SLM_MAX_MEMBERS - 8; step++) {
+    for (bool may_turn = true; steps--; may_turn = false) {
         design.decay = c->member[*best].design.decay * factor;
         SLM_TRY(add_member(c, design, ctx));
-        double ratio = c->member[c->count - 1].loss / c->member[*best].loss;
+        double ratio = newest(c)->loss / c->member[*best].loss;
         if (ratio < 1)
             *best = c->count - 1;
-        if (ratio < 0.997)
-            turns = 1;
-        else if (ratio < 1 || turns++)
-            break;
-        else
+        if (ratio >= 1 && may_turn)
             factor = 1 / factor;
+        else if (!(ratio < PROGRESS))
+            break;
     }
     return SLIMELM_OK;
 }
 
-static size_t network_width(const slm_study *study)
+static slimelm_status add_family(slm_committee *c, slm_design design, size_t steps, size_t *best,
+                                 slm_ctx *ctx)
 {
-    const slm_batch *batch = &study->fold[0].train;
-    double scores = (double)batch->scores * (batch->loss == SLM_LOSS_SQUARED ? 4 : 1);
-    double width = 0.4 * sqrt((double)batch->rows * scores);
-    double most =
-        fmin(fmin(256, 64 * sqrt((double)batch->scores)), 8000 / (double)(batch->features + 1));
-    return (size_t)fmax(fmin(width, most), 8);
+    *best = c->count;
+    SLM_TRY(add_member(c, design, ctx));
+    return walk_decay(c, best, steps, ctx);
 }
 
-slimelm_status slm_committee_start(const slm_study *study, slm_committee *out, double *loss,
-                                   slm_ctx *ctx)
-{
-    out->study = study;
-    SLM_NEW(ctx, &out->memory, out->held, study->held_length);
-    SLM_TRY(add_member(out, (slm_design){.decay = 1}, ctx));
-    SLM_TRY(add_member(out, (slm_design){.direct = true, .decay = 1}, ctx));
-    *loss = out->member[FIRST_LINEAR].loss;
-    if (!study->data.features || study->held_weight == 0)
-        return SLIMELM_OK;
-    slm_design tanh = {SLM_NODE_TANH, network_width(study), 0, false, 0.5};
-    SLM_TRY(add_member(out, tanh, ctx));
-    *loss = fmin(*loss, out->member[FIRST_TANH].loss);
-    return SLIMELM_OK;
-}
-
-static slimelm_status add_family(slm_committee *c, slm_design design, size_t steps, slm_ctx *ctx)
+/* A family that is tuned only if it starts close to the best so far. */
+static slimelm_status add_variant(slm_committee *c, slm_design design, size_t steps, slm_ctx *ctx)
 {
     size_t best = c->count;
     SLM_TRY(add_member(c, design, ctx));
-    return walk_decay(c, &best, steps, ctx);
+    return walk_decay(c, &best, newest(c)->loss > 1.08 * least_loss(c) ? 0 : steps, ctx);
+}
+
+/* Walks the decay, then the kernel's width, then the decay again. */
+static slimelm_status add_kernels(slm_committee *c, slm_ctx *ctx)
+{
+    const slm_data *rows = &c->study->fold[0].sample;
+    slm_design design = {.kind = SLM_NODE_GAUSSIAN, .nodes = rows->rows, .decay = 0.1};
+    design.gamma = 1.5 / slm_mean_distance(rows);
+    size_t best;
+    SLM_TRY(add_family(c, design, 3, &best, ctx));
+    size_t first = best;
+    if (c->member[best].loss > 1.4 * least_loss(c))
+        return SLIMELM_OK;
+    for (int narrower = 1; narrower >= 0 && best == first; narrower--)
+        for (int step = 0; step < 3; step++) {
+            design = c->member[best].design;
+            design.gamma *= narrower ? 2.5 : 0.4;
+            design.decay *= narrower ? 1 : 0.4;
+            SLM_TRY(add_member(c, design, ctx));
+            if (!(newest(c)->loss < c->member[best].loss))
+                break;
+            best = c->count - 1;
+        }
+    return walk_decay(c, &best, best == first ? 0 : 3, ctx);
+}
+
+/* As the root of what there is to learn from, of which a measurement holds more than a class. */
+static size_t network_width(const slm_batch *batch)
+{
+    double scores = (double)batch->scores;
+    double width =
+        (batch->loss == SLM_LOSS_SQUARED ? 0.8 : 0.4) * sqrt((double)batch->rows * scores);
+    double most = fmin(fmin(64 * sqrt(scores), 320), 8000 / (double)(batch->features + 1));
+    return (size_t)fmax(fmin(fmax(width, 12), most), 8);
+}
+
+slimelm_status slm_committee_start(const slm_study *study, const slm_committee *like,
+                                   slm_committee *c, double *loss, slm_ctx *ctx)
+{
+    c->study = study;
+    SLM_NEW(ctx, &c->memory, c->held, study->held_length);
+    SLM_TRY(add_member(c, (slm_design){.decay = 1}, ctx));
+    bool searching = study->data.features && study->held_weight > 0;
+    slm_design design = {.direct = true, .decay = 1};
+    SLM_TRY(add_family(c, like ? like->member[like->linear].design : design, searching ? 10 : 0,
+                       &c->linear, ctx));
+    *loss = c->member[c->linear].loss;
+    if (!searching)
+        return SLIMELM_OK;
+    design = (slm_design){.kind = SLM_NODE_TANH, .decay = 0.5};
+    design.nodes = network_width(&study->fold[0].train);
+    if (!study->data.classes) /* the decay that suits a fit is in proportion to its noise */
+        design.decay = fmin(fmax(5 * *loss / c->member[0].loss, 0.01), 10);
+    SLM_TRY(add_family(c, like ? like->member[like->tanh].design : design, like ? 0 : 6, &c->tanh,
+                       ctx));
+    *loss = fmin(*loss, c->member[c->tanh].loss);
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
 {
-    if (c->count > FIRST_TANH) {
-        size_t linear = FIRST_LINEAR, tanh = FIRST_TANH;
-        SLM_TRY(walk_decay(c, &linear, 10, ctx));
-        SLM_TRY(walk_decay(c, &tanh, 6, ctx));
-        slm_design design = c->member[linear].design;
-        design.sparse = true;
-        if (1)
-            SLM_TRY(add_family(c, design, 4, ctx));
-        design = c->member[tanh].design;
-        design.sparse = true;
-        if (1)
-            SLM_TRY(add_family(c, design, 0, ctx));
-        design = c->member[tanh].design;
-        design.kind = SLM_NODE_GAUSSIAN;
-        design.decay *= 0.3;
-        design.nodes *= 1;
-        if (1)
-            SLM_TRY(add_family(c, design, 4, ctx));
-        design = c->member[tanh].design;
-        design.kind = SLM_NODE_RELU;
-        if (0)
-            SLM_TRY(add_family(c, design, 2, ctx));
-    }
+    if (!c->tanh)
+        return slm_committee_blend(c, ctx);
+    SLM_TRY(add_trees(c, ctx));
+    slm_design linear = c->member[c->linear].design, tanh = c->member[c->tanh].design;
+    slm_design gaussian = {
+        .kind = SLM_NODE_GAUSSIAN, .nodes = tanh.nodes, .decay = 0.3 * tanh.decay};
+    linear.prior = tanh.prior = SLM_PRIOR_FEATURES;
+    tanh.decay /= 2;
+    SLM_TRY(add_variant(c, linear, 4, ctx));
+    SLM_TRY(add_variant(c, tanh, 2, ctx));
+    tanh.prior = SLM_PRIOR_WEIGHTS;
+    SLM_TRY(add_variant(c, tanh, 2, ctx));
+    const slm_study_fold *fold = &c->study->fold[0];
+    SLM_TRY(fold->sample.rows == fold->train.rows ? add_kernels(c, ctx)
+                                                  : add_variant(c, gaussian, 2, ctx));
     return slm_committee_blend(c, ctx);
 }
 
 void slm_committee_free(slm_committee *committee)
 {
-    for (size_t m = 0; m < committee->count; m++)
-        for (size_t k = 0; k < SLM_MAX_FOLDS; k++)
+    for (size_t k = 0; k < SLM_MAX_FOLDS; k++) {
+        for (size_t m = 0; m < committee->count; m++)
             slm_net_free(&committee->member[m].net[k]);
+        slm_forest_free(&committee->forest[k]);
+    }
     slm_arena_free(&committee->memory);
     committee->count = 0;
 }

@@ -7,12 +7,6 @@
 
 #include "methods/network/gradient.h"
 
-size_t slm_net_numbers(const slm_net *net)
-{
-    size_t rows = net->scores - (size_t)0;
-    return net->nodes * (net->features + 1) + rows * slm_head_width(net);
-}
-
 /* The share of a row's target that lies on the class that `s` favours. */
 static double credit(size_t scores, const float *s, const float *t)
 {
@@ -55,18 +49,16 @@ slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_less
     float *scores;
     SLM_NEW(ctx, &memory, scores, slm_score_count(check));
     SLM_TRY(slm_net_add_scores(net, check, 1, scores, ctx));
-    *out = (slm_trial){.nodes = slm_head_width(net) - 1, .numbers = slm_net_numbers(net)};
-    if (check->loss == SLM_LOSS_SOFTMAX) /* a model has no row for class 0 */
-        out->numbers -= slm_head_width(net);
-    bool classes = check->loss != SLM_LOSS_SQUARED;
-    out->accuracy = NAN;
-    if (classes) {
+    size_t width = slm_head_width(net);
+    size_t head_rows = net->scores - (check->loss == SLM_LOSS_SOFTMAX); /* class 0 needs none */
+    *out = (slm_trial){.nodes = width - 1, .accuracy = NAN};
+    out->numbers = net->nodes * (net->features + 1) + head_rows * width;
+    if (check->loss != SLM_LOSS_SQUARED) {
         double lost = summed_accuracy(check, NULL) - summed_accuracy(check, scores);
         out->accuracy = fmax(held_accuracy(committee) - lost / check->total, 0);
     }
     double gap = fmax(slm_batch_loss(check, scores) - lesson->floor, 0) / check->total;
-    double loss = committee->loss + gap;
-    out->loss = classes ? loss : sqrt(2 * loss / (double)net->scores);
+    out->loss = slm_reported_loss(committee->study, lesson->loss + gap);
     return SLIMELM_OK;
 }
 
@@ -78,6 +70,8 @@ slimelm_status slm_estimate_intervals(const slm_student *student, slimelm_model 
     const slm_study *study = student->committee->study;
     const slm_batch *check = &student->lesson.check;
     size_t targets = check->scores, count = 0;
+    double shrink =
+        student->committee->loss > 0 ? sqrt(student->lesson.loss / student->committee->loss) : 1;
     float *scores;
     double *residuals, *weight;
     SLM_NEW(ctx, &memory, scores, slm_score_count(check));
@@ -92,11 +86,13 @@ slimelm_status slm_estimate_intervals(const slm_student *student, slimelm_model 
             weight[count] = held->weight[i];
             for (size_t o = 0; o < targets; o++, at += SLM_BLOCK, made += SLM_BLOCK)
                 residuals[count * targets + o] =
-                    held->t[at] - predicted[at] + check->t[made] - scores[made];
+                    shrink * (held->t[at] - predicted[at]) + check->t[made] - scores[made];
         }
     }
-    if (!count) /* a single row: all that is known is the targets' scale */
-        for (weight[count++] = 1; targets--;)
-            residuals[targets] = 1;
+    if (!count) { /* a single row: all that is known is the targets' scale */
+        weight[count++] = 1;
+        for (size_t o = 0; o < targets; o++)
+            residuals[o] = 1;
+    }
     return slm_model_set_residuals(model, residuals, weight, count, ctx);
 }

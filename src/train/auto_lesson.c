@@ -2,7 +2,14 @@
  * as in MUNGE (Bucila, Caruana and Niculescu-Mizil 2006), so that they stay where real rows are. */
 #include "train/auto.h"
 
+#include "core/parallel.h"
+
 #include <string.h>
+
+enum { SAMPLE_ROWS = 1024 };
+
+/* The rows that judge a student stray less far from real ones than those that train it. */
+#define CHECK_REACH 0.5
 
 typedef struct {
     const slm_study *study;
@@ -13,17 +20,18 @@ typedef struct {
     double *row;
 } maker;
 
-static bool two_valued(const slm_data *data, size_t feature)
+/* Whether the first rows show so few values that new rows will only repeat them. */
+static bool few_valued(const slm_data *data, size_t feature)
 {
-    const double *x = data->x + feature;
-    double other = x[0];
-    for (size_t i = 1; i < data->rows; i++) {
-        double value = x[i * data->features];
-        if (value != x[0] && other != x[0] && value != other)
-            return false;
-        other = value != x[0] ? value : other;
+    double seen[SAMPLE_ROWS];
+    size_t rows = slm_min(data->rows, SAMPLE_ROWS), most = slm_max(rows / 16, 2), count = 0;
+    for (size_t i = 0; i < rows && count <= most; i++) {
+        size_t j = 0;
+        for (seen[count] = data->x[i * data->features + feature]; seen[j] != seen[count];)
+            j++;
+        count += j == count;
     }
-    return true;
+    return count <= most;
 }
 
 static slimelm_status start_maker(const slm_study *study, slm_arena *memory, maker *m, slm_ctx *ctx)
@@ -42,7 +50,7 @@ static slimelm_status start_maker(const slm_study *study, slm_arena *memory, mak
     }
     for (size_t j = 0; j < study->encoder.input_count; j++) {
         const slm_input *input = &study->encoder.inputs[j];
-        m->discrete[j] = input->kind == SLM_INPUT_CATEGORY || two_valued(data, input->feature);
+        m->discrete[j] = input->kind == SLM_INPUT_CATEGORY || few_valued(data, input->feature);
     }
     return SLIMELM_OK;
 }
@@ -52,7 +60,8 @@ static size_t near_row(maker *m, size_t row)
 {
     const slm_pass_table *k = slm_passes();
     size_t rows = m->study->data.rows, d = m->study->data.features, best = row;
-    size_t tries = slm_min(rows / 8 + 1, 64), other = slm_random_below(&m->random, rows);
+    size_t tries = slm_min(rows / 8 + 1, slm_min(slm_max(4096 / (d + 1), 64), 256)),
+           other = slm_random_below(&m->random, rows);
     float least = INFINITY;
     for (size_t i = 0; i < tries; i++, other = other + 1 < rows ? other + 1 : 0) {
         float distance = m->size[other] - 2 * k->dot(m->x + row * d, m->x + other * d, d);
@@ -84,8 +93,8 @@ static void make_row(maker *m, size_t row, double reach)
 
 /* `count` rows, of which those with order[i] < `real` are the real ones. Real rows get their own
  * targets, and the weights add up to about the study's. */
-static slimelm_status make_batch(maker *m, size_t count, size_t real, double reach, slm_batch *out,
-                                 size_t *order, slm_ctx *ctx)
+static slimelm_status make_batch(maker *m, size_t count, size_t real, slm_batch *out, size_t *order,
+                                 slm_ctx *ctx)
 {
     const slm_data *data = &m->study->data;
     SLM_TRY(slm_batch_create(count, data->features, slm_scores_for(data), slm_loss_for(data), out,
@@ -94,7 +103,7 @@ static slimelm_status make_batch(maker *m, size_t count, size_t real, double rea
     for (size_t i = 0; i < count; i++) {
         size_t row = order[i] % data->rows;
         if (order[i] >= real)
-            make_row(m, row, reach);
+            make_row(m, row, real ? 1 : CHECK_REACH);
         slm_batch_set_row(out, i, order[i] < real ? data->x + row * data->features : m->row,
                           slm_weight(data, row) * (double)data->rows / (double)count);
         if (i % 256 == 0)
@@ -103,19 +112,41 @@ static slimelm_status make_batch(maker *m, size_t count, size_t real, double rea
     return SLIMELM_OK;
 }
 
-/* Sets the targets to the committee's predictions, and gives its own loss against them. */
+typedef struct {
+    const slm_committee *committee;
+    const slm_batch *batch;
+    float *scores; /* each fold's, one after another */
+} teaching;
+
+static slimelm_status ask_fold(void *job, size_t fold, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const teaching *t = job;
+    float *scores = t->scores + fold * slm_score_count(t->batch);
+    return slm_committee_scores(t->committee, fold, t->batch, scores, ctx);
+}
+
+/* Sets the targets to what the mean of the folds' scores predicts. Gives the summed loss of that
+ * mean against them, and how much more one fold's is on average. */
 static slimelm_status teach(const slm_committee *committee, slm_batch *batch, double *loss,
-                            slm_ctx *ctx)
+                            double *spread, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    size_t length = slm_score_count(batch);
-    float *scores, *predictions;
-    SLM_NEW(ctx, &memory, scores, length);
-    SLM_TRY(slm_committee_scores(committee, batch, scores, ctx));
-    SLM_COPY(ctx, &memory, predictions, scores, length);
+    size_t length = slm_score_count(batch), folds = committee->study->folds;
+    teaching job = {committee, batch, NULL};
+    float *mean, *predictions;
+    SLM_NEW(ctx, &memory, job.scores, slm_times(folds, length));
+    SLM_NEW(ctx, &memory, mean, length);
+    SLM_TRY(slm_parallel(ctx, NULL, folds, ask_fold, &job));
+    for (size_t k = 0; k < folds; k++)
+        slm_passes()->axpy(1 / (float)folds, job.scores + k * length, mean, length);
+    SLM_COPY(ctx, &memory, predictions, mean, length);
     slm_batch_predictions(batch, predictions);
     memcpy(batch->t, predictions, length * sizeof *batch->t);
-    *loss = slm_batch_loss(batch, scores);
+    *loss = slm_batch_loss(batch, mean);
+    *spread = 0;
+    for (size_t k = 0; k < folds; k++)
+        *spread += (slm_batch_loss(batch, job.scores + k * length) - *loss) / (double)folds;
     return SLIMELM_OK;
 }
 
@@ -137,17 +168,21 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     const slm_data *data = &study->data;
     maker m;
     SLM_TRY(start_maker(study, &memory, &m, ctx));
-    double rows = (double)data->rows, affordable = 2e6 / (double)(data->features + 1), loss;
-    double made = fmin(fmax(3 * rows, 1000), fmax(40000, 0)) * sqrt(study->effort);
+    double rows = (double)data->rows, affordable = 2e6 / (double)(data->features + 1), loss, spread;
+    double made =
+        fmin(fmax(3 * rows, 1500 + 50 * (double)data->features), 40000) * sqrt(study->effort);
     bool distil = study->options->distil;
     size_t count = data->rows + (distil ? (size_t)fmin(made, fmax(affordable, rows)) : 0), *order;
     size_t checks = (size_t)fmin(fmax(rows, 1000), fmin(4000, fmax(affordable, 256)));
     SLM_NEW(ctx, &memory, order, slm_max(count, checks));
-    SLM_TRY(make_batch(&m, checks, 0, 0.5, &out->check, order, ctx));
-    SLM_TRY(teach(committee, &out->check, &out->floor, ctx));
-    SLM_TRY(make_batch(&m, count, data->rows, 1, &out->train, order, ctx));
+    SLM_TRY(make_batch(&m, checks, 0, &out->check, order, ctx));
+    SLM_TRY(teach(committee, &out->check, &out->floor, &spread, ctx));
+    /* A mean of models is better than they are by their spread (Krogh and Vedelsby 1995). Half
+     * is credited, as choosing the members has flattered their out-of-fold loss. */
+    out->loss = committee->loss - fmin(spread / out->check.total, committee->loss / 4) / 2;
+    SLM_TRY(make_batch(&m, count, data->rows, &out->train, order, ctx));
     if (distil)
-        SLM_TRY(teach(committee, &out->train, &loss, ctx));
+        SLM_TRY(teach(committee, &out->train, &loss, &spread, ctx));
     add_truth(data, order, distil ? 0.5 : 1, &out->train);
     return SLIMELM_OK;
 }
@@ -156,6 +191,7 @@ slimelm_status slm_lesson_narrow(const slm_lesson *from, const bool *keep, slm_l
                                  slm_ctx *ctx)
 {
     out->floor = from->floor;
+    out->loss = from->loss;
     SLM_TRY(slm_batch_narrow(&from->train, keep, &out->train, ctx));
     return slm_batch_narrow(&from->check, keep, &out->check, ctx);
 }

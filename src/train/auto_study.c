@@ -2,7 +2,10 @@
 
 #include "layer/draw.h"
 
-enum { SAMPLE_ROWS = 1000 };
+enum {
+    SAMPLE_ROWS = 1300, /* the most that kernel ridge can afford */
+    FOLD_ROWS = 14000   /* about how many rows all the folds train on together */
+};
 
 /* Renumbers the classes of the study's rows in the order that they appear in `original`. */
 static slimelm_status renumber_classes(const slm_data *original, slm_study *study, slm_ctx *ctx)
@@ -49,7 +52,7 @@ static slimelm_status make_folds(slm_study *study, slm_ctx *ctx)
     SLM_ARENA(memory);
     const slm_data *data = &study->data;
     size_t rows = data->rows, parts = slm_min(slm_max(rows / 600, 5), SLM_MAX_FOLDS);
-    size_t wanted = slm_min(slm_max((size_t)(14000 * study->effort) / rows, 1), parts);
+    size_t wanted = slm_min(slm_max((size_t)(FOLD_ROWS * study->effort) / rows, 1), parts);
     size_t *part, *train, *held;
     SLM_NEW(ctx, &memory, part, rows);
     SLM_NEW(ctx, &memory, train, rows);
@@ -111,10 +114,8 @@ void slm_study_free(slm_study *study)
 /* Centres on rows, and widths that follow the mean squared distance between rows. */
 static void draw_gaussians(const slm_data *data, double scale, slm_random *random, slm_layer *nodes)
 {
-    size_t d = data->features, pairs = slm_min(data->rows - 1, 64);
-    double distance = 1e-3;
-    for (size_t i = 0; i < pairs * d; i++)
-        distance += (data->x[i] - data->x[i + d]) * (data->x[i] - data->x[i + d]) / (double)pairs;
+    size_t d = data->features;
+    double distance = slm_mean_distance(data);
     size_t first = slm_random_below(random, data->rows);
     for (size_t j = 0; j < nodes->nodes; j++) {
         nodes->kind[j] = SLM_NODE_GAUSSIAN;

@@ -1,3 +1,5 @@
+/* Weight decay, and the two optimisers: Adam finds a good region cheaply on many rows, and L-BFGS
+ * converges on few. */
 #include "methods/network/fit.h"
 
 #include "core/random.h"
@@ -20,73 +22,87 @@ static void fitting_free(fitting *job)
     slm_runner_free(&job->runner);
 }
 
+/* How one sort of parameter is treated: its share of the decay, and of Adam's rate. A Gaussian's
+ * centre has far to go, its width is touchy, and its output is small, so its weight is large. */
+typedef struct {
+    float decay, pace;
+} treatment;
+
+static const treatment WEIGHT = {1, 1}, NODE_BIAS = {0.1F, 1}, HEAD_BIAS = {0, 1};
+static const treatment CENTRE = {0.1F, 2}, WIDTH = {4, 0.3F}, GAUSSIAN_WEIGHT = {0.2F, 2};
+
+static void treat(fitting *job, const slm_plan *plan, size_t i, treatment how)
+{
+    job->decay[i] = (float)plan->decay * how.decay * (plan->stiffness ? plan->stiffness[i] : 1);
+    job->pace[i] = how.pace;
+}
+
 static void set_node_terms(const slm_net *net, const slm_plan *plan, size_t j, fitting *job)
 {
-    size_t d = net->features;
-    float *decay = job->decay + slm_node_at(net, j), *pace = job->pace + slm_node_at(net, j);
-    bool gaussian = net->kind[j] == SLM_NODE_GAUSSIAN;
+    size_t first = slm_node_at(net, j), d = net->features;
     if (plan->fix_nodes || net->kind[j] == SLM_NODE_INPUT)
         return;
-    for (size_t f = 0; f < d; f++) {
-        float stiffness = plan->stiffness ? plan->stiffness[f] : 1;
-        decay[f + 1] = (float)plan->decay * (gaussian ? 0.1 : stiffness);
-        pace[f + 1] = gaussian ? 2 : 1;
+    if (net->kind[j] == SLM_NODE_GAUSSIAN) {
+        for (size_t f = 1; f <= d + 1; f++)
+            treat(job, plan, first + f, f <= d ? CENTRE : WIDTH);
+        return;
     }
-    size_t own = gaussian ? d + 1 : 0;
-    decay[own] = (float)plan->decay * (gaussian ? 4 : 0.1);
-    pace[own] = gaussian ? 0.3 : 1;
+    for (size_t i = first; i <= first + d; i++) {
+        treat(job, plan, i, i == first ? NODE_BIAS : WEIGHT);
+        if (plan->lenient) {
+            job->decay[i] /= 1 + 0.25F * net->p[i] * net->p[i];
+            job->pace[i] *= 1 + 0.1F * fabsf(net->p[i]);
+        }
+    }
 }
 
 static void set_head_terms(const slm_net *net, const slm_plan *plan, size_t k, fitting *job)
 {
     size_t first = slm_head_at(net, k), n = net->nodes;
     for (size_t j = 0; j < slm_head_width(net); j++) {
-        float share = j < n                     ? (net->kind[j] == SLM_NODE_GAUSSIAN ? 0.2 : 1)
-                      : j == n                  ? 0
-                      : plan->stiffness != NULL ? plan->stiffness[j - n - 1]
-                                                : 1;
-        job->decay[first + j] = (float)plan->decay * share;
-        job->pace[first + j] = plan->keep_zeros && net->p[first + j] == 0   ? 0
-                               : j < n && net->kind[j] == SLM_NODE_GAUSSIAN ? 2
-                                                                            : 1;
+        bool gaussian = j < n && net->kind[j] == SLM_NODE_GAUSSIAN;
+        if (!plan->keep_zeros || net->p[first + j] != 0)
+            treat(job, plan, first + j, gaussian ? GAUSSIAN_WEIGHT : j == n ? HEAD_BIAS : WEIGHT);
     }
     /* A class with no rows would otherwise send its bias to minus infinity. */
     if (job->batch->loss != SLM_LOSS_SQUARED)
         job->decay[first + n] = (float)fmin(0.01, 0.1 * plan->decay);
 }
 
-/* The diagonal of the Gauss-Newton matrix, roughly, from the first rows: L-BFGS then copes with
- * nodes of very different slopes, and with stiff features. */
+/* The inverse of the Gauss-Newton matrix's diagonal, roughly, from the first rows: L-BFGS then
+ * copes with nodes of very different slopes, and with stiff features. Small floors keep a node
+ * that is idle now from taking huge steps. */
 static void set_scale(const slm_net *net, fitting *job)
 {
     const slm_batch *batch = job->batch;
     slm_runner *run = &job->runner;
     size_t rows = slm_block_rows(batch, 0), d = net->features, n = net->nodes;
-    float unit = (float)batch->total * (batch->loss == SLM_LOSS_SQUARED ? 1 : 0.1);
-    float spread = batch->loss == SLM_LOSS_SOFTMAX ? 2.0F / (float)net->scores : 1;
+    float curvature = batch->loss == SLM_LOSS_SQUARED    ? 1
+                      : batch->loss == SLM_LOSS_LOGISTIC ? 0.1F
+                                                         : 0.2F / (float)net->scores;
     slm_run_forward(run, batch, 0);
     for (size_t i = 0; i < job->length; i++)
-        job->scale[i] = unit * spread;
+        job->scale[i] = curvature * (float)batch->total;
     for (size_t i = 0; i < n * SLM_BLOCK; i++)
         run->dh[i] = 1;
     run->passes->differentiate(net->kind, n, rows, run->h, run->dh);
     for (size_t j = 0; j < n; j++) {
         const float *h = run->h + j * SLM_BLOCK, *dh = run->dh + j * SLM_BLOCK;
-        float size = run->passes->dot(h, h, rows) / (float)rows + 0.01F, out = 0.05;
+        float size = run->passes->dot(h, h, rows) / (float)rows + 0.01F, outgoing = 0.05F;
         for (size_t k = 0; k < net->scores; k++) {
             size_t at = slm_head_at(net, k) + j;
-            out += net->p[at] * net->p[at];
+            outgoing += net->p[at] * net->p[at];
             job->scale[at] *= size;
         }
         float *scale = job->scale + slm_node_at(net, j), g = net->p[slm_node_at(net, j) + d + 1];
-        float gain = out * (run->passes->dot(dh, dh, rows) / (float)rows + 0.01F);
+        float gain = outgoing * (run->passes->dot(dh, dh, rows) / (float)rows + 0.01F);
+        float slope = net->kind[j] == SLM_NODE_GAUSSIAN ? 4 * g * g / (float)d + 1e-3F : 1;
         for (size_t f = 0; f <= d; f++)
-            scale[f] *=
-                gain * (net->kind[j] == SLM_NODE_GAUSSIAN ? 4 * g * g / (float)d + 1e-3F : 1);
+            scale[f] *= gain * slope;
         scale[d + 1] *= gain * 4 / (g * g + 0.01F);
     }
     for (size_t i = 0; i < job->length; i++)
-        job->scale[i] = job->pace[i] > 0 ? (1 ? 1 / (job->scale[i] + job->decay[i]) : 1) : 0;
+        job->scale[i] = job->pace[i] > 0 ? 1 / (job->scale[i] + job->decay[i]) : 0;
 }
 
 /* The loss on some blocks, with `share` of the penalty. */
@@ -111,7 +127,7 @@ static double evaluate(void *user, const float *p, float *gradient)
 static slimelm_status descend(fitting *job, const slm_plan *plan, float *p, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    slm_adam adam = {.keep_mean = 0.9, .keep_square = 0.99};
+    slm_adam adam = {.keep_mean = 0.9F, .keep_square = 0.99F};
     float *gradient;
     size_t *order, blocks = job->batch->blocks;
     SLM_NEW(ctx, &memory, adam.mean, job->length);
