@@ -203,10 +203,11 @@ def test_each_part_can_be_switched(slimelm, rng):
 
 @pytest.mark.parametrize("activation", ["sigmoid", "relu", "gaussian"])
 def test_refining_another_method_helps_at_the_same_size(slimelm, rng, activation):
-    x, y = waves(rng)
+    inputs = 2 if activation == "gaussian" else 5  # a round node cannot ignore an input
+    x, y = waves(rng, 300, inputs)
     options = ("--method", "relm", "--nodes", 12, "--activation", activation)
     drawn, refined = Fit(slimelm, x, y, *options), Fit(slimelm, x, y, *options, "--refine", "yes")
-    x, y = waves(rng, 1000)
+    x, y = waves(rng, 1000, inputs)
     assert refined.rmse(x, y) < 0.7 * drawn.rmse(x, y)
     assert refined.summary["numbers"] == drawn.summary["numbers"]
     band = refined.predict(x, "--interval", 0.9)
