@@ -7,7 +7,8 @@
 #include "methods/kernel/pool.h"
 
 #define FACTOR 3 /* between the widths tried */
-enum { MOST_STEPS = 4 };
+#define CLEAR_FALL 5
+enum { MOST_STEPS = 5 };
 
 static double merit(const slm_scores *scores, const slm_data *data)
 {
@@ -22,25 +23,31 @@ static double merit(const slm_scores *scores, const slm_data *data)
     return sum;
 }
 
-/* Climbs from *gamma, trying wider kernels first because their fits are the quicker. */
+/* Walks from *gamma to wider kernels and then to narrower ones, each until the merit has clearly
+ * fallen. It can be level for some way, as where every kernel is too wide to fit anything. */
 static slimelm_status search_gamma(const slm_bayes *plan, slm_layer *pool, double *gamma,
                                    slm_scores *best, slm_ctx *ctx)
 {
-    double factor = 1 / FACTOR;
-    for (size_t moves = 0; moves < MOST_STEPS;) {
-        SLM_SCOPED(slm_scores, trial, slm_scores_free);
-        slm_kernel_set_gamma(pool, *gamma * factor);
-        SLM_TRY(slm_bayes_scores(plan, &trial, ctx));
-        if (merit(&trial, plan->data) > merit(best, plan->data) + 1e-6) {
-            slm_scores beaten = *best;
-            *best = trial;
-            trial = beaten;
-            *gamma *= factor;
-            moves++;
-        } else if (moves == 0 && factor < 1) {
-            factor = FACTOR;
-        } else {
-            break;
+    const double start = *gamma, at_start = merit(best, plan->data);
+    double highest = at_start;
+    for (int direction = -1; direction <= 1; direction += 2) {
+        double peak = at_start; /* in this direction */
+        for (int step = 1; step <= MOST_STEPS; step++) {
+            SLM_SCOPED(slm_scores, trial, slm_scores_free);
+            double tried = start * pow(FACTOR, direction * step);
+            slm_kernel_set_gamma(pool, tried);
+            SLM_TRY(slm_bayes_scores(plan, &trial, ctx));
+            double value = merit(&trial, plan->data);
+            if (value > highest + 1e-6) {
+                slm_scores beaten = *best;
+                *best = trial;
+                trial = beaten;
+                highest = value;
+                *gamma = tried;
+            }
+            peak = fmax(peak, value);
+            if (value < peak - CLEAR_FALL)
+                break;
         }
     }
     slm_kernel_set_gamma(pool, *gamma);
