@@ -94,6 +94,11 @@ static void visit_gradient(const sweep *s, const block *rows, double *sums)
     dense->combine(&rows->h, s->vector, z);
     sums[0] +=
         dense->respond(z, rows->sign, rows->weight, rows->h.rows, residual, s->pair->b + rows->at);
+    for (size_t i = 0; s->pair->bound_outliers && i < rows->h.rows; i++) {
+        double against = -rows->sign * z[i], *b = s->pair->b + rows->at + i;
+        if (against > 0)
+            *b = fmax(*b, 1 / (2 * against + 16));
+    }
     dense->correlate(&rows->h, residual, sums + 1);
 }
 

@@ -13,6 +13,10 @@ typedef struct {
     size_t first[2], count[2], rows; /* each class's run of the design's rows */
     double total;                    /* of the row weights */
 
+    /* Rows far on the wrong side get the curvature of a bound on their loss, and not their own,
+     * which is next to none. A full Newton step is then safer. */
+    bool bound_outliers;
+
     /* At the last expansion: Hw, weight (t - y), and y (1 - y). */
     double *z, *residual, *b;
 

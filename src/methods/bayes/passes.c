@@ -23,6 +23,7 @@ slimelm_status slm_pass_resize(const slm_pass *pass, slm_pass_part *part, size_t
     SLM_NEW(ctx, &part->memory, part->node, count);
     SLM_NEW(ctx, &part->memory, part->weight, count);
     SLM_NEW(ctx, &part->memory, part->from, count);
+    SLM_NEW(ctx, &part->memory, part->best, count);
     SLM_NEW(ctx, &part->memory, part->sums, slm_pass_sum_count(pass, part, count));
     part->count = count;
     part->sum_count = slm_pass_sum_count(pass, part, count);
@@ -119,6 +120,7 @@ static slimelm_status sum_pair(void *job, size_t task, size_t worker, slm_ctx *c
         return SLIMELM_OK;
     SLM_TRY(slm_posterior_create(part->node, part->count, 1, 0, &p, ctx));
     memcpy(p.mean, part->weight, part->count * sizeof *p.mean);
+    rows.bound_outliers = true;
     SLM_TRY(rows.likelihood.expand(&rows.likelihood, &p, 0, ctx));
 
     double *sums = f->sums[task];
@@ -133,8 +135,7 @@ static slimelm_status sum_pair(void *job, size_t task, size_t worker, slm_ctx *c
     take_upper_half(p.gram, part->count, sums + SLM_PASS_GRADIENT + part->count);
     SLM_TRY(rows.likelihood.aim(&rows.likelihood, &p, p.work, ctx));
     for (int i = 0; i < SLM_PASS_LOSSES; i++)
-        sums[SLM_PASS_LOSS + i] =
-            slm_logistic_loss(&rows, i + 1 < SLM_PASS_LOSSES ? 1 - ldexp(1, -i) : 1);
+        sums[SLM_PASS_LOSS + i] = slm_logistic_loss(&rows, 1 - slm_pass_length(i));
     return SLIMELM_OK;
 }
 

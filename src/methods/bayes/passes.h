@@ -8,8 +8,8 @@
  *   slm_pass_finish(&pass, pool, model);
  *
  * The caller keeps the encoder and the pool, and sees to it that all copies use the same ones.
- * Regression takes one pass and is exact. Classes usually take 2 to 6, and SLM_MOST_PASSES at most.
- */
+ * Regression takes one pass and is exact. Classes that overlap take 2 to 4, and nearly separable
+ * ones up to SLM_MOST_PASSES, though a pair that is done costs nothing more. */
 #ifndef SLM_METHODS_BAYES_PASSES_H
 #define SLM_METHODS_BAYES_PASSES_H
 
@@ -20,6 +20,11 @@ enum { SLM_MOST_PASSES = 12 };
 
 /* The loss is summed at the weights, then at 1/2, 1/4, ... of the way there, then at the start. */
 enum { SLM_PASS_LOSSES = 8 };
+
+static inline double slm_pass_length(int place)
+{
+    return place + 1 < SLM_PASS_LOSSES ? ldexp(1, -place) : 0;
+}
 
 /* The places in a pair's sums. The gradient follows, and then the negated Hessian's upper half. */
 enum {
@@ -39,7 +44,9 @@ typedef struct {
     size_t *node;   /* rising; the pool's size stands for the bias */
     double *weight; /* where the sums are taken */
     double *from;   /* where the step that led there began */
-    double evidence;
+    double *best;   /* the weights of least cost so far: their loss, plus a charge for each */
+    double cost;
+    size_t idle; /* passes since the cost fell */
     size_t sum_count;
     double *sums;
 } slm_pass_part;

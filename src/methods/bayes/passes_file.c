@@ -9,10 +9,12 @@ static json_t *part_to_json(const slm_pass_part *part)
         slm_json_push(&nodes, slm_json_count(part->node[k]));
     slm_json_set(&json, "done", json_boolean(part->done));
     slm_json_set(&json, "steps", slm_json_count(part->steps));
-    slm_json_set(&json, "evidence", slm_json_number(part->evidence));
+    slm_json_set(&json, "idle", slm_json_count(part->idle));
+    slm_json_set(&json, "cost", slm_json_number(part->cost));
     slm_json_set(&json, "nodes", nodes);
     slm_json_set(&json, "weights", slm_store_array(part->weight, part->count));
     slm_json_set(&json, "from", slm_store_array(part->from, part->count));
+    slm_json_set(&json, "best", slm_store_array(part->best, part->count));
     slm_json_set(&json, "sums", slm_store_array(part->sums, part->sum_count));
     return json;
 }
@@ -49,7 +51,8 @@ static slimelm_status load_part(const json_t *json, const slm_pass *pass, slm_pa
     if (pass->classes && pass->done && !part->done)
         return slm_damaged(ctx, "done");
     SLM_TRY(slm_load_count(json, "steps", SLM_MOST_PASSES, &part->steps, ctx));
-    SLM_TRY(slm_load_number(json, "evidence", &part->evidence, ctx));
+    SLM_TRY(slm_load_number(json, "cost", &part->cost, ctx));
+    SLM_TRY(slm_load_count(json, "idle", SLM_MOST_PASSES, &part->idle, ctx));
     SLM_TRY(slm_load_list(json, "nodes", pass->pool_nodes + 1, &nodes, &part->count, ctx));
     SLM_NEW(ctx, &part->memory, part->node, part->count);
     for (size_t k = 0; k < part->count; k++) {
@@ -62,6 +65,7 @@ static slimelm_status load_part(const json_t *json, const slm_pass *pass, slm_pa
     part->sum_count = slm_pass_sum_count(pass, part, part->count);
     SLM_TRY(slm_load_array(json, "weights", part->count, &part->memory, &part->weight, ctx));
     SLM_TRY(slm_load_array(json, "from", part->count, &part->memory, &part->from, ctx));
+    SLM_TRY(slm_load_array(json, "best", part->count, &part->memory, &part->best, ctx));
     return slm_load_array(json, "sums", part->sum_count, &part->memory, &part->sums, ctx);
 }
 

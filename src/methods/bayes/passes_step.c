@@ -1,6 +1,7 @@
 /* A pass is dear, so each step runs the whole search for the precisions on the pass's quadratic.
  * That may go further than the quadratic holds. The next pass therefore also sums the loss at
- * shorter steps, and if one of those is clearly better the weights go back to it. */
+ * shorter steps, and if one of those is clearly better the weights go back to it. Classes that
+ * are nearly separable may never settle; they end at the best weights whose loss was summed. */
 #include "core/parallel.h"
 #include "methods/bayes/fit.h"
 #include "methods/bayes/laplace.h"
@@ -8,10 +9,17 @@
 
 #include <string.h>
 
-enum { MOST_WIDE_STEPS = 3 }; /* for which pruned nodes stay candidates, while the drift is large */
-#define ARRIVED 0.01          /* the drift of a last step */
-#define NEAR 0.1              /* the drift below which pruned nodes are dropped */
-#define RISE 1.05             /* in the loss, that a step may cause */
+enum {
+    MOST_WIDE_STEPS = 3, /* for which pruned nodes stay candidates, while the drift is large */
+    MOST_IDLE = 3
+};
+#define NEAR 0.1     /* the drift that is not large */
+#define ARRIVED 0.01 /* the drift of a step that needs no check */
+#define CHARGE 2     /* for a weight, in units of loss: about what the evidence asks */
+
+/* Pruning raises the loss a little, so a step stands up to RISE times the least, plus SLACK. */
+#define RISE 1.2
+#define SLACK 10
 
 static void put_upper_half(const double *half, size_t size, double *matrix)
 {
@@ -19,18 +27,18 @@ static void put_upper_half(const double *half, size_t size, double *matrix)
         memcpy(matrix + i * (slm_dense_stride(size) + 1), half, (size - i) * sizeof *half);
 }
 
-/* Drops the columns that are zero at both ends of the step, unless the part stays `wide`. */
+/* Empties the sums, and unless the part stays `wide` drops the columns that nothing uses. */
 static slimelm_status renew(const slm_pass *pass, slm_pass_part *part, bool wide, slm_ctx *ctx)
 {
     size_t count = 0;
-    for (size_t k = 0; k < part->count; k++) {
-        part->from[k] = part->done ? 0 : part->from[k];
-        if (wide || part->weight[k] != 0 || part->from[k] != 0) {
+    for (size_t k = 0; k < part->count; k++)
+        if (part->weight[k] != 0 ||
+            (!part->done && (wide || part->from[k] != 0 || part->best[k] != 0))) {
             part->node[count] = part->node[k];
             part->weight[count] = part->weight[k];
+            part->best[count] = part->best[k];
             part->from[count++] = part->from[k];
         }
-    }
     const slm_pass_part old = *part;
     SLM_ARENA(held);
     held = part->memory;
@@ -39,20 +47,47 @@ static slimelm_status renew(const slm_pass *pass, slm_pass_part *part, bool wide
     memcpy(part->node, old.node, count * sizeof *old.node);
     memcpy(part->weight, old.weight, count * sizeof *old.weight);
     memcpy(part->from, old.from, count * sizeof *old.from);
+    memcpy(part->best, old.best, count * sizeof *old.best);
     return SLIMELM_OK;
 }
 
-/* The share of the last step to keep. Pruning raises the loss a little, so small rises stand. */
-static double best_length(const slm_pass_part *part)
+/* Weight k where loss i was summed. */
+static double weight_at(const slm_pass_part *part, int i, size_t k)
+{
+    double length = slm_pass_length(i);
+    return (1 - length) * part->from[k] + length * part->weight[k];
+}
+
+/* Keeps the best weights seen. */
+static void review(slm_pass_part *part, bool first)
+{
+    double least = INFINITY;
+    int place = 0;
+    for (int i = 0; i < SLM_PASS_LOSSES; i++) {
+        double cost = part->sums[SLM_PASS_LOSS + i];
+        for (size_t k = 0; k < part->count; k++)
+            cost += weight_at(part, i, k) != 0 ? CHARGE : 0;
+        if (cost < least) {
+            least = cost;
+            place = i;
+        }
+    }
+    part->idle = first || least < part->cost - 1 ? 0 : part->idle + 1;
+    if (first || least < part->cost) {
+        part->cost = least;
+        for (size_t k = 0; k < part->count; k++)
+            part->best[k] = weight_at(part, place, k);
+    }
+}
+
+/* The place of the least loss short of the start, or 0 if the whole step did nearly as well. */
+static int retreat(const slm_pass_part *part)
 {
     const double *loss = part->sums + SLM_PASS_LOSS;
-    double slack = 1;
-    int best = 1;
-    for (size_t k = 0; k < part->count; k++)
-        slack += part->weight[k] != 0 || part->from[k] != 0 ? 0.5 : 0;
-    for (int i = 2; i < SLM_PASS_LOSSES; i++)
-        best = loss[i] < loss[best] ? i : best;
-    return loss[0] <= RISE * loss[best] + slack ? 1 : ldexp(1, -best);
+    int place = 1;
+    for (int i = 2; i + 1 < SLM_PASS_LOSSES; i++)
+        place = loss[i] < loss[place] ? i : place;
+    return loss[0] <= RISE * loss[place] + SLACK ? 0 : place;
 }
 
 /* Moves to the result of the search on the quadratic, and gives that step's drift. */
@@ -73,7 +108,6 @@ static slimelm_status search(slm_pass_part *part, double *drift, slm_ctx *ctx)
     memset(part->weight, 0, part->count * sizeof *part->weight);
     for (size_t k = 0; k < p.size; k++)
         part->weight[p.index[k]] = p.mean[k];
-    part->evidence = slm_posterior_occam(&p) - sums[SLM_PASS_LOSS];
     part->steps++;
     return SLIMELM_OK;
 }
@@ -93,16 +127,21 @@ static slimelm_status step_pair(void *job, size_t task, size_t worker, slm_ctx *
         part->weight[0] = (first - second) * SLM_RULED_OUT;
         return SLIMELM_OK;
     }
-    double length = best_length(part), drift = INFINITY;
-    bool last = pass->number + 1 >= SLM_MOST_PASSES; /* so only weights whose loss is known */
-    if (length < 1)
+    review(part, pass->number == 0);
+    int place = retreat(part);
+    double drift = INFINITY;
+    if (pass->number + 1 >= SLM_MOST_PASSES || part->idle >= MOST_IDLE) {
+        memcpy(part->weight, part->best, part->count * sizeof *part->best);
+        part->done = true;
+    } else if (place > 0) {
         for (size_t k = 0; k < part->count; k++)
-            part->weight[k] = part->from[k] + length * (part->weight[k] - part->from[k]);
-    else if (!last)
+            part->weight[k] = weight_at(part, place, k);
+    } else {
+        bool good = part->sums[SLM_PASS_LOSS] <= part->cost;
         SLM_TRY(search(part, &drift, ctx));
-    part->done = last || drift < ARRIVED;
-    bool wide = length < 1 || (drift > NEAR && part->steps < MOST_WIDE_STEPS);
-    return renew(pass, part, wide && !part->done, ctx);
+        part->done = good && drift < ARRIVED;
+    }
+    return renew(pass, part, place > 0 || (drift > NEAR && part->steps < MOST_WIDE_STEPS), ctx);
 }
 
 slimelm_status slm_pass_step(slm_pass *pass, slm_ctx *ctx)
@@ -143,8 +182,8 @@ static slimelm_status pair_scores(const slm_pass *pass, slm_scores *out, slm_ctx
         SLM_TRY(slm_score_resize(score, part->count, ctx));
         memcpy(score->node, part->node, part->count * sizeof *part->node);
         memcpy(score->weight, part->weight, part->count * sizeof *part->weight);
-        score->fitted = part->steps > 0;
-        score->evidence = part->evidence;
+        score->fitted = part->cost > 0;
+        score->evidence = NAN;
     }
     return SLIMELM_OK;
 }

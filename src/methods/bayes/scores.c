@@ -159,7 +159,8 @@ static void set_details(const slm_scores *scores, slimelm_model *model)
         for (size_t k = 0; k < s->count; k++)
             nodes += s->node[k] < scores->pool_nodes;
     }
-    slm_model_set_detail(model, "log_evidence", evidence);
+    if (!isnan(evidence))
+        slm_model_set_detail(model, "log_evidence", evidence);
     if (scores->head == SLM_HEAD_PAIRWISE)
         slm_model_set_detail(model, "nodes_per_pair", nodes / fmax(fitted, 1));
 }
