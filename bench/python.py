@@ -1,7 +1,8 @@
 """What the Python package costs over the C library, and training on a Dask cluster.
 
-Parts: `fit`, `predict`, `large` (20 million rows on workers of 500 MB) and `scaling` (two workers
-against one, which needs two idle cores). With no part named, all run.
+Parts: `fit`, `predict`, `agreement` (a cluster against one process), `large` (20 million rows on
+workers of 500 MB) and `scaling` (two workers against one, which needs two idle cores). With no part
+named, all run.
 """
 
 from __future__ import annotations
@@ -22,11 +23,12 @@ from unittest import mock
 
 import dask
 import dask.array as da
+import dask.dataframe as dd
 import numpy as np
 from distributed import Client, LocalCluster
 from sklearn.svm import SVC
 
-from bench.protocol import ROOT, Array, markdown, verdict
+from bench.protocol import ROOT, Array, folds, markdown, verdict
 
 sys.path.insert(0, str(ROOT / "python"))
 
@@ -112,6 +114,28 @@ def train_on(client: Any, partitions: int) -> tuple[SlimELMRegressor, float]:
     return model, time.perf_counter() - started
 
 
+def agreement() -> bool:
+    """Two workers against one process, on sets sorted by class and cut into 8 partitions."""
+    met = True
+    with local_cluster(2) as client, client.as_current():
+        for name in ("adult", "shuttle", "skin"):
+            train, test = folds(name)[0].frames()
+            train = train.sort_values("target", kind="stable", ignore_index=True)
+            parts = dd.from_pandas(train, npartitions=8)  # type: ignore[no-untyped-call]
+            x, y, y_test = train.iloc[:, :-1], train["target"], test.pop("target")
+            for method in ("relm", "cp-relm-1", "sbelm"):
+                one, many = (SlimELMClassifier(method, nodes=50) for _ in range(2))
+                one.fit(x, y)
+                slimelm.dask.fit(many, parts[list(x)], parts["target"])
+                if method == "sbelm":
+                    gap = 100 * abs(one.score(test, y_test) - many.score(test, y_test))
+                    met &= verdict(f"{name}, sbelm: gap in points", gap, most=0.3)
+                else:
+                    gap = np.abs(one.predict_proba(test) - many.predict_proba(test)).max()
+                    met &= verdict(f"{name}, {method}: worst gap in probability", gap, most=1e-6)
+    return met
+
+
 def peak_megabytes() -> float:
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
@@ -156,7 +180,7 @@ def scaling() -> bool:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (fit, predict, large, scaling)}
+    parts = {part.__name__: part for part in (fit, predict, agreement, large, scaling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts))
     names = parser.parse_args().parts or list(parts)

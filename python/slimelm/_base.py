@@ -39,7 +39,8 @@ class Estimator(Parameters):
     _model: Model
     _inputs: list[str]  # the model's name for each column of X
     _targets: list[str]
-    _from_file: bool  # if so, frames are matched by name, as the command matches files
+    _from_file: bool
+    _by_name: bool  # whether frames are matched by name, as the command matches files
     _weighted: bool  # whether the library expects a column of weights with more rows
     _plain: bool  # whether an array of numbers can go straight to slimelm_predict_array
 
@@ -132,7 +133,7 @@ class Estimator(Parameters):
         given = _data.column_names(X) if hasattr(X, "columns") else None
         targets = self._check_targets(y)
         count = 1 if isinstance(targets, Labels) or targets.ndim == 1 else targets.shape[1]
-        self._from_file = False
+        self._from_file = self._by_name = False
         self._inputs = given or [f"x{k + 1}" for k in range(x.shape[1])]
         self._targets = _data.target_names(y, count, self._inputs)
         table = _data.input_table(x, given)
@@ -212,7 +213,8 @@ class Estimator(Parameters):
             names[k] if k in names else _data.unused_name(f"x{k + 1}", taken)
             for k in sorted(places)
         ]
-        self._targets, self._from_file, self._weighted = summary["targets"], True, False
+        self._targets, self._by_name = summary["targets"], encoder["named"]
+        self._from_file, self._weighted = True, False
         self.n_features_in_ = len(self._inputs)
         self._adopt(model, None)
         return self
@@ -220,7 +222,7 @@ class Estimator(Parameters):
     def _input_table(self, X: Any) -> Table:
         """Rows for a model whose columns are known."""
         x, framed = _data.check_inputs(X, self), hasattr(X, "columns")
-        if self._from_file and framed and (names := _data.column_names(X)):
+        if self._by_name and framed and (names := _data.column_names(X)):
             return _data.input_table(x, names)
         validate_data(self, X if framed else x, reset=False, skip_check_array=True)
         return _data.input_table(x, self._inputs)

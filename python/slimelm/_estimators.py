@@ -27,14 +27,13 @@ from ._parameters import Parameters
 _Class = TypeVar("_Class", bound=type)
 
 
-def _public(cls: _Class) -> _Class:
-    """Documents the shared parameters, and keeps private module names out of pickles."""
+def _documented(cls: _Class) -> _Class:
+    """Adds the shared parameters to a docstring."""
     cls.__doc__ = "\n\n".join(inspect.cleandoc(c.__doc__ or "") for c in (cls, Parameters))
-    cls.__module__ = "slimelm"
     return cls
 
 
-@_public
+@_documented
 class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     """A very small classifier, with calibrated probabilities.
 
@@ -92,7 +91,7 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _spell(self, classes: Array) -> list[str]:
         if not self._from_file:
             return super()._spell(classes)
-        known = dict(zip(self.classes_, self._texts, strict=True))  # a file may say "1.0"
+        known = dict(zip(self.classes_, self._texts, strict=True))  # the file may say "1.0"
         return [known.get(label, _data.text_of(label)) for label in classes]
 
     def _add_classes(self, labels: Array) -> None:
@@ -123,7 +122,7 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._place_classes()
 
 
-@_public
+@_documented
 class SlimELMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """A very small regression model of one or more targets, with prediction intervals.
 
@@ -177,7 +176,7 @@ class SlimELMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             self._flat = len(self._targets) == 1
 
 
-@_public
+@_documented
 @dataclass(eq=False, repr=False)
 class SlimELMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
     """Trains a model, and gives the outputs of the nodes that it kept.

@@ -70,9 +70,16 @@ def calibration(estimator: SlimELMClassifier, X: Any, y: Any, *, ax: Axes | None
     ax.plot([0, 1], [0, 1], label="Perfect", **_GUIDE)
     (line,) = ax.plot(claimed, right, "o-", label="Model, with rows in each bin")
     for x, height, count in zip(claimed, right, rows, strict=True):
-        place: dict[str, Any] = {"xytext": (0, 7), "textcoords": "offset points", "ha": "center"}
-        ax.annotate(f"{count:,}", (x, height), color=line.get_color(), fontsize="small", **place)
-    ax.set(xlim=(-0.03, 1.07), ylim=(-0.03, 1.1), ylabel="Share that are right")
+        ax.annotate(
+            f"{count:,}",
+            (x, height),
+            xytext=(0, 7 if height >= x - 0.02 else -14),  # away from the diagonal
+            textcoords="offset points",
+            ha="center",
+            color=line.get_color(),
+            fontsize="small",
+        )
+    ax.set(xlim=(-0.03, 1.07), ylim=(-0.08, 1.1), ylabel="Share that are right")
     ax.set(xlabel="Probability of the predicted class")
     ax.set_title(f"Calibration error {scores['calibration_error']:.3f}")
     ax.legend()

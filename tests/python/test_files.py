@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
 from slimelm import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer, __version__, load
 
 
@@ -63,6 +65,27 @@ def test_the_commands_model_takes_frames_by_name_and_arrays_by_place(slimelm, tm
         slimelm("update", name, "data.csv")
     ours, theirs = (load(tmp_path / name).predict(data) for name in ("python.json", "model.json"))
     assert_allclose(ours, theirs, atol=1e-8)
+
+
+def test_a_model_from_a_file_with_no_header_takes_frames_by_place(slimelm, tmp_path, arrays):
+    x, _, y = arrays
+    np.savetxt(tmp_path / "data.csv", np.c_[y, x], delimiter=",")
+    slimelm("train", "data.csv", "-o", "model.json", "--target", 1, "--method", "reos-elm")
+    expected = load(tmp_path / "model.json").partial_fit(x, y).predict(x)
+    model = load(tmp_path / "model.json")
+    with pytest.warns(UserWarning, match="fitted without feature names"):
+        model.partial_fit(pd.DataFrame(x, columns=list("abcd")), y)
+    assert_array_equal(model.predict(x), expected)
+
+
+def test_a_model_from_a_libsvm_file_takes_sparse_rows(slimelm, tmp_path, arrays):
+    x, y = sparse.csr_matrix(np.maximum(arrays[0], 0)), arrays[1]
+    for from_zero in (False, True):
+        dump_svmlight_file(x, y, str(tmp_path / "data.svm"), zero_based=from_zero)
+        slimelm("train", "data.svm", "-o", "model.json", "--method", "relm")
+        expected = printed(slimelm, "model.json", "data.svm")["prediction"]
+        for rows in (x, x.toarray()):
+            assert_array_equal(load(tmp_path / "model.json").predict(rows), expected)
 
 
 @pytest.mark.parametrize(
