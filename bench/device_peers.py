@@ -87,7 +87,7 @@ def lightgbm_source(model: Any) -> str:
 
 def svm_source(model: Any) -> str:
     if len(model.classes_) == 2:
-        return m2cgen_source(model, "return score((float *)in) < 0;")
+        return m2cgen_source(model, "return score((float *)in) > 0;")
     votes = """float pairs[OUTPUTS * (OUTPUTS - 1) / 2], *pair = pairs;
         score((float *)in, pairs);
         for (int i = 0; i < OUTPUTS; i++) out[i] = 0;

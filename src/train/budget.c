@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_FITTING_TRIES = 3 };
+enum { MOST_FITTING_TRIES = 3, LEAST_INPUT_BYTES = 5 };
 
 /* A trained model, and what its export costs. */
 typedef struct {
@@ -79,7 +79,7 @@ static slimelm_status fit(const search *s, size_t nodes, attempt *a, slm_ctx *ct
     return measure(a, options.precision, ctx);
 }
 
-/* Takes over the attempt if it is the best so far. A constant wins only on a validation score. */
+/* Takes over the attempt if it is the best so far. */
 static void consider(const search *s, attempt *a)
 {
     const slimelm_model *model = a->model, *best = s->best->model;
@@ -106,6 +106,8 @@ static slimelm_status search_nodes(const search *s, size_t nodes, size_t too_man
         nodes = slm_min(slm_max(nodes, enough + 1), too_many - 1);
         SLM_TRY(fit(s, nodes, &a, ctx));
         size_t room = nodes_that_fit(s, &a), kept = a.model->layer.nodes;
+        if (kept == 0) /* a constant may fit, but a refusal is of more use */
+            break;
         bool excess = SLM_GIVEN(s->options, keep) && kept > s->options->keep;
         if (a.bytes > s->options->max_bytes || excess) {
             *s->smallest = slm_min(*s->smallest, a.bytes);
@@ -177,11 +179,11 @@ static slimelm_status trade_inputs(const search *s, const attempt *free_fit, slm
     qsort(ranked, count, sizeof *ranked, by_importance);
     while (count > 1) {
         double before = s->best->model ? s->best->model->validation.loss : INFINITY;
-        /* An input costs at least 8 bytes, so more than budget / 8 of them are never tried. */
-        count = slm_min(count * 2 / 3, slm_max(budget / 8, 1));
+        count = count * 2 / 3;
+        if (count > 2 && count * LEAST_INPUT_BYTES > budget)
+            continue;
         SLM_TRY(search_inputs(s, ranked, count, free_fit, ctx));
-        if (s->best->model && s->best->model->layer.nodes &&
-            !(s->best->model->validation.loss < before))
+        if (s->best->model && !(s->best->model->validation.loss < before))
             break;
     }
     return SLIMELM_OK;
