@@ -7,9 +7,11 @@
 #include <string.h>
 
 enum { MOST_NEWTON_STEPS = 100, MOST_EXPANSIONS = 200, MOST_TRIALS = 30 };
+enum { THINNING = 4, LEAST_THINNED = 12 };
 enum { ROUNDS_EACH = 10 }; /* at most, on one Hessian */
 #define TRUST 0.1          /* the drift at which rounds ask for a new Hessian */
-#define NEGLECT 0.05       /* see slm_likelihood; it ends once pruning has */
+#define FAR 2 /* the drift past which the last mode, if little was pruned, is the better start */
+#define NEGLECT 0.05 /* see slm_likelihood; it ends once pruning has */
 
 /* Distances of a Newton step. */
 #define LOST 10   /* the weights may have overshot */
@@ -105,8 +107,31 @@ slimelm_status slm_run_rounds(slm_posterior *p, double trust, size_t most, bool 
     }
 }
 
+/* The first mode takes the most steps, all over the whole pool. Most can be taken over a few of its
+ * columns instead, counted back from the bias. The mode is unique, so only the time changes. */
+static slimelm_status start_warm(slm_likelihood *likelihood, slm_posterior *p, slm_ctx *ctx)
+{
+    size_t copies = 1; /* of each column */
+    while (copies < p->size && p->index[copies] == p->index[0])
+        copies++;
+    const size_t count = p->size / copies / THINNING, gap = THINNING * copies;
+    if (count < LEAST_THINNED)
+        return SLIMELM_OK;
+    const size_t first = p->size - copies - (count - 1) * gap;
+    SLM_SCOPED(slm_posterior, few, slm_posterior_free);
+    for (size_t k = 0; k < count; k++)
+        p->places[k] = p->index[first + k * gap];
+    SLM_TRY(slm_posterior_create(p->places, count, copies, p->alpha[0] / THINNING, &few, ctx));
+    SLM_TRY(slm_find_mode(likelihood, &few, ROUGH, NEGLECT, ctx));
+    for (size_t k = 0; k < count; k++)
+        memcpy(p->mean + first + k * gap, few.mean + k * copies, copies * sizeof *p->mean);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_fit_laplace(slm_likelihood *likelihood, slm_posterior *p, slm_ctx *ctx)
 {
+    if (p->rounds == 0)
+        SLM_TRY(start_warm(likelihood, p, ctx));
     double neglect = NEGLECT;
     size_t unchanged = 0; /* expansions since a weight was pruned */
     for (size_t i = 0; i < MOST_EXPANSIONS && p->rounds < SLM_MOST_ROUNDS && p->size; i++) {
@@ -114,6 +139,8 @@ slimelm_status slm_fit_laplace(slm_likelihood *likelihood, slm_posterior *p, slm
         bool settled;
         SLM_TRY(slm_find_mode(likelihood, p, ROUGH, neglect, ctx));
         SLM_TRY(slm_run_rounds(p, TRUST, ROUNDS_EACH, &settled, ctx));
+        if (slm_posterior_drift(p) > FAR && 20 * p->size >= 19 * size)
+            memcpy(p->mean, p->anchor, p->size * sizeof *p->mean);
         if (settled && neglect == 0)
             break;
         unchanged = p->size == size ? unchanged + 1 : 0;

@@ -124,7 +124,7 @@ static slimelm_status expand(slm_likelihood *self, slm_posterior *p, double negl
 {
     slm_logistic *pair = (slm_logistic *)self;
     if (pair->capacity < room(p->size)) {
-        pair->capacity = room(pair->sums ? 2 * p->size : p->size);
+        pair->capacity = slm_max(room(p->size), 2 * pair->capacity);
         SLM_NEW(ctx, &pair->memory, pair->sums, slm_times(pair->parts, pair->capacity));
     }
     sweep gradient = {pair, visit_gradient, p->index, p->size, p->size + 1, BLOCK, p->mean, 0};

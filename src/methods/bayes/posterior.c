@@ -17,15 +17,15 @@ enum { LAPACK_SIZE = 600 }; /* from here its blocking wins */
 double slm_posterior_bytes(size_t size)
 {
     double stride = (double)slm_dense_stride(size);
-    return sizeof(double) * stride * (3 * stride + 8);
+    return sizeof(double) * stride * (3 * stride + 9);
 }
 
 static slimelm_status allocate(slm_posterior *out, size_t size, slm_ctx *ctx)
 {
     size_t stride = slm_dense_stride(size);
     out->capacity = stride;
-    double **vectors[] = {&out->alpha,    &out->moment, &out->mean,
-                          &out->variance, &out->pull,   &out->work};
+    double **vectors[] = {&out->alpha,  &out->moment, &out->mean, &out->variance,
+                          &out->anchor, &out->pull,   &out->work};
     double **matrices[] = {&out->gram, &out->root, &out->covariance};
     for (size_t i = 0; i < SLM_LENGTH(vectors); i++)
         SLM_NEW(ctx, &out->memory, *vectors[i], stride);
@@ -64,6 +64,7 @@ void slm_posterior_anchor(slm_posterior *p, double mass)
     for (size_t k = 0; k < p->size; k++) {
         p->pull[k] = kernels->dot(p->gram + k * stride, p->mean, p->size);
         p->moment[k] += p->pull[k];
+        p->anchor[k] = p->mean[k];
     }
     p->reach = kernels->dot(p->pull, p->mean, p->size);
     p->mass = mass;
@@ -256,6 +257,7 @@ void slm_posterior_prune(slm_posterior *p, double *matrix)
         p->alpha[i] = p->alpha[k];
         p->moment[i] = p->moment[k];
         p->mean[i] = p->mean[k];
+        p->anchor[i] = p->anchor[k];
         p->pull[i] = p->pull[k];
         for (size_t j = 0; j < size; j++)
             matrix[i * stride + j] = matrix[k * old + p->places[j]];

@@ -31,8 +31,8 @@ typedef struct {
     /* Set by slm_posterior_solve. */
     double *mean, *variance;
 
-    /* For an approximation, set by slm_posterior_anchor. */
-    double *pull, reach, mass;
+    /* For an approximation, set by slm_posterior_anchor: its w, Gw, w'Gw and mass. */
+    double *anchor, *pull, reach, mass;
 
     double floor; /* alpha_k is at least floor beta G_kk, so that the factorisation holds */
     double *root, *covariance, *work;
