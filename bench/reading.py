@@ -1,8 +1,7 @@
 """Reading: speed against pandas.read_csv, and time and memory at ten times the usual size.
 
-Each measurement runs in a process of its own, and is the least of three. slimelm's side is
-slimelm_table_read and then slimelm_table_describe, which turns every cell into a double. By default
-pandas does not round exactly; "exact pandas" is float_precision="round_trip", which does.
+Each measurement runs in a process of its own, and is the least of several. slimelm's side is
+slimelm_table_read and then slimelm_table_describe, which turns every cell into a double.
 """
 
 from __future__ import annotations
@@ -65,11 +64,7 @@ def megabytes(field: str) -> float:
 
 
 def child(path: str, reader: str) -> None:
-    read = (
-        our_reader(path, reader)
-        if reader.isdigit()
-        else partial(pd.read_csv, path, float_precision=reader)
-    )
+    read = our_reader(path, reader) if reader.isdigit() else partial(pd.read_csv, path)
     before, wall, cpu, peaks = megabytes("VmRSS"), [], [], []
     for _ in range(REPEATS):
         start = time.perf_counter(), time.process_time()
@@ -81,7 +76,7 @@ def child(path: str, reader: str) -> None:
 
 
 def measure(path: Path, reader: str) -> dict[str, float]:
-    """`reader` is slimelm's number of threads, or pandas's float_precision."""
+    """`reader` is slimelm's number of threads, or "pandas"."""
     command = [sys.executable, "-m", "bench.reading", "--child", str(path), reader]
     result: dict[str, float] = json.loads(subprocess.check_output(command, cwd=protocol.ROOT))
     return result
@@ -91,12 +86,15 @@ def against_pandas() -> list[bool]:
     rows, ratios = [], {}
     for name, spelling in SPELLINGS.items():
         path = write(200_000, 20, spelling)
-        peer, exact, one, two = (measure(path, r) for r in ("high", "round_trip", "1", "2"))
+        runs = [[measure(path, reader) for reader in ("pandas", "1", "2")] for _ in range(2)]
+        peer, one, two = (
+            {key: min(a[key], b[key]) for key in a} for a, b in zip(*runs, strict=True)
+        )
         ratios[name] = peer["cpu"] / one["cpu"]
-        gains = (ratios[name], exact["cpu"] / one["cpu"], one["wall"] / two["wall"])
+        gains = (ratios[name], one["wall"] / two["wall"])
         memory = (f"{one['memory']:.0f}", f"{peer['memory']:.0f}")
         rows.append([name, f"{one['cpu']:.3f}", *(f"{g:.1f}" for g in gains), *memory])
-    header = ["200,000 x 20", "CPU s", "times pandas", "times exact pandas", "2 threads against 1"]
+    header = ["200,000 x 20", "CPU s", "times pandas", "2 threads against 1"]
     print(protocol.markdown([*header, "MB", "pandas MB"], rows))
     return [protocol.verdict(f"times pandas, {k}", v, least=2) for k, v in ratios.items()]
 

@@ -53,12 +53,17 @@ static inline const slm_word *slm_cell_word(slm_cell cell)
     return (const slm_word *)(uintptr_t)cell; /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static inline slm_cell slm_packed(uint64_t digits, uint64_t form, uint64_t negative)
+{
+    return digits << 7 | form << 2 | negative << 1 | 1;
+}
+
 /* Packs the plain decimal that starts at `text`, and returns its end, or NULL if there is none.
  * SLM_OVERREAD bytes must be readable after the first that is not part of it. */
 static inline const char *slm_cell_pack(const char *text, char mark, slm_cell *out)
 {
     uint64_t negative = *text == '-', digits = 0, form = 0;
-    const char *first = text + negative, *p = slm_read_units(first, &digits);
+    const char *first = text + negative, *p = slm_read_digits(first, &digits);
     size_t count = (size_t)(p - first);
     if (!count || ((*first == '0') & (count > 1)))
         return NULL;
@@ -73,7 +78,7 @@ static inline const char *slm_cell_pack(const char *text, char mark, slm_cell *o
         for (const char *zero = first; count > 19 && (*zero == '0' || *zero == mark); zero++)
             count -= *zero == '0';
     }
-    *out = digits << 7 | form << 2 | negative << 1 | 1;
+    *out = slm_packed(digits, form, negative);
     return count > 19 || digits >> 57 ? NULL : p;
 }
 
@@ -120,11 +125,6 @@ slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_ce
 
 /* The same cell, owned by `words`. */
 slm_cell slm_cell_copy(slm_words *words, slm_cell cell);
-
-/* The number that starts at `text`, in C's spelling or with a decimal comma, times 10^shift; `end`
- * is set past it. Reads ahead as slm_cell_pack does. `marks` holds the two marks allowed. */
-slm_cell_kind slm_scan_number(const char *text, const char marks[static 2], long shift,
-                              const char **end, double *value);
 
 /* Each returns SLM_CELL_TEXT unless the text is one of its kinds. */
 slm_cell_kind slm_parse_number(const char *text, size_t length, double *value);

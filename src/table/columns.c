@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { COLUMN_BYTES = 256 }; /* about what a column costs, with its name, before any cell */
 
@@ -29,13 +30,15 @@ void slimelm_table_free(slimelm_table *table)
     if (!table)
         return;
     for (size_t j = 0; j < table->count; j++) {
-        free(table->columns[j].cells);
+        if (table->columns[j].sparse || !table->block)
+            free(table->columns[j].cells);
         free(table->columns[j].rows);
     }
     for (size_t i = 0; i < table->store_count; i++)
         slm_arena_free(&table->stores[i].memory);
     free(table->columns);
     free(table->lines);
+    free(table->block);
     slm_arena_free(&table->memory);
     free(table);
 }
@@ -106,19 +109,42 @@ slimelm_status slm_table_copy_columns(const slimelm_table *from, slimelm_table *
     return to->stores->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-slimelm_status slm_table_reserve(slimelm_table *table, size_t more, slm_ctx *ctx)
+/* Page faults are a fifth of the time that reading takes, unless pages are large. */
+static void ask_for_large_pages(void *start, size_t bytes)
 {
-    if (table->rows + more <= table->row_capacity)
+#ifdef MADV_HUGEPAGE
+    size_t offset = (uintptr_t)start % 4096;
+    if (bytes >= 8 << 20)
+        (void)madvise((char *)start - offset, offset + bytes, MADV_HUGEPAGE);
+#endif
+}
+
+slimelm_status slm_table_reserve(slimelm_table *table, size_t more, size_t expected, slm_ctx *ctx)
+{
+    size_t old = table->row_capacity, dense = 0;
+    if (table->rows + more <= old)
         return SLIMELM_OK;
-    size_t capacity = slm_max(table->rows + more, table->row_capacity / 2 * 3), dense = 1;
     for (size_t j = 0; j < table->count; j++)
         dense += !table->columns[j].sparse;
-    size_t growth = slm_times(capacity - table->row_capacity, dense * sizeof(slm_cell));
+    size_t row_bytes = (dense + 1) * sizeof(slm_cell),
+           capacity = slm_max(table->rows + more, old + old / 4);
+    /* The guess is followed only if it surely fits. */
+    double wanted = (double)expected * (double)row_bytes;
+    if (expected > capacity && (wanted < 1e6 || wanted < slm_memory_limit(ctx) / 4))
+        capacity = expected;
+    size_t growth = slm_times(capacity - old, row_bytes), cells = slm_times(capacity, dense);
     SLM_TRY(slm_table_check_memory(table, (double)growth, ctx));
     RESIZE(ctx, table->lines, capacity);
-    for (size_t j = 0; j < table->count; j++)
-        if (!table->columns[j].sparse)
-            RESIZE(ctx, table->columns[j].cells, capacity);
+    RESIZE(ctx, table->block, slm_max(cells, 1));
+    ask_for_large_pages(table->block, cells * sizeof(slm_cell));
+    for (size_t j = table->count; j--;) {
+        if (table->columns[j].sparse)
+            continue;
+        dense--;
+        table->columns[j].cells =
+            memmove(table->block + dense * capacity, table->block + dense * old,
+                    table->rows * sizeof(slm_cell));
+    }
     table->row_capacity = capacity;
     table->bytes += growth;
     return SLIMELM_OK;

@@ -49,7 +49,8 @@ struct slimelm_table {
     slm_origin origin;
     bool named;
     size_t rows, row_capacity;
-    size_t *lines; /* where each row starts in its file */
+    size_t *lines;   /* where each row starts in its file */
+    slm_cell *block; /* from a file: row_capacity cells for each dense column */
     size_t count, capacity;
     slm_column *columns;
     slm_index names;
@@ -71,8 +72,9 @@ slimelm_status slm_table_add_column(slimelm_table *table, const char *name, bool
 /* Adds the columns of `from` that `to` lacks, without their cells. */
 slimelm_status slm_table_copy_columns(const slimelm_table *from, slimelm_table *to, slm_ctx *ctx);
 
-/* Makes room for `more` rows, whose lines and dense cells the caller must then set. */
-slimelm_status slm_table_reserve(slimelm_table *table, size_t more, slm_ctx *ctx);
+/* Makes room for `more` rows, whose lines and dense cells the caller must then set. `expected`
+ * is a guess at the final number of rows, or 0. No dense column may be added afterwards. */
+slimelm_status slm_table_reserve(slimelm_table *table, size_t more, size_t expected, slm_ctx *ctx);
 
 /* Adds an entry, for the row after the table's last, to a sparse column. */
 slimelm_status slm_column_append(slimelm_table *table, size_t column, slm_cell cell, slm_ctx *ctx);

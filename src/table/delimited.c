@@ -2,7 +2,9 @@
 #include "core/parallel.h"
 #include "table/dialect.h"
 #include "table/layout.h"
+#include "table/quick.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ROUND_BYTES = 1 << 20, TASK_BYTES = 1 << 16, ROUND_ROWS = 1 << 16, TILE_ROWS = 16 };
@@ -44,22 +46,6 @@ static slimelm_status refuse_ragged(const reader *r, size_t i, slm_ctx *ctx)
                     r->table->named ? "the header" : "the first row", r->table->count);
 }
 
-/* The cell at `p` if it is a bare number with a point. Returns the delimiter after it, or NULL. */
-static inline const char *quick_cell(const char *p, char delimiter, slm_words *words, slm_cell *out)
-{
-    const char *end = slm_cell_pack(p, '.', out);
-    if (end && ((*end == delimiter) | (*end == '\n')))
-        return end;
-    double value;
-    if (!slm_is_digit(p[*p == '-']))
-        return NULL;
-    slm_cell_kind kind = slm_scan_number(p, "..", 0, &end, &value);
-    if (kind == SLM_CELL_TEXT || (*end != delimiter && *end != '\n'))
-        return NULL;
-    *out = slm_cell_make(words, p, (size_t)(end - p), kind, value);
-    return end;
-}
-
 static slimelm_status parse_row(const reader *r, size_t i, slm_cell *out, slm_words *words,
                                 slm_text *scratch, slm_ctx *ctx)
 {
@@ -67,18 +53,21 @@ static slimelm_status parse_row(const reader *r, size_t i, slm_cell *out, slm_wo
     const char *missing = ctx->call->options->missing, *p = r->starts[i];
     size_t count = r->table->count, j = 0;
     bool quick = !missing && dialect.delimiter != ' ';
-    for (bool more = true; more; j++) {
+    for (bool more = true, packs = quick; more; j++) {
+        size_t packed =
+            packs && j < count ? slm_pack_run(&p, dialect.delimiter, out + j, count - j) : 0;
+        j += packed;
+        if (packed && p[-1] == '\n')
+            break;
         slm_cell cell;
         words->lane = j;
-        const char *after = quick ? quick_cell(p, dialect.delimiter, words, &cell) : NULL;
+        const char *after = quick ? slm_quick_number(p, dialect.delimiter, words, &cell) : NULL;
         if (after) {
             more = *after != '\n';
             p = after + 1;
         } else {
             slm_field field;
-            const char *next = p;
-            more = slm_next_field(dialect, &next, &field) == SLM_FIELD_MORE;
-            p = next;
+            more = slm_next_field(dialect, &p, &field) == SLM_FIELD_MORE;
             if (field.length > SLM_MAX_CELL_BYTES)
                 return slm_fail(ctx, SLIMELM_ELIMIT,
                                 "%s, line %zu: cell %zu is past the limit of %d MiB",
@@ -87,6 +76,8 @@ static slimelm_status parse_row(const reader *r, size_t i, slm_cell *out, slm_wo
                 slm_field_unescape(dialect, &field, scratch);
             cell = slm_cell_read(words, field.text, field.length, missing);
         }
+        /* After two cells that could not be packed, the next is unlikely to be. */
+        packs = quick && (packed || (cell & 1));
         if (j < count)
             out[j] = cell;
         else if (cell)
@@ -217,7 +208,10 @@ static slimelm_status read_text(slm_stream *stream, slimelm_table *table, size_t
             if ((size_t)((i + 1 < r->count ? r->starts[i + 1] : source->text) - r->starts[i]) <
                 table->count)
                 return refuse_ragged(r, i, ctx);
-        SLM_TRY(slm_table_reserve(table, r->count, ctx));
+        double left = slm_source_remaining(source) / (double)bytes * (double)r->count;
+        size_t expected =
+            (size_t)fmin((double)(table->rows + r->count) + 1.03 * left, fmin((double)rows, 1e15));
+        SLM_TRY(slm_table_reserve(table, r->count, expected, ctx));
         r->step = slm_max(r->count / (bytes / TASK_BYTES + 1) + 1, TILE_ROWS);
         SLM_TRY(slm_parallel(ctx, NULL, (r->count + r->step - 1) / r->step, parse_rows, r));
         memcpy(table->lines + table->rows, r->lines, r->count * sizeof *r->lines);

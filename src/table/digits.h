@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { SLM_OVERREAD = 8 };
+/* The bytes around a number that the parsers may read. */
+enum { SLM_OVERREAD = 40 };
 
 extern const double slm_powers_of_ten[23];
 
@@ -35,15 +36,17 @@ static inline const char *slm_read_digits(const char *p, uint64_t *digits)
     }
 }
 
-/* The same for the digits before a decimal mark, of which there is very often just one. */
-static inline const char *slm_read_units(const char *p, uint64_t *digits)
+/* Reads an exponent such as "e-05" and returns its end, or `p` if there is none. */
+static inline const char *slm_read_exponent(const char *p, long *out)
 {
-    unsigned digit = (unsigned)(*p - '0');
-    *digits = 0;
-    if (p[1] != '.' || digit > 9)
-        return slm_read_digits(p, digits);
-    *digits = digit;
-    return p + 1;
+    if ((*p | 0x20) != 'e')
+        return p;
+    const char *first = p + 1 + ((p[1] == '-') | (p[1] == '+')), *end = first;
+    long power = 0;
+    for (; (unsigned)(*end - '0') < 10 && end - first < 4; end++)
+        power = power * 10 + (*end - '0');
+    *out = power * (1 - 2L * (p[1] == '-'));
+    return end > first ? end : p;
 }
 
 double slm_long_decimal(uint64_t digits, long power);

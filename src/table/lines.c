@@ -27,7 +27,7 @@ slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t r
         SLM_TRY(slm_next_line(source, comment, &length, ctx));
         if (!length)
             break;
-        SLM_TRY(slm_table_reserve(table, 1, ctx));
+        SLM_TRY(slm_table_reserve(table, 1, 0, ctx));
         slimelm_status status = read_row(stream, table, ctx);
         if (table->stores->failed)
             return slm_no_memory(ctx);

@@ -8,31 +8,19 @@
 
 enum { LONGEST = 400 }; /* holds any double written without an exponent */
 
-static const char *read_exponent(const char *p, long *out)
+/* A sign, digits with at most one point or comma, and an exponent; times 10^shift. There is room
+ * for SLM_OVERREAD bytes at `end`. */
+static slm_cell_kind parse_bare(const char *text, char *end, long shift, double *value)
 {
-    if ((*p | 0x20) != 'e')
-        return p;
-    const char *first = p + 1 + ((p[1] == '-') | (p[1] == '+'));
-    uint64_t digits = 0;
-    const char *end = slm_read_digits(first, &digits);
-    if (end == first || end - first > 4)
-        return p;
-    *out = (long)digits * (1 - 2L * (p[1] == '-'));
-    return end;
-}
-
-slm_cell_kind slm_scan_number(const char *text, const char marks[static 2], long shift,
-                              const char **end, double *value)
-{
+    memset(end, 0, SLM_OVERREAD);
     const char *first = text + ((*text == '-') | (*text == '+'));
     uint64_t digits = 0;
-    const char *mark = slm_read_units(first, &digits), *last = mark;
-    bool marked = *mark == marks[0] || *mark == marks[1];
+    const char *mark = slm_read_digits(first, &digits), *last = mark;
+    bool marked = *mark == '.' || *mark == ',';
     if (marked)
         last = slm_read_digits(mark + 1, &digits);
     long places = marked ? last - mark - 1 : 0, count = mark - first + places, power = 0;
-    *end = read_exponent(last, &power);
-    if (!count || count > LONGEST || (marked && *mark == ',' && !places))
+    if (!count || slm_read_exponent(last, &power) != end || (marked && *mark == ',' && !places))
         return SLM_CELL_TEXT;
     for (const char *p = first; count > 19 && (*p == '0' || p == mark); p++)
         count -= p != mark;
@@ -50,17 +38,8 @@ slm_cell_kind slm_scan_number(const char *text, const char marks[static 2], long
         return SLM_CELL_TEXT;
     if (!marked)
         return SLM_CELL_WHOLE;
-    bool group = places == 3 && last == *end && mark > first && mark - first <= 3 && *first != '0';
+    bool group = places == 3 && last == end && mark > first && mark - first <= 3 && *first != '0';
     return (group && !shift ? SLM_CELL_POINT_OR_GROUP : SLM_CELL_POINT) + (*mark == ',');
-}
-
-/* The whole of the text up to `end`, which has room after it for SLM_OVERREAD bytes. */
-static slm_cell_kind parse_bare(const char *text, char *end, long shift, double *value)
-{
-    const char *stop;
-    memset(end, 0, SLM_OVERREAD);
-    slm_cell_kind kind = slm_scan_number(text, ".,", shift, &stop, value);
-    return stop == end ? kind : SLM_CELL_TEXT;
 }
 
 static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009", NULL};

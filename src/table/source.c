@@ -186,17 +186,18 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
 {
     struct slm_pipeline *p = source->pipeline;
     SLM_TRY(next_bytes(source, ctx));
-    size_t needed = source->length + 3 * p->count + 1 + SLM_OVERREAD, used = p->count,
+    size_t needed = source->length + 3 * p->count + 1 + 2 * (size_t)SLM_OVERREAD, used = p->count,
            added = p->count;
     if (!p->buffer || needed > p->capacity) {
         SLM_TRY(slm_require_memory(ctx, (double)source->length, source->name, "raise --memory"));
         char *buffer = realloc(p->buffer, needed + needed / 2);
         if (!buffer)
             return slm_no_memory(ctx);
-        source->text = p->buffer = buffer;
+        p->buffer = memset(buffer, 0, SLM_OVERREAD);
+        source->text = buffer + SLM_OVERREAD;
         p->capacity = needed + needed / 2;
     }
-    char *out = p->buffer + source->length;
+    char *out = p->buffer + SLM_OVERREAD + source->length;
     bool fell_back = p->decoder.fell_back;
     if (source->zip)
         memcpy(out, p->bytes, p->count);
@@ -225,7 +226,8 @@ slimelm_status slm_source_fill(slm_source *source, size_t wanted, slm_ctx *ctx)
     if (source->length >= wanted || source->ended)
         return SLIMELM_OK;
     if (p->buffer)
-        source->text = memmove(p->buffer, source->text, source->length + 1);
+        source->text =
+            memmove(p->buffer + SLM_OVERREAD, source->text, source->length + SLM_OVERREAD);
     while (source->length < wanted && !source->ended)
         SLM_TRY(add_piece(source, ctx));
     return SLIMELM_OK;
@@ -258,6 +260,13 @@ double slm_source_fraction(const slm_source *source)
     if (p->size < p->read || text <= unread)
         return 0;
     return p->read / p->size * (1 - unread / text);
+}
+
+double slm_source_remaining(const slm_source *source)
+{
+    const struct slm_pipeline *p = source->pipeline;
+    double unread = p->size > p->read ? p->size - p->read : 0;
+    return (double)source->length + unread * (source->gzip ? p->unpacked / p->read : 1);
 }
 
 const char *slm_source_encoding(const slm_source *source)

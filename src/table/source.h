@@ -11,7 +11,7 @@ enum { SLM_MAX_EXPANSION = 500, SLM_EXPANSION_FLOOR = 1 << 28 };
 
 typedef struct {
     const char *name;
-    const char *text; /* the unread text, which SLM_OVERREAD NULs follow */
+    const char *text; /* the unread text, with SLM_OVERREAD bytes before and NULs after */
     size_t length;
     size_t line;     /* the number of the line that `text` starts */
     bool ended;      /* no more is to come; the text then ends with LF, unless it is empty */
@@ -42,6 +42,9 @@ slimelm_status slm_source_line(slm_source *source, const char **end, slm_ctx *ct
 
 /* The share of the file that has been read, or 0 for a pipe. */
 double slm_source_fraction(const slm_source *source);
+
+/* About how many bytes of text are left; for a pipe, those in hand. */
+double slm_source_remaining(const slm_source *source);
 
 /* The encoding found so far, as --encoding spells it. */
 const char *slm_source_encoding(const slm_source *source);

@@ -158,17 +158,39 @@ static slimelm_status refuse(const slimelm_table *table, size_t column, size_t r
                     slm_table_where(table, row, where), slm_column_name(table, column), text, why);
 }
 
+/* Converts cells up to the first that needs a look at the style, and returns how many. Whole
+ * numbers need none, and nor do those with a point if that is the mark. */
+static size_t convert_run(const slm_column *c, slm_rows rows, double *out, size_t stride)
+{
+    if (c->sparse || !c->cells || c->style.content == SLM_DATES)
+        return 0;
+    static const double sign[] = {1, -1};
+    uint64_t forms = c->style.decimal == SLM_DECIMAL_POINT ? SLM_POINT_FORMS : 1;
+    const slm_cell *cells = c->cells;
+    size_t i = 0;
+    for (; i < rows.count; i++, out += stride) {
+        slm_cell cell = cells[slm_row(rows, i)];
+        long form = (long)(cell >> 2 & 31);
+        if ((cell & 1) && (uint64_t)form < forms)
+            *out = slm_decimal(cell >> 7, -form) * sign[cell >> 1 & 1];
+        else if (!(cell & 1) && cell && forms > 1 && slm_cell_word(cell)->kind == SLM_CELL_POINT)
+            *out = slm_cell_word(cell)->value;
+        else
+            break;
+    }
+    return i;
+}
+
 slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm_rows rows,
                                   double *out, size_t stride, slm_ctx *ctx)
 {
     const slm_column *c = &table->columns[column];
-    /* The usual case needs no look at the style: whole numbers, and those with the expected point.
-     */
-    unsigned forms = c->style.content == SLM_DATES           ? 0
-                     : c->style.decimal == SLM_DECIMAL_POINT ? SLM_POINT_FORMS
-                                                             : 1;
     char room[32];
     for (size_t i = 0, next = 0; i < rows.count; i++) {
+        if (!c->numbers)
+            i += convert_run(c, slm_rows_part(rows, i, rows.count - i), out + i * stride, stride);
+        if (i == rows.count)
+            break;
         size_t row = slm_row(rows, i), entry = c->sparse ? find_entry(c, row, &next) : row;
         double *value = &out[i * stride];
         if (c->numbers) {
@@ -179,10 +201,8 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
             continue;
         }
         slm_cell cell = entry == SIZE_MAX ? c->style.unlisted : c->cells[entry];
-        if ((cell & 1) && (cell >> 2 & 31) < forms)
-            *value = slm_packed_value(cell);
-        else if (forms > 1 && slm_cell_kind_of(cell) == SLM_CELL_POINT)
-            *value = slm_cell_value(cell);
+        if (cell == SLM_CELL_ZERO && c->style.content != SLM_DATES)
+            *value = 0;
         else if (!slm_style_number(&c->style, cell, value))
             return refuse(table, column, row, slm_cell_text(cell, room),
                           why_no_number(&c->style, slm_cell_kind_of(cell)), ctx);

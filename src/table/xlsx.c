@@ -146,7 +146,7 @@ static slimelm_status read_xlsx(slm_stream *stream, slimelm_table *table, size_t
 {
     reader *r = stream->state;
     for (; table->rows < rows && r->next != r->end; table->rows++) {
-        SLM_TRY(slm_table_reserve(table, 1, ctx));
+        SLM_TRY(slm_table_reserve(table, 1, 0, ctx));
         size_t row = table->lines[table->rows] = r->next->row;
         for (size_t j = 0; j < table->count; j++)
             table->columns[j].cells[table->rows] = SLM_CELL_EMPTY;
