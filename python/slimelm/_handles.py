@@ -113,7 +113,7 @@ class Options(Handle):
             progress.record(stage, fraction)
             return stop.value == b"1"
 
-        self._notes, self._stop, self._progress = notes, stop, progress if verbose else None
+        self.notes, self._stop, self._progress = notes, stop, progress if verbose else None
         self._on_note = NoteFunction(lambda _, note: notes.append(note))
         self._on_progress = ProgressFunction(on_progress) if verbose else _READ_FLAG
         lib.slimelm_options_on_note(self, self._on_note, None)
@@ -125,8 +125,8 @@ class Options(Handle):
             self._run_aside(function, arguments)
         else:
             call(function, *arguments)
-        while self._notes:
-            note = self._notes.pop(0).decode(errors="replace")
+        while self.notes:
+            note = self.notes.pop(0).decode(errors="replace")
             warnings.warn(note, SlimELMWarning, stacklevel=caller_level())
 
     def _run_aside(self, function: Any, arguments: Sequence[object]) -> None:

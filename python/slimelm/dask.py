@@ -54,7 +54,8 @@ def fit(estimator: _Fitted, X: Any, y: Any, sample_weight: Any = None) -> _Fitte
         x, targets, weights = (*_first_rows(data), None)[:3]
         table, options, _ = estimator._start(x, targets, weights, updatable=estimator.updatable)
         accumulator, model = Accumulator(), Model()
-        options.run(lib.slimelm_accumulator_create, table, options, accumulator.out)
+        call(lib.slimelm_accumulator_create, table, options, accumulator.out)
+        options.notes.clear()  # what holds for the first few rows need not hold for the rest
 
         reader = copy.copy(estimator)
         reader.__dict__.pop("_model", None)

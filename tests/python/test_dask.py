@@ -184,6 +184,15 @@ def test_the_sample_is_bounded_and_has_every_class(monkeypatch):
     assert model.score(x, y) > 0.75
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_first_rows_raise_no_false_alarm():
+    x, y = rings(1000, 0)
+    y[:100] = x[:100, 3] > 0
+    model = SlimELMClassifier("relm", nodes=20)
+    slimelm.dask.fit(model, da.from_array(x, (500, -1)), da.from_array(y))
+    assert model.summary_["rows"] == 1000
+
+
 def test_what_cannot_be_done_is_refused(arrays):
     x, y, _ = arrays
     parts, labels = da.from_array(x, (100, -1)), da.from_array(y, 100)
