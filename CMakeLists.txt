@@ -24,7 +24,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes 
 add_compile_definitions(_GNU_SOURCE)
 if(SLIMELM_SANITIZE)
   add_compile_options(-fsanitize=${SLIMELM_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -Wno-format-truncation)
+                      -fno-omit-frame-pointer
+                      $<$<C_COMPILER_ID:GNU>:-Wno-format-truncation>)
   add_link_options(-fsanitize=${SLIMELM_SANITIZE})
 endif()
 

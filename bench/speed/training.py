@@ -1,4 +1,4 @@
-"""Training time: least squares against hpelm and the machine's limit, and defaults against peers."""
+"""Training time: least squares against hpelm and the BLAS limit, and defaults against peers."""
 
 from __future__ import annotations
 

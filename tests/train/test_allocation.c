@@ -206,6 +206,46 @@ static void through_a_whole_job(void **state)
     slimelm_options_free(f.options);
 }
 
+static const char *corpus_file;
+
+static slimelm_status read_and_assign(const fixture *f)
+{
+    SLM_ENTER(ctx, f->options, &test_error);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    SLM_TRY(slm_table_read(corpus_file, &table, ctx));
+    char *json;
+    SLM_TRY(slimelm_table_describe(table, &json, &test_error));
+    slimelm_free(json);
+    SLM_SCOPED(slm_roles, roles, slm_roles_free);
+    slimelm_status status = slm_assign_roles(table, f->options, &roles, ctx);
+    return status == SLIMELM_EDATA ? SLIMELM_OK : status;
+}
+
+static void ignore_note(void *user, const char *note)
+{
+    (void)user, (void)note;
+}
+
+static void through_every_reader(void **state)
+{
+    (void)state;
+    static const char *const files[] = {"delimited/quotes",  "delimited/spreadsheet",
+                                        "delimited/long",    "delimited/gzip",
+                                        "libsvm/zero-based", "arff/dense",
+                                        "arff/sparse",       "xlsx/archive"};
+    fixture f = {0};
+    set_options(&f, "");
+    slimelm_options_on_note(f.options, ignore_note, NULL);
+    for (size_t i = 0; i < SLM_LENGTH(files); i++) {
+        char path[4096];
+        snprintf(path, sizeof path, "%s/tests/fuzz/corpus/%s", SLM_SOURCE_DIR, files[i]);
+        corpus_file = path;
+        fail_each(read_and_assign, &f, files[i]);
+    }
+    corpus_file = NULL;
+    slimelm_options_free(f.options);
+}
+
 static void through_every_method(void **state)
 {
     (void)state;
@@ -229,6 +269,7 @@ int main(void)
     json_set_alloc_funcs(__wrap_malloc, __wrap_free);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(through_a_whole_job),
+        cmocka_unit_test(through_every_reader),
         cmocka_unit_test(through_every_method),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
