@@ -105,7 +105,8 @@ def growth() -> list[bool]:
         "wide": [(100, 10_000), (100, 100_000)],
         "sparse": [(20_000, 2_000), (200_000, 2_000)],
     }
-    rows, ratios = [], {}
+    rows = []
+    ratios: dict[str, float] = {}
     for name, sizes in shapes.items():
         usual, large = (measure(write(*size, "%.6g", name == "sparse"), "1") for size in sizes)
         for size, result in zip(sizes, (usual, large), strict=True):

@@ -66,7 +66,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
     json_decref(root);
     size_t length = text ? strlen(text) : SIZE_MAX;
     if (length <= room)
-        memcpy(data, text, length);
+        memcpy(data, text, length); /* NOLINT(bugprone-not-null-terminated-result) */
     free(text);
     return length <= room ? length : LLVMFuzzerMutate(data, size, room);
 }
