@@ -252,19 +252,23 @@ static slimelm_status guess_delimiter(slm_source *source, slm_dialect *dialect, 
     return SLIMELM_OK;
 }
 
-/* Whether fields start with a single quote more often than with a double one. */
+/* Whether single quotes, closed on their own line, open more fields than double ones do. */
 static bool prefers_single_quotes(const slm_source *source)
 {
     size_t opened = 0, closed = 0, doubles = 0, length = slm_min(source->length, 1 << 14);
+    bool open = false;
     for (const char *p = source->text; p < source->text + length; p++) {
+        open &= *p != '\n';
         if (*p != '\'' && *p != '"')
             continue;
-        bool opens = p == source->text || strchr(",;\t| \n", p[-1]);
-        doubles += *p == '"' && opens;
-        opened += *p == '\'' && opens;
-        closed += *p == '\'' && !opens && strchr(",;\t| \n", p[1]);
+        bool starts = !open && (p == source->text || strchr(",;\t| \n", p[-1]));
+        bool ends = open && *p == '\'' && strchr(",;\t| \n", p[1]);
+        doubles += starts && *p == '"';
+        opened += starts && *p == '\'';
+        closed += ends;
+        open = starts ? *p == '\'' : open && !ends;
     }
-    return opened > doubles && 10 * closed >= 9 * opened && 10 * opened >= 9 * closed;
+    return opened > doubles && 10 * closed >= 9 * opened;
 }
 
 slimelm_status slm_find_dialect(slm_stream *stream, slm_dialect *out, slm_ctx *ctx)

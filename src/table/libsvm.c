@@ -40,13 +40,13 @@ static bool is_pair(const char *word, size_t length)
 
 static bool recognise(const slm_source *source)
 {
-    size_t pairs = 0, others = 0, lines = 0;
+    size_t pairs = 0, times = 0, others = 0, lines = 0;
+    double days;
     for (const char *p = source->text; !source->zip && *p && lines < SAMPLE_LINES;) {
         size_t length = next_word(&p);
         lines += length > 0;
-        /* A row of delimited text may end with a time of day. */
+
         if (length && !is_pair(p, length)) {
-            double days;
             bool listed = strcspn(p, ",;|:\"\n") < length && strspn(p, "0123456789,") < length;
             if (listed || slm_parse_date(p, length, true, &days) != SLM_CELL_TEXT)
                 return false;
@@ -54,11 +54,15 @@ static bool recognise(const slm_source *source)
         }
         for (; (length = next_word(&p)) > 0; p += length) {
             pairs += is_pair(p, length);
+            times += slm_parse_date(p, length, true, &days) != SLM_CELL_TEXT;
             others += !is_pair(p, length) && strncmp(p, "qid:", 4) != 0;
         }
         p = strchrnul(p, '\n');
         p += *p == '\n';
     }
+    /* A row of delimited text may hold a time of day. */
+    if (times >= pairs && times == lines)
+        return false;
     return pairs > 2 * others || (pairs > others && lines == 1);
 }
 

@@ -48,6 +48,8 @@ def test_what_surrounds_a_table_is_passed_over(look, text, note):
         ("400,410,420,kind\n" + ".5,.25,.7,p\n.1,.2,.8,q\n" * 6, "400 410 420 kind", 12, True),
         ("1,2,3\n2,4,7\n3,5,9\n", "x1 x2 x3", 3, False),
         ("0,1\n1,3\n2,5\n", "x1 x2", 3, False),
+        ("1 12:30\n2 13:45\n", "x1 x2", 2, False),
+        ("a,y\n'tis,1\n5',2\n", "a y", 2, False),
         ("No,y\n1,p\n2,q\n", "No y", 2, False),
         ("2024-03-01\nNo,a,2020,y\n1,2,3,p\n2,3,4,q\n", "No a 2020 y", 2, False),
         ('"a" "b"\n"1" 5 6\n"2" 7 8\n', "x1 a b", 2, False),
@@ -136,8 +138,9 @@ def test_none_is_missing_only_among_numbers(look):
         (gzip.compress((HEADER + ROWS).encode())[:-8] + b"12345678", "gzip data is damaged"),
         ((HEADER + ROWS).encode("utf-16")[:-1], "not utf-16le text"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Excel file; save it as .xlsx"),
+        ('{"a":1,"y":2}\n', "data is JSON"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_refusals_name_the_cause(refusal, content, message):
     assert message in refusal(content)
