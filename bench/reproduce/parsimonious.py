@@ -48,6 +48,7 @@ class Missing(Exception):
 def curves(cache: Cache, data: Data, activation: str, plan: Plan, compute: bool) -> Curves:
     """Each test fold has a pool of its own, and a lambda chosen with the next fold held out too."""
     split = functools.cache(data.split)
+    tests = range(1 if len(data.y) > 5000 else FOLDS)
 
     def fit(held: Held, method: str, nodes: int, **more: object) -> Array:
         settings = {"method": method, "nodes": nodes, "activation": activation, **more}
@@ -65,8 +66,8 @@ def curves(cache: Cache, data: Data, activation: str, plan: Plan, compute: bool)
         return min(choices, key=lambda c: fit((test, (test + 1) % FOLDS), "relm", nodes, **c)[1])
 
     def mean(method: str, nodes: int, **more: object) -> Array:
-        extra = [ridge(test, nodes) if "relm" in method else {} for test in range(FOLDS)]
-        fits = [fit((test,), method, nodes, **extra[test], **more) for test in range(FOLDS)]
+        extra = [ridge(test, nodes) if "relm" in method else {} for test in tests]
+        fits = [fit((test,), method, nodes, **extra[test], **more) for test in tests]
         return np.asarray(np.mean(fits, axis=0))
 
     runs = {method: (method, plan.nodes) for method in METHODS}
