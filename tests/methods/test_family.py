@@ -283,3 +283,9 @@ def test_a_growing_method_stops_where_more_nodes_do_not_help(train):
     fit = train("em-elm", h, h[:, :5].sum(1) + 0.3 * rng.normal(size=200), *OWN_MATRIX)
     assert 5 <= fit.nodes <= 8
     assert [trial["nodes"] for trial in fit.sizes[:3]] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("method", ["trop-elm", "fsa-relm"])
+def test_the_lambda_chosen_follows_the_units(train, method):
+    h, t = problem(17)
+    close(train(method, 1e-9 * h, t, *OWN_MATRIX).y, train(method, h, t, *OWN_MATRIX).y)

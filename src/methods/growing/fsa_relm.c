@@ -33,14 +33,20 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *
     return slm_trail_add_prefixes(trail, &ridge, ridge.size, ctx);
 }
 
-/* Lowers lambda from 10 by factors of 30 while the held-out loss falls. */
+/* From 100 times the nodes' mean variance, lowers lambda while the held-out loss falls. */
 static slimelm_status choose_lambda(const slm_problem *problem, slimelm_options *options,
                                     slm_ctx *ctx)
 {
-    double least = INFINITY, best = 10;
+    SLM_SCOPED(slm_factor, factor, slm_factor_free);
+    SLM_TRY(slm_factor_create(problem, SLM_BY_GRAM, &factor, ctx));
+    double start = 0;
+    for (size_t j = 0; j < factor.nodes; j++)
+        start += 100 * factor.square[j] / factor.total / (double)factor.nodes;
+    slm_factor_free(&factor);
+    double least = INFINITY, best = start;
     for (int step = 0; step < 6; step++) {
         double loss;
-        options->lambda = 10 * pow(30, -step);
+        options->lambda = start * pow(30, -step);
         SLM_TRY(slm_grown_loss(problem, grow, SIZE_MAX, &loss, ctx));
         if (!(loss < least))
             break;
