@@ -183,7 +183,7 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     SLM_TRY(make_batch(&m, count, data->rows, &out->train, order, ctx));
     if (distil)
         SLM_TRY(teach(committee, &out->train, &loss, &spread, ctx));
-    add_truth(data, order, distil ? 0.5 : 1, &out->train);
+    add_truth(data, order, distil && data->classes ? 0.5 : 1, &out->train);
     return SLIMELM_OK;
 }
 

@@ -48,6 +48,8 @@ static slm_plan plan_for(const slm_design *design, const slm_batch *batch, doubl
         plan.iterations = (size_t)(effort * (batch->loss == SLM_LOSS_SQUARED ? 300 : 100));
     } else {
         plan.steps = (size_t)(effort * 300 * sqrt((double)batch->blocks * (1 + breadth)));
+        if (batch->loss == SLM_LOSS_SQUARED)
+            plan.iterations = (size_t)(effort * 2000) / batch->blocks;
         plan.rate = 0.03 / pow(fmax(breadth, 1), 0.25);
     }
     return plan;
