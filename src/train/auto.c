@@ -56,6 +56,8 @@ static slimelm_status write_model(const slm_study *study, const slm_student *stu
     size_t nodes = slm_head_width(net) - 1;
     bool classes = study->data.classes > 0;
     SLM_SCOPED(slm_layer, layer, slm_layer_free);
+    SLM_TRY(slm_require_memory(ctx, 16.0 * (double)nodes * (double)net->features, "the model",
+                               "give a smaller --keep"));
     SLM_TRY(slm_layer_create(nodes, net->features, &layer, ctx));
     for (size_t j = 0; j < net->nodes; j++)
         slm_net_write_node(net, j, &layer, j);
@@ -136,11 +138,21 @@ static size_t logged_inputs(const slm_encoder *encoder)
     return count;
 }
 
+/* Most of it is copies of the rows, the members' scores, and on few rows the kernels' centres. */
+static slimelm_status require_memory(const slm_data *data, slm_ctx *ctx)
+{
+    double rows = (double)data->rows, features = (double)data->features;
+    double bytes = 40 * rows * (features + (double)data->outputs);
+    bytes += 250 * fmin(rows, 1500) * features + 150 * fmin(rows, 4000) * (double)data->outputs;
+    return slm_require_memory(ctx, bytes, "auto", "use fewer rows or columns, or --method relm");
+}
+
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(attempt, plain, attempt_free);
     SLM_SCOPED(attempt, logged, attempt_free);
     SLM_SCOPED(slm_student, student, slm_student_free);
+    SLM_TRY(require_memory(problem->data, ctx));
     SLM_TRY(begin(problem, &model->encoder, NULL, &plain, ctx));
     logged.loss = INFINITY;
     if (problem->options->log_inputs)

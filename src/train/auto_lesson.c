@@ -60,8 +60,8 @@ static size_t near_row(maker *m, size_t row)
 {
     const slm_pass_table *k = slm_passes();
     size_t rows = m->study->data.rows, d = m->study->data.features, best = row;
-    size_t tries = slm_min(rows / 8 + 1, slm_min(slm_max(4096 / (d + 1), 64), 256)),
-           other = slm_random_below(&m->random, rows);
+    size_t tries = slm_min(rows / 8 + 1, slm_min(slm_max(4096 / (d + 1), 64), 256));
+    size_t other = slm_random_below(&m->random, rows);
     float least = INFINITY;
     for (size_t i = 0; i < tries; i++, other = other + 1 < rows ? other + 1 : 0) {
         float distance = m->size[other] - 2 * k->dot(m->x + row * d, m->x + other * d, d);
@@ -169,6 +169,7 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     maker m;
     SLM_TRY(start_maker(study, &memory, &m, ctx));
     double rows = (double)data->rows, affordable = 2e6 / (double)(data->features + 1), loss, spread;
+    /* Three made-up rows for each real one; more for small or wide tables, within bounds. */
     double made =
         fmin(fmax(3 * rows, 1500 + 50 * (double)data->features), 40000) * sqrt(study->effort);
     bool distil = study->options->distil;
