@@ -65,11 +65,11 @@ def run_sets(names: Sequence[str], *options: object, folds: int = 5) -> pd.DataF
 
 
 def headline(results: pd.DataFrame) -> list[float]:
-    classes, targets = results.loc[list(CLASSIFICATION)], results.loc[list(REGRESSION)]
+    classes, targets = (results[results.index.isin(s)] for s in (CLASSIFICATION, REGRESSION))
     return [
         *(classes["score"].mean(), classes["log_loss"].mean(), geometric_mean(classes["numbers"])),
         *(targets["score"].mean(), geometric_mean(targets["numbers"])),
-        geometric_mean(results.loc[list(SETS), "seconds"]),
+        geometric_mean([*classes["seconds"], *targets["seconds"]]),
     ]
 
 
@@ -167,8 +167,9 @@ def growth() -> list[bool]:
 
 
 def parts() -> list[bool]:
-    """What each part is worth, on each set's first fold."""
-    rows = {switch or "Defaults": run_sets(SETS, *switch.split(), folds=1) for switch in SWITCHES}
+    """What each part is worth, on two folds of each set of under 2,000 rows."""
+    small = [name for name in SETS if len(pd.read_csv(protocol.source(name))) < 2000]
+    rows = {switch or "Defaults": run_sets(small, *switch.split(), folds=2) for switch in SWITCHES}
     print_headlines("Options", rows)
     return []
 

@@ -7,7 +7,7 @@
 #include "methods/network/fit.h"
 #include "train/auto_trees.h"
 
-/* The walks in auto_committee.c add at most 42 members. */
+/* The walks in auto_committee.c add at most 43 members. */
 enum { SLM_MAX_FOLDS = 10, SLM_MAX_MEMBERS = 48 };
 
 /* auto_study.c: the rows as `auto` sees them, and their folds. */
@@ -61,7 +61,8 @@ typedef struct {
     slm_prior prior;
     double decay;
     bool trees;
-    double gamma; /* above 0 for kernel ridge regression, with a Gaussian on every row */
+    bool thorough; /* trained for several times as long */
+    double gamma;  /* above 0 for kernel ridge regression, with a Gaussian on every row */
 } slm_design;
 
 typedef struct {

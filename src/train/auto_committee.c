@@ -147,6 +147,22 @@ static slimelm_status add_kernels(slm_committee *c, slm_ctx *ctx)
     return walk_decay(c, &best, best == first ? 0 : 3, ctx);
 }
 
+/* A regression with little noise is limited by convergence, so its best network gets longer. */
+static slimelm_status add_thorough(slm_committee *c, slm_ctx *ctx)
+{
+    const slm_member *best = &c->member[c->tanh];
+    for (const slm_member *m = best; m < c->member + c->count; m++)
+        if (m->design.kind == SLM_NODE_TANH && m->loss < best->loss)
+            best = m;
+    if (c->study->data.classes || best->loss > c->member[c->linear].loss / 2 ||
+        best->loss > 1.2 * least_loss(c))
+        return SLIMELM_OK;
+    slm_design design = best->design;
+    design.thorough = true;
+    design.nodes += design.nodes / 2;
+    return add_member(c, design, ctx);
+}
+
 /* As the root of what there is to learn from, of which a measurement holds more than a class. */
 static size_t network_width(const slm_batch *batch)
 {
@@ -194,6 +210,7 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
     SLM_TRY(add_variant(c, tanh, 2, ctx));
     tanh.prior = SLM_PRIOR_WEIGHTS;
     SLM_TRY(add_variant(c, tanh, 2, ctx));
+    SLM_TRY(add_thorough(c, ctx));
     const slm_study_fold *fold = &c->study->fold[0];
     SLM_TRY(fold->sample.rows == fold->train.rows ? add_kernels(c, ctx)
                                                   : add_variant(c, gaussian, 2, ctx));

@@ -5,7 +5,7 @@
  *
  * A power of 0 would value relative gains alike at any loss, and 1 absolute ones. The last term is
  * for networks only. It is there because a student with as many numbers as there are rows gets
- * closer to the committee mostly by copying its errors. */
+ * closer to the committee mostly by copying its errors; for regression it is scaled by L^1.5. */
 #include "train/auto.h"
 
 /* Past this, gains are more certain, and the price falls as the root of the rows. */
@@ -17,7 +17,7 @@ typedef struct {
 
 static terms terms_for(const slm_study *study)
 {
-    terms t = study->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.75, 0.009, 0.04};
+    terms t = study->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.85, 0.008, 0.12};
     t.price *= sqrt(fmin(MANY_ROWS / (double)study->data.rows, 1) / fmax(study->effort, 1));
     if (SLM_GIVEN(study->options, max_bytes)) /* the most accurate model that fits is wanted */
         t.price /= 10;
@@ -35,6 +35,8 @@ double slm_trial_cost(const slm_study *study, const slm_trial *trial)
     size_t scores = slm_scores_for(&study->data);
     double numbers = (double)trial->numbers;
     double cost = pow(trial->loss, t.power) / t.power + t.price * log(numbers + 5);
+    if (!study->data.classes) /* the committee errs in proportion to the noise */
+        t.crowding *= pow(trial->loss, 1.5);
     bool network = trial->numbers > (trial->nodes + 1) * scores;
     return network ? cost + t.crowding * numbers / (double)(study->data.rows * scores) : cost;
 }

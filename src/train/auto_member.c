@@ -41,6 +41,7 @@ static void stiffen(const slm_net *net, slm_prior prior, float *size, float *sti
 static slm_plan plan_for(const slm_design *design, const slm_batch *batch, double effort)
 {
     slm_plan plan = {.decay = design->decay, .tolerance = 1e-4};
+    effort *= design->thorough ? 4 : 1;
     double breadth = (double)design->nodes / 64;
     if (!design->nodes) {
         plan.iterations = 100;
@@ -49,7 +50,7 @@ static slm_plan plan_for(const slm_design *design, const slm_batch *batch, doubl
     } else {
         plan.steps = (size_t)(effort * 300 * sqrt((double)batch->blocks * (1 + breadth)));
         if (batch->loss == SLM_LOSS_SQUARED)
-            plan.iterations = (size_t)(effort * 2000) / batch->blocks;
+            plan.iterations = (size_t)(effort * (design->thorough ? 3000 : 1000)) / batch->blocks;
         plan.rate = 0.03 / pow(fmax(breadth, 1), 0.25);
     }
     return plan;
