@@ -105,6 +105,10 @@ static slimelm_status parse_rows(void *job, size_t task, size_t worker, slm_ctx 
             slm_cell *cells = table->columns[j].cells + table->rows + first;
             for (size_t i = 0; i < rows; i++)
                 cells[i] = tile[i * count + j];
+            if (end - first >= 2 * (size_t)TILE_ROWS) {
+                __builtin_prefetch(cells + TILE_ROWS + 7, 1);
+                __builtin_prefetch(cells + TILE_ROWS + 15, 1);
+            }
         }
     }
     return scratch.failed ? slm_no_memory(ctx) : SLIMELM_OK;

@@ -39,13 +39,16 @@ static inline uint64_t add_digits(const char *end, long count, long places)
     return (halves & 0xffffffff) * 100000000 + (halves >> 32);
 }
 
-/* Digits with perhaps one point among them, as in slm_cell_pack. Returns their end, or NULL if
- * they are spelt otherwise or reach 10^19. */
-static inline const char *read_decimal(const char *first, uint64_t *digits, long *places)
+/* After any sign, digits with perhaps one point among them, as in slm_cell_pack. Returns their end,
+ * or NULL if they are spelt otherwise or reach 10^19. */
+static inline const char *read_decimal(const char *text, bool negative, uint64_t *digits,
+                                       long *places)
 {
-    uint64_t others = find_others(first);
+    /* The search does not wait for the sign, since the next cell waits for the search. */
+    const char *first = text + negative;
+    uint64_t others = find_others(text) >> negative;
     if (!(others & (others - 1)))
-        others |= find_others(first + 16) << 16 | UINT64_C(3) << 32;
+        others |= (find_others(text + 16) << 16 >> negative) | UINT64_C(3) << 32;
     long count = __builtin_ctzll(others), behind = 32;
     const char *end = first + count;
     /* One test, since a branch on the first digit could not be predicted. */
@@ -64,15 +67,17 @@ static inline const char *read_decimal(const char *first, uint64_t *digits, long
         *digits = add_digits(end, count, behind);
         return end;
     }
-    if (count > 30)
+    if (count > 28)
         return NULL;
     uint64_t high = add_digits(end - 16, count - 16, behind - 16);
     *digits = high * UINT64_C(10000000000000000) + add_digits(end, count, behind);
     return high < 1000 ? end : NULL;
 }
 #else
-static inline const char *read_decimal(const char *first, uint64_t *digits, long *places)
+static inline const char *read_decimal(const char *text, bool negative, uint64_t *digits,
+                                       long *places)
 {
+    const char *first = text + negative;
     *digits = 0;
     const char *mark = slm_read_digits(first, digits), *end = mark;
     if (*mark == '.')
@@ -90,7 +95,7 @@ size_t slm_pack_run(const char **at, char delimiter, slm_cell *out, size_t most)
     while (count < most) {
         uint64_t negative = *p == '-', digits;
         long places;
-        const char *end = read_decimal(p + negative, &digits, &places);
+        const char *end = read_decimal(p, negative, &digits, &places);
         if (!end || digits >> 57 || places >= SLM_POINT_FORMS ||
             (*end != delimiter && *end != '\n'))
             break;
@@ -108,7 +113,7 @@ const char *slm_quick_number(const char *text, char delimiter, slm_words *words,
     bool negative = *text == '-';
     uint64_t digits;
     long places, power = 0;
-    const char *last = read_decimal(text + negative, &digits, &places);
+    const char *last = read_decimal(text, negative, &digits, &places);
     const char *end = last ? slm_read_exponent(last, &power) : NULL;
     if (!end || (*end != delimiter && *end != '\n') || power > 280)
         return NULL;
