@@ -131,30 +131,28 @@ def _aligned(data: Sequence[Any]) -> list[Any]:
     return result
 
 
-def _in_box(function: Callable[..., object], framed: bool, *arguments: Any) -> Any:
-    *parts, shared = arguments
-    box = [function(shared, *parts)]
+def _in_box(function: Callable[..., object], framed: bool, *parts: Any) -> Any:
+    box = [function(*parts)]
     return pd.Series(box, dtype=object) if framed else box
 
 
-def _each_partition(function: Callable[..., object], shared: object, data: Sequence[Any]) -> Any:
-    """A delayed `function(shared, *parts)` for each partition, in a list or series of one.
+def _each_partition(function: Callable[..., object], data: Sequence[Any]) -> Any:
+    """A delayed `function(*parts)` for each partition, in a list or series of one.
 
     It is built as one collection, so Dask fuses it with the reading, and reads X and y together.
     """
-    shared = delayed(shared, traverse=False, pure=False)
     task = partial(_in_box, function, not _is_array(data[0]))
     if not _is_array(data[0]):
         meta = pd.Series([], dtype=object)
-        return dd.map_partitions(  # type: ignore[no-untyped-call]
-            task, *data, shared, meta=meta, enforce_metadata=False
-        ).to_delayed()
+        return (
+            data[0].map_partitions(task, *data[1:], meta=meta, enforce_metadata=False).to_delayed()
+        )
     axes = ["i" + "jkl"[k] * (array.ndim - 1) for k, array in enumerate(data)]
     out = "i" + "".join(axis[1:] for axis in axes)
     results = da.blockwise(  # type: ignore[no-untyped-call]
         task,
         out,
-        *(item for pair in zip([*data, shared], [*axes, None], strict=True) for item in pair),
+        *(item for pair in zip(data, axes, strict=True) for item in pair),
         adjust_chunks=dict.fromkeys(out, 1),
         align_arrays=False,
         meta=np.empty((0,) * len(out), object),
@@ -181,14 +179,14 @@ def _rows_in(parts: Sequence[Any]) -> int:
     return int(counts[0])
 
 
-def _head(_: object, *parts: Any) -> list[Any]:
+def _head(*parts: Any) -> list[Any]:
     rows = np.arange(min(_rows_in(parts), 100))
     return [_take(part, rows) for part in parts]
 
 
 def _first_rows(data: Sequence[Any]) -> list[Any]:
     """A few rows of the first partition that has any. They settle the columns."""
-    heads, start = _each_partition(_head, 0, data), 0
+    heads, start = _each_partition(_head, data), 0
     while start < len(heads):
         for (head,) in compute(*heads[start : 2 * start + 1]):  # type: ignore[no-untyped-call]
             if head[0].shape[0]:
@@ -272,7 +270,7 @@ def _merge(job: _Job, *boxes: Any) -> list[_Sum]:
 
 
 def _run_pass(data: Sequence[Any], job: _Job) -> _Sum:
-    level = _each_partition(_add, job, data)
+    level = _each_partition(partial(_add, job), data)
     merge = delayed(partial(_merge, _Job(job.reader, b"", job.sample_size)))
     while len(level) > 1:
         level = [merge(*level[k : k + _FAN_IN]) for k in range(0, len(level), _FAN_IN)]

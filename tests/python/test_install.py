@@ -20,6 +20,7 @@ class Place:
 
     def __init__(self, folder, root):
         self.folder, self.root, self.bin = folder, root, folder / "venv" / "bin"
+        self.installed = None
         hidden = ("PYTHONPATH", "SLIMELM_BUILD", "LD_LIBRARY_PATH")
         self.environment = {k: v for k, v in os.environ.items() if k not in hidden} | {
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",  # patchelf
@@ -42,8 +43,10 @@ class Place:
         return self.run(self.bin / "python", *arguments)
 
     def install(self, source):
-        self.python("-m", "pip", "uninstall", "--yes", "slimelm")
-        self.python("-m", "pip", "install", "--no-compile", source)
+        if source != self.installed:
+            self.python("-m", "pip", "uninstall", "--yes", "slimelm")
+            self.python("-m", "pip", "install", "--no-compile", source)
+            self.installed = source
 
     def run_examples(self):
         """The first Python example of the README and of the manual; then the command."""
