@@ -88,7 +88,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
     with (
         tempfile.TemporaryDirectory() as folder,
         dask.config.set({"distributed.worker.profile.enabled": False}),
-        LocalCluster(  # type: ignore[no-untyped-call]
+        LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             memory_limit="500MB",
@@ -97,7 +97,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},  # else it takes port 8787
             local_directory=folder,
         ) as cluster,
-        Client(cluster, set_as_default=False) as client,  # type: ignore[no-untyped-call]
+        Client(cluster, set_as_default=False) as client,
     ):
         yield client
 
@@ -105,7 +105,7 @@ def local_cluster(workers: int) -> Iterator[Any]:
 def train_on(client: Any, partitions: int) -> tuple[SlimELMRegressor, float]:
     """Returns a model of rows that the workers generate, and the seconds that it took."""
     shape, chunks = (partitions * PARTITION_ROWS, INPUTS), (PARTITION_ROWS, INPUTS)
-    generator = da.random.default_rng(0)  # type: ignore[no-untyped-call]
+    generator = da.random.default_rng(0)
     x = generator.uniform(-1, 1, shape, chunks=chunks)
     y = x.map_blocks(target, drop_axis=1, dtype=float)
     started = time.perf_counter()
@@ -121,7 +121,7 @@ def agreement() -> bool:
         for name in ("adult", "shuttle", "skin"):
             train, test = folds(name)[0].frames()
             train = train.sort_values("target", kind="stable", ignore_index=True)
-            parts = dd.from_pandas(train, npartitions=8)  # type: ignore[no-untyped-call]
+            parts = dd.from_pandas(train, npartitions=8)
             x, y, y_test = train.iloc[:, :-1], train["target"], test.pop("target")
             for method in ("relm", "cp-relm-1", "sbelm"):
                 one, many = (SlimELMClassifier(method, nodes=50) for _ in range(2))

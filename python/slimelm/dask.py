@@ -149,7 +149,7 @@ def _each_partition(function: Callable[..., object], data: Sequence[Any]) -> Any
         )
     axes = ["i" + "jkl"[k] * (array.ndim - 1) for k, array in enumerate(data)]
     out = "i" + "".join(axis[1:] for axis in axes)
-    results = da.blockwise(  # type: ignore[no-untyped-call]
+    results = da.blockwise(
         task,
         out,
         *(item for pair in zip(data, axes, strict=True) for item in pair),
@@ -188,7 +188,7 @@ def _first_rows(data: Sequence[Any]) -> list[Any]:
     """A few rows of the first partition that has any. They settle the columns."""
     heads, start = _each_partition(_head, data), 0
     while start < len(heads):
-        for (head,) in compute(*heads[start : 2 * start + 1]):  # type: ignore[no-untyped-call]
+        for (head,) in compute(*heads[start : 2 * start + 1]):
             if head[0].shape[0]:
                 return list(head)
         start = 2 * start + 1
