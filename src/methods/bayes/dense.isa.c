@@ -141,7 +141,7 @@ static void gram(const slm_columns *h, const double *b, const double *weight, do
 {
     const size_t size = h->count, ld = slm_dense_stride(size);
     for (size_t row = 0; size && row < h->rows;) {
-        size_t picked[SLM_GRAM_ROWS], rows = 0;
+        size_t picked[SLM_GRAM_ROWS] = {0}, rows = 0;
         double scale[SLM_GRAM_ROWS];
         for (; row < h->rows && rows < SLM_GRAM_ROWS; row++) {
             picked[rows] = row;

@@ -80,6 +80,7 @@ static slimelm_status reserve(search *s, size_t columns, slm_ctx *ctx)
     SLM_ARENA(old);
     const double *cross = s->cross;
     old = s->growing;
+    (void)old; /* freed on return */
     s->growing = (slm_arena){0};
     s->room = columns + columns / 2 + 16;
     SLM_NEW(ctx, &s->growing, s->cross, slm_times(s->room, s->candidates));

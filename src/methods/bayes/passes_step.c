@@ -42,6 +42,7 @@ static slimelm_status renew(const slm_pass *pass, slm_pass_part *part, bool wide
     const slm_pass_part old = *part;
     SLM_ARENA(held);
     held = part->memory;
+    (void)held; /* freed on return */
     part->memory = (slm_arena){0};
     SLM_TRY(slm_pass_resize(pass, part, count, ctx));
     memcpy(part->node, old.node, count * sizeof *old.node);
