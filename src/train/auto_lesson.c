@@ -169,9 +169,9 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     maker m;
     SLM_TRY(start_maker(study, &memory, &m, ctx));
     double rows = (double)data->rows, affordable = 2e6 / (double)(data->features + 1), loss, spread;
-    /* Three made-up rows for each real one; more for small or wide tables, within bounds. */
-    double made =
-        fmin(fmax(3 * rows, 1500 + 50 * (double)data->features), 40000) * sqrt(study->effort);
+    /* A few made-up rows for each real one; more for small or wide tables, within bounds. */
+    double made = fmax(3 * rows, 1500 + 50 * (double)data->features) * (data->classes ? 1 : 1.7);
+    made = fmin(made, 40000) * sqrt(study->effort);
     bool distil = study->options->distil;
     size_t count = data->rows + (distil ? (size_t)fmin(made, fmax(affordable, rows)) : 0), *order;
     size_t checks = (size_t)fmin(fmax(rows, 1000), fmin(4000, fmax(affordable, 256)));
@@ -184,7 +184,9 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     SLM_TRY(make_batch(&m, count, data->rows, &out->train, order, ctx));
     if (distil)
         SLM_TRY(teach(committee, &out->train, &loss, &spread, ctx));
-    add_truth(data, order, distil && data->classes ? 0.5 : 1, &out->train);
+    /* The noisier a measured target is, the more the committee is trusted instead. */
+    double explained = fmax(1 - pow(slm_reported_loss(study, out->loss), 2), 0);
+    add_truth(data, order, !distil ? 1 : data->classes ? 0.5 : explained * explained, &out->train);
     return SLIMELM_OK;
 }
 

@@ -30,15 +30,16 @@ static bool within_limit(const slimelm_options *options, const slm_net *net)
            d * (net->scores + 1) <= options->keep * (d + net->scores + 3);
 }
 
-/* `length` scales the work. The committee's predictions have no noise, so need little decay.
- * Squared loss repays closer convergence than log loss does. */
+/* `length` scales the work. The committee's predictions have no noise, so need little decay,
+ * unless a classifier is large enough to learn the lesson by heart. Squared loss repays closer
+ * convergence than log loss does. */
 static slimelm_status train(const slm_student *s, const slm_lesson *lesson, slm_net *net,
                             double length, slm_ctx *ctx)
 {
     const slm_committee *c = s->committee;
     const slm_study *study = c->study;
     double blocks = (double)lesson->train.blocks, nodes = (double)net->nodes;
-    double work = length * study->effort * (study->data.classes ? 1 : 1.5);
+    double work = length * study->effort * (study->data.classes ? 1 : 2.2);
     slm_plan plan = {.decay = c->member[net->nodes && c->tanh ? c->tanh : c->linear].design.decay,
                      .rate = 0.02 / sqrt(fmax(nodes / 64, 1)),
                      .iterations = net->nodes ? (size_t)(80 * work) : 100,
@@ -47,7 +48,8 @@ static slimelm_status train(const slm_student *s, const slm_lesson *lesson, slm_
                      .fix_nodes = !study->options->refine,
                      .seed = study->options->seed + slm_net_length(net)};
     if (study->options->distil)
-        plan.decay = fmin(plan.decay, 1) * (study->data.classes ? 0.06 : 0.1);
+        plan.decay = fmin(plan.decay, 1) *
+                     (study->data.classes ? 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5) : 0.1);
     if (net->nodes && blocks >= ADAM_BLOCKS) {
         plan.steps = (size_t)(120 * work * sqrt(blocks * (1 + nodes / 48)));
         plan.iterations = (size_t)((study->data.classes ? 400 : 1000) * work / blocks);
