@@ -10,7 +10,7 @@ import numpy as np
 from bench.protocol import Array, geometric_mean, markdown
 from bench.reproduce import claims, parsimonious, plots
 from bench.reproduce.parsimonious import Curves
-from bench.reproduce.sbelm import METHODS, Result, Summary
+from bench.reproduce.sbelm import METHODS, Grids, Result, Summary
 
 NOT_RUN = "not run"
 VERDICTS = {True: "Holds", False: "**Does not hold**", None: "Not run"}
@@ -58,6 +58,13 @@ def coverage(sets: Sequence[Summary]) -> str:
 
 def sbelm_section(sets: Sequence[Summary], images: Path) -> Iterator[str]:
     yield "## SBELM: claims"
+    if (seeds := min(s.seeds for s in sets)) < Grids.seeds:
+        yield (
+            f"These figures cover {seeds} of the paper's {Grids.seeds} seeds on every set; the "
+            "[next table](#what-the-figures-cover) has the details. More seeds can only raise the "
+            "ELMs' best accuracy, and would smooth their curves, so a close verdict may change."
+        )
+    yield "Accuracies are SBELM's less the other's; ratios are geometric means over the sets."
     yield claim_table(claims.sbelm_claims(sets))
     yield "## SBELM: measurements"
     yield "### What the figures cover"
