@@ -17,7 +17,7 @@ typedef struct {
 
 static terms terms_for(const slm_study *study)
 {
-    terms t = study->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.85, 0.0085, 0.12};
+    terms t = study->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.85, 0.0087, 0.12};
     t.price *= sqrt(fmin(MANY_ROWS / (double)study->data.rows, 1) / fmax(study->effort, 1));
     if (SLM_GIVEN(study->options, max_bytes)) /* the most accurate model that fits is wanted */
         t.price /= 10;

@@ -12,6 +12,7 @@
 enum {
     USUAL_NODES = 360, /* the most, without --keep or more effort */
     ADAM_BLOCKS = 20,  /* fewer are left to L-BFGS alone */
+    FINAL_LENGTH = 5,  /* of the last training, beside a step of growth */
     DEFEATS = 3        /* in a row, after which a kind of node is tried no more */
 };
 
@@ -203,6 +204,21 @@ static slimelm_status shed(slm_student *s, size_t *most, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* Growth trains briefly, which favours large regressions: given longer, a fifth of the nodes can
+ * often go. The rest are chosen afresh from among the best model's own. */
+static slimelm_status try_fewer_nodes(slm_student *s, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, empty, slm_net_free);
+    SLM_SCOPED(slm_net, net, slm_net_free);
+    const slm_batch *rows = &s->lesson.train;
+    slm_plan head_only = {.decay = 0.01, .iterations = 30, .fix_nodes = true};
+    double cost;
+    SLM_TRY(slm_net_create(0, rows->features, rows->scores, false, &empty, ctx));
+    SLM_TRY(slm_net_grow(&empty, &s->best, s->best.nodes * 4 / 5, rows, 16, &net, ctx));
+    SLM_TRY(slm_net_fit(&net, rows, &head_only, ctx));
+    return try_net(s, &s->lesson, &net, FINAL_LENGTH, &cost, ctx);
+}
+
 static slimelm_status finish(slm_student *s, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_net, net, slm_net_free);
@@ -212,7 +228,8 @@ static slimelm_status finish(slm_student *s, slm_ctx *ctx)
         SLM_TRY(shed(s, &most, ctx));
     SLM_TRY(slm_progress(ctx, "finishing the model", 0.5));
     SLM_TRY(slm_net_copy(&s->best, 0, &net, ctx));
-    return try_net(s, &s->lesson, &net, 5, &cost, ctx);
+    SLM_TRY(try_net(s, &s->lesson, &net, FINAL_LENGTH, &cost, ctx));
+    return study_of(s)->data.classes || s->best.nodes < 2 ? SLIMELM_OK : try_fewer_nodes(s, ctx);
 }
 
 slimelm_status slm_student_search(const slm_committee *committee, slm_student *s, slm_ctx *ctx)
