@@ -65,9 +65,9 @@ def fit() -> bool:
     ):
         sides = partial(train_in_c, x, y.astype(float), task), partial(estimator.fit, x, y)
         times = np.array([[cpu_seconds(side) for side in sides] for _ in range(5)])
-        c, python = times.min(axis=0)
+        c, python = np.median(times, axis=0)
         own = cpu_seconds(partial(estimator._start, x, y, None, updatable=False), 5)
-        print(f"{task}, 400,000 x 20, least CPU time of 5: C {c:.3f} s, Python {python:.3f} s")
+        print(f"{task}, 400,000 x 20, median CPU time of 5: C {c:.3f} s, Python {python:.3f} s")
         print(f"  checking the data and making the table: {own:.3f} s, or {own / c:.1%}")
         met &= verdict(f"fit / C call, {task}", python / c, most=1.05)
     return met

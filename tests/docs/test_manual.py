@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,32 @@ def test_programs(page, build, tmp_path):
             check=True,
         )
         assert subprocess.run("./a.out", cwd=tmp_path, capture_output=True, check=True).stdout
+
+
+# What the Python page's fragments take as given, made after its first, complete example.
+GIVEN = """
+import pandas, slimelm
+batches = [(X_train[:70], y_train[:70]), (X_train[70:], y_train[70:])]
+classifier, regressor = model, slimelm.SlimELMRegressor().fit(X_train, y_train)
+table = pandas.read_csv("pump.csv").iloc[:300]
+table.to_parquet("readings/0.parquet")
+"""
+
+
+def test_python_examples(build, tmp_path):
+    first, *others = blocks(ROOT / "docs/python.md", "python")
+    (tmp_path / "readings").mkdir()
+    shutil.copy(ROOT / "examples/pump.csv", tmp_path)
+    paths = {"PYTHONPATH": str(ROOT / "python"), "SLIMELM_BUILD": str(build), "MPLBACKEND": "agg"}
+    script = "\n".join([first, GIVEN, *(f"model = classifier\n{block}" for block in others)])
+    done = subprocess.run(
+        [sys.executable, "-c", script],
+        cwd=tmp_path,
+        env=os.environ | paths,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
