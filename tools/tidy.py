@@ -9,6 +9,28 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+ARM = "--target=thumbv7em-none-eabi -isystem /usr/lib/arm-none-eabi/include"
+HOST = "-D_GNU_SOURCE -Iinclude -Isrc -Itests -DVALUE=float -DINPUTS=2 -DOUTPUTS=2"
+
+
+def outside_the_build(built: set[str]) -> list[dict[str, str]]:
+    """Commands for firmware, fuzzers and harnesses, and the headers that the examples generate."""
+    slimelm, data = BUILD / "cli/slimelm", ROOT / "examples/pump.csv"
+    steps: list[list[str | Path]] = [[slimelm, "train", data, "-o", "pump.json"]]
+    for header in ("pump.h", "model.h"):
+        steps += [[slimelm, "export", "pump.json", "-o", header, "--precision=int8", "--self-test"]]
+    steps += [[sys.executable, ROOT / "examples/readings.py", "pump.json", data]]
+    outputs = [subprocess.check_output(step, cwd=BUILD / "tidy") for step in steps]
+    (BUILD / "tidy/readings.h").write_bytes(outputs[-1])
+
+    commands = []
+    for top in ("bench", "examples", "tests"):
+        for file in sorted({str(path) for path in (ROOT / top).rglob("*.c")} - built):
+            flags = f"{ARM if top == 'examples' else HOST} -Iexamples/cortex-m -Ibuild/tidy"
+            commands.append(
+                {"directory": str(ROOT), "file": file, "command": f"cc {flags} -c {file}"}
+            )
+    return commands
 
 
 def check(file: str) -> bool:
@@ -24,6 +46,7 @@ def main() -> int:
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     own = {c["file"]: c for c in commands[::-1] if not Path(c["file"]).is_relative_to(BUILD)}
     (BUILD / "tidy").mkdir(exist_ok=True)
+    own |= {command["file"]: command for command in outside_the_build(set(own))}
     (BUILD / "tidy" / "compile_commands.json").write_text(json.dumps(list(own.values())))
     files = [str(Path(name).resolve()) for name in sys.argv[1:]] or sorted(own)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

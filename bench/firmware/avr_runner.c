@@ -17,7 +17,7 @@ typedef struct {
     uint32_t instructions, top, lowest;
     uint64_t report;
     int report_bytes;
-} session;
+} simulation;
 
 static uint32_t stack_pointer(const avr_t *avr)
 {
@@ -27,7 +27,7 @@ static uint32_t stack_pointer(const avr_t *avr)
 static uint8_t read_byte(avr_t *avr, avr_io_addr_t address, void *user)
 {
     (void)avr, (void)address;
-    session *s = user;
+    simulation *s = user;
     if (s->report_bytes > 0)
         return (uint8_t)(s->report >> 8 * (8 - s->report_bytes--));
     int byte = getchar();
@@ -37,7 +37,7 @@ static uint8_t read_byte(avr_t *avr, avr_io_addr_t address, void *user)
 
 static void write_byte(avr_t *avr, avr_io_addr_t address, uint8_t value, void *user)
 {
-    session *s = user;
+    simulation *s = user;
     if (address == GPIOR0) {
         putc(value, s->answers);
     } else if (value) {
@@ -52,7 +52,7 @@ static void write_byte(avr_t *avr, avr_io_addr_t address, uint8_t value, void *u
 int main(int argc, char **argv)
 {
     static elf_firmware_t firmware;
-    session s = {.answers = fdopen(dup(STDOUT_FILENO), "wb")};
+    simulation s = {.answers = fdopen(dup(STDOUT_FILENO), "wb")};
     dup2(STDERR_FILENO, STDOUT_FILENO); /* simavr prints what it loads */
     avr_t *avr = avr_make_mcu_by_name("atmega328p");
     if (argc != 2 || !s.answers || !avr || elf_read_firmware(argv[1], &firmware) || avr_init(avr))
