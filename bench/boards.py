@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,6 +99,8 @@ def answers_from(data: bytes, value: str, outputs: int, board: Board = HOST) -> 
 class Firmware:
     """A predictor, linked with the harness. `value` is the NumPy name of its number type."""
 
+    _bare: ClassVar[dict[object, tuple[int, int]]] = {}  # the harness's own sizes
+
     def __init__(
         self,
         board: Board,
@@ -146,10 +148,13 @@ class Firmware:
 
     def added(self) -> tuple[int, int]:
         """The flash and the static RAM that the predictor adds."""
-        empty, bare = self.folder / "empty.c", self.folder / "empty.elf"
-        empty.write_text("int subject(void) { return 0; }\n")
-        self._link(empty, bare)
-        (flash, ram), (bare_flash, bare_ram) = self._sizes(self.program), self._sizes(bare)
+        key = (self.board, self.value, self.shape, *self.flags)
+        if key not in self._bare:
+            empty, bare = self.folder / "empty.c", self.folder / "empty.elf"
+            empty.write_text("int subject(void) { return 0; }\n")
+            self._link(empty, bare)
+            self._bare[key] = self._sizes(bare)
+        (flash, ram), (bare_flash, bare_ram) = self._sizes(self.program), self._bare[key]
         return flash - bare_flash, ram - bare_ram
 
     def run(self, rows: Array) -> Answers:

@@ -20,7 +20,7 @@ from bench.device_peers import FLAGS, PEERS, Peer
 from bench.exporting import FOLDER
 from bench.protocol import Array, Fold
 
-SETS = ("breast", "diabetes", "glass", "segment", "vehicle", "wine")
+SETS = ("breast", "diabetes", "glass", "iris", "segment", "wine")
 LADDER = (
     ("--keep", 2),
     ("--keep", 4),
@@ -110,9 +110,10 @@ def flash_share(table: pd.DataFrame, peer: str) -> bool:
             shares.append(rows[close]["M0 flash"].min() / rival["M0 flash"])
         else:
             unmatched.append(str(name))
-    what = f"flash over {peer}'s on {len(shares)} sets"
-    what += f" (its accuracy is not reached on {', '.join(unmatched)})" * bool(unmatched)
-    return protocol.verdict(what, protocol.geometric_mean(shares), most=0.2) and not unmatched
+    what = f"{peer}, sets where its accuracy is not reached {unmatched}"
+    matched = protocol.verdict(what, len(unmatched), most=0)
+    what = f"{peer}, share of its flash on the other {len(shares)}"
+    return protocol.verdict(what, protocol.geometric_mean(shares), most=0.2) and matched
 
 
 def plot(table: pd.DataFrame) -> None:
@@ -120,18 +121,21 @@ def plot(table: pd.DataFrame) -> None:
     figure, axes = plt.subplots(-(-len(groups) // 3), 3, figsize=(10, 6), layout="constrained")
     for axis, (name, rows) in zip(axes.flat, groups, strict=False):
         ladder = rows[rows["model"].str.startswith(DEFAULT)].sort_values("M0 flash")
-        axis.plot(ladder["M0 flash"], ladder["accuracy"], "o-", ms=4, label="slimelm int8")
+        axis.plot(
+            ladder["M0 flash"], ladder["accuracy"], "o", ms=5, label="slimelm int8, at five sizes"
+        )
         for peer, marker in zip(PEERS, "s^Dv", strict=True):
             rival = rows[rows["model"] == peer.name]
             axis.plot(rival["M0 flash"], rival["accuracy"], marker, label=peer.name)
-        axis.set(title=name, xscale="log", xlim=(400, 1.5e6))
+        top = rows["accuracy"].max()
+        axis.set(title=name, xscale="log", xlim=(300, 1.5e6), ylim=(top - 13, top + 1))
         axis.set_xticks(
             [2**10, 10 * 2**10, 100 * 2**10, 2**20], ["1 KB", "10 KB", "100 KB", "1 MB"]
         )
         axis.xaxis.set_minor_locator(NullLocator())
         axis.grid(alpha=0.3)
     figure.supxlabel("Flash on a Cortex-M0: code, constants and the C library's part")
-    figure.supylabel("Accuracy (%)")
+    figure.supylabel("Accuracy (%), within 13 points of the best")
     figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     figure.savefig(protocol.RESULTS / "devices.png", dpi=100)
 

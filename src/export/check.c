@@ -86,7 +86,7 @@ static void check_inputs(const slm_program *p, slm_ctx *ctx)
         if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
             continue;
         float size = (float)fmax(fabs(input->min), fabs(input->max));
-        double gap = fmax(nextafterf(size, INFINITY) - size, FLT_MIN);
+        double gap = fmaxf(nextafterf(size, INFINITY) - size, FLT_MIN);
         if (gap > 1e-3 * input->deviation)
             slm_note(ctx,
                      "a float cannot hold '%s' well: it runs from %.10g to %.10g, where floats are "

@@ -18,6 +18,7 @@ static int32_t rescale(int32_t sum, int32_t step)
 
 static int32_t ratio(int32_t part, int32_t whole)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a softmax's top class alone adds 65535 */
     return (int32_t)(((uint32_t)part << 15) / (uint32_t)whole);
 }
 
