@@ -183,6 +183,21 @@ static void note_unknown(const slimelm_table *table, slm_rows rows, const slm_in
                  slm_table_where(table, slm_row(rows, first), where));
 }
 
+/* Dates and yes or no can be read as numbers, but not as the measurements that a model learnt from.
+ */
+static slimelm_status check_content(const slimelm_table *table, size_t column,
+                                    const slm_input *input, slm_ctx *ctx)
+{
+    slm_content content = column == SLM_NO_COLUMN ? SLM_NUMBERS : slm_column_content(table, column);
+    bool is_switch = (input->min == 0 || input->min == 1) && (input->max == 0 || input->max == 1);
+    if ((content == SLM_DATES && !input->date) || (content == SLM_TRUTHS && !is_switch))
+        return slm_fail(
+            ctx, SLIMELM_EDATA, "%s: column '%s' holds %s, where the model learnt from %s",
+            slm_table_name(table), input->name, content == SLM_DATES ? "dates" : "words",
+            input->date ? "dates" : "numbers");
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *table,
                                slm_rows rows, double *raw, slm_ctx *ctx)
 {
@@ -192,8 +207,10 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
     for (size_t i = 0; i < count; i++) {
         const slm_input *input = &encoder->inputs[i];
         SLM_TRY(slm_match_column(encoder, table, input->name, input->column, &columns[i], ctx));
-        if (input->kind != SLM_INPUT_CATEGORY)
+        if (input->kind != SLM_INPUT_CATEGORY) {
+            SLM_TRY(check_content(table, columns[i], input, ctx));
             continue;
+        }
         SLM_TRY(read_labels(table, columns[i], rows, input->categories, input->category_count,
                             raw + i, count, ctx));
         note_unknown(table, rows, input, raw + i, count, ctx);

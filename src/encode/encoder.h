@@ -21,6 +21,7 @@ typedef struct {
     /* A number: see slm_encode_number. The first four are raw and from the training rows. */
     double min, max, mean, deviation;
     double offset, scale;
+    bool date; /* in days since 1970 */
     bool log;
     double log_offset, log_scale;
 

@@ -28,11 +28,13 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
     for (size_t i = 0; i < roles->input_count; i++) {
         const char *name = slm_column_name(table, roles->inputs[i]);
         size_t width = roles->kinds[i] == SLM_INPUT_NUMBER;
-        outline->inputs[i] = (slm_input){.kind = roles->kinds[i],
-                                         .column = roles->inputs[i],
-                                         .feature = outline->features,
-                                         .width = width,
-                                         .importance = NAN};
+        outline->inputs[i] =
+            (slm_input){.kind = roles->kinds[i],
+                        .column = roles->inputs[i],
+                        .feature = outline->features,
+                        .width = width,
+                        .date = width && slm_column_content(table, roles->inputs[i]) == SLM_DATES,
+                        .importance = NAN};
         outline->features += width;
         SLM_COPY(ctx, memory, outline->inputs[i].name, name, strlen(name) + 1);
     }

@@ -59,6 +59,7 @@ static slimelm_status load_number(const json_t *object, slm_input *input, slm_ct
     SLM_TRY(slm_load_number(object, "scale", &input->scale, ctx));
     if (input->min > input->max || input->deviation < 0 || input->scale < 0)
         return slm_damaged(ctx, "inputs");
+    input->date = json_is_true(json_object_get(object, "date"));
     const json_t *log = json_object_get(object, "log");
     input->log = log != NULL;
     if (log) {

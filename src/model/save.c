@@ -26,6 +26,8 @@ static json_t *input_to_json(const slm_input *input)
         slm_json_set(&object, "offset", json_real(input->offset));
         slm_json_set(&object, "scale", json_real(input->scale));
     }
+    if (input->date)
+        slm_json_set(&object, "date", json_true());
     if (input->log)
         slm_json_set(&object, "log",
                      json_pack("{sf sf}", "offset", input->log_offset, "scale", input->log_scale));

@@ -113,7 +113,7 @@ static slimelm_status find_table(reader *r, slimelm_table *shape, slm_ctx *ctx)
     for (const slm_sheet_cell *c = r->next; c != r->end; c++)
         width = slm_max(width, c->column + 1 - r->left);
     SLM_ARENA(scratch);
-    slm_sample_row rows[SAMPLE_ROWS];
+    slm_sample_row rows[SAMPLE_ROWS] = {0};
     const slm_sheet_cell *c = r->next;
     for (; c != r->end && count < SAMPLE_ROWS; count++) {
         rows[count] =

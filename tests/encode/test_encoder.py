@@ -61,6 +61,17 @@ def test_unknown_and_missing_values(slimelm):
     assert "new.csv, line 2" in slimelm("predict", "model.json", "new.csv").stderr
 
 
+@pytest.mark.parametrize(("cell", "kind"), [("yes", "words"), ("2024-03-01", "dates")])
+def test_a_word_or_date_is_not_taken_for_a_measurement(slimelm, cell, kind):
+    frame = numbers(60).drop(columns="v")
+    new = save(slimelm, pd.DataFrame({"x1": [cell], "x2": 1}), "new.csv")
+    train(slimelm, frame)
+    assert f"'x1' holds {kind}" in slimelm("predict", "model.json", new, status=1).stderr
+    like = ["yes", "no"] * 30 if kind == "words" else pd.date_range("2024-02-01", periods=60)
+    train(slimelm, frame.assign(x1=like), "--use", "x1")
+    assert len(predictions(slimelm, new)) == 1
+
+
 def test_rare_categories_share_a_feature(slimelm):
     frame = numbers(400).drop(columns="v")
     frame.insert(0, "site", [f"rare{i}" for i in range(20)] + ["north", "south"] * 190)
