@@ -224,6 +224,8 @@ slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out
 slimelm_status slimelm_options_describe(char **json, slimelm_error *err)
 {
     SLM_ENTER(ctx, NULL, err);
+    if (!json)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the output must not be NULL");
     json_t *list = json_array();
     for (const option *o = table; o < table + SLM_OPTIONS; o++)
         slm_json_push(&list, json_pack("{ss ss ss? ss}", "name", o->name, "group", o->group,

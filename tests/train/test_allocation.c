@@ -80,12 +80,20 @@ typedef struct {
     slimelm_model *model;
 } fixture;
 
+/* `auto` repeats the same few steps for thousands of allocations. The plain build fails them all;
+ * under ASan, which is far slower, the later ones are sampled. */
+#ifdef __SANITIZE_ADDRESS__
+enum { EVERY_UNTIL = 1000 };
+#else
+enum { EVERY_UNTIL = 1000000 };
+#endif
+
 typedef slimelm_status step_fn(const fixture *f);
 
 static void fail_each(step_fn *step, const fixture *f, const char *name)
 {
     long before = live;
-    for (long n = 1;; n++) {
+    for (long n = 1;; n += n < EVERY_UNTIL ? 1 : 37) {
         countdown = n;
         slimelm_status status = step(f);
         bool failed = countdown <= 0;

@@ -99,11 +99,12 @@ double slm_target_variance(const slm_target_sums *t)
     return square > 1e-200 ? fmax(square - mean * mean, 1e-12 * square) : 1;
 }
 
-/* |t - Hw|^2, using Gw = b - Aw/beta at the mean. */
+/* |t - Hw|^2, using Gw = b - Aw/beta at the mean. The difference cannot resolve less than its
+ * rounding, and a smaller error would raise beta until the posterior is singular. */
 static double squared_error(const slm_posterior *p, const slm_target_sums *t)
 {
     double explained = slm_kernels()->dot(p->mean, p->moment, p->size);
-    return fmax(t->square - explained - slm_posterior_penalty(p) / p->beta, 0);
+    return fmax(t->square - explained - slm_posterior_penalty(p) / p->beta, 1e-13 * t->square);
 }
 
 double slm_next_beta(const slm_posterior *p, const slm_target_sums *t)
