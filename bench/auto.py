@@ -12,6 +12,7 @@ import json
 import resource
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -111,6 +112,7 @@ def svm_seconds(fold: Fold) -> float:
     from sklearn.model_selection import GridSearchCV
     from sklearn.svm import SVC, SVR
 
+    warnings.filterwarnings("ignore", "The `probability` parameter")
     x, y, _, _ = fold.arrays()
     classifies = fold.task == "classification"
     y = y.astype(str) if classifies else (y - y.mean()) / y.std()

@@ -169,9 +169,10 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     maker m;
     SLM_TRY(start_maker(study, &memory, &m, ctx));
     double rows = (double)data->rows, affordable = 2e6 / (double)(data->features + 1), loss, spread;
-    /* A few made-up rows for each real one; more for small or wide tables, within bounds. */
+    /* A few made-up rows for each real one; more for small or wide tables, and for large ones,
+     * whose students may have thousands of numbers to pin down. */
     double made = fmax(3 * rows, 1500 + 50 * (double)data->features) * (data->classes ? 1 : 1.7);
-    made = fmin(made, 40000) * sqrt(study->effort);
+    made = fmin(made * fmax(rows / 8000, 1), 100000) * sqrt(study->effort);
     bool distil = study->options->distil;
     size_t count = data->rows + (distil ? (size_t)fmin(made, fmax(affordable, rows)) : 0), *order;
     size_t checks = (size_t)fmin(fmax(rows, 1000), fmin(4000, fmax(affordable, 256)));
