@@ -34,8 +34,11 @@ void slm_calibrate(slm_committee *c, slm_member *member)
 {
     float factor = 6;
     double least = loss_at(c, member, factor);
-    for (float stride = 2; stride > 1.03F; stride = sqrtf(stride))
+    for (int halving = 0; halving < 5; halving++)
         for (int side = 0; side < 2; side++) {
+            float stride = 2;
+            for (int i = 0; i < halving; i++)
+                stride = sqrtf(stride);
             float tried = side ? factor * stride : factor / stride;
             double loss = loss_at(c, member, tried);
             factor = loss < least ? tried : factor;

@@ -8,7 +8,7 @@
  * closer to the committee mostly by copying its errors; for regression it is scaled by L^1.5. */
 #include "train/auto.h"
 
-/* Past this, gains are more certain, and the price falls as the root of the rows. */
+/* Past this, gains are more certain, and the price falls, to a quarter at least. */
 #define MANY_ROWS 10000
 
 typedef struct {
@@ -17,8 +17,9 @@ typedef struct {
 
 static terms terms_for(const slm_study *study)
 {
-    terms t = study->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.85, 0.0087, 0.12};
-    t.price *= sqrt(fmin(MANY_ROWS / (double)study->data.rows, 1) / fmax(study->effort, 1));
+    terms t = study->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.85, 0.0077, 0.12};
+    t.price *=
+        fmax(fmin(MANY_ROWS / (double)study->data.rows, 1), 0.25) / sqrt(fmax(study->effort, 1));
     if (SLM_GIVEN(study->options, max_bytes)) /* the most accurate model that fits is wanted */
         t.price /= 10;
     return t;

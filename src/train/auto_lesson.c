@@ -23,11 +23,12 @@ typedef struct {
 /* Whether the first rows show so few values that new rows will only repeat them. */
 static bool few_valued(const slm_data *data, size_t feature)
 {
-    double seen[SAMPLE_ROWS];
+    double seen[SAMPLE_ROWS / 16 + 1] = {0};
     size_t rows = slm_min(data->rows, SAMPLE_ROWS), most = slm_max(rows / 16, 2), count = 0;
     for (size_t i = 0; i < rows && count <= most; i++) {
         size_t j = 0;
-        for (seen[count] = data->x[i * data->features + feature]; seen[j] != seen[count];)
+        seen[count] = data->x[i * data->features + feature];
+        while (j < count && seen[j] != seen[count])
             j++;
         count += j == count;
     }

@@ -46,13 +46,15 @@ static slimelm_status deal(const slm_data *data, size_t parts, size_t *part, slm
     return SLIMELM_OK;
 }
 
-/* A large table holds out fewer and smaller parts, as each says more. */
+/* A large table holds out fewer and smaller parts, as each says more. Regression gains the most
+ * from averaging folds, so gets more. */
 static slimelm_status make_folds(slm_study *study, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
     const slm_data *data = &study->data;
     size_t rows = data->rows, parts = slm_min(slm_max(rows / 600, 5), SLM_MAX_FOLDS);
-    size_t wanted = slm_min(slm_max((size_t)(FOLD_ROWS * study->effort) / rows, 2), parts);
+    size_t wanted = slm_min(
+        slm_max((size_t)(FOLD_ROWS * study->effort * (data->classes ? 1 : 1.5)) / rows, 2), parts);
     size_t *part, *train, *held;
     SLM_NEW(ctx, &memory, part, rows);
     SLM_NEW(ctx, &memory, train, rows);

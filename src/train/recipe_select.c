@@ -33,7 +33,7 @@ static slimelm_status narrow(const slm_data *data, const bool *keep, slm_data *o
         for (size_t f = 0; f < data->features; f++)
             if (keep[f])
                 out->x[count++] = data->x[i * data->features + f];
-    out->features = count / data->rows;
+    out->features = count / slm_max(data->rows, 1);
     return SLIMELM_OK;
 }
 

@@ -133,8 +133,8 @@ static void activations_are_close_over_the_whole_range(void **state)
             }
             slm_passes_for(isa)->activate(kinds, 2, SLM_BLOCK, h);
             for (int r = 0; r < SLM_BLOCK; r++) {
-                assert_near(h[r], tanhf(z[r]), 4e-7);
-                assert_near(h[SLM_BLOCK + r], expf(-fabsf(z[r])), 4e-7);
+                assert_near((double)h[r], tanhf(z[r]), 4e-7);
+                assert_near((double)h[SLM_BLOCK + r], expf(-fabsf(z[r])), 4e-7);
             }
         }
 }
@@ -155,13 +155,13 @@ static void lbfgs_finds_a_known_minimum_and_leaves_fixed_entries(void **state)
     float p[] = {-1.2F, 1}, scale[] = {0, 1};
     slm_objective objective = {.length = 2, .evaluate = rosenbrock, .iterations = 200};
     assert_ok(slm_lbfgs(&objective, p, ctx));
-    assert_near(p[0], 1, 1e-4);
-    assert_near(p[1], 1, 1e-4);
+    assert_near((double)p[0], 1, 1e-4);
+    assert_near((double)p[1], 1, 1e-4);
     p[0] = 3;
     objective.scale = scale;
     assert_ok(slm_lbfgs(&objective, p, ctx));
-    assert_near(p[0], 3, 0);
-    assert_near(p[1], 9, 1e-3);
+    assert_near((double)p[0], 3, 0);
+    assert_near((double)p[1], 9, 1e-3);
 }
 
 static void both_optimisers_reach_the_ridge_solution(void **state)
