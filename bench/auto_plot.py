@@ -22,7 +22,9 @@ PEERS = {
 OURS, THEIRS = "#c2410c", "#475569"
 
 
-def panel(axes: Axes, ours: pd.DataFrame, names: Sequence[str], form: str) -> None:
+def panel(
+    axes: Axes, ours: pd.DataFrame, names: Sequence[str], form: str, *below_marks: str
+) -> None:
     peers = protocol.recorded_peers()
     tables = {label: peers.loc[peer] for peer, label in PEERS.items()} | {"slimelm auto": ours}
     for label, table in tables.items():
@@ -33,9 +35,9 @@ def panel(axes: Axes, ours: pd.DataFrame, names: Sequence[str], form: str) -> No
         mine = table is ours
         colour = OURS if mine else THEIRS
         axes.scatter(size, score, s=110 if mine else 45, color=colour, zorder=3)
-        below = label in ("tuned SVM", "scikit-learn MLP")
+        below = label in below_marks
         axes.annotate(
-            f"{label}\n{score:{form}}, {size:,.0f}",
+            f"{label}\n{score:{form}} with {size:,.0f}",
             (size, score),
             xytext=(0, -9 if below else 9),
             textcoords="offset points",
@@ -56,9 +58,9 @@ def panel(axes: Axes, ours: pd.DataFrame, names: Sequence[str], form: str) -> No
 def draw(ours: pd.DataFrame, path: Path) -> None:
     figure = Figure(figsize=(11, 4.4), layout="constrained")
     left, right = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2)
-    panel(left, ours, protocol.CLASSIFICATION, ".1f")
+    panel(left, ours, protocol.CLASSIFICATION, ".1f", PEERS["mlp"], PEERS["lightgbm"])
     left.set(title="14 classification sets", ylabel="Mean accuracy, %")
-    panel(right, ours, protocol.REGRESSION, ".3f")
+    panel(right, ours, protocol.REGRESSION, ".3f", PEERS["mlp"], PEERS["svm"])
     right.set(title="12 regression sets", ylabel="Mean relative RMSE (better is up)")
     right.invert_yaxis()
     figure.savefig(path, dpi=110)
