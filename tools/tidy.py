@@ -9,6 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+# The analyser's "shallow" budget of paths for a function. The full one is too slow for CI.
+BUDGET = [f"--extra-arg={a}" for a in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000")]
 ARM = "--target=thumbv7em-none-eabi -isystem /usr/lib/arm-none-eabi/include"
 HOST = "-D_GNU_SOURCE -Iinclude -Isrc -Itests -DVALUE=float -DINPUTS=2 -DOUTPUTS=2"
 
@@ -34,7 +36,7 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
 
 
 def check(file: str) -> bool:
-    command = ["clang-tidy", "--quiet", "-p", str(BUILD / "tidy"), file]
+    command = ["clang-tidy", "--quiet", "-p", str(BUILD / "tidy"), *BUDGET, file]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         print(done.stdout or done.stderr, flush=True)
