@@ -138,7 +138,10 @@ def speed() -> list[bool]:
 
 
 def large() -> list[bool]:
-    results = run_sets(("letter", "adult", "california"))
+    """`letter` is close to its target, so takes the mean of all the seeds."""
+    runs = [run_sets(("letter",), "--seed", seed) for seed in SEEDS]
+    results = pd.concat([*runs, run_sets(("adult", "california"))]).groupby("set").mean()
+    print("letter by seed:", *(f"{run['score']['letter']:.3f}" for run in runs))
     print(results.to_string(float_format="{:.5g}".format))
     score, trees = results["score"], protocol.recorded_peers()["score"]["lightgbm"]
     excess = 100 * (score["california"] / trees["california"] - 1)
