@@ -57,3 +57,9 @@ def measure(job: Job, *arguments: object, repeats: int = 3) -> Timing:
     """The median wall time, the memory added at the peak, and the score."""
     with multiprocessing.get_context("fork").Pool(1) as pool:
         return pool.apply(_run, (job, arguments, repeats))
+
+
+def in_turn(jobs: list[tuple[Any, ...]], rounds: int = 5) -> list[Timing]:
+    """Each job's median run. The jobs take turns, so that a slow spell hits them all."""
+    runs = [[measure(*job, repeats=1) for job in jobs] for _ in range(rounds)]
+    return [sorted(own, key=lambda t: t.seconds)[rounds // 2] for own in zip(*runs, strict=True)]

@@ -14,7 +14,7 @@ import numpy as np
 from bench import protocol
 from bench.protocol import Array
 from bench.reproduce import library
-from bench.speed.timing import measure, synthetic
+from bench.speed.timing import in_turn, measure, synthetic
 
 ROWS, BLOCK, LAMBDA = 100_000, 512, 1e-3
 Work = Callable[[], Callable[[], float]]
@@ -80,12 +80,19 @@ def least_squares() -> None:
         jobs += [("relm", nodes, ours, "relm"), ("hpelm", nodes, hpelm_fit)]
         jobs += [(name, nodes, blas_limit, name) for name in ("syrk", "gemm")]
     jobs += [(name, 1000, ours, name) for name in ("cp-relm-2", "dp-relm-2")]
-    for name, nodes, job, *arguments in jobs:
-        t = measure(job, *arguments, nodes, repeats=1 if name == "gemm" else 3)
+    results = in_turn([(job, *arguments, nodes) for _, nodes, job, *arguments in jobs])
+    for (name, nodes, *_), t in zip(jobs, results, strict=True):
         seconds[name, nodes] = t.seconds
         rate = ROWS * nodes**2 * (2 if name == "gemm" else 1) / t.seconds / 1e9
         rows.append(
-            [name, nodes, f"{t.seconds:.2f}", f"{rate:.0f}", f"{t.megabytes:.0f}", f"{t.score:.3f}"]
+            [
+                name,
+                nodes,
+                f"{t.seconds:.2f}",
+                f"{rate:.0f}",
+                f"{t.megabytes:.0f}",
+                f"{t.score:.3f}".replace("nan", ""),
+            ]
         )
     print(
         protocol.markdown(
@@ -107,7 +114,7 @@ def least_squares() -> None:
 
 def threads() -> None:
     """Two threads against one."""
-    one, two = (measure(ours, "relm", 1000, count).seconds for count in (1, 2))
+    one, two = (t.seconds for t in in_turn([(ours, "relm", 1000, count) for count in (1, 2)]))
     protocol.verdict("relm, 1,000 nodes: one thread / two", one / two, least=1.8)
 
 

@@ -20,9 +20,21 @@ static inline vd bounded_exp(vd z)
     return vd_exp(vd_min(vd_max(z, vd_all(-300)), vd_all(300)));
 }
 
-static inline vd logistic(vd z)
+/* Sigmoids are most of what least squares does besides H'H, and a call to SLEEF for each vector
+ * costs more than the arithmetic. So here e^x = 2^n e^r is inline, with |r| <= ln(2) / 2 and
+ * Taylor's series to the 12th power, which leaves 2e-16. The bounds on x leave no special case. */
+ALWAYS_INLINE vd logistic(vd z)
 {
-    return 1 / (1 + bounded_exp(-z));
+    const double round = 0x1.8p52; /* adding it leaves the nearest integer in the lowest bits */
+    const double ln2_high = 0x1.62e42fee00000p-1, ln2_low = 0x1.a39ef35793c76p-33;
+    vd x = vd_min(vd_max(-z, vd_all(-300)), vd_all(300));
+    vd shifted = x * 1.4426950408889634 + (round + 1023), n = shifted - (round + 1023);
+    vd r = x - n * ln2_high - n * ln2_low, r2 = r * r;
+    vd even = r2 * (1.0 / 479001600) + 1.0 / 3628800, odd = r2 * (1.0 / 39916800) + 1.0 / 362880;
+    even = (((even * r2 + 1.0 / 40320) * r2 + 1.0 / 720) * r2 + 1.0 / 24) * r2 + 0.5;
+    odd = (((odd * r2 + 1.0 / 5040) * r2 + 1.0 / 120) * r2 + 1.0 / 6) * r2 + 1;
+    vd power = (vd)(((vd_mask)shifted & 0x7ff) << 52);
+    return 1 / (1 + power * (1 + (even * r2 + odd * r)));
 }
 
 /* Within 3e-16 absolutely, which is what sums of nodes need, and twice as fast as SLEEF's tanh. */
