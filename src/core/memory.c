@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -53,6 +54,13 @@ void slm_arena_free(slm_arena *arena)
         arena->last = block->previous;
         free(block);
     }
+}
+
+void slm_use_huge_pages(void *block, size_t bytes)
+{
+    const size_t page = (size_t)2 << 20, skip = (page - (uintptr_t)block % page) % page;
+    if (bytes >= skip + page) /* only advice, so a refusal does not matter */
+        (void)madvise((char *)block + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
 }
 
 static double container_limit(void)

@@ -89,8 +89,13 @@ slimelm_status slm_sums_add(slm_sums *sums, const slm_layer *pool, const slm_dat
              room, {sums->matrix}, NULL};
     SLM_ARENA(scratch);
     SLM_NEW(ctx, &scratch, j.scratch, slm_workers(ctx, j.lanes) * room);
+    double *others;
+    size_t area = (side * side + 7) / 8 * 8; /* so that every lane is aligned alike */
+    SLM_NEW(ctx, &scratch, others, (j.lanes - 1) * area);
+    slm_use_huge_pages(j.scratch, slm_workers(ctx, j.lanes) * room * sizeof *j.scratch);
+    slm_use_huge_pages(others, (j.lanes - 1) * area * sizeof *others);
     for (size_t lane = 1; lane < j.lanes; lane++)
-        SLM_NEW(ctx, &scratch, j.matrices[lane], side * side);
+        j.matrices[lane] = others + (lane - 1) * area;
     SLM_TRY(slm_parallel(ctx, "summing rows", j.lanes, add_lane, &j));
     for (size_t lane = 1; lane < j.lanes; lane++)
         SLM_TRY(slm_sums_merge(sums, j.matrices[lane], ctx));
