@@ -6,7 +6,9 @@ the Python model, before any rounding.
 
 from __future__ import annotations
 
+import os
 import sys
+import tempfile
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,7 +65,13 @@ def forest_source(model: Any) -> str:
 
 
 def mlp_source(model: Any) -> str:
-    code = emlearn.convert(model, method="loadable").save(name="peer")
+    home = os.getcwd()
+    with tempfile.TemporaryDirectory() as folder:  # emlearn compiles a copy in the current folder
+        os.chdir(folder)
+        try:
+            code = emlearn.convert(model, method="loadable").save(name="peer")
+        finally:
+            os.chdir(home)
     return f"{code}\n{OPENING} return eml_net_predict(&peer, in, INPUTS); }}"
 
 
