@@ -17,6 +17,8 @@ endforeach()
 target_link_options(test_train_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
                     LINKER:--wrap=strdup,--wrap=free)
+target_link_options(test_linalg_decompositions PRIVATE
+                    LINKER:--wrap=LAPACKE_dgesdd_work,--wrap=LAPACKE_dsyevd_work)
 
 # Programs that use the public header only: examples/NAME.c.
 file(GLOB programs CONFIGURE_DEPENDS ../examples/*.c)

@@ -38,8 +38,11 @@ def matrix(values: Array) -> tuple[object, ctypes.c_size_t, ctypes.c_size_t]:
     return np.ascontiguousarray(values, float).ctypes, rows, columns
 
 
-def train(x: Array, y: Array, tests: list[Array], settings: Mapping[str, object]) -> Record:
-    """The model's description, with its CPU `seconds` and its `outputs` for each test matrix."""
+def train(
+    x: Array, y: Array, tests: list[Array], settings: Mapping[str, object], describe: bool = False
+) -> Record:
+    """The model's `nodes`, CPU `seconds` and `outputs` for each test matrix; and its
+    `details` if it is to be described, which on a wide set takes longer than the fit."""
     options = ctypes.c_void_p(library().slimelm_options_create())
     model, text = ctypes.c_void_p(), ctypes.c_char_p()
     try:
@@ -52,8 +55,11 @@ def train(x: Array, y: Array, tests: list[Array], settings: Mapping[str, object]
         outputs = [np.empty((len(test), library().slimelm_model_outputs(model))) for test in tests]
         for test, out in zip(tests, outputs, strict=True):
             call("predict_array", model, *matrix(test), out.ctypes)
-        call("model_describe", model, ctypes.byref(text))
-        return {**json.loads(text.value or b""), "seconds": seconds, "outputs": outputs}
+        if describe:
+            call("model_describe", model, ctypes.byref(text))
+        details = json.loads(text.value)["details"] if text.value else {}
+        nodes = library().slimelm_model_nodes(model)
+        return {"nodes": nodes, "details": details, "seconds": seconds, "outputs": outputs}
     finally:
         library().slimelm_free(text)
         library().slimelm_model_free(model)
@@ -61,19 +67,21 @@ def train(x: Array, y: Array, tests: list[Array], settings: Mapping[str, object]
 
 
 def classify(split: Split, settings: Mapping[str, object]) -> Record:
-    """Size is the paper's: nodes summed over the pairs of classes, where there are pairs."""
+    """Size is the paper's: nodes summed over the pairs of classes, where there are pairs. A fit
+    for inner validation needs only its accuracy."""
     fixed = {"task": "classification", "scale": "none"}
-    model = train(split.x, split.y, [x for x, _ in split.tests], {**fixed, **settings})
-    classes = np.array(model["classes"], float)
+    outer = len(split.tests) == 1
+    pairwise = settings["method"] in ("sbelm", "belm", "rvm")
+    inputs = [x for x, _ in split.tests]
+    model = train(split.x, split.y, inputs, {**fixed, **settings}, describe=outer and pairwise)
+    classes = np.unique(split.y)
     tests = zip(model["outputs"], split.tests, strict=True)
-    per_pair = model["details"].get("nodes_per_pair")
+    record = {"accuracy": [100 * float(np.mean(classes[p.argmax(1)] == y)) for p, (_, y) in tests]}
+    if not outer:
+        return record
     pairs = len(classes) * (len(classes) - 1) / 2
-    return {
-        "accuracy": [100 * float(np.mean(classes[p.argmax(1)] == y)) for p, (_, y) in tests],
-        "size": model["nodes"] if per_pair is None else per_pair * pairs,
-        "distinct": model["nodes"],
-        "seconds": model["seconds"],
-    }
+    size = model["details"]["nodes_per_pair"] * pairs if pairwise else model["nodes"]
+    return {**record, "size": size, "seconds": model["seconds"]}
 
 
 def regress(split: Split, settings: Mapping[str, object]) -> Record:

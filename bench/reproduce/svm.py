@@ -32,7 +32,6 @@ def fit(split: Split, kernels: list[Array], cost: float) -> Record:
     return {
         "accuracy": accuracy,
         "size": int(np.count_nonzero(model.dual_coef_)),
-        "distinct": len(model.support_),
         "capped": bool(model.fit_status_),
         "bounded": bool(np.abs(model.dual_coef_).max() >= cost),
     }

@@ -3,6 +3,7 @@
 #include <cblas.h>
 #include <lapacke.h>
 #include <pthread.h>
+#include <string.h>
 
 /* The library's only global state: OpenBLAS's thread count is process-wide, so the first call in
  * lowers it and the last one out restores it. */
@@ -165,17 +166,29 @@ slimelm_status slm_qr_pivoted(size_t m, size_t n, double *a, size_t lda, size_t 
     return outcome(info, "pivoted QR factorisation", ctx);
 }
 
+/* Divide and conquer is the fastest way to eigenvalues and singular values, but now and then it
+ * fails to converge on a matrix of low rank. QR iteration then starts again from a copy. */
+
 slimelm_status slm_eigen(size_t n, double *a, size_t lda, double *values, slm_ctx *ctx)
 {
+    if (!n)
+        return SLIMELM_OK;
     SLM_ARENA(scratch);
     size_t room = 1 + (6 + BLOCK) * n + 2 * n * n, integer_room = 3 + 5 * n;
-    double *work;
+    size_t extent = lda * (n - 1) + n;
+    double *work, *copy;
     int *integers;
     SLM_NEW(ctx, &scratch, work, room);
     SLM_NEW(ctx, &scratch, integers, integer_room);
-    return outcome(LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'U', (int)n, a, lead(lda), values,
-                                       work, (int)room, integers, (int)integer_room),
-                   "eigendecomposition", ctx);
+    SLM_COPY(ctx, &scratch, copy, a, extent);
+    int info = LAPACKE_dsyevd_work(LAPACK_COL_MAJOR, 'V', 'U', (int)n, a, lead(lda), values, work,
+                                   (int)room, integers, (int)integer_room);
+    if (info > 0) {
+        memcpy(a, copy, extent * sizeof *a);
+        info = LAPACKE_dsyev_work(LAPACK_COL_MAJOR, 'V', 'U', (int)n, a, lead(lda), values, work,
+                                  (int)room);
+    }
+    return outcome(info, "eigendecomposition", ctx);
 }
 
 slimelm_status slm_tridiagonalise(size_t n, double *a, size_t lda, double *diagonal, double *beside,
@@ -193,20 +206,26 @@ slimelm_status slm_tridiagonalise(size_t n, double *a, size_t lda, double *diago
     return outcome(info, "tridiagonal reduction", ctx);
 }
 
-slimelm_status slm_svd(size_t m, size_t n, double *a, size_t lda, double *u, double *values,
-                       double *vt, slm_ctx *ctx)
+slimelm_status slm_svd(size_t n, const double *a, double *u, double *values, double *vt,
+                       slm_ctx *ctx)
 {
-    size_t k = slm_min(m, n);
-    if (!k)
+    if (!n)
         return SLIMELM_OK;
     SLM_ARENA(scratch);
-    double room, *work;
+    const int side = (int)n;
+    double room, *work, *copy;
     int *integers;
-    SLM_NEW(ctx, &scratch, integers, 8 * k);
-    LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', (int)m, (int)n, a, lead(lda), values, u, (int)m, vt,
-                        (int)k, &room, -1, integers);
+    SLM_NEW(ctx, &scratch, integers, 8 * n);
+    SLM_COPY(ctx, &scratch, copy, a, n * n);
+    LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', side, side, copy, side, values, u, side, vt, side,
+                        &room, -1, integers);
     SLM_NEW(ctx, &scratch, work, (size_t)room);
-    return outcome(LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', (int)m, (int)n, a, lead(lda), values,
-                                       u, (int)m, vt, (int)k, work, (int)room, integers),
-                   "singular value decomposition", ctx);
+    int info = LAPACKE_dgesdd_work(LAPACK_COL_MAJOR, 'S', side, side, copy, side, values, u, side,
+                                   vt, side, work, (int)room, integers);
+    if (info > 0) {
+        memcpy(copy, a, n * n * sizeof *a);
+        info = LAPACKE_dgesvd_work(LAPACK_COL_MAJOR, 'S', 'S', side, side, copy, side, values, u,
+                                   side, vt, side, work, (int)room);
+    }
+    return outcome(info, "singular value decomposition", ctx);
 }

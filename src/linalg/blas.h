@@ -58,9 +58,8 @@ slimelm_status slm_eigen(size_t n, double *a, size_t lda, double *values, slm_ct
 slimelm_status slm_tridiagonalise(size_t n, double *a, size_t lda, double *diagonal, double *beside,
                                   size_t count, double *b, size_t ldb, slm_ctx *ctx);
 
-/* The thin SVD of A (m x n), which is spoilt. With k = min(m, n): U is m x k, `values` fall, and
- * VT is k x n. */
-slimelm_status slm_svd(size_t m, size_t n, double *a, size_t lda, double *u, double *values,
-                       double *vt, slm_ctx *ctx);
+/* A = U diag(values) VT, with falling `values`. All three matrices are n x n, with no gaps. */
+slimelm_status slm_svd(size_t n, const double *a, double *u, double *values, double *vt,
+                       slm_ctx *ctx);
 
 #endif

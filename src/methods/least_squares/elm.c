@@ -15,9 +15,9 @@ static double norm(const double *values, size_t count)
     return sqrt(slm_kernels()->dot(values, values, count));
 }
 
-/* W = V D^+ U'Z, without the singular values that are only rounding. `a` is R, and is spoilt. */
-static slimelm_status pseudo_inverse(const slm_system *system, double *a, double tolerance,
-                                     double *w, slm_ctx *ctx)
+/* W = V D^+ U'Z, without the singular values that are only rounding. */
+static slimelm_status pseudo_inverse(const slm_system *system, double tolerance, double *w,
+                                     slm_ctx *ctx)
 {
     size_t n = system->nodes, outputs = system->outputs;
     SLM_ARENA(scratch);
@@ -26,7 +26,7 @@ static slimelm_status pseudo_inverse(const slm_system *system, double *a, double
     SLM_NEW(ctx, &scratch, vt, n * n);
     SLM_NEW(ctx, &scratch, values, n);
     SLM_NEW(ctx, &scratch, c, n * outputs);
-    SLM_TRY(slm_svd(n, n, a, n, u, values, vt, ctx));
+    SLM_TRY(slm_svd(n, system->a, u, values, vt, ctx));
     slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, n, outputs, n, 1, u, n, system->b, n, 0, c, n);
     for (size_t i = 0; i < n * outputs; i++)
         c[i] = values[i % n] > tolerance ? c[i] / values[i % n] : 0;
@@ -50,8 +50,7 @@ static slimelm_status minimum_norm(const slm_system *system, size_t most, slm_pa
         slm_triangular_solve(SLM_AS_IS, n, system->outputs, system->a, n, out->z, n);
         return SLIMELM_OK;
     }
-    memcpy(a, system->a, n * n * sizeof *a);
-    return pseudo_inverse(system, a, tolerance, out->z, ctx);
+    return pseudo_inverse(system, tolerance, out->z, ctx);
 }
 
 static slimelm_status ridge(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
