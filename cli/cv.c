@@ -22,7 +22,7 @@ static char *spell_lists(json_t *lists)
 
 static void print_settings(const json_t *result)
 {
-    json_t *best = json_object_get(result, "best"), *setting, *value;
+    json_t *best = json_object_get(result, "best_options"), *setting, *value;
     const char *name;
     size_t i;
     cli_grid grid = {.align = "r"};

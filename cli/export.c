@@ -50,7 +50,8 @@ static slimelm_status run(cli_call *call)
                         check ? "check" : "json");
     CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     if (check)
-        CLI_TRY(slimelm_table_read(check, call->options, &call->table, &call->err));
+        CLI_TRY(
+            slimelm_table_read_for(call->model, check, call->options, &call->table, &call->err));
 
     CLI_AUTO char *bytes = NULL;
     CLI_AUTO char *header = NULL;

@@ -22,6 +22,12 @@ SLIMELM_API const char *slimelm_model_output_name(const slimelm_model *model, si
 SLIMELM_API slimelm_status slimelm_model_describe(const slimelm_model *model, char **json,
                                                   slimelm_error *err);
 
+/* slimelm_table_read for a file that `model` will predict or be scored on. The "missing", "decimal"
+ * and "date-order" options that its training file was read with need not be given again. */
+SLIMELM_API slimelm_status slimelm_table_read_for(const slimelm_model *model, const char *path,
+                                                  const slimelm_options *options,
+                                                  slimelm_table **out, slimelm_error *err);
+
 /* Fills `out` (rows x outputs, row by row). Columns are matched by name; the target may be absent.
  * The predicted class is the most probable one, and the first of those that tie. */
 SLIMELM_API slimelm_status slimelm_predict(const slimelm_model *model, const slimelm_table *table,

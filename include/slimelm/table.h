@@ -8,7 +8,8 @@ SLIMELM_BEGIN
 
 typedef struct slimelm_table slimelm_table;
 
-/* Reads a file, or standard input if `path` is "-". Uses the "reading" options. */
+/* Reads a file, or standard input if `path` is "-". Uses the "reading" options. To predict from
+ * it, use slimelm_table_read_for. */
 SLIMELM_API slimelm_status slimelm_table_read(const char *path, const slimelm_options *options,
                                               slimelm_table **out, slimelm_error *err);
 

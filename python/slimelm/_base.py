@@ -88,12 +88,14 @@ class Estimator(Parameters):
     ) -> dict[str, Any]:
         """Writes the model as C (x.h, or x.c and x.h) or ONNX (x.onnx).
 
+        The default precision is the one that it was trained for, or else float.
+
         Returns what `slimelm export --json` prints. With rows of X as `check`, that includes
         `max_error`, and `labels_changed` for a classifier.
         """
         check_is_fitted(self)
         table = None if check is None else self._input_table(check)
-        settings = {"precision": precision or self.precision, "name": name, "self-test": self_test}
+        settings = {"precision": precision, "name": name, "self-test": self_test}
         options = Options(settings | self._running_settings())
         body, header, summary, size = Text(), Text(), Text(), ctypes.c_size_t()
         first = self._model, c_path(path)

@@ -37,6 +37,8 @@ const slimelm_options slm_default_options = {
 #undef OPTION
 };
 
+const char *const slm_precision_names[SLM_PRECISIONS] = {"double", "float", "int16", "int8"};
+
 const char *slm_option_name(size_t index)
 {
     return table[index].name;
@@ -235,12 +237,16 @@ slimelm_status slimelm_options_describe(char **json, slimelm_error *err)
 
 void slimelm_options_on_progress(slimelm_options *options, slimelm_progress_fn *fn, void *user)
 {
+    if (!options)
+        return;
     options->on_progress = fn;
     options->progress_user = user;
 }
 
 void slimelm_options_on_note(slimelm_options *options, slimelm_note_fn *fn, void *user)
 {
+    if (!options)
+        return;
     options->on_note = fn;
     options->note_user = user;
 }

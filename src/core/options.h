@@ -45,7 +45,9 @@ enum { SLM_TASK_GUESS = -1, SLM_TASK_CLASSIFICATION, SLM_TASK_REGRESSION };
 enum { SLM_SCALE_MINMAX, SLM_SCALE_STANDARD, SLM_SCALE_NONE };
 enum { SLM_DRAW_UNIFORM, SLM_DRAW_PAIRS };
 enum { SLM_SOLVER_MACKAY, SLM_SOLVER_FAST };
-enum { SLM_DOUBLE, SLM_FLOAT, SLM_INT16, SLM_INT8 };
+enum { SLM_DOUBLE, SLM_FLOAT, SLM_INT16, SLM_INT8, SLM_PRECISIONS };
+
+extern const char *const slm_precision_names[SLM_PRECISIONS];
 
 extern const slimelm_options slm_default_options;
 

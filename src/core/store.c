@@ -196,6 +196,19 @@ slimelm_status slm_load_string(const json_t *object, const char *key, slm_arena 
     return SLIMELM_OK;
 }
 
+slimelm_status slm_load_choice(const json_t *object, const char *key, const char *const *words,
+                               size_t count, int *out, slm_ctx *ctx)
+{
+    const json_t *value = json_object_get(object, key);
+    if (!value)
+        return SLIMELM_OK;
+    size_t index = slm_word_index(value, words, count);
+    if (index == count)
+        return slm_damaged(ctx, key);
+    *out = (int)index;
+    return SLIMELM_OK;
+}
+
 size_t slm_word_index(const json_t *value, const char *const *words, size_t count)
 {
     const char *text = json_string_value(value);

@@ -39,6 +39,10 @@ slimelm_status slm_load_array(const json_t *object, const char *key, size_t coun
 slimelm_status slm_load_string(const json_t *object, const char *key, slm_arena *arena, char **out,
                                slm_ctx *ctx);
 
+/* The index in `words` of an optional member. Leaves `out` alone if there is none. */
+slimelm_status slm_load_choice(const json_t *object, const char *key, const char *const *words,
+                               size_t count, int *out, slm_ctx *ctx);
+
 /* The index of the string `value` in `words`, or `count` if it is not there. */
 size_t slm_word_index(const json_t *value, const char *const *words, size_t count);
 

@@ -98,6 +98,16 @@ size_t slm_utf8_length(const char *text, size_t available)
     return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+bool slm_is_utf8(const char *text)
+{
+    for (size_t left = strlen(text), bytes; left; left -= bytes, text += bytes) {
+        bytes = slm_utf8_length(text, left);
+        if (!bytes)
+            return false;
+    }
+    return true;
+}
+
 static bool within_edits(const char *a, const char *b, int edits)
 {
     for (; *a && (*a | 0x20) == (*b | 0x20) && *b; a++)

@@ -27,6 +27,7 @@ char *slm_format_number(double value, char out[static 32]);
 
 /* The bytes in the first character, or 0 if it is not valid UTF-8. */
 size_t slm_utf8_length(const char *text, size_t available);
+bool slm_is_utf8(const char *text);
 
 /* For "did you mean": whether two short words are at most two edits apart. */
 bool slm_nearly_equal(const char *a, const char *b);

@@ -22,11 +22,34 @@ slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *are
     return SLIMELM_OK;
 }
 
+slimelm_status slm_encoder_set_conventions(slm_encoder *encoder, slm_conventions conventions,
+                                           slm_ctx *ctx)
+{
+    const char *missing = conventions.missing;
+    encoder->conventions = conventions;
+    if (missing)
+        SLM_COPY(ctx, &encoder->memory, encoder->conventions.missing, missing, strlen(missing) + 1);
+    return SLIMELM_OK;
+}
+
+slimelm_options slm_encoder_reading(const slm_encoder *encoder, const slimelm_options *options)
+{
+    slimelm_options out = *options;
+    if (!SLM_GIVEN(options, missing))
+        out.missing = encoder->conventions.missing;
+    if (!SLM_GIVEN(options, decimal))
+        out.decimal = encoder->conventions.decimal;
+    if (!SLM_GIVEN(options, date_order))
+        out.date_order = encoder->conventions.date_order;
+    return out;
+}
+
 slimelm_status slm_encoder_copy(const slm_encoder *from, slm_encoder *to, slm_ctx *ctx)
 {
     *to = *from;
     to->memory = (slm_arena){0};
     slm_arena *memory = &to->memory;
+    SLM_TRY(slm_encoder_set_conventions(to, from->conventions, ctx));
     SLM_COPY(ctx, memory, to->inputs, from->inputs, from->input_count);
     SLM_COPY(ctx, memory, to->targets, from->targets, from->target_count);
     for (size_t i = 0; i < from->input_count; i++) {

@@ -2,6 +2,7 @@
 #ifndef SLM_ENCODE_ENCODER_H
 #define SLM_ENCODE_ENCODER_H
 
+#include "core/options.h"
 #include "table/table.h"
 
 #include <math.h>
@@ -44,6 +45,7 @@ typedef struct {
     size_t columns; /* in the training table */
     bool named;     /* that table had names of its own */
     int index_base; /* its first index if it was a LIBSVM file, or -1 */
+    slm_conventions conventions;
     size_t input_count, features;
     slm_input *inputs;
     size_t target_count; /* 1 for classification */
@@ -67,6 +69,12 @@ static inline size_t slm_encoder_outputs(const slm_encoder *encoder)
 
 void slm_encoder_free(slm_encoder *encoder);
 slimelm_status slm_encoder_copy(const slm_encoder *from, slm_encoder *to, slm_ctx *ctx);
+
+/* `options` for reading a later file. The encoder's conventions fill in those that were not given,
+ * and do not count as given: a file that plainly has another decimal mark is still read rightly. */
+slimelm_options slm_encoder_reading(const slm_encoder *encoder, const slimelm_options *options);
+slimelm_status slm_encoder_set_conventions(slm_encoder *encoder, slm_conventions conventions,
+                                           slm_ctx *ctx);
 
 /* Keeps the features where `keep` is true, in order, and drops inputs that are left with none. */
 void slm_encoder_keep(slm_encoder *encoder, const bool *keep);

@@ -2,11 +2,11 @@
 #include "encode/roles.h"
 
 #include "core/text.h"
+#include "encode/rows.h"
+#include "encode/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_GUESSED_CLASSES = 20 };
 
 typedef struct {
     const slimelm_table *table;
@@ -147,25 +147,15 @@ static slimelm_status choose_rows(job *j, double *values, slm_ctx *ctx)
 {
     slm_roles *r = j->roles;
     slm_rows all = slm_all_rows(j->table);
-    bool *skip, weighted = r->weights != SLM_NO_COLUMN;
-    size_t *index, unlabelled = 0, first = 0;
+    bool *skip;
+    size_t unlabelled = 0, first = 0;
     char where[256];
     SLM_NEW(ctx, &j->scratch, skip, all.count);
-    SLM_NEW(ctx, &j->scratch, index, all.count);
     SLM_TRY(find_unlabelled(j, values, skip, ctx));
-    if (weighted)
-        SLM_TRY(slm_column_numbers(j->table, r->weights, all, values, 1, ctx));
-    for (size_t i = 0; i < all.count; i++) {
+    SLM_TRY(slm_weighed_rows(j->table, all, skip, r->weights, &r->memory, &r->rows, ctx));
+    for (size_t i = 0; i < all.count; i++)
         if (skip[i] && !unlabelled++)
             first = i;
-        if (!skip[i] && weighted && !(values[i] >= 0))
-            return slm_fail(ctx, SLIMELM_EDATA, "%s: the weight in column '%s' is %s",
-                            slm_table_where(j->table, i, where),
-                            slm_column_name(j->table, r->weights),
-                            isnan(values[i]) ? "missing" : "negative");
-        if (!skip[i] && (!weighted || values[i] > 0))
-            index[r->rows.count++] = i;
-    }
     if (unlabelled == all.count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s: no row has a value for the target '%s'; see --target",
@@ -176,25 +166,34 @@ static slimelm_status choose_rows(job *j, double *values, slm_ctx *ctx)
         slm_note(ctx, "skipped %zu row%s with no target (%s%s)", unlabelled,
                  unlabelled > 1 ? "s" : "", unlabelled > 1 ? "the first is " : "",
                  slm_table_where(j->table, first, where));
-    if (r->rows.count < all.count)
-        SLM_COPY(ctx, &r->memory, r->rows.index, index, r->rows.count);
     return SLIMELM_OK;
 }
 
 static bool are_few_whole_numbers(const double *values, size_t count)
 {
-    double seen[MOST_GUESSED_CLASSES];
+    double seen[SLM_MOST_GUESSED_CLASSES];
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++) {
         size_t k = 0;
         while (k < distinct && seen[k] != values[i])
             k++;
-        if (k == MOST_GUESSED_CLASSES || values[i] != floor(values[i]))
+        if (k == SLM_MOST_GUESSED_CLASSES || values[i] != floor(values[i]))
             return false;
         if (k == distinct)
             seen[distinct++] = values[i];
     }
     return true;
+}
+
+slimelm_status slm_require_two_classes(const char *target, char *const *classes, size_t count,
+                                       slm_ctx *ctx)
+{
+    if (count != 1)
+        return SLIMELM_OK;
+    return slm_fail(
+        ctx, SLIMELM_EDATA,
+        "the target '%s' has only one class, '%.60s', and classification needs two or more", target,
+        classes[0]);
 }
 
 static slimelm_status list_classes(job *j, slm_ctx *ctx)
@@ -208,12 +207,11 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
             ctx, SLIMELM_ELIMIT,
             "%s: the target '%s' has %zu classes, past the limit of %d; see --target and --task",
             file, target_name(j, 0), levels.count, SLM_MAX_CLASSES);
-    if (levels.count == 1 && !j->first_batch)
-        return slm_fail(
-            ctx, SLIMELM_EDATA,
-            "%s: the target '%s' has only one class, '%.60s', and classification needs two or more",
-            file, target_name(j, 0), levels.text[0]);
-    if (levels.count > MOST_GUESSED_CLASSES && 2 * levels.count > r->rows.count)
+    if (!j->first_batch)
+        SLM_TRY(slm_explain(
+            ctx, slm_require_two_classes(target_name(j, 0), levels.text, levels.count, ctx), "%s",
+            file));
+    if (levels.count > SLM_MOST_GUESSED_CLASSES && 2 * levels.count > r->rows.count)
         slm_note(
             ctx,
             "the target '%s' has %zu classes in %zu rows; is it the right column? (see --target)",

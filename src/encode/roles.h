@@ -10,6 +10,12 @@
 slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_options *options,
                                       slm_roles *out, slm_ctx *ctx);
 
+/* A target of whole numbers is taken as classes if it has no more than this many. */
+enum { SLM_MOST_GUESSED_CLASSES = 20 };
+
+slimelm_status slm_require_two_classes(const char *target, char *const *classes, size_t count,
+                                       slm_ctx *ctx);
+
 /* What the options say of a column, as a set. */
 enum {
     SLM_ROLE_TARGET = 1,
@@ -24,10 +30,6 @@ enum {
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
                                  const uint8_t *marks, bool keep_constants, slm_roles *roles,
                                  slm_ctx *ctx);
-
-/* Notes two of a column's levels (over `rows` rows) that look like spellings of one. */
-slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,
-                                  const slm_levels *levels, size_t rows, slm_ctx *ctx);
 
 /* Warns of inputs that give the target away. */
 slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx);

@@ -19,6 +19,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
     outline->columns -= roles->weights + 1 == outline->columns && slm_may_end_with_weights(table);
     outline->named = slm_table_is_named(table);
     outline->index_base = slm_table_index_base(table);
+    SLM_TRY(slm_encoder_set_conventions(outline, slm_table_conventions(table), ctx));
     outline->input_count = roles->input_count;
     outline->target_count = roles->target_count;
     outline->class_count = roles->class_count;

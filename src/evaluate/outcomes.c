@@ -1,9 +1,8 @@
 #include "evaluate/outcomes.h"
 
 #include "core/options.h"
+#include "encode/rows.h"
 #include "model/predict.h"
-
-#include <string.h>
 
 void slm_outcomes_free(slm_outcomes *outcomes)
 {
@@ -27,43 +26,27 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
     size_t targets = out->targets = encoder->target_count;
     out->classes = encoder->class_count;
     out->outputs = slm_encoder_outputs(encoder);
+    SLM_TRY(slm_usable_rows(encoder, table, rows, weights, &out->memory, &rows, ctx));
+    out->rows = rows.count;
     SLM_NEW(ctx, &out->memory, out->index, rows.count);
     SLM_NEW(ctx, &out->memory, out->truth, slm_times(rows.count, targets));
     SLM_NEW(ctx, &out->memory, out->weight, rows.count);
     SLM_TRY(slm_read_targets(encoder, table, rows, out->truth, ctx));
     SLM_TRY(read_weights(table, rows, weights, out->weight, ctx));
-    for (size_t i = 0; i < rows.count; i++) {
-        bool complete = true;
-        for (size_t t = 0; t < targets; t++)
-            complete &= !isnan(out->truth[i * targets + t]);
-        char where[256];
-        if (complete && !(out->weight[i] >= 0))
-            return slm_fail(ctx, SLIMELM_EDATA, "%s: the weight in column '%s' is %s",
-                            slm_table_where(table, slm_row(rows, i), where),
-                            slm_column_name(table, weights),
-                            isnan(out->weight[i]) ? "missing" : "negative");
-        if (!complete || out->weight[i] == 0)
-            continue;
-        memmove(out->truth + out->rows * targets, out->truth + i * targets,
-                targets * sizeof *out->truth);
-        out->weight[out->rows] = out->weight[i];
-        out->index[out->rows++] = slm_row(rows, i);
-    }
+    for (size_t i = 0; i < rows.count; i++)
+        out->index[i] = slm_row(rows, i);
     if (out->rows == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no row to score: none has a value for '%s'%s",
                         slm_table_name(table), encoder->targets[0].name,
                         weights == SLM_NO_COLUMN ? "" : " and a weight above 0");
     SLM_NEW(ctx, &out->memory, out->predicted, slm_times(out->rows, out->outputs));
-    return slm_predict_rows(model, table, (slm_rows){out->index, 0, out->rows}, out->predicted,
-                            ctx);
+    return slm_predict_rows(model, table, rows, out->predicted, ctx);
 }
 
 static void note_unscored(const slm_outcomes *o, const slimelm_table *table, slm_ctx *ctx)
 {
-    size_t skipped = slimelm_table_rows(table) - o->rows, unseen = 0, first = 0;
-    if (skipped)
-        slm_note(ctx, "skipped %zu row%s with no target%s", skipped, skipped == 1 ? "" : "s",
-                 ctx->call->options->weights ? " or a weight of 0" : "");
+    size_t unseen = 0, first = 0;
+    slm_note_skipped(slimelm_table_rows(table) - o->rows, ctx->call->options->weights != NULL, ctx);
     for (size_t i = 0; i < o->rows && o->classes; i++)
         if (o->truth[i] < 0 && unseen++ == 0)
             first = o->index[i];

@@ -149,7 +149,7 @@ static void add_opening(const slm_c_request *request, writer *w)
     const char *real = p->precision == SLM_DOUBLE ? "double" : "float";
     bool classifies = p->model->encoder.class_count > 0;
     slm_text_printf(w->comment, "/* %s: a model exported by slimelm %s, in %s. Do not edit.\n *\n",
-                    request->prefix, SLM_VERSION, slm_precision_name(p->precision));
+                    request->prefix, SLM_VERSION, slm_precision_names[p->precision]);
     slm_text_printf(w->comment,
                     " *     %s in[%s_INPUTS], out[%s_OUTPUTS];\n"
                     " *     ... set each input, at the position named below ...\n"

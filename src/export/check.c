@@ -129,7 +129,7 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
     SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, ctx));
     double error = typical_error(p, exact, exported);
-    const char *name = slm_precision_name(p->precision);
+    const char *name = slm_precision_names[p->precision];
     if (error > tolerable[p->precision])
         slm_note(ctx,
                  "%s may not hold this model: on made-up rows its answers typically move by %.2g "

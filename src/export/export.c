@@ -43,19 +43,21 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     const char *ending = strrchr(file, '.') ? strrchr(file, '.') : "";
     j->onnx = SLM_GIVEN(options, export_format) ? options->export_format == FORMAT_ONNX
                                                 : strcasecmp(ending, ".onnx") == 0;
-    if (j->onnx && slm_is_integer(options->precision))
+    bool as_trained =
+        !SLM_GIVEN(options, precision) && !(j->onnx && slm_is_integer(model->precision));
+    int precision = as_trained ? model->precision : options->precision;
+    if (j->onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
-                        slm_precision_name(options->precision));
+                        slm_precision_names[precision]);
     if (j->onnx && options->self_test)
         return slm_fail(ctx, SLIMELM_EINVAL, "--self-test is for C, not ONNX");
     SLM_TRY(slm_c_prefix(options->prefix, file, &j->prefix, ctx));
     if (!j->onnx && strcmp(ending, ".c") == 0)
         SLM_TRY(name_header(file, &j->header_name, ctx));
     j->c = (slm_c_request){&j->program, j->prefix.data, j->header_name.data, options->self_test};
-    return slm_program_create(model, options->precision, &j->program, ctx);
+    return slm_program_create(model, precision, &j->program, ctx);
 }
 
-/* A model trained to a budget is easily exported at the wrong precision. */
 static void check_budget(const job *j, slm_ctx *ctx)
 {
     const slimelm_model *model = j->program.model;
@@ -65,7 +67,7 @@ static void check_budget(const job *j, slm_ctx *ctx)
             slm_note(ctx, "this export takes %zu bytes, and the model was trained for %.0f; %s",
                      bytes, d->value,
                      (double)slm_program_bytes(&j->program) > d->value
-                         ? "give the --precision that it was trained with"
+                         ? "leave out --precision to get the one that it was trained for"
                          : "the self-test's rows are the difference");
 }
 
@@ -123,7 +125,7 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
         SLM_TRY(slm_onnx_write(&j.program, j.prefix.data, &file, &bytes, ctx));
     json_auto_t *summary =
         json_pack("{ss ss sI}", "format", j.onnx ? "onnx" : "c", "precision",
-                  slm_precision_name(j.program.precision), "bytes", (json_int_t)bytes);
+                  slm_precision_names[j.program.precision], "bytes", (json_int_t)bytes);
     if (!j.onnx) {
         slm_json_set(&summary, "stack_bytes", slm_json_count(slm_c_stack(&j.c)));
         slm_json_set(&summary, "name", json_string(j.prefix.data));

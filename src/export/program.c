@@ -9,12 +9,6 @@
 
 const size_t slm_c_sizes[SLM_C_TYPES] = {8, 4, 4, 2, 2, 1, 1};
 
-const char *slm_precision_name(int precision)
-{
-    static const char *const names[] = {"double", "float", "int16", "int8"};
-    return names[precision];
-}
-
 slimelm_status slm_program_add(slm_program *p, slm_array_id id, slm_c_type type, size_t count,
                                size_t columns, slm_ctx *ctx)
 {

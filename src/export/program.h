@@ -68,8 +68,6 @@ static inline bool slm_is_integer(int precision)
     return precision == SLM_INT16 || precision == SLM_INT8;
 }
 
-const char *slm_precision_name(int precision);
-
 static inline bool slm_program_has(const slm_program *program, slm_node_kind kind)
 {
     return program->first[kind + 1] > program->first[kind];

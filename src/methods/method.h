@@ -32,12 +32,14 @@ typedef struct slm_method {
     /* The training options that `fit` honours. The driver adds those that it applies itself:
      * --seed, --scale, --refine, --select-inputs, --max-bytes and --precision. */
     uint64_t options;
-    bool own_pool; /* the driver draws no pool */
-    bool selects;  /* model->kept is reported */
+    bool own_pool;  /* the driver draws no pool */
+    bool selects;   /* model->kept is reported */
+    bool by_passes; /* accumulators can train it, by methods/bayes/passes.h */
 
-    /* Fills in defaults for options that were not given, such as `nodes`, `scale` or `solver`,
-     * and may refuse a combination. It runs before the encoder is fitted. May be NULL. */
-    slimelm_status (*configure)(slimelm_options *options, size_t rows, slm_ctx *ctx);
+    /* These run before the encoder is fitted, and may be NULL. The first fills in options that were
+     * not given, such as `nodes` or `scale`. The second refuses what the method cannot do. */
+    void (*set_defaults)(slimelm_options *options, size_t rows);
+    slimelm_status (*check)(const slimelm_options *options, size_t rows, slm_ctx *ctx);
 
     /* `model` arrives with its encoder. Call slm_model_set_nodes and fill the head, and for
      * regression the intervals. The driver then checks that every number is finite, drops unused

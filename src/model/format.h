@@ -8,7 +8,8 @@
 #define SLM_MODEL_FORMAT "slimelm-model"
 enum { SLM_MODEL_VERSION = 1 };
 
-extern const char *const slm_head_names[3];
+extern const char *const slm_head_names[3], *const slm_decimal_names[2],
+                                                *const slm_date_order_names[2];
 
 /* These return NULL if there is no memory. */
 json_t *slm_encoder_to_json(const slm_encoder *encoder);

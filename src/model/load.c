@@ -98,6 +98,8 @@ static slimelm_status load_training(const json_t *object, slimelm_model *model, 
         return slm_damaged(ctx, "method");
     memcpy(model->method, method, strlen(method) + 1);
     SLM_TRY(slm_load_count(object, "rows", SIZE_MAX, &model->rows, ctx));
+    SLM_TRY(slm_load_choice(object, "precision", slm_precision_names, SLM_PRECISIONS,
+                            &model->precision, ctx));
     if (json_object_get(object, "kept"))
         SLM_TRY(load_kept(json_object_get(object, "kept"), model, ctx));
 

@@ -101,6 +101,16 @@ static slimelm_status load_input(const json_t *object, slm_encoder *encoder, boo
     return encoder->features > SLM_MAX_FEATURES ? slm_damaged(ctx, "inputs") : SLIMELM_OK;
 }
 
+static slimelm_status load_conventions(const json_t *object, slm_encoder *encoder, slm_ctx *ctx)
+{
+    slm_conventions *said = &encoder->conventions;
+    *said = (slm_conventions){NULL, -1, -1};
+    if (json_object_get(object, "missing"))
+        SLM_TRY(slm_load_string(object, "missing", &encoder->memory, &said->missing, ctx));
+    SLM_TRY(slm_load_choice(object, "decimal", slm_decimal_names, 2, &said->decimal, ctx));
+    return slm_load_choice(object, "date_order", slm_date_order_names, 2, &said->date_order, ctx);
+}
+
 slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm_ctx *ctx)
 {
     const json_t *inputs, *targets, *named = json_object_get(object, "named");
@@ -121,6 +131,7 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
         SLM_TRY(slm_load_count(object, "index_base", 1, &base, ctx));
         out->index_base = (int)base;
     }
+    SLM_TRY(load_conventions(object, out, ctx));
 
     SLM_ARENA(scratch);
     bool *taken;

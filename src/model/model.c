@@ -7,7 +7,10 @@
 slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx)
 {
     *out = calloc(1, sizeof **out);
-    return *out ? SLIMELM_OK : slm_no_memory(ctx);
+    if (!*out)
+        return slm_no_memory(ctx);
+    (*out)->precision = SLM_FLOAT;
+    return SLIMELM_OK;
 }
 
 void slimelm_model_free(slimelm_model *model)

@@ -52,7 +52,8 @@ enum { SLM_MAX_DETAILS = 16 };
 struct slimelm_model {
     slm_arena memory; /* owns every array but the encoder's and the layer's */
     char method[32];
-    size_t rows; /* trained on */
+    size_t rows;   /* trained on */
+    int precision; /* trained for, and so exported at unless another is asked for */
     slm_encoder encoder;
     slm_layer layer;
     slm_head head;
@@ -66,7 +67,7 @@ struct slimelm_model {
     size_t detail_count;
     slm_detail details[SLM_MAX_DETAILS];
 
-    char *update_state; /* JSON that only train/update.c reads, or NULL */
+    char *update_state; /* JSON that only train/online/update.c reads, or NULL */
 };
 
 slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx);

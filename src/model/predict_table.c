@@ -19,6 +19,19 @@ slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table 
     return slm_predict_raw(model, raw, rows.count, out, ctx);
 }
 
+slimelm_status slimelm_table_read_for(const slimelm_model *model, const char *path,
+                                      const slimelm_options *options, slimelm_table **out,
+                                      slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!model)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
+    slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
+    return slimelm_table_read(path, &reading, out, err);
+}
+
 static slimelm_status check(const slimelm_model *model, const slimelm_table *table, const void *out,
                             slm_ctx *ctx)
 {

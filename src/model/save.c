@@ -5,6 +5,8 @@
 #include <string.h>
 
 const char *const slm_head_names[3] = {"linear", "softmax", "pairwise"};
+const char *const slm_decimal_names[2] = {"point", "comma"};
+const char *const slm_date_order_names[2] = {"day-first", "month-first"};
 
 static json_t *input_to_json(const slm_input *input)
 {
@@ -36,6 +38,16 @@ static json_t *input_to_json(const slm_input *input)
     return object;
 }
 
+static void add_conventions(json_t **object, const slm_conventions *said)
+{
+    if (said->missing)
+        slm_json_set(object, "missing", json_string(said->missing));
+    if (said->decimal >= 0)
+        slm_json_set(object, "decimal", json_string(slm_decimal_names[said->decimal]));
+    if (said->date_order >= 0)
+        slm_json_set(object, "date_order", json_string(slm_date_order_names[said->date_order]));
+}
+
 json_t *slm_encoder_to_json(const slm_encoder *encoder)
 {
     json_t *inputs = json_array(), *targets = json_array(), *object = json_object();
@@ -49,6 +61,7 @@ json_t *slm_encoder_to_json(const slm_encoder *encoder)
     slm_json_set(&object, "named", json_boolean(encoder->named));
     if (encoder->index_base >= 0)
         slm_json_set(&object, "index_base", json_integer(encoder->index_base));
+    add_conventions(&object, &encoder->conventions);
     slm_json_set(&object, "inputs", inputs);
     slm_json_set(&object, "targets", targets);
     slm_json_set(&object, "classes", slm_json_strings(encoder->classes, encoder->class_count));
@@ -132,6 +145,8 @@ slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json, sl
     json_t *training =
         json_pack("{ss sI}", "method", model->method, "rows", (json_int_t)model->rows);
     slm_add_training_facts(&training, model);
+    if (model->precision != SLM_FLOAT)
+        slm_json_set(&training, "precision", json_string(slm_precision_names[model->precision]));
     slm_json_set(&root, "encoder", slm_encoder_to_json(&model->encoder));
     slm_json_set(&root, "nodes", slm_layer_to_json(&model->layer));
     slm_json_set(&root, "head", head_to_json(&model->head, nodes));

@@ -68,7 +68,6 @@ static void add_export(slm_report *r, const json_t *facts)
 
 static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
 {
-    static const char *const names[] = {"double", "float", "int16", "int8"};
     slimelm_options options = *ctx->call->options;
     options.precision = precision;
     options.given |= SLM_OPT(precision);
@@ -79,7 +78,7 @@ static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
         slimelm_export_describe(r->model, NULL, r->table, &options, &text, &err);
     if (status == SLIMELM_ENOMEM || status == SLIMELM_ECANCELLED)
         return slm_fail(ctx, status, "%s", err.message);
-    slm_text_printf(&r->html, "\n<tr><th>%s", names[precision]);
+    slm_text_printf(&r->html, "\n<tr><th>%s", slm_precision_names[precision]);
     if (status != SLIMELM_OK) {
         slm_html_text(&r->html, "<td colspan=4 style='white-space:normal'>", err.message, "");
         return SLIMELM_OK;

@@ -11,19 +11,10 @@ slimelm_status slimelm_table_create(size_t rows, slimelm_table **out, slimelm_er
     SLM_ENTER(ctx, NULL, err);
     if (!out)
         return slm_fail(ctx, SLIMELM_EINVAL, "the place for the table must not be NULL");
+    *out = NULL;
     SLM_TRY(slm_table_new("the table", 1, out, ctx));
     (*out)->rows = rows;
     return SLIMELM_OK;
-}
-
-static bool is_utf8(const char *text)
-{
-    for (size_t left = strlen(text), bytes; left; left -= bytes, text += bytes) {
-        bytes = slm_utf8_length(text, left);
-        if (!bytes)
-            return false;
-    }
-    return true;
 }
 
 static slimelm_status check_column(const slimelm_table *table, const char *name, bool has_values,
@@ -34,7 +25,7 @@ static slimelm_status check_column(const slimelm_table *table, const char *name,
                         "columns are added to a table from slimelm_table_create");
     if (!has_values && table->rows)
         return slm_fail(ctx, SLIMELM_EINVAL, "a column's values must not be NULL");
-    if (name && !is_utf8(name))
+    if (name && !slm_is_utf8(name))
         return slm_fail(ctx, SLIMELM_EINVAL, "the column name '%s' is not UTF-8", name);
     if (name && slm_column_find(table, name) != SIZE_MAX)
         return slm_fail(ctx, SLIMELM_EINVAL, "the table already has a column '%s'", name);
@@ -95,7 +86,7 @@ static slimelm_status store_levels(slimelm_table *table, const char *const *leve
                                    slm_cell *out, slm_ctx *ctx)
 {
     for (size_t k = 0; k < count; k++) {
-        if (!levels || !levels[k] || !is_utf8(levels[k]))
+        if (!levels || !levels[k] || !slm_is_utf8(levels[k]))
             return slm_fail(ctx, SLIMELM_EINVAL, "level %zu of a text column is not UTF-8 text", k);
         size_t length = strlen(levels[k]);
         double value = NAN;

@@ -135,11 +135,28 @@ static slm_cell_kind classify_word(const char *text, size_t length, bool usual, 
     return slm_parse_date(text, length, true, value);
 }
 
+/* A number in the list stands for every spelling of it, as -999 does for -999.0. */
+static bool is_named_missing(const char *list, const char *text, size_t length)
+{
+    double value, listed;
+    if (slm_in_list(list, text, length, false))
+        return true;
+    if (!strpbrk(list, "0123456789") || slm_parse_number(text, length, &value) == SLM_CELL_TEXT)
+        return false;
+    for (const char *end; *list; list = end + (*end == ',')) {
+        end = strchrnul(list, ',');
+        if (slm_parse_number(list, (size_t)(end - list), &listed) != SLM_CELL_TEXT &&
+            listed == value)
+            return true;
+    }
+    return false;
+}
+
 slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const char *missing)
 {
     if (!length)
         return SLM_CELL_EMPTY;
-    if (missing && slm_in_list(missing, text, length, false))
+    if (missing && is_named_missing(missing, text, length))
         return slm_cell_make(words, text, length, SLM_CELL_MISSING, NAN);
     slm_cell cell = SLM_CELL_EMPTY;
     if (length <= LONGEST_PACKED && (slm_is_digit(*text) || *text == '-')) {

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { COLUMN_BYTES = 256 }; /* about what a column costs, with its name, before any cell */
 
@@ -21,6 +20,7 @@ slimelm_status slm_table_new(const char *name, size_t stores, slimelm_table **ou
         return slm_no_memory(ctx);
     }
     table->store_count = stores;
+    table->conventions = (slm_conventions){NULL, SLM_GUESS, SLM_GUESS};
     *out = table;
     return SLIMELM_OK;
 }
@@ -99,7 +99,6 @@ slimelm_status slm_table_add_column(slimelm_table *table, const char *name, bool
 
 slimelm_status slm_table_copy_columns(const slimelm_table *from, slimelm_table *to, slm_ctx *ctx)
 {
-
     for (size_t j = to->count; j < from->count; j++) {
         SLM_TRY(slm_table_add_column(to, from->names.text[j], from->columns[j].sparse, ctx));
         slm_style *style = &to->columns[j].style;
@@ -107,16 +106,6 @@ slimelm_status slm_table_copy_columns(const slimelm_table *from, slimelm_table *
         style->unlisted = slm_cell_copy(to->stores, style->unlisted);
     }
     return to->stores->failed ? slm_no_memory(ctx) : SLIMELM_OK;
-}
-
-/* Page faults are a fifth of the time that reading takes, unless pages are large. */
-static void ask_for_large_pages(void *start, size_t bytes)
-{
-#ifdef MADV_HUGEPAGE
-    size_t offset = (uintptr_t)start % 4096;
-    if (bytes >= 8 << 20)
-        (void)madvise((char *)start - offset, offset + bytes, MADV_HUGEPAGE);
-#endif
 }
 
 slimelm_status slm_table_reserve(slimelm_table *table, size_t more, size_t expected, slm_ctx *ctx)
@@ -136,7 +125,7 @@ slimelm_status slm_table_reserve(slimelm_table *table, size_t more, size_t expec
     SLM_TRY(slm_table_check_memory(table, (double)growth, ctx));
     RESIZE(ctx, table->lines, capacity);
     RESIZE(ctx, table->block, slm_max(cells, 1));
-    ask_for_large_pages(table->block, cells * sizeof(slm_cell));
+    slm_use_huge_pages(table->block, cells * sizeof(slm_cell)); /* saves a fifth of the time */
     for (size_t j = table->count; j--;) {
         if (table->columns[j].sparse)
             continue;

@@ -47,6 +47,7 @@ struct slimelm_table {
     slm_arena memory;
     const char *name;
     slm_origin origin;
+    slm_conventions conventions;
     bool named;
     size_t rows, row_capacity;
     size_t *lines;   /* where each row starts in its file */

@@ -102,6 +102,8 @@ slimelm_status slimelm_table_describe(const slimelm_table *table, char **json, s
 {
     static const char *const types[] = {"empty", "number", "boolean", "date", "text"};
     SLM_ENTER(ctx, NULL, err);
+    if (json)
+        *json = NULL;
     if (!table || !json)
         return slm_fail(ctx, SLIMELM_EINVAL, "the table and the result must not be NULL");
     json_t *columns = json_array();

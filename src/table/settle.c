@@ -125,7 +125,8 @@ static int8_t presume_decimal(char delimiter, const census *counts)
     return delimiter == ';' ? SLM_DECIMAL_COMMA : SLM_DECIMAL_POINT;
 }
 
-/* A column follows its own cells, or else the other columns if they agree. */
+/* A column follows its own cells, or else the other columns if they agree, or else the mark that
+ * a model remembers. */
 static void settle_decimal(slimelm_table *table, size_t column, const census *counts, evidence *e,
                            slm_ctx *ctx)
 {
@@ -134,6 +135,10 @@ static void settle_decimal(slimelm_table *table, size_t column, const census *co
            commas = counts->kinds[SLM_CELL_COMMA_OR_GROUP];
     style->decimal = majority(counts->kinds[SLM_CELL_POINT], counts->kinds[SLM_CELL_COMMA]);
     bool presumed = style->decimal == SLM_GUESS && !e->marks[0] == !e->marks[1];
+    if (presumed && ctx->call->options->decimal != SLM_GUESS && points + commas) {
+        style->decimal = (int8_t)ctx->call->options->decimal;
+        return;
+    }
     if (style->decimal == SLM_GUESS && points + commas)
         style->decimal = presumed ? presume_decimal(table->origin.delimiter, counts)
                                   : majority(e->marks[0], e->marks[1]);
@@ -167,17 +172,18 @@ static void settle_marks(slimelm_table *table, const census *counts, slm_ctx *ct
     for (size_t j = 0; j < table->count; j++) {
         slm_style *style = &table->columns[j].style;
         const size_t *kinds = counts[j].kinds;
-        if (options->decimal != SLM_GUESS)
+        if (SLM_GIVEN(options, decimal))
             style->decimal = (int8_t)options->decimal;
         else if (style->decimal == SLM_GUESS)
             settle_decimal(table, j, &counts[j], &e, ctx);
-        if (options->date_order != SLM_GUESS)
+        if (SLM_GIVEN(options, date_order))
             style->date_order = (int8_t)options->date_order;
         if (style->date_order == SLM_GUESS)
             style->date_order = majority(kinds[SLM_CELL_DAY_FIRST], kinds[SLM_CELL_MONTH_FIRST]);
         if (style->date_order == SLM_GUESS && kinds[SLM_CELL_EITHER_FIRST] &&
             !(e.orders[0] && e.orders[1]))
-            style->date_order = majority(e.orders[0], e.orders[1]);
+            style->date_order = e.orders[0] + e.orders[1] ? majority(e.orders[0], e.orders[1])
+                                                          : (int8_t)options->date_order;
     }
 }
 

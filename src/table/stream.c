@@ -1,3 +1,4 @@
+#include "core/text.h"
 #include "table/reader.h"
 
 #include <stdlib.h>
@@ -24,6 +25,8 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
     if (options->input_format == SLM_GUESS && stream->format == &slm_format_libsvm &&
         (options->given & (SLM_OPT(delimiter) | SLM_OPT(quote))))
         stream->format = &slm_format_delimited;
+    if (options->missing && !slm_is_utf8(options->missing))
+        return slm_fail(ctx, SLIMELM_EINVAL, "--missing takes UTF-8 text");
     uint64_t unused = options->given & slm_option_group("reading") & ~stream->format->options &
                       ~SLM_OPT(input_format);
     if (unused)
@@ -64,6 +67,18 @@ static slimelm_status remember(slimelm_table *shape, const slimelm_table *batch,
     return slm_table_copy_columns(batch, shape, ctx);
 }
 
+static slimelm_status record_conventions(slimelm_table *table, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    slm_conventions *said = &table->conventions;
+    said->decimal = options->decimal;
+    said->date_order = options->date_order;
+    if (options->missing)
+        SLM_COPY(ctx, &table->memory, said->missing, options->missing,
+                 strlen(options->missing) + 1);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **out, slm_ctx *ctx)
 {
     *out = NULL;
@@ -79,6 +94,7 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     const char *sheet = table->origin.sheet;
     if (sheet)
         SLM_COPY(ctx, &table->memory, table->origin.sheet, sheet, strlen(sheet) + 1);
+    SLM_TRY(record_conventions(table, ctx));
     SLM_TRY(stream->format->read(stream, table, rows, &local));
     stream->ended = table->rows < rows;
     if (stream->batches++ && !table->rows)
@@ -136,6 +152,8 @@ slimelm_status slimelm_table_read(const char *path, const slimelm_options *optio
                                   slimelm_table **out, slimelm_error *err)
 {
     SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
     if (!path || !out)
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "the path and the place for the table must not be NULL");

@@ -28,7 +28,13 @@ static inline slm_rows slm_all_rows(const slimelm_table *table)
     return (slm_rows){.count = slimelm_table_rows(table)};
 }
 
-typedef enum { SLM_COLUMN_NUMBER, SLM_COLUMN_TEXT } slm_column_type;
+/* What the user said that a file's cells mean. A model remembers it for later files. */
+typedef struct {
+    char *missing;           /* --missing, or NULL */
+    int decimal, date_order; /* the word of each option, or -1 */
+} slm_conventions;
+
+slm_conventions slm_table_conventions(const slimelm_table *table);
 
 size_t slm_table_columns(const slimelm_table *table);
 
@@ -50,7 +56,6 @@ int slm_table_index_base(const slimelm_table *table);
 
 /* Unique within the table, and valid UTF-8. */
 const char *slm_column_name(const slimelm_table *table, size_t column);
-slm_column_type slm_column_type_of(const slimelm_table *table, size_t column);
 
 /* The column with exactly this name, or SIZE_MAX. Takes constant time. */
 size_t slm_column_find(const slimelm_table *table, const char *name);

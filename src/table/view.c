@@ -41,6 +41,11 @@ bool slm_table_is_plain(const slimelm_table *table)
     return !table->origin.format;
 }
 
+slm_conventions slm_table_conventions(const slimelm_table *table)
+{
+    return table->conventions;
+}
+
 int slm_table_index_base(const slimelm_table *table)
 {
     return table->origin.indexed ? (int)table->origin.index_base : -1;
@@ -59,11 +64,6 @@ size_t slm_column_find(const slimelm_table *table, const char *name)
 slm_content slm_column_content(const slimelm_table *table, size_t column)
 {
     return table->columns[column].style.content;
-}
-
-slm_column_type slm_column_type_of(const slimelm_table *table, size_t column)
-{
-    return slm_column_content(table, column) == SLM_WORDS ? SLM_COLUMN_TEXT : SLM_COLUMN_NUMBER;
 }
 
 bool slm_column_is_nominal(const slimelm_table *table, size_t column)

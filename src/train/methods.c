@@ -1,7 +1,7 @@
 /* The table of methods. It drives `methods`, `compare`, the help, Python and the shared tests. */
 #include "core/json.h"
 #include "core/text.h"
-#include "train/accumulator.h"
+#include "train/online/accumulator.h"
 
 #include <slimelm/train.h>
 #include <string.h>

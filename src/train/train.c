@@ -4,9 +4,9 @@
 #include "encode/roles.h"
 #include "layer/draw.h"
 #include "linalg/blas.h"
-#include "train/accumulator.h"
-#include "train/budget.h"
-#include "train/recipe.h"
+#include "train/budget/budget.h"
+#include "train/online/accumulator.h"
+#include "train/recipe/recipe.h"
 
 #include <slimelm/train.h>
 #include <stdio.h>
@@ -22,7 +22,9 @@ slimelm_status slm_configure(const slm_method *method, const slimelm_options *op
     *out = *options;
     out->updatable = slm_is_updatable(method, options);
     out->task = classifies ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
-    return method->configure ? method->configure(out, rows, ctx) : SLIMELM_OK;
+    if (method->set_defaults)
+        method->set_defaults(out, rows);
+    return method->check ? method->check(out, rows, ctx) : SLIMELM_OK;
 }
 
 /* `auto` selects inputs, refines and ranks as part of its own fit. */
@@ -90,7 +92,7 @@ static slimelm_status train_updatable(const slimelm_table *table, const slm_role
     SLM_TRY(slm_accumulator_add(first, table, rows, ctx));
     SLM_TRY(slm_accumulator_second(first, table, rows, 0, &second, ctx));
     if (!slm_table_is_plain(table))
-        SLM_TRY(slm_require_two_classes(&second->encoder, ctx));
+        SLM_TRY(slm_accumulator_check_classes(second, ctx));
     SLM_TRY(slm_accumulator_add(second, table, rows, ctx));
     return slm_accumulator_model(second, out, ctx);
 }

@@ -12,7 +12,7 @@ from small_tables import classes, numbers, save
 RECORD = Path(__file__).with_name("promises.txt")
 
 # Objects whose keys are the user's names, or vary with the method.
-OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|best|columns)$")
+OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|columns)$")
 TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
 
 RUNS = """\

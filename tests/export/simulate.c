@@ -49,7 +49,8 @@ int main(int argc, char **argv)
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slm_program, program, slm_program_free);
     int precision = SLM_DOUBLE;
-    while (argc == 4 && precision < SLM_INT8 && strcmp(argv[2], slm_precision_name(precision)) != 0)
+    while (argc == 4 && precision < SLM_INT8 &&
+           strcmp(argv[2], slm_precision_names[precision]) != 0)
         precision++;
     return argc != 4 || slimelm_model_load(argv[1], &model, NULL) ||
            slm_program_create(model, precision, &program, ctx) ||

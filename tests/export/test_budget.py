@@ -60,11 +60,14 @@ def test_a_roomy_budget_changes_nothing_and_keep_still_holds(slimelm):
 
 
 @pytest.mark.usefixtures("pump")
-def test_exporting_past_the_budget_is_noted(slimelm):
+def test_export_defaults_to_the_precision_trained_for_and_notes_going_past_the_budget(slimelm):
     budget = ("--max-bytes", 300, "--precision", "int8")
     slimelm("train", "d.csv", "-o", "m.json", "--method", "relm", "--lambda", 1, *budget)
-    assert "trained for 300" in slimelm("export", "m.json", "-o", "m.h").stderr
-    assert not slimelm("export", "m.json", "-o", "m.h", *budget[2:]).stderr
+    summary = slimelm.json("export", "m.json", "-o", "m.h")
+    assert summary["precision"] == "int8" and summary["bytes"] <= 300
+    assert not slimelm("export", "m.json", "-o", "m.h").stderr
+    assert "trained for 300" in slimelm("export", "m.json", "-o", "m.h", "--precision=float").stderr
+    assert slimelm.json("export", "m.json", "-o", "m.onnx")["precision"] == "float"
 
 
 def test_a_wide_model_of_ten_classes_fits_two_kilobytes(slimelm, tmp_path):

@@ -159,7 +159,7 @@ static void later_batches_follow_the_first(void **state)
     double value;
     assert_ok(slm_column_numbers(table, 0, slm_all_rows(table), &value, 1, ctx));
     assert_near(value, 1234, 0);
-    assert_int_equal(slm_column_type_of(table, 1), SLM_COLUMN_TEXT);
+    assert_int_equal(slm_column_content(table, 1), SLM_WORDS);
     assert_fails(slm_column_numbers(table, 2, slm_all_rows(table), &value, 1, ctx), SLIMELM_EDATA,
                  "line 4, column 'c': 'oops'");
 }

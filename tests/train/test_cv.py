@@ -49,7 +49,7 @@ def test_lists_try_every_combination_and_save_the_best(slimelm):
     assert [tuple(s["options"].values()) for s in got["settings"]] == [
         (nodes, ridge) for nodes in ("2", "20") for ridge in ("1000", "0.01", "100")
     ]
-    assert got["best"] == {"nodes": "20", "lambda": "0.01"}
+    assert got["best_options"] == {"nodes": "20", "lambda": "0.01"}
     best = ("--nodes", 20, "--lambda", 0.01)
     assert got["rmse"] == slimelm.json(*command, *best)["rmse"]
     assert got["rmse"] == min(s["rmse"] for s in got["settings"])
@@ -109,7 +109,7 @@ def test_compare_covers_every_method_on_the_folds_of_cv(slimelm):
     for method, point in zip(scored.values(), points, strict=True):
         beaten = any(p != point and p[0] <= point[0] and p[1] <= point[1] for p in points)
         assert method["best_for_size"] == (not beaten)
-    assert round(scored[got["best"]]["relative_rmse"], 10) == min(points)[0]
+    assert round(scored[got["best_method"]]["relative_rmse"], 10) == min(points)[0]
 
 
 def test_compare_gives_an_unsuitable_method_a_row_that_says_why(slimelm):

@@ -32,13 +32,11 @@ static void fit_free(fit *f)
     slm_design_free(&f->design);
 }
 
-slimelm_status slm_bayes_configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+void slm_bayes_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    (void)ctx;
     if (!SLM_GIVEN(options, nodes))
         options->nodes = 100;
-    return SLIMELM_OK;
 }
 
 slm_bayes slm_bayes_plan(const slm_problem *problem)

@@ -23,8 +23,8 @@ slm_bayes slm_bayes_plan(const slm_problem *problem);
 /* The options that every method of the family takes. */
 #define SLM_BAYES_OPTIONS (SLM_WEIGHT_OPTIONS | SLM_OPT(no_intercept))
 
-/* The `configure` of those that draw a pool. */
-slimelm_status slm_bayes_configure(slimelm_options *options, size_t rows, slm_ctx *ctx);
+/* The `set_defaults` of those that draw a pool. */
+void slm_bayes_defaults(slimelm_options *options, size_t rows);
 
 slimelm_status slm_bayes_scores(const slm_bayes *plan, slm_scores *out, slm_ctx *ctx);
 

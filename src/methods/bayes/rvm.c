@@ -72,13 +72,11 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return SLIMELM_OK;
 }
 
-static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+static void set_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    (void)ctx;
     if (!SLM_GIVEN(options, solver))
         options->solver = SLM_SOLVER_FAST;
-    return SLIMELM_OK;
 }
 
 const slm_method slm_method_rvm = {
@@ -89,6 +87,6 @@ const slm_method slm_method_rvm = {
     .options = SLM_BAYES_OPTIONS | SLM_OPT(gamma) | SLM_OPT(keep) | SLM_OPT(solver),
     .own_pool = true,
     .selects = true,
-    .configure = configure,
+    .set_defaults = set_defaults,
     .fit = fit,
 };

@@ -16,6 +16,7 @@ const slm_method slm_method_sbelm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = SLM_BAYES_OPTIONS | SLM_POOL_OPTIONS | SLM_OPT(keep) | SLM_OPT(solver),
     .selects = true,
-    .configure = slm_bayes_configure,
+    .by_passes = true,
+    .set_defaults = slm_bayes_defaults,
     .fit = fit,
 };

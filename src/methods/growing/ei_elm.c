@@ -13,11 +13,11 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_incrementally(problem, grow, STEPS, model, ctx);
 }
 
-static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+static void set_defaults(slimelm_options *options, size_t rows)
 {
-    (void)rows, (void)ctx;
-    slm_configure_incremental(options, (size_t)SLM_TRIES * STEPS, SLM_TRIES);
-    return SLIMELM_OK;
+    slm_incremental_defaults(options, rows);
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
 }
 
 const slm_method slm_method_ei_elm = {
@@ -27,6 +27,6 @@ const slm_method slm_method_ei_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = SLM_STEPWISE_OPTIONS,
     .selects = true,
-    .configure = configure,
+    .set_defaults = set_defaults,
     .fit = fit,
 };

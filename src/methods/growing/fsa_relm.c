@@ -68,11 +68,9 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
     return slm_fit_grown(&problem, grow, SIZE_MAX, model, ctx);
 }
 
-static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+static void set_defaults(slimelm_options *options, size_t rows)
 {
-    (void)ctx;
     slm_default_pool(options, rows, 2, 300);
-    return SLIMELM_OK;
 }
 
 const slm_method slm_method_fsa_relm = {
@@ -82,6 +80,6 @@ const slm_method slm_method_fsa_relm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = SLM_STEPWISE_OPTIONS | SLM_OPT(lambda),
     .selects = true,
-    .configure = configure,
+    .set_defaults = set_defaults,
     .fit = fit,
 };

@@ -21,13 +21,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_incrementally(problem, grow, SIZE_MAX, model, ctx);
 }
 
-static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
-{
-    (void)rows, (void)ctx;
-    slm_configure_incremental(options, 500, 1);
-    return SLIMELM_OK;
-}
-
 const slm_method slm_method_i_elm = {
     .name = "i-elm",
     .family = "growing",
@@ -35,6 +28,6 @@ const slm_method slm_method_i_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = SLM_STEPWISE_OPTIONS,
     .selects = true,
-    .configure = configure,
+    .set_defaults = slm_incremental_defaults,
     .fit = fit,
 };

@@ -147,10 +147,11 @@ slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_
     return record(&g, true, trail, ctx);
 }
 
-void slm_configure_incremental(slimelm_options *options, size_t nodes, size_t tries)
+void slm_incremental_defaults(slimelm_options *options, size_t rows)
 {
+    (void)rows;
     if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_min(slm_max(nodes, tries * options->keep), SLM_MAX_NODES);
+        options->nodes = slm_max(500, options->keep);
     if (!SLM_GIVEN(options, activation))
         options->activation = SLM_NODE_TANH;
 }

@@ -27,8 +27,8 @@ enum { SLM_TRIES = 10 };
 slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
                                       bool compete, size_t limit, slm_trail *trail, slm_ctx *ctx);
 
-/* Defaults: tanh nodes, and `nodes` of them or as many as --keep needs at `tries` a step. */
-void slm_configure_incremental(slimelm_options *options, size_t nodes, size_t tries);
+/* Tanh nodes: 500 of them, or as many as --keep needs. */
+void slm_incremental_defaults(slimelm_options *options, size_t rows);
 
 /* slm_fit_grown, on a pool three times as steep as usual unless the options say how to draw it.
  * With no refit, nodes that are nearly parallel remove almost none of the residual. */

@@ -139,10 +139,16 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, &sample, scores, ctx);
 }
 
-static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+static void set_defaults(slimelm_options *options, size_t rows)
 {
+    (void)rows;
     if (!SLM_GIVEN(options, scale))
         options->scale = SLM_SCALE_STANDARD;
+}
+
+static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)options;
     SLM_TRY(slm_kernel_require_memory("kernel-elm", rows, 1, ctx));
     if (rows > MOST_ROWS)
         return slm_fail(
@@ -160,6 +166,7 @@ const slm_method slm_method_kernel_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = SLM_WEIGHT_OPTIONS | SLM_OPT(gamma) | SLM_OPT(lambda) | SLM_OPT(no_intercept),
     .own_pool = true,
-    .configure = configure,
+    .set_defaults = set_defaults,
+    .check = check,
     .fit = fit,
 };

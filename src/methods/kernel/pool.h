@@ -15,7 +15,7 @@ void slm_kernel_set_gamma(slm_layer *pool, double gamma);
 double slm_kernel_start_gamma(const slm_data *data);
 
 /* Refuses a table for which `matrices` arrays of rows x rows doubles do not fit in memory, naming
- * `method` and one that does fit. Call it from `configure`, before anything is allocated. */
+ * `method` and one that does fit. Call it from `check`, before anything is allocated. */
 slimelm_status slm_kernel_require_memory(const char *method, size_t rows, double matrices,
                                          slm_ctx *ctx);
 

@@ -72,16 +72,16 @@ static slimelm_status ridge(const slm_system *system, size_t most, slm_path *out
                                         .summary = (text),                                         \
                                         .tasks = SLM_CLASSIFIES | SLM_REGRESSES,                   \
                                         .options = SLM_LEAST_SQUARES_OPTIONS | (extra_options),    \
-                                        .configure = (pool),                                       \
+                                        .set_defaults = (pool),                                    \
                                         .fit = slm_fit_least_squares,                              \
                                         .least_squares = &(const slm_least_squares){__VA_ARGS__}}
 
-WHOLE_POOL(elm, "elm", "Least squares on every node", slm_configure_small_pool, 0,
+WHOLE_POOL(elm, "elm", "Least squares on every node", slm_small_pool_defaults, 0,
            .triangular = true, .solve = minimum_norm);
-WHOLE_POOL(relm, "relm", "Ridge regression on every node", slm_configure_large_pool,
-           SLM_OPT(lambda), .ridge = true, .solve = ridge);
+WHOLE_POOL(relm, "relm", "Ridge regression on every node", slm_large_pool_defaults, SLM_OPT(lambda),
+           .ridge = true, .solve = ridge);
 WHOLE_POOL(os_elm, "os-elm", "ELM that learns from more rows with 'slimelm update'",
-           slm_configure_small_pool, 0, .triangular = true, .online = true, .solve = minimum_norm);
+           slm_small_pool_defaults, 0, .triangular = true, .online = true, .solve = minimum_norm);
 WHOLE_POOL(reos_elm, "reos-elm", "RELM that learns from more rows with 'slimelm update'",
-           slm_configure_large_pool, SLM_OPT(lambda), .ridge = true, .triangular = true,
+           slm_large_pool_defaults, SLM_OPT(lambda), .ridge = true, .triangular = true,
            .online = true, .solve = ridge);

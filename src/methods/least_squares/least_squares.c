@@ -41,20 +41,17 @@ static void driver_free(driver *d)
     slm_arena_free(&d->memory);
 }
 
-slimelm_status slm_configure_large_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
+void slm_large_pool_defaults(slimelm_options *options, size_t rows)
 {
-    (void)rows, (void)ctx;
+    (void)rows;
     if (!SLM_GIVEN(options, nodes))
         options->nodes = slm_max(200, slm_min(2 * options->keep, SLM_MAX_NODES));
-    return SLIMELM_OK;
 }
 
-slimelm_status slm_configure_small_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
+void slm_small_pool_defaults(slimelm_options *options, size_t rows)
 {
-    (void)ctx;
     if (!SLM_GIVEN(options, nodes))
         options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
-    return SLIMELM_OK;
 }
 
 /* The sums, plus the sample at these weights. */

@@ -20,8 +20,8 @@ typedef struct slm_least_squares {
 
 /* Default pools: a ridge or a selection can use a large one, but plain least squares overfits it.
  */
-slimelm_status slm_configure_large_pool(slimelm_options *options, size_t rows, slm_ctx *ctx);
-slimelm_status slm_configure_small_pool(slimelm_options *options, size_t rows, slm_ctx *ctx);
+void slm_large_pool_defaults(slimelm_options *options, size_t rows);
+void slm_small_pool_defaults(slimelm_options *options, size_t rows);
 
 /* The `fit` of them all: gathers the statistics of the problem's rows, and solves. */
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model,

@@ -87,20 +87,43 @@ static slimelm_status scheme_2_equations(const slm_system *system, slm_arena *ar
     return slm_ridge_factor(system, out->a, out->a + system->nodes * system->nodes, ctx);
 }
 
-#define SOLVER(name, build, select)                                                                \
-    static slimelm_status name(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx) \
-    {                                                                                              \
-        SLM_ARENA(scratch);                                                                        \
-        slm_equations equations;                                                                   \
-        SLM_TRY(build(system, &scratch, &equations, ctx));                                         \
-        return select(&equations, most, out, ctx);                                                 \
-    }
+typedef slimelm_status build_fn(const slm_system *, slm_arena *, slm_equations *, slm_ctx *);
+typedef enum { CONSTRUCT, DESTRUCT } direction;
 
-SOLVER(cp_elm, elm_equations, slm_construct)
-SOLVER(dp_elm, elm_equations, slm_destruct)
-SOLVER(cp_relm_1, scheme_1_equations, slm_construct)
-SOLVER(dp_relm_1, scheme_1_equations, slm_destruct)
-SOLVER(dp_relm_2, scheme_2_equations, slm_destruct)
+static slimelm_status solve(build_fn *build, direction way, const slm_system *system, size_t most,
+                            slm_path *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_equations equations;
+    SLM_TRY(build(system, &scratch, &equations, ctx));
+    return way == CONSTRUCT ? slm_construct(&equations, most, out, ctx)
+                            : slm_destruct(&equations, most, out, ctx);
+}
+
+static slimelm_status cp_elm(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
+{
+    return solve(elm_equations, CONSTRUCT, system, most, out, ctx);
+}
+
+static slimelm_status dp_elm(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
+{
+    return solve(elm_equations, DESTRUCT, system, most, out, ctx);
+}
+
+static slimelm_status cp_relm_1(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
+{
+    return solve(scheme_1_equations, CONSTRUCT, system, most, out, ctx);
+}
+
+static slimelm_status dp_relm_1(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
+{
+    return solve(scheme_1_equations, DESTRUCT, system, most, out, ctx);
+}
+
+static slimelm_status dp_relm_2(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
+{
+    return solve(scheme_2_equations, DESTRUCT, system, most, out, ctx);
+}
 
 #define PARSIMONIOUS(id, method_name, has_ridge, solver, text)                                     \
     const slm_method slm_method_##id = {                                                           \
@@ -111,7 +134,7 @@ SOLVER(dp_relm_2, scheme_2_equations, slm_destruct)
         .options =                                                                                 \
             SLM_LEAST_SQUARES_OPTIONS | SLM_OPT(keep) | ((has_ridge) ? SLM_OPT(lambda) : 0),       \
         .selects = true,                                                                           \
-        .configure = slm_configure_large_pool,                                                     \
+        .set_defaults = slm_large_pool_defaults,                                                   \
         .fit = slm_fit_least_squares,                                                              \
         .least_squares = &(const slm_least_squares){                                               \
             .ridge = (has_ridge), .triangular = !(has_ridge), .solve = (solver)}}

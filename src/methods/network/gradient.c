@@ -132,16 +132,6 @@ slimelm_status slm_net_add_scores(const slm_net *net, const slm_batch *batch, fl
     return slm_poll(ctx);
 }
 
-slimelm_status slm_net_loss(const slm_net *net, const slm_batch *batch, double *loss, slm_ctx *ctx)
-{
-    SLM_SCOPED(slm_runner, runner, slm_runner_free);
-    SLM_TRY(slm_runner_create(net, &runner, ctx));
-    *loss = 0;
-    for (size_t b = 0; b < batch->blocks; b++)
-        *loss += block_loss(&runner, batch, b);
-    return slm_poll(ctx);
-}
-
 /* Replaces a row's scores by a random vector whose covariance is the loss's curvature in them:
  * 1, p (1 - p), or diag(p) - pp'. */
 static void probe_row(slm_loss loss, size_t scores, const float *t, slm_random *random, float *s)

@@ -32,8 +32,6 @@ double slm_run_gradient(slm_runner *runner, const slm_batch *batch, size_t first
 slimelm_status slm_net_add_scores(const slm_net *net, const slm_batch *batch, float share,
                                   float *scores, slm_ctx *ctx);
 
-slimelm_status slm_net_loss(const slm_net *net, const slm_batch *batch, double *loss, slm_ctx *ctx);
-
 /* For each feature, the mean over the first `blocks` blocks of the Gauss-Newton curvature of the
  * loss in that feature: a small change d in it costs about d^2 / 2 times this. */
 slimelm_status slm_net_sensitivity(const slm_net *net, const slm_batch *batch, size_t blocks,

@@ -49,11 +49,9 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_chosen(problem, slm_grow_by_mrsr, &chosen, model, ctx);
 }
 
-static slimelm_status configure(slimelm_options *options, size_t rows, slm_ctx *ctx)
+static void set_defaults(slimelm_options *options, size_t rows)
 {
-    (void)ctx;
     slm_default_pool(options, rows, 4, 300);
-    return SLIMELM_OK;
 }
 
 const slm_method slm_method_cs_elm = {
@@ -63,6 +61,6 @@ const slm_method slm_method_cs_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = SLM_STEPWISE_OPTIONS,
     .selects = true,
-    .configure = configure,
+    .set_defaults = set_defaults,
     .fit = fit,
 };

@@ -9,15 +9,13 @@
 
 enum { PAIRS = 500 }; /* sampled for the distances between rows */
 
-slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx)
+void slm_mixed_pool_defaults(slimelm_options *options, size_t rows)
 {
-    (void)ctx;
     slm_default_pool(options, rows, 2, 300);
     if (!SLM_GIVEN(options, scale))
         options->scale = SLM_SCALE_STANDARD;
     if (!SLM_GIVEN(options, activation))
         options->direct = true;
-    return SLIMELM_OK;
 }
 
 /* A row's features, with a chance in proportion to its weight. `upto` is their running sum. */

@@ -81,6 +81,6 @@ const slm_method slm_method_op_elm = {
     .options = SLM_STEPWISE_OPTIONS,
     .own_pool = true,
     .selects = true,
-    .configure = slm_configure_mixed_pool,
+    .set_defaults = slm_mixed_pool_defaults,
     .fit = fit,
 };

@@ -8,7 +8,7 @@
 #include "methods/stepwise/trail.h"
 
 /* Inputs are standardised by default, and are candidates too unless --activation is given. */
-slimelm_status slm_configure_mixed_pool(slimelm_options *options, size_t rows, slm_ctx *ctx);
+void slm_mixed_pool_defaults(slimelm_options *options, size_t rows);
 
 /* The inputs if --direct, then tanh nodes and Gaussians on training rows in equal numbers. With
  * --activation or --draw it is the usual pool instead. */

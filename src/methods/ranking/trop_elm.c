@@ -214,6 +214,6 @@ const slm_method slm_method_trop_elm = {
     .options = SLM_STEPWISE_OPTIONS | SLM_OPT(lambda),
     .own_pool = true,
     .selects = true,
-    .configure = slm_configure_mixed_pool,
+    .set_defaults = slm_mixed_pool_defaults,
     .fit = fit,
 };

@@ -1,0 +1,99 @@
+/* Finds an encoder's columns in a table. */
+#include "encode/encoder.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* Compares names without their padding or letter case. */
+static bool alike(const char *a, const char *b)
+{
+    a += strspn(a, " \t");
+    b += strspn(b, " \t");
+    size_t length = strlen(a);
+    while (length && strchr(" \t", a[length - 1]))
+        length--;
+    return strncasecmp(a, b, length) == 0 && !b[length + strspn(b + length, " \t")];
+}
+
+static bool is_used_name(const slm_encoder *encoder, const char *name)
+{
+    for (size_t i = 0; i < encoder->input_count; i++)
+        if (strcmp(encoder->inputs[i].name, name) == 0)
+            return true;
+    for (size_t i = 0; i < encoder->target_count; i++)
+        if (strcmp(encoder->targets[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static bool is_index_name(const char *name)
+{
+    return name[0] == 'x' && name[1] && !name[1 + strspn(name + 1, "0123456789")];
+}
+
+bool slm_may_end_with_weights(const slimelm_table *table)
+{
+    return slm_table_is_plain(table) &&
+           !is_index_name(slm_column_name(table, slm_table_columns(table) - 1));
+}
+
+static slimelm_status match_by_place(const slm_encoder *encoder, const slimelm_table *table,
+                                     const char *name, size_t place, size_t *out, slm_ctx *ctx)
+{
+    size_t columns = slm_table_columns(table), inputs = encoder->columns - encoder->target_count;
+    columns -= columns == encoder->columns + 1 && slm_may_end_with_weights(table);
+    if (columns != encoder->columns && columns != inputs)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s has %zu columns; with no names to match them by, the model needs "
+                        "%zu, or %zu without the target",
+                        slm_table_name(table), columns, encoder->columns, inputs);
+    for (size_t t = 0; columns == inputs && t < encoder->target_count; t++)
+        if (encoder->targets[t].column == place)
+            return slm_fail(ctx, SLIMELM_EDATA, "%s has no column for the target '%s'",
+                            slm_table_name(table), name);
+    if (place >= encoder->columns && slm_table_columns(table) <= place)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s'", slm_table_name(table), name);
+    *out = columns == inputs ? slm_place_without_targets(encoder, place) : place;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
+                                const char *name, size_t place, size_t *out, slm_ctx *ctx)
+{
+    if (!slm_table_is_named(table))
+        return match_by_place(encoder, table, name, place, out, ctx);
+    int base = slm_table_index_base(table);
+    if (base == 0 && encoder->index_base != 0)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s counts its indices from 0, and the model counts from 1",
+                        slm_table_name(table));
+    *out = slm_column_find(table, name);
+    if (*out != SLM_NO_COLUMN || (base >= 0 && is_index_name(name)))
+        return SLIMELM_OK;
+    for (size_t t = 0; base >= 0 && t < encoder->target_count; t++)
+        if (encoder->target_count == 1 && encoder->targets[t].column == place) {
+            *out = 0; /* the label, whatever it was called in training */
+            return SLIMELM_OK;
+        }
+    size_t columns = slm_table_columns(table), found = 0;
+    for (size_t c = 0; c < columns; c++) {
+        const char *other = slm_column_name(table, c);
+        if (alike(other, name) && !is_used_name(encoder, other)) {
+            *out = c;
+            found++;
+        }
+    }
+    for (size_t i = 0; found == 1 && i < encoder->input_count; i++)
+        found += encoder->inputs[i].column != place && alike(encoder->inputs[i].name, name);
+    if (found == 1)
+        return SLIMELM_OK;
+    if (found > 1)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s has no column '%s', and more than one name differs from it only in "
+                        "letter case",
+                        slm_table_name(table), name);
+    if (!encoder->named && base < 0)
+        return match_by_place(encoder, table, name, place, out, ctx);
+    return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s', which the model needs",
+                    slm_table_name(table), name);
+}

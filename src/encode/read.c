@@ -1,0 +1,167 @@
+/* Reads the raw values of an encoder's inputs and targets from a table. */
+#include "encode/encoder.h"
+#include "encode/spelling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const char *text; /* first, for slm_compare_labels */
+    size_t index;
+} known_label;
+
+/* `known` is in byte order. */
+static double same_text(const char *text, const known_label *known, size_t count)
+{
+    const known_label *found = bsearch(&text, known, count, sizeof *known, slm_compare_labels);
+    return found ? (double)found->index : -1;
+}
+
+/* The label equal as a number ("1.0" for "1"), if there is just one; otherwise -1. */
+static double equal_number(const char *text, char *const *labels, size_t count)
+{
+    double value, other, index = -1;
+    for (size_t i = 0; count <= 1000 && i < count && slm_label_number(text, &value); i++) {
+        if (!slm_label_number(labels[i], &other) || other != value)
+            continue;
+        if (index >= 0)
+            return -1;
+        index = (double)i;
+    }
+    return index;
+}
+
+double slm_find_label(const char *text, char *const *labels, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(text, labels[i]) == 0)
+            return (double)i;
+    return equal_number(text, labels, count);
+}
+
+/* Writes each cell's index in `labels`, -1 if it is not there, or NAN if it is missing. */
+static slimelm_status read_labels(const slimelm_table *table, size_t column, slm_rows rows,
+                                  char *const *labels, size_t count, double *out, size_t stride,
+                                  slm_ctx *ctx)
+{
+    if (column == SLM_NO_COLUMN) {
+        double zero = equal_number("0", labels, count);
+        for (size_t i = 0; i < rows.count; i++)
+            out[i * stride] = zero;
+        return SLIMELM_OK;
+    }
+    SLM_ARENA(scratch);
+    slm_levels levels;
+    known_label *known;
+    double *index;
+    SLM_TRY(slm_column_levels(table, column, rows, &scratch, &levels, ctx));
+    SLM_NEW(ctx, &scratch, known, count);
+    SLM_NEW(ctx, &scratch, index, levels.count);
+    for (size_t i = 0; i < count; i++)
+        known[i] = (known_label){labels[i], i};
+    qsort(known, count, sizeof *known, slm_compare_labels);
+    bool strangers = false, from_file = !slm_table_is_plain(table);
+    for (size_t i = 0; i < levels.count; i++) {
+        index[i] = same_text(levels.text[i], known, count);
+        if (index[i] < 0)
+            index[i] = equal_number(levels.text[i], labels, count);
+        strangers |= index[i] < 0;
+    }
+    if (strangers && from_file)
+        SLM_TRY(slm_match_spellings(table, column, &levels, labels, count, index, ctx));
+    /* "NA" is missing only on a guess, so it gives way to a model that has it as a category. */
+    bool guessed = from_file && !slm_table_conventions(table).missing;
+    for (size_t i = 0; i < rows.count; i++) {
+        char room[32];
+        const char *word = levels.code[i] < 0 && guessed
+                               ? slm_column_text(table, column, slm_row(rows, i), room)
+                               : "";
+        double named = *word ? same_text(word, known, count) : -1;
+        out[i * stride] = levels.code[i] >= 0 ? index[levels.code[i]] : named >= 0 ? named : NAN;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status read_numbers(const slimelm_table *table, size_t column, slm_rows rows,
+                                   double *out, size_t stride, slm_ctx *ctx)
+{
+    if (column != SLM_NO_COLUMN)
+        return slm_column_numbers(table, column, rows, out, stride, ctx);
+    for (size_t i = 0; i < rows.count; i++)
+        out[i * stride] = 0;
+    return SLIMELM_OK;
+}
+
+static void note_unknown(const slimelm_table *table, slm_rows rows, const slm_input *input,
+                         const double *raw, size_t stride, slm_ctx *ctx)
+{
+    size_t count = 0, first = 0;
+    for (size_t i = 0; i < rows.count; i++)
+        if (raw[i * stride] < 0 && count++ == 0)
+            first = i;
+    char where[256];
+    if (count)
+        slm_note(ctx,
+                 "'%s' has %zu cell%s of a category not seen in training, taken as missing "
+                 "(first: %s)",
+                 input->name, count, count == 1 ? "" : "s",
+                 slm_table_where(table, slm_row(rows, first), where));
+}
+
+/* Dates and yes or no can be read as numbers, but not as the measurements that a model learnt from.
+ */
+static slimelm_status check_content(const slimelm_table *table, size_t column,
+                                    const slm_input *input, slm_ctx *ctx)
+{
+    slm_content content = column == SLM_NO_COLUMN ? SLM_NUMBERS : slm_column_content(table, column);
+    bool is_switch = (input->min == 0 || input->min == 1) && (input->max == 0 || input->max == 1);
+    if ((content == SLM_DATES && !input->date) || (content == SLM_TRUTHS && !is_switch))
+        return slm_fail(
+            ctx, SLIMELM_EDATA, "%s: column '%s' holds %s, where the model learnt from %s",
+            slm_table_name(table), input->name, content == SLM_DATES ? "dates" : "words",
+            input->date ? "dates" : "numbers");
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *table,
+                               slm_rows rows, double *raw, slm_ctx *ctx)
+{
+    size_t count = encoder->input_count, *columns;
+    SLM_ARENA(scratch);
+    SLM_NEW(ctx, &scratch, columns, count);
+    for (size_t i = 0; i < count; i++) {
+        const slm_input *input = &encoder->inputs[i];
+        SLM_TRY(slm_match_column(encoder, table, input->name, input->column, &columns[i], ctx));
+        if (input->kind != SLM_INPUT_CATEGORY) {
+            SLM_TRY(check_content(table, columns[i], input, ctx));
+            continue;
+        }
+        SLM_TRY(read_labels(table, columns[i], rows, input->categories, input->category_count,
+                            raw + i, count, ctx));
+        note_unknown(table, rows, input, raw + i, count, ctx);
+    }
+    /* Columns become rows a block at a time, to stay in the cache. */
+    const size_t block = 1024;
+    for (size_t first = 0; first < rows.count; first += block) {
+        slm_rows part = slm_rows_part(rows, first, slm_min(block, rows.count - first));
+        for (size_t i = 0; i < count; i++)
+            if (encoder->inputs[i].kind != SLM_INPUT_CATEGORY)
+                SLM_TRY(read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
+                                slm_rows rows, double *raw, slm_ctx *ctx)
+{
+    for (size_t t = 0, count = encoder->target_count, column; t < count; t++) {
+        const slm_target *target = &encoder->targets[t];
+        SLM_TRY(slm_match_column(encoder, table, target->name, target->column, &column, ctx));
+        if (encoder->class_count)
+            SLM_TRY(read_labels(table, column, rows, encoder->classes, encoder->class_count, raw, 1,
+                                ctx));
+        else
+            SLM_TRY(read_numbers(table, column, rows, raw + t, count, ctx));
+    }
+    return SLIMELM_OK;
+}

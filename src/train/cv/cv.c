@@ -1,0 +1,276 @@
+/* Scores are pooled over every test row, and not averaged over folds, so that they mean the same
+ * with folds of any size. */
+#include "train/cv/cv.h"
+
+#include "core/parallel.h"
+#include "evaluate/outcomes.h"
+#include "train/train.h"
+
+#include <time.h>
+
+/* Above this, folds take turns and the threads work inside each, so that the memory is one fit's.
+ */
+enum { MOST_ROWS_SIDE_BY_SIDE = 10000 };
+
+slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t count, slm_ctx *ctx)
+{
+    cv->table = table;
+    cv->count = count;
+    SLM_NEW(ctx, &cv->memory, cv->settings, count);
+    for (size_t s = 0; s < count; s++)
+        cv->settings[s].options = *ctx->call->options;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_ctx *ctx)
+{
+    const slm_method *method;
+    setting->options.method = name;
+    setting->options.given |= SLM_OPT(method);
+    return slm_choose_method(&setting->options, &method, ctx);
+}
+
+void slm_cv_free(slm_cv *cv)
+{
+    slm_roles_free(&cv->roles);
+    slm_arena_free(&cv->memory);
+}
+
+static size_t regression_targets(const slm_cv *cv)
+{
+    return cv->roles.class_count ? 0 : cv->roles.target_count;
+}
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *options, size_t fold,
+                                 slm_cv_score *score, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
+    slm_rows train, test;
+    SLM_TRY(slm_fold_rows(&cv->folds, fold, &scratch, &train, &test, ctx));
+    double started = now();
+    SLM_TRY(slm_train_rows(cv->table, &cv->roles, train, options, &model, ctx));
+    score->seconds = now() - started;
+    score->nodes = (double)slimelm_model_nodes(model);
+    score->numbers = (double)slm_model_numbers(model);
+    SLM_TRY(slm_outcomes_gather(model, cv->table, test, cv->roles.weights, &outcomes, ctx));
+    score->rows = outcomes.rows;
+    score->weight = slm_outcomes_weight(&outcomes);
+    if (outcomes.classes) {
+        score->accuracy = slm_accuracy(&outcomes);
+        score->log_loss = slm_log_loss(&outcomes);
+    }
+    for (size_t t = 0; t < regression_targets(cv); t++) {
+        score->error[t] = slm_squared_error(&outcomes, t);
+        score->variance[t] = slm_truth_variance(&outcomes, t, &score->mean[t]);
+    }
+    return SLIMELM_OK;
+}
+
+typedef struct {
+    const slm_cv *cv;
+    slimelm_error *errors; /* for each task */
+} job;
+
+static slimelm_status run_task(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const job *j = argument;
+    size_t fold = task % j->cv->folds.count;
+    const slm_cv_setting *setting = &j->cv->settings[task / j->cv->folds.count];
+    if (setting->err.status != SLIMELM_OK)
+        return SLIMELM_OK;
+    slm_ctx own = *ctx;
+    slimelm_error err;
+    own.err = &err;
+    own.quiet = true;
+    slimelm_status status =
+        score_fold(j->cv, &setting->options, fold, &setting->by_fold[fold], &own);
+    if (status == SLIMELM_OK)
+        return status;
+    j->errors[task] = err;
+    if (status == SLIMELM_ECANCELLED || status == SLIMELM_ENOMEM || j->cv->count == 1)
+        return slm_fail(ctx, status, "%s", err.message);
+    return SLIMELM_OK;
+}
+
+static void pool_folds(const slm_cv *cv, slm_cv_setting *setting)
+{
+    slm_cv_score *all = &setting->pooled;
+    const slm_cv_score *first = setting->by_fold, *end = first + cv->folds.count;
+    for (const slm_cv_score *fold = first; fold < end; fold++) {
+        all->rows += fold->rows;
+        all->weight += fold->weight;
+        all->accuracy += fold->weight * fold->accuracy;
+        all->log_loss += fold->weight * fold->log_loss;
+        all->nodes += fold->nodes;
+        all->numbers += fold->numbers;
+        all->seconds += fold->seconds;
+    }
+    all->accuracy /= all->weight;
+    all->log_loss /= all->weight;
+    all->nodes /= (double)cv->folds.count;
+    all->numbers /= (double)cv->folds.count;
+    all->seconds /= (double)cv->folds.count;
+    for (size_t t = 0; t < regression_targets(cv); t++) {
+        all->mean[t] = first->mean[t];
+        for (const slm_cv_score *fold = first; fold < end; fold++)
+            all->mean[t] += fold->weight / all->weight * (fold->mean[t] - first->mean[t]);
+        for (const slm_cv_score *fold = first; fold < end; fold++) {
+            double share = fold->weight / all->weight, gap = fold->mean[t] - all->mean[t];
+            all->error[t] += share * fold->error[t];
+            all->variance[t] += share * (fold->variance[t] + gap * gap);
+        }
+    }
+}
+
+static slimelm_status make_scores(slm_cv *cv, slm_cv_setting *setting, slm_ctx *ctx)
+{
+    size_t targets = regression_targets(cv), folds = cv->folds.count;
+    double *room;
+    SLM_NEW(ctx, &cv->memory, setting->by_fold, folds);
+    SLM_NEW(ctx, &cv->memory, room, (folds + 1) * 3 * targets);
+    for (size_t f = 0; f <= folds; f++, room += 3 * targets)
+        *(f < folds ? &setting->by_fold[f] : &setting->pooled) =
+            (slm_cv_score){.error = room, .mean = room + targets, .variance = room + 2 * targets};
+    return SLIMELM_OK;
+}
+
+static slimelm_status run_tasks(job *j, size_t tasks, slm_ctx *ctx)
+{
+    if (j->cv->roles.rows.count <= MOST_ROWS_SIDE_BY_SIDE)
+        return slm_parallel(ctx, "cross-validating", tasks, run_task, j);
+    for (size_t task = 0; task < tasks; task++) {
+        SLM_TRY(slm_progress(ctx, "cross-validating", (double)task / (double)tasks));
+        SLM_TRY(run_task(j, task, 0, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    SLM_TRY(slm_assign_roles(cv->table, options, &cv->roles, ctx));
+    SLM_TRY(slm_make_folds(cv->table, &cv->roles, options, &cv->memory, &cv->folds, ctx));
+    size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
+    job j = {.cv = cv};
+    SLM_NEW(ctx, &cv->memory, j.errors, tasks);
+    for (size_t s = 0; s < cv->count; s++)
+        SLM_TRY(make_scores(cv, &cv->settings[s], ctx));
+    SLM_TRY(run_tasks(&j, tasks, ctx));
+    for (size_t s = 0; s < cv->count; s++) {
+        slm_cv_setting *setting = &cv->settings[s];
+        for (size_t f = 0; f < folds && setting->err.status == SLIMELM_OK; f++)
+            setting->err = j.errors[s * folds + f];
+        if (setting->err.status == SLIMELM_OK) {
+            pool_folds(cv, setting);
+            scored++;
+        }
+    }
+    const slimelm_error *first = &cv->settings[0].err;
+    return scored ? SLIMELM_OK : slm_fail(ctx, first->status, "%s", first->message);
+}
+
+/* Every setting tests the same rows, so any that was scored has the targets' variances. */
+static const double *target_variances(const slm_cv *cv)
+{
+    const slm_cv_setting *setting = cv->settings;
+    while (setting->err.status != SLIMELM_OK)
+        setting++;
+    return setting->pooled.variance;
+}
+
+double slm_cv_error(const slm_cv *cv, const slm_cv_score *score)
+{
+    if (cv->roles.class_count)
+        return 1 - score->accuracy;
+    const double *variance = target_variances(cv);
+    double sum = 0;
+    for (size_t t = 0; t < cv->roles.target_count; t++)
+        sum += score->error[t] / (variance[t] > 0 ? variance[t] : 1);
+    return sqrt(sum / (double)cv->roles.target_count);
+}
+
+static bool is_better(const slm_cv *cv, const slm_cv_score *a, const slm_cv_score *b)
+{
+    double gap = slm_cv_error(cv, a) - slm_cv_error(cv, b);
+    if (fabs(gap) > 1e-12)
+        return gap < 0;
+    return a->log_loss != b->log_loss ? a->log_loss < b->log_loss : a->numbers < b->numbers;
+}
+
+size_t slm_cv_best(const slm_cv *cv)
+{
+    size_t best = 0;
+    for (size_t s = 1; s < cv->count; s++)
+        if (cv->settings[best].err.status != SLIMELM_OK ||
+            (cv->settings[s].err.status == SLIMELM_OK &&
+             is_better(cv, &cv->settings[s].pooled, &cv->settings[best].pooled)))
+            best = s;
+    return best;
+}
+
+json_t *slm_cv_describe(const slm_cv *cv)
+{
+    json_t *root = json_object();
+    slm_json_set(&root, "task",
+                 json_string(cv->roles.class_count ? "classification" : "regression"));
+    slm_json_set(&root, "rows", slm_json_count(cv->settings[slm_cv_best(cv)].pooled.rows));
+    slm_json_set(&root, "folds", slm_json_count(cv->folds.count));
+    return root;
+}
+
+static void add_score(json_t **object, const slm_cv *cv, const slm_cv_score *score)
+{
+    if (cv->roles.class_count) {
+        slm_json_set(object, "accuracy", slm_json_number(score->accuracy));
+        slm_json_set(object, "log_loss", slm_json_number(score->log_loss));
+    } else {
+        json_t *all = json_object();
+        for (size_t t = 0; t < cv->roles.target_count; t++)
+            slm_json_set(&all, slm_column_name(cv->table, cv->roles.targets[t]),
+                         slm_json_number(sqrt(score->error[t])));
+        slm_json_set(object, "rmse", slm_json_number(sqrt(score->error[0])));
+        slm_json_set(object, "rmse_by_target", all);
+        slm_json_set(object, "relative_rmse", slm_json_number(slm_cv_error(cv, score)));
+    }
+    slm_json_set(object, "nodes", slm_json_number(score->nodes));
+    slm_json_set(object, "numbers", slm_json_number(score->numbers));
+}
+
+/* The standard deviation of slm_cv_error over the folds. */
+static double spread(const slm_cv *cv, const slm_cv_setting *setting)
+{
+    double mean = 0, sum = 0, folds = (double)cv->folds.count;
+    for (size_t f = 0; f < cv->folds.count; f++)
+        mean += slm_cv_error(cv, &setting->by_fold[f]) / folds;
+    for (size_t f = 0; f < cv->folds.count; f++)
+        sum += pow(slm_cv_error(cv, &setting->by_fold[f]) - mean, 2);
+    return sqrt(sum / (folds - 1));
+}
+
+void slm_cv_add_scores(json_t **object, const slm_cv *cv, const slm_cv_setting *setting)
+{
+    if (setting->err.status != SLIMELM_OK) {
+        slm_json_set(object, "error", json_string(setting->err.message));
+        return;
+    }
+    add_score(object, cv, &setting->pooled);
+    slm_json_set(object, "spread", slm_json_number(spread(cv, setting)));
+    json_t *folds = json_array();
+    for (size_t f = 0; f < cv->folds.count; f++) {
+        json_t *fold = json_object();
+        slm_json_set(&fold, "rows", slm_json_count(setting->by_fold[f].rows));
+        add_score(&fold, cv, &setting->by_fold[f]);
+        slm_json_push(&folds, fold);
+    }
+    slm_json_set(object, "by_fold", folds);
+}

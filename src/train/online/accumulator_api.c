@@ -1,0 +1,142 @@
+/* The public face of accumulators. */
+#include "core/store.h"
+#include "encode/roles.h"
+#include "linalg/blas.h"
+#include "train/online/accumulator.h"
+
+static slimelm_status null_argument(slm_ctx *ctx)
+{
+    return slm_fail(ctx, SLIMELM_EINVAL, "only the options and the error may be NULL");
+}
+
+slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
+                                          const slimelm_options *options, slimelm_accumulator **out,
+                                          slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!sample || !out)
+        return null_argument(ctx);
+    options = ctx->call->options;
+    const slm_method *method;
+    SLM_TRY(slm_choose_method(options, &method, ctx));
+    if (slm_needs_rows(options) || !(method->least_squares || method->by_passes))
+        return slm_fail(
+            ctx, SLIMELM_EINVAL,
+            "%s%s needs all its rows together; the least-squares methods and sbelm do not",
+            method->name, slm_needs_rows(options) ? " with these options" : "");
+    if (SLM_GIVEN(options, forget))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "accumulators cannot use --forget: their rows have no order");
+    SLM_SCOPED(slm_roles, roles, slm_roles_free);
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    SLM_TRY(slm_assign_first_roles(sample, options, &roles, ctx));
+    SLM_TRY(slm_accumulator_start(sample, &roles, options, &a, ctx));
+    *out = a;
+    a = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_accumulator_add(slimelm_accumulator *a, const slimelm_table *table,
+                                       const slimelm_options *options, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (!a || !table)
+        return null_argument(ctx);
+    if (slimelm_table_rows(table) == 0)
+        return SLIMELM_OK;
+    SLM_HOLD_BLAS();
+    SLM_ARENA(scratch);
+    slm_rows rows;
+    SLM_TRY(slm_accumulator_rows(a, table, &scratch, &rows, ctx));
+    return slm_accumulator_add(a, table, rows, ctx);
+}
+
+static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_accumulator *b,
+                                  slm_ctx *ctx)
+{
+    static const char *const parts[] = {"pass",    "encoder", "nodes",
+                                        "options", "weights", "class_weights"};
+    SLM_SCOPED(json_t *, own, slm_json_release);
+    SLM_SCOPED(json_t *, other, slm_json_release);
+    own = slm_accumulator_setup(a);
+    other = slm_accumulator_setup(b);
+    if (!own || !other)
+        return slm_no_memory(ctx);
+    for (size_t i = 0; i < SLM_LENGTH(parts); i++) {
+        const json_t *x = json_object_get(own, parts[i]), *y = json_object_get(other, parts[i]);
+        if ((x || y) && !json_equal(x, y))
+            return slm_fail(ctx, SLIMELM_EINVAL,
+                            "cannot merge accumulators that differ in their %s", parts[i]);
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_accumulator_merge(slimelm_accumulator *a, const slimelm_accumulator *other,
+                                         slimelm_error *err)
+{
+    SLM_ENTER(ctx, NULL, err);
+    if (!a || !other)
+        return null_argument(ctx);
+    if (a == other)
+        return slm_fail(ctx, SLIMELM_EINVAL, "cannot merge an accumulator with itself");
+    SLM_HOLD_BLAS();
+    ctx->threads = 1; /* merging is little work, and the caller has no way to limit it */
+    SLM_TRY(check_alike(a, other, ctx));
+    if (a->stage == SLM_STAGE_NEWTON)
+        SLM_TRY(slm_pass_merge(&a->newton, &other->newton, ctx));
+    a->rows += other->rows;
+    if (a->stage == SLM_STAGE_NEWTON)
+        return SLIMELM_OK;
+    if (a->stage == SLM_STAGE_SUMMARY)
+        return slm_summary_merge(&a->summary, &other->summary, ctx);
+    return slm_statistics_merge(&a->statistics, &a->pool, &other->statistics, ctx);
+}
+
+slimelm_status slimelm_accumulator_finish(const slimelm_accumulator *a, const slimelm_table *sample,
+                                          const slimelm_options *options,
+                                          slimelm_accumulator **next, slimelm_model **model,
+                                          slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (next)
+        *next = NULL;
+    if (model)
+        *model = NULL;
+    if (!a || !sample || !next || !model)
+        return null_argument(ctx);
+    if (a->rows == 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "no rows with a target were added");
+    SLM_HOLD_BLAS();
+    if (a->stage == SLM_STAGE_SQUARES)
+        return slm_accumulator_model(a, model, ctx);
+    SLM_SCOPED(slimelm_accumulator *, following, slm_accumulator_release);
+    SLM_ARENA(scratch);
+    slm_rows rows;
+    SLM_TRY(slm_accumulator_rows(a, sample, &scratch, &rows, ctx));
+    if (a->stage == SLM_STAGE_NEWTON)
+        return slm_accumulator_step(a, sample, rows, next, model, ctx);
+    SLM_TRY(slm_accumulator_second(a, sample, rows, 0, &following, ctx));
+    *next = following;
+    following = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_accumulator_to_json(const slimelm_accumulator *a, char **json,
+                                           slimelm_error *err)
+{
+    SLM_ENTER(ctx, NULL, err);
+    if (json)
+        *json = NULL;
+    return a && json ? slm_json_finish(slm_accumulator_to_json(a), json, ctx) : null_argument(ctx);
+}
+
+slimelm_status slimelm_accumulator_from_json(const char *json, size_t length,
+                                             slimelm_accumulator **out, slimelm_error *err)
+{
+    SLM_ENTER(ctx, NULL, err);
+    if (out)
+        *out = NULL;
+    return json && out ? slm_accumulator_from_json(json, length, out, ctx) : null_argument(ctx);
+}

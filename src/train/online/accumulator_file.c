@@ -1,0 +1,101 @@
+/* Accumulators as JSON: between workers, and inside an updatable model's file. */
+#include "model/format.h"
+#include "train/online/accumulator.h"
+
+#include <string.h>
+
+#define FORMAT "slimelm-accumulator"
+enum { VERSION = 1, SAVED_STAGES = 3 };
+
+static const char *const stage_names[SAVED_STAGES] = {"summary", "least-squares", "newton"};
+
+json_t *slm_accumulator_setup(const slimelm_accumulator *a)
+{
+    json_t *setup = json_pack("{ss}", "pass", stage_names[a->stage]);
+    slm_json_set(&setup, "options", slm_options_to_json(a->options, a->options->given));
+    if (a->weights)
+        slm_json_set(
+            &setup, "weights",
+            json_pack("{ss sI}", "name", a->weights, "column", (json_int_t)a->weights_place));
+    slm_json_set(&setup, "encoder", slm_encoder_to_json(slm_accumulator_encoder(a)));
+    if (a->class_weight)
+        slm_json_set(&setup, "class_weights",
+                     slm_store_array(a->class_weight, a->encoder.class_count));
+    if (a->stage != SLM_STAGE_SUMMARY)
+        slm_json_set(&setup, "nodes", slm_layer_to_json(&a->pool));
+    return setup;
+}
+
+json_t *slm_accumulator_to_json(const slimelm_accumulator *a)
+{
+    json_t *root =
+        json_pack("{ss si sI}", "format", FORMAT, "version", VERSION, "rows", (json_int_t)a->rows);
+    slm_json_set(&root, "setup", slm_accumulator_setup(a));
+    slm_json_set(&root, "sums",
+                 a->stage == SLM_STAGE_SUMMARY  ? slm_summary_to_json(&a->summary)
+                 : a->stage == SLM_STAGE_NEWTON ? slm_pass_to_json(&a->newton)
+                                                : slm_statistics_to_json(&a->statistics));
+    return root;
+}
+
+static slimelm_status load_sums(const json_t *setup, const json_t *sums, slimelm_accumulator *a,
+                                slm_ctx *ctx)
+{
+    const json_t *encoder = json_object_get(setup, "encoder");
+    if (a->stage == SLM_STAGE_SUMMARY) {
+        a->summary.rows = a->rows;
+        SLM_TRY(slm_encoder_from_json(encoder, &a->summary.outline, ctx));
+        return slm_summary_from_json(sums, &a->summary, ctx);
+    }
+    SLM_TRY(slm_encoder_from_json(encoder, &a->encoder, ctx));
+    SLM_TRY(
+        slm_layer_from_json(json_object_get(setup, "nodes"), a->encoder.features, &a->pool, ctx));
+    if (json_object_get(setup, "class_weights")) {
+        if (!a->encoder.class_count)
+            return slm_damaged(ctx, "class_weights");
+        SLM_TRY(slm_load_array(setup, "class_weights", a->encoder.class_count, &a->memory,
+                               &a->class_weight, ctx));
+    }
+    if (a->stage == SLM_STAGE_NEWTON) {
+        const slm_pass *pass = &a->newton;
+        SLM_TRY(slm_pass_from_json(sums, &a->newton, ctx));
+        bool fits = pass->pool_nodes == a->pool.nodes && pass->classes == a->encoder.class_count &&
+                    (pass->classes || pass->targets == a->encoder.target_count);
+        return fits ? SLIMELM_OK : slm_damaged(ctx, "sums");
+    }
+    if (!a->method->least_squares)
+        return slm_damaged(ctx, "pass");
+    SLM_TRY(slm_accumulator_start_statistics(a, ctx));
+    return slm_statistics_from_json(sums, &a->statistics, ctx);
+}
+
+slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    const json_t *setup = json_object_get(root, "setup"),
+                 *options = json_object_get(setup, "options");
+    const json_t *weights = json_object_get(setup, "weights");
+    size_t stage = slm_word_index(json_object_get(setup, "pass"), stage_names, SAVED_STAGES);
+    if (stage == SAVED_STAGES || !json_is_object(options))
+        return slm_damaged(ctx, "setup");
+    slimelm_status status = slm_accumulator_create(options, (slm_stage)stage, &a, ctx);
+    if (status != SLIMELM_OK)
+        return status == SLIMELM_EINVAL ? slm_damaged(ctx, "options") : status;
+    SLM_TRY(slm_load_count(root, "rows", SIZE_MAX, &a->rows, ctx));
+    if (weights) {
+        SLM_TRY(slm_load_string(weights, "name", &a->memory, &a->weights, ctx));
+        SLM_TRY(slm_load_count(weights, "column", SLM_MAX_COLUMNS, &a->weights_place, ctx));
+    }
+    SLM_TRY(load_sums(setup, json_object_get(root, "sums"), a, ctx));
+    *out = a;
+    a = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_accumulator_from_json(const char *json, size_t length, slimelm_accumulator **out,
+                                         slm_ctx *ctx)
+{
+    SLM_SCOPED(json_t *, root, slm_json_release);
+    SLM_TRY(slm_store_open(json, length, FORMAT, VERSION, &root, ctx));
+    return slm_accumulator_load(root, out, ctx);
+}

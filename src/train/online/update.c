@@ -1,0 +1,103 @@
+/* An updatable model holds its accumulator: add the new rows to that, and solve again. */
+#include "encode/rows.h"
+#include "linalg/blas.h"
+#include "table/stream.h"
+#include "train/online/accumulator.h"
+
+#include <string.h>
+
+static slimelm_status reopen(const slimelm_model *model, const void *source, slimelm_model **out,
+                             slimelm_accumulator **a, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    if (out)
+        *out = NULL;
+    if (!model || !source || !out)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model, the rows and the output must not be NULL");
+    if (!model->update_state)
+        return slm_fail(ctx, SLIMELM_EMODEL,
+                        "this %s model cannot be updated; train with --method reos-elm, or with a "
+                        "least-squares method and --updatable",
+                        model->method);
+    uint64_t refused = options->given &
+                       (slm_option_group("training") | slm_option_group("columns")) &
+                       ~(SLM_OPT(forget) | SLM_OPT(weights));
+    if (refused)
+        return slm_fail(ctx, SLIMELM_EINVAL, "an update cannot use --%s",
+                        slm_option_name((size_t)__builtin_ctzll(refused)));
+    SLM_TRY(slm_accumulator_from_json(model->update_state, strlen(model->update_state), a, ctx));
+    if ((*a)->stage != SLM_STAGE_SQUARES)
+        return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
+    if (SLM_GIVEN(options, forget)) {
+        (*a)->options->forget = options->forget;
+        (*a)->options->given |= SLM_OPT(forget);
+    }
+    return SLIMELM_OK;
+}
+
+/* The weights of new rows are in the column that --weights names; or else in the one that training
+ * used, if the table has it. */
+static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *table, slm_ctx *ctx)
+{
+    const char *name = ctx->call->options->weights;
+    if (name) {
+        SLM_TRY(slm_column_lookup(table, "weights", name, &a->weights_place, ctx));
+        name = slm_column_name(table, a->weights_place);
+        SLM_COPY(ctx, &a->memory, a->weights, name, strlen(name) + 1);
+    } else if (a->weights && slm_column_find(table, a->weights) == SLM_NO_COLUMN) {
+        slm_note(ctx, "there is no column of weights '%s', so each new row has weight 1",
+                 a->weights);
+        a->weights = NULL;
+    }
+    SLM_ARENA(scratch);
+    slm_rows rows;
+    SLM_TRY(slm_accumulator_rows(a, table, &scratch, &rows, ctx));
+    slm_note_skipped(slimelm_table_rows(table) - rows.count, a->weights != NULL, ctx);
+    SLM_TRY(slm_accumulator_follow(a, table, rows, ctx));
+    slm_ctx inner = *ctx;
+    inner.quiet = true;
+    return slm_accumulator_add(a, table, rows, &inner);
+}
+
+static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *old,
+                             slimelm_model **out, slm_ctx *ctx)
+{
+    if (a->rows == old->rows)
+        return slm_fail(ctx, SLIMELM_EDATA, "there is no new row with a target to update from");
+    for (size_t c = 0; c < a->encoder.class_count; c++)
+        if (slm_find_label(a->encoder.classes[c], old->encoder.classes, old->encoder.class_count) <
+            0)
+            slm_note(ctx, "added the class '%s'", a->encoder.classes[c]);
+    return slm_accumulator_model(a, out, ctx);
+}
+
+slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *table,
+                              const slimelm_options *options, slimelm_model **out,
+                              slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    SLM_HOLD_BLAS();
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    SLM_TRY(reopen(model, table, out, &a, ctx));
+    SLM_TRY(add_rows(a, table, ctx));
+    return finish(a, model, out, ctx);
+}
+
+slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
+                                   const slimelm_options *options, slimelm_model **out,
+                                   slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    SLM_HOLD_BLAS();
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    SLM_SCOPED(slm_stream *, stream, slm_stream_release);
+    SLM_SCOPED(slimelm_table *, first, slm_table_release);
+    SLM_TRY(reopen(model, path, out, &a, ctx));
+    slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
+    ctx->call->options = &reading;
+    SLM_TRY(slm_stream_open(path, &stream, ctx));
+    SLM_TRY(slm_stream_next(stream, 4096, &first, ctx));
+    SLM_TRY(add_rows(a, first, ctx));
+    SLM_TRY(slm_accumulate_stream(a, stream, true, ctx));
+    return finish(a, model, out, ctx);
+}

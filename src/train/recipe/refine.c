@@ -1,0 +1,144 @@
+/* Refinement of any method's model: all its weights are trained together, at the weight decay that
+ * validates best. */
+#include "train/recipe/recipe.h"
+
+#include "methods/network/fit.h"
+#include "train/recipe/folds.h"
+
+#include <string.h>
+
+enum { DECAYS = 7, SMALL_BLOCKS = 12 };
+
+typedef struct {
+    const slm_data *data;
+    uint64_t seed;
+    slimelm_model *scratch; /* takes each refined network, to predict with */
+    slm_net start;
+    slm_recipe_folds folds;
+} refinement;
+
+static void refinement_free(refinement *job)
+{
+    slimelm_model_free(job->scratch);
+    slm_net_free(&job->start);
+    slm_recipe_folds_free(&job->folds);
+}
+
+/* A least-squares head may hold huge weights that cancel, which single precision cannot. So the
+ * head starts again from nearly 0, with exactly 0 where it is pruned. */
+static slimelm_status make_start(const slimelm_model *model, slm_net *net, slm_ctx *ctx)
+{
+    SLM_TRY(slm_net_from_model(model, net, ctx));
+    for (size_t i = slm_head_at(net, 0); i < slm_net_length(net); i++)
+        net->p[i] = net->p[i] == 0 ? 0 : 1e-6F;
+    return SLIMELM_OK;
+}
+
+static void write_back(const slm_net *net, slimelm_model *model)
+{
+    slm_head *head = &model->head;
+    for (size_t j = 0; j < net->nodes; j++)
+        slm_net_write_node(net, j, &model->layer, j);
+    for (size_t k = 0; k < head->scores; k++) {
+        const float *row = net->p + slm_head_at(net, net->scores - head->scores + k);
+        for (size_t j = 0; j < net->nodes; j++)
+            head->weights[k * net->nodes + j] = row[j];
+        head->bias[k] = row[net->nodes];
+    }
+}
+
+static slimelm_status train(const refinement *job, slm_rows rows, double decay,
+                            slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_batch, batch, slm_batch_free);
+    SLM_SCOPED(slm_net, net, slm_net_free);
+    SLM_TRY(slm_batch_for_model(model, job->data, rows.index, rows.count, &batch, ctx));
+    SLM_TRY(slm_net_copy(&job->start, 0, &net, ctx));
+    slm_plan plan = {.decay = decay * batch.total / (double)batch.rows,
+                     .iterations = 200,
+                     .tolerance = 3e-5,
+                     .keep_zeros = true,
+                     .seed = job->seed};
+    if (batch.blocks > SMALL_BLOCKS) {
+        plan.steps = (size_t)(500 * sqrt((double)batch.blocks));
+        plan.rate = 0.03;
+        plan.iterations = 1000 / batch.blocks;
+    }
+    SLM_TRY(slm_net_fit(&net, &batch, &plan, ctx));
+    write_back(&net, model);
+    return SLIMELM_OK;
+}
+
+static slimelm_status set_intervals(const refinement *job, double *predictions,
+                                    slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    const slm_recipe_folds *folds = &job->folds;
+    size_t outputs = job->data->outputs;
+    double *weight;
+    SLM_NEW(ctx, &memory, weight, folds->held_rows);
+    for (size_t i = 0; i < folds->held_rows; i++) {
+        weight[i] = slm_weight(job->data, folds->order[i]);
+        for (size_t k = 0; k < outputs; k++)
+            predictions[i * outputs + k] -= slm_target_value(job->data, folds->order[i], k);
+    }
+    model->intervals = (slm_intervals){0};
+    return slm_model_set_residuals(model, predictions, weight, folds->held_rows, ctx);
+}
+
+/* Lowers the decay until the loss has twice failed to fall. Keeps the best's `predictions`. */
+static slimelm_status choose_decay(refinement *job, double *decay, slm_trial *best,
+                                   double *predictions, slm_ctx *ctx)
+{
+    slm_recipe_folds *folds = &job->folds;
+    for (int i = 0, rises = 0; i < DECAYS && rises < 2; i++) {
+        double tried = 4 * pow(5, -i);
+        SLM_TRY(slm_progress(ctx, "refining", (double)i / DECAYS));
+        for (size_t k = 0; k < folds->count; k++) {
+            SLM_TRY(train(job, slm_recipe_train_rows(folds, k), tried, job->scratch, ctx));
+            SLM_TRY(slm_recipe_predict(folds, k, job->scratch, job->data, ctx));
+        }
+        slm_trial trial = slm_recipe_score(folds, job->data);
+        rises += !(trial.loss < best->loss);
+        if (trial.loss < best->loss) {
+            *best = trial;
+            *decay = tried;
+            memcpy(predictions, folds->predictions,
+                   folds->held_rows * job->data->outputs * sizeof *predictions);
+        }
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_refine_model(slimelm_model *model, const slm_data *data,
+                                const slimelm_options *options, slm_ctx *ctx)
+{
+    if (!model->layer.nodes)
+        return SLIMELM_OK;
+    if (data->rows < SLM_RECIPE_LEAST_ROWS) {
+        slm_note(ctx, "the nodes were not refined, as that needs %d rows", SLM_RECIPE_LEAST_ROWS);
+        return SLIMELM_OK;
+    }
+    SLM_SCOPED(refinement, job, refinement_free);
+    job.data = data;
+    job.seed = options->seed;
+    SLM_TRY(slm_model_copy(model, &job.scratch, ctx));
+    SLM_TRY(make_start(model, &job.start, ctx));
+    SLM_TRY(slm_recipe_folds_create(data, options->seed, &job.folds, ctx));
+    double *predictions, decay = 0;
+    SLM_NEW(ctx, &job.folds.memory, predictions, job.folds.held_rows * data->outputs);
+    slm_trial best = {.loss = INFINITY};
+    SLM_TRY(choose_decay(&job, &decay, &best, predictions, ctx));
+    if (!(best.loss < (model->validated ? model->validation.loss : INFINITY))) {
+        slm_note(ctx, "refining the nodes did not help, so they stay as they were drawn");
+        return SLIMELM_OK;
+    }
+    SLM_TRY(train(&job, (slm_rows){job.folds.order, 0, data->rows}, decay, model, ctx));
+    best.nodes = model->layer.nodes;
+    best.numbers = slm_model_numbers(model);
+    model->validation = best;
+    model->validated = true;
+    model->trial_count = 0; /* they describe models that were not refined */
+    slm_model_set_detail(model, "weight_decay", decay);
+    return data->classes ? SLIMELM_OK : set_intervals(&job, predictions, model, ctx);
+}
