@@ -18,10 +18,11 @@ HOST = "-D_GNU_SOURCE -Iinclude -Isrc -Itests -DVALUE=float -DINPUTS=2 -DOUTPUTS
 def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     """Commands for firmware, fuzzers and harnesses, and the headers that the examples generate."""
     slimelm, data = BUILD / "cli/slimelm", ROOT / "examples/pump.csv"
-    steps: list[list[str | Path]] = [[slimelm, "train", data, "-o", "pump.json"]]
+    model = ROOT / "tests/compatibility/models-1/softmax.json"  # it reads every input
+    steps: list[list[str | Path]] = []
     for header in ("pump.h", "model.h"):
-        steps += [[slimelm, "export", "pump.json", "-o", header, "--precision=int8", "--self-test"]]
-    steps += [[sys.executable, ROOT / "examples/readings.py", "pump.json", data]]
+        steps += [[slimelm, "export", model, "-o", header, "--precision=int8", "--self-test"]]
+    steps += [[sys.executable, ROOT / "examples/readings.py", model, data]]
     outputs = [subprocess.check_output(step, cwd=BUILD / "tidy") for step in steps]
     (BUILD / "tidy/readings.h").write_bytes(outputs[-1])
 

@@ -43,6 +43,7 @@
     <elf-symbol name='abi_slimelm_table_describe' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_table_free' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_table_read' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_slimelm_table_read_for' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_table_rows' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_train' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_train_array' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -175,60 +176,62 @@
     <pointer-type-def type-id='type-id-151' size-in-bits='64' id='type-id-152'/>
     <pointer-type-def type-id='type-id-153' size-in-bits='64' id='type-id-154'/>
     <pointer-type-def type-id='type-id-155' size-in-bits='64' id='type-id-156'/>
+    <pointer-type-def type-id='type-id-157' size-in-bits='64' id='type-id-158'/>
     <class-decl name='slimelm_accumulator' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-18'/>
     <class-decl name='slimelm_model' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-21'/>
     <class-decl name='slimelm_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-25'/>
     <class-decl name='slimelm_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-29'/>
-    <type-decl name='void' id='type-id-155'/>
-    <var-decl name='abi_slimelm_accumulator_add' type-id='type-id-130' mangled-name='abi_slimelm_accumulator_add' visibility='default' elf-symbol-id='abi_slimelm_accumulator_add'/>
-    <var-decl name='abi_slimelm_accumulator_create' type-id='type-id-124' mangled-name='abi_slimelm_accumulator_create' visibility='default' elf-symbol-id='abi_slimelm_accumulator_create'/>
+    <type-decl name='void' id='type-id-157'/>
+    <var-decl name='abi_slimelm_accumulator_add' type-id='type-id-132' mangled-name='abi_slimelm_accumulator_add' visibility='default' elf-symbol-id='abi_slimelm_accumulator_add'/>
+    <var-decl name='abi_slimelm_accumulator_create' type-id='type-id-126' mangled-name='abi_slimelm_accumulator_create' visibility='default' elf-symbol-id='abi_slimelm_accumulator_create'/>
     <var-decl name='abi_slimelm_accumulator_finish' type-id='type-id-90' mangled-name='abi_slimelm_accumulator_finish' visibility='default' elf-symbol-id='abi_slimelm_accumulator_finish'/>
-    <var-decl name='abi_slimelm_accumulator_free' type-id='type-id-142' mangled-name='abi_slimelm_accumulator_free' visibility='default' elf-symbol-id='abi_slimelm_accumulator_free'/>
+    <var-decl name='abi_slimelm_accumulator_free' type-id='type-id-144' mangled-name='abi_slimelm_accumulator_free' visibility='default' elf-symbol-id='abi_slimelm_accumulator_free'/>
     <var-decl name='abi_slimelm_accumulator_from_json' type-id='type-id-82' mangled-name='abi_slimelm_accumulator_from_json' visibility='default' elf-symbol-id='abi_slimelm_accumulator_from_json'/>
-    <var-decl name='abi_slimelm_accumulator_merge' type-id='type-id-128' mangled-name='abi_slimelm_accumulator_merge' visibility='default' elf-symbol-id='abi_slimelm_accumulator_merge'/>
+    <var-decl name='abi_slimelm_accumulator_merge' type-id='type-id-130' mangled-name='abi_slimelm_accumulator_merge' visibility='default' elf-symbol-id='abi_slimelm_accumulator_merge'/>
     <var-decl name='abi_slimelm_accumulator_to_json' type-id='type-id-88' mangled-name='abi_slimelm_accumulator_to_json' visibility='default' elf-symbol-id='abi_slimelm_accumulator_to_json'/>
-    <var-decl name='abi_slimelm_compare' type-id='type-id-120' mangled-name='abi_slimelm_compare' visibility='default' elf-symbol-id='abi_slimelm_compare'/>
-    <var-decl name='abi_slimelm_cross_validate' type-id='type-id-122' mangled-name='abi_slimelm_cross_validate' visibility='default' elf-symbol-id='abi_slimelm_cross_validate'/>
-    <var-decl name='abi_slimelm_evaluate' type-id='type-id-112' mangled-name='abi_slimelm_evaluate' visibility='default' elf-symbol-id='abi_slimelm_evaluate'/>
+    <var-decl name='abi_slimelm_compare' type-id='type-id-122' mangled-name='abi_slimelm_compare' visibility='default' elf-symbol-id='abi_slimelm_compare'/>
+    <var-decl name='abi_slimelm_cross_validate' type-id='type-id-124' mangled-name='abi_slimelm_cross_validate' visibility='default' elf-symbol-id='abi_slimelm_cross_validate'/>
+    <var-decl name='abi_slimelm_evaluate' type-id='type-id-114' mangled-name='abi_slimelm_evaluate' visibility='default' elf-symbol-id='abi_slimelm_evaluate'/>
     <var-decl name='abi_slimelm_export' type-id='type-id-94' mangled-name='abi_slimelm_export' visibility='default' elf-symbol-id='abi_slimelm_export'/>
-    <var-decl name='abi_slimelm_export_describe' type-id='type-id-98' mangled-name='abi_slimelm_export_describe' visibility='default' elf-symbol-id='abi_slimelm_export_describe'/>
-    <var-decl name='abi_slimelm_free' type-id='type-id-154' mangled-name='abi_slimelm_free' visibility='default' elf-symbol-id='abi_slimelm_free'/>
+    <var-decl name='abi_slimelm_export_describe' type-id='type-id-100' mangled-name='abi_slimelm_export_describe' visibility='default' elf-symbol-id='abi_slimelm_export_describe'/>
+    <var-decl name='abi_slimelm_free' type-id='type-id-156' mangled-name='abi_slimelm_free' visibility='default' elf-symbol-id='abi_slimelm_free'/>
     <var-decl name='abi_slimelm_methods' type-id='type-id-74' mangled-name='abi_slimelm_methods' visibility='default' elf-symbol-id='abi_slimelm_methods'/>
     <var-decl name='abi_slimelm_model_classes' type-id='type-id-70' mangled-name='abi_slimelm_model_classes' visibility='default' elf-symbol-id='abi_slimelm_model_classes'/>
     <var-decl name='abi_slimelm_model_describe' type-id='type-id-92' mangled-name='abi_slimelm_model_describe' visibility='default' elf-symbol-id='abi_slimelm_model_describe'/>
-    <var-decl name='abi_slimelm_model_free' type-id='type-id-144' mangled-name='abi_slimelm_model_free' visibility='default' elf-symbol-id='abi_slimelm_model_free'/>
+    <var-decl name='abi_slimelm_model_free' type-id='type-id-146' mangled-name='abi_slimelm_model_free' visibility='default' elf-symbol-id='abi_slimelm_model_free'/>
     <var-decl name='abi_slimelm_model_from_json' type-id='type-id-84' mangled-name='abi_slimelm_model_from_json' visibility='default' elf-symbol-id='abi_slimelm_model_from_json'/>
     <var-decl name='abi_slimelm_model_load' type-id='type-id-80' mangled-name='abi_slimelm_model_load' visibility='default' elf-symbol-id='abi_slimelm_model_load'/>
     <var-decl name='abi_slimelm_model_nodes' type-id='type-id-70' mangled-name='abi_slimelm_model_nodes' visibility='default' elf-symbol-id='abi_slimelm_model_nodes'/>
     <var-decl name='abi_slimelm_model_output_name' type-id='type-id-38' mangled-name='abi_slimelm_model_output_name' visibility='default' elf-symbol-id='abi_slimelm_model_output_name'/>
     <var-decl name='abi_slimelm_model_outputs' type-id='type-id-70' mangled-name='abi_slimelm_model_outputs' visibility='default' elf-symbol-id='abi_slimelm_model_outputs'/>
-    <var-decl name='abi_slimelm_model_save' type-id='type-id-100' mangled-name='abi_slimelm_model_save' visibility='default' elf-symbol-id='abi_slimelm_model_save'/>
+    <var-decl name='abi_slimelm_model_save' type-id='type-id-102' mangled-name='abi_slimelm_model_save' visibility='default' elf-symbol-id='abi_slimelm_model_save'/>
     <var-decl name='abi_slimelm_model_to_json' type-id='type-id-92' mangled-name='abi_slimelm_model_to_json' visibility='default' elf-symbol-id='abi_slimelm_model_to_json'/>
     <var-decl name='abi_slimelm_options_create' type-id='type-id-65' mangled-name='abi_slimelm_options_create' visibility='default' elf-symbol-id='abi_slimelm_options_create'/>
     <var-decl name='abi_slimelm_options_describe' type-id='type-id-74' mangled-name='abi_slimelm_options_describe' visibility='default' elf-symbol-id='abi_slimelm_options_describe'/>
-    <var-decl name='abi_slimelm_options_free' type-id='type-id-146' mangled-name='abi_slimelm_options_free' visibility='default' elf-symbol-id='abi_slimelm_options_free'/>
-    <var-decl name='abi_slimelm_options_on_note' type-id='type-id-148' mangled-name='abi_slimelm_options_on_note' visibility='default' elf-symbol-id='abi_slimelm_options_on_note'/>
-    <var-decl name='abi_slimelm_options_on_progress' type-id='type-id-150' mangled-name='abi_slimelm_options_on_progress' visibility='default' elf-symbol-id='abi_slimelm_options_on_progress'/>
-    <var-decl name='abi_slimelm_options_set' type-id='type-id-132' mangled-name='abi_slimelm_options_set' visibility='default' elf-symbol-id='abi_slimelm_options_set'/>
-    <var-decl name='abi_slimelm_predict' type-id='type-id-106' mangled-name='abi_slimelm_predict' visibility='default' elf-symbol-id='abi_slimelm_predict'/>
-    <var-decl name='abi_slimelm_predict_array' type-id='type-id-102' mangled-name='abi_slimelm_predict_array' visibility='default' elf-symbol-id='abi_slimelm_predict_array'/>
-    <var-decl name='abi_slimelm_predict_interval' type-id='type-id-114' mangled-name='abi_slimelm_predict_interval' visibility='default' elf-symbol-id='abi_slimelm_predict_interval'/>
-    <var-decl name='abi_slimelm_predict_outside' type-id='type-id-108' mangled-name='abi_slimelm_predict_outside' visibility='default' elf-symbol-id='abi_slimelm_predict_outside'/>
-    <var-decl name='abi_slimelm_report' type-id='type-id-104' mangled-name='abi_slimelm_report' visibility='default' elf-symbol-id='abi_slimelm_report'/>
-    <var-decl name='abi_slimelm_table_add_numbers' type-id='type-id-136' mangled-name='abi_slimelm_table_add_numbers' visibility='default' elf-symbol-id='abi_slimelm_table_add_numbers'/>
-    <var-decl name='abi_slimelm_table_add_sparse' type-id='type-id-134' mangled-name='abi_slimelm_table_add_sparse' visibility='default' elf-symbol-id='abi_slimelm_table_add_sparse'/>
-    <var-decl name='abi_slimelm_table_add_text' type-id='type-id-138' mangled-name='abi_slimelm_table_add_text' visibility='default' elf-symbol-id='abi_slimelm_table_add_text'/>
-    <var-decl name='abi_slimelm_table_cells' type-id='type-id-118' mangled-name='abi_slimelm_table_cells' visibility='default' elf-symbol-id='abi_slimelm_table_cells'/>
-    <var-decl name='abi_slimelm_table_create' type-id='type-id-140' mangled-name='abi_slimelm_table_create' visibility='default' elf-symbol-id='abi_slimelm_table_create'/>
-    <var-decl name='abi_slimelm_table_describe' type-id='type-id-116' mangled-name='abi_slimelm_table_describe' visibility='default' elf-symbol-id='abi_slimelm_table_describe'/>
-    <var-decl name='abi_slimelm_table_free' type-id='type-id-152' mangled-name='abi_slimelm_table_free' visibility='default' elf-symbol-id='abi_slimelm_table_free'/>
+    <var-decl name='abi_slimelm_options_free' type-id='type-id-148' mangled-name='abi_slimelm_options_free' visibility='default' elf-symbol-id='abi_slimelm_options_free'/>
+    <var-decl name='abi_slimelm_options_on_note' type-id='type-id-150' mangled-name='abi_slimelm_options_on_note' visibility='default' elf-symbol-id='abi_slimelm_options_on_note'/>
+    <var-decl name='abi_slimelm_options_on_progress' type-id='type-id-152' mangled-name='abi_slimelm_options_on_progress' visibility='default' elf-symbol-id='abi_slimelm_options_on_progress'/>
+    <var-decl name='abi_slimelm_options_set' type-id='type-id-134' mangled-name='abi_slimelm_options_set' visibility='default' elf-symbol-id='abi_slimelm_options_set'/>
+    <var-decl name='abi_slimelm_predict' type-id='type-id-108' mangled-name='abi_slimelm_predict' visibility='default' elf-symbol-id='abi_slimelm_predict'/>
+    <var-decl name='abi_slimelm_predict_array' type-id='type-id-104' mangled-name='abi_slimelm_predict_array' visibility='default' elf-symbol-id='abi_slimelm_predict_array'/>
+    <var-decl name='abi_slimelm_predict_interval' type-id='type-id-116' mangled-name='abi_slimelm_predict_interval' visibility='default' elf-symbol-id='abi_slimelm_predict_interval'/>
+    <var-decl name='abi_slimelm_predict_outside' type-id='type-id-110' mangled-name='abi_slimelm_predict_outside' visibility='default' elf-symbol-id='abi_slimelm_predict_outside'/>
+    <var-decl name='abi_slimelm_report' type-id='type-id-106' mangled-name='abi_slimelm_report' visibility='default' elf-symbol-id='abi_slimelm_report'/>
+    <var-decl name='abi_slimelm_table_add_numbers' type-id='type-id-138' mangled-name='abi_slimelm_table_add_numbers' visibility='default' elf-symbol-id='abi_slimelm_table_add_numbers'/>
+    <var-decl name='abi_slimelm_table_add_sparse' type-id='type-id-136' mangled-name='abi_slimelm_table_add_sparse' visibility='default' elf-symbol-id='abi_slimelm_table_add_sparse'/>
+    <var-decl name='abi_slimelm_table_add_text' type-id='type-id-140' mangled-name='abi_slimelm_table_add_text' visibility='default' elf-symbol-id='abi_slimelm_table_add_text'/>
+    <var-decl name='abi_slimelm_table_cells' type-id='type-id-120' mangled-name='abi_slimelm_table_cells' visibility='default' elf-symbol-id='abi_slimelm_table_cells'/>
+    <var-decl name='abi_slimelm_table_create' type-id='type-id-142' mangled-name='abi_slimelm_table_create' visibility='default' elf-symbol-id='abi_slimelm_table_create'/>
+    <var-decl name='abi_slimelm_table_describe' type-id='type-id-118' mangled-name='abi_slimelm_table_describe' visibility='default' elf-symbol-id='abi_slimelm_table_describe'/>
+    <var-decl name='abi_slimelm_table_free' type-id='type-id-154' mangled-name='abi_slimelm_table_free' visibility='default' elf-symbol-id='abi_slimelm_table_free'/>
     <var-decl name='abi_slimelm_table_read' type-id='type-id-78' mangled-name='abi_slimelm_table_read' visibility='default' elf-symbol-id='abi_slimelm_table_read'/>
+    <var-decl name='abi_slimelm_table_read_for' type-id='type-id-98' mangled-name='abi_slimelm_table_read_for' visibility='default' elf-symbol-id='abi_slimelm_table_read_for'/>
     <var-decl name='abi_slimelm_table_rows' type-id='type-id-72' mangled-name='abi_slimelm_table_rows' visibility='default' elf-symbol-id='abi_slimelm_table_rows'/>
-    <var-decl name='abi_slimelm_train' type-id='type-id-126' mangled-name='abi_slimelm_train' visibility='default' elf-symbol-id='abi_slimelm_train'/>
+    <var-decl name='abi_slimelm_train' type-id='type-id-128' mangled-name='abi_slimelm_train' visibility='default' elf-symbol-id='abi_slimelm_train'/>
     <var-decl name='abi_slimelm_train_array' type-id='type-id-86' mangled-name='abi_slimelm_train_array' visibility='default' elf-symbol-id='abi_slimelm_train_array'/>
     <var-decl name='abi_slimelm_train_file' type-id='type-id-76' mangled-name='abi_slimelm_train_file' visibility='default' elf-symbol-id='abi_slimelm_train_file'/>
-    <var-decl name='abi_slimelm_transform' type-id='type-id-106' mangled-name='abi_slimelm_transform' visibility='default' elf-symbol-id='abi_slimelm_transform'/>
-    <var-decl name='abi_slimelm_update' type-id='type-id-110' mangled-name='abi_slimelm_update' visibility='default' elf-symbol-id='abi_slimelm_update'/>
+    <var-decl name='abi_slimelm_transform' type-id='type-id-108' mangled-name='abi_slimelm_transform' visibility='default' elf-symbol-id='abi_slimelm_transform'/>
+    <var-decl name='abi_slimelm_update' type-id='type-id-112' mangled-name='abi_slimelm_update' visibility='default' elf-symbol-id='abi_slimelm_update'/>
     <var-decl name='abi_slimelm_update_file' type-id='type-id-96' mangled-name='abi_slimelm_update_file' visibility='default' elf-symbol-id='abi_slimelm_update_file'/>
     <var-decl name='abi_slimelm_version' type-id='type-id-36' mangled-name='abi_slimelm_version' visibility='default' elf-symbol-id='abi_slimelm_version'/>
     <function-type size-in-bits='64' id='type-id-35'>
@@ -331,19 +334,27 @@
     <function-type size-in-bits='64' id='type-id-97'>
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-34'/>
-      <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-32'/>
+      <parameter type-id='type-id-68'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-99'>
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-34'/>
+      <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-52'/>
+      <parameter type-id='type-id-32'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-101'>
+      <parameter type-id='type-id-50'/>
+      <parameter type-id='type-id-34'/>
+      <parameter type-id='type-id-59'/>
+      <return type-id='type-id-11'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-103'>
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-42'/>
       <parameter type-id='type-id-17'/>
@@ -352,19 +363,11 @@
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-103'>
-      <parameter type-id='type-id-50'/>
-      <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-32'/>
-      <parameter type-id='type-id-59'/>
-      <return type-id='type-id-11'/>
-    </function-type>
     <function-type size-in-bits='64' id='type-id-105'>
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-55'/>
+      <parameter type-id='type-id-32'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -372,7 +375,7 @@
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-56'/>
+      <parameter type-id='type-id-55'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -380,16 +383,15 @@
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-61'/>
+      <parameter type-id='type-id-56'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-111'>
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-5'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-32'/>
+      <parameter type-id='type-id-61'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -398,20 +400,22 @@
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-5'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-55'/>
-      <parameter type-id='type-id-55'/>
+      <parameter type-id='type-id-32'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-115'>
+      <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-32'/>
+      <parameter type-id='type-id-5'/>
+      <parameter type-id='type-id-52'/>
+      <parameter type-id='type-id-55'/>
+      <parameter type-id='type-id-55'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-117'>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-32'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
@@ -419,7 +423,6 @@
     <function-type size-in-bits='64' id='type-id-119'>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-34'/>
-      <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-32'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
@@ -429,45 +432,53 @@
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-32'/>
-      <parameter type-id='type-id-61'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-123'>
       <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-58'/>
+      <parameter type-id='type-id-32'/>
+      <parameter type-id='type-id-61'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-125'>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-61'/>
+      <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-127'>
+      <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-52'/>
+      <parameter type-id='type-id-61'/>
+      <parameter type-id='type-id-59'/>
+      <return type-id='type-id-11'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-129'>
       <parameter type-id='type-id-57'/>
       <parameter type-id='type-id-48'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-129'>
+    <function-type size-in-bits='64' id='type-id-131'>
       <parameter type-id='type-id-57'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-131'>
+    <function-type size-in-bits='64' id='type-id-133'>
       <parameter type-id='type-id-63'/>
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-133'>
+    <function-type size-in-bits='64' id='type-id-135'>
       <parameter type-id='type-id-67'/>
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-42'/>
@@ -476,7 +487,7 @@
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-135'>
+    <function-type size-in-bits='64' id='type-id-137'>
       <parameter type-id='type-id-67'/>
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-42'/>
@@ -484,7 +495,7 @@
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-137'>
+    <function-type size-in-bits='64' id='type-id-139'>
       <parameter type-id='type-id-67'/>
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-44'/>
@@ -493,14 +504,14 @@
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-139'>
+    <function-type size-in-bits='64' id='type-id-141'>
       <parameter type-id='type-id-17'/>
       <parameter type-id='type-id-68'/>
       <parameter type-id='type-id-59'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-27'>
-      <parameter type-id='type-id-156'/>
+      <parameter type-id='type-id-158'/>
       <parameter type-id='type-id-34'/>
       <parameter type-id='type-id-5'/>
       <return type-id='type-id-8'/>
@@ -516,42 +527,42 @@
       <parameter type-id='type-id-54'/>
       <return type-id='type-id-17'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-141'>
-      <parameter type-id='type-id-57'/>
-      <return type-id='type-id-155'/>
-    </function-type>
     <function-type size-in-bits='64' id='type-id-143'>
-      <parameter type-id='type-id-60'/>
-      <return type-id='type-id-155'/>
+      <parameter type-id='type-id-57'/>
+      <return type-id='type-id-157'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-145'>
-      <parameter type-id='type-id-63'/>
-      <return type-id='type-id-155'/>
+      <parameter type-id='type-id-60'/>
+      <return type-id='type-id-157'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-147'>
       <parameter type-id='type-id-63'/>
-      <parameter type-id='type-id-62'/>
-      <parameter type-id='type-id-156'/>
-      <return type-id='type-id-155'/>
+      <return type-id='type-id-157'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-149'>
       <parameter type-id='type-id-63'/>
-      <parameter type-id='type-id-66'/>
-      <parameter type-id='type-id-156'/>
-      <return type-id='type-id-155'/>
+      <parameter type-id='type-id-62'/>
+      <parameter type-id='type-id-158'/>
+      <return type-id='type-id-157'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-151'>
-      <parameter type-id='type-id-67'/>
-      <return type-id='type-id-155'/>
+      <parameter type-id='type-id-63'/>
+      <parameter type-id='type-id-66'/>
+      <parameter type-id='type-id-158'/>
+      <return type-id='type-id-157'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-153'>
-      <parameter type-id='type-id-156'/>
-      <return type-id='type-id-155'/>
+      <parameter type-id='type-id-67'/>
+      <return type-id='type-id-157'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-155'>
+      <parameter type-id='type-id-158'/>
+      <return type-id='type-id-157'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-23'>
-      <parameter type-id='type-id-156'/>
+      <parameter type-id='type-id-158'/>
       <parameter type-id='type-id-34'/>
-      <return type-id='type-id-155'/>
+      <return type-id='type-id-157'/>
     </function-type>
   </abi-instr>
 </abi-corpus>

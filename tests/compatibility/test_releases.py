@@ -1,6 +1,7 @@
 """What releases promised. The files here are records: add to them, and never regenerate them."""
 
 import io
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -29,6 +30,28 @@ def test_a_saved_model_predicts_as_it_did(slimelm, model):
 def test_a_saved_model_updates_as_it_did(slimelm, folder):
     slimelm("update", folder / "updatable.json", folder / "rows.csv", "-o", "updated.json")
     check(slimelm, "updated.json", folder / "updated.csv")
+
+
+@pytest.mark.parametrize("precision", ["float", "int16", "int8"])
+@pytest.mark.parametrize("folder", sorted({m.parent for m in MODELS}), ids=lambda p: p.name)
+def test_firmware_written_for_a_release_still_works(slimelm, folder, precision):
+    options = ("-o", "pump.h", "--precision", precision, "--self-test")
+    slimelm("export", folder / "softmax.json", *options)
+    integers = f"-DINTEGERS={int(precision != 'float')}"
+    command = ["gcc", "-std=c99", "-Wall", "-Werror", "-I.", integers, folder / "firmware.c", "-lm"]
+    subprocess.run(command, cwd=slimelm.folder, check=True)
+    printed = subprocess.run(["./a.out"], cwd=slimelm.folder, capture_output=True, check=True)
+    label, *probabilities = printed.stdout.decode().split()
+    expected = pd.read_csv(folder / "softmax.csv").iloc[2]
+    assert label == expected["prediction"]
+    assert list(map(float, probabilities)) == pytest.approx(list(expected.iloc[1:]), abs=0.01)
+
+
+def test_a_saved_model_keeps_its_precision(slimelm):
+    assert (
+        slimelm.json("export", HERE / "models-1/remembers.json", "-o", "m.h")["precision"]
+        == "int16"
+    )
 
 
 def describe_abi(root, build, folder):
@@ -62,6 +85,9 @@ def abidiff(library):
 def test_the_abi_only_grows(root, build, tmp_path):
     done = abidiff(describe_abi(root, build, tmp_path))
     assert done.returncode == 0, done.stdout
+    recorded = (HERE / "abi-0.xml").read_text()
+    names = re.findall(r"abi_\w+", (tmp_path / "abi.c").read_text())
+    assert [name for name in names if f"'{name}'" not in recorded] == [], "record these"
 
 
 @pytest.mark.parametrize("change", [("message[508]", "message[600]"), ("EIO = 4", "EIO = 44")])

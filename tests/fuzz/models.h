@@ -1,4 +1,4 @@
-/* What the fuzzer does with a model file: one that loads must predict, save and export. */
+/* What the fuzzer does with a model file: one that loads must predict, save, export and update. */
 #ifndef SLM_TESTS_FUZZ_MODELS_H
 #define SLM_TESTS_FUZZ_MODELS_H
 
@@ -21,6 +21,14 @@ static inline slimelm_table *fuzz_rows(const slm_encoder *encoder)
             (void)slimelm_table_add_text(table, input->name, codes, levels, 2, NULL);
         else
             (void)slimelm_table_add_numbers(table, input->name, fuzz_values, 1, NULL);
+    }
+    for (size_t t = 0; t < encoder->target_count; t++) {
+        const char *name = encoder->targets[t].name;
+        const char *levels[] = {encoder->class_count ? encoder->classes[0] : "a", "unseen"};
+        if (encoder->class_count)
+            (void)slimelm_table_add_text(table, name, codes, levels, 2, NULL);
+        else
+            (void)slimelm_table_add_numbers(table, name, fuzz_values, 1, NULL);
     }
     return table;
 }
@@ -79,6 +87,8 @@ static inline bool fuzz_model(const void *data, size_t size)
     fuzz_export(model, table, "m.h", "int16");
     fuzz_export(model, table, "m.h", "int8");
     fuzz_export(model, table, "m.onnx", "float");
+    if (slimelm_update(model, table, &options, &again, NULL) == SLIMELM_OK)
+        slimelm_model_free(again);
     slimelm_table_free(table);
     slimelm_model_free(model);
     return true;

@@ -61,10 +61,32 @@ static inline void fuzz_batches(const char *path, const slimelm_table *whole, sl
     }
 }
 
+/* A small model of the table, if there is one, can read the same file again and be scored on it. */
+static inline void fuzz_round_trip(const char *path, const slimelm_table *table,
+                                   const slimelm_options *reading)
+{
+    slimelm_options training = fuzz_options();
+    FUZZ_CHECK(slimelm_options_set(&training, "method", "relm", NULL) == SLIMELM_OK);
+    FUZZ_CHECK(slimelm_options_set(&training, "nodes", "2", NULL) == SLIMELM_OK);
+    FUZZ_CHECK(slimelm_options_set(&training, "lambda", "1", NULL) == SLIMELM_OK);
+    slimelm_model *model;
+    if (slimelm_train(table, &training, &model, NULL) != SLIMELM_OK)
+        return;
+    SLM_SCOPED(slimelm_table *, again, slm_table_release);
+    char *json;
+    FUZZ_CHECK(slimelm_table_read_for(model, path, reading, &again, NULL) == SLIMELM_OK);
+    FUZZ_CHECK(slimelm_evaluate(model, again, 0, reading, &json, NULL) == SLIMELM_OK);
+    slimelm_free(json);
+    slimelm_model_free(model);
+}
+
+/* Inputs of some sizes get the slower checks, or an option. */
 static inline bool fuzz_table(const char *format, const void *data, size_t size)
 {
     slimelm_options options = fuzz_options();
     slimelm_error err;
+    if (size % 3 == 0 && !format)
+        options.missing = "-999,err";
     FUZZ_CHECK(slimelm_options_set(&options, "input-format", format, &err) == SLIMELM_OK);
     SLM_ENTER(ctx, &options, &err);
     SLM_SCOPED(memory_file, file, memory_file_close);
@@ -82,6 +104,8 @@ static inline bool fuzz_table(const char *format, const void *data, size_t size)
     if (slm_assign_roles(table, &options, &roles, ctx) == SLIMELM_OK)
         FUZZ_CHECK(roles.input_count && roles.rows.count && roles.class_count != 1);
     fuzz_batches(file.path, table, ctx);
+    if (size % 4 == 0 && slm_table_columns(table) < 64)
+        fuzz_round_trip(file.path, table, &options);
     return true;
 }
 

@@ -195,6 +195,32 @@ static void every_method_can_be_cancelled(void **state)
     slimelm_table_free(table);
 }
 
+static void a_failed_call_leaves_its_result_null(void **state)
+{
+    (void)state;
+    char *json = sample_model_file(50, true, "method=relm nodes=5"), *text = json;
+    slimelm_model *model = load(json);
+    slimelm_table *stale = sample_table(0, 1, true), *table = stale;
+    assert_int_equal(slimelm_table_read(NULL, NULL, &table, NULL), SLIMELM_EINVAL);
+    assert_null(table);
+    table = stale;
+    assert_int_equal(slimelm_table_read_for(NULL, "-", NULL, &table, NULL), SLIMELM_EINVAL);
+    assert_null(table);
+    table = stale;
+    assert_int_equal(slimelm_table_read_for(model, "no/file", NULL, &table, NULL), SLIMELM_EIO);
+    assert_null(table);
+    assert_int_equal(slimelm_table_describe(NULL, &text, NULL), SLIMELM_EINVAL);
+    assert_null(text);
+
+    /* As after a failed slimelm_options_create. */
+    slimelm_options_on_progress(NULL, cancel_later, NULL);
+    slimelm_options_on_note(NULL, NULL, NULL);
+    assert_int_not_equal(slimelm_options_set(NULL, "nodes", "5", NULL), SLIMELM_OK);
+    slimelm_table_free(stale);
+    slimelm_model_free(model);
+    free(json);
+}
+
 static void wrong_arguments_are_refused(void **state)
 {
     (void)state;
@@ -230,6 +256,7 @@ int main(void)
         cmocka_unit_test(the_default_threads_follow_the_allowed_cpus),
         cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
         cmocka_unit_test(every_method_can_be_cancelled),
+        cmocka_unit_test(a_failed_call_leaves_its_result_null),
         cmocka_unit_test(wrong_arguments_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

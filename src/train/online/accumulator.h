@@ -1,6 +1,6 @@
 /* One pass over rows that come in batches. See <slimelm/online.h>. */
-#ifndef SLM_TRAIN_ACCUMULATOR_H
-#define SLM_TRAIN_ACCUMULATOR_H
+#ifndef SLM_TRAIN_ONLINE_ACCUMULATOR_H
+#define SLM_TRAIN_ONLINE_ACCUMULATOR_H
 
 #include "encode/summary.h"
 #include "methods/bayes/passes.h"

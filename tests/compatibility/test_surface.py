@@ -1,15 +1,16 @@
-"""Scripts depend on the commands' options and JSON keys, which promises.txt records.
+"""Programs depend on the command's options and JSON keys, and on the Python package's signatures.
 
-No line may be taken out. To add lines for new options and keys, run this with SLIMELM_RECORD=1.
+No line may be taken out of command.txt or python.txt. To add lines for what is new, run this with
+SLIMELM_RECORD=1.
 """
 
+import importlib
+import inspect
 import os
 import re
 from pathlib import Path
 
 from small_tables import classes, numbers, save
-
-RECORD = Path(__file__).with_name("promises.txt")
 
 # Objects whose keys are the user's names, or vary with the method.
 OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|columns)$")
@@ -52,7 +53,18 @@ def options(slimelm):
                     yield f"{command} {spelling} {value}".strip()
 
 
-def test_nothing_promised_is_lost_and_nothing_new_goes_unrecorded(slimelm):
+def check(name, found):
+    """Nothing promised is lost, and nothing new goes unrecorded."""
+    record = Path(__file__).with_name(name)
+    promised = set(record.read_text().splitlines())
+    if os.environ.get("SLIMELM_RECORD"):
+        promised |= found
+        record.write_text("".join(f"{line}\n" for line in sorted(promised)))
+    assert sorted(promised - found) == [], "these were promised"
+    assert sorted(found - promised) == [], "record these with SLIMELM_RECORD=1"
+
+
+def test_the_command(slimelm):
     found = set(options(slimelm))
     found |= {f"train --method {method['name']}" for method in slimelm.json("methods")}
     for frame in (classes(), numbers()):
@@ -60,9 +72,33 @@ def test_nothing_promised_is_lost_and_nothing_new_goes_unrecorded(slimelm):
         frame["x2"] = frame.x2.abs()
         for run in RUNS.format(data=save(slimelm, frame)).splitlines():
             found |= {f"{run.split()[0]} {key}" for key in keys(slimelm.json(*run.split()))}
-    promised = set(RECORD.read_text().splitlines())
-    if os.environ.get("SLIMELM_RECORD"):
-        promised |= found
-        RECORD.write_text("".join(f"{line}\n" for line in sorted(promised)))
-    assert sorted(promised - found) == [], "these were promised"
-    assert sorted(found - promised) == [], "record these with SLIMELM_RECORD=1"
+    check("command.txt", found)
+
+
+def parameters(name, function):
+    yield name
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"at {place}"
+        default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+        yield f"{name}({parameter.name}{default}) {where}"
+
+
+def signatures(name, thing):
+    """Leaves out what scikit-learn adds, which changes with its version."""
+    if not inspect.isclass(thing):
+        yield from parameters(name, thing)
+    elif issubclass(thing, Warning):
+        yield f"{name} {thing.__base__.__name__}"
+    else:
+        yield from parameters(name, thing)
+        for member, value in inspect.getmembers(thing, inspect.isfunction):
+            if not member.startswith("_") and value.__module__.startswith("slimelm"):
+                yield from parameters(f"{name}.{member}", value)
+
+
+def test_the_python_package():
+    found = set()
+    for module in map(importlib.import_module, ("slimelm", "slimelm.dask", "slimelm.plots")):
+        for name in module.__all__:
+            found.update(signatures(f"{module.__name__}.{name}", getattr(module, name)))
+    check("python.txt", found)
