@@ -69,7 +69,8 @@ static slimelm_status add_input(writer *w, size_t i, size_t number, slm_ctx *ctx
     SLM_TRY(define(w, "IN", NULL, input->name, i, &name, ctx));
     start_line(w, 2, name, input->name);
     if (input->kind == SLM_INPUT_NUMBER) {
-        slm_text_printf(w->comment, ", from %.8g to %.8g\n", input->min, input->max);
+        slm_text_printf(w->comment, ", from %.8g to %.8g%s\n", input->min, input->max,
+                        input->date ? " days since 1970-01-01 UTC" : "");
         if (SLM_VALUES(p, EXPONENT))
             define_scale(w, name, SLM_VALUES(p, OFFSET) ? SLM_VALUES(p, OFFSET)[number] : 0,
                          exp2(SLM_VALUES(p, EXPONENT)[number]));

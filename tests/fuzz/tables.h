@@ -66,7 +66,7 @@ static inline void fuzz_round_trip(const char *path, const slimelm_table *table,
                                    const slimelm_options *reading)
 {
     slimelm_options training = fuzz_options();
-    FUZZ_CHECK(slimelm_options_set(&training, "method", "relm", NULL) == SLIMELM_OK);
+    training.method = "relm";
     FUZZ_CHECK(slimelm_options_set(&training, "nodes", "2", NULL) == SLIMELM_OK);
     FUZZ_CHECK(slimelm_options_set(&training, "lambda", "1", NULL) == SLIMELM_OK);
     slimelm_model *model;

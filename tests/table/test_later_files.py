@@ -56,6 +56,12 @@ def test_the_date_order_settles_only_doubts(fit, ask, cell, day):
     assert ask(lines("when", [cell]))[0] == pytest.approx([day])
 
 
+def test_exported_c_gives_the_unit_of_a_date(slimelm, fit):
+    fit(lines("when,y", [f"1970-01-{i + 1:02},{i}" for i in range(12)]), *LINEAR, "--use", "when")
+    slimelm("export", "model", "-o", "m.h")
+    assert "from 0 to 11 days since 1970-01-01" in (slimelm.folder / "m.h").read_text()
+
+
 def test_a_category_may_be_spelt_a_little_differently(fit, ask):
     fit(lines("mode,y", ["idle,0", "Full load,6", "off,3"] * 10), *LINEAR)
     predictions, notes = ask(lines("mode", ["FULL LOAD", "idle.", "fullload"]))
