@@ -1,7 +1,8 @@
 # Finds the libraries that slimelm uses, and gathers them in the target slimelm_dependencies.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-set(SLIMELM_PKG_MODULES openblas lapacke sleef jansson zlib libzip expat libprotobuf-c)
+set(SLIMELM_PKG_MODULES openblas lapacke sleef jansson zlib libzip expat libutf8proc
+    libprotobuf-c)
 pkg_check_modules(SLIMELM_DEPS REQUIRED IMPORTED_TARGET ${SLIMELM_PKG_MODULES})
 
 add_library(slimelm_dependencies INTERFACE)

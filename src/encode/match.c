@@ -1,19 +1,8 @@
 /* Finds an encoder's columns in a table. */
+#include "core/letters.h"
 #include "encode/encoder.h"
 
 #include <string.h>
-#include <strings.h>
-
-/* Compares names without their padding or letter case. */
-static bool alike(const char *a, const char *b)
-{
-    a += strspn(a, " \t");
-    b += strspn(b, " \t");
-    size_t length = strlen(a);
-    while (length && strchr(" \t", a[length - 1]))
-        length--;
-    return strncasecmp(a, b, length) == 0 && !b[length + strspn(b + length, " \t")];
-}
 
 static bool is_used_name(const slm_encoder *encoder, const char *name)
 {
@@ -78,13 +67,13 @@ slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table 
     size_t columns = slm_table_columns(table), found = 0;
     for (size_t c = 0; c < columns; c++) {
         const char *other = slm_column_name(table, c);
-        if (alike(other, name) && !is_used_name(encoder, other)) {
+        if (slm_alike(other, name) && !is_used_name(encoder, other)) {
             *out = c;
             found++;
         }
     }
     for (size_t i = 0; found == 1 && i < encoder->input_count; i++)
-        found += encoder->inputs[i].column != place && alike(encoder->inputs[i].name, name);
+        found += encoder->inputs[i].column != place && slm_alike(encoder->inputs[i].name, name);
     if (found == 1)
         return SLIMELM_OK;
     if (found > 1)

@@ -1,11 +1,10 @@
 #include "encode/spelling.h"
 
+#include "core/letters.h"
 #include "core/options.h"
-#include "core/text.h"
 #include "table/cell.h"
 #include "table/index.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* Writes what is left of a label without its letter case, spaces and final full stop; of a number
@@ -21,14 +20,9 @@ static void fold(const char *text, slm_text *out)
         slm_text_printf(out, "%.15g", value);
         return;
     }
-    length -= length > 1 && text[length - 1] == '.';
-    for (size_t i = 0; i < length; i++) {
-        char lower = (char)tolower((unsigned char)text[i]);
-        if (strncmp(text + i, "\u00a0", 2) == 0)
-            i++;
-        else if (lower != ' ')
-            slm_text_append(out, &lower, 1);
-    }
+    slm_append_letters(out, text);
+    if (!out->failed && out->length > 1 && out->data[out->length - 1] == '.')
+        out->data[--out->length] = '\0';
 }
 
 slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,

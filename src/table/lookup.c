@@ -1,10 +1,9 @@
 /* Columns as users name them. */
-#include "core/text.h"
+#include "core/letters.h"
 #include "table/columns.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static slimelm_status refuse(const slimelm_table *table, const char *option, const char *text,
                              slm_ctx *ctx)
@@ -41,10 +40,10 @@ slimelm_status slm_column_lookup(const slimelm_table *table, const char *option,
     }
     for (size_t j = 0; j < table->count; j++) {
         const char *name = slm_column_name(table, j);
-        if (strncasecmp(name, bare, length) != 0 || name[length])
+        if (!slm_alike(name, text))
             continue;
         *out = j;
-        if (strncmp(name, bare, length) == 0)
+        if (strncmp(name, bare, length) == 0 && !name[length])
             return SLIMELM_OK;
         matches++;
     }

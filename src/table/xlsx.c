@@ -1,4 +1,5 @@
 /* A table from one sheet of a workbook. The sheet is held whole, since an archive is. */
+#include "core/letters.h"
 #include "table/layout.h"
 #include "table/reader.h"
 #include "table/workbook.h"
@@ -6,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { SAMPLE_ROWS = 200 };
 
@@ -48,7 +48,7 @@ static bool holds_table(const reader *r)
 static const slm_sheet *find_sheet(const slm_sheet *sheets, size_t count, const char *wanted)
 {
     for (size_t i = 0; i < count; i++)
-        if (strcasecmp(sheets[i].name, wanted) == 0)
+        if (slm_alike(sheets[i].name, wanted))
             return &sheets[i];
     char *end;
     size_t number = strtoul(wanted, &end, 10);

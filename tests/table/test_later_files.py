@@ -69,6 +69,17 @@ def test_a_category_may_be_spelt_a_little_differently(fit, ask):
     assert "was taken as the model's" in notes
 
 
+@pytest.mark.parametrize("spelt", ["Ko\u0308ln", "K\u00d6LN", "\uff2b\u00f6ln", "K\u00f6ln\u200b"])
+def test_unicode_forms_and_cases_of_a_word_are_alike(fit, ask, spelt):
+    rows = ["Köln,6", "Koln,0", "Bonn,3"] * 10
+    assert "has both" in fit(lines("Köln,y", [*rows, f"{spelt},6"]), *LINEAR)["notes"]
+    assert "has both" not in fit(lines("Köln,y", rows), *LINEAR)["notes"]
+    assert ask(lines(f"n,{spelt}", [f"1,{spelt}"]))[0] == pytest.approx([6])
+    assert fit(
+        lines("x,Köln,z", [f"{i % 7},{i / 2},{i % 3}" for i in range(30)]), "--target", spelt
+    )["targets"] == ["Köln"]
+
+
 def test_a_spelling_that_fits_two_categories_is_unknown(fit, ask):
     fit(lines("unit,y", ["mw,0", "MW,6", "kW,9"] * 10), *LINEAR)
     predictions, notes = ask(lines("unit", ["MW", "mw", "Mw"]))
