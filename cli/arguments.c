@@ -26,19 +26,28 @@ json_t *cli_option_table(const cli_command *command)
     json_t *table = cli_need(json_array()), *option;
     for (size_t i = 0; i < CLI_MAX_FLAGS && command->flags[i].name; i++)
         add_flag(table, command->flags[i]);
-    add_flag(table, (cli_flag){"json", NULL, "Print the result as JSON"});
-    add_flag(table, (cli_flag){"help", NULL, "Show this help"});
     char *text = NULL;
     slimelm_options_describe(&text, NULL);
     json_auto_t *all = cli_take_json(cli_need(text));
     size_t i;
-    json_array_foreach (all, i, option) {
-        const char *name = cli_text(option, "name"), *words = command->options;
-        if ((has_word(words, "@", cli_text(option, "group")) || has_word(words, "", name)) &&
-            !has_word(words, "-", name))
+    /* An option taken without the rest of its group is listed with the command's own. */
+    json_array_foreach (all, i, option)
+        if (has_word(command->options, "", cli_text(option, "name"))) {
             json_array_append(table, option);
-    }
+            json_object_set_new(option, "alone", json_true());
+        }
+    add_flag(table, (cli_flag){"json", NULL, "Print the result as JSON"});
+    add_flag(table, (cli_flag){"help", NULL, "Show this help"});
+    json_array_foreach (all, i, option)
+        if (has_word(command->options, "@", cli_text(option, "group")) &&
+            !has_word(command->options, "-", cli_text(option, "name")))
+            json_array_append(table, option);
     return table;
+}
+
+const char *cli_option_section(const json_t *option)
+{
+    return json_object_get(option, "alone") ? "" : cli_text(option, "group");
 }
 
 char cli_option_letter(const char *name)

@@ -8,6 +8,9 @@
  * that the command handles itself. The caller frees it. */
 json_t *cli_option_table(const cli_command *command);
 
+/* The group under which the help lists it. */
+const char *cli_option_section(const json_t *option);
+
 /* The one-letter form of an option, or 0. */
 char cli_option_letter(const char *name);
 

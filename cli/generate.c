@@ -52,7 +52,7 @@ static void man_command(const cli_command *command, json_t *groups)
     size_t i, shared = 0;
     json_t *option;
     json_array_foreach (table, i, option) {
-        const char *group = cli_text(option, "group"), *name = cli_text(option, "name");
+        const char *group = cli_option_section(option), *name = cli_text(option, "name");
         if (!*group) {
             if (strcmp(name, "help") != 0)
                 man_option(option);

@@ -83,7 +83,7 @@ void cli_print_help(const cli_command *command)
     json_auto_t *table = cli_option_table(command);
     const char *last = NULL;
     for (size_t i = 0; i < json_array_size(table); i++) {
-        const char *group = cli_text(json_array_get(table, i), "group");
+        const char *group = cli_option_section(json_array_get(table, i));
         if (!last || strcmp(group, last) != 0)
             printf("\n%s:\n", cli_group_title(group));
         last = group;
