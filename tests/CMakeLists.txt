@@ -17,6 +17,9 @@ endforeach()
 target_link_options(test_train_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
                     LINKER:--wrap=strdup,--wrap=free)
+if(CMAKE_CROSSCOMPILING)
+  target_compile_definitions(test_train_allocation PRIVATE SLM_EMULATED)
+endif()
 target_link_options(test_linalg_decompositions PRIVATE
                     LINKER:--wrap=LAPACKE_dgesdd_work,--wrap=LAPACKE_dsyevd_work)
 

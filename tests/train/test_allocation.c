@@ -81,8 +81,10 @@ typedef struct {
 } fixture;
 
 /* `auto` repeats the same few steps for thousands of allocations. The plain build fails them all;
- * under ASan, which is far slower, the later ones are sampled. */
-#ifdef __SANITIZE_ADDRESS__
+ * under ASan or an emulator, which are far slower, the later ones are sampled. */
+#ifdef SLM_EMULATED
+enum { EVERY_UNTIL = 100 };
+#elif defined __SANITIZE_ADDRESS__
 enum { EVERY_UNTIL = 1000 };
 #else
 enum { EVERY_UNTIL = 1000000 };
