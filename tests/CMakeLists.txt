@@ -5,6 +5,9 @@ add_library(slimelm_test_support STATIC ${support})
 target_include_directories(slimelm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(slimelm_test_support PUBLIC slimelm_private PkgConfig::CMOCKA)
 target_compile_definitions(slimelm_test_support PUBLIC SLM_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(CMAKE_CROSSCOMPILING)
+  target_compile_definitions(slimelm_test_support PUBLIC SLM_EMULATED)
+endif()
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
 foreach(source ${tests})
@@ -17,9 +20,6 @@ endforeach()
 target_link_options(test_train_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
                     LINKER:--wrap=strdup,--wrap=free)
-if(CMAKE_CROSSCOMPILING)
-  target_compile_definitions(test_train_allocation PRIVATE SLM_EMULATED)
-endif()
 target_link_options(test_linalg_decompositions PRIVATE
                     LINKER:--wrap=LAPACKE_dgesdd_work,--wrap=LAPACKE_dsyevd_work)
 

@@ -90,6 +90,13 @@ static void threads_share_a_model_and_blas_is_restored(void **state)
     free(json);
 }
 
+/* A child that takes longer has hung. An emulator is about 70 times slower. */
+#ifdef SLM_EMULATED
+enum { CHILD_SECONDS = 600 };
+#else
+enum { CHILD_SECONDS = 20 };
+#endif
+
 static void a_forked_child_gets_the_same_model(void **state)
 {
     (void)state;
@@ -100,7 +107,7 @@ static void a_forked_child_gets_the_same_model(void **state)
     char *json = sample_model_file(2000, true, settings);
     pid_t child = fork();
     if (child == 0) {
-        alarm(20);
+        alarm(CHILD_SECONDS);
         static prediction p;
         p.model = load(json);
         predict_and_train(&p);
