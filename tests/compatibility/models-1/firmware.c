@@ -33,5 +33,6 @@ int main(void)
     if (total != PUMP_ONE)
         return 1;
 #endif
-    return pump_self_test() || state != PUMP_OUT_UNBALANCE || strcmp(inputs[PUMP_IN_RPM], "rpm");
+    return pump_self_test() || state != PUMP_OUT_UNBALANCE ||
+           strcmp(inputs[PUMP_IN_RPM], "rpm") != 0;
 }
