@@ -129,7 +129,7 @@ def sbelm_claims(summaries: Sets) -> Iterator[Claim]:
         "5. The classic RVM takes up to 100 times as long",
         "100 on some set",
         time_ratios(sets, "classic"),
-        lambda v: (f"{v.min():.3g} to {v.max():.3g} times over {len(v)} sets", v.max() >= 100),
+        lambda v: (f"{v.min():.3g} to {v.max():,.0f} times over {len(v)} sets", v.max() >= 100),
     )
     three = [s for s in sets if s.data.name in ("mushroom", "segment", "satimage")]
     yield named(
