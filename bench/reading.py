@@ -65,6 +65,8 @@ def megabytes(field: str) -> float:
 
 def child(path: str, reader: str) -> None:
     read = our_reader(path, reader) if reader.isdigit() else partial(pd.read_csv, path)
+    ctypes.CDLL(None).malloc_trim(0)  # or pages that Python has freed would hide a small table
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before, wall, cpu, peaks = megabytes("VmRSS"), [], [], []
     for _ in range(REPEATS):
         start = time.perf_counter(), time.process_time()
