@@ -72,12 +72,14 @@ static slimelm_status read_labels(const slimelm_table *table, size_t column, slm
     /* "NA" is missing only on a guess, so it gives way to a model that has it as a category. */
     bool guessed = from_file && !slm_table_conventions(table).missing;
     for (size_t i = 0; i < rows.count; i++) {
+        out[i * stride] = levels.code[i] < 0 ? NAN : index[levels.code[i]];
+        if (levels.code[i] >= 0 || !guessed)
+            continue;
         char room[32];
-        const char *word = levels.code[i] < 0 && guessed
-                               ? slm_column_text(table, column, slm_row(rows, i), room)
-                               : "";
+        const char *word = slm_column_text(table, column, slm_row(rows, i), room);
         double named = *word ? same_text(word, known, count) : -1;
-        out[i * stride] = levels.code[i] >= 0 ? index[levels.code[i]] : named >= 0 ? named : NAN;
+        if (named >= 0)
+            out[i * stride] = named;
     }
     return SLIMELM_OK;
 }

@@ -25,6 +25,14 @@ static void fold(const char *text, slm_text *out)
         out->data[--out->length] = '\0';
 }
 
+/* The place of a label's folded text in `index`, which gains it if it is new; or SIZE_MAX if memory
+ * ran out. `folded` is scratch. */
+static size_t add_folded(slm_index *index, slm_arena *arena, const char *label, slm_text *folded)
+{
+    fold(label, folded);
+    return folded->failed ? SIZE_MAX : slm_index_add(index, arena, folded->data);
+}
+
 slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,
                                   const slm_levels *levels, size_t rows, slm_ctx *ctx)
 {
@@ -39,9 +47,8 @@ slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,
     for (size_t i = 0; i < rows; i++)
         counts[levels->code[i] + 1]++;
     for (size_t k = 0; k < levels->count; k++) {
-        fold(levels->text[k], &folded);
         size_t before = seen.count;
-        size_t at = folded.failed ? SIZE_MAX : slm_index_add(&seen, &scratch, folded.data);
+        size_t at = add_folded(&seen, &scratch, levels->text[k], &folded);
         if (at == SIZE_MAX)
             return slm_no_memory(ctx);
         if (at == before) {
@@ -73,9 +80,8 @@ slimelm_status slm_match_spellings(const slimelm_table *table, size_t column,
     double *owner; /* the label of each folded text, or -1 if several share it */
     SLM_NEW(ctx, &scratch, owner, count);
     for (size_t i = 0; i < count; i++) {
-        fold(labels[i], &folded);
         size_t before = known.count;
-        size_t at = folded.failed ? SIZE_MAX : slm_index_add(&known, &scratch, folded.data);
+        size_t at = add_folded(&known, &scratch, labels[i], &folded);
         if (at == SIZE_MAX)
             return slm_no_memory(ctx);
         owner[at] = at == before ? (double)i : -1;
