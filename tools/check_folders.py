@@ -6,11 +6,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ORDER = (
-    *("core", "simd", "linalg", "table", "encode", "layer", "model"),
-    *("methods", "evaluate", "export", "report", "train"),
+    *("platform", "core", "simd", "linalg", "runtime", "cost", "table", "window", "encode"),
+    *("nodes", "model", "validate", "solve", "methods", "export", "report", "train"),
 )
 # Whatever the order allows, these work on a finished model, and so serve every method alike.
-APART_FROM_METHODS = ("evaluate", "export", "report")
+APART_FROM_METHODS = ("export", "report")
 
 
 def allowed(path: Path) -> set[str]:

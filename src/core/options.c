@@ -37,6 +37,7 @@ const slimelm_options slm_default_options = {
 #undef OPTION
 };
 
+const char *const slm_task_names[SLM_TASKS] = {"classification", "regression"};
 const char *const slm_precision_names[SLM_PRECISIONS] = {"double", "float", "int16", "int8"};
 
 const char *slm_option_name(size_t index)
@@ -44,12 +45,18 @@ const char *slm_option_name(size_t index)
     return table[index].name;
 }
 
-uint64_t slm_option_group(const char *group)
+bool slm_option_in(size_t index, const char *group)
 {
-    uint64_t set = 0;
+    return !group || strcmp(table[index].group, group) == 0;
+}
+
+const char *slm_option_outside(const slimelm_options *options, const char *group,
+                               const slm_option_set allowed)
+{
     for (size_t i = 0; i < SLM_OPTIONS; i++)
-        set |= (uint64_t)(strcmp(table[i].group, group) == 0) << i;
-    return set;
+        if (options->given[i] && !allowed[i] && slm_option_in(i, group))
+            return table[i].name;
+    return NULL;
 }
 
 slimelm_options *slimelm_options_create(void)
@@ -64,10 +71,10 @@ static void restore_default(slimelm_options *options, size_t index)
 {
     const option *o = &table[index];
     void *field = (char *)options + o->offset;
-    if (o->type == TEXT && (options->given >> index & 1))
+    if (o->type == TEXT && options->given[index])
         free(*(char **)field);
     memcpy(field, (const char *)&slm_default_options + o->offset, o->size);
-    options->given &= ~(UINT64_C(1) << index);
+    options->given[index] = false;
 }
 
 void slimelm_options_free(slimelm_options *options)
@@ -175,7 +182,7 @@ slimelm_status slimelm_options_set(slimelm_options *options, const char *name, c
     restore_default(options, index);
     if (text && (o->type != FLAG || parsed.flag)) {
         memcpy((char *)options + o->offset, &parsed, o->size);
-        options->given |= UINT64_C(1) << index;
+        options->given[index] = true;
     }
     return SLIMELM_OK;
 }
@@ -200,11 +207,11 @@ static json_t *spell(const option *o, const slimelm_options *options)
     }
 }
 
-json_t *slm_options_to_json(const slimelm_options *options, uint64_t set)
+json_t *slm_options_to_json(const slimelm_options *options, const char *group)
 {
     json_t *object = json_object();
     for (size_t i = 0; i < SLM_OPTIONS; i++)
-        if ((options->given & set) >> i & 1)
+        if (options->given[i] && slm_option_in(i, group))
             slm_json_set(&object, table[i].name, spell(&table[i], options));
     return object;
 }

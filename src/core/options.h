@@ -23,25 +23,35 @@ enum {
 #undef OPTION
     SLM_OPTIONS
 };
-_Static_assert(SLM_OPTIONS <= 64, "a set of options is one 64-bit word");
 
-/* The set holding one option, and whether the user gave it. */
-#define SLM_OPT(field) (UINT64_C(1) << SLM_OPTION_##field)
-#define SLM_GIVEN(options, field) (((options)->given & SLM_OPT(field)) != 0)
+/* Written as {SLM_OPT(nodes), SLM_OPT(keep)}. */
+typedef bool slm_option_set[SLM_OPTIONS];
+#define SLM_OPT(field) [SLM_OPTION_##field] = true
+
+/* Whether the user gave an option. */
+#define SLM_GIVEN(options, field) ((options)->given[SLM_OPTION_##field])
 
 /* Internal code may copy this by value to change a field; the copy borrows the strings. */
 struct slimelm_options { /* NOLINT(clang-analyzer-optin.performance.Padding) */
 #define OPTION(field, name, type, ...) slm_option_##type field;
 #include "core/options/all.def"
 #undef OPTION
-    uint64_t given;
+    slm_option_set given;
     slimelm_progress_fn *on_progress;
     slimelm_note_fn *on_note;
     void *progress_user, *note_user;
 };
 
+/* What a model answers, in the order of --task. Only the option can be SLM_TASK_GUESS. */
+typedef enum {
+    SLM_TASK_GUESS = -1,
+    SLM_TASK_CLASSIFICATION,
+    SLM_TASK_REGRESSION,
+    SLM_TASKS
+} slm_task;
+extern const char *const slm_task_names[SLM_TASKS];
+
 /* The words of the choices that several folders read. */
-enum { SLM_TASK_GUESS = -1, SLM_TASK_CLASSIFICATION, SLM_TASK_REGRESSION };
 enum { SLM_SCALE_MINMAX, SLM_SCALE_STANDARD, SLM_SCALE_NONE };
 enum { SLM_DRAW_UNIFORM, SLM_DRAW_PAIRS };
 enum { SLM_SOLVER_MACKAY, SLM_SOLVER_FAST };
@@ -53,12 +63,15 @@ extern const slimelm_options slm_default_options;
 
 const char *slm_option_name(size_t option);
 
-/* Those of a set that were given, as an object of strings (NULL if there is no memory), and back.
- */
-json_t *slm_options_to_json(const slimelm_options *options, uint64_t set);
-slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out, slm_ctx *ctx);
+/* Whether an option is in a group, such as "training". Every option is in the group NULL. */
+bool slm_option_in(size_t option, const char *group);
 
-/* The set of options in a group, such as "training". */
-uint64_t slm_option_group(const char *group);
+/* The name of an option of `group` that was given and is not `allowed`, or NULL. */
+const char *slm_option_outside(const slimelm_options *options, const char *group,
+                               const slm_option_set allowed);
+
+/* Those of a group that were given, as an object of strings (NULL for no memory), and back. */
+json_t *slm_options_to_json(const slimelm_options *options, const char *group);
+slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out, slm_ctx *ctx);
 
 #endif

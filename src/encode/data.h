@@ -7,12 +7,13 @@
 /* What each column of a table is for, settled once so that every fold agrees. Zero is empty. */
 typedef struct {
     slm_arena memory;
+    slm_task task;
     size_t input_count, target_count;
     size_t *inputs, *targets; /* column numbers */
     slm_input_kind *kinds;    /* of each input */
     size_t weights, group;    /* column numbers, or SLM_NO_COLUMN */
     slm_rows rows;            /* those with every target present and a weight above 0 */
-    size_t class_count;       /* 0 for regression */
+    size_t class_count;       /* of a classification */
     char **classes;
 } slm_roles;
 

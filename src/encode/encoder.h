@@ -42,6 +42,7 @@ typedef struct {
 /* Zero is empty. */
 typedef struct {
     slm_arena memory;
+    slm_task task;
     size_t columns; /* in the training table */
     bool named;     /* that table had names of its own */
     int index_base; /* its first index if it was a LIBSVM file, or -1 */
@@ -50,7 +51,7 @@ typedef struct {
     slm_input *inputs;
     size_t target_count; /* 1 for classification */
     slm_target *targets;
-    size_t class_count; /* 0 for regression */
+    size_t class_count; /* of a classification */
     char **classes;     /* in the order of slm_sort_labels */
 } slm_encoder;
 
@@ -64,7 +65,7 @@ static inline double slm_encode_number(const slm_input *input, double raw)
 
 static inline size_t slm_encoder_outputs(const slm_encoder *encoder)
 {
-    return encoder->class_count ? encoder->class_count : encoder->target_count;
+    return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->class_count : encoder->target_count;
 }
 
 void slm_encoder_free(slm_encoder *encoder);

@@ -110,7 +110,7 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
                         out->features, SLM_MAX_FEATURES);
 
     const slm_column_summary *targets = summary->columns + out->input_count;
-    if (out->class_count)
+    if (out->task == SLM_TASK_CLASSIFICATION)
         return add_seen_classes(out, targets, ctx);
     for (size_t t = 0; scale != SLM_SCALE_NONE && t < out->target_count; t++) {
         double spread = hypot(targets[t].deviation, intercept ? 0 : targets[t].mean);

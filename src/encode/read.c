@@ -159,7 +159,7 @@ slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table 
     for (size_t t = 0, count = encoder->target_count, column; t < count; t++) {
         const slm_target *target = &encoder->targets[t];
         SLM_TRY(slm_match_column(encoder, table, target->name, target->column, &column, ctx));
-        if (encoder->class_count)
+        if (encoder->task == SLM_TASK_CLASSIFICATION)
             SLM_TRY(read_labels(table, column, rows, encoder->classes, encoder->class_count, raw, 1,
                                 ctx));
         else

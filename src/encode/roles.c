@@ -241,6 +241,7 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
         SLM_TRY(read_target(j, 0, r->rows, values, ctx));
         classes = are_few_whole_numbers(values, r->rows.count);
     }
+    r->task = classes ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
     if (classes)
         SLM_TRY(list_classes(j, ctx));
     bool keep_constants = j->first_batch || j->options->scale == SLM_SCALE_NONE;

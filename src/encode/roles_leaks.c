@@ -17,7 +17,7 @@ static slimelm_status probe_start(probe *p, slm_arena *arena, slm_ctx *ctx)
 {
     size_t column = p->roles->targets[0];
     SLM_NEW(ctx, arena, p->values, p->rows.count);
-    if (!p->roles->class_count) {
+    if (p->roles->task != SLM_TASK_CLASSIFICATION) {
         SLM_NEW(ctx, arena, p->target, p->rows.count);
         return slm_column_numbers(p->table, column, p->rows, p->target, 1, ctx);
     }

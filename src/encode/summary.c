@@ -22,6 +22,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
     SLM_TRY(slm_encoder_set_conventions(outline, slm_table_conventions(table), ctx));
     outline->input_count = roles->input_count;
     outline->target_count = roles->target_count;
+    outline->task = roles->task;
     outline->class_count = roles->class_count;
     SLM_NEW(ctx, memory, outline->inputs, roles->input_count);
     SLM_NEW(ctx, memory, outline->targets, roles->target_count);
@@ -129,7 +130,7 @@ double slm_tally_of(const slm_column_summary *column, const char *label)
 static bool is_tallied(const slm_encoder *outline, size_t index)
 {
     return index < outline->input_count ? outline->inputs[index].kind == SLM_INPUT_CATEGORY
-                                        : outline->class_count > 0;
+                                        : outline->task == SLM_TASK_CLASSIFICATION;
 }
 
 static slimelm_status tally(slm_summary *summary, size_t index, const slimelm_table *table,

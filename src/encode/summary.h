@@ -21,7 +21,7 @@ typedef struct {
 /* Zero is empty. */
 typedef struct {
     slm_arena memory;
-    /* An encoder with only names, places and kinds. Any class_count means classification. */
+    /* An encoder with only names, places and kinds. */
     slm_encoder outline;
     slm_column_summary *columns; /* the inputs, then the targets */
     double weight;

@@ -106,14 +106,16 @@ static slimelm_status add_inputs(writer *w, slm_ctx *ctx)
 
 static const char *output_name(const slm_encoder *encoder, size_t k)
 {
-    return encoder->class_count ? encoder->classes[k] : encoder->targets[k].name;
+    return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->classes[k]
+                                                    : encoder->targets[k].name;
 }
 
 static slimelm_status add_outputs(writer *w, slm_ctx *ctx)
 {
     const slm_program *p = w->p;
     const slm_encoder *encoder = &p->model->encoder;
-    slm_text_printf(w->comment, " *\n * %s:\n", encoder->class_count ? "Classes" : "Targets");
+    slm_text_printf(w->comment, " *\n * %s:\n",
+                    encoder->task == SLM_TASK_CLASSIFICATION ? "Classes" : "Targets");
     for (size_t k = 0; k < p->outputs; k++) {
         const char *name;
         SLM_TRY(define(w, "OUT", NULL, output_name(encoder, k), k, &name, ctx));
@@ -148,7 +150,7 @@ static void add_opening(const slm_c_request *request, writer *w)
 {
     const slm_program *p = w->p;
     const char *real = p->precision == SLM_DOUBLE ? "double" : "float";
-    bool classifies = p->model->encoder.class_count > 0;
+    bool classifies = p->model->encoder.task == SLM_TASK_CLASSIFICATION;
     slm_text_printf(w->comment, "/* %s: a model exported by slimelm %s, in %s. Do not edit.\n *\n",
                     request->prefix, SLM_VERSION, slm_precision_names[p->precision]);
     slm_text_printf(w->comment,

@@ -72,8 +72,8 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
                                            {"accuracy", "exported_accuracy"}};
     for (size_t side = 0; side < 2 && t.scored > 0; side++) {
         double mean = t.loss[side] / (double)t.scored;
-        slm_json_set(summary, keys[encoder->class_count > 0][side],
-                     slm_json_number(encoder->class_count ? mean : sqrt(mean)));
+        slm_json_set(summary, keys[encoder->task == SLM_TASK_CLASSIFICATION][side],
+                     slm_json_number(encoder->task == SLM_TASK_CLASSIFICATION ? mean : sqrt(mean)));
     }
     return SLIMELM_OK;
 }

@@ -16,13 +16,13 @@ typedef struct {
     const struct slm_method *method;
 } slm_problem;
 
-enum { SLM_CLASSIFIES = 1, SLM_REGRESSES = 2 };
+enum { SLM_CLASSIFIES = 1U << SLM_TASK_CLASSIFICATION, SLM_REGRESSES = 1U << SLM_TASK_REGRESSION };
 
 /* The options that shape a drawn pool. */
 #define SLM_POOL_OPTIONS                                                                           \
-    (SLM_OPT(nodes) | SLM_OPT(activation) | SLM_OPT(weight_scale) | SLM_OPT(draw) | SLM_OPT(direct))
+    SLM_OPT(nodes), SLM_OPT(activation), SLM_OPT(weight_scale), SLM_OPT(draw), SLM_OPT(direct)
 /* For a method that honours data->weight. */
-#define SLM_WEIGHT_OPTIONS (SLM_OPT(weights) | SLM_OPT(class_weight))
+#define SLM_WEIGHT_OPTIONS SLM_OPT(weights), SLM_OPT(class_weight)
 
 typedef struct slm_method {
     const char *name;
@@ -31,10 +31,11 @@ typedef struct slm_method {
     unsigned tasks;
     /* The training options that `fit` honours. The driver adds those that it applies itself:
      * --seed, --scale, --refine, --select-inputs, --max-bytes and --precision. */
-    uint64_t options;
-    bool own_pool;  /* the driver draws no pool */
-    bool selects;   /* model->kept is reported */
-    bool by_passes; /* accumulators can train it, by methods/bayes/passes.h */
+    slm_option_set options;
+    bool own_pool;   /* the driver draws no pool */
+    bool own_recipe; /* `fit` itself selects inputs, refines the nodes and ranks the inputs */
+    bool selects;    /* model->kept is reported */
+    bool by_passes;  /* accumulators can train it, by methods/bayes/passes.h */
 
     /* These run before the encoder is fitted, and may be NULL. The first fills in options that were
      * not given, such as `nodes` or `scale`. The second refuses what the method cannot do. */

@@ -67,8 +67,7 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
         slm_json_push(&targets, json_string(encoder->targets[t].name));
 
     json_t *root =
-        json_pack("{ss ss}", "task", encoder->class_count ? "classification" : "regression",
-                  "method", model->method);
+        json_pack("{ss ss}", "task", slm_task_names[encoder->task], "method", model->method);
     slm_json_set(&root, "rows", slm_json_count(model->rows));
     slm_json_set(&root, "inputs", inputs);
     slm_json_set(&root, "targets", targets);

@@ -79,7 +79,7 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
                                     slm_ctx *ctx)
 {
     const slm_intervals *intervals = &model->intervals;
-    if (model->encoder.class_count)
+    if (model->encoder.task == SLM_TASK_CLASSIFICATION)
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "intervals are for regression; a classifier gives probabilities");
     if (!(level > 0 && level < 1))

@@ -120,9 +120,15 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
     SLM_TRY(slm_load_list(object, "targets", SLM_MAX_TARGETS, &targets, &out->target_count, ctx));
     SLM_TRY(load_labels(object, "classes", SLM_MAX_CLASSES, &out->memory, &out->classes,
                         &out->class_count, ctx));
+    /* Format 1 has no "task": a model with classes is a classifier. */
+    int task = out->class_count ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
+    SLM_TRY(slm_load_choice(object, "task", slm_task_names, SLM_TASKS, &task, ctx));
+    out->task = task;
+    if ((task == SLM_TASK_CLASSIFICATION) != (out->class_count > 0))
+        return slm_damaged(ctx, "classes");
     if (!json_is_boolean(named))
         return slm_damaged(ctx, "named");
-    if (out->target_count == 0 || (out->class_count && out->target_count != 1))
+    if (out->target_count == 0 || (out->task == SLM_TASK_CLASSIFICATION && out->target_count != 1))
         return slm_damaged(ctx, "targets");
     out->named = json_is_true(named);
     out->index_base = -1;

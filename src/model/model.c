@@ -127,5 +127,6 @@ const char *slimelm_model_output_name(const slimelm_model *model, size_t output)
     const slm_encoder *encoder = &model->encoder;
     if (output >= slm_encoder_outputs(encoder))
         return NULL;
-    return encoder->class_count ? encoder->classes[output] : encoder->targets[output].name;
+    return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->classes[output]
+                                                    : encoder->targets[output].name;
 }

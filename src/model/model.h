@@ -3,7 +3,7 @@
 #define SLM_MODEL_MODEL_H
 
 #include "encode/encoder.h"
-#include "layer/layer.h"
+#include "nodes/layer.h"
 
 #include <slimelm/model.h>
 

@@ -64,6 +64,7 @@ json_t *slm_encoder_to_json(const slm_encoder *encoder)
     add_conventions(&object, &encoder->conventions);
     slm_json_set(&object, "inputs", inputs);
     slm_json_set(&object, "targets", targets);
+    slm_json_set(&object, "task", json_string(slm_task_names[encoder->task]));
     slm_json_set(&object, "classes", slm_json_strings(encoder->classes, encoder->class_count));
     return object;
 }
@@ -82,7 +83,7 @@ json_t *slm_layer_to_json(const slm_layer *layer)
 
 json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial)
 {
-    bool classifies = model->encoder.class_count > 0;
+    bool classifies = model->encoder.task == SLM_TASK_CLASSIFICATION;
     json_t *object = json_object();
     slm_json_set(&object, "nodes", slm_json_count(trial->nodes));
     slm_json_set(&object, "numbers", slm_json_count(trial->numbers));

@@ -63,7 +63,7 @@ static void add_heading(slm_report *r)
     snprintf(title, sizeof title, "A model that predicts “%.200s”%s", encoder->targets[0].name,
              encoder->target_count > 1 ? " and more" : "");
     slm_html_begin(&r->html, title);
-    if (encoder->class_count)
+    if (encoder->task == SLM_TASK_CLASSIFICATION)
         slm_text_printf(&r->html, "<p>It tells %zu classes apart", encoder->class_count);
     else
         slm_text_printf(&r->html, "<p>It predicts %zu target%s", encoder->target_count,

@@ -2,8 +2,8 @@
 #ifndef SLM_REPORT_REPORT_H
 #define SLM_REPORT_REPORT_H
 
-#include "evaluate/metrics.h"
 #include "report/html.h"
+#include "validate/metrics.h"
 
 /* Zero is empty. */
 typedef struct {

@@ -70,7 +70,7 @@ static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
 {
     slimelm_options options = *ctx->call->options;
     options.precision = precision;
-    options.given |= SLM_OPT(precision);
+    options.given[SLM_OPTION_precision] = true;
     options.on_note = NULL;
     char *text;
     slimelm_error err;

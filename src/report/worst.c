@@ -78,12 +78,13 @@ slimelm_status slm_report_worst_rows(slm_report *r, slm_ctx *ctx)
     slm_text_printf(&r->html,
                     "<h2>The worst rows</h2>\n<p>The %s, with the main inputs. Check them: such "
                     "rows are often wrong in the data.</p>\n",
-                    encoder->class_count ? "rows whose true class got the least probability"
-                                         : "largest errors");
+                    encoder->task == SLM_TASK_CLASSIFICATION
+                        ? "rows whose true class got the least probability"
+                        : "largest errors");
     slm_html_table(&r->html);
     slm_text_printf(&r->html, "<th>Where%s<th>True<th>Predicted%s",
                     encoder->target_count > 1 ? "<th>Target" : "",
-                    encoder->class_count ? "<th>Confidence" : "");
+                    encoder->task == SLM_TASK_CLASSIFICATION ? "<th>Confidence" : "");
     for (size_t j = 0; j < shown; j++)
         slm_html_text(&r->html, "<th>", encoder->inputs[r->ranking[j]].name, "");
     for (size_t i = 0; i < count; i++) {

@@ -268,7 +268,7 @@ static slimelm_status read_arff(slm_stream *stream, slimelm_table *table, size_t
 
 const slm_format slm_format_arff = {
     .name = "arff",
-    .options = SLM_OPT(encoding) | SLM_OPT(missing) | SLM_OPT(date_order),
+    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(date_order)},
     .recognise = recognise,
     .open = open_arff,
     .read = read_arff,

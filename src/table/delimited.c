@@ -230,7 +230,9 @@ static slimelm_status read_text(slm_stream *stream, slimelm_table *table, size_t
 
 const slm_format slm_format_delimited = {
     .name = "delimited",
-    .options = ~(SLM_OPT(sheet) | SLM_OPT(index_base)),
+    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(delimiter), SLM_OPT(quote),
+                SLM_OPT(header), SLM_OPT(skip), SLM_OPT(decimal), SLM_OPT(date_order),
+                SLM_OPT(missing)},
     .recognise = recognise,
     .open = open_text,
     .read = read_text,

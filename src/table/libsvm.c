@@ -167,7 +167,7 @@ static slimelm_status read_libsvm(slm_stream *stream, slimelm_table *table, size
 
 const slm_format slm_format_libsvm = {
     .name = "libsvm",
-    .options = SLM_OPT(encoding) | SLM_OPT(missing) | SLM_OPT(index_base),
+    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(index_base)},
     .recognise = recognise,
     .open = open_libsvm,
     .read = read_libsvm,

@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *name;
-    uint64_t options; /* the reading options that apply to it */
+    slm_option_set options; /* the reading options that apply to it */
 
     /* Whether the start of the source looks like this format. */
     bool (*recognise)(const slm_source *source);

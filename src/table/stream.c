@@ -23,16 +23,14 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
                         stream->source.name, stream->format->name);
     /* LIBSVM has no mark of its own, so an option for delimited text outweighs the guess. */
     if (options->input_format == SLM_GUESS && stream->format == &slm_format_libsvm &&
-        (options->given & (SLM_OPT(delimiter) | SLM_OPT(quote))))
+        (SLM_GIVEN(options, delimiter) || SLM_GIVEN(options, quote)))
         stream->format = &slm_format_delimited;
     if (options->missing && !slm_is_utf8(options->missing))
         return slm_fail(ctx, SLIMELM_EINVAL, "--missing takes UTF-8 text");
-    uint64_t unused = options->given & slm_option_group("reading") & ~stream->format->options &
-                      ~SLM_OPT(input_format);
+    const char *unused = slm_option_outside(options, "reading", stream->format->options);
     if (unused)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s does not apply to %s, whose format is %s",
-                        slm_option_name((size_t)__builtin_ctzll(unused)), stream->source.name,
-                        stream->format->name);
+                        unused, stream->source.name, stream->format->name);
     return SLIMELM_OK;
 }
 

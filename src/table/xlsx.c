@@ -171,8 +171,8 @@ static void close_xlsx(slm_stream *stream)
 
 const slm_format slm_format_xlsx = {
     .name = "xlsx",
-    .options = SLM_OPT(sheet) | SLM_OPT(header) | SLM_OPT(skip) | SLM_OPT(decimal) |
-               SLM_OPT(date_order) | SLM_OPT(missing),
+    .options = {SLM_OPT(input_format), SLM_OPT(sheet), SLM_OPT(header), SLM_OPT(skip),
+                SLM_OPT(decimal), SLM_OPT(date_order), SLM_OPT(missing)},
     .recognise = recognise,
     .open = open_xlsx,
     .read = read_xlsx,

@@ -61,21 +61,23 @@ slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx
     return slm_fail(ctx, SLIMELM_EINVAL, "unknown method '%s'; 'slimelm methods' lists them", name);
 }
 
-uint64_t slm_method_options(const slm_method *method)
+bool slm_method_takes(const slm_method *method, size_t option)
 {
-    return method->options | SLM_OPT(method) | SLM_OPT(seed) | SLM_OPT(scale) | SLM_OPT(refine) |
-           SLM_OPT(select_inputs) | SLM_OPT(max_bytes) | SLM_OPT(precision);
+    static const slm_option_set drivers = {
+        SLM_OPT(method),        SLM_OPT(seed),      SLM_OPT(scale),    SLM_OPT(refine),
+        SLM_OPT(select_inputs), SLM_OPT(max_bytes), SLM_OPT(precision)};
+    return method->options[option] || drivers[option];
 }
 
 slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,
                                  slm_ctx *ctx)
 {
     SLM_TRY(slm_find_method(options->method, out, ctx));
-    uint64_t refused = options->given & (slm_option_group("training") | SLM_OPT(weights)) &
-                       ~slm_method_options(*out);
-    if (refused)
-        return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot use --%s", (*out)->name,
-                        slm_option_name((size_t)__builtin_ctzll(refused)));
+    for (size_t i = 0; i < SLM_OPTIONS; i++)
+        if (options->given[i] && (slm_option_in(i, "training") || i == SLM_OPTION_weights) &&
+            !slm_method_takes(*out, i))
+            return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot use --%s", (*out)->name,
+                            slm_option_name(i));
     if (slm_is_updatable(*out, options) && slm_needs_rows(options))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "an updatable model keeps sums, not rows, so it cannot use --refine, "
@@ -86,12 +88,11 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
 static json_t *describe(const slm_method *method)
 {
     json_t *tasks = json_array(), *options = json_array();
-    if (method->tasks & SLM_CLASSIFIES)
-        slm_json_push(&tasks, json_string("classification"));
-    if (method->tasks & SLM_REGRESSES)
-        slm_json_push(&tasks, json_string("regression"));
+    for (int task = 0; task < SLM_TASKS; task++)
+        if (method->tasks & 1U << task)
+            slm_json_push(&tasks, json_string(slm_task_names[task]));
     for (size_t i = 0; i < SLM_OPTIONS; i++)
-        if (i != SLM_OPTION_method && (slm_method_options(method) >> i & 1))
+        if (i != SLM_OPTION_method && slm_method_takes(method, i))
             slm_json_push(&options, json_string(slm_option_name(i)));
     json_t *object = json_pack("{ss ss ss}", "name", method->name, "family", method->family,
                                "summary", method->summary);

@@ -2,8 +2,8 @@
 #include "train/train.h"
 
 #include "encode/roles.h"
-#include "layer/draw.h"
 #include "linalg/blas.h"
+#include "nodes/draw.h"
 #include "train/budget/budget.h"
 #include "train/online/accumulator.h"
 #include "train/recipe/recipe.h"
@@ -12,25 +12,18 @@
 #include <stdio.h>
 
 slimelm_status slm_configure(const slm_method *method, const slimelm_options *options,
-                             bool classifies, size_t rows, slimelm_options *out, slm_ctx *ctx)
+                             slm_task task, size_t rows, slimelm_options *out, slm_ctx *ctx)
 {
-    if (!(method->tasks & (classifies ? SLM_CLASSIFIES : SLM_REGRESSES)))
-        return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot do %s", method->name,
-                        classifies ? "classification" : "regression");
-    if (options->class_weight && !classifies)
+    if (!(method->tasks & 1U << task))
+        return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot do %s", method->name, slm_task_names[task]);
+    if (options->class_weight && task != SLM_TASK_CLASSIFICATION)
         return slm_fail(ctx, SLIMELM_EINVAL, "--class-weight is for classification only");
     *out = *options;
     out->updatable = slm_is_updatable(method, options);
-    out->task = classifies ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
+    out->task = task;
     if (method->set_defaults)
         method->set_defaults(out, rows);
     return method->check ? method->check(out, rows, ctx) : SLIMELM_OK;
-}
-
-/* `auto` selects inputs, refines and ranks as part of its own fit. */
-static bool has_own_recipe(const slm_method *method)
-{
-    return (method->options & SLM_OPT(refine)) != 0;
 }
 
 slimelm_status slm_finish_model(const slm_method *method, const slm_data *data,
@@ -42,7 +35,7 @@ slimelm_status slm_finish_model(const slm_method *method, const slm_data *data,
                         "%s gave weights that are not finite; try scaled inputs or another method",
                         method->name);
     SLM_TRY(slm_model_drop_unused_nodes(model, ctx));
-    if (!has_own_recipe(method)) {
+    if (!method->own_recipe) {
         if (options->refine)
             SLM_TRY(slm_refine_model(model, data, options, ctx));
         SLM_TRY(slm_rank_inputs(model, data, ctx));
@@ -59,7 +52,7 @@ slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
                                  const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, narrowed, slm_data_free);
-    if (options->select_inputs && !has_own_recipe(method)) {
+    if (options->select_inputs && !method->own_recipe) {
         SLM_TRY(slm_select_inputs(method, data, options, model, &narrowed, ctx));
         data = &narrowed;
     }
@@ -103,7 +96,7 @@ void slm_note_if_constant(const slimelm_model *model, slm_ctx *ctx)
         slm_note(ctx,
                  "no node was kept: the model is an intercept only, and gives the same %s for "
                  "every row",
-                 model->encoder.class_count ? "probabilities" : "value");
+                 model->encoder.task == SLM_TASK_CLASSIFICATION ? "probabilities" : "value");
 }
 
 slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
@@ -116,7 +109,7 @@ slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles
     SLM_TRY(slm_choose_method(given, &method, ctx));
     if (slm_is_updatable(method, given))
         return train_updatable(table, roles, rows, given, out, ctx);
-    SLM_TRY(slm_configure(method, given, roles->class_count > 0, rows.count, &options, ctx));
+    SLM_TRY(slm_configure(method, given, roles->task, rows.count, &options, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_fit(table, roles, rows, options.scale, !options.no_intercept,
                             &model->encoder, ctx));

@@ -8,8 +8,8 @@
 const slm_method *slm_method_at(size_t index);
 slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx *ctx);
 
-/* Every training option that the method takes, its own and the driver's. */
-uint64_t slm_method_options(const slm_method *method);
+/* Whether the method takes a training option, as its own or the driver's. */
+bool slm_method_takes(const slm_method *method, size_t option);
 
 /* Finds options->method, and refuses with SLIMELM_EINVAL an option that it cannot use. */
 slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,
@@ -17,7 +17,7 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
 
 /* Checks the task, and gives a copy of `options` with `task` and the method's defaults set. */
 slimelm_status slm_configure(const slm_method *method, const slimelm_options *options,
-                             bool classifies, size_t rows, slimelm_options *out, slm_ctx *ctx);
+                             slm_task task, size_t rows, slimelm_options *out, slm_ctx *ctx);
 
 /* Whether the options ask for a step that goes back to the rows, whatever the method. */
 static inline bool slm_needs_rows(const slimelm_options *options)

@@ -34,6 +34,6 @@ slimelm_status slimelm_train_array(const double *x, size_t rows, size_t columns,
     if (names.failed)
         return slm_no_memory(ctx);
     with_targets.target = names.data;
-    with_targets.given |= SLM_OPT(target);
+    with_targets.given[SLM_OPTION_target] = true;
     return slimelm_train(table, &with_targets, out, err);
 }

@@ -80,9 +80,10 @@ static void options_are_checked_and_saved(void **state)
                          SLIMELM_EINVAL);
         assert_non_null(strstr(test_error.message, wrong[i][2]));
     }
-    json_t *saved = slm_options_to_json(options, options->given);
+    json_t *saved = slm_options_to_json(options, NULL);
     assert_ok(slm_options_from_json(saved, &copy, ctx));
-    assert_true(copy->given == options->given && copy->nodes == 210 && copy->lambda == 0.1);
+    assert_memory_equal(copy->given, options->given, sizeof copy->given);
+    assert_true(copy->nodes == 210 && copy->lambda == 0.1);
     assert_true(copy->direct && copy->scale == SLM_SCALE_NONE && copy->max_bytes == 1536);
     assert_ok(slimelm_options_set(copy, "method", NULL, &test_error));
     assert_string_equal(copy->method, "auto");

@@ -24,8 +24,9 @@ static inline slimelm_table *fuzz_rows(const slm_encoder *encoder)
     }
     for (size_t t = 0; t < encoder->target_count; t++) {
         const char *name = encoder->targets[t].name;
-        const char *levels[] = {encoder->class_count ? encoder->classes[0] : "a", "unseen"};
-        if (encoder->class_count)
+        const char *levels[] = {
+            encoder->task == SLM_TASK_CLASSIFICATION ? encoder->classes[0] : "a", "unseen"};
+        if (encoder->task == SLM_TASK_CLASSIFICATION)
             (void)slimelm_table_add_text(table, name, codes, levels, 2, NULL);
         else
             (void)slimelm_table_add_numbers(table, name, fuzz_values, 1, NULL);

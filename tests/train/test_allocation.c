@@ -265,8 +265,8 @@ static void through_every_method(void **state)
         fixture f = {.table = sample_table(0, 12, classes)};
         char settings[96];
         snprintf(settings, sizeof settings, "method=%s %s %s", method->name,
-                 method->options & SLM_OPT(nodes) ? "nodes=3" : "",
-                 method->options & SLM_OPT(effort) ? "effort=low" : "");
+                 method->options[SLM_OPTION_nodes] ? "nodes=3" : "",
+                 method->options[SLM_OPTION_effort] ? "effort=low" : "");
         set_options(&f, settings);
         fail_each(train, &f, method->name);
         slimelm_table_free(f.table);

@@ -15,7 +15,7 @@ const slm_method slm_method_belm = {
     .family = "bayesian",
     .summary = "Bayesian ELM: all nodes, penalty set by the evidence",
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
-    .options = SLM_BAYES_OPTIONS | SLM_POOL_OPTIONS,
+    .options = {SLM_BAYES_OPTIONS, SLM_POOL_OPTIONS},
     .set_defaults = slm_bayes_defaults,
     .fit = fit,
 };

@@ -3,8 +3,8 @@
 #define SLM_METHODS_BAYES_DESIGN_H
 
 #include "encode/data.h"
-#include "layer/layer.h"
 #include "methods/bayes/dense.h"
+#include "nodes/layer.h"
 
 /* Zero is empty. Classified rows are sorted by class, so a pair of classes is two runs of rows. */
 typedef struct {

@@ -21,7 +21,7 @@ typedef struct {
 slm_bayes slm_bayes_plan(const slm_problem *problem);
 
 /* The options that every method of the family takes. */
-#define SLM_BAYES_OPTIONS (SLM_WEIGHT_OPTIONS | SLM_OPT(no_intercept))
+#define SLM_BAYES_OPTIONS SLM_WEIGHT_OPTIONS, SLM_OPT(no_intercept)
 
 /* The `set_defaults` of those that draw a pool. */
 void slm_bayes_defaults(slimelm_options *options, size_t rows);

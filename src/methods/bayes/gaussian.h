@@ -3,8 +3,8 @@
 #define SLM_METHODS_BAYES_GAUSSIAN_H
 
 #include "encode/data.h"
-#include "layer/layer.h"
 #include "methods/bayes/posterior.h"
+#include "nodes/layer.h"
 
 /* One target's sums of weight, of weight t, and of weight t^2. */
 typedef struct {

@@ -7,10 +7,10 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "linalg/blas.h"
-#include "methods/holdout.h"
 #include "methods/kernel/pool.h"
 #include "methods/kernel/tune.h"
 #include "methods/method.h"
+#include "solve/calibration.h"
 
 #include <math.h>
 
@@ -164,7 +164,7 @@ const slm_method slm_method_kernel_elm = {
     .family = "kernel",
     .summary = "Ridge regression with a Gaussian node on every row",
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
-    .options = SLM_WEIGHT_OPTIONS | SLM_OPT(gamma) | SLM_OPT(lambda) | SLM_OPT(no_intercept),
+    .options = {SLM_WEIGHT_OPTIONS, SLM_OPT(gamma), SLM_OPT(lambda), SLM_OPT(no_intercept)},
     .own_pool = true,
     .set_defaults = set_defaults,
     .check = check,

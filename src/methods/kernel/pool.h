@@ -3,7 +3,7 @@
 #define SLM_METHODS_KERNEL_POOL_H
 
 #include "encode/data.h"
-#include "layer/layer.h"
+#include "nodes/layer.h"
 
 /* Node j is centred on row j. */
 slimelm_status slm_kernel_pool(const slm_data *data, double gamma, slm_layer *out, slm_ctx *ctx);

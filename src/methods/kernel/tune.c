@@ -4,8 +4,8 @@
 #include "methods/kernel/tune.h"
 
 #include "linalg/blas.h"
-#include "methods/holdout.h"
 #include "methods/kernel/pool.h"
+#include "solve/calibration.h"
 
 #include <math.h>
 

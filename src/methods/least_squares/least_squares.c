@@ -5,8 +5,8 @@
 
 #include "core/parallel.h"
 #include "linalg/blas.h"
-#include "methods/holdout.h"
 #include "simd/kernels.h"
+#include "solve/calibration.h"
 
 #include <string.h>
 

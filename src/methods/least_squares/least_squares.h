@@ -15,8 +15,7 @@ typedef struct slm_least_squares {
 } slm_least_squares;
 
 #define SLM_LEAST_SQUARES_OPTIONS                                                                  \
-    (SLM_POOL_OPTIONS | SLM_WEIGHT_OPTIONS | SLM_OPT(no_intercept) | SLM_OPT(forget) |             \
-     SLM_OPT(updatable))
+    SLM_POOL_OPTIONS, SLM_WEIGHT_OPTIONS, SLM_OPT(no_intercept), SLM_OPT(forget), SLM_OPT(updatable)
 
 /* Default pools: a ridge or a selection can use a large one, but plain least squares overfits it.
  */

@@ -131,8 +131,7 @@ static slimelm_status dp_relm_2(const slm_system *system, size_t most, slm_path 
         .family = "parsimonious",                                                                  \
         .summary = (text),                                                                         \
         .tasks = SLM_CLASSIFIES | SLM_REGRESSES,                                                   \
-        .options =                                                                                 \
-            SLM_LEAST_SQUARES_OPTIONS | SLM_OPT(keep) | ((has_ridge) ? SLM_OPT(lambda) : 0),       \
+        .options = {SLM_LEAST_SQUARES_OPTIONS, SLM_OPT(keep), [SLM_OPTION_lambda] = (has_ridge)},  \
         .selects = true,                                                                           \
         .set_defaults = slm_large_pool_defaults,                                                   \
         .fit = slm_fit_least_squares,                                                              \

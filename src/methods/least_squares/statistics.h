@@ -10,7 +10,7 @@
 
 #include "core/json.h"
 #include "encode/data.h"
-#include "layer/layer.h"
+#include "nodes/layer.h"
 
 typedef struct {
     size_t nodes, outputs;

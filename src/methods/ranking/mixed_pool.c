@@ -1,7 +1,7 @@
 /* The pool of OP-ELM (Miche et al. 2010), whose tanh nodes are those of --weight-scale 5. */
 #include "methods/ranking/press.h"
 
-#include "layer/draw.h"
+#include "nodes/draw.h"
 
 #include <math.h>
 #include <stdlib.h>

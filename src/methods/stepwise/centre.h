@@ -2,7 +2,7 @@
 #ifndef SLM_METHODS_STEPWISE_CENTRE_H
 #define SLM_METHODS_STEPWISE_CENTRE_H
 
-#include "layer/layer.h"
+#include "nodes/layer.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 #include "methods/stepwise/factor.h"
 
 #define SLM_STEPWISE_OPTIONS                                                                       \
-    (SLM_POOL_OPTIONS | SLM_WEIGHT_OPTIONS | SLM_OPT(keep) | SLM_OPT(no_intercept))
+    SLM_POOL_OPTIONS, SLM_WEIGHT_OPTIONS, SLM_OPT(keep), SLM_OPT(no_intercept)
 
 typedef struct {
     size_t count;

@@ -5,7 +5,7 @@
 #include "core/parallel.h"
 #include "core/random.h"
 #include "linalg/blas.h"
-#include "methods/holdout.h"
+#include "solve/calibration.h"
 
 #include <string.h>
 

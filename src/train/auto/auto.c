@@ -2,7 +2,7 @@
  */
 #include "train/auto/auto.h"
 
-#include "layer/draw.h"
+#include "nodes/draw.h"
 #include "train/recipe/recipe.h"
 
 #include <stdlib.h>
@@ -203,9 +203,10 @@ const slm_method slm_method_auto = {
     .family = "automatic",
     .summary = "The best small model that we can find, with no tuning",
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
-    .options = SLM_WEIGHT_OPTIONS | SLM_OPT(keep) | SLM_OPT(effort) | SLM_OPT(draw) |
-               SLM_OPT(refine) | SLM_OPT(select_inputs) | SLM_OPT(distil) | SLM_OPT(log_inputs),
+    .options = {SLM_WEIGHT_OPTIONS, SLM_OPT(keep), SLM_OPT(effort), SLM_OPT(draw), SLM_OPT(refine),
+                SLM_OPT(select_inputs), SLM_OPT(distil), SLM_OPT(log_inputs)},
     .own_pool = true,
+    .own_recipe = true,
     .set_defaults = set_defaults,
     .check = check,
     .fit = fit,

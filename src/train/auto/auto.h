@@ -4,8 +4,8 @@
 
 #include "core/random.h"
 #include "methods/method.h"
-#include "methods/network/fit.h"
-#include "train/auto/trees.h"
+#include "solve/network/fit.h"
+#include "solve/trees.h"
 
 /* The walks in committee.c add at most 43 members. */
 enum { SLM_MAX_FOLDS = 10, SLM_MAX_MEMBERS = 48 };

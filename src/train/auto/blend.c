@@ -4,8 +4,8 @@
  * a = u^2. */
 #include "train/auto/auto.h"
 
-#include "methods/network/gradient.h"
-#include "methods/network/lbfgs.h"
+#include "solve/network/gradient.h"
+#include "solve/network/lbfgs.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 #include "train/auto/auto.h"
 
 #include "core/parallel.h"
-#include "methods/network/gradient.h"
+#include "solve/network/gradient.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
  * on made-up rows that the student has not seen, where it has little noise. */
 #include "train/auto/auto.h"
 
-#include "methods/network/gradient.h"
+#include "solve/network/gradient.h"
 
 /* The share of a row's target that lies on the class that `s` favours. */
 static double credit(size_t scores, const float *s, const float *t)

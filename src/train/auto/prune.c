@@ -6,7 +6,7 @@
 #include "train/auto/auto.h"
 
 #include "linalg/blas.h"
-#include "methods/network/gradient.h"
+#include "solve/network/gradient.h"
 
 enum { BLOCKS = 16, MOST_COUPLED = 400 };
 

@@ -5,7 +5,7 @@
  * a constant. */
 #include "train/auto/auto.h"
 
-#include "methods/network/grow.h"
+#include "solve/network/grow.h"
 
 #include <string.h>
 

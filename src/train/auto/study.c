@@ -1,6 +1,6 @@
 #include "train/auto/auto.h"
 
-#include "layer/draw.h"
+#include "nodes/draw.h"
 
 enum {
     SAMPLE_ROWS = 1300, /* the most that kernel ridge can afford */

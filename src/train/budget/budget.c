@@ -58,7 +58,7 @@ static slimelm_status measure(attempt *a, int precision, slm_ctx *ctx)
 
 static bool has_keep(const slm_method *method)
 {
-    return method->options & SLM_OPT(keep);
+    return method->options[SLM_OPTION_keep];
 }
 
 /* `nodes` is a limit, or SIZE_MAX for the user's own options. Only that fit makes notes. */
@@ -68,7 +68,7 @@ static slimelm_status fit(const search *s, size_t nodes, attempt *a, slm_ctx *ct
     slm_ctx part = *ctx;
     if (nodes != SIZE_MAX) {
         *(has_keep(s->method) ? &options.keep : &options.nodes) = nodes;
-        options.given |= has_keep(s->method) ? SLM_OPT(keep) : SLM_OPT(nodes);
+        options.given[has_keep(s->method) ? SLM_OPTION_keep : SLM_OPTION_nodes] = true;
         part.quiet = true;
         SLM_TRY(slm_progress(ctx, "fitting the byte budget", s->best->model ? 0.7 : 0.4));
     }
@@ -193,7 +193,7 @@ static slimelm_status shrink(const search *s, const attempt *free_fit, slm_ctx *
 {
     const slimelm_model *model = free_fit->model;
     size_t room = nodes_that_fit(s, free_fit), nodes = model->layer.nodes;
-    bool resizes = s->method->options & (SLM_OPT(keep) | SLM_OPT(nodes));
+    bool resizes = has_keep(s->method) || s->method->options[SLM_OPTION_nodes];
     *s->smallest = free_fit->bytes;
     if (resizes)
         SLM_TRY(search_nodes(s, room, slm_max(nodes, nodes > 0 ? 2 : 0), ctx));

@@ -64,7 +64,8 @@ static slimelm_status export_error(refit *r, double *error, slm_ctx *ctx)
     SLM_TRY(slm_program_run(&program, r->raw, r->rows, r->given, ctx));
     double sum = 0;
     for (size_t k = 0; k < r->rows * r->outputs; k++) {
-        double unit = encoder->class_count ? 1 : encoder->targets[k % r->outputs].scale;
+        double unit =
+            encoder->task == SLM_TASK_CLASSIFICATION ? 1 : encoder->targets[k % r->outputs].scale;
         sum += pow((r->given[k] - r->wanted[k]) / unit, 2);
     }
     *error = sqrt(sum / (double)r->rows);

@@ -3,8 +3,8 @@
 #include "train/cv/cv.h"
 
 #include "core/parallel.h"
-#include "evaluate/outcomes.h"
 #include "train/train.h"
+#include "validate/outcomes.h"
 
 #include <time.h>
 
@@ -26,7 +26,7 @@ slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_
 {
     const slm_method *method;
     setting->options.method = name;
-    setting->options.given |= SLM_OPT(method);
+    setting->options.given[SLM_OPTION_method] = true;
     return slm_choose_method(&setting->options, &method, ctx);
 }
 
@@ -38,7 +38,7 @@ void slm_cv_free(slm_cv *cv)
 
 static size_t regression_targets(const slm_cv *cv)
 {
-    return cv->roles.class_count ? 0 : cv->roles.target_count;
+    return cv->roles.task == SLM_TASK_CLASSIFICATION ? 0 : cv->roles.target_count;
 }
 
 static double now(void)
@@ -190,7 +190,7 @@ static const double *target_variances(const slm_cv *cv)
 
 double slm_cv_error(const slm_cv *cv, const slm_cv_score *score)
 {
-    if (cv->roles.class_count)
+    if (cv->roles.task == SLM_TASK_CLASSIFICATION)
         return 1 - score->accuracy;
     const double *variance = target_variances(cv);
     double sum = 0;
@@ -221,8 +221,7 @@ size_t slm_cv_best(const slm_cv *cv)
 json_t *slm_cv_describe(const slm_cv *cv)
 {
     json_t *root = json_object();
-    slm_json_set(&root, "task",
-                 json_string(cv->roles.class_count ? "classification" : "regression"));
+    slm_json_set(&root, "task", json_string(slm_task_names[cv->roles.task]));
     slm_json_set(&root, "rows", slm_json_count(cv->settings[slm_cv_best(cv)].pooled.rows));
     slm_json_set(&root, "folds", slm_json_count(cv->folds.count));
     return root;
@@ -230,7 +229,7 @@ json_t *slm_cv_describe(const slm_cv *cv)
 
 static void add_score(json_t **object, const slm_cv *cv, const slm_cv_score *score)
 {
-    if (cv->roles.class_count) {
+    if (cv->roles.task == SLM_TASK_CLASSIFICATION) {
         slm_json_set(object, "accuracy", slm_json_number(score->accuracy));
         slm_json_set(object, "log_loss", slm_json_number(score->log_loss));
     } else {

@@ -4,7 +4,7 @@
 
 #include "core/json.h"
 #include "core/options.h"
-#include "evaluate/folds.h"
+#include "validate/folds.h"
 
 /* Scores over some test rows: weighted means, but for the first two. */
 typedef struct {

@@ -32,7 +32,7 @@ static slimelm_status add_list(grid *g, char *text, slm_arena *arena, slm_ctx *c
     size_t option = 0;
     while (option < SLM_OPTIONS && strcmp(slm_option_name(option), name) != 0)
         option++;
-    if (!text || option == SLM_OPTIONS || !(slm_option_group("training") >> option & 1))
+    if (!text || option == SLM_OPTIONS || !slm_option_in(option, "training"))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "a list is a training option and its values, such as nodes=10,30, not '%s'",
                         name);

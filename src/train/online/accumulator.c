@@ -3,8 +3,8 @@
 #include "core/store.h"
 #include "encode/roles.h"
 #include "encode/rows.h"
-#include "layer/draw.h"
 #include "model/format.h"
+#include "nodes/draw.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +44,7 @@ static slimelm_status create_like(const slimelm_options *options, const char *we
                                   slm_stage stage, slimelm_accumulator **out, slm_ctx *ctx)
 {
     SLM_SCOPED(json_t *, saved, slm_json_release);
-    saved = slm_options_to_json(options, slm_option_group("training"));
+    saved = slm_options_to_json(options, "training");
     SLM_TRY(slm_accumulator_create(saved, stage, out, ctx));
     (*out)->weights_place = place;
     if (weights)
@@ -133,8 +133,8 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, const sl
                       : first->method->least_squares ? SLM_STAGE_SQUARES
                                                      : SLM_STAGE_NEWTON;
     slimelm_options options;
-    SLM_TRY(slm_configure(first->method, first->options, summary->outline.class_count > 0,
-                          summary->rows, &options, ctx));
+    SLM_TRY(slm_configure(first->method, first->options, summary->outline.task, summary->rows,
+                          &options, ctx));
     SLM_TRY(create_like(first->options, first->weights, first->weights_place, stage, out, ctx));
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
@@ -258,7 +258,7 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     slimelm_options options;
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     size_t rows = a->stage == SLM_STAGE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
-    SLM_TRY(slm_configure(a->method, a->options, encoder->class_count > 0, rows, &options, ctx));
+    SLM_TRY(slm_configure(a->method, a->options, encoder->task, rows, &options, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
     model->rows = rows;

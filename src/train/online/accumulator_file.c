@@ -12,7 +12,7 @@ static const char *const stage_names[SAVED_STAGES] = {"summary", "least-squares"
 json_t *slm_accumulator_setup(const slimelm_accumulator *a)
 {
     json_t *setup = json_pack("{ss}", "pass", stage_names[a->stage]);
-    slm_json_set(&setup, "options", slm_options_to_json(a->options, a->options->given));
+    slm_json_set(&setup, "options", slm_options_to_json(a->options, NULL));
     if (a->weights)
         slm_json_set(
             &setup, "weights",
@@ -51,7 +51,7 @@ static slimelm_status load_sums(const json_t *setup, const json_t *sums, slimelm
     SLM_TRY(
         slm_layer_from_json(json_object_get(setup, "nodes"), a->encoder.features, &a->pool, ctx));
     if (json_object_get(setup, "class_weights")) {
-        if (!a->encoder.class_count)
+        if (a->encoder.task != SLM_TASK_CLASSIFICATION)
             return slm_damaged(ctx, "class_weights");
         SLM_TRY(slm_load_array(setup, "class_weights", a->encoder.class_count, &a->memory,
                                &a->class_weight, ctx));

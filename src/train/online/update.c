@@ -19,18 +19,17 @@ static slimelm_status reopen(const slimelm_model *model, const void *source, sli
                         "this %s model cannot be updated; train with --method reos-elm, or with a "
                         "least-squares method and --updatable",
                         model->method);
-    uint64_t refused = options->given &
-                       (slm_option_group("training") | slm_option_group("columns")) &
-                       ~(SLM_OPT(forget) | SLM_OPT(weights));
+    static const slm_option_set allowed = {SLM_OPT(forget), SLM_OPT(weights)};
+    const char *refused = slm_option_outside(options, "columns", allowed);
+    refused = refused ? refused : slm_option_outside(options, "training", allowed);
     if (refused)
-        return slm_fail(ctx, SLIMELM_EINVAL, "an update cannot use --%s",
-                        slm_option_name((size_t)__builtin_ctzll(refused)));
+        return slm_fail(ctx, SLIMELM_EINVAL, "an update cannot use --%s", refused);
     SLM_TRY(slm_accumulator_from_json(model->update_state, strlen(model->update_state), a, ctx));
     if ((*a)->stage != SLM_STAGE_SQUARES)
         return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
     if (SLM_GIVEN(options, forget)) {
         (*a)->options->forget = options->forget;
-        (*a)->options->given |= SLM_OPT(forget);
+        (*a)->options->given[SLM_OPTION_forget] = true;
     }
     return SLIMELM_OK;
 }

@@ -4,7 +4,7 @@
 #include "train/recipe/recipe.h"
 
 #include "core/random.h"
-#include "methods/network/gradient.h"
+#include "solve/network/gradient.h"
 
 enum { MOST_BLOCKS = 8, LEAST_ROWS = 128 };
 

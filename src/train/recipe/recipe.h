@@ -3,7 +3,7 @@
 #define SLM_TRAIN_RECIPE_H
 
 #include "methods/method.h"
-#include "methods/network/net.h"
+#include "solve/network/net.h"
 
 /* --select-inputs yes, before the method is fitted. Drops from model->encoder the inputs that the
  * method does as well without, and gives the data without them. */

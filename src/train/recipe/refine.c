@@ -2,7 +2,7 @@
  * validates best. */
 #include "train/recipe/recipe.h"
 
-#include "methods/network/fit.h"
+#include "solve/network/fit.h"
 #include "train/recipe/folds.h"
 
 #include <string.h>

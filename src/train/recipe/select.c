@@ -3,7 +3,7 @@
  * ln(loss) + PRICE x ln(inputs). */
 #include "train/recipe/recipe.h"
 
-#include "layer/draw.h"
+#include "nodes/draw.h"
 #include "train/recipe/folds.h"
 
 #include <string.h>

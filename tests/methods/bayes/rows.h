@@ -4,9 +4,9 @@
 
 #include "support/support.h"
 
-#include "layer/draw.h"
 #include "linalg/blas.h"
 #include "model/predict.h"
+#include "nodes/draw.h"
 #include "train/train.h"
 
 enum { FEATURES = 3 };
@@ -35,6 +35,7 @@ static inline slimelm_model *empty_model(const slm_data *data, slm_ctx *ctx)
     slimelm_model *model;
     assert_ok(slm_model_create(&model, ctx));
     model->encoder.features = data->features;
+    model->encoder.task = data->classes ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
     model->encoder.class_count = data->classes;
     model->encoder.target_count = 1;
     return model;

@@ -1,0 +1,59 @@
+/* A layer of nodes: a pool of candidates, or those that a model kept. */
+#ifndef SLM_NODES_LAYER_H
+#define SLM_NODES_LAYER_H
+
+#include "core/memory.h"
+
+/* The first four are in the order of --activation. With weights w and bias b, a node gives: */
+typedef enum {
+    SLM_NODE_SIGMOID,  /* 1 / (1 + exp(-(w.x + b))) */
+    SLM_NODE_TANH,     /* tanh(w.x + b) */
+    SLM_NODE_RELU,     /* max(w.x + b, 0) */
+    SLM_NODE_GAUSSIAN, /* exp(-b |x - w|^2) */
+    SLM_NODE_LINEAR,   /* w.x + b */
+    SLM_NODE_INPUT,    /* one feature: w is 1 there and 0 elsewhere, b is 0. It costs no numbers */
+    SLM_NODE_KINDS
+} slm_node_kind;
+
+extern const char *const slm_node_kind_names[SLM_NODE_KINDS];
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    size_t nodes, features;
+    uint8_t *kind;   /* an slm_node_kind for each node; runs of one kind are fastest */
+    double *weights; /* nodes x features, row by row */
+    double *bias;
+} slm_layer;
+
+/* All zero, of kind sigmoid. */
+slimelm_status slm_layer_create(size_t nodes, size_t features, slm_layer *out, slm_ctx *ctx);
+
+/* Copies the nodes index[0..count), or the first `count` if `index` is NULL. */
+slimelm_status slm_layer_select(const slm_layer *from, const size_t *index, size_t count,
+                                slm_layer *out, slm_ctx *ctx);
+void slm_layer_free(slm_layer *layer);
+
+/* Some neighbouring nodes, borrowed. */
+static inline slm_layer slm_layer_view(const slm_layer *layer, size_t first, size_t count)
+{
+    return (slm_layer){.nodes = count,
+                       .features = layer->features,
+                       .kind = layer->kind + first,
+                       .weights = layer->weights + first * layer->features,
+                       .bias = layer->bias + first};
+}
+
+/* The feature that an SLM_NODE_INPUT node passes on. */
+size_t slm_node_feature(const slm_layer *layer, size_t node);
+
+/* H for `x` (rows x features, row by row): node j's outputs start at h[j * ld], so to BLAS H is
+ * rows x nodes. Runs on ctx->threads, with the same bits on any number. */
+slimelm_status slm_layer_apply(const slm_layer *layer, const double *x, size_t rows, double *h,
+                               size_t ld, slm_ctx *ctx);
+
+/* The same for a block small enough for the cache, with `x` transposed (features x rows) and `h`
+ * packed (nodes x rows). It cannot fail. */
+void slm_layer_apply_block(const slm_layer *layer, const double *x, size_t rows, double *h);
+
+#endif

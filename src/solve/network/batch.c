@@ -1,0 +1,115 @@
+#include "solve/network/batch.h"
+
+#include <string.h>
+
+slm_loss slm_loss_for(const slm_data *data)
+{
+    return !data->classes       ? SLM_LOSS_SQUARED
+           : data->classes == 2 ? SLM_LOSS_LOGISTIC
+                                : SLM_LOSS_SOFTMAX;
+}
+
+size_t slm_scores_for(const slm_data *data)
+{
+    return data->classes == 2 ? 1 : data->outputs;
+}
+
+slimelm_status slm_batch_create(size_t rows, size_t features, size_t scores, slm_loss loss,
+                                slm_batch *out, slm_ctx *ctx)
+{
+    *out = (slm_batch){.rows = rows, .features = features, .scores = scores, .loss = loss};
+    out->blocks = (rows + SLM_BLOCK - 1) / SLM_BLOCK;
+    SLM_NEW(ctx, &out->memory, out->x, slm_times(out->blocks * SLM_BLOCK, features + 2));
+    SLM_NEW(ctx, &out->memory, out->t, slm_score_count(out));
+    SLM_NEW(ctx, &out->memory, out->weight, out->blocks * SLM_BLOCK);
+    return SLIMELM_OK;
+}
+
+void slm_batch_set_row(slm_batch *batch, size_t row, const double *x, double weight)
+{
+    float *to = batch->x + slm_place(row, batch->features + 2);
+    double squares = 0;
+    to[0] = 1;
+    for (size_t f = 0; f < batch->features; f++) {
+        to[(f + 1) * SLM_BLOCK] = (float)x[f];
+        squares += x[f] * x[f];
+    }
+    to[(batch->features + 1) * SLM_BLOCK] = (float)squares;
+    batch->weight[row] = (float)weight;
+    batch->total += weight;
+}
+
+slimelm_status slm_batch_from_data(const slm_data *data, const size_t *index, size_t count,
+                                   slm_batch *out, slm_ctx *ctx)
+{
+    size_t scores = slm_scores_for(data), skipped = data->outputs - scores;
+    SLM_TRY(slm_batch_create(count, data->features, scores, slm_loss_for(data), out, ctx));
+    for (size_t i = 0; i < count; i++) {
+        size_t row = index ? index[i] : i;
+        slm_batch_set_row(out, i, data->x + row * data->features, slm_weight(data, row));
+        float *t = out->t + slm_place(i, scores);
+        for (size_t k = 0; k < scores; k++)
+            t[k * SLM_BLOCK] = (float)slm_target_value(data, row, k + skipped);
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_batch_narrow(const slm_batch *from, const bool *keep, slm_batch *out,
+                                slm_ctx *ctx)
+{
+    size_t kept = 0;
+    for (size_t f = 0; f < from->features; f++)
+        kept += keep[f];
+    SLM_TRY(slm_batch_create(from->rows, kept, from->scores, from->loss, out, ctx));
+    out->total = from->total;
+    memcpy(out->t, from->t, from->blocks * SLM_BLOCK * from->scores * sizeof *out->t);
+    memcpy(out->weight, from->weight, from->rows * sizeof *out->weight);
+    for (size_t b = 0; b < from->blocks; b++) {
+        float *to = out->x + b * (kept + 2) * SLM_BLOCK, *squares = to + (kept + 1) * SLM_BLOCK;
+        for (size_t line = 0; line <= from->features; line++) {
+            if (line && !keep[line - 1])
+                continue;
+            const float *x = slm_block_x(from, b) + line * SLM_BLOCK;
+            for (size_t r = 0; r < SLM_BLOCK; r++) {
+                to[r] = x[r];
+                squares[r] += line ? x[r] * x[r] : 0;
+            }
+            to += SLM_BLOCK;
+        }
+    }
+    return SLIMELM_OK;
+}
+
+double slm_batch_loss(const slm_batch *batch, float *scores)
+{
+    double sum = 0;
+    for (size_t b = 0; b < batch->blocks; b++) {
+        size_t first = b * SLM_BLOCK * batch->scores;
+        sum += slm_passes()->loss(batch->loss, batch->scores, slm_block_rows(batch, b),
+                                  batch->t + first, batch->weight + b * SLM_BLOCK, scores + first);
+    }
+    return sum;
+}
+
+void slm_batch_predictions(const slm_batch *batch, float *scores)
+{
+    if (batch->loss == SLM_LOSS_SQUARED)
+        return;
+    float ones[SLM_BLOCK];
+    for (size_t r = 0; r < SLM_BLOCK; r++)
+        ones[r] = 1;
+    /* At weight 1, every loss has the derivative prediction - target. */
+    size_t length = batch->scores * SLM_BLOCK;
+    for (size_t b = 0; b < batch->blocks; b++, scores += length) {
+        const float *t = batch->t + b * length;
+        (void)slm_passes()->loss(batch->loss, batch->scores, SLM_BLOCK, t, ones, scores);
+        for (size_t i = 0; i < length; i++)
+            scores[i] = t[i] < 0 ? 0 : scores[i] + t[i];
+    }
+}
+
+void slm_batch_free(slm_batch *batch)
+{
+    slm_arena_free(&batch->memory);
+    *batch = (slm_batch){0};
+}

@@ -1,0 +1,193 @@
+/* Weight decay, and the two optimisers: Adam finds a good region cheaply on many rows, and L-BFGS
+ * converges on few. */
+#include "solve/network/fit.h"
+
+#include "core/random.h"
+#include "solve/network/gradient.h"
+#include "solve/network/lbfgs.h"
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+typedef struct {
+    slm_runner runner;
+    const slm_batch *batch;
+    size_t length;
+    float *decay, *pace, *scale, *pull; /* for each parameter; a pace of 0 fixes it */
+} fitting;
+
+static void fitting_free(fitting *job)
+{
+    slm_runner_free(&job->runner);
+}
+
+/* How one sort of parameter is treated: its share of the decay, and of Adam's rate. A Gaussian's
+ * centre has far to go, its width is touchy, and its output is small, so its weight is large. */
+typedef struct {
+    float decay, pace;
+} treatment;
+
+static const treatment WEIGHT = {1, 1}, NODE_BIAS = {0.1F, 1}, HEAD_BIAS = {0, 1};
+static const treatment CENTRE = {0.1F, 2}, WIDTH = {4, 0.3F}, GAUSSIAN_WEIGHT = {0.2F, 2};
+
+static void treat(fitting *job, const slm_plan *plan, size_t i, treatment how)
+{
+    job->decay[i] = (float)plan->decay * how.decay * (plan->stiffness ? plan->stiffness[i] : 1);
+    job->pace[i] = how.pace;
+}
+
+static void set_node_terms(const slm_net *net, const slm_plan *plan, size_t j, fitting *job)
+{
+    size_t first = slm_node_at(net, j), d = net->features;
+    if (plan->fix_nodes || net->kind[j] == SLM_NODE_INPUT)
+        return;
+    if (net->kind[j] == SLM_NODE_GAUSSIAN) {
+        for (size_t f = 1; f <= d + 1; f++)
+            treat(job, plan, first + f, f <= d ? CENTRE : WIDTH);
+        return;
+    }
+    for (size_t i = first; i <= first + d; i++) {
+        treat(job, plan, i, i == first ? NODE_BIAS : WEIGHT);
+        if (plan->lenient) {
+            job->decay[i] /= 1 + 0.25F * net->p[i] * net->p[i];
+            job->pace[i] *= 1 + 0.1F * fabsf(net->p[i]);
+        }
+    }
+}
+
+static void set_head_terms(const slm_net *net, const slm_plan *plan, size_t k, fitting *job)
+{
+    size_t first = slm_head_at(net, k), n = net->nodes;
+    for (size_t j = 0; j < slm_head_width(net); j++) {
+        bool gaussian = j < n && net->kind[j] == SLM_NODE_GAUSSIAN;
+        if (!plan->keep_zeros || net->p[first + j] != 0)
+            treat(job, plan, first + j, gaussian ? GAUSSIAN_WEIGHT : j == n ? HEAD_BIAS : WEIGHT);
+    }
+    /* A class with no rows would otherwise send its bias to minus infinity. */
+    if (job->batch->loss != SLM_LOSS_SQUARED)
+        job->decay[first + n] = (float)fmin(0.01, 0.1 * plan->decay);
+}
+
+/* The inverse of the Gauss-Newton matrix's diagonal, roughly, from the first rows: L-BFGS then
+ * copes with nodes of very different slopes, and with stiff features. Small floors keep a node
+ * that is idle now from taking huge steps. */
+static void set_scale(const slm_net *net, fitting *job)
+{
+    const slm_batch *batch = job->batch;
+    slm_runner *run = &job->runner;
+    size_t rows = slm_block_rows(batch, 0), d = net->features, n = net->nodes;
+    float curvature = batch->loss == SLM_LOSS_SQUARED    ? 1
+                      : batch->loss == SLM_LOSS_LOGISTIC ? 0.1F
+                                                         : 0.2F / (float)net->scores;
+    slm_run_forward(run, batch, 0);
+    for (size_t i = 0; i < job->length; i++)
+        job->scale[i] = curvature * (float)batch->total;
+    for (size_t i = 0; i < n * SLM_BLOCK; i++)
+        run->dh[i] = 1;
+    run->passes->differentiate(net->kind, n, rows, run->h, run->dh);
+    for (size_t j = 0; j < n; j++) {
+        const float *h = run->h + j * SLM_BLOCK, *dh = run->dh + j * SLM_BLOCK;
+        float size = run->passes->dot(h, h, rows) / (float)rows + 0.01F, outgoing = 0.05F;
+        for (size_t k = 0; k < net->scores; k++) {
+            size_t at = slm_head_at(net, k) + j;
+            outgoing += net->p[at] * net->p[at];
+            job->scale[at] *= size;
+        }
+        float *scale = job->scale + slm_node_at(net, j), g = net->p[slm_node_at(net, j) + d + 1];
+        float gain = outgoing * (run->passes->dot(dh, dh, rows) / (float)rows + 0.01F);
+        float slope = net->kind[j] == SLM_NODE_GAUSSIAN ? 4 * g * g / (float)d + 1e-3F : 1;
+        for (size_t f = 0; f <= d; f++)
+            scale[f] *= gain * slope;
+        scale[d + 1] *= gain * 4 / (g * g + 0.01F);
+    }
+    for (size_t i = 0; i < job->length; i++)
+        job->scale[i] = job->pace[i] > 0 ? 1 / (job->scale[i] + job->decay[i]) : 0;
+}
+
+/* The loss on some blocks, with `share` of the penalty. */
+static double evaluate_part(fitting *job, const float *p, size_t first, size_t end, float share,
+                            float *gradient)
+{
+    const slm_pass_table *k = job->runner.passes;
+    slm_runner_use(&job->runner, p);
+    double loss = slm_run_gradient(&job->runner, job->batch, first, end, gradient);
+    loss += 0.5 * share * k->penalise(p, job->decay, share, job->pull, job->length);
+    k->axpy(1, job->pull, gradient, job->length);
+    return loss;
+}
+
+static double evaluate(void *user, const float *p, float *gradient)
+{
+    fitting *job = user;
+    return evaluate_part(job, p, 0, job->batch->blocks, 1, gradient);
+}
+
+/* Adam over the blocks in random order, at a rate that rises briefly and then falls to 0. */
+static slimelm_status descend(fitting *job, const slm_plan *plan, float *p, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    slm_adam adam = {.keep_mean = 0.9F, .keep_square = 0.99F};
+    float *gradient;
+    size_t *order, blocks = job->batch->blocks;
+    SLM_NEW(ctx, &memory, adam.mean, job->length);
+    SLM_NEW(ctx, &memory, adam.square, job->length);
+    SLM_NEW(ctx, &memory, gradient, job->length);
+    SLM_NEW(ctx, &memory, order, blocks);
+    slm_random random = slm_random_start(plan->seed, "blocks", 0);
+    double unseen = 1;
+    for (size_t step = 0; step < plan->steps; step++) {
+        if (step % blocks == 0)
+            slm_random_order(&random, order, blocks);
+        if (step % 16 == 0)
+            SLM_TRY(slm_poll(ctx));
+        size_t b = order[step % blocks];
+        (void)evaluate_part(job, p, b, b + 1, 1 / (float)blocks, gradient);
+        double done = (double)(step + 1) / (double)(plan->steps + 1);
+        unseen *= adam.keep_square;
+        adam.rate = (float)(plan->rate * sqrt(1 - unseen) * fmin(20 * done, 1 - done));
+        job->runner.passes->adam(&adam, gradient, job->pace, p, job->length);
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)
+{
+    SLM_SCOPED(fitting, job, fitting_free);
+    SLM_TRY(slm_runner_create(net, &job.runner, ctx));
+    job.batch = batch;
+    job.length = slm_net_length(net);
+    SLM_NEW(ctx, &job.runner.memory, job.decay, job.length);
+    SLM_NEW(ctx, &job.runner.memory, job.pace, job.length);
+    SLM_NEW(ctx, &job.runner.memory, job.scale, job.length);
+    SLM_NEW(ctx, &job.runner.memory, job.pull, job.length);
+    for (size_t j = 0; j < net->nodes; j++)
+        set_node_terms(net, plan, j, &job);
+    for (size_t k = 0; k < net->scores; k++)
+        set_head_terms(net, plan, k, &job);
+    if (plan->steps)
+        SLM_TRY(descend(&job, plan, net->p, ctx));
+    if (!plan->iterations)
+        return SLIMELM_OK;
+    slm_runner_use(&job.runner, net->p);
+    set_scale(net, &job);
+    slm_objective objective = {job.length, evaluate,         &job,
+                               job.scale,  plan->iterations, plan->tolerance};
+    return slm_lbfgs(&objective, net->p, ctx);
+}
+
+slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)
+{
+    if (!batch->rows)
+        return SLIMELM_OK;
+#ifdef __x86_64__
+    /* Unused weights decay into subnormal numbers, which x86 processors handle slowly. */
+    unsigned mode = _MM_GET_FLUSH_ZERO_MODE();
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    slimelm_status status = fit(net, batch, plan, ctx);
+    _MM_SET_FLUSH_ZERO_MODE(mode);
+    return status;
+#else
+    return fit(net, batch, plan, ctx);
+#endif
+}

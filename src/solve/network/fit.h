@@ -1,0 +1,24 @@
+/* Fitting all of a network's weights to a batch. */
+#ifndef SLM_SOLVE_NETWORK_FIT_H
+#define SLM_SOLVE_NETWORK_FIT_H
+
+#include "solve/network/net.h"
+
+/* The objective is the summed loss, plus decay / 2 times the sum of squared weights. */
+typedef struct {
+    double decay;
+    const float *stiffness; /* multiplies each parameter's decay; may be NULL */
+    size_t steps;           /* of Adam, a block each, which come first */
+    double rate;            /* Adam's, at its start */
+    size_t iterations;      /* of L-BFGS, on all rows */
+    double tolerance;
+    bool lenient;    /* weights that start large keep their size: less decay, and longer steps */
+    bool fix_nodes;  /* only the head moves */
+    bool keep_zeros; /* entries of the head that are 0 stay so */
+    uint64_t seed;
+} slm_plan;
+
+slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan *plan,
+                           slm_ctx *ctx);
+
+#endif

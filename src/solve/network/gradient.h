@@ -1,0 +1,40 @@
+/* Running a network forwards and backwards over blocks of rows. */
+#ifndef SLM_SOLVE_NETWORK_GRADIENT_H
+#define SLM_SOLVE_NETWORK_GRADIENT_H
+
+#include "solve/network/net.h"
+
+/* Work space for one network's shape. Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    const slm_pass_table *passes;
+    const slm_net *net;
+    const float *p;    /* the parameters in use */
+    const float *sums; /* each node's sum as weights on a batch's lines */
+    size_t lines;      /* of a batch, that those weights read */
+    float *expanded;   /* holds `sums` if there are Gaussians */
+    float *h, *dh, *s; /* for one block: node outputs, derivatives by their sums, and scores */
+} slm_runner;
+
+/* Borrows `net`, and starts at its parameters. */
+slimelm_status slm_runner_create(const slm_net *net, slm_runner *out, slm_ctx *ctx);
+void slm_runner_free(slm_runner *runner);
+void slm_runner_use(slm_runner *runner, const float *p);
+
+/* Fills runner->h and runner->s. */
+void slm_run_forward(slm_runner *runner, const slm_batch *batch, size_t block);
+
+/* Sets `gradient` for the loss on blocks [first, end), and returns that loss. */
+double slm_run_gradient(slm_runner *runner, const slm_batch *batch, size_t first, size_t end,
+                        float *gradient);
+
+/* scores += share x the network's scores, laid out like the batch's targets. */
+slimelm_status slm_net_add_scores(const slm_net *net, const slm_batch *batch, float share,
+                                  float *scores, slm_ctx *ctx);
+
+/* For each feature, the mean over the first `blocks` blocks of the Gauss-Newton curvature of the
+ * loss in that feature: a small change d in it costs about d^2 / 2 times this. */
+slimelm_status slm_net_sensitivity(const slm_net *net, const slm_batch *batch, size_t blocks,
+                                   double *out, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,224 @@
+/* Every score is a mean over rows, weighted so that a row of weight w counts as w rows.
+ *
+ * Brier score: the sum over classes of (p - y)^2, halved for two classes, as is usual.
+ * AUC: the chance that a row of a class outranks a row of another, ties counting half; the mean
+ *   over the classes present, each against the rest.
+ * Calibration error: rows fall in ten equal bins by the probability of their predicted class; the
+ *   mean gap between a bin's mean probability and its accuracy. */
+#include "validate/metrics.h"
+
+#include "linalg/blas.h"
+
+#include <slimelm/evaluate.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BINS = 10 };
+
+typedef struct {
+    double score, inside, outside; /* the row's weight is in one of the last two */
+} ranked;
+
+static int by_score(const void *a, const void *b)
+{
+    double x = ((const ranked *)a)->score, y = ((const ranked *)b)->score;
+    return (x > y) - (x < y);
+}
+
+static double class_auc(const slm_outcomes *o, size_t c, ranked *rows)
+{
+    for (size_t i = 0; i < o->rows; i++) {
+        double inside = o->truth[i] == (double)c ? o->weight[i] : 0;
+        rows[i] = (ranked){o->predicted[i * o->classes + c], inside, o->weight[i] - inside};
+    }
+    qsort(rows, o->rows, sizeof *rows, by_score);
+    double area = 0, inside = 0, outside = 0;
+    for (size_t i = 0; i < o->rows;) {
+        ranked tie = rows[i++];
+        for (; i < o->rows && rows[i].score == tie.score; i++) {
+            tie.inside += rows[i].inside;
+            tie.outside += rows[i].outside;
+        }
+        area += tie.inside * (outside + tie.outside / 2);
+        inside += tie.inside;
+        outside += tie.outside;
+    }
+    return area / (inside * outside);
+}
+
+static double brier_score(const slm_outcomes *o)
+{
+    double sum = 0;
+    for (size_t i = 0; i < o->rows; i++) {
+        double row = o->truth[i] < 0;
+        for (size_t c = 0; c < o->classes; c++) {
+            double gap = o->predicted[i * o->classes + c] - (o->truth[i] == (double)c);
+            row += gap * gap;
+        }
+        sum += o->weight[i] * row;
+    }
+    return sum / slm_outcomes_weight(o) / (o->classes == 2 ? 2 : 1);
+}
+
+/* A total weight, which is a whole number unless rows are weighted. */
+static json_t *row_count(double weight)
+{
+    return weight == floor(weight) && weight < 0x1p53 ? json_integer((json_int_t)weight)
+                                                      : slm_json_number(weight);
+}
+
+static json_t *row_counts(const double *weights, size_t count)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        slm_json_push(&array, row_count(weights[i]));
+    return array;
+}
+
+static void add_calibration(json_t **root, const slm_outcomes *o)
+{
+    double weight[BINS] = {0}, claimed[BINS] = {0}, right[BINS] = {0}, error = 0;
+    for (size_t i = 0; i < o->rows; i++) {
+        size_t best = slm_predicted_class(o, i);
+        double p = o->predicted[i * o->classes + best];
+        size_t bin = (size_t)fmin(p * BINS, BINS - 1);
+        weight[bin] += o->weight[i];
+        claimed[bin] += o->weight[i] * p;
+        right[bin] += o->truth[i] == (double)best ? o->weight[i] : 0;
+    }
+    json_t *bins = json_array();
+    for (size_t b = 0; b < BINS; b++) {
+        if (weight[b] == 0)
+            continue;
+        error += fabs(claimed[b] - right[b]);
+        json_t *bin = json_object();
+        slm_json_set(&bin, "rows", row_count(weight[b]));
+        slm_json_set(&bin, "probability", slm_json_number(claimed[b] / weight[b]));
+        slm_json_set(&bin, "accuracy", slm_json_number(right[b] / weight[b]));
+        slm_json_push(&bins, bin);
+    }
+    slm_json_set(root, "calibration_error", slm_json_number(error / slm_outcomes_weight(o)));
+    slm_json_set(root, "calibration", bins);
+}
+
+/* `confusion` has a row for each true class, and a last one for labels that the model never saw. */
+static void add_classes(json_t **root, const slm_outcomes *o, const slm_encoder *encoder,
+                        const double *confusion, ranked *scratch)
+{
+    size_t k = o->classes;
+    json_t *by_class = json_object(), *matrix = json_array();
+    double auc_sum = 0, auc_count = 0;
+    for (size_t c = 0; c < k; c++) {
+        double actual = 0, claimed = confusion[k * k + c], auc = class_auc(o, c, scratch);
+        for (size_t d = 0; d < k; d++) {
+            actual += confusion[c * k + d];
+            claimed += confusion[d * k + c];
+        }
+        auc_sum += isnan(auc) ? 0 : auc;
+        auc_count += !isnan(auc);
+        json_t *one = json_object();
+        slm_json_set(&one, "rows", row_count(actual));
+        slm_json_set(&one, "precision", slm_json_number(confusion[c * k + c] / claimed));
+        slm_json_set(&one, "recall", slm_json_number(confusion[c * k + c] / actual));
+        slm_json_set(&one, "auc", slm_json_number(auc));
+        slm_json_set(&by_class, encoder->classes[c], one);
+        slm_json_push(&matrix, row_counts(confusion + c * k, k));
+    }
+    slm_json_set(root, "auc", slm_json_number(auc_sum / auc_count));
+    slm_json_set(root, "classes", slm_json_strings(encoder->classes, k));
+    slm_json_set(root, "by_class", by_class);
+    slm_json_set(root, "confusion", matrix);
+    slm_json_set(root, "unseen_labels", row_counts(confusion + k * k, k));
+}
+
+static bool add_classification(json_t **root, const slm_outcomes *o, const slm_encoder *encoder)
+{
+    SLM_ARENA(scratch);
+    size_t k = o->classes;
+    double *confusion = slm_alloc(&scratch, (k + 1) * k, sizeof *confusion);
+    ranked *rows = slm_alloc(&scratch, o->rows, sizeof *rows);
+    if (!confusion || !rows)
+        return false;
+    for (size_t i = 0; i < o->rows; i++)
+        confusion[(o->truth[i] < 0 ? k : (size_t)o->truth[i]) * k + slm_predicted_class(o, i)] +=
+            o->weight[i];
+    slm_json_set(root, "accuracy", slm_json_number(slm_accuracy(o)));
+    slm_json_set(root, "log_loss", slm_json_number(slm_log_loss(o)));
+    slm_json_set(root, "brier", slm_json_number(brier_score(o)));
+    add_classes(root, o, encoder, confusion, rows);
+    add_calibration(root, o);
+    return true;
+}
+
+void slm_set_by_target(json_t **object, const char *key, const slm_encoder *encoder,
+                       const double *values)
+{
+    char long_key[64];
+    snprintf(long_key, sizeof long_key, "%s_by_target", key);
+    json_t *all = json_object();
+    for (size_t t = 0; t < encoder->target_count; t++)
+        slm_json_set(&all, encoder->targets[t].name, slm_json_number(values[t]));
+    slm_json_set(object, key, slm_json_number(values[0]));
+    slm_json_set(object, long_key, all);
+}
+
+static bool add_regression(json_t **root, const slm_outcomes *o, const slm_encoder *encoder)
+{
+    SLM_ARENA(scratch);
+    size_t n = o->targets;
+    double *rmse = slm_alloc(&scratch, 5 * n, sizeof *rmse), total = slm_outcomes_weight(o), mean;
+    if (!rmse)
+        return false;
+    double *mae = rmse + n, *r2 = mae + n, *coverage = r2 + n, *width = coverage + n;
+    for (size_t t = 0; t < n; t++) {
+        for (size_t i = 0, at = t; i < o->rows; i++, at += n) {
+            mae[t] += o->weight[i] * fabs(o->predicted[at] - o->truth[at]);
+            if (o->lower && o->truth[at] >= o->lower[at] && o->truth[at] <= o->upper[at])
+                coverage[t] += o->weight[i];
+            width[t] += o->lower ? o->weight[i] * (o->upper[at] - o->lower[at]) : 0;
+        }
+        mae[t] /= total;
+        coverage[t] /= total;
+        width[t] /= total;
+        double error = slm_squared_error(o, t);
+        rmse[t] = sqrt(error);
+        r2[t] = 1 - error / slm_truth_variance(o, t, &mean);
+    }
+    slm_set_by_target(root, "rmse", encoder, rmse);
+    slm_set_by_target(root, "mae", encoder, mae);
+    slm_set_by_target(root, "r2", encoder, r2);
+    if (o->lower) {
+        slm_json_set(root, "interval", slm_json_number(o->level));
+        slm_set_by_target(root, "coverage", encoder, coverage);
+        slm_set_by_target(root, "width", encoder, width);
+    }
+    return true;
+}
+
+json_t *slm_metrics(const slm_outcomes *o, const slm_encoder *encoder)
+{
+    json_t *root = json_object();
+    slm_json_set(&root, "task", json_string(o->classes ? "classification" : "regression"));
+    slm_json_set(&root, "rows", slm_json_count(o->rows));
+    if ((o->classes ? add_classification : add_regression)(&root, o, encoder))
+        return root;
+    json_decref(root);
+    return NULL;
+}
+
+slimelm_status slimelm_evaluate(const slimelm_model *model, const slimelm_table *table,
+                                double level, const slimelm_options *options, char **json,
+                                slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (json)
+        *json = NULL;
+    if (!model || !table || !json)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model, the table and json must not be NULL");
+    if (!(level >= 0 && level < 1))
+        return slm_fail(ctx, SLIMELM_EINVAL, "an interval's level must lie between 0 and 1");
+    SLM_HOLD_BLAS();
+    SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
+    SLM_TRY(slm_outcomes_of_table(model, table, level, &outcomes, ctx));
+    return slm_json_finish(slm_metrics(&outcomes, &model->encoder), json, ctx);
+}
