@@ -158,10 +158,10 @@ static float curvature(const slm_batch *batch, float derivative, float weight)
     return batch->loss == SLM_LOSS_SQUARED ? weight : size * fmaxf(1 - size / (weight + 1e-30F), 0);
 }
 
-static void make_leaf(builder *b, slm_fork *fork, const uint32_t *row, size_t count)
+static void make_leaf(builder *b, slm_branch *branch, const uint32_t *row, size_t count)
 {
     const slm_batch *batch = b->forest->batch;
-    *fork = (slm_fork){.feature = (uint32_t)b->leaves++};
+    *branch = (slm_branch){.feature = (uint32_t)b->leaves++};
     for (size_t k = 0; k < batch->scores; k++) {
         float g = 0, h = RIDGE;
         for (size_t i = 0; i < count; i++) {
@@ -169,7 +169,7 @@ static void make_leaf(builder *b, slm_fork *fork, const uint32_t *row, size_t co
             g += derivative;
             h += curvature(batch, derivative, batch->weight[row[i]]);
         }
-        b->tree.leaf[fork->feature * batch->scores + k] = fmaxf(fminf(-RATE * g / h, 1), -1);
+        b->tree.leaf[branch->feature * batch->scores + k] = fmaxf(fminf(-RATE * g / h, 1), -1);
     }
 }
 
@@ -180,7 +180,7 @@ static void build(builder *b, size_t at, uint32_t *row, size_t count, size_t dep
     if (!depth || count < LEAST_SPLIT ||
         !(b->width == 2 ? find_split(b, row, count, 2, &feature, &last)
                         : find_split(b, row, count, b->width, &feature, &last))) {
-        make_leaf(b, &b->tree.fork[at], row, count);
+        make_leaf(b, &b->tree.branch[at], row, count);
         return;
     }
     for (size_t i = 0; i < count; i++) {
@@ -189,10 +189,10 @@ static void build(builder *b, size_t at, uint32_t *row, size_t count, size_t dep
         row[lower] = moved;
         lower += forest->bin[moved * forest->batch->features + feature] <= last;
     }
-    size_t next = b->tree.forks;
-    b->tree.forks += 2;
-    b->tree.fork[at] =
-        (slm_fork){(uint32_t)feature, (uint32_t)next, forest->edge[feature * forest->bins + last]};
+    size_t next = b->tree.branches;
+    b->tree.branches += 2;
+    b->tree.branch[at] = (slm_branch){(uint32_t)feature, (uint32_t)next,
+                                      forest->edge[feature * forest->bins + last]};
     build(b, next, row, lower, depth - 1);
     build(b, next + 1, row + lower, count - lower, depth - 1);
 }
@@ -234,15 +234,15 @@ slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx)
     SLM_NEW(ctx, &memory, b.cells, b.tried * forest->bins * b.width);
     SLM_NEW(ctx, &memory, b.left, b.width);
     SLM_NEW(ctx, &memory, b.whole, b.width);
-    SLM_NEW(ctx, &memory, b.tree.fork, (size_t)2 << DEPTH);
+    SLM_NEW(ctx, &memory, b.tree.branch, (size_t)2 << DEPTH);
     SLM_NEW(ctx, &memory, b.tree.leaf, batch->scores << DEPTH);
     for (; more && forest->count < SLM_MAX_TREES; more--) {
-        b.tree.forks = 1;
+        b.tree.branches = 1;
         b.leaves = 0;
         build(&b, 0, b.row, draw(&b), DEPTH);
         slm_tree *tree = &forest->tree[forest->count];
-        tree->forks = b.tree.forks;
-        SLM_COPY(ctx, &forest->memory, tree->fork, b.tree.fork, tree->forks);
+        tree->branches = b.tree.branches;
+        SLM_COPY(ctx, &forest->memory, tree->branch, b.tree.branch, tree->branches);
         SLM_COPY(ctx, &forest->memory, tree->leaf, b.tree.leaf, b.leaves * batch->scores);
         SLM_TRY(slm_forest_add_scores(forest, forest->count++, batch, 1, forest->scores, ctx));
     }
@@ -256,14 +256,14 @@ static void add_tree(const slm_tree *tree, const float *x, size_t rows, size_t w
     uint32_t at[SLM_BLOCK] = {0};
     for (size_t level = 0; level < DEPTH; level++)
         for (size_t r = 0; r < rows; r++) {
-            slm_fork fork = tree->fork[at[r]];
-            uint32_t inner = -(uint32_t)(fork.next != 0);
-            uint32_t next =
-                fork.next + (x[(size_t)(fork.feature & inner) * SLM_BLOCK + r] > fork.threshold);
+            slm_branch branch = tree->branch[at[r]];
+            uint32_t inner = -(uint32_t)(branch.next != 0);
+            uint32_t next = branch.next + (x[(size_t)(branch.feature & inner) * SLM_BLOCK + r] >
+                                           branch.threshold);
             at[r] = (next & inner) | (at[r] & ~inner);
         }
     for (size_t r = 0; r < rows; r++) {
-        const float *leaf = tree->leaf + tree->fork[at[r]].feature * width;
+        const float *leaf = tree->leaf + tree->branch[at[r]].feature * width;
         for (size_t k = 0; k < width; k++)
             scores[k * SLM_BLOCK + r] += share * leaf[k];
     }

@@ -7,16 +7,16 @@
 
 enum { SLM_MAX_TREES = 1000 };
 
-/* A row goes to fork `next` if its feature is at most `threshold`, and to `next` + 1 otherwise.
+/* A row goes to branch `next` if its feature is at most `threshold`, and to `next` + 1 otherwise.
  * With no `next`, this is a leaf and `feature` is its number. */
 typedef struct {
     uint32_t feature, next;
     float threshold;
-} slm_fork;
+} slm_branch;
 
 typedef struct {
-    size_t forks;
-    slm_fork *fork;
+    size_t branches;
+    slm_branch *branch;
     float *leaf; /* each leaf's scores */
 } slm_tree;
 

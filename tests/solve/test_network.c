@@ -2,10 +2,10 @@
 
 #include "core/random.h"
 #include "linalg/blas.h"
-#include "solve/network/fit.h"
 #include "solve/network/gradient.h"
 #include "solve/network/grow.h"
 #include "solve/network/lbfgs.h"
+#include "solve/network/optimiser.h"
 
 #include <string.h>
 

@@ -1,8 +1,10 @@
 /* `auto`: cross-validate a committee of networks, then find a small model that predicts as it does.
  */
-#include "train/auto/auto.h"
-
 #include "nodes/draw.h"
+#include "train/auto/committee.h"
+#include "train/auto/cost.h"
+#include "train/auto/estimate.h"
+#include "train/auto/student.h"
 #include "train/recipe/recipe.h"
 
 #include <stdlib.h>
@@ -12,9 +14,9 @@ enum { FEW_ROWS = 30 };
 /* A class with no rows scores this far below the mean of the others. */
 #define ABSENT_SCORE (-30.0)
 
-/* A study, with the committee that borrows it. */
+/* A dataset, with the committee that borrows it. */
 typedef struct {
-    slm_study study;
+    slm_dataset dataset;
     slm_committee committee;
     double loss;
 } attempt;
@@ -22,39 +24,39 @@ typedef struct {
 static void attempt_free(attempt *a)
 {
     slm_committee_free(&a->committee);
-    slm_study_free(&a->study);
+    slm_dataset_free(&a->dataset);
 }
 
 static slimelm_status begin(const slm_problem *problem, const slm_encoder *encoder,
                             const slm_committee *like, attempt *a, slm_ctx *ctx)
 {
     a->loss = INFINITY;
-    SLM_TRY(slm_study_create(problem, encoder, like != NULL, &a->study, ctx));
-    return a->study.folds ? slm_committee_start(&a->study, like, &a->committee, &a->loss, ctx)
-                          : SLIMELM_OK;
+    SLM_TRY(slm_dataset_create(problem, encoder, like != NULL, &a->dataset, ctx));
+    return a->dataset.folds ? slm_committee_start(&a->dataset, like, &a->committee, &a->loss, ctx)
+                            : SLIMELM_OK;
 }
 
 /* Entry j of the head's row for each of the encoder's classes, or for each target. */
-static void head_column(const slm_study *study, const slm_net *net, size_t j, double *out)
+static void head_column(const slm_dataset *dataset, const slm_net *net, size_t j, double *out)
 {
-    size_t classes = study->encoder.class_count, present = study->data.classes;
-    size_t skipped = study->data.outputs - net->scores;
+    size_t classes = dataset->encoder.class_count, present = dataset->data.classes;
+    size_t skipped = dataset->data.outputs - net->scores;
     double mean = 0;
     for (size_t k = 0; k < net->scores; k++)
-        mean += net->p[slm_head_at(net, k) + j] / (double)study->data.outputs;
+        mean += net->p[slm_head_at(net, k) + j] / (double)dataset->data.outputs;
     for (size_t c = 0; c < classes; c++)
         out[c] = mean + (j == net->nodes ? ABSENT_SCORE : 0);
-    for (size_t k = 0; k < study->data.outputs; k++)
-        out[present ? study->class_of[k] : k] =
+    for (size_t k = 0; k < dataset->data.outputs; k++)
+        out[present ? dataset->class_of[k] : k] =
             k < skipped ? 0 : net->p[slm_head_at(net, k - skipped) + j];
 }
 
-static slimelm_status write_model(const slm_study *study, const slm_student *student,
+static slimelm_status write_model(const slm_dataset *dataset, const slm_student *student,
                                   slimelm_model *model, slm_ctx *ctx)
 {
     const slm_net *net = &student->best;
     size_t nodes = slm_head_width(net) - 1;
-    bool classes = study->data.classes > 0;
+    bool classes = dataset->data.classes > 0;
     SLM_SCOPED(slm_layer, layer, slm_layer_free);
     SLM_TRY(slm_require_memory(ctx, 16.0 * (double)nodes * (double)net->features, "the model",
                                "give a smaller --keep"));
@@ -64,14 +66,14 @@ static slimelm_status write_model(const slm_study *study, const slm_student *stu
     slm_layer links = slm_layer_view(&layer, net->nodes, nodes - net->nodes);
     slm_draw_inputs(&links);
     slm_encoder_free(&model->encoder);
-    SLM_TRY(slm_encoder_copy(&study->encoder, &model->encoder, ctx));
+    SLM_TRY(slm_encoder_copy(&dataset->encoder, &model->encoder, ctx));
     slm_encoder_keep(&model->encoder, student->keep);
     SLM_TRY(slm_model_set_nodes(model, &layer, NULL, nodes,
                                 classes ? SLM_HEAD_SOFTMAX : SLM_HEAD_LINEAR, ctx));
     double *column;
     SLM_NEW(ctx, &layer.memory, column, slm_encoder_outputs(&model->encoder));
     for (size_t j = 0; j <= nodes; j++) {
-        head_column(study, net, j, column);
+        head_column(dataset, net, j, column);
         for (size_t k = 0; k < model->head.scores; k++) {
             double value = classes ? column[k + 1] - column[0] : column[k];
             if (j == net->nodes)
@@ -107,9 +109,9 @@ static slimelm_status write_trials(slm_student *student, slimelm_model *model, s
     return SLIMELM_OK;
 }
 
-static void note_scarcity(const slm_study *study, slm_ctx *ctx)
+static void note_scarcity(const slm_dataset *dataset, slm_ctx *ctx)
 {
-    const slm_data *data = &study->data;
+    const slm_data *data = &dataset->data;
     if (data->rows < FEW_ROWS)
         slm_note(ctx, "with only %zu %s, the model and its validation score are rough", data->rows,
                  data->rows == 1 ? "row" : "rows");
@@ -119,15 +121,15 @@ static void note_scarcity(const slm_study *study, slm_ctx *ctx)
         for (size_t i = 0; i < data->rows && count < 2; i++)
             count += (size_t)data->label[i] == c;
         if (count == 1 && !lone++)
-            first = study->class_of[c];
+            first = dataset->class_of[c];
     }
     if (lone == 1)
         slm_note(ctx, "class '%s' has one row, so the validation score leaves it out",
-                 study->encoder.classes[first]);
+                 dataset->encoder.classes[first]);
     else if (lone)
         slm_note(ctx,
                  "%zu classes, such as '%s', have one row, so the validation score leaves them out",
-                 lone, study->encoder.classes[first]);
+                 lone, dataset->encoder.classes[first]);
 }
 
 static size_t logged_inputs(const slm_encoder *encoder)
@@ -159,21 +161,22 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
         SLM_TRY(begin(problem, &model->encoder, &plain.committee, &logged, ctx));
     attempt *chosen = logged.loss < plain.loss ? &logged : &plain;
     attempt_free(chosen == &plain ? &logged : &plain);
-    const slm_study *study = &chosen->study;
-    note_scarcity(study, ctx);
+    const slm_dataset *dataset = &chosen->dataset;
+    note_scarcity(dataset, ctx);
     SLM_TRY(slm_committee_finish(&chosen->committee, ctx));
     SLM_TRY(slm_student_search(&chosen->committee, &student, ctx));
-    SLM_TRY(write_model(study, &student, model, ctx));
-    if (study->held_weight > 0) {
+    SLM_TRY(write_model(dataset, &student, model, ctx));
+    if (dataset->held_weight > 0) {
         SLM_TRY(write_trials(&student, model, ctx));
         slm_model_set_detail(model, "committee_loss",
-                             slm_reported_loss(study, student.lesson.loss));
-        slm_model_set_detail(model, "folds", (double)study->folds);
+                             slm_reported_loss(dataset, student.transfer.loss));
+        slm_model_set_detail(model, "folds", (double)dataset->folds);
     }
     slm_model_set_detail(model, "logged_inputs", (double)logged_inputs(&model->encoder));
-    if (!study->data.classes)
-        SLM_TRY(slm_estimate_intervals(&student, model, ctx));
-    return slm_rank_on_batch(model, &student.best, &student.lesson.check, ctx);
+    if (!dataset->data.classes)
+        SLM_TRY(slm_estimate_intervals(&chosen->committee, &student.transfer, &student.best, model,
+                                       ctx));
+    return slm_rank_on_batch(model, &student.best, &student.transfer.check, ctx);
 }
 
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)

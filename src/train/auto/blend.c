@@ -2,7 +2,7 @@
  * out-of-fold scores sum(a_m s_m), plus a ridge term that spreads the shares among equals. They
  * need not add up to 1, so the same fit calibrates the probabilities. The search is over u, with
  * a = u^2. */
-#include "train/auto/auto.h"
+#include "train/auto/blend.h"
 
 #include "solve/network/gradient.h"
 #include "solve/network/lbfgs.h"
@@ -14,20 +14,20 @@ typedef struct {
     double ridge;
 } blending;
 
-double slm_held_loss(const slm_study *study, float *scores)
+double slm_held_loss(const slm_dataset *dataset, float *scores)
 {
     double loss = 0;
-    for (size_t k = 0; k < study->folds; k++)
-        loss += slm_batch_loss(&study->fold[k].held, scores + study->fold[k].first);
+    for (size_t k = 0; k < dataset->folds; k++)
+        loss += slm_batch_loss(&dataset->fold[k].held, scores + dataset->fold[k].first);
     return loss;
 }
 
 static double loss_at(slm_committee *c, const slm_member *member, float factor)
 {
-    for (size_t i = 0; i < c->study->held_length; i++)
+    for (size_t i = 0; i < c->dataset->held_length; i++)
         c->held[i] = factor * member->held[i];
     /* The small ridge keeps the factor finite when every row is right. */
-    return slm_held_loss(c->study, c->held) + 0.002 * factor * factor;
+    return slm_held_loss(c->dataset, c->held) + 0.002 * factor * factor;
 }
 
 void slm_calibrate(slm_committee *c, slm_member *member)
@@ -44,16 +44,16 @@ void slm_calibrate(slm_committee *c, slm_member *member)
             factor = loss < least ? tried : factor;
             least = fmin(least, loss);
         }
-    for (size_t i = 0; i < c->study->held_length; i++)
+    for (size_t i = 0; i < c->dataset->held_length; i++)
         member->held[i] *= factor;
-    for (slm_net *net = member->net; net < member->net + c->study->folds; net++)
+    for (slm_net *net = member->net; net < member->net + c->dataset->folds; net++)
         for (size_t i = slm_head_at(net, 0); i < slm_net_length(net); i++)
             net->p[i] *= factor;
 }
 
 static void mix(slm_committee *c)
 {
-    size_t length = c->study->held_length;
+    size_t length = c->dataset->held_length;
     memset(c->held, 0, length * sizeof *c->held);
     for (size_t m = 0; m < c->count; m++)
         slm_passes()->axpy(c->member[m].share, c->member[m].held, c->held, length);
@@ -66,10 +66,10 @@ static double evaluate(void *user, const float *u, float *gradient)
     for (size_t m = 0; m < c->count; m++)
         c->member[m].share = u[m] * u[m];
     mix(c);
-    double value = slm_held_loss(c->study, c->held);
+    double value = slm_held_loss(c->dataset, c->held);
     for (size_t m = 0; m < c->count; m++) {
         double share = c->member[m].share;
-        double slope = slm_passes()->dot(c->held, c->member[m].held, c->study->held_length);
+        double slope = slm_passes()->dot(c->held, c->member[m].held, c->dataset->held_length);
         value += 0.5 * job->ridge * share * share;
         gradient[m] = (float)(2 * u[m] * (slope + job->ridge * share));
     }
@@ -78,10 +78,10 @@ static double evaluate(void *user, const float *u, float *gradient)
 
 static slimelm_status fit_shares(slm_committee *c, double least, slm_ctx *ctx)
 {
-    const slm_batch *held = &c->study->fold[0].held;
+    const slm_batch *held = &c->dataset->fold[0].held;
     /* The ridge is a prior's, so for squared loss it is in units of the noise's variance. */
     double unit = held->loss == SLM_LOSS_SQUARED
-                      ? 2 * least / c->study->held_weight / (double)held->scores
+                      ? 2 * least / c->dataset->held_weight / (double)held->scores
                       : 1;
     blending job = {c, 4 * unit};
     float u[SLM_MAX_MEMBERS], sum = 0;
@@ -113,13 +113,13 @@ static void choose_only(slm_committee *c, size_t chosen)
 static double blended_loss(slm_committee *c)
 {
     mix(c);
-    return slm_held_loss(c->study, c->held);
+    return slm_held_loss(c->dataset, c->held);
 }
 
 slimelm_status slm_committee_blend(slm_committee *c, slm_ctx *ctx)
 {
-    const slm_study *study = c->study;
-    if (study->held_weight == 0) { /* nothing can be validated: trust the linear model */
+    const slm_dataset *dataset = c->dataset;
+    if (dataset->held_weight == 0) { /* nothing can be validated: trust the linear model */
         choose_only(c, c->count - 1);
         return SLIMELM_OK;
     }
@@ -128,12 +128,12 @@ slimelm_status slm_committee_blend(slm_committee *c, slm_ctx *ctx)
         least = fmin(least, c->member[m].loss);
     SLM_TRY(fit_shares(c, least, ctx));
     /* A gain in log likelihood over the constant that the choice among members could explain. */
-    double loss = blended_loss(c), cells = study->held_weight * (double)study->data.outputs;
-    double gain = study->data.classes ? constant - loss : cells / 2 * log(constant / loss);
-    c->constant = !(gain > fmin(3, study->held_weight / 6));
+    double loss = blended_loss(c), cells = dataset->held_weight * (double)dataset->data.outputs;
+    double gain = dataset->data.classes ? constant - loss : cells / 2 * log(constant / loss);
+    c->constant = !(gain > fmin(3, dataset->held_weight / 6));
     if (c->constant)
         choose_only(c, 0);
-    c->loss = blended_loss(c) / study->held_weight;
+    c->loss = blended_loss(c) / dataset->held_weight;
     mix(c);
     return SLIMELM_OK;
 }
@@ -143,7 +143,7 @@ slimelm_status slm_committee_scores(const slm_committee *c, size_t fold, const s
 {
     for (const slm_member *m = c->member; m < c->member + c->count; m++)
         if (m->share > 0)
-            SLM_TRY(m->design.trees
+            SLM_TRY(m->settings.trees
                         ? slm_forest_add_scores(&c->forest[fold], 0, batch, m->share, scores, ctx)
                         : slm_net_add_scores(&m->net[fold], batch, m->share, scores, ctx));
     return SLIMELM_OK;

@@ -3,9 +3,10 @@
  * If the committee's predictions were the truth, a student's expected loss would be the
  * committee's plus the divergence between them. The first is measured out of fold, and the second
  * on made-up rows that the student has not seen, where it has little noise. */
-#include "train/auto/auto.h"
+#include "train/auto/estimate.h"
 
 #include "solve/network/gradient.h"
+#include "train/auto/cost.h"
 
 /* The share of a row's target that lies on the class that `s` favours. */
 static double credit(size_t scores, const float *s, const float *t)
@@ -34,18 +35,18 @@ static double summed_accuracy(const slm_batch *batch, const float *scores)
 
 static double held_accuracy(const slm_committee *committee)
 {
-    const slm_study *study = committee->study;
+    const slm_dataset *dataset = committee->dataset;
     double sum = 0;
-    for (size_t k = 0; k < study->folds; k++)
-        sum += summed_accuracy(&study->fold[k].held, committee->held + study->fold[k].first);
-    return study->held_weight > 0 ? sum / study->held_weight : 1;
+    for (size_t k = 0; k < dataset->folds; k++)
+        sum += summed_accuracy(&dataset->fold[k].held, committee->held + dataset->fold[k].first);
+    return dataset->held_weight > 0 ? sum / dataset->held_weight : 1;
 }
 
-slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_lesson *lesson,
+slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_transfer *transfer,
                                   const slm_net *net, slm_trial *out, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    const slm_batch *check = &lesson->check;
+    const slm_batch *check = &transfer->check;
     float *scores;
     SLM_NEW(ctx, &memory, scores, slm_score_count(check));
     SLM_TRY(slm_net_add_scores(net, check, 1, scores, ctx));
@@ -57,30 +58,29 @@ slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_less
         double lost = summed_accuracy(check, NULL) - summed_accuracy(check, scores);
         out->accuracy = fmax(held_accuracy(committee) - lost / check->total, 0);
     }
-    double gap = fmax(slm_batch_loss(check, scores) - lesson->floor, 0) / check->total;
-    out->loss = slm_reported_loss(committee->study, lesson->loss + gap);
+    double gap = fmax(slm_batch_loss(check, scores) - transfer->floor, 0) / check->total;
+    out->loss = slm_reported_loss(committee->dataset, transfer->loss + gap);
     return SLIMELM_OK;
 }
 
 /* Each out-of-fold residual, plus the student's departure from the committee on one made-up row. */
-slimelm_status slm_estimate_intervals(const slm_student *student, slimelm_model *model,
-                                      slm_ctx *ctx)
+slimelm_status slm_estimate_intervals(const slm_committee *committee, const slm_transfer *transfer,
+                                      const slm_net *net, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    const slm_study *study = student->committee->study;
-    const slm_batch *check = &student->lesson.check;
+    const slm_dataset *dataset = committee->dataset;
+    const slm_batch *check = &transfer->check;
     size_t targets = check->scores, count = 0;
-    double shrink =
-        student->committee->loss > 0 ? sqrt(student->lesson.loss / student->committee->loss) : 1;
+    double shrink = committee->loss > 0 ? sqrt(transfer->loss / committee->loss) : 1;
     float *scores;
     double *residuals, *weight;
     SLM_NEW(ctx, &memory, scores, slm_score_count(check));
-    SLM_NEW(ctx, &memory, residuals, study->data.rows * targets);
-    SLM_NEW(ctx, &memory, weight, study->data.rows);
-    SLM_TRY(slm_net_add_scores(&student->best, check, 1, scores, ctx));
-    for (size_t k = 0; k < study->folds; k++) {
-        const slm_batch *held = &study->fold[k].held;
-        const float *predicted = student->committee->held + study->fold[k].first;
+    SLM_NEW(ctx, &memory, residuals, dataset->data.rows * targets);
+    SLM_NEW(ctx, &memory, weight, dataset->data.rows);
+    SLM_TRY(slm_net_add_scores(net, check, 1, scores, ctx));
+    for (size_t k = 0; k < dataset->folds; k++) {
+        const slm_batch *held = &dataset->fold[k].held;
+        const float *predicted = committee->held + dataset->fold[k].first;
         for (size_t i = 0; i < held->rows; i++, count++) {
             size_t at = slm_place(i, targets), made = slm_place(count % check->rows, targets);
             weight[count] = held->weight[i];

@@ -1,42 +1,33 @@
 /* Kernel ridge regression as a network: with K_ij = exp(-gamma |x_i - x_j|^2), row weights W and
  * centred targets T, the head is (K + decay W^-1)^-1 T. It is hard to beat on few rows of many
  * features. Class scores come out as differences of probabilities, and need a temperature. */
-#include "train/auto/auto.h"
+#include "train/auto/kernel.h"
 
 #include "linalg/blas.h"
 #include "simd/kernels.h"
 
-double slm_mean_distance(const slm_data *data)
-{
-    size_t d = data->features, pairs = slm_min(data->rows - 1, 64);
-    double sum = 0;
-    for (size_t i = 0; i < pairs * d; i++)
-        sum += (data->x[i] - data->x[i + d]) * (data->x[i] - data->x[i + d]);
-    return sum > 0 ? sum / (double)pairs : 1;
-}
-
-static slimelm_status factor(const slm_data *data, const slm_blueprint *design, slm_arena *memory,
+static slimelm_status factor(const slm_data *data, double gamma, double decay, slm_arena *memory,
                              double **out, bool *factored, slm_ctx *ctx)
 {
     size_t n = data->rows;
     double *k, *size;
     SLM_NEW(ctx, memory, k, n * n);
     SLM_NEW(ctx, memory, size, n);
-    slm_syrk(data->features, n, design->gamma, data->x, data->features, 0, k, n);
+    slm_syrk(data->features, n, gamma, data->x, data->features, 0, k, n);
     for (size_t j = 0; j < n; j++) {
         double *column = k + j * n;
         size[j] = column[j];
         for (size_t i = 0; i <= j; i++)
             column[i] = fmax(2 * column[i] - size[i] - size[j], -40);
         slm_kernels()->exp(column, j + 1);
-        column[j] += design->decay / slm_weight(data, j);
+        column[j] += decay / slm_weight(data, j);
     }
     *factored = slm_cholesky(n, k, n);
     *out = k;
     return slm_poll(ctx);
 }
 
-slimelm_status slm_fit_kernel(const slm_data *data, const slm_blueprint *design, slm_net *out,
+slimelm_status slm_fit_kernel(const slm_data *data, double gamma, double decay, slm_net *out,
                               slm_ctx *ctx)
 {
     SLM_ARENA(memory);
@@ -45,13 +36,13 @@ slimelm_status slm_fit_kernel(const slm_data *data, const slm_blueprint *design,
     bool factored;
     SLM_TRY(slm_net_create(n, d, scores, false, out, ctx));
     SLM_NEW(ctx, &memory, a, n);
-    SLM_TRY(factor(data, design, &memory, &r, &factored, ctx));
+    SLM_TRY(factor(data, gamma, decay, &memory, &r, &factored, ctx));
     for (size_t j = 0; j < n; j++) {
         float *p = out->p + slm_node_at(out, j);
         out->kind[j] = SLM_NODE_GAUSSIAN;
         for (size_t f = 0; f < d; f++)
             p[f + 1] = (float)data->x[j * d + f];
-        p[d + 1] = (float)sqrt(design->gamma);
+        p[d + 1] = (float)sqrt(gamma);
     }
     for (size_t k = 0; k < scores; k++) {
         float *head = out->p + slm_head_at(out, k);

@@ -3,7 +3,7 @@
  *
  * An input that is skewed to one side is measured from the end of its other side, and one with two
  * long tails from its median. The unit is the median distance from the origin. */
-#include "train/auto/auto.h"
+#include "train/auto/logs.h"
 
 #include <stdlib.h>
 

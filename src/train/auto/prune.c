@@ -3,7 +3,7 @@
  * With P the inverse of the second moments of [1, x], the best linear guess of feature j from the
  * others is -sum(P_ij x_i) / P_jj, and its error has variance 1 / P_jj. The other features take
  * over j's weights through that guess, which costs about sensitivity_j / (2 P_jj) in loss. */
-#include "train/auto/auto.h"
+#include "train/auto/prune.h"
 
 #include "linalg/blas.h"
 #include "solve/network/gradient.h"

@@ -1,11 +1,16 @@
 /* The search for a small model that predicts as the committee does.
  *
  * The candidates are a linear model, and networks that grow until their cost (see cost.c) has
- * twice failed to fall. The cheapest sheds features and is trained to the end, and must then beat
+ * twice failed to fall. The cheapest drops features and is trained to the end, and must then beat
  * a constant. */
-#include "train/auto/auto.h"
+#include "train/auto/student.h"
 
 #include "solve/network/grow.h"
+#include "solve/network/optimiser.h"
+#include "train/auto/cost.h"
+#include "train/auto/estimate.h"
+#include "train/auto/pool.h"
+#include "train/auto/prune.h"
 
 #include <string.h>
 
@@ -16,9 +21,9 @@ enum {
     DEFEATS = 3        /* in a row, after which a kind of node is tried no more */
 };
 
-static const slm_study *study_of(const slm_student *s)
+static const slm_dataset *dataset_of(const slm_student *s)
 {
-    return s->committee->study;
+    return s->committee->dataset;
 }
 
 /* Direct links count as nodes, but under a byte budget by the bytes that they take. */
@@ -32,41 +37,41 @@ static bool within_limit(const slimelm_options *options, const slm_net *net)
 }
 
 /* `length` scales the work. The committee's predictions have no noise, so need little decay,
- * unless a classifier is large enough to learn the lesson by heart. Squared loss repays closer
- * convergence than log loss does. */
-static slimelm_status train(const slm_student *s, const slm_lesson *lesson, slm_net *net,
+ * unless a classifier is large enough to learn the transfer set by heart. Squared loss repays
+ * closer convergence than log loss does. */
+static slimelm_status train(const slm_student *s, const slm_transfer *transfer, slm_net *net,
                             double length, slm_ctx *ctx)
 {
     const slm_committee *c = s->committee;
-    const slm_study *study = c->study;
-    double blocks = (double)lesson->train.blocks, nodes = (double)net->nodes;
-    double work = length * study->effort * (study->data.classes ? 1 : 2.2);
-    slm_plan plan = {.decay = c->member[net->nodes && c->tanh ? c->tanh : c->linear].design.decay,
+    const slm_dataset *dataset = c->dataset;
+    double blocks = (double)transfer->train.blocks, nodes = (double)net->nodes;
+    double work = length * dataset->effort * (dataset->data.classes ? 1 : 2.2);
+    slm_plan plan = {.decay = c->member[net->nodes && c->tanh ? c->tanh : c->linear].settings.decay,
                      .rate = 0.02 / sqrt(fmax(nodes / 64, 1)),
                      .iterations = net->nodes ? (size_t)(80 * work) : 100,
                      .tolerance = 3e-5 / length,
                      .lenient = true,
-                     .fix_nodes = !study->options->refine,
-                     .seed = study->options->seed + slm_net_length(net)};
-    if (study->options->distil)
+                     .fix_nodes = !dataset->options->refine,
+                     .seed = dataset->options->seed + slm_net_length(net)};
+    if (dataset->options->distil)
         plan.decay = fmin(plan.decay, 1) *
-                     (study->data.classes ? 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5) : 0.1);
+                     (dataset->data.classes ? 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5) : 0.1);
     if (net->nodes && blocks >= ADAM_BLOCKS) {
         plan.steps = (size_t)(120 * work * sqrt(blocks * (1 + nodes / 48)));
-        plan.iterations = (size_t)((study->data.classes ? 400 : 1000) * work / blocks);
+        plan.iterations = (size_t)((dataset->data.classes ? 400 : 1000) * work / blocks);
     }
-    return slm_net_fit(net, &lesson->train, &plan, ctx);
+    return slm_net_fit(net, &transfer->train, &plan, ctx);
 }
 
 /* Trains and scores a candidate, and keeps a copy if it is the best so far. */
-static slimelm_status try_net(slm_student *s, const slm_lesson *lesson, slm_net *net, double length,
-                              double *cost, slm_ctx *ctx)
+static slimelm_status try_net(slm_student *s, const slm_transfer *transfer, slm_net *net,
+                              double length, double *cost, slm_ctx *ctx)
 {
     slm_trial trial;
-    SLM_TRY(train(s, lesson, net, length, ctx));
-    SLM_TRY(slm_estimate_trial(s->committee, lesson, net, &trial, ctx));
-    *cost = slm_trial_cost(study_of(s), &trial);
-    if (!within_limit(study_of(s)->options, net))
+    SLM_TRY(train(s, transfer, net, length, ctx));
+    SLM_TRY(slm_estimate_trial(s->committee, transfer, net, &trial, ctx));
+    *cost = slm_trial_cost(dataset_of(s), &trial);
+    if (!within_limit(dataset_of(s)->options, net))
         return SLIMELM_OK;
     if (s->trial_count < SLM_MAX_TRIALS)
         s->trials[s->trial_count++] = trial;
@@ -82,8 +87,9 @@ static slimelm_status try_without_nodes(slm_student *s, bool direct, slm_ctx *ct
 {
     SLM_SCOPED(slm_net, net, slm_net_free);
     double cost;
-    SLM_TRY(slm_net_create(0, s->lesson.train.features, s->lesson.train.scores, direct, &net, ctx));
-    return try_net(s, &s->lesson, &net, 1, &cost, ctx);
+    SLM_TRY(
+        slm_net_create(0, s->transfer.train.features, s->transfer.train.scores, direct, &net, ctx));
+    return try_net(s, &s->transfer, &net, 1, &cost, ctx);
 }
 
 typedef struct {
@@ -102,7 +108,7 @@ static void growth_free(growth *g)
 static slimelm_status enlarge(slm_student *s, growth *g, size_t more, slm_ctx *ctx)
 {
     static const slm_node_kind kinds[] = {SLM_NODE_TANH, SLM_NODE_GAUSSIAN};
-    const slm_batch *rows = &s->lesson.train;
+    const slm_batch *rows = &s->transfer.train;
     size_t blocks = 8 + g->net.nodes / 16 + slm_min(rows->blocks / 16, 32), winner = 0;
     SLM_SCOPED(slm_net, larger, slm_net_free);
     for (size_t k = 0; k < SLM_LENGTH(kinds); k++) {
@@ -113,7 +119,7 @@ static slimelm_status enlarge(slm_student *s, growth *g, size_t more, slm_ctx *c
         double cost;
         SLM_TRY(slm_make_pool(s->committee, kinds[k], 4 * (24 + more), &g->random, &pool, ctx));
         SLM_TRY(slm_net_grow(&g->net, &pool, more, rows, blocks, &next, ctx));
-        SLM_TRY(try_net(s, &s->lesson, &next, 1, &cost, ctx));
+        SLM_TRY(try_net(s, &s->transfer, &next, 1, &cost, ctx));
         if (!larger.p || cost < g->cost) {
             g->cost = cost;
             winner = k;
@@ -131,8 +137,8 @@ static bool uses_gaussians(const slm_committee *c)
 {
     double gaussian = 0, all = 0;
     for (const slm_member *m = c->member; m < c->member + c->count; m++) {
-        all += m->design.nodes || m->design.trees ? m->share : 0;
-        gaussian += m->design.kind == SLM_NODE_GAUSSIAN ? m->share : 0;
+        all += m->settings.nodes || m->settings.trees ? m->share : 0;
+        gaussian += m->settings.kind == SLM_NODE_GAUSSIAN ? m->share : 0;
     }
     return gaussian > 0.2 * all;
 }
@@ -140,23 +146,24 @@ static bool uses_gaussians(const slm_committee *c)
 /* Whether even a perfect copy of the committee would cost too much with this many nodes. */
 static bool out_of_reach(const slm_student *s, size_t nodes)
 {
-    const slm_batch *rows = &s->lesson.train;
+    const slm_batch *rows = &s->transfer.train;
     slm_trial ideal = {.nodes = nodes, .numbers = nodes * (rows->features + rows->scores)};
-    ideal.loss = slm_reported_loss(study_of(s), s->lesson.loss);
-    return slm_trial_cost(study_of(s), &ideal) > s->cost;
+    ideal.loss = slm_reported_loss(dataset_of(s), s->transfer.loss);
+    return slm_trial_cost(dataset_of(s), &ideal) > s->cost;
 }
 
 /* Each step adds 40%, or doubles the nodes while the cost falls steeply. */
 static slimelm_status grow(slm_student *s, slm_ctx *ctx)
 {
-    const slm_study *study = study_of(s);
-    size_t most = SLM_GIVEN(study->options, keep) ? study->options->keep
-                                                  : (size_t)(USUAL_NODES * sqrt(study->effort));
+    const slm_dataset *dataset = dataset_of(s);
+    size_t most = SLM_GIVEN(dataset->options, keep) ? dataset->options->keep
+                                                    : (size_t)(USUAL_NODES * sqrt(dataset->effort));
     SLM_SCOPED(growth, g, growth_free);
-    g.random = slm_random_start(study->options->seed, "auto student", 0);
+    g.random = slm_random_start(dataset->options->seed, "auto student", 0);
     g.defeats[1] = uses_gaussians(s->committee) ? 0 : DEFEATS;
-    SLM_TRY(slm_net_create(0, study->data.features, s->lesson.train.scores, false, &g.net, ctx));
-    SLM_TRY(train(s, &s->lesson, &g.net, 1, ctx));
+    SLM_TRY(
+        slm_net_create(0, dataset->data.features, s->transfer.train.scores, false, &g.net, ctx));
+    SLM_TRY(train(s, &s->transfer, &g.net, 1, ctx));
     double least = INFINITY;
     bool steep = false;
     for (size_t rises = 0, nodes = 0; nodes < most && rises < 2; nodes = g.net.nodes) {
@@ -175,31 +182,31 @@ static slimelm_status grow(slm_student *s, slm_ctx *ctx)
 }
 
 /* Tries the best model without up to `*most` features. Sets `*most` to 0 when none should go. */
-static slimelm_status shed(slm_student *s, size_t *most, slm_ctx *ctx)
+static slimelm_status drop_features(slm_student *s, size_t *most, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_net, net, slm_net_free);
-    SLM_SCOPED(slm_lesson, lesson, slm_lesson_free);
+    SLM_SCOPED(slm_transfer, transfer, slm_transfer_free);
     SLM_ARENA(memory);
     size_t d = s->best.features;
     bool *keep;
     SLM_NEW(ctx, &memory, keep, d);
     /* Three times what one feature's numbers are worth, as training wins some of the loss back. */
-    double allowance = 3 * slm_size_worth(study_of(s), &s->chosen) / (double)(d + s->best.scores);
-    SLM_TRY(slm_prune_features(&s->best, &s->lesson.train, allowance, *most, keep, &net, ctx));
+    double allowance = 3 * slm_size_worth(dataset_of(s), &s->chosen) / (double)(d + s->best.scores);
+    SLM_TRY(slm_prune_features(&s->best, &s->transfer.train, allowance, *most, keep, &net, ctx));
     double before = s->cost, cost = before;
     if (net.features < d) {
-        SLM_TRY(slm_lesson_narrow(&s->lesson, keep, &lesson, ctx));
-        SLM_TRY(try_net(s, &lesson, &net, 1, &cost, ctx));
+        SLM_TRY(slm_transfer_narrow(&s->transfer, keep, &transfer, ctx));
+        SLM_TRY(try_net(s, &transfer, &net, 1, &cost, ctx));
     }
     if (!(s->cost < before)) {
         *most = (d - net.features) / 2;
         return SLIMELM_OK;
     }
-    for (size_t f = 0, i = 0; f < study_of(s)->data.features; f++)
+    for (size_t f = 0, i = 0; f < dataset_of(s)->data.features; f++)
         s->keep[f] = s->keep[f] && keep[i++];
-    slm_lesson wider = s->lesson;
-    s->lesson = lesson;
-    lesson = wider;
+    slm_transfer wider = s->transfer;
+    s->transfer = transfer;
+    transfer = wider;
     *most = slm_min(*most, net.features / 2);
     return SLIMELM_OK;
 }
@@ -210,13 +217,13 @@ static slimelm_status try_fewer_nodes(slm_student *s, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_net, empty, slm_net_free);
     SLM_SCOPED(slm_net, net, slm_net_free);
-    const slm_batch *rows = &s->lesson.train;
+    const slm_batch *rows = &s->transfer.train;
     slm_plan head_only = {.decay = 0.01, .iterations = 30, .fix_nodes = true};
     double cost;
     SLM_TRY(slm_net_create(0, rows->features, rows->scores, false, &empty, ctx));
     SLM_TRY(slm_net_grow(&empty, &s->best, s->best.nodes * 4 / 5, rows, 16, &net, ctx));
     SLM_TRY(slm_net_fit(&net, rows, &head_only, ctx));
-    return try_net(s, &s->lesson, &net, FINAL_LENGTH, &cost, ctx);
+    return try_net(s, &s->transfer, &net, FINAL_LENGTH, &cost, ctx);
 }
 
 static slimelm_status finish(slm_student *s, slm_ctx *ctx)
@@ -224,22 +231,22 @@ static slimelm_status finish(slm_student *s, slm_ctx *ctx)
     SLM_SCOPED(slm_net, net, slm_net_free);
     double cost;
     SLM_TRY(slm_progress(ctx, "finishing the model", 0));
-    for (size_t most = study_of(s)->options->select_inputs ? s->best.features / 2 : 0; most;)
-        SLM_TRY(shed(s, &most, ctx));
+    for (size_t most = dataset_of(s)->options->select_inputs ? s->best.features / 2 : 0; most;)
+        SLM_TRY(drop_features(s, &most, ctx));
     SLM_TRY(slm_progress(ctx, "finishing the model", 0.5));
     SLM_TRY(slm_net_copy(&s->best, 0, &net, ctx));
-    SLM_TRY(try_net(s, &s->lesson, &net, FINAL_LENGTH, &cost, ctx));
-    return study_of(s)->data.classes || s->best.nodes < 2 ? SLIMELM_OK : try_fewer_nodes(s, ctx);
+    SLM_TRY(try_net(s, &s->transfer, &net, FINAL_LENGTH, &cost, ctx));
+    return dataset_of(s)->data.classes || s->best.nodes < 2 ? SLIMELM_OK : try_fewer_nodes(s, ctx);
 }
 
 slimelm_status slm_student_search(const slm_committee *committee, slm_student *s, slm_ctx *ctx)
 {
-    size_t d = committee->study->data.features;
+    size_t d = committee->dataset->data.features;
     s->committee = committee;
     s->cost = INFINITY;
     SLM_NEW(ctx, &s->memory, s->keep, d);
     memset(s->keep, true, d * sizeof *s->keep);
-    SLM_TRY(slm_lesson_create(committee, &s->lesson, ctx));
+    SLM_TRY(slm_transfer_create(committee, &s->transfer, ctx));
     if (d && !committee->constant) {
         SLM_TRY(try_without_nodes(s, true, ctx));
         SLM_TRY(grow(s, ctx));
@@ -251,7 +258,7 @@ slimelm_status slm_student_search(const slm_committee *committee, slm_student *s
 
 void slm_student_free(slm_student *student)
 {
-    slm_lesson_free(&student->lesson);
+    slm_transfer_free(&student->transfer);
     slm_net_free(&student->best);
     slm_arena_free(&student->memory);
 }

@@ -2,7 +2,7 @@
  * validates best. */
 #include "train/recipe/recipe.h"
 
-#include "solve/network/fit.h"
+#include "solve/network/optimiser.h"
 #include "train/recipe/folds.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Weight decay, and the two optimisers: Adam finds a good region cheaply on many rows, and L-BFGS
  * converges on few. */
-#include "solve/network/fit.h"
+#include "solve/network/optimiser.h"
 
 #include "core/random.h"
 #include "solve/network/gradient.h"
@@ -33,7 +33,7 @@ static const treatment CENTRE = {0.1F, 2}, WIDTH = {4, 0.3F}, GAUSSIAN_WEIGHT = 
 
 static void treat(fitting *job, const slm_plan *plan, size_t i, treatment how)
 {
-    job->decay[i] = (float)plan->decay * how.decay * (plan->stiffness ? plan->stiffness[i] : 1);
+    job->decay[i] = (float)plan->decay * how.decay * (plan->decay_scale ? plan->decay_scale[i] : 1);
     job->pace[i] = how.pace;
 }
 
@@ -70,8 +70,8 @@ static void set_head_terms(const slm_net *net, const slm_plan *plan, size_t k, f
 }
 
 /* The inverse of the Gauss-Newton matrix's diagonal, roughly, from the first rows: L-BFGS then
- * copes with nodes of very different slopes, and with stiff features. Small floors keep a node
- * that is idle now from taking huge steps. */
+ * copes with nodes of very different slopes, and with features of large decay. Small floors keep a
+ * node that is idle now from taking huge steps. */
 static void set_scale(const slm_net *net, fitting *job)
 {
     const slm_batch *batch = job->batch;

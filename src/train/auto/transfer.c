@@ -1,8 +1,9 @@
 /* The rows that the student learns from. Made-up rows lie between a real row and one near it, much
  * as in MUNGE (Bucila, Caruana and Niculescu-Mizil 2006), so that they stay where real rows are. */
-#include "train/auto/auto.h"
+#include "train/auto/transfer.h"
 
 #include "core/parallel.h"
+#include "train/auto/cost.h"
 
 #include <string.h>
 
@@ -12,9 +13,9 @@ enum { SAMPLE_ROWS = 1024 };
 #define CHECK_REACH 0.5
 
 typedef struct {
-    const slm_study *study;
+    const slm_dataset *dataset;
     slm_random random;
-    float *x;       /* the study's rows in single precision, row by row */
+    float *x;       /* the dataset's rows in single precision, row by row */
     float *size;    /* each row's sum of squares */
     bool *discrete; /* for each input: it has no values in between */
     double *row;
@@ -35,22 +36,24 @@ static bool few_valued(const slm_data *data, size_t feature)
     return count <= most;
 }
 
-static slimelm_status start_maker(const slm_study *study, slm_arena *memory, maker *m, slm_ctx *ctx)
+static slimelm_status start_maker(const slm_dataset *dataset, slm_arena *memory, maker *m,
+                                  slm_ctx *ctx)
 {
-    const slm_data *data = &study->data;
+    const slm_data *data = &dataset->data;
     size_t d = data->features;
-    *m = (maker){.study = study, .random = slm_random_start(study->options->seed, "lesson", 0)};
+    *m = (maker){.dataset = dataset,
+                 .random = slm_random_start(dataset->options->seed, "auto transfer", 0)};
     SLM_NEW(ctx, memory, m->x, data->rows * d);
     SLM_NEW(ctx, memory, m->size, data->rows);
-    SLM_NEW(ctx, memory, m->discrete, study->encoder.input_count);
+    SLM_NEW(ctx, memory, m->discrete, dataset->encoder.input_count);
     SLM_NEW(ctx, memory, m->row, d);
     for (size_t i = 0; i < data->rows; i++) {
         for (size_t f = 0; f < d; f++)
             m->x[i * d + f] = (float)data->x[i * d + f];
         m->size[i] = slm_passes()->dot(m->x + i * d, m->x + i * d, d);
     }
-    for (size_t j = 0; j < study->encoder.input_count; j++) {
-        const slm_input *input = &study->encoder.inputs[j];
+    for (size_t j = 0; j < dataset->encoder.input_count; j++) {
+        const slm_input *input = &dataset->encoder.inputs[j];
         m->discrete[j] = input->kind == SLM_INPUT_CATEGORY || few_valued(data, input->feature);
     }
     return SLIMELM_OK;
@@ -60,7 +63,7 @@ static slimelm_status start_maker(const slm_study *study, slm_arena *memory, mak
 static size_t near_row(maker *m, size_t row)
 {
     const slm_pass_table *k = slm_passes();
-    size_t rows = m->study->data.rows, d = m->study->data.features, best = row;
+    size_t rows = m->dataset->data.rows, d = m->dataset->data.features, best = row;
     size_t tries = slm_min(rows / 8 + 1, slm_min(slm_max(4096 / (d + 1), 64), 256));
     size_t other = slm_random_below(&m->random, rows);
     float least = INFINITY;
@@ -76,14 +79,14 @@ static size_t near_row(maker *m, size_t row)
 
 static void make_row(maker *m, size_t row, double reach)
 {
-    const slm_study *study = m->study;
-    const double *a = study->data.x + row * study->data.features;
-    const double *b = study->data.x + near_row(m, row) * study->data.features;
+    const slm_dataset *dataset = m->dataset;
+    const double *a = dataset->data.x + row * dataset->data.features;
+    const double *b = dataset->data.x + near_row(m, row) * dataset->data.features;
     double along = slm_random_uniform(&m->random, -0.25, 0.5);
     /* Few rows do not span the space of many features, so each input also moves on its own. */
-    double scatter = fmin(0.1 + 4 * (double)study->data.features / (double)study->data.rows, 1);
-    for (size_t j = 0; j < study->encoder.input_count; j++) {
-        const slm_input *input = &study->encoder.inputs[j];
+    double scatter = fmin(0.1 + 4 * (double)dataset->data.features / (double)dataset->data.rows, 1);
+    for (size_t j = 0; j < dataset->encoder.input_count; j++) {
+        const slm_input *input = &dataset->encoder.inputs[j];
         double share = reach * (along + slm_random_uniform(&m->random, -scatter, scatter));
         if (m->discrete[j])
             share = slm_random_uniform(&m->random, 0, 1) < fabs(share);
@@ -93,11 +96,11 @@ static void make_row(maker *m, size_t row, double reach)
 }
 
 /* `count` rows, of which those with order[i] < `real` are the real ones. Real rows get their own
- * targets, and the weights add up to about the study's. */
+ * targets, and the weights add up to about the dataset's. */
 static slimelm_status make_batch(maker *m, size_t count, size_t real, slm_batch *out, size_t *order,
                                  slm_ctx *ctx)
 {
-    const slm_data *data = &m->study->data;
+    const slm_data *data = &m->dataset->data;
     SLM_TRY(slm_batch_create(count, data->features, slm_scores_for(data), slm_loss_for(data), out,
                              ctx));
     slm_random_order(&m->random, order, count);
@@ -133,7 +136,7 @@ static slimelm_status teach(const slm_committee *committee, slm_batch *batch, do
                             double *spread, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    size_t length = slm_score_count(batch), folds = committee->study->folds;
+    size_t length = slm_score_count(batch), folds = committee->dataset->folds;
     teaching job = {committee, batch, NULL};
     float *mean, *predictions;
     SLM_NEW(ctx, &memory, job.scores, slm_times(folds, length));
@@ -162,19 +165,19 @@ static void add_truth(const slm_data *data, const size_t *order, double share, s
     }
 }
 
-slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out, slm_ctx *ctx)
+slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer *out, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    const slm_study *study = committee->study;
-    const slm_data *data = &study->data;
+    const slm_dataset *dataset = committee->dataset;
+    const slm_data *data = &dataset->data;
     maker m;
-    SLM_TRY(start_maker(study, &memory, &m, ctx));
+    SLM_TRY(start_maker(dataset, &memory, &m, ctx));
     double rows = (double)data->rows, affordable = 2e6 / (double)(data->features + 1), loss, spread;
     /* A few made-up rows for each real one; more for small or wide tables, and for large ones,
      * whose students may have thousands of numbers to pin down. */
     double made = fmax(3 * rows, 1500 + 50 * (double)data->features) * (data->classes ? 1 : 1.7);
-    made = fmin(made * fmax(rows / 8000, 1), 100000) * sqrt(study->effort);
-    bool distil = study->options->distil;
+    made = fmin(made * fmax(rows / 8000, 1), 100000) * sqrt(dataset->effort);
+    bool distil = dataset->options->distil;
     size_t count = data->rows + (distil ? (size_t)fmin(made, fmax(affordable, rows)) : 0), *order;
     size_t checks = (size_t)fmin(fmax(rows, 1000), fmin(4000, fmax(affordable, 256)));
     SLM_NEW(ctx, &memory, order, slm_max(count, checks));
@@ -187,13 +190,13 @@ slimelm_status slm_lesson_create(const slm_committee *committee, slm_lesson *out
     if (distil)
         SLM_TRY(teach(committee, &out->train, &loss, &spread, ctx));
     /* The noisier a measured target is, the more the committee is trusted instead. */
-    double explained = fmax(1 - pow(slm_reported_loss(study, out->loss), 2), 0);
+    double explained = fmax(1 - pow(slm_reported_loss(dataset, out->loss), 2), 0);
     add_truth(data, order, !distil ? 1 : data->classes ? 0.5 : explained * explained, &out->train);
     return SLIMELM_OK;
 }
 
-slimelm_status slm_lesson_narrow(const slm_lesson *from, const bool *keep, slm_lesson *out,
-                                 slm_ctx *ctx)
+slimelm_status slm_transfer_narrow(const slm_transfer *from, const bool *keep, slm_transfer *out,
+                                   slm_ctx *ctx)
 {
     out->floor = from->floor;
     out->loss = from->loss;
@@ -201,8 +204,8 @@ slimelm_status slm_lesson_narrow(const slm_lesson *from, const bool *keep, slm_l
     return slm_batch_narrow(&from->check, keep, &out->check, ctx);
 }
 
-void slm_lesson_free(slm_lesson *lesson)
+void slm_transfer_free(slm_transfer *transfer)
 {
-    slm_batch_free(&lesson->train);
-    slm_batch_free(&lesson->check);
+    slm_batch_free(&transfer->train);
+    slm_batch_free(&transfer->check);
 }

@@ -1,16 +1,16 @@
 /* Fitting all of a network's weights to a batch. */
-#ifndef SLM_SOLVE_NETWORK_FIT_H
-#define SLM_SOLVE_NETWORK_FIT_H
+#ifndef SLM_SOLVE_NETWORK_OPTIMISER_H
+#define SLM_SOLVE_NETWORK_OPTIMISER_H
 
 #include "solve/network/net.h"
 
 /* The objective is the summed loss, plus decay / 2 times the sum of squared weights. */
 typedef struct {
     double decay;
-    const float *stiffness; /* multiplies each parameter's decay; may be NULL */
-    size_t steps;           /* of Adam, a block each, which come first */
-    double rate;            /* Adam's, at its start */
-    size_t iterations;      /* of L-BFGS, on all rows */
+    const float *decay_scale; /* multiplies each parameter's decay; may be NULL */
+    size_t steps;             /* of Adam, a block each, which come first */
+    double rate;              /* Adam's, at its start */
+    size_t iterations;        /* of L-BFGS, on all rows */
     double tolerance;
     bool lenient;    /* weights that start large keep their size: less decay, and longer steps */
     bool fix_nodes;  /* only the head moves */

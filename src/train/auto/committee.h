@@ -1,0 +1,14 @@
+/* Choosing the committee's members. */
+#ifndef SLM_TRAIN_AUTO_COMMITTEE_H
+#define SLM_TRAIN_AUTO_COMMITTEE_H
+
+#include "train/auto/blend.h"
+
+/* Trains the linear and tanh families, and gives their least loss. If not NULL, `like` has the
+ * settings to start from. */
+slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committee *like,
+                                   slm_committee *out, double *loss, slm_ctx *ctx);
+slimelm_status slm_committee_finish(slm_committee *committee, slm_ctx *ctx);
+void slm_committee_free(slm_committee *committee);
+
+#endif

@@ -1,0 +1,25 @@
+/* The search for the model that is returned. */
+#ifndef SLM_TRAIN_AUTO_STUDENT_H
+#define SLM_TRAIN_AUTO_STUDENT_H
+
+#include "train/auto/transfer.h"
+
+enum { SLM_MAX_TRIALS = 128 };
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    const slm_committee *committee;
+    slm_transfer transfer;
+    bool *keep; /* which of the dataset's features `transfer` and `best` have */
+    slm_net best;
+    slm_trial chosen;
+    double cost; /* of `best`: less is better */
+    size_t trial_count;
+    slm_trial trials[SLM_MAX_TRIALS];
+} slm_student;
+
+slimelm_status slm_student_search(const slm_committee *committee, slm_student *out, slm_ctx *ctx);
+void slm_student_free(slm_student *student);
+
+#endif
