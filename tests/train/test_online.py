@@ -134,3 +134,36 @@ def test_other_methods_sample_what_does_not_fit(slimelm, method, piped):
     assert (
         slimelm.json("eval", "model.json", save(slimelm, classes(2000, seed=1)))["accuracy"] > 0.73
     )
+
+
+def sloped(rows, b, seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"a": rng.uniform(-1, 1, rows), "b": 7 + b * rng.uniform(-1, 1, rows)})
+    return frame.assign(y=frame["a"] + 4 * frame["b"] + rng.normal(0, 0.1, rows))
+
+
+@pytest.mark.parametrize("first", [sloped(100, 0, 0), sloped(1, 1, 0)], ids=["constant", "one row"])
+@pytest.mark.parametrize("scale", ["minmax", "standard"])
+def test_an_input_that_was_constant_is_learnt(slimelm, first, scale):
+    options = ("--method", "reos-elm", "--task", "regression", "--scale", scale)
+    slimelm("train", save(slimelm, first), "-o", "model.json", *options)
+    slimelm("update", "model.json", save(slimelm, sloped(1000, 1, 1)))
+    assert slimelm.json("eval", "model.json", save(slimelm, sloped(500, 1, 2)))["r2"] > 0.98
+
+
+def test_nodes_from_pairs_cannot_learn_an_input_that_was_constant(slimelm):
+    options = ("-o", "model.json", "--method", "reos-elm", "--draw", "pairs")
+    slimelm("train", save(slimelm, sloped(100, 0, 0)), *options)
+    done = slimelm("update", "model.json", save(slimelm, sloped(100, 1, 1)), status=1)
+    assert "'b' was constant" in done.stderr
+
+
+def test_the_stated_error_is_relative_to_all_the_rows(slimelm):
+    rng = np.random.default_rng(0)
+    first, later = (
+        pd.DataFrame({"a": rng.uniform(-1, 1, rows), "y": rng.normal(0, spread, rows)})
+        for rows, spread in ((100, 1), (1000, 5))
+    )
+    slimelm("train", save(slimelm, first), "-o", "model.json", "--method", "reos-elm")
+    stated = slimelm.json("update", "model.json", save(slimelm, later))["validation"]
+    assert stated["relative_rmse"] == pytest.approx(1, abs=0.03)

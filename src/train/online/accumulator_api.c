@@ -2,7 +2,9 @@
 #include "core/store.h"
 #include "encode/roles.h"
 #include "linalg/blas.h"
-#include "train/online/accumulator.h"
+#include "train/online/accumulator_file.h"
+#include "train/online/accumulator_model.h"
+#include "train/online/feed.h"
 
 static slimelm_status null_argument(slm_ctx *ctx)
 {
@@ -32,7 +34,7 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
     SLM_TRY(slm_assign_first_roles(sample, options, &roles, ctx));
-    SLM_TRY(slm_accumulator_start(sample, &roles, options, &a, ctx));
+    SLM_TRY(slm_feed_start(sample, &roles, options, &a, ctx));
     *out = a;
     a = NULL;
     return SLIMELM_OK;
@@ -48,9 +50,9 @@ slimelm_status slimelm_accumulator_add(slimelm_accumulator *a, const slimelm_tab
         return SLIMELM_OK;
     SLM_HOLD_BLAS();
     SLM_ARENA(scratch);
-    slm_rows rows;
-    SLM_TRY(slm_accumulator_rows(a, table, &scratch, &rows, ctx));
-    return slm_accumulator_add(a, table, rows, ctx);
+    slm_batch_rows batch;
+    SLM_TRY(slm_feed_select(a, table, &scratch, &batch, ctx));
+    return slm_feed(a, batch, false, ctx);
 }
 
 static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_accumulator *b,
@@ -113,11 +115,14 @@ slimelm_status slimelm_accumulator_finish(const slimelm_accumulator *a, const sl
         return slm_accumulator_model(a, model, ctx);
     SLM_SCOPED(slimelm_accumulator *, following, slm_accumulator_release);
     SLM_ARENA(scratch);
-    slm_rows rows;
-    SLM_TRY(slm_accumulator_rows(a, sample, &scratch, &rows, ctx));
-    if (a->stage == SLM_STAGE_NEWTON)
-        return slm_accumulator_step(a, sample, rows, next, model, ctx);
-    SLM_TRY(slm_accumulator_second(a, sample, rows, 0, &following, ctx));
+    slm_batch_rows batch;
+    SLM_TRY(slm_feed_select(a, sample, &scratch, &batch, ctx));
+    if (a->stage == SLM_STAGE_NEWTON) {
+        SLM_SCOPED(slm_data, data, slm_data_free);
+        SLM_TRY(slm_feed_encode(a, batch, &data, ctx));
+        return slm_accumulator_step(a, &data, next, model, ctx);
+    }
+    SLM_TRY(slm_feed_second(a, batch, 0, &following, ctx));
     *next = following;
     following = NULL;
     return SLIMELM_OK;

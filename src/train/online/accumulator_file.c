@@ -1,6 +1,6 @@
-/* Accumulators as JSON: between workers, and inside an updatable model's file. */
+#include "train/online/accumulator_file.h"
+
 #include "model/format.h"
-#include "train/online/accumulator.h"
 
 #include <string.h>
 

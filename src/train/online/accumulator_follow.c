@@ -1,6 +1,4 @@
-/* Keeps an accumulator's encoder true of rows that came after it was fitted. The scaling and the
- * categories must stay as they are, since the rows summed so far were encoded with them. */
-#include "train/online/accumulator.h"
+#include "train/online/accumulator_follow.h"
 
 #include <string.h>
 
@@ -39,28 +37,49 @@ static slimelm_status add_class(slimelm_accumulator *a, const char *label, slm_c
     return SLIMELM_OK;
 }
 
-static void follow_input(slimelm_accumulator *a, size_t i, const slm_column_summary *seen,
-                         slm_ctx *ctx)
+static void follow_category(const slm_input *input, const slm_column_summary *seen, bool *told,
+                            slm_ctx *ctx)
 {
-    slm_input *input = &a->encoder.inputs[i];
-    if (input->kind == SLM_INPUT_CATEGORY) {
-        for (size_t k = 0; k < seen->tally_count && !a->strayed[i]; k++) {
-            const char *label = seen->tallies[k].label;
-            a->strayed[i] = slm_find_label(label, input->categories, input->category_count) < 0;
-            if (a->strayed[i])
-                slm_note(ctx,
-                         "'%s' has categories that the first rows did not, such as '%.60s'; they "
-                         "are taken as missing",
-                         input->name, label);
-        }
-        return;
+    for (size_t k = 0; k < seen->tally_count && !*told; k++) {
+        const char *label = seen->tallies[k].label;
+        *told = slm_find_label(label, input->categories, input->category_count) < 0;
+        if (*told)
+            slm_note(ctx,
+                     "'%s' has categories that the first rows did not, such as '%.60s'; they "
+                     "are taken as missing",
+                     input->name, label);
     }
+}
+
+/* Every row so far gave this input's feature 0, and would at any scale. So the first rows in which
+ * it varies can still choose one. */
+static slimelm_status scale_constant(const slimelm_accumulator *a, slm_input *input,
+                                     const slm_column_summary *seen, slm_ctx *ctx)
+{
+    double reach = fmax(fabs(seen->max - input->offset), fabs(seen->min - input->offset));
+    if (!(reach > 1e-300 && isfinite(reach)))
+        return SLIMELM_OK;
+    if (a->options->draw == SLM_DRAW_PAIRS && a->stage != SLM_STAGE_SAMPLE)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "'%s' was constant in the rows that the nodes were drawn from, so they "
+                        "cannot learn from it now; start from rows in which it varies",
+                        input->name);
+    input->deviation = hypot(seen->mean - input->offset, seen->deviation);
+    input->scale = 1 / (a->options->scale == SLM_SCALE_STANDARD ? input->deviation : reach);
+    return SLIMELM_OK;
+}
+
+static slimelm_status follow_number(const slimelm_accumulator *a, slm_input *input,
+                                    const slm_column_summary *seen, bool *told, slm_ctx *ctx)
+{
     if (seen->weight == 0)
-        return;
+        return SLIMELM_OK;
+    if (input->scale == 0)
+        SLM_TRY(scale_constant(a, input, seen, ctx));
     bool beyond = seen->min < input->min || seen->max > input->max;
     bool far = hypot(seen->mean - input->mean, seen->deviation) > 4 * input->deviation;
-    if (beyond && far && !a->strayed[i] && !(input->scale == 1 && input->offset == 0)) {
-        a->strayed[i] = true;
+    if (beyond && far && !*told && !(input->scale == 1 && input->offset == 0)) {
+        *told = true;
         slm_note(ctx,
                  "'%s' now runs from %g to %g, far from the %g to %g of the rows that fixed its "
                  "scaling; start from rows that cover its range",
@@ -68,24 +87,22 @@ static void follow_input(slimelm_accumulator *a, size_t i, const slm_column_summ
     }
     input->min = fmin(input->min, seen->min);
     input->max = fmax(input->max, seen->max);
+    return SLIMELM_OK;
 }
 
-slimelm_status slm_accumulator_follow(slimelm_accumulator *a, const slimelm_table *table,
-                                      slm_rows rows, slm_ctx *ctx)
+slimelm_status slm_accumulator_follow(slimelm_accumulator *a, const slm_summary *seen, slm_ctx *ctx)
 {
     slm_encoder *encoder = &a->encoder;
-    size_t inputs = encoder->input_count, weights;
-    SLM_SCOPED(slm_summary, seen, slm_summary_free);
+    size_t inputs = encoder->input_count;
     if (!a->strayed)
         SLM_NEW(ctx, &a->memory, a->strayed, inputs);
-    SLM_TRY(slm_encoder_copy(encoder, &seen.outline, ctx));
-    SLM_NEW(ctx, &seen.memory, seen.columns, inputs + encoder->target_count);
-    SLM_TRY(slm_accumulator_weights(a, table, &weights, ctx));
-    SLM_TRY(slm_summary_add(&seen, table, rows, weights, ctx));
     for (size_t i = 0; i < inputs; i++)
-        follow_input(a, i, &seen.columns[i], ctx);
-    for (size_t k = 0; k < seen.columns[inputs].tally_count; k++) {
-        const char *label = seen.columns[inputs].tallies[k].label;
+        if (encoder->inputs[i].kind == SLM_INPUT_CATEGORY)
+            follow_category(&encoder->inputs[i], &seen->columns[i], &a->strayed[i], ctx);
+        else
+            SLM_TRY(follow_number(a, &encoder->inputs[i], &seen->columns[i], &a->strayed[i], ctx));
+    for (size_t k = 0; k < seen->columns[inputs].tally_count; k++) {
+        const char *label = seen->columns[inputs].tallies[k].label;
         if (slm_find_label(label, encoder->classes, encoder->class_count) < 0)
             SLM_TRY(add_class(a, label, ctx));
     }

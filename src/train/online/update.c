@@ -1,8 +1,9 @@
 /* An updatable model holds its accumulator: add the new rows to that, and solve again. */
 #include "encode/rows.h"
 #include "linalg/blas.h"
-#include "table/stream.h"
-#include "train/online/accumulator.h"
+#include "train/online/accumulator_file.h"
+#include "train/online/accumulator_model.h"
+#include "train/online/feed.h"
 
 #include <string.h>
 
@@ -49,13 +50,10 @@ static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *tabl
         a->weights = NULL;
     }
     SLM_ARENA(scratch);
-    slm_rows rows;
-    SLM_TRY(slm_accumulator_rows(a, table, &scratch, &rows, ctx));
-    slm_note_skipped(slimelm_table_rows(table) - rows.count, a->weights != NULL, ctx);
-    SLM_TRY(slm_accumulator_follow(a, table, rows, ctx));
-    slm_ctx inner = *ctx;
-    inner.quiet = true;
-    return slm_accumulator_add(a, table, rows, &inner);
+    slm_batch_rows batch;
+    SLM_TRY(slm_feed_select(a, table, &scratch, &batch, ctx));
+    slm_note_skipped(slimelm_table_rows(table) - batch.rows.count, a->weights != NULL, ctx);
+    return slm_feed(a, batch, true, ctx);
 }
 
 static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *old,
@@ -97,6 +95,6 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     SLM_TRY(slm_stream_open(path, &stream, ctx));
     SLM_TRY(slm_stream_next(stream, 4096, &first, ctx));
     SLM_TRY(add_rows(a, first, ctx));
-    SLM_TRY(slm_accumulate_stream(a, stream, true, ctx));
+    SLM_TRY(slm_feed_stream(a, stream, true, ctx));
     return finish(a, model, out, ctx);
 }

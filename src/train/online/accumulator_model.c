@@ -1,0 +1,97 @@
+#include "train/online/accumulator_model.h"
+
+#include "model/format.h"
+#include "train/online/accumulator_file.h"
+
+slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
+                                    slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    SLM_SCOPED(json_t *, saved, slm_json_release);
+    saved = slm_accumulator_to_json(full);
+    SLM_TRY(saved ? slm_accumulator_load(saved, &a, ctx) : slm_no_memory(ctx));
+    SLM_TRY(slm_pass_step(&a->newton, ctx));
+    if (!a->newton.done) {
+        a->rows = 0;
+        *next = a;
+        a = NULL;
+        return SLIMELM_OK;
+    }
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_encoder_copy(&a->encoder, &model->encoder, ctx));
+    model->rows = a->rows;
+    SLM_TRY(slm_pass_finish(&a->newton, &a->pool, model, ctx));
+    SLM_TRY(slm_finish_model(a->method, sample, a->options, model, ctx));
+    slm_note_if_constant(model, ctx);
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
+}
+
+static slimelm_status fit_sample(const slimelm_accumulator *a, const slimelm_options *options,
+                                 slimelm_model *model, slm_ctx *ctx)
+{
+    slm_data data = a->sample;
+    data.rows = slm_min(a->rows, data.rows);
+    data.class_weight = a->class_weight;
+    if (data.rows < a->rows)
+        slm_note(
+            ctx,
+            "to stay within the memory, %s is trained on a random sample of %zu of the %zu rows",
+            a->method->name, data.rows, a->rows);
+    return slm_train_data(a->method, &data, options, model, ctx);
+}
+
+/* Errors are measured in scaled targets, whose spread was 1 on the first rows only. This makes them
+ * relative to the spread of the rows that they were measured on. */
+static void restate_errors(const slm_data *sample, bool centred, slimelm_model *model)
+{
+    double total = slm_total_weight(sample), variance = 0;
+    for (size_t o = 0; o < sample->outputs; o++) {
+        double mean = 0;
+        for (size_t i = 0; centred && i < sample->rows; i++)
+            mean += slm_weight(sample, i) * slm_target_value(sample, i, o) / total;
+        for (size_t i = 0; i < sample->rows; i++) {
+            double gap = slm_target_value(sample, i, o) - mean;
+            variance += slm_weight(sample, i) * gap * gap / total / (double)sample->outputs;
+        }
+    }
+    if (!(variance > 1e-20))
+        return;
+    model->validation.loss /= sqrt(variance);
+    for (size_t k = 0; k < model->trial_count; k++)
+        model->trials[k].loss /= sqrt(variance);
+}
+
+slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model **out,
+                                     slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &a->encoder;
+    if (a->rows == 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "no row has a value for the target '%s'",
+                        encoder->targets[0].name);
+    if (!slm_is_updatable(a->method, a->options))
+        SLM_TRY(slm_accumulator_check_classes(a, ctx));
+    slimelm_options options;
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    size_t rows = a->stage == SLM_STAGE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
+    SLM_TRY(slm_configure(a->method, a->options, encoder->task, rows, &options, ctx));
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
+    model->rows = rows;
+    if (a->stage == SLM_STAGE_SAMPLE) {
+        SLM_TRY(fit_sample(a, &options, model, ctx));
+    } else {
+        SLM_TRY(slm_solve_statistics(a->method, &a->statistics, &a->pool, &options, model, ctx));
+        SLM_TRY(slm_finish_model(a->method, &a->statistics.sample, &options, model, ctx));
+        slm_note_if_constant(model, ctx);
+        if (a->strayed && encoder->task == SLM_TASK_REGRESSION && options.scale != SLM_SCALE_NONE)
+            restate_errors(&a->statistics.sample, !options.no_intercept, model);
+    }
+    if (slm_is_updatable(a->method, a->options))
+        SLM_TRY(slm_model_set_update_state(model, slm_accumulator_to_json(a), ctx));
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
+}

@@ -1,0 +1,142 @@
+#include "train/online/feed.h"
+
+#include "encode/rows.h"
+#include "train/online/accumulator_follow.h"
+#include "train/online/accumulator_model.h"
+
+#include <string.h>
+
+/* What the program itself takes, as measured. */
+enum { PROCESS_BYTES = 12000000 };
+
+double slm_spare_memory(const slm_ctx *ctx)
+{
+    double limit = slm_memory_limit(ctx);
+    return fmax(limit - PROCESS_BYTES, limit / 4);
+}
+
+size_t slm_rows_in_batch(const slm_stream *stream, double bytes, const slm_ctx *ctx)
+{
+    bytes = fmin(bytes, slm_spare_memory(ctx) / 3);
+    return slm_max((size_t)(bytes / SLM_CELL_BYTES) / slm_max(slm_stream_columns(stream), 1), 1024);
+}
+
+slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table *table,
+                               slm_arena *arena, slm_batch_rows *out, slm_ctx *ctx)
+{
+    const slm_encoder *encoder = slm_accumulator_encoder(a);
+    *out = (slm_batch_rows){.table = table, .weights = SLM_NO_COLUMN};
+    if (a->weights)
+        SLM_TRY(slm_match_column(encoder, table, a->weights, a->weights_place, &out->weights, ctx));
+    return slm_usable_rows(encoder, table, slm_all_rows(table), out->weights, arena, &out->rows,
+                           ctx);
+}
+
+slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles,
+                              const slimelm_options *options, slimelm_accumulator **out,
+                              slm_ctx *ctx)
+{
+    const char *weights =
+        roles->weights == SLM_NO_COLUMN ? NULL : slm_column_name(table, roles->weights);
+    SLM_TRY(
+        slm_accumulator_create_like(options, weights, roles->weights, SLM_STAGE_SUMMARY, out, ctx));
+    return slm_summary_start(table, roles, &(*out)->summary, ctx);
+}
+
+slimelm_status slm_feed_encode(const slimelm_accumulator *a, slm_batch_rows batch, slm_data *out,
+                               slm_ctx *ctx)
+{
+    SLM_TRY(slm_encode(&a->encoder, batch.table, batch.rows, batch.weights, out, ctx));
+    return a->class_weight ? slm_weigh_classes(out, a->class_weight, ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_feed_second(const slimelm_accumulator *first, slm_batch_rows sample,
+                               size_t capacity, slimelm_accumulator **out, slm_ctx *ctx)
+{
+    SLM_TRY(slm_accumulator_second(first, capacity, out, ctx));
+    slimelm_accumulator *a = *out;
+    if (a->stage == SLM_STAGE_SAMPLE)
+        return SLIMELM_OK;
+    SLM_SCOPED(slm_data, data, slm_data_free);
+    if (a->stage == SLM_STAGE_SQUARES && a->options->draw == SLM_DRAW_UNIFORM)
+        sample.rows.count = 0;
+    SLM_TRY(slm_feed_encode(a, sample, &data, ctx));
+    return slm_accumulator_draw(a, &first->summary, &data, ctx);
+}
+
+static slimelm_status follow(slimelm_accumulator *a, slm_batch_rows batch, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_summary, seen, slm_summary_free);
+    SLM_TRY(slm_encoder_copy(&a->encoder, &seen.outline, ctx));
+    SLM_NEW(ctx, &seen.memory, seen.columns, a->encoder.input_count + a->encoder.target_count);
+    SLM_TRY(slm_summary_add(&seen, batch.table, batch.rows, batch.weights, ctx));
+    return slm_accumulator_follow(a, &seen, ctx);
+}
+
+slimelm_status slm_feed(slimelm_accumulator *a, slm_batch_rows batch, bool unseen, slm_ctx *ctx)
+{
+    slm_rows rows = batch.rows;
+    if (a->stage == SLM_STAGE_SUMMARY) {
+        a->rows += rows.count;
+        return slm_summary_add(&a->summary, batch.table, rows, batch.weights, ctx);
+    }
+    if (unseen)
+        SLM_TRY(follow(a, batch, ctx));
+    slm_ctx inner = *ctx;
+    inner.quiet |= unseen; /* following has noted the new categories, once for all batches */
+    /* Categories can make a row far wider, so encode at most 32 MB at a time. */
+    size_t most = slm_max(4000000 / (a->encoder.features + 1), 256);
+    for (size_t first = 0; first < rows.count; first += most) {
+        SLM_SCOPED(slm_data, data, slm_data_free);
+        batch.rows = slm_rows_part(rows, first, slm_min(most, rows.count - first));
+        SLM_TRY(slm_feed_encode(a, batch, &data, &inner));
+        SLM_TRY(slm_accumulator_add(a, &data, &inner));
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool unseen,
+                               slm_ctx *ctx)
+{
+    size_t size = slm_rows_in_batch(stream, 24e6, ctx), skipped = 0, widest = 0;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    for (;;) {
+        SLM_SCOPED(slimelm_table *, batch, slm_table_release);
+        SLM_ARENA(scratch);
+        slm_batch_rows usable;
+        SLM_TRY(slm_progress(ctx, a->stage == SLM_STAGE_SUMMARY ? "scanning" : "reading",
+                             slm_stream_fraction(stream)));
+        SLM_TRY(slm_stream_next(stream, size, &batch, ctx));
+        if (!batch)
+            break;
+        SLM_TRY(slm_feed_select(a, batch, &scratch, &usable, ctx));
+        SLM_TRY(slm_feed(a, usable, unseen, unseen ? ctx : &quiet));
+        skipped += slimelm_table_rows(batch) - usable.rows.count;
+        if (slm_table_index_base(batch) >= 0)
+            widest = slm_table_columns(batch);
+    }
+    if (a->stage == SLM_STAGE_SUMMARY)
+        return SLIMELM_OK;
+    slm_note_skipped(skipped, a->weights != NULL, ctx);
+    if (widest > a->encoder.columns)
+        slm_note(ctx, "left out the %zu highest indices, which the first rows did not have",
+                 widest - a->encoder.columns);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_train_updatable(const slimelm_table *table, const slm_roles *roles,
+                                   slm_rows rows, const slimelm_options *options,
+                                   slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_accumulator *, first, slm_accumulator_release);
+    SLM_SCOPED(slimelm_accumulator *, second, slm_accumulator_release);
+    slm_batch_rows batch = {table, rows, roles->weights};
+    SLM_TRY(slm_feed_start(table, roles, options, &first, ctx));
+    SLM_TRY(slm_feed(first, batch, false, ctx));
+    SLM_TRY(slm_feed_second(first, batch, 0, &second, ctx));
+    if (!slm_table_is_plain(table))
+        SLM_TRY(slm_accumulator_check_classes(second, ctx));
+    SLM_TRY(slm_feed(second, batch, false, ctx));
+    return slm_accumulator_model(second, out, ctx);
+}
