@@ -1,7 +1,8 @@
 /* The table of methods. It drives `methods`, `compare`, the help, Python and the shared tests. */
 #include "core/json.h"
 #include "core/text.h"
-#include "train/online/accumulator.h"
+#include "methods/least_squares/least_squares.h"
+#include "train/train.h"
 
 #include <slimelm/train.h>
 #include <string.h>
@@ -67,6 +68,11 @@ bool slm_method_takes(const slm_method *method, size_t option)
         SLM_OPT(method),        SLM_OPT(seed),      SLM_OPT(scale),    SLM_OPT(refine),
         SLM_OPT(select_inputs), SLM_OPT(max_bytes), SLM_OPT(precision)};
     return method->options[option] || drivers[option];
+}
+
+bool slm_is_updatable(const slm_method *method, const slimelm_options *options)
+{
+    return options->updatable || (method->least_squares && method->least_squares->online);
 }
 
 slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,

@@ -26,6 +26,9 @@ static inline bool slm_needs_rows(const slimelm_options *options)
            SLM_GIVEN(options, precision);
 }
 
+/* Whether the model will keep its accumulator. */
+bool slm_is_updatable(const slm_method *method, const slimelm_options *options);
+
 /* After a method's fit: checks the model, refines it if asked, ranks its inputs on `data`, and
  * drops what no prediction reads. */
 slimelm_status slm_finish_model(const slm_method *method, const slm_data *data,
@@ -35,10 +38,6 @@ void slm_note_if_constant(const slimelm_model *model, slm_ctx *ctx);
 /* slm_train_encoded, within the byte budget if there is one. */
 slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
                               const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
-
-/* Fits the encoder and the method to some of roles->rows. The caller holds BLAS. */
-slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                              const slimelm_options *options, slimelm_model **out, slm_ctx *ctx);
 
 /* The steps after encoding, for what composes methods: draws the pool, fits, refines and tidies.
  * `model` holds the encoder that made `data`, and `options` are already configured. */

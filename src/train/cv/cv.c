@@ -3,7 +3,7 @@
 #include "train/cv/cv.h"
 
 #include "core/parallel.h"
-#include "train/train.h"
+#include "train/train_table.h"
 #include "validate/outcomes.h"
 
 #include <time.h>

@@ -3,6 +3,7 @@
 #include "linalg/blas.h"
 #include "train/cv/cv.h"
 #include "train/train.h"
+#include "train/train_table.h"
 
 #include <slimelm/evaluate.h>
 #include <string.h>

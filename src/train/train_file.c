@@ -1,0 +1,129 @@
+/* Training from a file of any size. One that ends within the first batch is an ordinary table.
+ * Otherwise a first pass fits the encoder (from a pipe, the first batch must), and a second gathers
+ * least-squares statistics or, for any other method, as large a sample as the memory allows. */
+#include "encode/roles.h"
+#include "linalg/blas.h"
+#include "train/online/accumulator_model.h"
+#include "train/online/feed.h"
+
+#include <slimelm/train.h>
+
+/* The rows that a method can hold: their cells, a few copies of their features, and two of H. */
+static size_t rows_in_memory(size_t columns, size_t features, const slimelm_options *options,
+                             const slm_ctx *ctx)
+{
+    double nodes = (double)(SLM_GIVEN(options, nodes) ? options->nodes : 200);
+    double each = SLM_CELL_BYTES * (double)columns + 24 * (double)features + 16 * nodes + 64;
+    return slm_max((size_t)(slm_spare_memory(ctx) / each), 256);
+}
+
+/* A guess of classes from the first rows' whole numbers must hold for the rest. */
+static slimelm_status check_guess(const slimelm_accumulator *a, const slimelm_options *options,
+                                  bool were_numbers, slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &a->encoder;
+    if (options->task != SLM_TASK_GUESS || options->categorical || !were_numbers)
+        return SLIMELM_OK;
+    bool holds = encoder->class_count <= SLM_MOST_GUESSED_CLASSES;
+    double value;
+    for (size_t c = 0; holds && c < encoder->class_count; c++)
+        holds = slm_label_number(encoder->classes[c], &value) && value == floor(value);
+    return holds ? SLIMELM_OK
+                 : slm_fail(ctx, SLIMELM_EDATA,
+                            "the target '%s' looks like classes in the first rows, but not in "
+                            "later ones; give --task",
+                            encoder->targets[0].name);
+}
+
+typedef struct {
+    slm_stream *stream;
+    slimelm_table *first; /* batch */
+    slm_roles roles;
+    slimelm_accumulator *summary, *second;
+} job;
+
+static void job_free(job *j)
+{
+    slm_stream_close(j->stream);
+    slimelm_table_free(j->first);
+    slm_roles_free(&j->roles);
+    slimelm_accumulator_free(j->summary);
+    slimelm_accumulator_free(j->second);
+}
+
+static size_t count_features(const slm_summary *summary)
+{
+    size_t features = 0;
+    for (size_t i = 0; i < summary->outline.input_count; i++)
+        features += slm_min(slm_max(summary->columns[i].tally_count, 1), 256);
+    return features;
+}
+
+static slimelm_status train_in_passes(job *j, const char *path, const slm_method *method,
+                                      slimelm_model **out, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    bool twice = slm_stream_is_rereadable(j->stream);
+    if (!twice && options->class_weight)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "--class-weight must count the classes first, so rows that do not fit in "
+                        "memory must come from a file, not a pipe");
+    SLM_TRY(slm_assign_first_roles(j->first, options, &j->roles, ctx));
+    bool were_numbers = slm_column_content(j->first, j->roles.targets[0]) == SLM_NUMBERS;
+    SLM_TRY(slm_feed_start(j->first, &j->roles, options, &j->summary, ctx));
+    slm_batch_rows first = slm_batch_of_roles(j->first, &j->roles);
+    SLM_TRY(slm_feed(j->summary, first, false, ctx));
+    if (twice)
+        SLM_TRY(slm_feed_stream(j->summary, j->stream, false, ctx));
+    else
+        slm_note(ctx,
+                 "a pipe is read once, so its first %zu rows fix the scaling and the categories",
+                 j->roles.rows.count);
+
+    size_t capacity = slm_streams(method, options)
+                          ? 0
+                          : rows_in_memory(slm_table_columns(j->first),
+                                           count_features(&j->summary->summary), options, ctx);
+    SLM_TRY(slm_feed_second(j->summary, first, capacity, &j->second, ctx));
+    if (twice) {
+        slm_stream_close(j->stream);
+        j->stream = NULL;
+    } else {
+        SLM_TRY(slm_feed(j->second, first, false, ctx));
+    }
+    slimelm_table_free(j->first);
+    j->first = NULL;
+    slm_ctx again = *ctx;
+    again.quiet = true; /* the reader's notes have been given */
+    if (twice)
+        SLM_TRY(slm_stream_open(path, &j->stream, &again));
+    SLM_TRY(slm_feed_stream(j->second, j->stream, !twice, ctx));
+    SLM_TRY(check_guess(j->second, options, were_numbers, ctx));
+    SLM_TRY(slm_accumulator_check_classes(j->second, ctx));
+    return slm_accumulator_model(j->second, out, ctx);
+}
+
+slimelm_status slimelm_train_file(const char *path, const slimelm_options *options,
+                                  slimelm_model **out, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!path || !out)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the path and the output must not be NULL");
+    SLM_HOLD_BLAS();
+    options = ctx->call->options;
+    const slm_method *method;
+    SLM_SCOPED(job, j, job_free);
+    SLM_TRY(slm_choose_method(options, &method, ctx));
+    SLM_TRY(slm_stream_open(path, &j.stream, ctx));
+    size_t columns = slm_stream_columns(j.stream);
+    size_t rows = slm_streams(method, options) ? slm_rows_in_batch(j.stream, 72e6, ctx)
+                                               : rows_in_memory(columns, columns, options, ctx);
+    SLM_TRY(slm_stream_next(j.stream, rows, &j.first, ctx));
+    if (!slm_stream_ended(j.stream))
+        return train_in_passes(&j, path, method, out, ctx);
+    slm_stream_close(j.stream);
+    j.stream = NULL;
+    return slimelm_train(j.first, options, out, err);
+}

@@ -1,0 +1,48 @@
+#include "train/train_table.h"
+
+#include "encode/roles.h"
+#include "linalg/blas.h"
+#include "train/online/feed.h"
+
+#include <slimelm/train.h>
+
+slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
+{
+    const slm_method *method;
+    slimelm_options options;
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_SCOPED(slm_data, data, slm_data_free);
+    SLM_TRY(slm_choose_method(given, &method, ctx));
+    if (slm_is_updatable(method, given))
+        return slm_train_updatable(table, roles, rows, given, out, ctx);
+    SLM_TRY(slm_configure(method, given, roles->task, rows.count, &options, ctx));
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_encoder_fit(table, roles, rows, options.scale, !options.no_intercept,
+                            &model->encoder, ctx));
+    SLM_TRY(slm_encode(&model->encoder, table, rows, roles->weights, &data, ctx));
+    if (options.class_weight)
+        SLM_TRY(slm_balance_classes(&data, ctx));
+    SLM_TRY(slm_train_data(method, &data, &options, model, ctx));
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *options,
+                             slimelm_model **out, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!table || !out)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the table and the output must not be NULL");
+    SLM_HOLD_BLAS();
+    const slm_method *method;
+    SLM_SCOPED(slm_roles, roles, slm_roles_free);
+    SLM_TRY(slm_choose_method(ctx->call->options, &method, ctx));
+    SLM_TRY((slm_is_updatable(method, ctx->call->options)
+                 ? slm_assign_first_roles
+                 : slm_assign_roles)(table, ctx->call->options, &roles, ctx));
+    return slm_train_rows(table, &roles, roles.rows, ctx->call->options, out, ctx);
+}
