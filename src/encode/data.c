@@ -148,6 +148,8 @@ void slm_data_copy_row(const slm_data *from, size_t row, slm_data *to, size_t pl
                to->outputs * sizeof *to->t);
     if (to->weight)
         to->weight[place] = slm_weight(from, row);
+    if (to->origin && from->origin)
+        to->origin[place] = from->origin[row];
 }
 
 slimelm_status slm_data_subset(const slm_data *data, slm_rows rows, slm_data *out, slm_ctx *ctx)
@@ -156,6 +158,9 @@ slimelm_status slm_data_subset(const slm_data *data, slm_rows rows, slm_data *ou
                             data->weight != NULL, out, ctx));
     if (data->class_weight)
         SLM_COPY(ctx, &out->memory, out->class_weight, data->class_weight, data->classes);
+    out->layout = data->layout;
+    if (data->origin)
+        SLM_NEW(ctx, &out->memory, out->origin, rows.count);
     for (size_t i = 0; i < rows.count; i++)
         slm_data_copy_row(data, slm_row(rows, i), out, i);
     return SLIMELM_OK;

@@ -4,6 +4,27 @@
 
 #include "encode/encoder.h"
 
+/* How rows are kept apart when some are held out. */
+typedef enum {
+    SLM_SPLIT_ROWS,      /* at random, but for copies */
+    SLM_SPLIT_GROUPS,    /* a group is never divided */
+    SLM_SPLIT_TIME,      /* a fold trains on earlier rows alone */
+    SLM_SPLIT_BLOCKS,    /* each group is cut into blocks of time */
+    SLM_SPLIT_RECORDINGS /* as groups, but one that holds most of a class is cut into blocks */
+} slm_split_kind;
+
+typedef struct {
+    slm_split_kind kind;
+    size_t overlap; /* rows that are closer in time than this share samples, as windows do */
+} slm_layout;
+
+/* Where a row came from. The numbers need not be consecutive. */
+typedef struct {
+    size_t group;
+    size_t time; /* its row, or its first sample, counted on through all the recordings */
+    size_t copy; /* shared by repeated rows */
+} slm_origin;
+
 /* What each column of a table is for, settled once so that every fold agrees. Zero is empty. */
 typedef struct {
     slm_arena memory;
@@ -15,6 +36,8 @@ typedef struct {
     slm_rows rows;            /* those with every target present and a weight above 0 */
     size_t class_count;       /* of a classification */
     char **classes;
+    slm_layout layout;        /* but for a `group` column, which overrides its kind */
+    const slm_origin *origin; /* for each row of a table of windows; otherwise NULL */
 } slm_roles;
 
 /* Applies the "columns" options and --group. Notes what it leaves out. */
@@ -33,6 +56,8 @@ typedef struct {
     int32_t *label;       /* classification: for each row */
     double *weight;       /* for each row, above 0 and times its class's weight; NULL if all 1 */
     double *class_weight; /* the part of `weight` that is due to the class; NULL if all 1 */
+    slm_layout layout;
+    slm_origin *origin; /* for each row, from slm_mark_origins; NULL if no two rows are tied */
 } slm_data;
 
 static inline double slm_weight(const slm_data *data, size_t row)
@@ -69,7 +94,7 @@ slimelm_status slm_data_create(size_t rows, size_t features, size_t classes, siz
                                bool weighted, slm_data *out, slm_ctx *ctx);
 void slm_data_copy_row(const slm_data *from, size_t row, slm_data *to, size_t place);
 
-/* Copies some rows. */
+/* Copies some rows, with their origins. */
 slimelm_status slm_data_subset(const slm_data *data, slm_rows rows, slm_data *out, slm_ctx *ctx);
 
 double slm_total_weight(const slm_data *data);

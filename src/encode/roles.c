@@ -253,6 +253,7 @@ static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_o
                                      bool first_batch, slm_roles *out, slm_ctx *ctx)
 {
     *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
+    out->layout.kind = options->time_order ? SLM_SPLIT_TIME : SLM_SPLIT_ROWS;
     SLM_SCOPED(job, j, job_free);
     j = (job){.table = table, .options = options, .roles = out, .first_batch = first_batch};
     slimelm_status status = assign(&j, ctx);

@@ -3,6 +3,7 @@
 #include "encode/roles.h"
 #include "linalg/blas.h"
 #include "train/online/feed.h"
+#include "validate/origins.h"
 
 #include <slimelm/train.h>
 
@@ -21,6 +22,7 @@ slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles
     SLM_TRY(slm_encoder_fit(table, roles, rows, options.scale, !options.no_intercept,
                             &model->encoder, ctx));
     SLM_TRY(slm_encode(&model->encoder, table, rows, roles->weights, &data, ctx));
+    SLM_TRY(slm_mark_origins(table, roles, rows, &model->encoder, &data, ctx));
     if (options.class_weight)
         SLM_TRY(slm_balance_classes(&data, ctx));
     SLM_TRY(slm_train_data(method, &data, &options, model, ctx));

@@ -3,6 +3,7 @@
 #include "train/cv/cv.h"
 
 #include "core/parallel.h"
+#include "train/cv/folds.h"
 #include "train/train_table.h"
 #include "validate/outcomes.h"
 
@@ -32,6 +33,7 @@ slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_
 
 void slm_cv_free(slm_cv *cv)
 {
+    slm_split_free(&cv->folds);
     slm_roles_free(&cv->roles);
     slm_arena_free(&cv->memory);
 }
@@ -55,7 +57,7 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
     slm_rows train, test;
-    SLM_TRY(slm_fold_rows(&cv->folds, fold, &scratch, &train, &test, ctx));
+    SLM_TRY(slm_table_fold(&cv->folds, cv->roles.rows, fold, &scratch, &train, &test, ctx));
     double started = now();
     SLM_TRY(slm_train_rows(cv->table, &cv->roles, train, options, &model, ctx));
     score->seconds = now() - started;
@@ -159,7 +161,7 @@ slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
     SLM_TRY(slm_assign_roles(cv->table, options, &cv->roles, ctx));
-    SLM_TRY(slm_make_folds(cv->table, &cv->roles, options, &cv->memory, &cv->folds, ctx));
+    SLM_TRY(slm_split_table(cv->table, &cv->roles, options, &cv->folds, ctx));
     size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
     job j = {.cv = cv};
     SLM_NEW(ctx, &cv->memory, j.errors, tasks);

@@ -4,7 +4,7 @@
 
 #include "core/json.h"
 #include "core/options.h"
-#include "validate/folds.h"
+#include "validate/split.h"
 
 /* Scores over some test rows: weighted means, but for the first two. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
     slm_arena memory;
     const slimelm_table *table;
     slm_roles roles;
-    slm_folds folds;
+    slm_split folds;
     size_t count;
     slm_cv_setting *settings;
 } slm_cv;

@@ -7,12 +7,14 @@
 
 enum { SLM_RECIPE_PARTS = 4, SLM_RECIPE_LEAST_ROWS = 2 * SLM_RECIPE_PARTS };
 
-/* Shuffled rows in four parts, of which the first `count` are held out in turn. Zero is empty. */
+/* The folds of a split in four, with room for their predictions. Zero is empty. */
 typedef struct {
     slm_arena memory;
-    size_t rows, count, held_rows;
-    size_t *order;       /* the shuffle, twice over */
-    double *predictions; /* for the first `held_rows` of the shuffle, `outputs` each */
+    size_t count, held_rows;
+    slm_rows train[SLM_RECIPE_PARTS];
+    size_t end[SLM_RECIPE_PARTS]; /* of each fold's held rows in `order` */
+    size_t *order;                /* every row, shuffled, but with the held ones first */
+    double *predictions;          /* for the held rows, `outputs` each */
 } slm_recipe_folds;
 
 slimelm_status slm_recipe_folds_create(const slm_data *data, uint64_t seed, slm_recipe_folds *out,

@@ -1,0 +1,139 @@
+/* Rows with the same inputs and targets are copies, unless the inputs are so coarse that rows must
+ * repeat. A truth table's rows come again in new data too, and a model that had to predict each
+ * from the others alone would learn nothing. */
+#include "validate/origins.h"
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "validate/keys.h"
+
+#include <string.h>
+
+/* Rows repeat by chance if independent inputs would give their values this many times. With a
+ * single input that is how often the value does appear, so it lies above 2. */
+#define REPEATS_BY_CHANCE 2.9
+
+enum { HASH_BLOCK = 8192 };
+
+static uint64_t hash_values(uint64_t hash, const double *values, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        double value = values[k] + 0.0; /* -0 is 0 */
+        uint64_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        hash += slm_mix(bits + (k + 1) * UINT64_C(0x9e3779b97f4a7c15));
+    }
+    return slm_mix(hash);
+}
+
+typedef struct {
+    const slm_data *data;
+    uint64_t *keys;
+} hashing;
+
+static slimelm_status hash_block(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    (void)ctx;
+    const hashing *job = argument;
+    const slm_data *data = job->data;
+    for (size_t i = task * HASH_BLOCK; i < slm_min((task + 1) * HASH_BLOCK, data->rows); i++) {
+        uint64_t hash = data->label ? (uint64_t)data->label[i] : 0;
+        if (data->t)
+            hash = hash_values(hash, data->t + i * data->outputs, data->outputs);
+        job->keys[i] = hash_values(hash, data->x + i * data->features, data->features);
+    }
+    return SLIMELM_OK;
+}
+
+/* Numbers the keys, and counts the rows that have each number. */
+static slimelm_status tally(const uint64_t *keys, size_t rows, size_t *number, size_t *size,
+                            size_t *distinct, slm_ctx *ctx)
+{
+    SLM_TRY(slm_number_keys(keys, rows, number, distinct, ctx));
+    memset(size, 0, *distinct * sizeof *size);
+    for (size_t i = 0; i < rows; i++)
+        size[number[i]]++;
+    return SLIMELM_OK;
+}
+
+/* Multiplies each row's `expected` by the share of rows that have its value of each input in turn,
+ * until none is left that could repeat by chance. */
+static slimelm_status expect_repeats(const slm_data *data, const slm_encoder *encoder,
+                                     uint64_t *keys, double *expected, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t rows = data->rows, *number, *size, distinct;
+    SLM_NEW(ctx, &scratch, number, rows);
+    SLM_NEW(ctx, &scratch, size, rows);
+    double most = INFINITY;
+    for (size_t k = 0; k < encoder->input_count && most >= REPEATS_BY_CHANCE; k++) {
+        const slm_input *input = &encoder->inputs[k];
+        for (size_t i = 0; i < rows; i++)
+            keys[i] = hash_values(0, data->x + i * data->features + input->feature, input->width);
+        SLM_TRY(tally(keys, rows, number, size, &distinct, ctx));
+        most = 0;
+        for (size_t i = 0; i < rows; i++) {
+            expected[i] *= (double)size[number[i]] / (double)rows;
+            most = fmax(most, expected[i]);
+        }
+    }
+    return SLIMELM_OK;
+}
+
+/* Gives copies one number, and every other row its own. */
+static slimelm_status find_copies(const slm_data *data, const slm_encoder *encoder, size_t *copy,
+                                  bool *any, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t rows = data->rows, *size, distinct;
+    hashing job = {.data = data};
+    double *expected;
+    SLM_NEW(ctx, &scratch, job.keys, rows);
+    SLM_NEW(ctx, &scratch, size, rows);
+    SLM_TRY(slm_parallel(ctx, NULL, (rows + HASH_BLOCK - 1) / HASH_BLOCK, hash_block, &job));
+    SLM_TRY(tally(job.keys, rows, copy, size, &distinct, ctx));
+    *any = false;
+    if (distinct == rows)
+        return SLIMELM_OK;
+    SLM_NEW(ctx, &scratch, expected, rows);
+    for (size_t i = 0; i < rows; i++)
+        expected[i] = size[copy[i]] > 1 ? (double)rows : 0;
+    SLM_TRY(expect_repeats(data, encoder, job.keys, expected, ctx));
+    for (size_t i = 0; i < rows; i++) {
+        if (expected[i] >= REPEATS_BY_CHANCE)
+            copy[i] = distinct + i;
+        else
+            *any |= size[copy[i]] > 1;
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_mark_origins(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                const slm_encoder *encoder, slm_data *data, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    bool grouped = roles->group != SLM_NO_COLUMN, copies;
+    if (roles->layout.kind == SLM_SPLIT_TIME && grouped)
+        return slm_fail(ctx, SLIMELM_EINVAL, "give either --group or --time-order, not both");
+    size_t *copy;
+    SLM_NEW(ctx, &scratch, copy, rows.count);
+    SLM_TRY(find_copies(data, encoder, copy, &copies, ctx));
+    data->layout = roles->layout;
+    slm_levels levels = {0};
+    if (grouped) {
+        data->layout.kind = SLM_SPLIT_GROUPS;
+        SLM_TRY(slm_column_levels(table, roles->group, rows, &scratch, &levels, ctx));
+    }
+    if (!copies && data->layout.kind == SLM_SPLIT_ROWS)
+        return SLIMELM_OK;
+    SLM_NEW(ctx, &data->memory, data->origin, rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        size_t row = slm_row(rows, i);
+        data->origin[i] = roles->origin ? roles->origin[row] : (slm_origin){.time = row};
+        data->origin[i].copy = copy[i];
+        if (grouped) /* missing cells are one more group */
+            data->origin[i].group = levels.code[i] < 0 ? levels.count : (size_t)levels.code[i];
+    }
+    return SLIMELM_OK;
+}
