@@ -6,8 +6,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ORDER = (
-    *("platform", "core", "simd", "linalg", "runtime", "cost", "table", "window", "encode"),
-    *("nodes", "model", "validate", "solve", "methods", "export", "report", "train"),
+    *("platform", "core", "simd", "linalg", "runtime", "cost", "table", "encode", "nodes"),
+    *("window", "model", "validate", "solve", "methods", "export", "report", "train"),
 )
 # Whatever the order allows, these work on a finished model, and so serve every method alike.
 APART_FROM_METHODS = ("export", "report")
@@ -16,7 +16,7 @@ APART_FROM_METHODS = ("export", "report")
 def allowed(path: Path) -> set[str]:
     """The folders of src/ that a file may include from."""
     if path.parts[0] != "src":
-        return set()
+        return {"platform"} if path.parts[0] == "cli" else set()
     folder = path.parts[1]
     before = set(ORDER[: ORDER.index(folder) + 1])
     return before - {"methods"} if folder in APART_FROM_METHODS else before

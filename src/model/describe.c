@@ -46,7 +46,7 @@ static json_t *count_kinds(const slm_layer *layer)
     json_t *object = json_object();
     for (size_t kind = 0; kind < SLM_NODE_KINDS; kind++)
         if (counts[kind])
-            slm_json_set(&object, slm_node_kind_names[kind], slm_json_count(counts[kind]));
+            slm_json_set(&object, slm_node_types[kind]->name, slm_json_count(counts[kind]));
     return object;
 }
 
@@ -81,6 +81,9 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_json_set(&root, "columns", columns);
     slm_json_set(&root, "intervals",
                  json_boolean(model->intervals.noise || model->intervals.quantiles));
-    slm_json_set(&root, "updatable", json_boolean(model->update_state));
+    slm_json_set(&root, "updatable", json_false());
+    for (size_t p = 0; p < SLM_PARTS; p++)
+        if (slm_model_part(model, p)->describe)
+            slm_parts[p]->describe(model, &root);
     return slm_json_finish(root, json, ctx);
 }

@@ -19,9 +19,6 @@ json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial);
 /* Adds what is known of the training: kept, details, validation and sizes. */
 void slm_add_training_facts(json_t **object, const slimelm_model *model);
 
-/* Takes over `state`, which may be NULL for want of memory. */
-slimelm_status slm_model_set_update_state(slimelm_model *model, json_t *state, slm_ctx *ctx);
-
 slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm_ctx *ctx);
 slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_layer *out,
                                    slm_ctx *ctx);

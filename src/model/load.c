@@ -15,8 +15,7 @@ slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_la
     out->features = features;
     SLM_NEW(ctx, &out->memory, out->kind, out->nodes);
     for (size_t j = 0; j < out->nodes; j++) {
-        out->kind[j] =
-            (uint8_t)slm_word_index(json_array_get(kinds, j), slm_node_kind_names, SLM_NODE_KINDS);
+        out->kind[j] = (uint8_t)slm_node_kind_named(json_string_value(json_array_get(kinds, j)));
         if (out->kind[j] == SLM_NODE_KINDS || (out->kind[j] == SLM_NODE_INPUT && !features))
             return slm_damaged(ctx, "kinds");
     }
@@ -134,21 +133,12 @@ static slimelm_status load_parts(const json_t *root, slimelm_model *model, slm_c
     if (!slm_model_is_sound(model))
         return slm_fail(ctx, SLIMELM_EMODEL, "the file is damaged: a weight is out of range");
 
-    json_t *update = json_object_get(root, "update");
-    if (!update)
-        return SLIMELM_OK;
-    if (!json_is_object(update))
-        return slm_damaged(ctx, "update");
-    return slm_model_set_update_state(model, json_incref(update), ctx);
-}
-
-slimelm_status slm_model_set_update_state(slimelm_model *model, json_t *state, slm_ctx *ctx)
-{
-    char *text;
-    SLM_TRY(slm_json_finish(state, &text, ctx));
-    model->update_state = slm_strdup(&model->memory, text);
-    free(text);
-    return model->update_state ? SLIMELM_OK : slm_no_memory(ctx);
+    for (size_t p = 0; p < SLM_PARTS; p++) {
+        const json_t *part = json_object_get(root, slm_part_names[p]);
+        if (part)
+            SLM_TRY(slm_parts[p]->load(part, model, ctx));
+    }
+    return SLIMELM_OK;
 }
 
 slimelm_status slimelm_model_from_json(const char *json, size_t length, slimelm_model **out,

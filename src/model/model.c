@@ -4,6 +4,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *const slm_part_names[SLM_PARTS] = {
+#define PART(name) #name,
+#include "model/parts.def"
+#undef PART
+};
+
+const slm_part *const slm_parts[SLM_PARTS] = {
+#define PART(name) &slm_part_##name,
+#include "model/parts.def"
+#undef PART
+};
+
+const slm_part *slm_model_part(const slimelm_model *model, size_t index)
+{
+    static const slm_part absent;
+    const void *const pointers[SLM_PARTS] = {
+#define PART(name) model->name,
+#include "model/parts.def"
+#undef PART
+    };
+    return pointers[index] ? slm_parts[index] : &absent;
+}
+
 slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx)
 {
     *out = calloc(1, sizeof **out);
@@ -17,6 +40,9 @@ void slimelm_model_free(slimelm_model *model)
 {
     if (!model)
         return;
+    for (size_t p = 0; p < SLM_PARTS; p++)
+        if (slm_model_part(model, p)->free)
+            slm_parts[p]->free(model);
     slm_encoder_free(&model->encoder);
     slm_layer_free(&model->layer);
     slm_arena_free(&model->memory);
@@ -37,6 +63,9 @@ slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, sl
     to->memory = (slm_arena){0};
     to->encoder = (slm_encoder){0};
     to->layer = (slm_layer){0};
+#define PART(name) to->name = NULL;
+#include "model/parts.def"
+#undef PART
     size_t nodes = from->layer.nodes, scores = from->head.scores;
     SLM_TRY(slm_encoder_copy(&from->encoder, &to->encoder, ctx));
     SLM_TRY(slm_layer_select(&from->layer, NULL, nodes, &to->layer, ctx));
@@ -47,7 +76,12 @@ slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, sl
     COPY_IF_SET(intervals.quantiles, scores * SLM_QUANTILES);
     COPY_IF_SET(kept, nodes);
     COPY_IF_SET(trials, from->trial_count);
-    COPY_IF_SET(update_state, strlen(from->update_state) + 1);
+    for (size_t p = 0; p < SLM_PARTS; p++) {
+        if (!slm_model_part(from, p)->save)
+            continue;
+        json_auto_t *saved = slm_parts[p]->save(from);
+        SLM_TRY(saved ? slm_parts[p]->load(saved, to, ctx) : slm_no_memory(ctx));
+    }
     *out = to;
     to = NULL;
     return SLIMELM_OK;
@@ -98,7 +132,7 @@ size_t slm_model_numbers(const slimelm_model *model)
 {
     size_t count = 0, nodes = model->layer.nodes;
     for (size_t j = 0; j < nodes; j++)
-        count += model->layer.kind[j] == SLM_NODE_INPUT ? 0 : model->layer.features + 1;
+        count += slm_node_numbers(&model->layer, j);
     for (size_t s = 0; s < model->head.scores; s++) {
         count += model->head.bias[s] != 0;
         for (size_t j = 0; j < nodes; j++)

@@ -3,6 +3,7 @@
 #define SLM_MODEL_MODEL_H
 
 #include "encode/encoder.h"
+#include "model/part.h"
 #include "nodes/layer.h"
 
 #include <slimelm/model.h>
@@ -67,8 +68,23 @@ struct slimelm_model {
     size_t detail_count;
     slm_detail details[SLM_MAX_DETAILS];
 
-    char *update_state; /* JSON that only train/online/update.c reads, or NULL */
+#define PART(name) struct slm_##name *name;
+#include "model/parts.def"
+#undef PART
 };
+
+enum {
+#define PART(name) SLM_PART_##name,
+#include "model/parts.def"
+#undef PART
+    SLM_PARTS
+};
+
+extern const char *const slm_part_names[SLM_PARTS];
+extern const slm_part *const slm_parts[SLM_PARTS];
+
+/* Row `index` of slm_parts if the model has that part; otherwise a row of NULLs. */
+const slm_part *slm_model_part(const slimelm_model *model, size_t index);
 
 slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx);
 slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, slm_ctx *ctx);

@@ -73,7 +73,7 @@ json_t *slm_layer_to_json(const slm_layer *layer)
 {
     json_t *kinds = json_array(), *object = json_object();
     for (size_t j = 0; j < layer->nodes; j++)
-        slm_json_push(&kinds, json_string(slm_node_kind_names[layer->kind[j]]));
+        slm_json_push(&kinds, json_string(slm_node_type_of(layer, j)->name));
     slm_json_set(&object, "kinds", kinds);
     slm_json_set(&object, "weights",
                  slm_store_array(layer->weights, layer->nodes * layer->features));
@@ -155,9 +155,9 @@ slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json, sl
         slm_json_set(&root, "intervals",
                      intervals_to_json(&model->intervals, model->head.scores, nodes));
     slm_json_set(&root, "training", training);
-    if (model->update_state)
-        slm_json_set(&root, "update",
-                     slm_json_parse(model->update_state, strlen(model->update_state), NULL));
+    for (size_t p = 0; p < SLM_PARTS; p++)
+        if (slm_model_part(model, p)->save)
+            slm_json_set(&root, slm_part_names[p], slm_parts[p]->save(model));
     return slm_json_finish(root, json, ctx);
 }
 

@@ -23,6 +23,9 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
     for (size_t s = 0; s < scores; s++)
         for (size_t j = 0; j < nodes; j++)
             used[j] |= model->head.weights[s * nodes + j] != 0;
+    for (size_t p = 0; p < SLM_PARTS; p++)
+        if (slm_model_part(model, p)->keep_nodes)
+            slm_parts[p]->keep_nodes(model, used);
     keep_columns(model->head.weights, scores, nodes, used);
 
     used[nodes] = true; /* the bias */
@@ -50,6 +53,9 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
 void slm_model_keep_features(slimelm_model *model, const bool *keep)
 {
     slm_layer *layer = &model->layer;
+    for (size_t p = 0; p < SLM_PARTS; p++)
+        if (slm_model_part(model, p)->keep_features)
+            slm_parts[p]->keep_features(model, keep);
     for (size_t j = 0; j < layer->nodes; j++) /* with its feature gone, a link gives 0 */
         if (layer->kind[j] == SLM_NODE_INPUT && !keep[slm_node_feature(layer, j)])
             layer->kind[j] = SLM_NODE_LINEAR;
@@ -66,8 +72,7 @@ slimelm_status slm_model_drop_unused_features(slimelm_model *model, slm_ctx *ctx
     SLM_NEW(ctx, &scratch, used, layer->features);
     for (size_t j = 0; j < layer->nodes; j++)
         for (size_t k = 0; k < layer->features; k++)
-            used[k] |=
-                layer->kind[j] == SLM_NODE_GAUSSIAN || layer->weights[j * layer->features + k] != 0;
+            used[k] |= slm_node_reads(layer, j, k);
     slm_model_keep_features(model, used);
     return SLIMELM_OK;
 }
@@ -80,21 +85,6 @@ static bool bounded(const double *values, size_t count, double least, double mos
     return true;
 }
 
-static bool is_sound_node(const slm_layer *layer, size_t j)
-{
-    if (layer->kind[j] == SLM_NODE_GAUSSIAN)
-        return layer->bias[j] >= 0;
-    if (layer->kind[j] != SLM_NODE_INPUT)
-        return true;
-    const double *w = layer->weights + j * layer->features;
-    size_t ones = 0, zeros = 0;
-    for (size_t k = 0; k < layer->features; k++) {
-        ones += w[k] == 1;
-        zeros += w[k] == 0;
-    }
-    return ones == 1 && ones + zeros == layer->features && layer->bias[j] == 0;
-}
-
 bool slm_model_is_sound(const slimelm_model *model)
 {
     const double most = SLM_WEIGHT_LIMIT;
@@ -102,7 +92,7 @@ bool slm_model_is_sound(const slimelm_model *model)
     const slm_intervals *intervals = &model->intervals;
     size_t nodes = layer->nodes, scores = model->head.scores;
     for (size_t j = 0; j < nodes; j++)
-        if (!is_sound_node(layer, j))
+        if (!slm_node_is_sound(layer, j))
             return false;
     return bounded(layer->weights, nodes * layer->features, -most, most) &&
            bounded(layer->bias, nodes, -most, most) &&

@@ -14,7 +14,7 @@ void slm_draw_inputs(slm_layer *nodes)
 
 void slm_draw_uniform(slm_layer *nodes, slm_node_kind kind, double scale, slm_random *random)
 {
-    bool gaussian = kind == SLM_NODE_GAUSSIAN;
+    bool gaussian = slm_node_types[kind]->form == SLM_FORM_RADIAL;
     double reach = gaussian ? 1 : scale;
     for (size_t j = 0; j < nodes->nodes; j++) {
         nodes->kind[j] = (uint8_t)kind;
@@ -67,12 +67,13 @@ static void node_from_pair(slm_layer *nodes, size_t j, slm_node_kind kind, doubl
     const double ln3 = 1.0986122886681098; /* tanh runs from -1/2 to 1/2 between the two rows */
     double *w = nodes->weights + j * nodes->features;
     nodes->kind[j] = (uint8_t)kind;
-    if (kind == SLM_NODE_GAUSSIAN) {
+    if (slm_node_types[kind]->form == SLM_FORM_RADIAL) {
         memcpy(w, pair->from, nodes->features * sizeof *w);
         nodes->bias[j] = scale * scale / pair->squared_distance;
         return;
     }
-    double slope = scale * ln3 * (kind == SLM_NODE_SIGMOID ? 2 : 1) / pair->squared_distance;
+    double bend = slm_node_types[kind]->bend;
+    double slope = scale * ln3 * (bend > 0 ? bend : 1) / pair->squared_distance;
     nodes->bias[j] = 0;
     for (size_t k = 0; k < nodes->features; k++) {
         w[k] = slope * (pair->to[k] - pair->from[k]);
@@ -112,9 +113,9 @@ double slm_default_weight_scale(slm_node_kind kind, size_t features, double vari
                                 double squared_mean)
 {
     double scale = fmin(1 / sqrt(variance / 3), 2 / sqrt((squared_mean + 1) / 3));
-    if (kind == SLM_NODE_TANH)
-        scale /= 2;
-    if (kind == SLM_NODE_GAUSSIAN) /* the mean of b |x - w|^2 is then about 2 */
+    if (slm_node_types[kind]->bend > 0) /* that suits a sigmoid, whose bend is 2 */
+        scale *= slm_node_types[kind]->bend / 2;
+    if (slm_node_types[kind]->form == SLM_FORM_RADIAL) /* the mean of b |x - w|^2 is then about 2 */
         scale = 2 / sqrt(variance + squared_mean + (double)features / 3 + 0.1);
     /* Keeps four bits, so that rounding in the sums does not change the nodes. */
     int exponent;

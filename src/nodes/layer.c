@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-const char *const slm_node_kind_names[SLM_NODE_KINDS] = {"sigmoid",  "tanh",   "relu",
-                                                         "gaussian", "linear", "input"};
-
 slimelm_status slm_layer_create(size_t nodes, size_t features, slm_layer *out, slm_ctx *ctx)
 {
     *out = (slm_layer){.nodes = nodes, .features = features};
@@ -47,32 +44,68 @@ size_t slm_node_feature(const slm_layer *layer, size_t node)
     return feature;
 }
 
+bool slm_node_reads(const slm_layer *layer, size_t node, size_t feature)
+{
+    return slm_node_type_of(layer, node)->form == SLM_FORM_RADIAL ||
+           layer->weights[node * layer->features + feature] != 0;
+}
+
+size_t slm_node_numbers(const slm_layer *layer, size_t node)
+{
+    return slm_node_type_of(layer, node)->form == SLM_FORM_PICK ? 0 : layer->features + 1;
+}
+
+static bool picks_one_feature(const slm_layer *layer, size_t node)
+{
+    const double *w = layer->weights + node * layer->features;
+    size_t ones = 0, zeros = 0;
+    for (size_t k = 0; k < layer->features; k++) {
+        ones += w[k] == 1;
+        zeros += w[k] == 0;
+    }
+    return ones == 1 && ones + zeros == layer->features && layer->bias[node] == 0;
+}
+
+bool slm_node_is_sound(const slm_layer *layer, size_t node)
+{
+    switch (slm_node_type_of(layer, node)->form) {
+    case SLM_FORM_AFFINE:
+        return true;
+    case SLM_FORM_RADIAL:
+        return layer->bias[node] >= 0;
+    case SLM_FORM_PICK:
+        return picks_one_feature(layer, node);
+    }
+    return false;
+}
+
 void slm_layer_apply_block(const slm_layer *layer, const double *x, size_t rows, double *h)
 {
     const slm_kernel_table *kernels = slm_kernels();
     for (size_t j = 0, run; j < layer->nodes; j += run) {
-        slm_node_kind kind = layer->kind[j];
+        const slm_node_type *type = slm_node_type_of(layer, j);
+        const double *w = layer->weights + j * layer->features;
         double *out = h + j * rows;
-        run = 1;
-        if (kind == SLM_NODE_INPUT) {
-            memcpy(out, x + slm_node_feature(layer, j) * rows, rows * sizeof *out);
-            continue;
-        }
         /* Up to 2048 values at a time, so that they are still in the first cache to activate. */
-        while (j + run < layer->nodes && layer->kind[j + run] == kind &&
+        run = 1;
+        while (j + run < layer->nodes && layer->kind[j + run] == layer->kind[j] &&
                (run % 4 || run * rows < 2048))
             run++;
-        (kind == SLM_NODE_GAUSSIAN ? kernels->radial : kernels->affine)(
-            layer->weights + j * layer->features, layer->bias + j, run, layer->features, x, rows,
-            out);
-        if (kind == SLM_NODE_SIGMOID)
-            kernels->sigmoid(out, run * rows);
-        else if (kind == SLM_NODE_TANH)
-            kernels->tanh(out, run * rows);
-        else if (kind == SLM_NODE_RELU)
-            kernels->relu(out, run * rows);
-        else if (kind == SLM_NODE_GAUSSIAN)
-            kernels->exp(out, run * rows);
+        switch (type->form) {
+        case SLM_FORM_AFFINE:
+            kernels->affine(w, layer->bias + j, run, layer->features, x, rows, out);
+            break;
+        case SLM_FORM_RADIAL:
+            kernels->radial(w, layer->bias + j, run, layer->features, x, rows, out);
+            break;
+        case SLM_FORM_PICK:
+            for (size_t k = 0; k < run; k++)
+                memcpy(out + k * rows, x + slm_node_feature(layer, j + k) * rows,
+                       rows * sizeof *out);
+            break;
+        }
+        if (type->activate)
+            type->activate(out, run * rows);
     }
 }
 

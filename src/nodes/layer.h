@@ -3,19 +3,7 @@
 #define SLM_NODES_LAYER_H
 
 #include "core/memory.h"
-
-/* The first four are in the order of --activation. With weights w and bias b, a node gives: */
-typedef enum {
-    SLM_NODE_SIGMOID,  /* 1 / (1 + exp(-(w.x + b))) */
-    SLM_NODE_TANH,     /* tanh(w.x + b) */
-    SLM_NODE_RELU,     /* max(w.x + b, 0) */
-    SLM_NODE_GAUSSIAN, /* exp(-b |x - w|^2) */
-    SLM_NODE_LINEAR,   /* w.x + b */
-    SLM_NODE_INPUT,    /* one feature: w is 1 there and 0 elsewhere, b is 0. It costs no numbers */
-    SLM_NODE_KINDS
-} slm_node_kind;
-
-extern const char *const slm_node_kind_names[SLM_NODE_KINDS];
+#include "nodes/kind.h"
 
 /* Zero is empty. */
 typedef struct {
@@ -44,8 +32,22 @@ static inline slm_layer slm_layer_view(const slm_layer *layer, size_t first, siz
                        .bias = layer->bias + first};
 }
 
+static inline const slm_node_type *slm_node_type_of(const slm_layer *layer, size_t node)
+{
+    return slm_node_types[layer->kind[node]];
+}
+
 /* The feature that an SLM_NODE_INPUT node passes on. */
 size_t slm_node_feature(const slm_layer *layer, size_t node);
+
+/* Whether a node's output depends on a feature. */
+bool slm_node_reads(const slm_layer *layer, size_t node, size_t feature);
+
+/* The weights and biases that a node adds to a model's size. */
+size_t slm_node_numbers(const slm_layer *layer, size_t node);
+
+/* Whether a node's weights and bias fit its form. */
+bool slm_node_is_sound(const slm_layer *layer, size_t node);
 
 /* H for `x` (rows x features, row by row): node j's outputs start at h[j * ld], so to BLAS H is
  * rows x nodes. Runs on ctx->threads, with the same bits on any number. */

@@ -163,7 +163,7 @@ slimelm_status slm_fit_incrementally(const slm_problem *problem, slm_grow_fn *gr
     SLM_TRY(slm_layer_select(problem->pool, NULL, problem->pool->nodes, &pool, ctx));
     bool steepen = !SLM_GIVEN(problem->options, weight_scale) && !SLM_GIVEN(problem->options, draw);
     for (size_t j = 0; steepen && j < pool.nodes; j++) {
-        if (pool.kind[j] != SLM_NODE_SIGMOID && pool.kind[j] != SLM_NODE_TANH)
+        if (slm_node_type_of(&pool, j)->bend == 0)
             continue;
         pool.bias[j] *= 3;
         for (size_t f = 0; f < pool.features; f++)

@@ -199,9 +199,7 @@ static slimelm_status record_sizes(const driver *d, size_t chosen, double *score
     SLM_NEW(ctx, &model->memory, model->trials, MOST_TRIALS);
     model->trial_count = 0;
     for (size_t k = 1; k <= path->count && model->trial_count < MOST_TRIALS; k++) {
-        numbers +=
-            heads +
-            (d->pool->kind[path->order[k - 1]] == SLM_NODE_INPUT ? 0 : d->pool->features + 1);
+        numbers += heads + slm_node_numbers(d->pool, path->order[k - 1]);
         if ((k & (k - 1)) && k != chosen) /* the powers of two are enough to show the trend */
             continue;
         slm_trial *trial = &model->trials[model->trial_count++];

@@ -1,6 +1,7 @@
 #include "train/online/accumulator_model.h"
 
-#include "model/format.h"
+#include "core/store.h"
+#include "model/update.h"
 #include "train/online/accumulator_file.h"
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
@@ -90,7 +91,7 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
             restate_errors(&a->statistics.sample, !options.no_intercept, model);
     }
     if (slm_is_updatable(a->method, a->options))
-        SLM_TRY(slm_model_set_update_state(model, slm_accumulator_to_json(a), ctx));
+        SLM_TRY(slm_model_set_update(model, slm_accumulator_to_json(a), ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;

@@ -1,4 +1,5 @@
 /* An updatable model holds its accumulator: add the new rows to that, and solve again. */
+#include "model/update.h"
 #include "encode/rows.h"
 #include "linalg/blas.h"
 #include "train/online/accumulator_file.h"
@@ -15,7 +16,7 @@ static slimelm_status reopen(const slimelm_model *model, const void *source, sli
         *out = NULL;
     if (!model || !source || !out)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model, the rows and the output must not be NULL");
-    if (!model->update_state)
+    if (!model->update)
         return slm_fail(ctx, SLIMELM_EMODEL,
                         "this %s model cannot be updated; train with --method reos-elm, or with a "
                         "least-squares method and --updatable",
@@ -25,7 +26,7 @@ static slimelm_status reopen(const slimelm_model *model, const void *source, sli
     refused = refused ? refused : slm_option_outside(options, "training", allowed);
     if (refused)
         return slm_fail(ctx, SLIMELM_EINVAL, "an update cannot use --%s", refused);
-    SLM_TRY(slm_accumulator_from_json(model->update_state, strlen(model->update_state), a, ctx));
+    SLM_TRY(slm_accumulator_from_json(model->update->json, strlen(model->update->json), a, ctx));
     if ((*a)->stage != SLM_STAGE_SQUARES)
         return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
     if (SLM_GIVEN(options, forget)) {

@@ -78,8 +78,9 @@ static inline void set_up(setup *s, const char *settings, const slm_data *data, 
     s->given = test_options(settings);
     s->problem = (slm_problem){.data = data, .options = &s->options, .pool = &s->pool};
     assert_ok(slm_choose_method(s->given, &s->problem.method, ctx));
-    assert_ok(slm_configure(s->problem.method, s->given, data->classes > 0, data->rows, &s->options,
-                            ctx));
+    assert_ok(slm_configure(s->problem.method, s->given,
+                            data->classes ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION,
+                            data->rows, &s->options, ctx));
     assert_ok(slm_draw_pool(data, &s->options, &s->pool, ctx));
 }
 
