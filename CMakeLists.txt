@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.20)
-project(slimelm VERSION 0.1.0 LANGUAGES C
+project(slimelm VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Very small, accurate models from tables of measurements")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" SLIMELM_TOP_LEVEL)
+option(SLIMELM_XLSX "Read Excel workbooks, with libzip and Expat" ON)
+option(SLIMELM_ONNX "Export to ONNX, with protobuf-c" ON)
 option(SLIMELM_TESTS "Build the tests, examples and benchmark programs" OFF)
 option(SLIMELM_WERROR "Treat compiler warnings as errors" OFF)
 set(SLIMELM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -13,13 +15,18 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
+# C++ serves only to call two libraries that read and print numbers.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
 # Fused multiply-adds are off outside src/simd so that a seed draws the same nodes everywhere.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wstrict-prototypes -Wformat=2
-                    -Wmissing-prototypes -Wno-format-nonliteral -ffp-contract=off -fno-math-errno
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+                    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>"
+                    -ffp-contract=off -fno-math-errno
                     $<$<BOOL:${SLIMELM_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 if(SLIMELM_SANITIZE)

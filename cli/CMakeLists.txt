@@ -1,6 +1,6 @@
-# The command. It sees the public header only.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(slimelm_cli ${sources})
+# The command. It uses the public headers and src/platform, and nothing else of the library's.
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(slimelm_cli ${sources} ${SLIMELM_COMMAND_PLATFORM})
 set_target_properties(slimelm_cli PROPERTIES OUTPUT_NAME slimelm)
-pkg_check_modules(SLIMELM_JANSSON REQUIRED IMPORTED_TARGET jansson)
-target_link_libraries(slimelm_cli PRIVATE slimelm_static PkgConfig::SLIMELM_JANSSON m)
+target_include_directories(slimelm_cli PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(slimelm_cli PRIVATE slimelm_static slimelm_dependencies)

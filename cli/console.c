@@ -1,12 +1,12 @@
 #include "console.h"
 
-#include <locale.h>
+#include "platform/command.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-#include <wchar.h>
+#include <utf8proc.h>
 
 static bool bar_shown;
 static double next_bar;
@@ -36,7 +36,7 @@ static int show_progress(void *user, const char *stage, double fraction)
 /* A file's text must not move the cursor or recolour the terminal. */
 static char *printable(const char *text, size_t length)
 {
-    char *copy = cli_need(strndup(text, length));
+    char *copy = memcpy(cli_need(calloc(length + 1, 1)), text, length);
     for (unsigned char *c = (unsigned char *)copy; *c; c++) {
         if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
             c[0] = c[1] = '?';
@@ -61,10 +61,9 @@ static void show_note(void *user, const char *note)
 
 void cli_listen(slimelm_options *options)
 {
-    const char *terminal = getenv("TERM");
     slimelm_options_on_note(options, show_note, NULL);
     next_bar = cli_clock() + 0.5;
-    if (isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0))
+    if (slm_obeys_escapes(stderr))
         slimelm_options_on_progress(options, show_progress, NULL);
 }
 
@@ -158,23 +157,12 @@ void cli_sample_cell(cli_grid *grid, const json_t *names, size_t count)
 /* The terminal cells that UTF-8 text fills. */
 static size_t width_of(const char *text)
 {
-    static locale_t utf8;
     size_t width = 0;
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-        if (*c < 0xc0) {
-            width += *c < 0x80;
-            continue;
-        }
-        if (!utf8)
-            utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-        locale_t before = uselocale(utf8);
-        wchar_t wide;
-        mbstate_t state = {0};
-        int cells = mbrtowc(&wide, (const char *)c, strnlen((const char *)c, 4), &state) <= 4
-                        ? wcwidth(wide)
-                        : 1;
-        uselocale(before);
-        width += cells < 0 ? 1 : (size_t)cells;
+    for (const utf8proc_uint8_t *p = (const utf8proc_uint8_t *)text; *p;) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t bytes = utf8proc_iterate(p, -1, &code);
+        width += bytes > 0 ? (size_t)utf8proc_charwidth(code) : 1;
+        p += bytes > 0 ? bytes : 1;
     }
     return width;
 }

@@ -4,6 +4,7 @@
 #include "generate.h"
 #include "help.h"
 #include "output.h"
+#include "platform/command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,7 @@ static slimelm_status dispatch(cli_call *call, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    cli_need(slm_start_command(&argc, &argv) ? argv : NULL);
     if (argc < 2) {
         cli_print_overview(stderr);
         return EXIT_USAGE;

@@ -1,42 +1,37 @@
 #include "output.h"
 
 #include "console.h"
+#include "platform/command.h"
+#include "platform/replace.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-static char temporary[PATH_MAX], destination[PATH_MAX];
-static volatile sig_atomic_t unfinished;
+/* The unfinished files. These change only while interrupts are held. */
+static slm_replacement *unfinished;
+static size_t unfinished_count;
 
-void cli_discard_output(void)
+static void remove_drafts(void)
 {
-    if (unfinished)
-        unlink(temporary);
-    unfinished = 0;
-}
-
-static void stop(int number)
-{
-    cli_discard_output();
-    signal(number, SIG_DFL);
-    raise(number);
+    for (size_t i = 0; i < unfinished_count; i++)
+        if (*unfinished[i].draft)
+            slm_remove_file(unfinished[i].draft);
 }
 
 void cli_catch_signals(void)
 {
-    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGXCPU};
-    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
-        struct sigaction before, action = {.sa_handler = stop};
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(fatal[i], &action, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
+    slm_on_interrupt(remove_drafts);
+}
+
+void cli_discard_output(void)
+{
+    slm_hold_interrupts();
+    while (unfinished_count)
+        slm_replacement_abandon(&unfinished[--unfinished_count]);
+    free(unfinished);
+    unfinished = NULL;
+    slm_allow_interrupts();
 }
 
 bool cli_is_standard_stream(const char *path)
@@ -50,14 +45,15 @@ static slimelm_status cannot_write(cli_call *call, const char *path, int code)
                     cli_is_standard_stream(path) ? "standard output" : path, strerror(code));
 }
 
-static bool is_same_file(const char *input, const struct stat *output)
+static bool is_same_file(const char *input, const slm_file_facts *output)
 {
-    struct stat file;
-    return (cli_is_standard_stream(input) ? fstat(STDIN_FILENO, &file) : stat(input, &file)) == 0 &&
-           file.st_dev == output->st_dev && file.st_ino == output->st_ino;
+    slm_file_facts file;
+    int code = cli_is_standard_stream(input) ? slm_descriptor_facts(fileno(stdin), &file)
+                                             : slm_path_facts(input, &file);
+    return !code && file.device == output->device && file.number == output->number;
 }
 
-static bool is_input(const cli_call *call, const struct stat *output)
+static bool is_input(const cli_call *call, const slm_file_facts *output)
 {
     for (size_t i = call->command->rewrites; i < CLI_MAX_OPERANDS; i++)
         if (call->operands[i] && is_same_file(call->operands[i], output))
@@ -71,64 +67,55 @@ static bool is_input(const cli_call *call, const struct stat *output)
     return false;
 }
 
-/* Puts `name` in place of the last part of `path`. */
-static int beside(const char *path, const char *name, char out[static PATH_MAX])
+/* Adds `path` to the unfinished files, of which there will be `most`. */
+static slimelm_status begin(cli_call *call, const char *path, size_t most, FILE **out)
 {
-    const char *slash = *name == '/' ? NULL : strrchr(path, '/');
-    int length = snprintf(out, PATH_MAX, "%.*s%s", slash ? (int)(slash - path + 1) : 0, path, name);
-    return length < PATH_MAX ? 0 : ENAMETOOLONG;
+    slm_file_facts old;
+    if (!unfinished)
+        unfinished = cli_need(calloc(most, sizeof *unfinished));
+    /* Opening a pipe waits for its reader, and leaves no file to remove. */
+    bool may_wait = slm_path_facts(path, &old) == 0 && old.kind == SLM_FILE_OTHER;
+    slm_replacement *next = &unfinished[unfinished_count];
+    int code = may_wait ? slm_replacement_begin(next, path) : 0;
+    slm_hold_interrupts();
+    code = may_wait ? code : slm_replacement_begin(next, path);
+    unfinished_count++;
+    slm_allow_interrupts();
+    *out = next->file;
+    if (code)
+        cli_discard_output();
+    return code ? cannot_write(call, path, code) : SLIMELM_OK;
 }
 
-/* Names the file that `path` leads to, which need not exist, and a temporary one beside it.
- * Returns 0 or an errno. */
-static int choose_names(const char *path)
+static int commit(size_t *failed)
 {
-    char target[PATH_MAX], next[PATH_MAX];
-    int code = *path ? beside("", path, destination) : ENOENT;
-    ssize_t length;
-    for (int links = 0; !code && (length = readlink(destination, target, PATH_MAX - 1)) > 0;) {
-        target[length] = '\0';
-        code = ++links > 40 ? ELOOP : beside(destination, target, next);
-        if (!code)
-            memcpy(destination, next, sizeof destination);
-    }
-    return code ? code : beside(destination, ".slimelm-XXXXXX", temporary);
-}
-
-/* Returns a descriptor, or -1 with errno set. */
-static int create_temporary(const char *path)
-{
-    if ((errno = choose_names(path)) != 0)
-        return -1;
-    sigset_t all, before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    int fd = mkostemp(temporary, O_CLOEXEC);
-    unfinished = fd >= 0;
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    return fd;
+    for (size_t i = 0; i < unfinished_count; i++)
+        fflush(unfinished[i].file); /* a pipe may wait here; an error is remembered */
+    slm_hold_interrupts();
+    int code = slm_replacement_commit(unfinished, unfinished_count, failed);
+    slm_allow_interrupts();
+    cli_discard_output();
+    return code;
 }
 
 slimelm_status cli_check_output(cli_call *call, const char *path)
 {
-    struct stat old;
     if (cli_is_standard_stream(path))
         return SLIMELM_OK;
-    if (stat(path, &old) == 0) {
-        if (S_ISDIR(old.st_mode) || access(path, W_OK) != 0)
-            return cannot_write(call, path, S_ISDIR(old.st_mode) ? EISDIR : errno);
-        if (!S_ISREG(old.st_mode))
+    slm_file_facts old;
+    int code = slm_path_facts(path, &old);
+    if (!code) {
+        code = old.kind == SLM_FILE_FOLDER ? EISDIR : slm_check_writable(path);
+        if (!code && old.kind != SLM_FILE_ORDINARY)
             return SLIMELM_OK;
-        if (is_input(call, &old))
+        if (!code && is_input(call, &old))
             return cli_fail(call, SLIMELM_EINVAL, "%s is an input, and the output would replace it",
                             path);
-    } else if (errno != ENOENT) {
-        return cannot_write(call, path, errno);
     }
-    int fd = create_temporary(path);
-    if (fd < 0)
-        return cannot_write(call, path, errno);
-    close(fd);
+    if (code && code != ENOENT)
+        return cannot_write(call, path, code);
+    FILE *trial;
+    CLI_TRY(begin(call, path, 1, &trial));
     cli_discard_output();
     return SLIMELM_OK;
 }
@@ -137,39 +124,17 @@ slimelm_status cli_open_output(cli_call *call, const char *path, FILE **out)
 {
     cli_clear_progress();
     *out = stdout;
-    if (cli_is_standard_stream(path))
-        return SLIMELM_OK;
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    int fd =
-        exists && !S_ISREG(old.st_mode) ? open(path, O_WRONLY | O_CLOEXEC) : create_temporary(path);
-    if (fd < 0)
-        return cannot_write(call, path, errno);
-    mode_t mask = umask(0);
-    umask(mask);
-    if (unfinished)
-        (void)fchmod(fd, exists ? old.st_mode & 0777 : 0666 & ~mask);
-    *out = cli_need(fdopen(fd, "w"));
-    return SLIMELM_OK;
+    return cli_is_standard_stream(path) ? SLIMELM_OK : begin(call, path, 1, out);
 }
 
 slimelm_status cli_close_output(cli_call *call, const char *path, FILE *file)
 {
     int code = 0;
-    if (fflush(file) != 0 || ferror(file))
+    if (file != stdout)
+        code = commit(&(size_t){0});
+    else if (fflush(file) != 0 || ferror(file))
         code = errno ? errno : EIO;
-    if (!code && unfinished && fsync(fileno(file)) != 0 && errno != EINVAL)
-        code = errno;
-    if (file != stdout && fclose(file) != 0 && !code)
-        code = errno;
-    if (!code && unfinished && rename(temporary, destination) != 0)
-        code = errno;
-    if (code) {
-        cli_discard_output();
-        return cannot_write(call, path, code);
-    }
-    unfinished = 0;
-    return SLIMELM_OK;
+    return code ? cannot_write(call, path, code) : SLIMELM_OK;
 }
 
 slimelm_status cli_write_output(cli_call *call, const char *path, const void *bytes, size_t count)
@@ -178,6 +143,53 @@ slimelm_status cli_write_output(cli_call *call, const char *path, const void *by
     CLI_TRY(cli_open_output(call, path, &file));
     fwrite(bytes, 1, count, file);
     return cli_close_output(call, path, file);
+}
+
+slimelm_status cli_write_outputs(cli_call *call, const cli_file *files, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        CLI_TRY(cli_check_output(call, files[i].path));
+    if (count == 1)
+        return cli_write_output(call, files->path, files->bytes, files->count);
+    for (size_t i = 0; i < count; i++) {
+        FILE *file;
+        CLI_TRY(begin(call, files[i].path, count, &file));
+        fwrite(files[i].bytes, 1, files[i].count, file);
+    }
+    size_t failed = 0;
+    int code = commit(&failed);
+    return code ? cannot_write(call, files[failed].path, code) : SLIMELM_OK;
+}
+
+/* Makes the folders of `path` from its byte `first` on, and adds the new ones to `made`. Writing
+ * the file reports any that could not be made. */
+static void make_folders(char *path, size_t first, json_t *made)
+{
+    for (char *slash = path + first; (slash = strchr(slash, '/')); *slash++ = '/') {
+        *slash = '\0';
+        if (slm_make_folder(path) == 0)
+            json_array_append_new(made, cli_need(json_string_nocheck(path)));
+    }
+}
+
+slimelm_status cli_write_folder(cli_call *call, const char *folder, const cli_file *files,
+                                size_t count)
+{
+    CLI_AUTO cli_file *placed = cli_need(calloc(count, sizeof *placed));
+    CLI_AUTO char(*paths)[SLM_PATH_ROOM] = cli_need(calloc(count, sizeof *paths));
+    json_auto_t *made = cli_need(json_array());
+    for (size_t i = 0; i < count; i++) {
+        placed[i] = (cli_file){paths[i], files[i].bytes, files[i].count};
+        if (!*folder ||
+            snprintf(paths[i], SLM_PATH_ROOM, "%s/%s", folder, files[i].path) >= SLM_PATH_ROOM)
+            return cannot_write(call, folder, *folder ? ENAMETOOLONG : ENOENT);
+    }
+    for (size_t i = 0; i < count; i++)
+        make_folders(paths[i], strlen(folder), made);
+    slimelm_status status = cli_write_outputs(call, placed, count);
+    for (size_t i = json_array_size(made); status != SLIMELM_OK && i--;)
+        slm_remove_folder(json_string_value(json_array_get(made, i)));
+    return status;
 }
 
 slimelm_status cli_save_model(cli_call *call, const char *path)

@@ -4,7 +4,7 @@
 
 #include "cli.h"
 
-/* Arranges that a signal removes the unfinished output before it ends the process. */
+/* Arranges that Ctrl-C or a signal removes unfinished output before it ends the process. */
 void cli_catch_signals(void);
 
 /* Refuses a path that cannot be written, or that is one of the command's inputs. */
@@ -19,6 +19,19 @@ void cli_discard_output(void);
 /* The three steps at once. */
 slimelm_status cli_write_output(cli_call *call, const char *path, const void *bytes, size_t count);
 slimelm_status cli_save_model(cli_call *call, const char *path);
+
+typedef struct {
+    const char *path;
+    const void *bytes;
+    size_t count;
+} cli_file;
+
+/* Checks each path as cli_check_output does, and then replaces all the files or none. */
+slimelm_status cli_write_outputs(cli_call *call, const cli_file *files, size_t count);
+
+/* The same, for paths such as "src/m.h" inside `folder`. Makes the folders that are not there. */
+slimelm_status cli_write_folder(cli_call *call, const char *folder, const cli_file *files,
+                                size_t count);
 
 bool cli_is_standard_stream(const char *path);
 

@@ -28,7 +28,8 @@ install(FILES ${made}/slimelm-config.cmake ${made}/slimelm-config-version.cmake
 # pkg-config. Paths start from the file itself, so that the prefix can be chosen at install time.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN SLIMELM_DEPS_LDFLAGS " " pc_private_libraries)
+list(TRANSFORM SLIMELM_SYSTEM_LIBRARIES PREPEND -l OUTPUT_VARIABLE system_flags)
+string(JOIN " " pc_private_libraries ${SLIMELM_DEPS_LDFLAGS} ${system_flags})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/slimelm.pc.in ${made}/slimelm.pc @ONLY)
 install(FILES ${made}/slimelm.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

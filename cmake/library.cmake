@@ -1,5 +1,28 @@
 # The library, compiled once (slimelm_objects) and linked as a shared and a static library.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c
+                                              ${PROJECT_SOURCE_DIR}/src/*.cpp)
+
+# Of the folders in src/platform, each system takes its own. Their command.c is for the command.
+if(WIN32)
+  set(other_systems "posix|linux|macos")
+elseif(APPLE)
+  set(other_systems "linux|windows")
+else()
+  set(other_systems "macos|windows")
+endif()
+list(FILTER sources EXCLUDE REGEX "/src/platform/(${other_systems})/[^/]*$")
+set(SLIMELM_COMMAND_PLATFORM ${sources})
+list(FILTER SLIMELM_COMMAND_PLATFORM INCLUDE REGEX "/src/platform/[a-z]+/command\\.c$")
+list(REMOVE_ITEM sources ${SLIMELM_COMMAND_PLATFORM})
+
+if(NOT SLIMELM_XLSX)
+  list(FILTER sources EXCLUDE REGEX "/src/table/xlsx/[^/]*$")
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/table/stream.c
+               PROPERTY COMPILE_DEFINITIONS SLM_WITHOUT_XLSX)
+endif()
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/table/decimal.cpp
+             PROPERTY COMPILE_OPTIONS -idirafter ${SLIMELM_FAST_FLOAT})
+
 set(kernels ${sources})
 list(FILTER kernels INCLUDE REGEX "\\.isa\\.c$")
 list(FILTER sources EXCLUDE REGEX "\\.isa\\.c$")
@@ -36,6 +59,7 @@ foreach(library slimelm slimelm_static)
   target_include_directories(${library} INTERFACE
                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(${library} PRIVATE PkgConfig::SLIMELM_DEPS Threads::Threads m)
+  target_link_libraries(${library} PRIVATE PkgConfig::SLIMELM_DEPS Threads::Threads
+                                           ${SLIMELM_SYSTEM_LIBRARIES})
   add_library(slimelm::${library} ALIAS ${library})
 endforeach()

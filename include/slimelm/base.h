@@ -5,7 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+#if defined(SLIMELM_BUILDING_DLL)
+#define SLIMELM_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define SLIMELM_API __attribute__((visibility("default")))
 #else
 #define SLIMELM_API

@@ -1,13 +1,12 @@
 #include "core/context.h"
 
 #include "core/options.h"
-#include "core/parallel.h"
-#include "core/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 const char *slimelm_version(void)
 {
@@ -25,32 +24,28 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
     atomic_init(&call->cancelled, false);
     call->stage = "starting";
     call->fraction = 0;
-    /* For "C", glibc and musl return a static object: this neither allocates nor fails. */
-    call->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    call->host_locale = uselocale(call->c_locale);
-    size_t threads = call->options->threads ? call->options->threads : slm_available_cpus();
+    call->host_locale = slm_use_c_locale();
+    size_t threads = call->options->threads ? call->options->threads : slm_host_cpus();
     return (slm_ctx){.call = call, .err = err, .threads = threads, .on_call = true};
 }
 
 void slm_leave(slm_call *call)
 {
-    uselocale(call->host_locale);
-    if (call->c_locale)
-        freelocale(call->c_locale);
+    slm_restore_locale(call->host_locale);
 }
 
 /* Messages quote users' text. Keeps them to one line of valid UTF-8 with no terminal escapes. */
 static void make_printable(char *message)
 {
-    size_t length = strlen(message);
-    for (size_t i = 0; i < length;) {
-        size_t bytes = slm_utf8_length(message + i, length - i);
-        if (bytes == 0)
-            message[i] = '?';
-        else if ((unsigned char)message[i] < ' ' || message[i] == 0x7f)
-            message[i] = ' ';
-        i += bytes ? bytes : 1;
+    char *out = message;
+    for (const char *p = message; *p;) {
+        utf8proc_int32_t code;
+        utf8proc_ssize_t bytes = utf8proc_iterate((const utf8proc_uint8_t *)p, -1, &code);
+        p += bytes > 0 ? bytes : 1;
+        code = bytes <= 0 ? '?' : utf8proc_category(code) == UTF8PROC_CATEGORY_CC ? ' ' : code;
+        out += utf8proc_encode_char(code, (utf8proc_uint8_t *)out);
     }
+    *out = '\0';
 }
 
 void slm_record_error(slm_ctx *ctx, slimelm_status status, const char *format, ...)
@@ -63,6 +58,14 @@ void slm_record_error(slm_ctx *ctx, slimelm_status status, const char *format, .
     va_end(args);
     make_printable(ctx->err->message);
     ctx->err->status = status;
+}
+
+void slm_record_no_memory(slm_ctx *ctx)
+{
+    slm_record_error(ctx, SLIMELM_ENOMEM,
+                     "out of memory, of which this process may use %.0f MB; use fewer rows, "
+                     "columns or nodes",
+                     slm_host_memory() / 1e6);
 }
 
 slimelm_status slm_explain(slm_ctx *ctx, slimelm_status status, const char *format, ...)
@@ -89,9 +92,9 @@ void slm_note(slm_ctx *ctx, const char *format, ...)
     vsnprintf(note, sizeof note, format, args);
     va_end(args);
     make_printable(note);
-    uselocale(ctx->call->host_locale);
+    slm_restore_locale(ctx->call->host_locale);
     options->on_note(options->note_user, note);
-    uselocale(ctx->call->c_locale);
+    ctx->call->host_locale = slm_use_c_locale();
 }
 
 slimelm_status slm_progress(slm_ctx *ctx, const char *stage, double fraction)
@@ -108,10 +111,10 @@ slimelm_status slm_poll(slm_ctx *ctx)
     slm_call *call = ctx->call;
     const slimelm_options *options = call->options;
     if (ctx->on_call && options->on_progress && !atomic_load(&call->cancelled)) {
-        uselocale(call->host_locale);
+        slm_restore_locale(call->host_locale);
         if (options->on_progress(options->progress_user, call->stage, call->fraction))
             atomic_store(&call->cancelled, true);
-        uselocale(call->c_locale);
+        call->host_locale = slm_use_c_locale();
     }
     if (atomic_load(&call->cancelled))
         return slm_fail(ctx, SLIMELM_ECANCELLED, "cancelled");

@@ -2,12 +2,11 @@
 #ifndef SLM_CORE_CONTEXT_H
 #define SLM_CORE_CONTEXT_H
 
-#include <locale.h>
+#include "platform/host.h"
+
 #include <slimelm/options.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-
-#define SLM_PRINTF(format, first) __attribute__((__format__(__printf__, format, first)))
 
 /* Returns from the calling function if `call` fails. */
 #define SLM_TRY(call)                                                                              \
@@ -23,7 +22,7 @@ typedef struct {
     atomic_bool cancelled;
     const char *stage; /* the last progress reported */
     double fraction;
-    locale_t c_locale, host_locale;
+    slm_locale host_locale;
 } slm_call;
 
 /* Copy it to change `threads` or `quiet` for a part of the work. */
@@ -45,7 +44,8 @@ void slm_leave(slm_call *call);
 
 /* Records a message, and evaluates to `status`. A macro, so that analysers see the status. */
 #define slm_fail(ctx, status, ...) (slm_record_error(ctx, status, __VA_ARGS__), (status))
-#define slm_no_memory(ctx) slm_fail(ctx, SLIMELM_ENOMEM, "out of memory")
+#define slm_no_memory(ctx) (slm_record_no_memory(ctx), SLIMELM_ENOMEM)
+void slm_record_no_memory(slm_ctx *ctx);
 void slm_record_error(slm_ctx *ctx, slimelm_status status, const char *format, ...)
     SLM_PRINTF(3, 4);
 

@@ -7,8 +7,7 @@
 /* Appends a file to `out`. "-" is standard input. */
 slimelm_status slm_read_file(const char *path, slm_text *out, slm_ctx *ctx);
 
-/* Writes beside `path`, flushes to disk and renames, so `path` is either whole or as it was.
- * A link is followed, and an existing file's mode is kept. A device or pipe is written directly. */
+/* Leaves `path` either whole or as it was: see platform/replace.h. */
 slimelm_status slm_write_file(const char *path, const void *bytes, size_t count, slm_ctx *ctx);
 
 #endif

@@ -2,13 +2,9 @@
 
 #include "core/options.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -56,33 +52,9 @@ void slm_arena_free(slm_arena *arena)
     }
 }
 
-void slm_use_huge_pages(void *block, size_t bytes)
-{
-    const size_t page = (size_t)2 << 20, skip = (page - (uintptr_t)block % page) % page;
-    if (bytes >= skip + page) /* only advice, so a refusal does not matter */
-        (void)madvise((char *)block + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
-}
-
-static double container_limit(void)
-{
-    char line[32] = "";
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (!file)
-        return INFINITY;
-    double bytes = fgets(line, sizeof line, file) ? strtod(line, NULL) : 0;
-    fclose(file);
-    return bytes > 0 ? bytes : INFINITY;
-}
-
 double slm_memory_limit(const slm_ctx *ctx)
 {
-    if (ctx->call->options->memory)
-        return (double)ctx->call->options->memory;
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        bytes = fmin(bytes, (double)limit.rlim_cur);
-    return fmin(bytes, container_limit());
+    return ctx->call->options->memory ? (double)ctx->call->options->memory : slm_host_memory();
 }
 
 static const char *in_units(double bytes, char text[static 32])

@@ -38,9 +38,6 @@ void *slm_alloc(slm_arena *arena, size_t count, size_t size);
 void *slm_alloc_copy(slm_arena *arena, const void *source, size_t count, size_t size);
 void slm_arena_free(slm_arena *arena);
 
-/* For a large block that will be written throughout: asks for huge pages, which fault in faster. */
-void slm_use_huge_pages(void *block, size_t bytes);
-
 /* a x b, or SIZE_MAX, which no allocation accepts, if that overflows. */
 static inline size_t slm_times(size_t a, size_t b)
 {

@@ -3,7 +3,6 @@
 #include "core/memory.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <time.h>
 
 typedef struct {
@@ -12,6 +11,9 @@ typedef struct {
     size_t count;
     atomic_size_t next, done;
     atomic_bool failed;
+    pthread_mutex_t lock;
+    pthread_cond_t one_ended;
+    size_t ended; /* threads, under `lock` */
 } loop;
 
 typedef struct {
@@ -22,14 +24,6 @@ typedef struct {
     slimelm_status status;
     pthread_t thread;
 } worker;
-
-size_t slm_available_cpus(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
-        return 1;
-    return slm_max((size_t)CPU_COUNT(&allowed), 1);
-}
 
 size_t slm_workers(const slm_ctx *ctx, size_t count)
 {
@@ -59,31 +53,43 @@ static bool step(worker *self)
 static void *work(void *argument)
 {
     worker *self = argument;
-    uselocale(self->ctx.call->c_locale);
+    loop *l = self->loop;
+    slm_locale before = slm_use_c_locale();
+    slm_set_openmp_threads(1); /* OpenBLAS's OpenMP build asks each thread that calls it */
     while (step(self)) {
     }
+    slm_restore_locale(before);
+    pthread_mutex_lock(&l->lock);
+    l->ended++;
+    pthread_cond_signal(&l->one_ended);
+    pthread_mutex_unlock(&l->lock);
     return NULL;
 }
 
-/* Waits for a worker, still giving the caller the chance to cancel. */
-static void join(worker *other, slm_ctx *ctx)
+/* Whether `threads` threads have ended. Waits a twentieth of a second at most. */
+static bool have_ended(loop *l, size_t threads)
 {
-    for (;;) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += 50000000;
-        until.tv_sec += until.tv_nsec / 1000000000;
-        until.tv_nsec %= 1000000000;
-        if (pthread_timedjoin_np(other->thread, NULL, &until) == 0)
-            return;
-        (void)slm_poll(ctx);
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += 50000000;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_mutex_lock(&l->lock);
+    while (l->ended < threads && pthread_cond_timedwait(&l->one_ended, &l->lock, &until) == 0) {
     }
+    bool ended = l->ended == threads;
+    pthread_mutex_unlock(&l->lock);
+    return ended;
 }
 
 slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_task_fn *run,
                             void *job)
 {
-    loop l = {.run = run, .job = job, .count = count};
+    loop l = {.run = run,
+              .job = job,
+              .count = count,
+              .lock = PTHREAD_MUTEX_INITIALIZER,
+              .one_ended = PTHREAD_COND_INITIALIZER};
     size_t wanted = slm_workers(ctx, count), started = 1;
     SLM_ARENA(scratch);
     worker *workers;
@@ -103,8 +109,12 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
     for (bool more = true; more; more = step(&workers[0]))
         if (stage && count)
             (void)slm_progress(ctx, stage, (double)atomic_load(&l.done) / (double)count);
+    while (started > 1 && !have_ended(&l, started - 1))
+        (void)slm_poll(ctx); /* the caller may still cancel */
     for (size_t i = 1; i < started; i++)
-        join(&workers[i], ctx);
+        pthread_join(workers[i].thread, NULL);
+    pthread_cond_destroy(&l.one_ended);
+    pthread_mutex_destroy(&l.lock);
 
     const worker *first = NULL;
     for (size_t i = 0; i < started; i++)

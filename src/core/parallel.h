@@ -16,7 +16,4 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
 
 size_t slm_workers(const slm_ctx *ctx, size_t count);
 
-/* The CPUs that this process may use. */
-size_t slm_available_cpus(void);
-
 #endif

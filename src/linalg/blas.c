@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <string.h>
 
-/* The library's only global state: OpenBLAS's thread count is process-wide, so the first call in
- * lowers it and the last one out restores it. */
+/* OpenBLAS's thread count is process-wide, so the first call in lowers it and the last one out
+ * restores it. Its OpenMP build obeys each calling thread's own count instead. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
 static int holders, host_threads;
@@ -23,12 +23,13 @@ static void drop_lock(void)
 
 static void guard_fork(void)
 {
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    slm_around_fork(take_lock, drop_lock);
 }
 
 int slm_blas_hold(void)
 {
     pthread_once(&fork_handlers, guard_fork);
+    int openmp_threads = slm_set_openmp_threads(1);
     take_lock();
     if (holders++ == 0) {
         host_threads = openblas_get_num_threads();
@@ -36,16 +37,16 @@ int slm_blas_hold(void)
             openblas_set_num_threads(1);
     }
     drop_lock();
-    return 1;
+    return openmp_threads;
 }
 
 void slm_blas_release(const int *held)
 {
-    (void)held;
     take_lock();
     if (--holders == 0 && host_threads != 1)
         openblas_set_num_threads(host_threads);
     drop_lock();
+    slm_set_openmp_threads(*held);
 }
 
 /* BLAS prints a complaint about a leading dimension of 0, even for an empty matrix. */

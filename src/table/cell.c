@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
 enum { LONGEST_PACKED = SLM_POINT_FORMS + 2 };
 
@@ -13,40 +12,6 @@ static const char nothing[] = "?,na,n/a,n.a.,nan,null,none,nil,missing,-,--,---,
                               "#NA,#NV,#DIV/0!,#VALUE!,#NUM!,#REF!,#NAME?,#NULL!";
 static const char truths[] = "true,yes,wahr,vrai,verdadero";
 static const char untruths[] = "false,no,falsch,faux,falso";
-
-bool slm_in_list(const char *list, const char *text, size_t length, bool any_case)
-{
-    for (;;) {
-        const char *end = list;
-        while (*end && *end != ',')
-            end++;
-        if ((size_t)(end - list) == length &&
-            (any_case ? strncasecmp(list, text, length) : memcmp(list, text, length)) == 0)
-            return true;
-        if (!*end)
-            return false;
-        list = end + 1;
-    }
-}
-
-void slm_trim(const char **text, size_t *length)
-{
-    const char *p = *text, *end = p + *length;
-    while (p < end) {
-        if (*p == ' ' || *p == '\t' || *p == '\n')
-            p++;
-        else if (end[-1] == ' ' || end[-1] == '\t' || end[-1] == '\n')
-            end--;
-        else if (end - p >= 2 && memcmp(p, "\u00a0", 2) == 0)
-            p += 2;
-        else if (end - p >= 2 && memcmp(end - 2, "\u00a0", 2) == 0)
-            end -= 2;
-        else
-            break;
-    }
-    *text = p;
-    *length = (size_t)(end - p);
-}
 
 const char *slm_cell_text(slm_cell cell, char room[static 32])
 {
@@ -144,7 +109,7 @@ static bool is_named_missing(const char *list, const char *text, size_t length)
     if (!strpbrk(list, "0123456789") || slm_parse_number(text, length, &value) == SLM_CELL_TEXT)
         return false;
     for (const char *end; *list; list = end + (*end == ',')) {
-        end = strchrnul(list, ',');
+        end = list + strcspn(list, ",");
         if (slm_parse_number(list, (size_t)(end - list), &listed) != SLM_CELL_TEXT &&
             listed == value)
             return true;
@@ -160,21 +125,21 @@ slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const 
         return slm_cell_make(words, text, length, SLM_CELL_MISSING, NAN);
     slm_cell cell = SLM_CELL_EMPTY;
     if (length <= LONGEST_PACKED && (slm_is_digit(*text) || *text == '-')) {
-        char copy[LONGEST_PACKED + SLM_OVERREAD] = "";
-        const char *end = mempcpy(copy, text, length);
+        char copy[LONGEST_PACKED + 1] = "";
+        const char *end = (char *)memcpy(copy, text, length) + length;
         if (slm_cell_pack(copy, '.', &cell) == end || slm_cell_pack(copy, ',', &cell) == end)
             return cell;
     }
-    /* A long number is unlikely to recur. */
     double value = NAN;
-    slm_cell_kind kind = length > 8 ? slm_parse_number(text, length, &value) : SLM_CELL_TEXT;
+    slm_cell_kind kind =
+        length > SLM_SHARED_NUMBER_BYTES ? slm_parse_number(text, length, &value) : SLM_CELL_TEXT;
     if (kind != SLM_CELL_TEXT)
         return slm_cell_make(words, text, length, kind, value);
 
     const slm_word **recent = recent_slot(words, text, length);
     if (*recent && strncmp((*recent)->text, text, length) == 0 && !(*recent)->text[length])
         return (uintptr_t)*recent;
-    if (length <= 8)
+    if (length <= SLM_SHARED_NUMBER_BYTES)
         kind = slm_parse_number(text, length, &value);
     if (kind == SLM_CELL_TEXT)
         kind = classify_word(text, length, !missing, &value);

@@ -6,29 +6,16 @@
 #ifndef SLM_TABLE_CELL_H
 #define SLM_TABLE_CELL_H
 
-#include "table/digits.h"
+#include "table/date.h"
+#include "table/decimal.h"
+#include "table/number.h"
 
 typedef uint64_t slm_cell;
 
 enum { SLM_CELL_EMPTY = 0, SLM_CELL_ZERO = 1, SLM_POINT_FORMS = 22, SLM_MAX_CELL_BYTES = 1 << 20 };
 
-/* What a cell could be. Its column settles what it is. */
-typedef enum {
-    SLM_CELL_MISSING,
-    SLM_CELL_NOTHING,        /* "None", "-": missing among numbers, a category among words */
-    SLM_CELL_WHOLE,          /* a number with no point or comma */
-    SLM_CELL_POINT,          /* a number only if the decimal mark is a point: 1.5, 1,000,000 */
-    SLM_CELL_COMMA,          /* a number only if it is a comma */
-    SLM_CELL_POINT_OR_GROUP, /* 1.234; the value is the smaller reading */
-    SLM_CELL_COMMA_OR_GROUP, /* 1,234; likewise */
-    SLM_CELL_TRUTH,
-    SLM_CELL_DATE, /* or a time; the value is in days since 1970 */
-    SLM_CELL_DAY_FIRST,
-    SLM_CELL_MONTH_FIRST,
-    SLM_CELL_EITHER_FIRST, /* 01/02/2024 */
-    SLM_CELL_TEXT,
-    SLM_CELL_KINDS
-} slm_cell_kind;
+/* A number that is no longer than this is likely to recur, and so shares its word. */
+enum { SLM_SHARED_NUMBER_BYTES = 8 };
 
 typedef struct {
     double value;
@@ -53,23 +40,24 @@ static inline const slm_word *slm_cell_word(slm_cell cell)
     return (const slm_word *)(uintptr_t)cell; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-static inline slm_cell slm_packed(uint64_t digits, uint64_t form, uint64_t negative)
+static inline const char *slm_append_digits(const char *p, uint64_t *digits)
 {
-    return digits << 7 | form << 2 | negative << 1 | 1;
+    for (; slm_is_digit(*p); p++)
+        *digits = *digits * 10 + (uint64_t)(*p - '0');
+    return p;
 }
 
-/* Packs the plain decimal that starts at `text`, and returns its end, or NULL if there is none.
- * SLM_OVERREAD bytes must be readable after the first that is not part of it. */
+/* Packs the plain decimal that starts at `text`, and returns its end, or NULL if there is none. */
 static inline const char *slm_cell_pack(const char *text, char mark, slm_cell *out)
 {
     uint64_t negative = *text == '-', digits = 0, form = 0;
-    const char *first = text + negative, *p = slm_read_digits(first, &digits);
+    const char *first = text + negative, *p = slm_append_digits(first, &digits);
     size_t count = (size_t)(p - first);
     if (!count || ((*first == '0') & (count > 1)))
         return NULL;
     if (*p == mark) {
         const char *fraction = p + 1;
-        p = slm_read_digits(fraction, &digits);
+        p = slm_append_digits(fraction, &digits);
         size_t places = (size_t)(p - fraction);
         form = mark == '.' ? places : places + SLM_POINT_FORMS - 1;
         if (!places || form >= (mark == '.' ? SLM_POINT_FORMS : 32))
@@ -78,7 +66,7 @@ static inline const char *slm_cell_pack(const char *text, char mark, slm_cell *o
         for (const char *zero = first; count > 19 && (*zero == '0' || *zero == mark); zero++)
             count -= *zero == '0';
     }
-    *out = slm_packed(digits, form, negative);
+    *out = digits << 7 | form << 2 | negative << 1 | 1;
     return count > 19 || digits >> 57 ? NULL : p;
 }
 
@@ -96,7 +84,13 @@ static inline int slm_packed_places(slm_cell cell)
 static inline double slm_packed_value(slm_cell cell)
 {
     static const double sign[] = {1, -1};
-    return slm_decimal(cell >> 7, -slm_packed_places(cell)) * sign[cell >> 1 & 1];
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10,
+                                  1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21};
+    /* Below 2^53 both sides of the division are exact, so its one rounding is the right one. */
+    uint64_t digits = cell >> 7;
+    int places = slm_packed_places(cell);
+    return sign[cell >> 1 & 1] * (digits >> 53 ? slm_long_decimal(digits, places)
+                                               : (double)(int64_t)digits / tens[places]);
 }
 
 static inline slm_cell_kind slm_cell_kind_of(slm_cell cell)
@@ -125,34 +119,5 @@ slm_cell slm_cell_make(slm_words *words, const char *text, size_t length, slm_ce
 
 /* The same cell, owned by `words`. */
 slm_cell slm_cell_copy(slm_words *words, slm_cell cell);
-
-/* Each returns SLM_CELL_TEXT unless the text is one of its kinds. */
-slm_cell_kind slm_parse_number(const char *text, size_t length, double *value);
-slm_cell_kind slm_parse_date(const char *text, size_t length, bool day_first, double *days);
-
-/* In ISO 8601, to the second. Returns `out`. */
-enum { SLM_DATE_ROOM = 40 };
-char *slm_format_date(double days, char out[static SLM_DATE_ROOM]);
-
-static inline bool slm_kind_is_number(slm_cell_kind kind)
-{
-    return kind >= SLM_CELL_WHOLE && kind <= SLM_CELL_COMMA_OR_GROUP;
-}
-
-static inline bool slm_kind_is_date(slm_cell_kind kind)
-{
-    return kind >= SLM_CELL_DATE && kind <= SLM_CELL_EITHER_FIRST;
-}
-
-static inline bool slm_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-/* Drops spaces, tabs, line breaks and no-break spaces from both ends. */
-void slm_trim(const char **text, size_t *length);
-
-/* Whether the text is one of a comma-separated list. */
-bool slm_in_list(const char *list, const char *text, size_t length, bool any_case);
 
 #endif

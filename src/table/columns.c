@@ -43,9 +43,14 @@ void slimelm_table_free(slimelm_table *table)
     free(table);
 }
 
+static void *resize(void *block, size_t bytes)
+{
+    return bytes <= PTRDIFF_MAX ? realloc(block, bytes) : NULL;
+}
+
 #define RESIZE(ctx, pointer, count)                                                                \
     do {                                                                                           \
-        void *moved_ = reallocarray(pointer, count, sizeof *(pointer));                            \
+        void *moved_ = resize(pointer, slm_times(count, sizeof *(pointer)));                       \
         if (!moved_)                                                                               \
             return slm_no_memory(ctx);                                                             \
         (pointer) = moved_;                                                                        \

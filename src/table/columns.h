@@ -83,12 +83,6 @@ slimelm_status slm_column_append(slimelm_table *table, size_t column, slm_cell c
 /* Fails if a word could not be stored, or if the table has outgrown the memory allowed. */
 slimelm_status slm_table_check_memory(const slimelm_table *table, double growth, slm_ctx *ctx);
 
-/* Settles each column's style from its cells. */
-slimelm_status slm_table_settle(slimelm_table *table, slm_ctx *ctx);
-
-/* A cell's value under a style; NAN if missing. False if it has none. */
-bool slm_style_number(const slm_style *style, slm_cell cell, double *out);
-
 static inline size_t slm_column_entries(const slimelm_table *table, const slm_column *column)
 {
     return column->sparse ? column->entries : table->rows;

@@ -1,10 +1,9 @@
-/* Dates and times in their usual spellings, as days since 1970-01-01 UTC. */
-#include "table/cell.h"
+#include "table/date.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
 enum { MOST_PARTS = 3 };
 
@@ -48,8 +47,8 @@ static bool read_time(const char **text, int hour, parts *out)
         p++;
         second = read_whole(&p, &digits);
         if ((*p == '.' || *p == ',') && slm_is_digit(p[1]))
-            for (int place = 1; slm_is_digit(*++p); place += place < 22)
-                second += (*p - '0') / slm_powers_of_ten[place];
+            for (uint64_t unit = 10; slm_is_digit(*++p); unit *= unit < 1e18 ? 10 : 1)
+                second += (*p - '0') / (double)unit;
     }
     if (digits != 2 || hour > 24 || minute > 59 || second >= 61 || out->timed)
         return false;
@@ -128,21 +127,25 @@ static bool split(const char *p, parts *out)
     return true;
 }
 
+/* From 1970 to the first day of a month, which may be the 13th. */
+static int days_until(int year, int month)
+{
+    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    int leaps = year - (month <= 2);
+    return (year - 1) * 365 + leaps / 4 - leaps / 100 + leaps / 400 + before[month - 1] - 719162;
+}
+
 /* False if there is no such day. Two-digit years run from 1969 to 2068, as in POSIX. */
 static bool count_days(const parts *d, int year_at, int month_at, int day_at, double *out)
 {
-    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     int year = d->value[year_at], month = d->value[month_at];
     int day = day_at < 0 ? 1 : d->value[day_at];
     if (d->digits[year_at] == 2)
         year += year < 69 ? 2000 : 1900;
-    if (year < 1000 || year > 2999 || month < 1 || month > 12 || d->digits[month_at] > 2)
+    if (year < 1000 || year > 2999 || month < 1 || month > 12 || d->digits[month_at] > 2 ||
+        day < 1 || day > days_until(year, month + 1) - days_until(year, month))
         return false;
-    int leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0), past = year - 1;
-    if (day < 1 || day > before[month] - before[month - 1] + (leap && month == 2))
-        return false;
-    int days = past * 365 + past / 4 - past / 100 + past / 400 - 719162;
-    *out = days + before[month - 1] + (leap && month > 2) + day - 1 + d->seconds / 86400;
+    *out = days_until(year, month) + day - 1 + d->seconds / 86400;
     return true;
 }
 
@@ -185,11 +188,19 @@ slm_cell_kind slm_parse_date(const char *text, size_t length, bool day_first, do
 
 char *slm_format_date(double days, char out[static SLM_DATE_ROOM])
 {
-    struct tm date;
-    time_t seconds = (time_t)llround(days * 86400);
-    const char *format = seconds % 86400 == 0 ? "%Y-%m-%d" : "%Y-%m-%d %H:%M:%S";
-    *out = '\0';
-    if (gmtime_r(&seconds, &date))
-        strftime(out, SLM_DATE_ROOM, days >= 0 && days < 1 ? "%H:%M:%S" : format, &date);
+    /* Windows has no gmtime for the years before 1970. */
+    double rounded = round(days * 86400);
+    int day = (int)floor(rounded / 86400), second = (int)(rounded - day * 86400.0);
+    int year = 1971 + day / 365, month = 12, length = 0;
+    while (days_until(year, 1) > day)
+        year--;
+    while (days_until(year, month) > day)
+        month--;
+    if (days < 0 || days >= 1)
+        length = snprintf(out, SLM_DATE_ROOM, "%d-%02d-%02d", year, month,
+                          day - days_until(year, month) + 1);
+    if (second || !length)
+        snprintf(out + length, SLM_DATE_ROOM - length, "%s%02d:%02d:%02d", length ? " " : "",
+                 second / 3600, second / 60 % 60, second % 60);
     return out;
 }

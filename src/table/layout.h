@@ -21,7 +21,4 @@ typedef struct {
 slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm_table *shape,
                                slm_layout *out, slm_ctx *ctx);
 
-/* Drops the last row of a whole table, with a note, if it holds totals or averages. */
-void slm_drop_totals(slimelm_table *table, slm_ctx *ctx);
-
 #endif

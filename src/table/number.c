@@ -1,37 +1,32 @@
-/* Numbers as programs write them, and as spreadsheets show them. */
-#include "table/cell.h"
+#include "table/number.h"
+
+#include "table/decimal.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST = 400 }; /* holds any double written without an exponent */
+enum { EXPONENT_ROOM = 16 };
 
-/* A sign, digits with at most one point or comma, and an exponent; times 10^shift. There is room
- * for SLM_OVERREAD bytes at `end`. */
-static slm_cell_kind parse_bare(const char *text, char *end, long shift, double *value)
+/* A sign, digits with at most one point or comma, and an exponent; times 10^shift. Writes over the
+ * text, and up to EXPONENT_ROOM bytes after it. */
+static slm_cell_kind parse_bare(char *text, size_t length, int shift, double *value)
 {
-    memset(end, 0, SLM_OVERREAD);
-    const char *first = text + ((*text == '-') | (*text == '+'));
-    uint64_t digits = 0;
-    const char *mark = slm_read_digits(first, &digits), *last = mark;
-    bool marked = *mark == '.' || *mark == ',';
+    char *first = text + ((*text == '-') | (*text == '+')), *end = text + length;
+    *end = '\0';
+    char *mark = first + strspn(first, "0123456789");
+    bool comma = *mark == ',', marked = comma || *mark == '.';
+    size_t places = marked ? strspn(mark + 1, "0123456789") : 0;
+    char *last = mark + marked + places;
     if (marked)
-        last = slm_read_digits(mark + 1, &digits);
-    long places = marked ? last - mark - 1 : 0, count = mark - first + places, power = 0;
-    if (!count || slm_read_exponent(last, &power) != end || (marked && *mark == ',' && !places))
+        *mark = '.';
+    if ((!places && (comma || mark == first)) || slm_read_double(first, end, value) != end)
         return SLM_CELL_TEXT;
-    for (const char *p = first; count > 19 && (*p == '0' || p == mark); p++)
-        count -= p != mark;
-    if (count <= 19) {
-        *value = slm_decimal(digits, power + shift - places);
-    } else {
-        char copy[LONGEST + 16];
-        snprintf(copy, sizeof copy, "%.*se%ld", (int)(last - first), first, power + shift);
-        if (marked)
-            copy[mark - first] = '.';
-        *value = strtod(copy, NULL);
+    if (shift) { /* multiplying would round a second time */
+        double power = last < end ? fmax(fmin(strtod(last + 1, NULL), 9999), -9999) : 0;
+        slm_read_double(first, last + snprintf(last, EXPONENT_ROOM, "e%d", (int)power + shift),
+                        value);
     }
     *value *= 1 - 2 * (*text == '-');
     if (!isfinite(*value))
@@ -39,7 +34,7 @@ static slm_cell_kind parse_bare(const char *text, char *end, long shift, double 
     if (!marked)
         return SLM_CELL_WHOLE;
     bool group = places == 3 && last == end && mark > first && mark - first <= 3 && *first != '0';
-    return (group && !shift ? SLM_CELL_POINT_OR_GROUP : SLM_CELL_POINT) + (*mark == ',');
+    return (group && !shift ? SLM_CELL_POINT_OR_GROUP : SLM_CELL_POINT) + comma;
 }
 
 static const char *const spaces[] = {" ", "\u00a0", "\u202f", "\u2009", NULL};
@@ -111,17 +106,17 @@ static slm_cell_kind parse_dressed(span s, double *value)
     s.p += !negative && s.p < s.end && *s.p == '+';
     if (take(&s, currencies, false))
         take(&s, spaces, false);
-    long shift = take(&s, percent, true) ? -2 : 0;
+    int shift = take(&s, percent, true) ? -2 : 0;
     if (shift || take(&s, currencies, true))
         take(&s, spaces, true);
     negative += take(&s, minuses, true) != NULL;
     if (negative > 1 || s.p == s.end || !(slm_is_digit(*s.p) || *s.p == '.'))
         return SLM_CELL_TEXT;
 
-    char bare[LONGEST + 1 + SLM_OVERREAD] = "-", *end = bare + negative;
+    char bare[SLM_LONGEST_NUMBER + 1 + EXPONENT_ROOM] = "-", *end = bare + negative;
     const char *separator = ungroup(&s, &end);
     memcpy(end, s.p, (size_t)(s.end - s.p));
-    slm_cell_kind kind = parse_bare(bare, end + (s.end - s.p), shift, value);
+    slm_cell_kind kind = parse_bare(bare, (size_t)(end - bare + (s.end - s.p)), shift, value);
     if (!separator || kind == SLM_CELL_TEXT)
         return kind;
     return *separator == ',' ? SLM_CELL_POINT : *separator == '.' ? SLM_CELL_COMMA : kind;
@@ -129,9 +124,9 @@ static slm_cell_kind parse_dressed(span s, double *value)
 
 slm_cell_kind slm_parse_number(const char *text, size_t length, double *value)
 {
-    if (!length || length > LONGEST || (unsigned)((*text | 0x20) - 'a') < 26)
+    if (!length || length > SLM_LONGEST_NUMBER || (unsigned)((*text | 0x20) - 'a') < 26)
         return SLM_CELL_TEXT;
-    char copy[LONGEST + SLM_OVERREAD];
-    slm_cell_kind kind = parse_bare(copy, mempcpy(copy, text, length), 0, value);
+    char copy[SLM_LONGEST_NUMBER + EXPONENT_ROOM];
+    slm_cell_kind kind = parse_bare(memcpy(copy, text, length), length, 0, value);
     return kind != SLM_CELL_TEXT ? kind : parse_dressed((span){text, text + length}, value);
 }

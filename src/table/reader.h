@@ -4,14 +4,15 @@
 
 #include "core/options.h"
 #include "table/columns.h"
-#include "table/source.h"
-#include "table/stream.h"
+#include "table/source/source.h"
+
+typedef struct slm_stream slm_stream;
 
 typedef struct {
     const char *name;
     slm_option_set options; /* the reading options that apply to it */
 
-    /* Whether the start of the source looks like this format. */
+    /* Whether the start of the source looks like this format; NULL if it has no marks. */
     bool (*recognise)(const slm_source *source);
 
     /* Reads up to the first row, and gives `shape` its columns and origin. */
@@ -33,8 +34,6 @@ struct slm_stream {
     size_t batches;
     bool ended;
 };
-
-extern const slm_format slm_format_delimited, slm_format_libsvm, slm_format_arff, slm_format_xlsx;
 
 /* Passes blank lines and comments. `length` is the next line's with its LF, or 0 at the end. */
 slimelm_status slm_next_line(slm_source *source, char comment, size_t *length, slm_ctx *ctx);

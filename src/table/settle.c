@@ -1,7 +1,7 @@
-/* What a column holds, judged from its cells: its content, decimal mark and order of dates. */
+#include "table/settle.h"
+
 #include "core/options.h"
 #include "core/parallel.h"
-#include "table/columns.h"
 
 #include <string.h>
 

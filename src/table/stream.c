@@ -1,10 +1,19 @@
+#include "table/stream.h"
+
 #include "core/text.h"
 #include "table/reader.h"
+#include "table/settle.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { START_BYTES = 1 << 18, MOST_THREADS = 16 };
+
+extern const slm_format slm_format_delimited, slm_format_libsvm, slm_format_arff, slm_format_xlsx;
+
+#ifdef SLM_WITHOUT_XLSX
+const slm_format slm_format_xlsx = {.name = "xlsx"};
+#endif
 
 /* In the order of --input-format. The last one that recognises a file reads it. */
 static const slm_format *const formats[] = {&slm_format_delimited, &slm_format_libsvm,
@@ -13,14 +22,21 @@ static const slm_format *const formats[] = {&slm_format_delimited, &slm_format_l
 static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
-    stream->format = formats[0];
-    for (size_t i = 1; i < SLM_LENGTH(formats); i++)
-        if (options->input_format == SLM_GUESS ? formats[i]->recognise(&stream->source)
-                                               : options->input_format == (int)i)
+    stream->format = stream->source.zip ? &slm_format_xlsx : &slm_format_delimited;
+    for (size_t i = 0; i < SLM_LENGTH(formats); i++) {
+        bool fits =
+            !stream->source.zip && formats[i]->recognise && formats[i]->recognise(&stream->source);
+        if (options->input_format == SLM_GUESS ? fits : options->input_format == (int)i)
             stream->format = formats[i];
+    }
     if (stream->source.zip != (stream->format == &slm_format_xlsx))
         return slm_fail(ctx, SLIMELM_EDATA, "%s is not in the format %s (see --input-format)",
                         stream->source.name, stream->format->name);
+    if (!stream->format->open)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s is a zip archive or workbook, and this slimelm was built without "
+                        "SLIMELM_XLSX; save the sheet as CSV",
+                        stream->source.name);
     /* LIBSVM has no mark of its own, so an option for delimited text outweighs the guess. */
     if (options->input_format == SLM_GUESS && stream->format == &slm_format_libsvm &&
         (SLM_GIVEN(options, delimiter) || SLM_GIVEN(options, quote)))

@@ -1,5 +1,4 @@
-/* A spreadsheet's last row of totals, which is no observation. */
-#include "table/layout.h"
+#include "table/totals.h"
 
 #include "core/options.h"
 

@@ -98,7 +98,8 @@ static size_t find_entry(const slm_column *c, size_t row, size_t *next)
     return found ? low : SIZE_MAX;
 }
 
-bool slm_style_number(const slm_style *style, slm_cell cell, double *out)
+/* A cell's value under a style; NAN if missing. False if it has none. */
+static bool styled_number(const slm_style *style, slm_cell cell, double *out)
 {
     slm_cell_kind kind = slm_cell_kind_of(cell);
     *out = kind <= SLM_CELL_NOTHING ? NAN : slm_cell_value(cell);
@@ -164,15 +165,13 @@ static size_t convert_run(const slm_column *c, slm_rows rows, double *out, size_
 {
     if (c->sparse || !c->cells || c->style.content == SLM_DATES)
         return 0;
-    static const double sign[] = {1, -1};
     uint64_t forms = c->style.decimal == SLM_DECIMAL_POINT ? SLM_POINT_FORMS : 1;
     const slm_cell *cells = c->cells;
     size_t i = 0;
     for (; i < rows.count; i++, out += stride) {
         slm_cell cell = cells[slm_row(rows, i)];
-        long form = (long)(cell >> 2 & 31);
-        if ((cell & 1) && (uint64_t)form < forms)
-            *out = slm_decimal(cell >> 7, -form) * sign[cell >> 1 & 1];
+        if ((cell & 1) && (cell >> 2 & 31) < forms)
+            *out = slm_packed_value(cell);
         else if (!(cell & 1) && cell && forms > 1 && slm_cell_word(cell)->kind == SLM_CELL_POINT)
             *out = slm_cell_word(cell)->value;
         else
@@ -203,7 +202,7 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
         slm_cell cell = entry == SIZE_MAX ? c->style.unlisted : c->cells[entry];
         if (cell == SLM_CELL_ZERO && c->style.content != SLM_DATES)
             *value = 0;
-        else if (!slm_style_number(&c->style, cell, value))
+        else if (!styled_number(&c->style, cell, value))
             return refuse(table, column, row, slm_cell_text(cell, room),
                           why_no_number(&c->style, slm_cell_kind_of(cell)), ctx);
     }

@@ -86,7 +86,18 @@ def test_the_static_library_keeps_to_its_own_names(prefix):
     listing = run("nm", "-g", "--defined-only", library_folder(prefix) / "libslimelm.a")
     names = re.findall(r"^\w+ \w (\S+)$", listing, re.M)
     assert "slimelm_train" in names
-    assert [name for name in names if not name.startswith(("slimelm_", "slm_"))] == []
+    # The linker merges what C++ headers define, so those names cannot clash.
+    own = (
+        "slimelm_",
+        "slm_",
+        "_ZN10fast_float",
+        "_ZZN10fast_float",
+        "_ZNK10fast_float",
+        "_ZZNSt",
+        "_ZNSt",
+        "_ZSt",
+    )
+    assert [name for name in names if not name.startswith(own)] == []
 
 
 def test_find_package(prefix, tmp_path):

@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "core/random.h"
-#include "table/quick.h"
+#include "table/cell.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -62,40 +62,6 @@ static void numbers_round_exactly_and_keep_their_spelling(void **state)
         snprintf(text, sizeof text, "%.18Le", ((long double)value + nextafter(value, 1e300)) / 2);
         check_like_strtod(&words, text);
     }
-    slm_arena_free(&words.memory);
-}
-
-static void the_fast_path_agrees_with_the_general_one(void **state)
-{
-    (void)state;
-    slm_random random = slm_random_start(1, "fast path", 0);
-    slm_words words = {0};
-    size_t packed = 0, scanned = 0;
-    for (int trial = 0; trial < 200000; trial++) {
-        char line[3 * SLM_OVERREAD], *text = line + SLM_OVERREAD, room[32];
-        size_t length = 1 + slm_random_below(&random, 36), zeros = slm_random_below(&random, 24);
-        for (size_t i = 0; i < sizeof line; i++)
-            line[i] = (char)('0' + slm_random_below(&random, 10));
-        memset(text, '0', trial % 4 ? 0 : zeros);
-        for (int i = trial % 3; i > 0; i--)
-            text[slm_random_below(&random, trial % 5 ? length : 2)] =
-                "....-e/:"[slm_random_below(&random, 8)];
-        text[length] = ';';
-        slm_cell expected = slm_cell_read(&words, text, length, NULL), cell;
-        const char *at = text;
-        if (slm_pack_run(&at, ';', &cell, 1)) {
-            require(cell == expected && at == text + length + 1, "%.*s\n", (int)length, text);
-            packed++;
-        } else if (slm_quick_number(text, ';', &words, &cell)) {
-            const char *spelling = slm_cell_text(cell, room);
-            require(slm_cell_kind_of(cell) == slm_cell_kind_of(expected) &&
-                        slm_cell_value(cell) == slm_cell_value(expected) &&
-                        strlen(spelling) == length && memcmp(spelling, text, length) == 0,
-                    "%.*s\n", (int)length, text);
-            scanned++;
-        }
-    }
-    assert_true(packed > 20000 && scanned > 2000);
     slm_arena_free(&words.memory);
 }
 
@@ -168,6 +134,10 @@ static void dates_agree_with_the_c_library(void **state)
         require(slm_kind_is_date(slm_parse_date(text, length, cases[k].day_first, &days)),
                 "%s is no date\n", text);
         require(llround(days * 86400) == seconds - cases[k].zone, "%s is misread\n", text);
+        seconds = seconds * 3 - 4000000001;
+        char written[SLM_DATE_ROOM];
+        if (gmtime_r(&seconds, &date) && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &date))
+            assert_string_equal(slm_format_date((double)seconds / 86400, written), text);
     }
 }
 
@@ -175,7 +145,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_round_exactly_and_keep_their_spelling),
-        cmocka_unit_test(the_fast_path_agrees_with_the_general_one),
         cmocka_unit_test(spreadsheet_spellings), cmocka_unit_test(dates_agree_with_the_c_library)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -146,6 +146,20 @@ def test_refusals_name_the_cause(refusal, content, message):
     assert message in refusal(content)
 
 
+@pytest.mark.parametrize("options", [(), ("--encoding", "windows-1252")])
+def test_every_byte_is_windows_1252(look, options):
+    seen = look(b"a,y\n<\x80\x81\x8d\x8f\x90\x9d\x9f\xe9>,1\n", *options)
+    assert seen.columns["a"]["examples"] == ["<\u20ac\x81\x8d\x8f\x90\x9d\u0178\xe9>"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("shift", range(3))
+def test_characters_may_straddle_the_pieces_of_a_file(look, encoding, shift):
+    text = "\ufeff" + "a" * (shift + 1) + ",y\r\n" + "1,\U0001f600\u20ac\U0001f600\r\n" * 30_000
+    seen = look(text.encode(encoding))
+    assert (seen.rows, seen.columns["y"]["distinct"], seen.notes) == (30_000, 1, "")
+
+
 def test_wrong_options(refusal):
     assert "--sheet does not apply" in refusal(HEADER + ROWS, "--sheet", 2, status=2)
     assert "--delimiter takes" in refusal(HEADER + ROWS, "--delimiter", "::", status=2)

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "core/options.h"
+#include "core/random.h"
 #include "table/columns.h"
 #include "table/files.h"
 #include "table/stream.h"
@@ -64,6 +65,40 @@ static void bad_columns_are_refused(void **state)
         SLIMELM_EINVAL, "level 0");
     assert_int_equal(slm_table_columns(table), 1);
     assert_false(slm_table_is_named(table));
+}
+
+static void bare_numbers_read_as_quoted_ones_do(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    slm_random random = slm_random_start(1, "fast path", 0);
+    SLM_TEXT(text);
+    slm_text_printf(&text, "sep=;\nbare;quoted\n1;1\n1;1\n");
+    for (int trial = 0; trial < 50000; trial++) {
+        char cell[40] = "";
+        size_t length = 1 + slm_random_below(&random, 36), zeros = slm_random_below(&random, 24);
+        for (size_t i = 0; i < length; i++)
+            cell[i] =
+                (char)('0' + (trial % 4 == 0 && i < zeros ? 0 : slm_random_below(&random, 10)));
+        for (int i = trial % 3; i > 0; i--)
+            cell[slm_random_below(&random, trial % 5 ? length : 1)] =
+                "....-e+:"[slm_random_below(&random, 8)];
+        slm_text_printf(&text, "%s;\"%s\"\n", cell, cell);
+    }
+    SLM_SCOPED(memory_file, file, memory_file_close);
+    file = memory_file_open(text.data, text.length);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    assert_ok(slm_table_read(file.path, &table, ctx));
+    assert_int_equal(table->rows, 50002);
+    for (size_t i = 0; i < table->rows; i++) {
+        char a[32], b[32];
+        slm_cell bare = table->columns[0].cells[i], quoted = table->columns[1].cells[i];
+        slm_cell_kind kind = slm_cell_kind_of(bare);
+        assert_string_equal(slm_cell_text(bare, a), slm_cell_text(quoted, b));
+        require(kind == slm_cell_kind_of(quoted) &&
+                    (!slm_kind_is_number(kind) || slm_cell_value(bare) == slm_cell_value(quoted)),
+                "%s\n", slm_cell_text(bare, a));
+    }
 }
 
 enum { LONG_ROWS = 90000 };
@@ -187,6 +222,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_from_memory),
         cmocka_unit_test(bad_columns_are_refused),
+        cmocka_unit_test(bare_numbers_read_as_quoted_ones_do),
         cmocka_unit_test(any_batch_size_and_thread_count_reads_the_same),
         cmocka_unit_test(only_a_whole_table_outgrows_the_memory_allowed),
         cmocka_unit_test(later_batches_follow_the_first),
