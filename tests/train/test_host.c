@@ -5,6 +5,7 @@
 #include "train/train.h"
 
 #include <cblas.h>
+#include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
