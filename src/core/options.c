@@ -37,7 +37,8 @@ const slimelm_options slm_default_options = {
 #undef OPTION
 };
 
-const char *const slm_task_names[SLM_TASKS] = {"classification", "regression"};
+const char *const slm_task_names[SLM_TASKS] = {"classification", "regression", "multilabel",
+                                               "anomaly"};
 const char *const slm_precision_names[SLM_PRECISIONS] = {"double", "float", "int16", "int8"};
 
 const char *slm_option_name(size_t index)

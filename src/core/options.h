@@ -47,6 +47,8 @@ typedef enum {
     SLM_TASK_GUESS = -1,
     SLM_TASK_CLASSIFICATION,
     SLM_TASK_REGRESSION,
+    SLM_TASK_MULTILABEL,
+    SLM_TASK_ANOMALY,
     SLM_TASKS
 } slm_task;
 extern const char *const slm_task_names[SLM_TASKS];

@@ -36,6 +36,7 @@ typedef struct {
     slm_rows rows;            /* those with every target present and a weight above 0 */
     size_t class_count;       /* of a classification */
     char **classes;
+    char *normal;             /* as in the encoder; `rows` are then those with that label */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
     const slm_origin *origin; /* for each row of a table of windows; otherwise NULL */
 } slm_roles;
@@ -52,7 +53,7 @@ typedef struct {
     size_t classes;       /* 0 for regression */
     size_t outputs;       /* classes, or targets */
     double *x;            /* rows x features, row by row */
-    double *t;            /* regression: rows x outputs, row by row, scaled */
+    double *t;            /* without classes: rows x outputs, row by row; scaled, or 0 and 1 */
     int32_t *label;       /* classification: for each row */
     double *weight;       /* for each row, above 0 and times its class's weight; NULL if all 1 */
     double *class_weight; /* the part of `weight` that is due to the class; NULL if all 1 */

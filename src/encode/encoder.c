@@ -64,6 +64,8 @@ slimelm_status slm_encoder_copy(const slm_encoder *from, slm_encoder *to, slm_ct
     for (size_t i = 0; i < from->target_count; i++)
         SLM_COPY(ctx, memory, to->targets[i].name, from->targets[i].name,
                  strlen(from->targets[i].name) + 1);
+    if (from->normal)
+        SLM_COPY(ctx, memory, to->normal, from->normal, strlen(from->normal) + 1);
     return slm_copy_labels(from->classes, from->class_count, memory, &to->classes, ctx);
 }
 

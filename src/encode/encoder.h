@@ -49,10 +49,11 @@ typedef struct {
     slm_conventions conventions;
     size_t input_count, features;
     slm_input *inputs;
-    size_t target_count; /* 1 for classification */
+    size_t target_count; /* 1 for classification; for anomalies, 1 if `normal` is set, or else 0 */
     slm_target *targets;
     size_t class_count; /* of a classification */
     char **classes;     /* in the order of slm_sort_labels */
+    char *normal;       /* the label of the rows that an anomaly model learnt from, or NULL */
 } slm_encoder;
 
 /* A missing value takes the mean. `log` pulls in heavy tails. */
@@ -65,6 +66,8 @@ static inline double slm_encode_number(const slm_input *input, double raw)
 
 static inline size_t slm_encoder_outputs(const slm_encoder *encoder)
 {
+    if (encoder->task == SLM_TASK_ANOMALY)
+        return 1;
     return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->class_count : encoder->target_count;
 }
 
@@ -108,9 +111,16 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
                                slm_rows rows, double *raw, slm_ctx *ctx);
 
 /* Fills `raw` (rows x target_count) with targets in their own units, or with the class index (-1
- * for a label that the encoder does not know). NAN is missing. */
+ * for a label that the encoder does not know). A multilabel target is 0 or 1; an anomaly model's is
+ * 0 for its normal label and 1 for any other. NAN is missing. */
 slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
                                 slm_rows rows, double *raw, slm_ctx *ctx);
+
+/* One column of it, for anomalies and for several labels. */
+slimelm_status slm_read_anomalies(const slimelm_table *table, size_t column, slm_rows rows,
+                                  const char *normal, double *out, slm_ctx *ctx);
+slimelm_status slm_read_yes_or_no(const slimelm_table *table, size_t column, slm_rows rows,
+                                  double *out, size_t stride, slm_ctx *ctx);
 
 /* An input's place in a table that has every training column but the targets. */
 static inline size_t slm_place_without_targets(const slm_encoder *encoder, size_t place)

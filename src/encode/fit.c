@@ -112,7 +112,9 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
     const slm_column_summary *targets = summary->columns + out->input_count;
     if (out->task == SLM_TASK_CLASSIFICATION)
         return add_seen_classes(out, targets, ctx);
-    for (size_t t = 0; scale != SLM_SCALE_NONE && t < out->target_count; t++) {
+    if (out->task != SLM_TASK_REGRESSION || scale == SLM_SCALE_NONE)
+        return SLIMELM_OK;
+    for (size_t t = 0; t < out->target_count; t++) {
         double spread = hypot(targets[t].deviation, intercept ? 0 : targets[t].mean);
         out->targets[t].offset = intercept ? targets[t].mean : 0;
         out->targets[t].scale = spread > 1e-300 ? spread : 1;

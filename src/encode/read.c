@@ -153,17 +153,55 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
     return SLIMELM_OK;
 }
 
+static slimelm_status read_target(const slm_encoder *encoder, const slimelm_table *table,
+                                  size_t column, slm_rows rows, double *raw, slm_ctx *ctx)
+{
+    switch (encoder->task) {
+    case SLM_TASK_CLASSIFICATION:
+        return read_labels(table, column, rows, encoder->classes, encoder->class_count, raw, 1,
+                           ctx);
+    case SLM_TASK_ANOMALY:
+        return slm_read_anomalies(table, column, rows, encoder->normal, raw, ctx);
+    case SLM_TASK_MULTILABEL:
+        return slm_read_yes_or_no(table, column, rows, raw, encoder->target_count, ctx);
+    default:
+        return read_numbers(table, column, rows, raw, encoder->target_count, ctx);
+    }
+}
+
+slimelm_status slm_read_anomalies(const slimelm_table *table, size_t column, slm_rows rows,
+                                  const char *normal, double *out, slm_ctx *ctx)
+{
+    SLM_TRY(read_labels(table, column, rows, (char *const *)&normal, 1, out, 1, ctx));
+    for (size_t i = 0; i < rows.count; i++)
+        out[i] = fabs(out[i]); /* any other label's index is -1 */
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_read_yes_or_no(const slimelm_table *table, size_t column, slm_rows rows,
+                                  double *out, size_t stride, slm_ctx *ctx)
+{
+    SLM_TRY(read_numbers(table, column, rows, out, stride, ctx));
+    for (size_t i = 0; i < rows.count; i++) {
+        double value = out[i * stride];
+        char where[256];
+        if (value != 0 && value != 1 && !isnan(value))
+            return slm_fail(
+                ctx, SLIMELM_EDATA,
+                "%s: the target '%s' is %g, and a multilabel target is 0 or 1, or yes or no",
+                slm_table_where(table, slm_row(rows, i), where), slm_column_name(table, column),
+                value);
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
                                 slm_rows rows, double *raw, slm_ctx *ctx)
 {
-    for (size_t t = 0, count = encoder->target_count, column; t < count; t++) {
+    for (size_t t = 0, column; t < encoder->target_count; t++) {
         const slm_target *target = &encoder->targets[t];
         SLM_TRY(slm_match_column(encoder, table, target->name, target->column, &column, ctx));
-        if (encoder->task == SLM_TASK_CLASSIFICATION)
-            SLM_TRY(read_labels(table, column, rows, encoder->classes, encoder->class_count, raw, 1,
-                                ctx));
-        else
-            SLM_TRY(read_numbers(table, column, rows, raw + t, count, ctx));
+        SLM_TRY(read_target(encoder, table, column, rows, raw + t, ctx));
     }
     return SLIMELM_OK;
 }

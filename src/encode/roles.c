@@ -82,7 +82,11 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     SLM_TRY(mark(j, "ignore", o->ignore, SLM_ROLE_IGNORE, NULL, 0, &count, ctx));
     SLM_TRY(mark(j, "use", o->use, SLM_ROLE_USE, NULL, 0, &count, ctx));
     SLM_TRY(mark(j, "categorical", o->categorical, SLM_ROLE_CATEGORICAL, NULL, 0, &count, ctx));
-    if (r->target_count)
+    /* A LIBSVM file's label is never an input. */
+    if (o->task == SLM_TASK_ANOMALY && !r->target_count && !o->normal &&
+        slm_table_index_base(j->table) >= 0)
+        j->marks[0] |= SLM_ROLE_IGNORE;
+    if (r->target_count || (o->task == SLM_TASK_ANOMALY && !o->normal))
         return SLIMELM_OK;
     /* The last column that has no other role; in a LIBSVM file, the label. */
     size_t last = slm_table_index_base(j->table) < 0 ? columns : 1;
@@ -107,13 +111,15 @@ static bool has_labels(const job *j)
     size_t column = j->roles->targets[0];
     slm_content content = slm_column_content(j->table, column);
     if (j->options->task != SLM_TASK_GUESS)
-        return j->options->task == SLM_TASK_CLASSIFICATION;
+        return j->options->task == SLM_TASK_CLASSIFICATION || j->options->task == SLM_TASK_ANOMALY;
     return j->roles->target_count == 1 && (content == SLM_WORDS || content == SLM_TRUTHS ||
                                            (j->marks[column] & SLM_ROLE_CATEGORICAL));
 }
 
 static slimelm_status read_target(const job *j, size_t k, slm_rows rows, double *out, slm_ctx *ctx)
 {
+    if (j->options->task == SLM_TASK_MULTILABEL)
+        return slm_read_yes_or_no(j->table, j->roles->targets[k], rows, out, 1, ctx);
     slimelm_status status = slm_column_numbers(j->table, j->roles->targets[k], rows, out, 1, ctx);
     if (status != SLIMELM_EDATA || !ctx->err || slm_table_is_plain(j->table))
         return status;
@@ -128,7 +134,7 @@ static slimelm_status read_target(const job *j, size_t k, slm_rows rows, double 
 static slimelm_status find_unlabelled(job *j, double *values, bool *skip, slm_ctx *ctx)
 {
     slm_rows all = slm_all_rows(j->table);
-    if (has_labels(j)) {
+    if (j->roles->target_count && has_labels(j)) {
         slm_levels levels;
         SLM_TRY(slm_column_levels(j->table, j->roles->targets[0], all, &j->scratch, &levels, ctx));
         for (size_t i = 0; i < all.count; i++)
@@ -224,29 +230,85 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
     return slm_note_spellings(j->table, r->targets[0], &levels, r->rows.count, ctx);
 }
 
+/* Narrows the rows to those labelled --normal. */
+static slimelm_status keep_normal_rows(job *j, double *values, slm_ctx *ctx)
+{
+    slm_roles *r = j->roles;
+    const char *normal = j->options->normal;
+    bool *other;
+    SLM_NEW(ctx, &j->scratch, other, r->rows.count);
+    SLM_TRY(slm_read_anomalies(j->table, r->targets[0], r->rows, normal, values, ctx));
+    for (size_t i = 0; i < r->rows.count; i++)
+        other[i] = values[i] != 0;
+    SLM_TRY(slm_weighed_rows(j->table, r->rows, other, SLM_NO_COLUMN, &r->memory, &r->rows, ctx));
+    if (!r->rows.count)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s: no row has '%.60s' in the column '%s'; see --normal",
+                        slm_table_name(j->table), normal, target_name(j, 0));
+    SLM_COPY(ctx, &r->memory, r->normal, normal, strlen(normal) + 1);
+    return SLIMELM_OK;
+}
+
+static slimelm_status check_targets(const job *j, slm_ctx *ctx)
+{
+    const slimelm_options *o = j->options;
+    size_t count = j->roles->target_count;
+    if (o->normal && o->task != SLM_TASK_ANOMALY)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--normal is for --task anomaly");
+    if (o->normal && !slm_is_utf8(o->normal))
+        return slm_fail(ctx, SLIMELM_EINVAL, "--normal takes UTF-8 text");
+    if (o->task == SLM_TASK_ANOMALY && count && !o->normal)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "with --target, --task anomaly needs --normal LABEL, the label of the rows "
+                        "to learn from");
+    if ((o->task == SLM_TASK_CLASSIFICATION || o->task == SLM_TASK_ANOMALY) && count > 1)
+        return slm_fail(ctx, SLIMELM_EINVAL, "%s takes one --target, not %zu",
+                        o->task == SLM_TASK_ANOMALY ? "--task anomaly" : "classification", count);
+    return SLIMELM_OK;
+}
+
+static slimelm_status guess_task(job *j, double *values, slm_ctx *ctx)
+{
+    slm_roles *r = j->roles;
+    r->task = has_labels(j) ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
+    if (r->task == SLM_TASK_CLASSIFICATION)
+        return SLIMELM_OK;
+    bool yes_or_no = true;
+    for (size_t k = 0; yes_or_no && k < r->target_count; k++) {
+        SLM_TRY(read_target(j, k, r->rows, values, ctx));
+        for (size_t i = 0; i < r->rows.count; i++)
+            yes_or_no &= values[i] == 0 || values[i] == 1;
+    }
+    if (r->target_count == 1 && are_few_whole_numbers(values, r->rows.count))
+        r->task = SLM_TASK_CLASSIFICATION;
+    else if (yes_or_no)
+        slm_note(ctx, "the targets are all 0 or 1, and are taken as a regression; for the "
+                      "probability of each, give --task multilabel");
+    return SLIMELM_OK;
+}
+
 static slimelm_status assign(job *j, slm_ctx *ctx)
 {
     slm_roles *r = j->roles;
     if (!slimelm_table_rows(j->table))
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no rows", slm_table_name(j->table));
     SLM_TRY(mark_columns(j, ctx));
-    if (j->options->task == SLM_TASK_CLASSIFICATION && r->target_count > 1)
-        return slm_fail(ctx, SLIMELM_EINVAL, "classification takes one --target, not %zu",
-                        r->target_count);
+    SLM_TRY(check_targets(j, ctx));
     double *values;
     SLM_NEW(ctx, &j->scratch, values, slimelm_table_rows(j->table));
     SLM_TRY(choose_rows(j, values, ctx));
-    bool classes = has_labels(j);
-    if (!classes && j->options->task == SLM_TASK_GUESS && r->target_count == 1) {
-        SLM_TRY(read_target(j, 0, r->rows, values, ctx));
-        classes = are_few_whole_numbers(values, r->rows.count);
-    }
-    r->task = classes ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
-    if (classes)
+    r->task = j->options->task;
+    if (r->task == SLM_TASK_GUESS)
+        SLM_TRY(guess_task(j, values, ctx));
+    if (r->task == SLM_TASK_CLASSIFICATION)
         SLM_TRY(list_classes(j, ctx));
-    bool keep_constants = j->first_batch || j->options->scale == SLM_SCALE_NONE;
+    if (j->options->normal)
+        SLM_TRY(keep_normal_rows(j, values, ctx));
+    /* An input that never moves in normal rows is the plainest sign of an anomaly when it does. */
+    bool keep_constants =
+        j->first_batch || j->options->scale == SLM_SCALE_NONE || r->task == SLM_TASK_ANOMALY;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
-    return slm_warn_of_leaks(j->table, r, ctx);
+    return r->task == SLM_TASK_ANOMALY ? SLIMELM_OK : slm_warn_of_leaks(j->table, r, ctx);
 }
 
 static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_options *options,

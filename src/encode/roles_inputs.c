@@ -222,9 +222,10 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
         weakest = v < weakest ? v : weakest;
     }
     if (weakest == VERDICTS)
-        return slm_fail(ctx, SLIMELM_EDATA,
-                        "%s has no column to learn from besides the target '%.80s'%s",
-                        slm_table_name(table), slm_column_name(table, roles->targets[0]),
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no column to learn from%s%.80s%s%s",
+                        slm_table_name(table), roles->target_count ? " besides the target '" : "",
+                        roles->target_count ? slm_column_name(table, roles->targets[0]) : "",
+                        roles->target_count ? "'" : "",
                         columns == 1 && !slm_table_is_plain(table) ? "; see --delimiter" : "");
     for (verdict why = weakest + 1; why < VERDICTS; why++)
         SLM_TRY(note_left_out(table, verdicts, why, ctx));

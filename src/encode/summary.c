@@ -45,6 +45,8 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
         outline->targets[t] = (slm_target){.column = roles->targets[t], .scale = 1};
         SLM_COPY(ctx, memory, outline->targets[t].name, name, strlen(name) + 1);
     }
+    if (roles->normal)
+        SLM_COPY(ctx, memory, outline->normal, roles->normal, strlen(roles->normal) + 1);
     return slm_copy_labels(roles->classes, roles->class_count, memory, &outline->classes, ctx);
 }
 
@@ -129,8 +131,9 @@ double slm_tally_of(const slm_column_summary *column, const char *label)
 
 static bool is_tallied(const slm_encoder *outline, size_t index)
 {
-    return index < outline->input_count ? outline->inputs[index].kind == SLM_INPUT_CATEGORY
-                                        : outline->task == SLM_TASK_CLASSIFICATION;
+    return index < outline->input_count
+               ? outline->inputs[index].kind == SLM_INPUT_CATEGORY
+               : outline->task == SLM_TASK_CLASSIFICATION || outline->normal;
 }
 
 static slimelm_status tally(slm_summary *summary, size_t index, const slimelm_table *table,

@@ -16,7 +16,12 @@ typedef struct {
     const struct slm_method *method;
 } slm_problem;
 
-enum { SLM_CLASSIFIES = 1U << SLM_TASK_CLASSIFICATION, SLM_REGRESSES = 1U << SLM_TASK_REGRESSION };
+enum {
+    SLM_CLASSIFIES = 1U << SLM_TASK_CLASSIFICATION,
+    SLM_REGRESSES = 1U << SLM_TASK_REGRESSION,
+    SLM_MULTILABELS = 1U << SLM_TASK_MULTILABEL,
+    SLM_DETECTS = 1U << SLM_TASK_ANOMALY
+};
 
 /* The options that shape a drawn pool. */
 #define SLM_POOL_OPTIONS                                                                           \

@@ -74,7 +74,7 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_json_set(&root, "classes", slm_json_strings(encoder->classes, encoder->class_count));
     slm_json_set(&root, "nodes", slm_json_count(model->layer.nodes));
     slm_json_set(&root, "numbers", slm_json_count(slm_model_numbers(model)));
-    slm_json_set(&root, "head", json_string(slm_head_names[model->head.kind]));
+    slm_json_set(&root, "head", json_string(slm_head_types[model->head.kind].name));
     slm_json_set(&root, "node_kinds", count_kinds(&model->layer));
     slm_add_training_facts(&root, model);
     slm_json_set(&root, "importance", describe_importance(encoder));

@@ -8,8 +8,7 @@
 #define SLM_MODEL_FORMAT "slimelm-model"
 enum { SLM_MODEL_VERSION = 2 };
 
-extern const char *const slm_head_names[3], *const slm_decimal_names[2],
-                                                *const slm_date_order_names[2];
+extern const char *const slm_decimal_names[2], *const slm_date_order_names[2];
 
 /* These return NULL if there is no memory. */
 json_t *slm_encoder_to_json(const slm_encoder *encoder);

@@ -27,12 +27,13 @@ slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_la
 static slimelm_status load_head(const json_t *object, slimelm_model *model, slm_ctx *ctx)
 {
     slm_head *head = &model->head;
-    size_t kind = slm_word_index(json_object_get(object, "kind"), slm_head_names, 3);
-    size_t classes = model->encoder.class_count;
-    if (kind == 3 ||
-        (kind == SLM_HEAD_LINEAR ? classes != 0 : classes < 1u + (kind == SLM_HEAD_PAIRWISE)))
+    const char *name = json_string_value(json_object_get(object, "kind"));
+    while (head->kind < SLM_HEAD_KINDS &&
+           !(name && strcmp(name, slm_head_types[head->kind].name) == 0))
+        head->kind++;
+    if (head->kind == SLM_HEAD_KINDS || slm_head_types[head->kind].task != model->encoder.task ||
+        (head->kind == SLM_HEAD_PAIRWISE && model->encoder.class_count < 2))
         return slm_damaged(ctx, "head");
-    head->kind = (slm_head_kind)kind;
     head->scores = slm_head_scores(head->kind, slm_encoder_outputs(&model->encoder));
     SLM_TRY(slm_load_array(object, "weights", head->scores * model->layer.nodes, &model->memory,
                            &head->weights, ctx));

@@ -128,7 +128,11 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
         return slm_damaged(ctx, "classes");
     if (!json_is_boolean(named))
         return slm_damaged(ctx, "named");
-    if (out->target_count == 0 || (out->task == SLM_TASK_CLASSIFICATION && out->target_count != 1))
+    if (task == SLM_TASK_ANOMALY && json_object_get(object, "normal"))
+        SLM_TRY(slm_load_string(object, "normal", &out->memory, &out->normal, ctx));
+    if (task == SLM_TASK_ANOMALY          ? out->target_count != (out->normal != NULL)
+        : task == SLM_TASK_CLASSIFICATION ? out->target_count != 1
+                                          : out->target_count == 0)
         return slm_damaged(ctx, "targets");
     out->named = json_is_true(named);
     out->index_base = -1;

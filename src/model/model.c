@@ -87,11 +87,20 @@ slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, sl
     return SLIMELM_OK;
 }
 
+const slm_head_type slm_head_types[SLM_HEAD_KINDS] = {
+    [SLM_HEAD_LINEAR] = {"linear", SLM_TASK_REGRESSION},
+    [SLM_HEAD_SOFTMAX] = {"softmax", SLM_TASK_CLASSIFICATION},
+    [SLM_HEAD_PAIRWISE] = {"pairwise", SLM_TASK_CLASSIFICATION},
+    [SLM_HEAD_SIGMOIDS] = {"sigmoids", SLM_TASK_MULTILABEL},
+    [SLM_HEAD_SCORE] = {"score", SLM_TASK_ANOMALY},
+};
+
 size_t slm_head_scores(slm_head_kind head, size_t outputs)
 {
-    return head == SLM_HEAD_LINEAR    ? outputs
-           : head == SLM_HEAD_SOFTMAX ? outputs - 1
-                                      : outputs * (outputs - 1) / 2;
+    return head == SLM_HEAD_SCORE      ? 0
+           : head == SLM_HEAD_SOFTMAX  ? outputs - 1
+           : head == SLM_HEAD_PAIRWISE ? outputs * (outputs - 1) / 2
+                                       : outputs;
 }
 
 slimelm_status slm_model_set_nodes(slimelm_model *model, const slm_layer *pool, const size_t *index,
@@ -161,6 +170,8 @@ const char *slimelm_model_output_name(const slimelm_model *model, size_t output)
     const slm_encoder *encoder = &model->encoder;
     if (output >= slm_encoder_outputs(encoder))
         return NULL;
+    if (encoder->task == SLM_TASK_ANOMALY)
+        return "score";
     return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->classes[output]
                                                     : encoder->targets[output].name;
 }

@@ -10,11 +10,22 @@
 
 /* A head turns node outputs h into scores s = weights h + bias, and scores into outputs. */
 typedef enum {
-    SLM_HEAD_LINEAR,  /* a score for each target */
-    SLM_HEAD_SOFTMAX, /* K - 1 scores, for classes 1 to K - 1; class 0 scores zero */
-    SLM_HEAD_PAIRWISE /* a score for each pair (0,1), (0,2), ... (K-2,K-1): the log odds of its
+    SLM_HEAD_LINEAR,   /* a score for each target */
+    SLM_HEAD_SOFTMAX,  /* K - 1 scores, for classes 1 to K - 1; class 0 scores zero */
+    SLM_HEAD_PAIRWISE, /* a score for each pair (0,1), (0,2), ... (K-2,K-1): the log odds of its
                          first class. See model/coupling.h */
+    SLM_HEAD_SIGMOIDS, /* a score for each label: its log odds */
+    SLM_HEAD_SCORE,    /* no weights: the answer is the guard's score, against its threshold */
+    SLM_HEAD_KINDS
 } slm_head_kind;
+
+/* The name of each kind in the model file, and the task that it answers. */
+typedef struct {
+    const char *name;
+    slm_task task;
+} slm_head_type;
+
+extern const slm_head_type slm_head_types[SLM_HEAD_KINDS];
 
 /* A weight or bias of exactly 0 is pruned: it is not counted, and need not be stored. */
 typedef struct {

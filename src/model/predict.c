@@ -86,9 +86,11 @@ static void apply_head(const request *r, const double *h, size_t rows, double *w
         for (size_t i = 0; i < rows; i++)
             slm_couple(scores + i, rows, outputs, rest, out + i * outputs);
     } else {
+        if (head->kind == SLM_HEAD_SIGMOIDS)
+            slm_kernels()->sigmoid(scores, outputs * rows);
+        bool scaled = head->kind == SLM_HEAD_LINEAR && r->source != FEATURES;
         for (size_t t = 0; t < outputs; t++) {
-            slm_target target =
-                r->source == FEATURES ? (slm_target){.scale = 1} : model->encoder.targets[t];
+            slm_target target = scaled ? model->encoder.targets[t] : (slm_target){.scale = 1};
             for (size_t i = 0; i < rows; i++)
                 out[i * outputs + t] = target.offset + target.scale * scores[t * rows + i];
         }

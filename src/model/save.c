@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const slm_head_names[3] = {"linear", "softmax", "pairwise"};
 const char *const slm_decimal_names[2] = {"point", "comma"};
 const char *const slm_date_order_names[2] = {"day-first", "month-first"};
 
@@ -65,6 +64,8 @@ json_t *slm_encoder_to_json(const slm_encoder *encoder)
     slm_json_set(&object, "inputs", inputs);
     slm_json_set(&object, "targets", targets);
     slm_json_set(&object, "task", json_string(slm_task_names[encoder->task]));
+    if (encoder->normal)
+        slm_json_set(&object, "normal", json_string(encoder->normal));
     slm_json_set(&object, "classes", slm_json_strings(encoder->classes, encoder->class_count));
     return object;
 }
@@ -114,7 +115,7 @@ void slm_add_training_facts(json_t **object, const slimelm_model *model)
 
 static json_t *head_to_json(const slm_head *head, size_t nodes)
 {
-    json_t *object = json_pack("{ss}", "kind", slm_head_names[head->kind]);
+    json_t *object = json_pack("{ss}", "kind", slm_head_types[head->kind].name);
     slm_json_set(&object, "weights", slm_store_array(head->weights, head->scores * nodes));
     slm_json_set(&object, "bias", slm_store_array(head->bias, head->scores));
     return object;
