@@ -1,8 +1,10 @@
 """What the three estimators share: training, the fitted model, saving and export."""
 
 import ctypes
+import hashlib
 import json
 import os
+import pickle
 import sys
 import tempfile
 import time
@@ -51,6 +53,10 @@ class Estimator(Parameters):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
+
+    def __dask_tokenize__(self) -> object:
+        """Dask would name a dataclass's tasks by its parameters, whatever it was fitted to."""
+        return type(self).__name__, hashlib.sha256(pickle.dumps(vars(self))).hexdigest()
 
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains on an array, sparse matrix or frame. A row of weight w counts as w rows."""

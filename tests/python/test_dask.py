@@ -214,3 +214,17 @@ def test_what_cannot_be_done_is_refused(arrays):
         slimelm.dask.predict(model, parts)
     with pytest.raises(TypeError, match=r"slimelm\.dask"):
         model.fit(parts, labels)
+
+
+@pytest.mark.parametrize("split", [lambda x: da.from_array(x, (100, 4)), dd.from_array])
+def test_models_with_equal_parameters_keep_their_own_tasks(split, arrays):
+    x, y, _ = arrays
+    # Python's labels differ in the third, and the library's model does not.
+    models = [SlimELMClassifier("relm", nodes=9).fit(x, t) for t in (y, 2 - y, y.astype(str))]
+    assert len({dask.base.tokenize(model) for model in models}) == 3
+    for lazy in (
+        [slimelm.dask.predict(model, split(x)) for model in models],
+        [dask.delayed(model.predict, pure=True)(x) for model in models],
+    ):
+        for answer, model in zip(dask.compute(*lazy, scheduler="sync"), models, strict=True):
+            assert list(answer) == list(model.predict(x))
