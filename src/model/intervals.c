@@ -1,115 +1,118 @@
-/* Prediction intervals: from a Gaussian posterior, or from quantiles of out-of-sample residuals. */
-#include "model/predict.h"
-#include "simd/kernels.h"
+#include "model/intervals.h"
 
-#include <stdlib.h>
+#include "core/store.h"
 
 typedef struct {
-    double size, weight;
-} residual;
+    const char *key;
+    double **values;
+    size_t count;
+    bool positive, squared;
+} array;
 
-static int by_size(const void *a, const void *b)
+enum { ARRAYS = 7 };
+
+typedef struct {
+    array of[ARRAYS];
+} arrays;
+
+static arrays list_arrays(slm_intervals *in, size_t targets, size_t nodes)
 {
-    double x = ((const residual *)a)->size, y = ((const residual *)b)->size;
-    return (x > y) - (x < y);
+    return (arrays){
+        {{"noise", &in->noise, targets, true, true},
+         {"covariance", &in->covariance, targets * (nodes + 1) * (nodes + 1), false, true},
+         {"quantiles", &in->quantiles, targets * SLM_QUANTILES, true, false},
+         {"knots", &in->at, targets * in->knots, false, false},
+         {"spread", &in->spread, targets * in->knots, true, false},
+         {"gain", &in->gain, targets * (nodes + 1), false, false},
+         {"floor", &in->floor, targets, false, true}}};
 }
 
-slimelm_status slm_model_set_residuals(slimelm_model *model, const double *residuals,
-                                       const double *weight, size_t rows, slm_ctx *ctx)
+double slm_between_knots(const double *at, const double *value, size_t knots, double x)
 {
-    size_t targets = model->encoder.target_count;
-    SLM_ARENA(scratch);
-    residual *sorted;
-    double *quantiles;
-    SLM_NEW(ctx, &scratch, sorted, rows);
-    SLM_NEW(ctx, &model->memory, quantiles, targets * SLM_QUANTILES);
-    model->intervals = (slm_intervals){.quantiles = quantiles};
-    for (size_t t = 0; rows && t < targets; t++) {
-        double total = 0;
-        for (size_t i = 0; i < rows; i++) {
-            double size = fabs(residuals[i * targets + t]);
-            sorted[i] = (residual){fmin(size, SLM_WEIGHT_LIMIT), weight ? weight[i] : 1};
-            total += sorted[i].weight;
-        }
-        qsort(sorted, rows, sizeof *sorted, by_size);
-        /* A new row is one more among them, as in split conformal prediction. */
-        total += fmin(1, total / (double)rows);
-        double below = sorted[0].weight;
-        for (size_t q = 0, i = 0; q < SLM_QUANTILES; q++) {
-            while (i + 1 < rows && below < total * (double)(q + 1) / SLM_QUANTILES * (1 - 1e-12))
-                below += sorted[++i].weight;
-            quantiles[t * SLM_QUANTILES + q] = sorted[i].size;
-        }
-    }
+    size_t k = 0;
+    while (k < knots && at[k] < x)
+        k++;
+    if (k == 0 || k == knots)
+        return value[k ? k - 1 : 0];
+    return value[k - 1] + (x - at[k - 1]) / (at[k] - at[k - 1]) * (value[k] - value[k - 1]);
+}
+
+slimelm_status slm_intervals_own(slm_intervals *intervals, size_t targets, size_t nodes,
+                                 slm_arena *arena, slm_ctx *ctx)
+{
+    arrays all = list_arrays(intervals, targets, nodes);
+    for (const array *a = all.of; a < all.of + ARRAYS; a++)
+        if (*a->values)
+            SLM_COPY(ctx, arena, *a->values, *a->values, a->count);
     return SLIMELM_OK;
 }
 
-static double residual_quantile(const double *quantiles, double level)
+/* Packs a row of nodes + 1 numbers, which always keeps its last, and returns its new end. */
+static double *keep_row(const double *from, size_t nodes, const bool *keep, double *to)
 {
-    double place = level * SLM_QUANTILES;
-    size_t above = slm_min((size_t)place, SLM_QUANTILES - 1);
-    double low = above ? quantiles[above - 1] : 0;
-    return low + (place - (double)above) * (quantiles[above] - low);
+    for (size_t j = 0; j <= nodes; j++)
+        if (j == nodes || keep[j])
+            *to++ = from[j];
+    return to;
 }
 
-/* The z with P(|Z| < z) = level for a standard normal Z, by bisection. */
-static double normal_quantile(double level)
+void slm_intervals_keep(slm_intervals *intervals, size_t targets, size_t nodes, const bool *keep)
 {
-    double low = 0, high = 10;
-    for (int step = 0; step < 60; step++) {
-        double middle = (low + high) / 2;
-        *(erfc(middle / M_SQRT2) > 1 - level ? &low : &high) = middle;
-    }
-    return low;
+    size_t side = nodes + 1;
+    double *to = intervals->covariance;
+    for (size_t row = 0; to && row < targets * side; row++)
+        if (row % side == nodes || keep[row % side])
+            to = keep_row(intervals->covariance + row * side, nodes, keep, to);
+    to = intervals->gain;
+    for (size_t t = 0; to && t < targets; t++)
+        to = keep_row(intervals->gain + t * side, nodes, keep, to);
 }
 
-/* [h 1]' covariance [h 1] */
-static double posterior_variance(const double *covariance, const double *h, size_t nodes)
+bool slm_intervals_are_sound(const slm_intervals *intervals, size_t targets, size_t nodes,
+                             double most)
 {
-    double variance = 0;
-    for (size_t j = 0; j <= nodes; j++) {
-        const double *row = covariance + j * (nodes + 1);
-        variance += (j < nodes ? h[j] : 1) * (slm_kernels()->dot(row, h, nodes) + row[nodes]);
+    slm_intervals view = *intervals;
+    arrays all = list_arrays(&view, targets, nodes);
+    for (const array *a = all.of; a < all.of + ARRAYS; a++) {
+        double high = a->squared ? most * most : most, low = a->positive ? 0 : -high;
+        for (size_t i = 0; *a->values && i < a->count; i++)
+            if (!((*a->values)[i] >= low && (*a->values)[i] <= high))
+                return false;
     }
-    return fmax(variance, 0);
+    for (size_t i = 0; i < targets * view.knots; i++)
+        if (i % view.knots && view.at[i] < view.at[i - 1])
+            return false;
+    return true;
 }
 
-slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
-                                    slm_rows rows, double level, double *lower, double *upper,
-                                    slm_ctx *ctx)
+json_t *slm_intervals_to_json(const slm_intervals *intervals, size_t targets, size_t nodes)
 {
-    const slm_intervals *intervals = &model->intervals;
-    if (model->encoder.task == SLM_TASK_CLASSIFICATION)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "intervals are for regression; a classifier gives probabilities");
-    if (!(level > 0 && level < 1))
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "the interval's level must lie between 0 and 1, such as 0.9, not %g",
-                        level);
-    if (!intervals->noise && !intervals->quantiles)
-        return slm_fail(ctx, SLIMELM_EINVAL, "this model holds nothing to make intervals from");
+    slm_intervals view = *intervals;
+    arrays all = list_arrays(&view, targets, nodes);
+    json_t *object = json_object();
+    if (view.knots)
+        slm_json_set(&object, "knot_count", slm_json_count(view.knots));
+    for (const array *a = all.of; a < all.of + ARRAYS; a++)
+        if (*a->values)
+            slm_json_set(&object, a->key, slm_store_array(*a->values, a->count));
+    return object;
+}
 
-    size_t targets = model->encoder.target_count, nodes = model->layer.nodes;
-    SLM_ARENA(scratch);
-    double *raw, *h, z = normal_quantile(level);
-    SLM_NEW(ctx, &scratch, h, nodes);
-    SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
-    SLM_TRY(slm_predict_raw(model, raw, rows.count, lower, ctx));
-    for (size_t i = 0; i < rows.count; i++) {
-        if (intervals->noise)
-            SLM_TRY(slm_node_outputs(model, raw + i * model->encoder.input_count, 1, h, ctx));
-        for (size_t t = 0; t < targets; t++) {
-            double half;
-            if (intervals->noise) {
-                const double *covariance = intervals->covariance + t * (nodes + 1) * (nodes + 1);
-                half = z * sqrt(intervals->noise[t] + posterior_variance(covariance, h, nodes));
-            } else {
-                half = residual_quantile(intervals->quantiles + t * SLM_QUANTILES, level);
-            }
-            half *= model->encoder.targets[t].scale;
-            upper[i * targets + t] = lower[i * targets + t] + half;
-            lower[i * targets + t] -= half;
-        }
-    }
-    return SLIMELM_OK;
+slimelm_status slm_intervals_from_json(const json_t *object, size_t targets, size_t nodes,
+                                       slm_arena *arena, slm_intervals *out, slm_ctx *ctx)
+{
+    *out = (slm_intervals){0};
+    if (json_object_get(object, "knot_count"))
+        SLM_TRY(slm_load_count(object, "knot_count", SLM_MOST_KNOTS, &out->knots, ctx));
+    arrays all = list_arrays(out, targets, nodes);
+    for (const array *a = all.of; a < all.of + ARRAYS; a++)
+        if (json_object_get(object, a->key))
+            SLM_TRY(slm_load_array(object, a->key, a->count, arena, a->values, ctx));
+    if (!out->noise == !out->quantiles)
+        return slm_damaged(ctx, "quantiles");
+    if (!out->noise != !out->covariance)
+        return slm_damaged(ctx, "covariance");
+    if (!out->knots != !out->at || !out->knots != !out->spread)
+        return slm_damaged(ctx, "knots");
+    return out->noise && (out->knots || out->gain) ? slm_damaged(ctx, "intervals") : SLIMELM_OK;
 }

@@ -1,7 +1,7 @@
 /* The report's scores, and where the errors lie. */
 #include "report/report.h"
 
-#include "model/predict.h"
+#include "model/intervals_predict.h"
 
 #include <stdio.h>
 

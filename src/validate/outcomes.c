@@ -2,6 +2,8 @@
 
 #include "core/options.h"
 #include "encode/rows.h"
+#include "model/decision.h"
+#include "model/intervals_predict.h"
 #include "model/predict.h"
 
 void slm_outcomes_free(slm_outcomes *outcomes)
@@ -25,6 +27,7 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
     const slm_encoder *encoder = &model->encoder;
     size_t targets = out->targets = encoder->target_count;
     out->classes = encoder->class_count;
+    out->decision = slm_decision_factors(model);
     out->outputs = slm_encoder_outputs(encoder);
     SLM_TRY(slm_usable_rows(encoder, table, rows, weights, &out->memory, &rows, ctx));
     out->rows = rows.count;
@@ -64,7 +67,7 @@ slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_t
         SLM_TRY(slm_column_lookup(table, "weights", ctx->call->options->weights, &weights, ctx));
     SLM_TRY(slm_outcomes_gather(model, table, slm_all_rows(table), weights, out, ctx));
     note_unscored(out, table, ctx);
-    if (out->classes || level == 0 || !(model->intervals.noise || model->intervals.quantiles))
+    if (out->classes || level == 0 || !slm_has_intervals(&model->intervals))
         return SLIMELM_OK;
     out->level = level;
     SLM_NEW(ctx, &out->memory, out->lower, out->rows * out->targets);
@@ -77,7 +80,7 @@ slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_t
 
 size_t slm_predicted_class(const slm_outcomes *o, size_t row)
 {
-    return slm_best_class(o->predicted + row * o->classes, o->classes);
+    return slm_weighted_best(o->decision, o->predicted + row * o->classes, o->classes);
 }
 
 double slm_true_probability(const slm_outcomes *o, size_t row)
@@ -99,6 +102,24 @@ double slm_accuracy(const slm_outcomes *o)
     for (size_t i = 0; i < o->rows; i++)
         sum += (double)slm_predicted_class(o, i) == o->truth[i] ? o->weight[i] : 0;
     return sum / slm_outcomes_weight(o);
+}
+
+void slm_class_scores(const slm_outcomes *o, slm_class_score *scores)
+{
+    for (size_t c = 0; c < o->classes; c++)
+        scores[c] = (slm_class_score){0};
+    /* At first `recall` sums the rows that are right, and `precision` all that are predicted. */
+    for (size_t i = 0; i < o->rows; i++) {
+        size_t c = slm_predicted_class(o, i);
+        if (o->truth[i] >= 0)
+            scores[(size_t)o->truth[i]].rows += o->weight[i];
+        scores[c].recall += o->truth[i] == (double)c ? o->weight[i] : 0;
+        scores[c].precision += o->weight[i];
+        scores[c].confidence += o->weight[i] * o->predicted[i * o->classes + c];
+    }
+    for (slm_class_score *s = scores; s < scores + o->classes; s++)
+        *s = (slm_class_score){s->rows, s->recall / s->rows, s->recall / s->precision,
+                               s->confidence / s->precision};
 }
 
 double slm_log_loss(const slm_outcomes *o)

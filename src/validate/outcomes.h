@@ -16,7 +16,8 @@ typedef struct {
     double *truth;     /* rows x targets; a class is its index, or -1 if the model never saw it */
     double *predicted; /* rows x outputs */
     double *weight;    /* for each row; never NULL */
-    double level;      /* of the intervals, or 0 */
+    const double *decision; /* the factors of the rule, which is borrowed, or NULL */
+    double level;           /* of the intervals, or 0 */
     double *lower, *upper;
 } slm_outcomes;
 
@@ -40,6 +41,9 @@ double slm_outcomes_weight(const slm_outcomes *outcomes);
 double slm_accuracy(const slm_outcomes *outcomes);
 double slm_log_loss(const slm_outcomes *outcomes);
 double slm_squared_error(const slm_outcomes *outcomes, size_t target);
+
+/* Fills in each class's score. */
+void slm_class_scores(const slm_outcomes *outcomes, slm_class_score *scores);
 
 /* The weighted mean and variance of a target's true values. */
 double slm_truth_variance(const slm_outcomes *outcomes, size_t target, double *mean);

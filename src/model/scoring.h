@@ -1,0 +1,45 @@
+/* How a model's stated score was obtained, and what it says of each class. */
+#ifndef SLM_MODEL_SCORING_H
+#define SLM_MODEL_SCORING_H
+
+#include "core/json.h"
+#include "encode/encoder.h"
+
+/* The rows that were scored. A model file of format 1 does not say. */
+typedef enum {
+    SLM_SCORED_UNKNOWN,
+    SLM_SCORED_ON_ROWS,
+    SLM_SCORED_ON_GROUPS,
+    SLM_SCORED_ON_RECORDINGS,
+    SLM_SCORED_ON_BLOCKS,
+    SLM_SCORED_ON_LATER_ROWS,
+    SLM_SCORED_ON_TABLE,
+    SLM_SCORED_KINDS
+} slm_scored_on;
+
+/* The first is a total weight, and the others are shares, or NAN if they are shares of nothing. */
+typedef struct {
+    double rows, recall, precision;
+    double confidence; /* the mean probability given to the class, where it is predicted */
+} slm_class_score;
+
+/* Zero is empty. The model owns the arrays, and either may be NULL. */
+typedef struct {
+    slm_scored_on on;
+    char *name;                /* of the column of groups, or of the table's file */
+    slm_class_score *by_class; /* for each class */
+} slm_scoring;
+
+/* Such as "held-out groups of", which the name, if there is one, follows. NULL if unknown. */
+const char *slm_scoring_phrase(const slm_scoring *scoring);
+
+/* Replaces each array by a copy in `arena`. */
+slimelm_status slm_scoring_own(slm_scoring *scoring, size_t classes, slm_arena *arena,
+                               slm_ctx *ctx);
+
+/* These add to, and read from, the object that holds the stated score. */
+void slm_scoring_to_json(json_t **object, const slm_scoring *scoring, const slm_encoder *encoder);
+slimelm_status slm_scoring_from_json(const json_t *object, const slm_encoder *encoder,
+                                     slm_arena *arena, slm_scoring *out, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,398 @@
+/* Normalised conformal intervals (Papadopoulos, Gammerman and Vovk 2008). Each residual is divided
+ * by the spread to expect at its row, and the quantiles of those ratios set the width.
+ *
+ * The spread has two factors, and each is kept only if it lowers the pinball loss of the residuals'
+ * 90% point. One is piecewise linear in the prediction. The other is a ridge regression on the
+ * nodes' outputs, for noise that depends on an input in some other way. */
+#include "validate/spread.h"
+
+#include "linalg/blas.h"
+#include "simd/kernels.h"
+#include "validate/split.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The level that the shape is fitted for; other levels scale it. */
+#define LEVEL 0.9
+/* Under normal noise a needless knot lowers the loss by 1.7 rows' worth, times a chi-squared
+ * variable. Four of them pass this price each about once in a hundred. */
+#define KNOT_PRICE 5.5
+/* The share of the loss that the nodes must save, as they cost a device a weight each. */
+#define GAIN_PRICE 0.015
+
+enum {
+    ROWS_A_KNOT = 80, /* so that about 8 residuals lie outside near each */
+    ROWS_A_NODE = 10,
+    MOST_NODES = 128, /* these two bound the regression's time */
+    MOST_ROWS = 4000,
+    STEPS = 24
+};
+
+typedef struct {
+    double size, weight;
+} residual;
+
+static int by_size(const void *a, const void *b)
+{
+    double x = ((const residual *)a)->size, y = ((const residual *)b)->size;
+    return (x > y) - (x < y);
+}
+
+/* Sorts the residuals, of which there is at least one. */
+static void find_quantiles(residual *all, size_t rows, double *quantiles)
+{
+    double total = 0;
+    qsort(all, rows, sizeof *all, by_size);
+    for (size_t i = 0; i < rows; i++)
+        total += all[i].weight;
+    /* A new row is one more among them, as in split conformal prediction. */
+    total += fmin(1, total / (double)rows);
+    double below = all[0].weight;
+    for (size_t q = 0, i = 0; q < SLM_QUANTILES; q++) {
+        while (i + 1 < rows && below < total * (double)(q + 1) / SLM_QUANTILES * (1 - 1e-12))
+            below += all[++i].weight;
+        quantiles[q] = fmin(all[i].size, SLM_WEIGHT_LIMIT);
+    }
+}
+
+/* One target's residuals. */
+typedef struct {
+    const slm_data *held;
+    size_t rows, nodes, knots;
+    const double *h;        /* rows x (nodes + 1), standardised, or NULL */
+    const slm_split *split; /* with `h` */
+    double *y, *size;       /* each row's prediction, and the size of its residual */
+    double *spread, *gain;  /* each row's two factors */
+    residual *sorted;
+    double total; /* weight */
+} job;
+
+/* The quantiles of the ratios, and the pinball loss of the half widths that they give at LEVEL. */
+static double assess(const job *j, const double *gain, double *quantiles)
+{
+    for (size_t i = 0; i < j->rows; i++)
+        j->sorted[i] = (residual){j->size[i] / (j->spread[i] * gain[i]), slm_weight(j->held, i)};
+    find_quantiles(j->sorted, j->rows, quantiles);
+    double factor = quantiles[(size_t)(LEVEL * SLM_QUANTILES + 0.5) - 1], loss = 0;
+    for (size_t i = 0; i < j->rows; i++) {
+        double excess = j->size[i] - factor * j->spread[i] * gain[i];
+        loss += slm_weight(j->held, i) * excess * (excess > 0 ? LEVEL : LEVEL - 1);
+    }
+    return loss;
+}
+
+/* Knots at evenly spaced quantiles of the predictions, from 3% to 97%. */
+static void place_knots(const job *j, double *at)
+{
+    for (size_t i = 0; i < j->rows; i++)
+        j->sorted[i] = (residual){j->y[i], slm_weight(j->held, i)};
+    qsort(j->sorted, j->rows, sizeof *j->sorted, by_size);
+    double below = j->sorted[0].weight;
+    for (size_t k = 0, i = 0; k < j->knots; k++) {
+        double wanted = j->total * (0.03 + 0.94 * (double)k / (double)(j->knots - 1));
+        while (i + 1 < j->rows && below < wanted * (1 - 1e-12))
+            below += j->sorted[++i].weight;
+        at[k] = j->sorted[i].size;
+    }
+}
+
+/* For each knot, the mean over the rows near it of their ratios, or of whether those pass 1. A row
+ * is shared between two knots as its spread is. */
+static void average_near_knots(const job *j, const double *at, bool outside, double *mean)
+{
+    double weight[SLM_MOST_KNOTS] = {0};
+    memset(mean, 0, j->knots * sizeof *mean);
+    for (size_t i = 0; i < j->rows; i++) {
+        size_t k = 1;
+        while (k + 1 < j->knots && at[k] < j->y[i])
+            k++;
+        double share = j->y[i] <= at[k - 1] ? 0
+                       : j->y[i] >= at[k]   ? 1
+                                            : (j->y[i] - at[k - 1]) / (at[k] - at[k - 1]);
+        double ratio = j->size[i] / (j->spread[i] * j->gain[i]), own = slm_weight(j->held, i);
+        double value = outside ? ratio > 1 : ratio;
+        weight[k - 1] += own * (1 - share);
+        weight[k] += own * share;
+        mean[k - 1] += own * (1 - share) * value;
+        mean[k] += own * share * value;
+    }
+    for (size_t k = 0; k < j->knots; k++)
+        mean[k] = weight[k] > 0 ? mean[k] / weight[k] : outside ? 1 - LEVEL : 0.5;
+}
+
+/* Moves each knot's value until LEVEL of the rows near it lie inside, which is where the pinball
+ * loss is least. It starts from twice the mean size, as for normal noise; there, the share outside
+ * falls by 1/3 as the value's logarithm rises by 1, whence the first step's length. */
+static void fit_knots(job *j, const double *at, double *value, double least)
+{
+    double mean[SLM_MOST_KNOTS];
+    for (size_t i = 0; i < j->rows; i++)
+        j->spread[i] = 1;
+    for (int step = 0; step <= STEPS; step++) {
+        average_near_knots(j, at, step > 0, mean);
+        for (size_t k = 0; k < j->knots; k++) {
+            double move = fmin(12 / (3.0 + step) * (mean[k] - (1 - LEVEL)), 0.5);
+            value[k] = fmax(step ? value[k] * exp(move) : 2 * mean[k], least);
+        }
+        for (size_t i = 0; i < j->rows; i++)
+            j->spread[i] = slm_between_knots(at, value, j->knots, j->y[i]);
+    }
+}
+
+/* Regresses on some rows' nodes their residuals' sizes, as a share of the usual one. */
+static slimelm_status regress(const job *j, slm_rows rows, const double *relative, double *weights,
+                              slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t side = j->nodes + 1, count = slm_min(rows.count, MOST_ROWS);
+    double *a, *gram, total = 0;
+    SLM_NEW(ctx, &scratch, a, count * side);
+    SLM_NEW(ctx, &scratch, gram, side * side);
+    memset(weights, 0, side * sizeof *weights);
+    for (size_t n = 0; n < count; n++) {
+        size_t i = slm_row(rows, n * rows.count / count);
+        double weight = slm_weight(j->held, i) / j->total * (double)j->rows, root = sqrt(weight);
+        total += weight;
+        for (size_t k = 0; k < side; k++) {
+            a[k * count + n] = root * j->h[i * side + k];
+            weights[k] += weight * j->h[i * side + k] * (relative[i] - 1);
+        }
+    }
+    slm_syrk(count, side, 1, a, count, 0, gram, side);
+    /* A prior under which the nodes together move the spread by about half. */
+    for (size_t k = 0; k < side; k++)
+        gram[k * side + k] += 2 * (double)j->nodes + 1e-6 * total;
+    if (slm_cholesky(side, gram, side))
+        slm_cholesky_solve(side, 1, gram, side, weights, side);
+    else
+        memset(weights, 0, side * sizeof *weights);
+    weights[j->nodes] += 1;
+    return SLIMELM_OK;
+}
+
+static void apply_gain(const job *j, slm_rows rows, const double *weights, double *gain)
+{
+    for (size_t n = 0; n < rows.count; n++) {
+        size_t i = slm_row(rows, n), side = j->nodes + 1;
+        double value = slm_kernels()->dot(weights, j->h + i * side, side);
+        gain[i] = fmin(fmax(value, SLM_LEAST_GAIN), SLM_MOST_GAIN);
+    }
+}
+
+/* Fits `weights` to all the rows, and gives each row its gain from a fit to other rows. */
+static slimelm_status fit_gain(const job *j, double *weights, double *gain, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    double *relative, *partial, mean = 0;
+    SLM_NEW(ctx, &scratch, relative, j->rows);
+    SLM_NEW(ctx, &scratch, partial, j->nodes + 1);
+    for (size_t i = 0; i < j->rows; i++) { /* a few wild residuals must not decide the fit */
+        relative[i] = fmin(j->size[i] / j->spread[i], 2);
+        mean += slm_weight(j->held, i) / j->total * relative[i];
+    }
+    for (size_t i = 0; i < j->rows; i++)
+        relative[i] = mean > 0 ? relative[i] / mean : 1;
+    slm_rows all = {.count = j->rows}, train, test;
+    SLM_TRY(regress(j, all, relative, weights, ctx));
+    apply_gain(j, all, weights, gain);
+    for (size_t f = 0; f < j->split->count; f++) {
+        SLM_TRY(slm_split_fold(j->split, f, &scratch, &train, &test, ctx));
+        SLM_TRY(regress(j, train, relative, partial, ctx));
+        apply_gain(j, test, partial, gain);
+    }
+    return SLIMELM_OK;
+}
+
+static void fill(double *values, size_t count, double value)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = value;
+}
+
+/* `one` points at this target's part of each array. Says which of the two factors were kept. */
+static slimelm_status fit_target(job *j, const slm_intervals *one, bool *shaped, bool *gained,
+                                 slm_ctx *ctx)
+{
+    fill(j->spread, j->rows, 1);
+    fill(j->gain, j->rows, 1);
+    double loss = assess(j, j->gain, one->quantiles), tried[SLM_QUANTILES];
+    double flat = one->quantiles[(size_t)(LEVEL * SLM_QUANTILES + 0.5) - 1];
+    if (j->knots < 2)
+        return SLIMELM_OK;
+    place_knots(j, one->at);
+    fill(one->spread, j->knots, 1);
+    one->gain[j->nodes] = 1;
+    if (!(flat > 1e-100 && flat < 1e50))
+        return SLIMELM_OK;
+    fit_knots(j, one->at, one->spread, flat / 1000);
+    double lower = assess(j, j->gain, tried);
+    if (lower < loss * (1 - KNOT_PRICE * (double)(j->knots - 1) / (double)j->rows)) {
+        *shaped = true;
+        loss = lower;
+    } else {
+        fill(one->spread, j->knots, flat);
+        fill(j->spread, j->rows, flat);
+    }
+    if (j->h) {
+        SLM_TRY(fit_gain(j, one->gain, j->gain, ctx));
+        if (assess(j, j->gain, tried) < loss * (1 - GAIN_PRICE)) {
+            *shaped = *gained = true;
+            fit_knots(j, one->at, one->spread, flat / 1000);
+        } else {
+            fill(j->gain, j->rows, 1);
+            fill(one->gain, j->nodes, 0);
+            one->gain[j->nodes] = 1;
+        }
+    }
+    assess(j, j->gain, one->quantiles);
+    return SLIMELM_OK;
+}
+
+/* The nodes' outputs for the regression. A node that no prediction reads stays at 0, so that it
+ * can still be dropped. */
+typedef struct {
+    double *h, *mean, *scale;
+} node_outputs;
+
+static slimelm_status find_outputs(const slimelm_model *model, const job *j, slm_arena *arena,
+                                   node_outputs *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t rows = j->rows, nodes = j->nodes, side = nodes + 1;
+    double *columns;
+    SLM_NEW(ctx, &scratch, columns, slm_times(rows, nodes));
+    SLM_NEW(ctx, arena, out->h, slm_times(rows, side));
+    SLM_NEW(ctx, arena, out->mean, nodes);
+    SLM_NEW(ctx, arena, out->scale, nodes);
+    SLM_TRY(slm_layer_apply(&model->layer, j->held->x, rows, columns, rows, ctx));
+    for (size_t k = 0; k < nodes; k++) {
+        const double *h = columns + k * rows;
+        double variance = 0;
+        bool used = false;
+        for (size_t t = 0; t < model->head.scores; t++)
+            used |= model->head.weights[t * nodes + k] != 0;
+        for (size_t i = 0; i < rows; i++)
+            out->mean[k] += slm_weight(j->held, i) / j->total * h[i];
+        for (size_t i = 0; i < rows; i++)
+            variance +=
+                slm_weight(j->held, i) / j->total * (h[i] - out->mean[k]) * (h[i] - out->mean[k]);
+        out->scale[k] = used && variance > 1e-12 ? 1 / sqrt(variance) : 0;
+        for (size_t i = 0; i < rows; i++)
+            out->h[i * side + k] = (h[i] - out->mean[k]) * out->scale[k];
+    }
+    for (size_t i = 0; i < rows; i++)
+        out->h[i * side + nodes] = 1;
+    return SLIMELM_OK;
+}
+
+/* Drops the factors that no target kept, and undoes the nodes' standardising. */
+static void tidy(slm_intervals *all, size_t targets, size_t nodes, const node_outputs *outputs,
+                 bool shaped, bool gained)
+{
+    for (size_t t = 0; t < targets && gained; t++) {
+        double *gain = all->gain + t * (nodes + 1);
+        for (size_t k = 0; k < nodes; k++) {
+            gain[k] *= outputs->scale[k];
+            gain[nodes] -= gain[k] * outputs->mean[k];
+        }
+    }
+    all->gain = gained ? all->gain : NULL;
+    if (shaped)
+        return;
+    for (size_t i = 0; i < targets * SLM_QUANTILES && all->knots; i++)
+        all->quantiles[i] *= all->spread[i / SLM_QUANTILES * all->knots];
+    *all = (slm_intervals){.quantiles = all->quantiles};
+}
+
+/* Without `predicted`, the targets of `held` are the residuals, and the width is constant. */
+slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
+                                 const double *predicted, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slm_split, split, slm_split_free);
+    size_t rows = held->rows, targets = held->outputs, nodes = model->layer.nodes;
+    job j = {.held = held, .rows = rows, .nodes = nodes, .total = slm_total_weight(held)};
+    j.knots = predicted && rows >= 2 * (size_t)ROWS_A_KNOT
+                  ? slm_min(rows / ROWS_A_KNOT, SLM_MOST_KNOTS)
+                  : 0;
+    slm_intervals all = {.knots = j.knots};
+    SLM_NEW(ctx, &model->memory, all.quantiles, targets * SLM_QUANTILES);
+    SLM_NEW(ctx, &model->memory, all.at, targets * j.knots);
+    SLM_NEW(ctx, &model->memory, all.spread, targets * j.knots);
+    SLM_NEW(ctx, &model->memory, all.gain, targets * (nodes + 1));
+    SLM_NEW(ctx, &scratch, j.y, rows);
+    SLM_NEW(ctx, &scratch, j.size, rows);
+    SLM_NEW(ctx, &scratch, j.spread, rows);
+    SLM_NEW(ctx, &scratch, j.gain, rows);
+    SLM_NEW(ctx, &scratch, j.sorted, rows);
+    node_outputs outputs = {0};
+    if (j.knots && held->x && nodes && nodes <= MOST_NODES && rows >= ROWS_A_NODE * nodes) {
+        SLM_TRY(find_outputs(model, &j, &scratch, &outputs, ctx));
+        SLM_TRY(slm_split_create(held, (slm_split_plan){.parts = 3}, &split, ctx));
+        j.h = split.count ? outputs.h : NULL;
+        j.split = &split;
+    }
+    bool shaped = false, gained = false;
+    for (size_t t = 0; t < targets && rows; t++) {
+        for (size_t i = 0; i < rows; i++) {
+            j.y[i] = predicted ? predicted[i * targets + t] : 0;
+            j.size[i] = fmin(fabs(held->t[i * targets + t] - j.y[i]), SLM_WEIGHT_LIMIT);
+            j.y[i] = fmax(fmin(j.y[i], SLM_WEIGHT_LIMIT), -SLM_WEIGHT_LIMIT);
+        }
+        slm_intervals one = {.quantiles = all.quantiles + t * SLM_QUANTILES,
+                             .at = all.at + t * j.knots,
+                             .spread = all.spread + t * j.knots,
+                             .gain = all.gain + t * (nodes + 1)};
+        SLM_TRY(fit_target(&j, &one, &shaped, &gained, ctx));
+    }
+    tidy(&all, targets, nodes, &outputs, shaped, gained && j.h);
+    model->intervals = all;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_model_set_residuals(slimelm_model *model, const double *residuals,
+                                       const double *weight, size_t rows, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_data, held, slm_data_free);
+    held = (slm_data){.rows = rows, .outputs = model->encoder.target_count};
+    SLM_COPY(ctx, &held.memory, held.t, residuals, rows * held.outputs);
+    if (weight)
+        SLM_COPY(ctx, &held.memory, held.weight, weight, rows);
+    return slm_fit_intervals(model, &held, NULL, ctx);
+}
+
+/* Half the least value of a target that is at least moderately skewed (above 1/2; Bulmer 1979), or
+ * else -1. A symmetric one, such as a summer's temperatures, may be positive by accident. */
+static double floor_of(const slm_target *target, const slm_data *data, size_t t)
+{
+    double total = slm_total_weight(data), least = INFINITY, mean = 0, second = 0, third = 0;
+    for (size_t i = 0; i < data->rows; i++) {
+        least = fmin(least, slm_target_value(data, i, t));
+        mean += slm_weight(data, i) / total * slm_target_value(data, i, t);
+    }
+    for (size_t i = 0; i < data->rows; i++) {
+        double gap = slm_target_value(data, i, t) - mean;
+        second += slm_weight(data, i) / total * gap * gap;
+        third += slm_weight(data, i) / total * gap * gap * gap;
+    }
+    double raw = target->offset + target->scale * least, rounding = 1e-14 * fabs(target->offset);
+    if (raw < -rounding || raw > SLM_WEIGHT_LIMIT || !(third > 0.5 * pow(second, 1.5)))
+        return -1;
+    return raw > rounding ? raw / 2 : 0;
+}
+
+slimelm_status slm_set_interval_floors(slimelm_model *model, const slm_data *data, slm_ctx *ctx)
+{
+    if (!slm_has_intervals(&model->intervals) || !data->t || !data->rows)
+        return SLIMELM_OK;
+    double *floors;
+    bool any = false;
+    SLM_NEW(ctx, &model->memory, floors, data->outputs);
+    for (size_t t = 0; t < data->outputs; t++) {
+        floors[t] = floor_of(&model->encoder.targets[t], data, t);
+        any |= floors[t] >= 0;
+    }
+    model->intervals.floor = any ? floors : NULL;
+    return SLIMELM_OK;
+}
