@@ -79,10 +79,7 @@ static void add_classes(cli_call *call, results *r)
     size_t classes = slimelm_model_classes(call->model);
     r->labels = for_each_row(r, sizeof *r->labels);
     for (size_t i = 0; i < r->rows; i++) {
-        const double *p = r->outputs + i * classes;
-        size_t best = 0;
-        for (size_t c = 1; c < classes; c++)
-            best = p[c] > p[best] ? c : best;
+        size_t best = slimelm_decide(call->model, r->outputs + i * classes);
         r->labels[i] = slimelm_model_output_name(call->model, best);
     }
     add_column(r, "prediction", NULL, (column){.text = r->labels});

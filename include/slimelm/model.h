@@ -29,7 +29,7 @@ SLIMELM_API slimelm_status slimelm_table_read_for(const slimelm_model *model, co
                                                   slimelm_table **out, slimelm_error *err);
 
 /* Fills `out` (rows x outputs, row by row). Columns are matched by name; the target may be absent.
- * The predicted class is the most probable one, and the first of those that tie. */
+ * slimelm_decide gives a row's class. */
 SLIMELM_API slimelm_status slimelm_predict(const slimelm_model *model, const slimelm_table *table,
                                            const slimelm_options *options, double *out,
                                            slimelm_error *err);
@@ -40,6 +40,10 @@ SLIMELM_API slimelm_status slimelm_predict(const slimelm_model *model, const sli
 SLIMELM_API slimelm_status slimelm_predict_array(const slimelm_model *model, const double *x,
                                                  size_t rows, size_t columns, double *out,
                                                  slimelm_error *err);
+
+/* The class to predict from one row's probabilities: the most probable, and the first of those that
+ * tie, unless the model was trained with the "recall" or "cost" option. */
+SLIMELM_API size_t slimelm_decide(const slimelm_model *model, const double *probabilities);
 
 /* Bounds (each rows x outputs) meant to hold the target with probability `level`, such as 0.9. */
 SLIMELM_API slimelm_status slimelm_predict_interval(const slimelm_model *model,

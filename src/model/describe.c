@@ -79,8 +79,7 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_add_training_facts(&root, model);
     slm_json_set(&root, "importance", describe_importance(encoder));
     slm_json_set(&root, "columns", columns);
-    slm_json_set(&root, "intervals",
-                 json_boolean(model->intervals.noise || model->intervals.quantiles));
+    slm_json_set(&root, "intervals", json_boolean(slm_has_intervals(&model->intervals)));
     slm_json_set(&root, "updatable", json_false());
     for (size_t p = 0; p < SLM_PARTS; p++)
         if (slm_model_part(model, p)->describe)

@@ -42,16 +42,10 @@ static slimelm_status load_head(const json_t *object, slimelm_model *model, slm_
 
 static slimelm_status load_intervals(const json_t *object, slimelm_model *model, slm_ctx *ctx)
 {
-    slm_intervals *out = &model->intervals;
-    size_t targets = model->head.scores, side = model->layer.nodes + 1;
-    if (model->head.kind != SLM_HEAD_LINEAR)
+    if (model->encoder.task != SLM_TASK_REGRESSION)
         return slm_damaged(ctx, "intervals");
-    if (!json_object_get(object, "noise"))
-        return slm_load_array(object, "quantiles", targets * SLM_QUANTILES, &model->memory,
-                              &out->quantiles, ctx);
-    SLM_TRY(slm_load_array(object, "noise", targets, &model->memory, &out->noise, ctx));
-    return slm_load_array(object, "covariance", targets * side * side, &model->memory,
-                          &out->covariance, ctx);
+    return slm_intervals_from_json(object, model->head.scores, model->layer.nodes, &model->memory,
+                                   &model->intervals, ctx);
 }
 
 static double number_or_nan(const json_t *object, const char *key)
@@ -115,6 +109,8 @@ static slimelm_status load_training(const json_t *object, slimelm_model *model, 
     model->validated = validation != NULL;
     if (validation)
         SLM_TRY(load_trial(validation, model, &model->validation, ctx));
+    SLM_TRY(
+        slm_scoring_from_json(validation, &model->encoder, &model->memory, &model->scoring, ctx));
     SLM_TRY(slm_load_list(object, "sizes", SIZE_MAX, &sizes, &model->trial_count, ctx));
     SLM_NEW(ctx, &model->memory, model->trials, model->trial_count);
     for (size_t i = 0; i < model->trial_count; i++)

@@ -71,9 +71,8 @@ slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, sl
     SLM_TRY(slm_layer_select(&from->layer, NULL, nodes, &to->layer, ctx));
     COPY_IF_SET(head.weights, scores * nodes);
     COPY_IF_SET(head.bias, scores);
-    COPY_IF_SET(intervals.noise, scores);
-    COPY_IF_SET(intervals.covariance, scores * (nodes + 1) * (nodes + 1));
-    COPY_IF_SET(intervals.quantiles, scores * SLM_QUANTILES);
+    SLM_TRY(slm_intervals_own(&to->intervals, scores, nodes, &to->memory, ctx));
+    SLM_TRY(slm_scoring_own(&to->scoring, to->encoder.class_count, &to->memory, ctx));
     COPY_IF_SET(kept, nodes);
     COPY_IF_SET(trials, from->trial_count);
     for (size_t p = 0; p < SLM_PARTS; p++) {

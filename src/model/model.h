@@ -3,7 +3,9 @@
 #define SLM_MODEL_MODEL_H
 
 #include "encode/encoder.h"
+#include "model/intervals.h"
 #include "model/part.h"
+#include "model/scoring.h"
 #include "nodes/layer.h"
 
 #include <slimelm/model.h>
@@ -35,17 +37,6 @@ typedef struct {
     double *bias;
 } slm_head;
 
-enum { SLM_QUANTILES = 200 };
-
-/* What a regression model needs for intervals, in scaled target units. One part is set. */
-typedef struct {
-    /* Bayesian: the variance is noise + [h 1]' covariance [h 1]. */
-    double *noise;      /* for each target */
-    double *covariance; /* targets x (nodes + 1) x (nodes + 1), both halves, the bias last */
-    /* From out-of-sample residuals: the half width at level (q + 1) / SLM_QUANTILES. */
-    double *quantiles; /* targets x SLM_QUANTILES */
-} slm_intervals;
-
 /* A model's size and its score on rows that it was not fitted to. */
 typedef struct {
     size_t nodes, numbers;
@@ -74,6 +65,7 @@ struct slimelm_model {
     size_t *kept; /* each node's number among the candidates, or NULL */
     bool validated;
     slm_trial validation; /* of the model returned */
+    slm_scoring scoring;
     size_t trial_count;
     slm_trial *trials; /* the sizes tried, smallest first */
     size_t detail_count;

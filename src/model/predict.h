@@ -22,11 +22,6 @@ slimelm_status slm_model_inputs(const slimelm_model *model, const slimelm_table 
 slimelm_status slm_node_outputs(const slimelm_model *model, const double *raw, size_t rows,
                                 double *out, slm_ctx *ctx);
 
-/* slimelm_predict_interval, for some rows. */
-slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
-                                    slm_rows rows, double level, double *lower, double *upper,
-                                    slm_ctx *ctx);
-
 /* The most probable class, and the first of those that tie. */
 static inline size_t slm_best_class(const double *probabilities, size_t classes)
 {

@@ -48,15 +48,6 @@ slimelm_status slimelm_predict(const slimelm_model *model, const slimelm_table *
     return slm_predict_rows(model, table, slm_all_rows(table), out, ctx);
 }
 
-slimelm_status slimelm_predict_interval(const slimelm_model *model, const slimelm_table *table,
-                                        double level, const slimelm_options *options, double *lower,
-                                        double *upper, slimelm_error *err)
-{
-    SLM_ENTER(ctx, options, err);
-    SLM_TRY(check(model, table, lower ? upper : NULL, ctx));
-    return slm_predict_interval(model, table, slm_all_rows(table), level, lower, upper, ctx);
-}
-
 slimelm_status slimelm_transform(const slimelm_model *model, const slimelm_table *table,
                                  const slimelm_options *options, double *out, slimelm_error *err)
 {

@@ -108,8 +108,11 @@ void slm_add_training_facts(json_t **object, const slimelm_model *model)
     for (size_t i = 0; i < model->trial_count; i++)
         slm_json_push(&sizes, slm_trial_to_json(model, &model->trials[i]));
     slm_json_set(object, "details", details);
-    if (model->validated)
-        slm_json_set(object, "validation", slm_trial_to_json(model, &model->validation));
+    if (model->validated) {
+        json_t *validation = slm_trial_to_json(model, &model->validation);
+        slm_scoring_to_json(&validation, &model->scoring, &model->encoder);
+        slm_json_set(object, "validation", validation);
+    }
     slm_json_set(object, "sizes", sizes);
 }
 
@@ -118,20 +121,6 @@ static json_t *head_to_json(const slm_head *head, size_t nodes)
     json_t *object = json_pack("{ss}", "kind", slm_head_types[head->kind].name);
     slm_json_set(&object, "weights", slm_store_array(head->weights, head->scores * nodes));
     slm_json_set(&object, "bias", slm_store_array(head->bias, head->scores));
-    return object;
-}
-
-static json_t *intervals_to_json(const slm_intervals *intervals, size_t targets, size_t nodes)
-{
-    json_t *object = json_object();
-    if (intervals->noise) {
-        slm_json_set(&object, "noise", slm_store_array(intervals->noise, targets));
-        slm_json_set(&object, "covariance",
-                     slm_store_array(intervals->covariance, targets * (nodes + 1) * (nodes + 1)));
-    } else {
-        slm_json_set(&object, "quantiles",
-                     slm_store_array(intervals->quantiles, targets * SLM_QUANTILES));
-    }
     return object;
 }
 
@@ -152,9 +141,9 @@ slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json, sl
     slm_json_set(&root, "encoder", slm_encoder_to_json(&model->encoder));
     slm_json_set(&root, "nodes", slm_layer_to_json(&model->layer));
     slm_json_set(&root, "head", head_to_json(&model->head, nodes));
-    if (model->intervals.noise || model->intervals.quantiles)
+    if (slm_has_intervals(&model->intervals))
         slm_json_set(&root, "intervals",
-                     intervals_to_json(&model->intervals, model->head.scores, nodes));
+                     slm_intervals_to_json(&model->intervals, model->head.scores, nodes));
     slm_json_set(&root, "training", training);
     for (size_t p = 0; p < SLM_PARTS; p++)
         if (slm_model_part(model, p)->save)

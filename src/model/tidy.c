@@ -27,13 +27,7 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
         if (slm_model_part(model, p)->keep_nodes)
             slm_parts[p]->keep_nodes(model, used);
     keep_columns(model->head.weights, scores, nodes, used);
-
-    used[nodes] = true; /* the bias */
-    double *from = model->intervals.covariance, *to = from;
-    for (size_t row = 0; from && row < scores * (nodes + 1); row++)
-        for (size_t j = 0; used[row % (nodes + 1)] && j <= nodes; j++)
-            if (used[j])
-                *to++ = from[row * (nodes + 1) + j];
+    slm_intervals_keep(&model->intervals, scores, nodes, used);
 
     for (size_t j = 0; j < nodes; j++) {
         if (!used[j])
@@ -89,7 +83,6 @@ bool slm_model_is_sound(const slimelm_model *model)
 {
     const double most = SLM_WEIGHT_LIMIT;
     const slm_layer *layer = &model->layer;
-    const slm_intervals *intervals = &model->intervals;
     size_t nodes = layer->nodes, scores = model->head.scores;
     for (size_t j = 0; j < nodes; j++)
         if (!slm_node_is_sound(layer, j))
@@ -98,8 +91,5 @@ bool slm_model_is_sound(const slimelm_model *model)
            bounded(layer->bias, nodes, -most, most) &&
            bounded(model->head.weights, scores * nodes, -most, most) &&
            bounded(model->head.bias, scores, -most, most) &&
-           bounded(intervals->noise, scores, 0, most * most) &&
-           bounded(intervals->covariance, scores * (nodes + 1) * (nodes + 1), -most * most,
-                   most * most) &&
-           bounded(intervals->quantiles, scores * SLM_QUANTILES, 0, most);
+           slm_intervals_are_sound(&model->intervals, scores, nodes, most);
 }

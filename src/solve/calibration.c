@@ -1,6 +1,7 @@
 #include "solve/calibration.h"
 
 #include "model/predict.h"
+#include "validate/held_out.h"
 
 /* The log loss of softmax(factor x scores), summed, and its first two derivatives by the factor. */
 typedef struct {
@@ -89,13 +90,19 @@ slimelm_status slm_finish_linear_fit(slimelm_model *model, const slm_layer *pool
                 factor * (weights[output * count + j] - (classifies ? weights[j] : 0));
     }
     model->validated = held->rows > 0;
-    if (classifies)
-        return SLIMELM_OK;
+    if (!classifies)
+        return slm_model_set_held_out(model, held, scores, ctx);
 
     SLM_ARENA(scratch);
-    double *residuals;
-    SLM_NEW(ctx, &scratch, residuals, held->rows * held->outputs);
-    for (size_t i = 0; i < held->rows * held->outputs; i++)
-        residuals[i] = held->t[i] - scores[i];
-    return slm_model_set_residuals(model, residuals, held->weight, held->rows, ctx);
+    size_t classes = held->classes;
+    double *p;
+    SLM_COPY(ctx, &scratch, p, scores, held->rows * classes);
+    for (double *row = p; row < p + held->rows * classes; row += classes) {
+        double top = row[slm_best_class(row, classes)], total = 0;
+        for (size_t c = 0; c < classes; c++)
+            total += row[c] = exp(factor * (row[c] - top));
+        for (size_t c = 0; c < classes; c++)
+            row[c] /= total;
+    }
+    return slm_model_set_held_out(model, held, p, ctx);
 }

@@ -4,6 +4,7 @@
 #include "nodes/draw.h"
 #include "train/budget/budget.h"
 #include "train/recipe/recipe.h"
+#include "validate/spread.h"
 
 #include <stdio.h>
 
@@ -41,7 +42,7 @@ slimelm_status slm_finish_model(const slm_method *method, const slm_data *data,
         model->kept = NULL;
     model->validation.nodes = model->layer.nodes;
     model->validation.numbers = slm_model_numbers(model);
-    return SLIMELM_OK;
+    return slm_set_interval_floors(model, data, ctx);
 }
 
 slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
