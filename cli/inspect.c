@@ -38,6 +38,31 @@ static void print_inputs(const json_t *model)
     cli_print_grid(&grid);
 }
 
+static void print_rules(const json_t *model)
+{
+    const json_t *classes = json_object_get(model, "classes");
+    bool classifies = json_array_size(classes) > 0;
+    const json_t *names = classifies ? classes : json_object_get(model, "targets");
+    cli_grid grid = {.align = "l"};
+    size_t i, k;
+    json_t *rule, *effect;
+    cli_row(&grid, NULL);
+    for (k = classifies; k < json_array_size(names); k++)
+        cli_text_cell(&grid, json_string_value(json_array_get(names, k)));
+    cli_text_cell(&grid, "When");
+    json_array_foreach (json_object_get(model, "rules"), i, rule) {
+        cli_row(&grid, NULL);
+        json_array_foreach (json_object_get(rule, "adds"), k, effect)
+            cli_number_cell(&grid, "%+.3g", json_number_value(effect));
+        cli_text_cell(&grid, cli_text(rule, "when"));
+    }
+    printf("\nEach rule that holds adds to the %s:\n",
+           classifies                                       ? "log odds against the first class"
+           : strcmp(cli_text(model, "head"), "linear") == 0 ? "prediction"
+                                                            : "log odds");
+    cli_print_grid(&grid);
+}
+
 static void print_details(json_t *model)
 {
     cli_grid grid = {.align = "l"};
@@ -65,6 +90,8 @@ static slimelm_status inspect_model(cli_call *call)
     cli_print_summary(model);
     if (json_array_size(json_object_get(model, "columns")))
         print_inputs(model);
+    if (json_array_size(json_object_get(model, "rules")))
+        print_rules(model);
     print_details(model);
     return SLIMELM_OK;
 }

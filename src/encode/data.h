@@ -37,6 +37,7 @@ typedef struct {
     size_t class_count;       /* of a classification */
     char **classes;
     char *normal;             /* as in the encoder; `rows` are then those with that label */
+    bool learnt_encoding;     /* the method will finish the encoder: see encode/transform.h */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
     const slm_origin *origin; /* for each row of a table of windows; otherwise NULL */
 } slm_roles;

@@ -58,6 +58,8 @@ slimelm_status slm_encoder_copy(const slm_encoder *from, slm_encoder *to, slm_ct
         if (input->kind != SLM_INPUT_CATEGORY)
             continue;
         SLM_COPY(ctx, memory, to->inputs[i].slot, input->slot, input->category_count);
+        if (input->values)
+            SLM_COPY(ctx, memory, to->inputs[i].values, input->values, input->category_count);
         SLM_TRY(slm_copy_labels(input->categories, input->category_count, memory,
                                 &to->inputs[i].categories, ctx));
     }

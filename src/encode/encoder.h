@@ -25,12 +25,15 @@ typedef struct {
     bool date; /* in days since 1970 */
     bool log;
     double log_offset, log_scale;
+    bool filled; /* a missing value takes `fill`, and not the mean */
+    double fill;
 
     /* A category sets feature + slot[index] to 1 and its other features to 0. Several may share a
      * slot. A slot of -1, an unknown category and a missing one set all of them to 0. */
     size_t category_count;
     char **categories; /* in the order of slm_sort_labels */
     int32_t *slot;
+    double *values; /* if not NULL, every slot is 0, and the feature is values[index] and not 1 */
 } slm_input;
 
 typedef struct {
@@ -56,10 +59,15 @@ typedef struct {
     char *normal;       /* the label of the rows that an anomaly model learnt from, or NULL */
 } slm_encoder;
 
-/* A missing value takes the mean. `log` pulls in heavy tails. */
+static inline double slm_input_fill(const slm_input *input)
+{
+    return input->filled ? input->fill : input->mean;
+}
+
+/* `log` pulls in heavy tails. */
 static inline double slm_encode_number(const slm_input *input, double raw)
 {
-    double z = ((isnan(raw) ? input->mean : raw) - input->offset) * input->scale;
+    double z = ((isnan(raw) ? slm_input_fill(input) : raw) - input->offset) * input->scale;
     z = z < -SLM_FEATURE_LIMIT ? -SLM_FEATURE_LIMIT : z > SLM_FEATURE_LIMIT ? SLM_FEATURE_LIMIT : z;
     return input->log ? (copysign(log1p(fabs(z)), z) - input->log_offset) * input->log_scale : z;
 }
@@ -142,6 +150,8 @@ static inline void slm_encode_value(const slm_input *input, double raw, double *
     int32_t slot = raw >= 0 && raw < (double)input->category_count ? input->slot[(size_t)raw] : -1;
     for (size_t k = 0; k < input->width; k++)
         x[k * stride] = (int32_t)k == slot;
+    if (input->values && slot == 0)
+        *x = input->values[(size_t)raw];
 }
 
 #endif

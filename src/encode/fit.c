@@ -1,6 +1,7 @@
 /* From a summary of the columns to an encoder: scaling, categories and classes. */
 #include "core/options.h"
 #include "encode/summary.h"
+#include "encode/transform.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,8 +32,8 @@ static int heavier_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-static slimelm_status fit_category(slm_input *input, const slm_column_summary *s, slm_arena *memory,
-                                   slm_ctx *ctx)
+static slimelm_status fit_category(slm_input *input, const slm_column_summary *s, bool coded,
+                                   slm_arena *memory, slm_ctx *ctx)
 {
     size_t count = input->category_count = s->tally_count;
     SLM_ARENA(scratch);
@@ -46,6 +47,8 @@ static slimelm_status fit_category(slm_input *input, const slm_column_summary *s
         weights[c] = s->tallies[c].weight;
     }
     slm_sort_labels(input->categories, count);
+    if (coded)
+        return slm_number_levels(input, memory, ctx);
     qsort(weights, count, sizeof *weights, heavier_first);
     double rare = count <= FEW ? 0 : fmin(fmax(s->weight / 500, 1), 9);
     if (count > FEW && weights[0] <= 1) /* weights that are shares, not counts */
@@ -96,12 +99,21 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
 {
     SLM_TRY(slm_encoder_copy(&summary->outline, out, ctx));
     out->features = 0;
+    SLM_ARENA(scratch);
+    size_t *levels;
+    SLM_NEW(ctx, &scratch, levels, out->input_count);
+    for (size_t i = 0; i < out->input_count; i++)
+        levels[i] = summary->columns[i].tally_count;
+    size_t coded = summary->learnt_encoding ? slm_least_coded_levels(out, levels) : SIZE_MAX;
     for (size_t i = 0; i < out->input_count; i++) {
         slm_input *input = &out->inputs[i];
         if (input->kind == SLM_INPUT_CATEGORY)
-            SLM_TRY(fit_category(input, &summary->columns[i], &out->memory, ctx));
+            SLM_TRY(
+                fit_category(input, &summary->columns[i], levels[i] >= coded, &out->memory, ctx));
         else
             fit_number(input, &summary->columns[i], summary->weight, scale);
+        if (summary->learnt_encoding && summary->columns[i].weight < (1 - 1e-9) * summary->weight)
+            slm_mark_gaps(input);
         input->feature = out->features;
         out->features += input->width;
     }
@@ -152,5 +164,6 @@ slimelm_status slm_encoder_fit(const slimelm_table *table, const slm_roles *role
     SLM_SCOPED(slm_summary, summary, slm_summary_free);
     SLM_TRY(slm_summary_start(table, roles, &summary, ctx));
     SLM_TRY(slm_summary_add(&summary, table, rows, roles->weights, ctx));
+    summary.learnt_encoding = roles->learnt_encoding;
     return slm_summary_to_encoder(&summary, scale, intercept, out, ctx);
 }

@@ -26,6 +26,7 @@ typedef struct {
     slm_column_summary *columns; /* the inputs, then the targets */
     double weight;
     size_t rows;
+    bool learnt_encoding; /* as in the roles */
 } slm_summary;
 
 /* Starts a summary of no rows. */

@@ -1,5 +1,6 @@
 /* A model's summary, for people and scripts. Its keys are permanent. */
 #include "model/format.h"
+#include "nodes/rule_json.h"
 
 #include <stdlib.h>
 
@@ -50,6 +51,26 @@ static json_t *count_kinds(const slm_layer *layer)
     return object;
 }
 
+/* An effect is what the rule adds to a target, or to a score's log odds. */
+static json_t *describe_rules(const slimelm_model *model)
+{
+    json_t *list = json_array();
+    for (size_t j = 0; j < model->layer.nodes; j++) {
+        if (model->layer.kind[j] != SLM_NODE_RULE)
+            continue;
+        json_t *rule = json_object(), *effects = json_array();
+        for (size_t s = 0; s < model->head.scores; s++) {
+            double unit = model->head.kind == SLM_HEAD_LINEAR ? model->encoder.targets[s].scale : 1;
+            slm_json_push(&effects,
+                          slm_json_number(unit * model->head.weights[s * model->layer.nodes + j]));
+        }
+        slm_json_set(&rule, "when", slm_rule_condition(&model->layer.rule[j], &model->encoder));
+        slm_json_set(&rule, "adds", effects);
+        slm_json_push(&list, rule);
+    }
+    return list;
+}
+
 slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, slimelm_error *err)
 {
     SLM_ENTER(ctx, NULL, err);
@@ -76,6 +97,7 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_json_set(&root, "numbers", slm_json_count(slm_model_numbers(model)));
     slm_json_set(&root, "head", json_string(slm_head_types[model->head.kind].name));
     slm_json_set(&root, "node_kinds", count_kinds(&model->layer));
+    slm_json_set(&root, "rules", describe_rules(model));
     slm_add_training_facts(&root, model);
     slm_json_set(&root, "importance", describe_importance(encoder));
     slm_json_set(&root, "columns", columns);

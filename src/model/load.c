@@ -2,6 +2,7 @@
 #include "core/bounds.h"
 #include "core/file.h"
 #include "model/format.h"
+#include "nodes/rule_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_la
         if (out->kind[j] == SLM_NODE_KINDS || (out->kind[j] == SLM_NODE_INPUT && !features))
             return slm_damaged(ctx, "kinds");
     }
+    SLM_TRY(slm_rules_from_json(object, out, ctx));
     SLM_TRY(
         slm_load_array(object, "weights", out->nodes * features, &out->memory, &out->weights, ctx));
     return slm_load_array(object, "bias", out->nodes, &out->memory, &out->bias, ctx);

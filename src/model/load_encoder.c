@@ -45,6 +45,12 @@ static slimelm_status load_category(const json_t *object, slm_input *input, slm_
         input->slot[c] = (int32_t)slot;
         input->width = slm_max(input->width, (size_t)(slot + 1));
     }
+    if (!json_object_get(object, "values"))
+        return SLIMELM_OK;
+    SLM_TRY(slm_load_array(object, "values", count, arena, &input->values, ctx));
+    for (size_t c = 0; c < slm_max(count, 1); c++)
+        if (!count || input->slot[c] != 0 || !(fabs(input->values[c]) <= SLM_FEATURE_LIMIT))
+            return slm_damaged(ctx, "values");
     return SLIMELM_OK;
 }
 
@@ -59,6 +65,9 @@ static slimelm_status load_number(const json_t *object, slm_input *input, slm_ct
     SLM_TRY(slm_load_number(object, "scale", &input->scale, ctx));
     if (input->min > input->max || input->deviation < 0 || input->scale < 0)
         return slm_damaged(ctx, "inputs");
+    input->filled = json_object_get(object, "fill") != NULL;
+    if (input->filled)
+        SLM_TRY(slm_load_number(object, "fill", &input->fill, ctx));
     input->date = json_is_true(json_object_get(object, "date"));
     const json_t *log = json_object_get(object, "log");
     input->log = log != NULL;

@@ -1,5 +1,6 @@
 #include "core/file.h"
 #include "model/format.h"
+#include "nodes/rule_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,8 @@ static json_t *input_to_json(const slm_input *input)
         slm_json_set(&object, "categories",
                      slm_json_strings(input->categories, input->category_count));
         slm_json_set(&object, "slots", slots);
+        if (input->values)
+            slm_json_set(&object, "values", slm_store_array(input->values, input->category_count));
     } else {
         slm_json_set(&object, "min", json_real(input->min));
         slm_json_set(&object, "max", json_real(input->max));
@@ -27,6 +30,8 @@ static json_t *input_to_json(const slm_input *input)
         slm_json_set(&object, "offset", json_real(input->offset));
         slm_json_set(&object, "scale", json_real(input->scale));
     }
+    if (input->filled)
+        slm_json_set(&object, "fill", json_real(input->fill));
     if (input->date)
         slm_json_set(&object, "date", json_true());
     if (input->log)
@@ -79,6 +84,8 @@ json_t *slm_layer_to_json(const slm_layer *layer)
     slm_json_set(&object, "weights",
                  slm_store_array(layer->weights, layer->nodes * layer->features));
     slm_json_set(&object, "bias", slm_store_array(layer->bias, layer->nodes));
+    if (layer->rule)
+        slm_json_set(&object, "rules", slm_rules_to_json(layer));
     return object;
 }
 

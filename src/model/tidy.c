@@ -23,6 +23,8 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
     for (size_t s = 0; s < scores; s++)
         for (size_t j = 0; j < nodes; j++)
             used[j] |= model->head.weights[s * nodes + j] != 0;
+    if (layer->rule)
+        slm_rules_keep_parents(layer->rule, nodes, used);
     for (size_t p = 0; p < SLM_PARTS; p++)
         if (slm_model_part(model, p)->keep_nodes)
             slm_parts[p]->keep_nodes(model, used);
@@ -34,6 +36,8 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
             continue;
         layer->kind[count] = layer->kind[j];
         layer->bias[count] = layer->bias[j];
+        if (layer->rule)
+            layer->rule[count] = layer->rule[j];
         memmove(layer->weights + count * layer->features, layer->weights + j * layer->features,
                 layer->features * sizeof *layer->weights);
         if (model->kept)
@@ -53,6 +57,11 @@ void slm_model_keep_features(slimelm_model *model, const bool *keep)
     for (size_t j = 0; j < layer->nodes; j++) /* with its feature gone, a link gives 0 */
         if (layer->kind[j] == SLM_NODE_INPUT && !keep[slm_node_feature(layer, j)])
             layer->kind[j] = SLM_NODE_LINEAR;
+    for (size_t j = 0; layer->rule && j < layer->nodes; j++)
+        if (!slm_rule_keep_features(&layer->rule[j], keep)) { /* and so does a rule */
+            layer->kind[j] = SLM_NODE_LINEAR;
+            layer->rule[j].count = 0;
+        }
     keep_columns(layer->weights, layer->nodes, layer->features, keep);
     slm_encoder_keep(&model->encoder, keep);
     layer->features = model->encoder.features;

@@ -17,7 +17,8 @@ typedef enum {
 typedef enum {
     SLM_FORM_AFFINE, /* w.x + b */
     SLM_FORM_RADIAL, /* -b |x - w|^2, with b >= 0 */
-    SLM_FORM_PICK    /* one feature: w is 1 there and 0 elsewhere, and b is 0 */
+    SLM_FORM_PICK,   /* one feature: w is 1 there and 0 elsewhere, and b is 0 */
+    SLM_FORM_RULE    /* 1 or 0, by the tests of nodes/rule.h; w and b are not read */
 } slm_node_form;
 
 typedef struct {

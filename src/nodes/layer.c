@@ -14,15 +14,26 @@ slimelm_status slm_layer_create(size_t nodes, size_t features, slm_layer *out, s
     return SLIMELM_OK;
 }
 
+slimelm_status slm_layer_allow_rules(slm_layer *layer, slm_ctx *ctx)
+{
+    if (!layer->rule)
+        SLM_NEW(ctx, &layer->memory, layer->rule, layer->nodes);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_layer_select(const slm_layer *from, const size_t *index, size_t count,
                                 slm_layer *out, slm_ctx *ctx)
 {
     size_t features = from->features;
     SLM_TRY(slm_layer_create(count, features, out, ctx));
+    if (from->rule)
+        SLM_TRY(slm_layer_allow_rules(out, ctx));
     for (size_t j = 0; j < count; j++) {
         size_t node = index ? index[j] : j;
         out->kind[j] = from->kind[node];
         out->bias[j] = from->bias[node];
+        if (from->rule)
+            out->rule[j] = from->rule[node];
         memcpy(out->weights + j * features, from->weights + node * features,
                features * sizeof *out->weights);
     }
@@ -46,13 +57,21 @@ size_t slm_node_feature(const slm_layer *layer, size_t node)
 
 bool slm_node_reads(const slm_layer *layer, size_t node, size_t feature)
 {
+    if (slm_node_type_of(layer, node)->form == SLM_FORM_RULE)
+        return slm_rule_reads(&layer->rule[node], feature);
     return slm_node_type_of(layer, node)->form == SLM_FORM_RADIAL ||
            layer->weights[node * layer->features + feature] != 0;
 }
 
 size_t slm_node_numbers(const slm_layer *layer, size_t node)
 {
-    return slm_node_type_of(layer, node)->form == SLM_FORM_PICK ? 0 : layer->features + 1;
+    slm_node_form form = slm_node_type_of(layer, node)->form;
+    if (form == SLM_FORM_PICK || form == SLM_FORM_RULE)
+        return form == SLM_FORM_RULE;
+    size_t count = 1;
+    for (size_t k = 0; k < layer->features; k++) /* release 1's kinds count even their zeros */
+        count += layer->kind[node] != SLM_NODE_SOFTCLIP || slm_node_reads(layer, node, k);
+    return count;
 }
 
 static bool picks_one_feature(const slm_layer *layer, size_t node)
@@ -75,6 +94,8 @@ bool slm_node_is_sound(const slm_layer *layer, size_t node)
         return layer->bias[node] >= 0;
     case SLM_FORM_PICK:
         return picks_one_feature(layer, node);
+    case SLM_FORM_RULE:
+        return layer->rule && slm_rule_is_sound(layer->rule, node, layer->features);
     }
     return false;
 }
@@ -102,6 +123,10 @@ void slm_layer_apply_block(const slm_layer *layer, const double *x, size_t rows,
             for (size_t k = 0; k < run; k++)
                 memcpy(out + k * rows, x + slm_node_feature(layer, j + k) * rows,
                        rows * sizeof *out);
+            break;
+        case SLM_FORM_RULE:
+            for (size_t k = 0; k < run; k++)
+                slm_rule_apply(&layer->rule[j + k], x, rows, out + k * rows);
             break;
         }
         if (type->activate)

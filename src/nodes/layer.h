@@ -4,6 +4,7 @@
 
 #include "core/memory.h"
 #include "nodes/kind.h"
+#include "nodes/rule.h"
 
 /* Zero is empty. */
 typedef struct {
@@ -12,10 +13,14 @@ typedef struct {
     uint8_t *kind;   /* an slm_node_kind for each node; runs of one kind are fastest */
     double *weights; /* nodes x features, row by row */
     double *bias;
+    slm_rule *rule; /* for each node; may be NULL if none is a rule */
 } slm_layer;
 
 /* All zero, of kind sigmoid. */
 slimelm_status slm_layer_create(size_t nodes, size_t features, slm_layer *out, slm_ctx *ctx);
+
+/* Gives a layer its `rule`, if it has none. */
+slimelm_status slm_layer_allow_rules(slm_layer *layer, slm_ctx *ctx);
 
 /* Copies the nodes index[0..count), or the first `count` if `index` is NULL. */
 slimelm_status slm_layer_select(const slm_layer *from, const size_t *index, size_t count,
@@ -29,7 +34,8 @@ static inline slm_layer slm_layer_view(const slm_layer *layer, size_t first, siz
                        .features = layer->features,
                        .kind = layer->kind + first,
                        .weights = layer->weights + first * layer->features,
-                       .bias = layer->bias + first};
+                       .bias = layer->bias + first,
+                       .rule = layer->rule ? layer->rule + first : NULL};
 }
 
 static inline const slm_node_type *slm_node_type_of(const slm_layer *layer, size_t node)
@@ -40,10 +46,17 @@ static inline const slm_node_type *slm_node_type_of(const slm_layer *layer, size
 /* The feature that an SLM_NODE_INPUT node passes on. */
 size_t slm_node_feature(const slm_layer *layer, size_t node);
 
+/* See slm_rule_region. */
+static inline size_t slm_rule_parent(const slm_layer *layer, size_t node)
+{
+    return slm_rule_region(layer->rule, node);
+}
+
 /* Whether a node's output depends on a feature. */
 bool slm_node_reads(const slm_layer *layer, size_t node, size_t feature);
 
-/* The weights and biases that a node adds to a model's size. */
+/* The weights, bias or threshold that a node adds to a model's size. Pruned weights do not count.
+ */
 size_t slm_node_numbers(const slm_layer *layer, size_t node);
 
 /* Whether a node's weights and bias fit its form. */
