@@ -143,8 +143,8 @@ static slimelm_status cut_units(job *j, bool all, slm_ctx *ctx)
         }
     for (size_t n = 0; n < j->rows; n++) {
         size_t i = s->by_time[n];
-        if (j->cut[j->unit[i]])
-            s->part[i] = (seen[cell[i]]++ * j->parts / size[cell[i]] + cell[i]) % j->parts;
+        if (j->cut[j->unit[i]]) /* units start at different parts, in case they are short */
+            s->part[i] = (seen[cell[i]]++ * j->parts / size[cell[i]] + j->unit[i]) % j->parts;
     }
     return SLIMELM_OK;
 }

@@ -49,10 +49,11 @@ def test_width_follows_an_input(slimelm):
     assert thirds.width.mean().iloc[-1] > 2.5 * thirds.width.mean().iloc[0]
 
 
-def test_even_noise_gets_one_width(slimelm):
-    found = bounds(slimelm, noisy_on_one_side(1000, 0, 0), noisy_on_one_side(200, 1, 0), *RELM)
-    assert found.width.to_numpy() == pytest.approx(2 * 1.645 * 0.2, rel=0.08)
-    assert found.width.std() < 1e-6
+def test_even_noise_nearly_always_gets_one_width(slimelm):
+    test = noisy_on_one_side(50, 99, 0)
+    widths = [bounds(slimelm, noisy_on_one_side(1000, s, 0), test, *RELM).width for s in range(10)]
+    assert np.mean(widths) == pytest.approx(2 * 1.645 * 0.2, rel=0.04)
+    assert sum(width.std() < 1e-6 for width in widths) >= 9
 
 
 def test_bayesian_bounds_stay_positive(slimelm):
