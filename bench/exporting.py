@@ -57,7 +57,7 @@ def fixed_rows(rows: Array) -> Array:
     """Raw rows as m_predict_q takes them, by the scales in FOLDER/m.h."""
     text = (FOLDER / "m.h").read_text()
     values = dict(re.findall(r"#define M_(\w+) \(?([-+.\de]+)", text))
-    names = re.findall(r"#define M_(IN_\w+)", text) or [""]
+    names = re.findall(r"#define M_(IN_\w+)", text.split("/* Older names")[0]) or [""]
     offset = np.array([float(values.get(f"OFFSET_{name}", 0)) for name in names])
     scale = np.array([float(values.get(f"SCALE_{name}", 1)) for name in names])
     fixed: Array = np.nan_to_num(np.round((rows - offset) * scale).clip(-1e9, 1e9), nan=-(2**31))

@@ -66,10 +66,10 @@ static slimelm_status run(cli_call *call)
     if (header) {
         header_path = cli_need(strdup(call->output));
         header_path[strlen(header_path) - 1] = 'h';
-        CLI_TRY(cli_check_output(call, header_path));
-        CLI_TRY(cli_write_output(call, header_path, header, strlen(header)));
     }
-    CLI_TRY(cli_write_output(call, call->output, bytes, size));
+    cli_file files[] = {{call->output, bytes, size},
+                        {header_path, header, header ? strlen(header) : 0}};
+    CLI_TRY(cli_write_outputs(call, files, header ? 2 : 1));
     if (call->json)
         cli_print_json(summary);
     else if (!piped)

@@ -1,6 +1,7 @@
 #include "export/check.h"
 
-#include "export/sample.h"
+#include "export/lower/machine.h"
+#include "export/quantise/sample.h"
 #include "model/predict.h"
 
 #include <float.h>
@@ -13,19 +14,20 @@ typedef struct {
     double loss[2]; /* rows right, or squared error: the model's, then the program's */
 } tally;
 
-static void count_row(const slm_program *p, const double *const answers[2], double truth, tally *t)
+static void count_row(const slm_program *p, const double *const answers[2], size_t label,
+                      double truth, tally *t)
 {
-    bool classifies = p->head.kind != SLM_HEAD_LINEAR;
+    bool classifies = p->model->encoder.task == SLM_TASK_CLASSIFICATION;
     for (size_t k = 0; k < p->outputs; k++) {
         double error = fabs(answers[0][k] - answers[1][k]);
         t->max_error = fmax(t->max_error, fmin(error, DBL_MAX));
     }
-    t->labels_changed += classifies && slm_best_class(answers[0], p->outputs) !=
-                                           slm_best_class(answers[1], p->outputs);
+    size_t labels[2] = {classifies ? slm_best_class(answers[0], p->outputs) : 0, label};
+    t->labels_changed += labels[0] != labels[1];
     t->scored += !isnan(truth);
     for (size_t side = 0; side < 2 && !isnan(truth); side++)
-        t->loss[side] += classifies ? (double)slm_best_class(answers[side], p->outputs) == truth
-                                    : pow(answers[side][0] - truth, 2);
+        t->loss[side] +=
+            classifies ? (double)labels[side] == truth : pow(answers[side][0] - truth, 2);
 }
 
 static slimelm_status count_rows(const slm_program *p, const double *raw, const double *truth,
@@ -34,18 +36,54 @@ static slimelm_status count_rows(const slm_program *p, const double *raw, const 
     SLM_ARENA(arena);
     const slm_encoder *encoder = &p->model->encoder;
     double *exact, *exported;
+    size_t *labels;
+    SLM_NEW(ctx, &arena, labels, rows);
     SLM_NEW(ctx, &arena, exact, rows * p->outputs);
     SLM_NEW(ctx, &arena, exported, rows * p->outputs);
     SLM_TRY(slm_predict_raw(p->model, raw, rows, exact, ctx));
-    SLM_TRY(slm_program_run(p, raw, rows, exported, ctx));
+    SLM_TRY(slm_program_run(p, raw, rows, exported, labels, ctx));
     for (size_t r = 0; r < rows; r++)
         count_row(p, (const double *[]){exact + r * p->outputs, exported + r * p->outputs},
-                  truth ? truth[r * encoder->target_count] : NAN, t);
+                  labels[r], truth ? truth[r * encoder->target_count] : NAN, t);
     return SLIMELM_OK;
 }
 
-slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, json_t **summary,
-                               slm_ctx *ctx)
+static double smallest_unit(const slm_encoder *encoder)
+{
+    double unit = encoder->task == SLM_TASK_REGRESSION ? INFINITY : 1;
+    for (size_t t = 0; t < encoder->target_count && encoder->task == SLM_TASK_REGRESSION; t++)
+        unit = fmin(unit, fabs(encoder->targets[t].scale));
+    return unit;
+}
+
+/* A row is far outside if it passes an end of the training range by more than the range's width.
+ * One such row in a hundred is more than a long tail gives. */
+static void check_ranges(const slm_encoder *encoder, const double *raw, size_t rows, slm_ctx *ctx)
+{
+    size_t most = rows / 100, others = 0;
+    const slm_input *worst = NULL;
+    for (size_t i = 0; i < encoder->input_count; i++) {
+        const slm_input *input = &encoder->inputs[i];
+        size_t count = 0;
+        for (size_t r = 0; r < rows && input->kind == SLM_INPUT_NUMBER; r++) {
+            double value = raw[r * encoder->input_count + i], width = input->max - input->min;
+            count += value > input->max + width || value < input->min - width;
+        }
+        others += count > rows / 100;
+        worst = count > most ? input : worst;
+        most = slm_max(most, count);
+    }
+    if (worst)
+        slm_note(
+            ctx,
+            "in %zu of the %zu rows checked, '%s' lies far outside its training range of %.6g to "
+            "%.6g%s; the export takes the same units that the model was trained on",
+            most, rows, worst->name, worst->min, worst->max,
+            others > 1 ? ", and so do other inputs" : "");
+}
+
+slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, bool onnx,
+                               json_t **summary, slm_ctx *ctx)
 {
     SLM_ARENA(arena);
     const slm_encoder *encoder = &p->model->encoder;
@@ -54,6 +92,7 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     SLM_NEW(ctx, &arena, raw, slm_times(rows.count, encoder->input_count));
     SLM_NEW(ctx, &arena, truth, slm_times(rows.count, encoder->target_count));
     SLM_TRY(slm_read_inputs(encoder, check, rows, raw, ctx));
+    check_ranges(encoder, raw, rows.count, ctx);
     slm_ctx optional = *ctx;
     optional.err = NULL;
     slimelm_status status = slm_read_targets(encoder, check, rows, truth, &optional);
@@ -65,6 +104,11 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
         SLM_TRY(count_rows(p, raw + first * encoder->input_count,
                            status == SLIMELM_OK ? truth + first * encoder->target_count : NULL,
                            slm_min(BLOCK_ROWS, rows.count - first), &t, ctx));
+    /* Rounding is all that parts the graph from the program, so they agree while it is small. */
+    if (onnx && t.max_error > 1e-3 * smallest_unit(encoder))
+        slm_note(ctx,
+                 "--check cannot run an ONNX graph, and ran the same arithmetic in C. This model "
+                 "is sensitive to rounding, so an ONNX runtime will not give these very figures");
     slm_json_set(summary, "rows", slm_json_count(rows.count));
     slm_json_set(summary, "max_error", slm_json_number(t.max_error));
     slm_json_set(summary, "labels_changed", slm_json_count(t.labels_changed));
@@ -78,6 +122,19 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     return SLIMELM_OK;
 }
 
+/* Integers hold an input if its range fits, and the part that matters most spans many steps. */
+static void check_scale(const slm_input *input, slm_scale s, slm_ctx *ctx)
+{
+    enum { FEWEST_STEPS = 16 };
+    double detail = input->log ? 1 / fabs(input->scale) : input->deviation;
+    double size = fmax(fabs(input->min - s.offset), fabs(input->max - s.offset));
+    if (ldexp(detail, s.exponent) < FEWEST_STEPS || ldexp(size, s.exponent) > 0x1p30)
+        slm_note(ctx,
+                 "32-bit integers cannot hold '%s' well: it runs from %.3g to %.3g, and the export "
+                 "counts it in steps of %.3g; train on its logarithm, or use --precision float",
+                 input->name, input->min, input->max, ldexp(1, -s.exponent));
+}
+
 static void check_inputs(const slm_program *p, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &p->model->encoder;
@@ -85,6 +142,8 @@ static void check_inputs(const slm_program *p, slm_ctx *ctx)
         const slm_input *input = &encoder->inputs[i];
         if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
             continue;
+        if (p->input_scales && !p->front)
+            check_scale(input, p->input_scales[i], ctx);
         float size = (float)fmax(fabs(input->min), fabs(input->max));
         double gap = fmaxf(nextafterf(size, INFINITY) - size, FLT_MIN);
         if (gap > 1e-3 * input->deviation)
@@ -127,7 +186,7 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     for (size_t k = 0; k < SAMPLE_ROWS * p->model->encoder.input_count; k++)
         raw[k] = p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
     SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
-    SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, ctx));
+    SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, NULL, ctx));
     double error = typical_error(p, exact, exported);
     const char *name = slm_precision_names[p->precision];
     if (error > tolerable[p->precision])

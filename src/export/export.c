@@ -1,7 +1,12 @@
-#include "export/c_source.h"
+#include "export/c/earlier.h"
+#include "export/c/source.h"
+#include "export/c/text.h"
 #include "export/check.h"
-#include "export/onnx.h"
+#include "export/lower.h"
+#include "export/onnx/onnx.h"
 #include "linalg/blas.h"
+#include "model/budget.h"
+#include "platform/files.h"
 
 #include <slimelm/export.h>
 #include <stdlib.h>
@@ -11,9 +16,10 @@
 enum { FORMAT_C, FORMAT_ONNX };
 
 typedef struct {
-    bool onnx;
+    int format;
+    const char *path, *ending;
     slm_program program;
-    slm_text prefix, header_name;
+    slm_text prefix, capitals, header_path;
     slm_c_request c;
 } job;
 
@@ -21,16 +27,24 @@ static void free_job(job *j)
 {
     slm_program_free(&j->program);
     slm_text_free(&j->prefix);
-    slm_text_free(&j->header_name);
+    slm_text_free(&j->capitals);
+    slm_text_free(&j->header_path);
 }
 
-static slimelm_status name_header(const char *file, slm_text *out, slm_ctx *ctx)
+static slimelm_status name_things(job *j, const char *file, slm_ctx *ctx)
 {
-    for (const char *c = file; *c; c++)
-        if ((unsigned char)*c < ' ' || strchr("\"\\?", *c))
-            return slm_fail(ctx, SLIMELM_EINVAL, "C cannot #include a file named like '%s'", file);
-    slm_text_printf(out, "%.*sh", (int)strlen(file) - 1, file);
-    return out->failed ? slm_no_memory(ctx) : SLIMELM_OK;
+    SLM_TRY(slm_c_prefix(ctx->call->options->prefix, file, &j->prefix, ctx));
+    slm_c_macro_word(&j->capitals, j->prefix.data);
+    j->c = (slm_c_request){&j->program, j->prefix.data, .capitals = j->capitals.data};
+    if (j->format == FORMAT_C && strcmp(j->ending, ".c") == 0) {
+        for (const char *c = file; *c; c++)
+            if ((unsigned char)*c < ' ' || strchr("\"\\?", *c))
+                return slm_fail(ctx, SLIMELM_EINVAL, "C cannot #include a file named like '%s'",
+                                file);
+        slm_text_printf(&j->header_path, "%.*sh", (int)strlen(j->path) - 1, j->path);
+        j->c.header_name = j->header_path.failed ? NULL : slm_file_name(j->header_path.data);
+    }
+    return j->capitals.failed || j->header_path.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
 static slimelm_status start(const slimelm_model *model, const char *path, job *j, slm_ctx *ctx)
@@ -38,37 +52,69 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     const slimelm_options *options = ctx->call->options;
     if (!model)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
-    const char *slash = path ? strrchr(path, '/') : NULL;
-    const char *file = slash ? slash + 1 : path ? path : "model.h";
-    const char *ending = strrchr(file, '.') ? strrchr(file, '.') : "";
-    j->onnx = SLM_GIVEN(options, export_format) ? options->export_format == FORMAT_ONNX
-                                                : strcasecmp(ending, ".onnx") == 0;
-    bool as_trained =
-        !SLM_GIVEN(options, precision) && !(j->onnx && slm_is_integer(model->precision));
+    const char *file = path ? slm_file_name(path) : "model.h";
+    j->path = path;
+    j->ending = strrchr(file, '.') ? strrchr(file, '.') : "";
+    j->format = SLM_GIVEN(options, export_format)     ? options->export_format
+                : strcasecmp(j->ending, ".onnx") == 0 ? FORMAT_ONNX
+                                                      : FORMAT_C;
+    bool onnx = j->format == FORMAT_ONNX;
+    bool as_trained = !SLM_GIVEN(options, precision) && !(onnx && slm_is_integer(model->precision));
     int precision = as_trained ? model->precision : options->precision;
-    if (j->onnx && slm_is_integer(precision))
+    if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
-    if (j->onnx && options->self_test)
+    if (onnx && options->self_test)
         return slm_fail(ctx, SLIMELM_EINVAL, "--self-test is for C, not ONNX");
-    SLM_TRY(slm_c_prefix(options->prefix, file, &j->prefix, ctx));
-    if (!j->onnx && strcmp(ending, ".c") == 0)
-        SLM_TRY(name_header(file, &j->header_name, ctx));
-    j->c = (slm_c_request){&j->program, j->prefix.data, j->header_name.data, options->self_test};
-    return slm_program_create(model, precision, &j->program, ctx);
+    SLM_TRY(name_things(j, file, ctx));
+    SLM_TRY(slm_lower(model, precision, options, &j->program, ctx));
+    j->c.bytes = slm_program_bytes(&j->program);
+    return SLIMELM_OK;
+}
+
+static slimelm_status write_onnx(job *j, slm_text *file, slm_ctx *ctx)
+{
+#ifdef SLM_WITHOUT_ONNX
+    (void)j, (void)file;
+    return slm_fail(ctx, SLIMELM_EINVAL,
+                    "this slimelm was built without ONNX (SLIMELM_ONNX is off)");
+#else
+    return slm_onnx_write(&j->program, j->prefix.data, file, &j->c.bytes, ctx);
+#endif
 }
 
 static void check_budget(const job *j, slm_ctx *ctx)
 {
     const slimelm_model *model = j->program.model;
-    size_t bytes = slm_c_bytes(&j->c);
-    for (const slm_detail *d = model->details; d < model->details + model->detail_count; d++)
-        if (strcmp(d->name, "max_bytes") == 0 && (double)bytes > d->value)
-            slm_note(ctx, "this export takes %zu bytes, and the model was trained for %.0f; %s",
-                     bytes, d->value,
-                     (double)slm_program_bytes(&j->program) > d->value
-                         ? "leave out --precision to get the one that it was trained for"
-                         : "the self-test's rows are the difference");
+    if (model->budget && model->budget->bytes > 0 && j->c.bytes > model->budget->bytes)
+        slm_note(ctx, "this export takes %zu bytes, and the model was trained for %zu; %s",
+                 j->c.bytes, model->budget->bytes,
+                 j->program.precision != model->precision
+                     ? "leave out --precision to get the one that it was trained for"
+                     : "the self-test's rows are the difference");
+}
+
+static void check_ending(const job *j, slm_ctx *ctx)
+{
+    static const char *const usual[] = {"", ".h", ".c", ".hh", ".hpp", ".inc"};
+    for (size_t k = 0; k < SLM_LENGTH(usual); k++)
+        if (strcasecmp(j->ending, usual[k]) == 0)
+            return;
+    if (!SLM_GIVEN(ctx->call->options, export_format))
+        slm_note(ctx, "'%s' gets a C header, whatever its ending says; the other format is .onnx",
+                 j->path);
+}
+
+static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_ctx *ctx)
+{
+    slm_text *header = j->c.header_name ? companion : file;
+    check_budget(j, ctx);
+    check_ending(j, ctx);
+    SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
+    if (!j->path || strcmp(j->path, "-") == 0)
+        return SLIMELM_OK;
+    return slm_c_check_earlier(&j->c, j->c.header_name ? j->header_path.data : j->path,
+                               !j->c.header_name, header->data, ctx);
 }
 
 slimelm_status slimelm_export(const slimelm_model *model, const char *path,
@@ -90,14 +136,8 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
     if (j.c.header_name && !header)
         return slm_fail(ctx, SLIMELM_EINVAL, "a .c file needs a place for its header");
     SLM_TRY(slm_check_precision(&j.program, ctx));
-    if (j.onnx) {
-        size_t constants;
-        SLM_TRY(slm_onnx_write(&j.program, j.prefix.data, &file, &constants, ctx));
-    } else {
-        check_budget(&j, ctx);
-        SLM_TRY(j.c.header_name ? slm_c_write(&j.c, &companion, &file, ctx)
-                                : slm_c_write(&j.c, &file, &companion, ctx));
-    }
+    SLM_TRY(j.format == FORMAT_ONNX ? write_onnx(&j, &file, ctx)
+                                    : write_c(&j, &file, &companion, ctx));
     size_t length = file.length;
     SLM_TRY(slm_text_take(&file, bytes, ctx));
     *size = length;
@@ -120,17 +160,17 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
     SLM_SCOPED(job, j, free_job);
     SLM_TEXT(file);
     SLM_TRY(start(model, path, &j, ctx));
-    size_t bytes = slm_c_bytes(&j.c);
-    if (j.onnx)
-        SLM_TRY(slm_onnx_write(&j.program, j.prefix.data, &file, &bytes, ctx));
+    bool onnx = j.format == FORMAT_ONNX;
+    if (onnx)
+        SLM_TRY(write_onnx(&j, &file, ctx));
     json_auto_t *summary =
-        json_pack("{ss ss sI}", "format", j.onnx ? "onnx" : "c", "precision",
-                  slm_precision_names[j.program.precision], "bytes", (json_int_t)bytes);
-    if (!j.onnx) {
-        slm_json_set(&summary, "stack_bytes", slm_json_count(slm_c_stack(&j.c)));
+        json_pack("{ss ss sI}", "format", onnx ? "onnx" : "c", "precision",
+                  slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
+    if (!onnx) {
+        slm_json_set(&summary, "stack_bytes", slm_json_count(slm_program_stack(&j.program)));
         slm_json_set(&summary, "name", json_string(j.prefix.data));
     }
     if (check)
-        SLM_TRY(slm_check_table(&j.program, check, &summary, ctx));
+        SLM_TRY(slm_check_table(&j.program, check, onnx, &summary, ctx));
     return slm_json_finish(json_incref(summary), json, ctx);
 }

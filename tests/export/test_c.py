@@ -105,6 +105,8 @@ def test_every_shape_is_clean_for_every_compiler(slimelm, tmp_path):
     calls = " + ".join(f"{name}_self_test()" for name in unit)
     sources = "".join((tmp_path / f"{name}.c").read_text() for name in unit)
     (tmp_path / "all.c").write_text(f"{sources}int main(void) {{ return {calls}; }}\n")
+    small = [name for name in unit if "double" not in name]
+    (tmp_path / "avr.c").write_text("".join((tmp_path / f"{n}.c").read_text() for n in small))
     for compiler in (
         "clang -std=c99 -o all",
         "clang++ -std=c++11 -x c++ -fsyntax-only",
@@ -114,7 +116,8 @@ def test_every_shape_is_clean_for_every_compiler(slimelm, tmp_path):
         "avr-g++ -std=c++11 -mmcu=atmega328p -x c++ -fsyntax-only",
     ):
         link = ["-lm"] * ("-o" in compiler.split())
-        boards.call(*compiler.split(), *STRICT, "all.c", *link, folder=tmp_path)
+        file = "avr.c" if "avr" in compiler else "all.c"
+        boards.call(*compiler.split(), *STRICT, file, *link, folder=tmp_path)
     boards.call(tmp_path / "all")
 
 

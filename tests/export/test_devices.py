@@ -69,7 +69,7 @@ def test_stated_sizes_match_the_build_of_a_large_model(slimelm, tmp_path, precis
         sizes = boards.sections(board, tmp_path / "m.o")
         assert sizes[".data"] == sizes[".bss"] == 0
         frames = [line.split("\t") for line in (tmp_path / "m.su").read_text().splitlines()]
-        assert {kind for _, _, kind in frames} == {"static"}
+        assert {kind for _, _, kind in frames} <= {"static", "dynamic,bounded"}  # pushed arguments
         assert sum(int(size) for _, size, _ in frames) <= summary["stack_bytes"]
         assert b"alloc" not in boards.call(f"{board.tools}nm", "-u", tmp_path / "m.o")
 

@@ -139,7 +139,7 @@ def test_constants_read_back_to_the_same_bits(slimelm, tmp_path, precision, kind
     made.v[0] = values
     made.save(tmp_path / "m.json")
     slimelm("export", "m.json", "-o", "m.h", "--precision", precision)
-    printed = run_c(tmp_path, 'for (int k = 0; k < 8; k++) printf("%a ", m_data_.head[0][k]);')
+    printed = run_c(tmp_path, 'for (int k = 0; k < 8; k++) printf("%a ", m_data_.head[k]);')
     assert [float.fromhex(word) for word in printed.split()] == [float(kind(v)) for v in values]
 
 
@@ -258,4 +258,5 @@ def test_a_pruned_head_is_stored_sparsely(slimelm, tmp_path):
         for made in (sparse, dense)
     ]
     used = np.count_nonzero(sparse.v)
-    assert sizes[1] - sizes[0] == pytest.approx(4 * sparse.v.size - 5 * used - 10, abs=3)
+    mask = sparse.v.size / 8
+    assert sizes[1] - sizes[0] == pytest.approx(4 * (sparse.v.size - used) - mask, abs=3)

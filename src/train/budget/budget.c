@@ -5,7 +5,8 @@
  * less important ones are then traded for nodes for as long as validation improves. */
 #include "train/budget/budget.h"
 
-#include "export/program.h"
+#include "export/lower.h"
+#include "model/budget.h"
 #include "train/train.h"
 
 #include <stdlib.h>
@@ -35,22 +36,26 @@ static void free_attempt(attempt *a)
     *a = (attempt){0};
 }
 
-static double array_bytes(const slm_program *p, slm_array_id id)
+static double bytes_of(const slm_program *p, const char *const *names)
 {
-    return (double)(p->arrays[id].count * slm_c_sizes[p->arrays[id].type]);
+    size_t bytes = 0;
+    while (*names)
+        bytes += slm_array_bytes(p, slm_array_named(p, *names++));
+    return (double)bytes;
 }
+
+#define BYTES_OF(p, ...) bytes_of(p, (const char *[]){__VA_ARGS__, NULL})
 
 static slimelm_status measure(attempt *a, int precision, slm_ctx *ctx)
 {
     static const double weight_bytes[] = {8, 4, 2, 1}, node_bytes[] = {8, 4, 5, 3};
     SLM_SCOPED(slm_program, p, slm_program_free);
-    SLM_TRY(slm_program_create(a->model, precision, &p, ctx));
-    double head = array_bytes(&p, SLM_ARRAY_HEAD) + array_bytes(&p, SLM_ARRAY_SOURCE) +
-                  array_bytes(&p, SLM_ARRAY_DAMP);
+    SLM_TRY(slm_lower(a->model, precision, &slm_default_options, &p, ctx));
+    double head = BYTES_OF(&p, "head", "head_mask", "head_column", "damp");
     a->bytes = slm_program_bytes(&p);
-    a->base = (double)a->bytes - head - array_bytes(&p, SLM_ARRAY_WEIGHT) -
-              array_bytes(&p, SLM_ARRAY_BIAS) - array_bytes(&p, SLM_ARRAY_STEP) -
-              array_bytes(&p, SLM_ARRAY_PICK);
+    a->base = (double)a->bytes - head -
+              BYTES_OF(&p, "weight", "mask", "terms", "column", "bias", "step", "pick", "gaussian",
+                       "gaussian_width", "gaussian_step");
     a->per_node = (double)p.layer.features * weight_bytes[precision] + node_bytes[precision] +
                   head / (double)slm_max(p.layer.nodes, 1);
     return SLIMELM_OK;
@@ -75,6 +80,7 @@ static slimelm_status fit(const search *s, size_t nodes, attempt *a, slm_ctx *ct
     SLM_TRY(slm_model_create(&a->model, ctx));
     SLM_TRY(slm_encoder_copy(s->encoder, &a->model->encoder, ctx));
     SLM_TRY(slm_train_encoded(s->method, s->data, &options, a->model, &part));
+    SLM_TRY(slm_model_set_ranges(a->model, s->encoder, s->data, ctx));
     SLM_TRY(slm_suit_precision(a->model, s->encoder, s->data, &options, &a->refitted, ctx));
     return measure(a, options.precision, ctx);
 }
@@ -231,6 +237,7 @@ slimelm_status slm_train_within_budget(const slm_method *method, const slm_data 
     if (SLM_GIVEN(options, max_bytes)) {
         slm_model_set_detail(model, "max_bytes", (double)options->max_bytes);
         slm_model_set_detail(model, "bytes", (double)best.bytes);
+        SLM_TRY(slm_model_set_budget(model, (struct slm_budget){.bytes = options->max_bytes}, ctx));
     }
     return SLIMELM_OK;
 }

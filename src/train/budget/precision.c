@@ -3,7 +3,8 @@
  * s: those of (H'H + ridge) w = H's. Each ridge in a ladder is tried through the export itself. */
 #include "train/budget/budget.h"
 
-#include "export/program.h"
+#include "export/lower.h"
+#include "export/lower/machine.h"
 #include "linalg/blas.h"
 #include "model/predict.h"
 
@@ -26,17 +27,6 @@ static void free_refit(refit *r)
     slm_arena_free(&r->memory);
 }
 
-static double raw_value(const slm_input *input, const double *x)
-{
-    if (input->kind == SLM_INPUT_NUMBER)
-        return input->offset + x[input->feature] / input->scale;
-    for (size_t c = 0; c < input->category_count; c++)
-        if (input->slot[c] >= 0 && x[input->feature + (size_t)input->slot[c]] != 0)
-            return (double)c;
-    return NAN;
-}
-
-/* The model's encoder may have dropped or bent inputs since `encoder` made the rows. */
 static slimelm_status take_rows(refit *r, const slm_encoder *encoder, const slm_data *data,
                                 slm_ctx *ctx)
 {
@@ -44,14 +34,9 @@ static slimelm_status take_rows(refit *r, const slm_encoder *encoder, const slm_
     SLM_NEW(ctx, &r->memory, r->raw, r->rows * own->input_count);
     SLM_NEW(ctx, &r->memory, r->wanted, r->rows * r->outputs);
     SLM_NEW(ctx, &r->memory, r->given, r->rows * r->outputs);
-    const slm_input *input = encoder->inputs;
-    for (size_t i = 0; i < own->input_count; i++) {
-        while (input->column != own->inputs[i].column)
-            input++;
-        for (size_t k = 0; k < r->rows; k++)
-            r->raw[k * own->input_count + i] =
-                raw_value(input, data->x + k * data->rows / r->rows * data->features);
-    }
+    for (size_t k = 0; k < r->rows; k++)
+        slm_raw_row(r->model, encoder, data->x + k * data->rows / r->rows * data->features,
+                    r->raw + k * own->input_count);
     return slm_predict_raw(r->model, r->raw, r->rows, r->wanted, ctx);
 }
 
@@ -60,12 +45,12 @@ static slimelm_status export_error(refit *r, double *error, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_program, program, slm_program_free);
     const slm_encoder *encoder = &r->model->encoder;
-    SLM_TRY(slm_program_create(r->model, r->precision, &program, ctx));
-    SLM_TRY(slm_program_run(&program, r->raw, r->rows, r->given, ctx));
+    SLM_TRY(slm_lower(r->model, r->precision, &slm_default_options, &program, ctx));
+    SLM_TRY(slm_program_run(&program, r->raw, r->rows, r->given, NULL, ctx));
     double sum = 0;
     for (size_t k = 0; k < r->rows * r->outputs; k++) {
         double unit =
-            encoder->task == SLM_TASK_CLASSIFICATION ? 1 : encoder->targets[k % r->outputs].scale;
+            encoder->task != SLM_TASK_REGRESSION ? 1 : encoder->targets[k % r->outputs].scale;
         sum += pow((r->given[k] - r->wanted[k]) / unit, 2);
     }
     *error = sqrt(sum / (double)r->rows);

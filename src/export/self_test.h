@@ -1,0 +1,9 @@
+/* PREFIX_self_test: a few made-up rows, with the answers that the program gives on the host. */
+#ifndef SLM_EXPORT_SELF_TEST_H
+#define SLM_EXPORT_SELF_TEST_H
+
+#include "export/lower/program.h"
+
+slimelm_status slm_lower_self_test(slm_program *program, slm_ctx *ctx);
+
+#endif

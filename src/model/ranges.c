@@ -1,0 +1,143 @@
+#include "model/ranges.h"
+
+#include "core/store.h"
+#include "model/predict.h"
+
+static double raw_value(const slm_input *input, const double *x)
+{
+    if (input->kind == SLM_INPUT_NUMBER)
+        return input->offset + x[input->feature] / input->scale;
+    for (size_t c = 0; c < input->category_count; c++)
+        if (input->slot[c] >= 0 && x[input->feature + (size_t)input->slot[c]] != 0)
+            return (double)c;
+    return NAN;
+}
+
+void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const double *x,
+                 double *raw)
+{
+    const slm_input *input = made_by->inputs;
+    for (size_t i = 0; i < model->encoder.input_count; i++) {
+        while (input->column != model->encoder.inputs[i].column)
+            input++;
+        raw[i] = raw_value(input, x);
+    }
+}
+
+static bool is_unbounded(const slm_layer *layer, size_t node)
+{
+    const slm_node_type *type = slm_node_types[layer->kind[node]];
+    return type->form == SLM_FORM_AFFINE && type->bend == 0;
+}
+
+slimelm_status slm_model_set_ranges(slimelm_model *model, const slm_encoder *made_by,
+                                    const slm_data *data, slm_ctx *ctx)
+{
+    enum { BLOCK_ROWS = 256 };
+    SLM_ARENA(arena);
+    size_t nodes = model->layer.nodes, inputs = model->encoder.input_count, unbounded = 0;
+    struct slm_ranges ranges = {.nodes = nodes};
+    SLM_NEW(ctx, &model->memory, ranges.reach, nodes);
+    SLM_COPY(ctx, &model->memory, model->ranges, &ranges, 1);
+    for (size_t j = 0; j < nodes; j++)
+        unbounded += is_unbounded(&model->layer, j);
+    if (unbounded == 0)
+        return SLIMELM_OK;
+    double *raw, *h;
+    SLM_NEW(ctx, &arena, raw, BLOCK_ROWS * inputs);
+    SLM_NEW(ctx, &arena, h, BLOCK_ROWS * nodes);
+    for (size_t first = 0; first < data->rows; first += BLOCK_ROWS) {
+        size_t rows = slm_min(BLOCK_ROWS, data->rows - first);
+        for (size_t r = 0; r < rows; r++)
+            slm_raw_row(model, made_by, data->x + (first + r) * data->features, raw + r * inputs);
+        SLM_TRY(slm_node_outputs(model, raw, rows, h, ctx));
+        for (size_t k = 0; k < rows * nodes; k++)
+            if (is_unbounded(&model->layer, k % nodes))
+                ranges.reach[k % nodes] = fmax(ranges.reach[k % nodes], 2 * fabs(h[k]));
+    }
+    return SLIMELM_OK;
+}
+
+static json_t *save_scales(const slm_scale *scales, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t k = 0; k < count; k++)
+        slm_json_push(&list, json_pack("[fi]", scales[k].offset, scales[k].exponent));
+    return list;
+}
+
+static json_t *save(const slimelm_model *model)
+{
+    const struct slm_ranges *r = model->ranges;
+    json_t *object = json_object();
+    bool any = false;
+    for (size_t j = 0; j < model->layer.nodes; j++)
+        any |= slm_node_reach(model, j) > 0;
+    if (any)
+        slm_json_set(&object, "reach", slm_store_array(r->reach, r->nodes));
+    if (r->inputs)
+        slm_json_set(&object, "inputs", save_scales(r->inputs, model->encoder.input_count));
+    if (r->targets)
+        slm_json_set(&object, "targets", save_scales(r->targets, model->head.scores));
+    return object;
+}
+
+static slimelm_status load_scales(const json_t *object, const char *key, size_t count,
+                                  slm_arena *arena, slm_scale **out, slm_ctx *ctx)
+{
+    json_t *list = json_object_get(object, key);
+    if (!list)
+        return SLIMELM_OK;
+    if (!json_is_array(list) || json_array_size(list) != count)
+        return slm_damaged(ctx, key);
+    SLM_NEW(ctx, arena, *out, count);
+    for (size_t k = 0; k < count; k++) {
+        const json_t *offset = json_array_get(json_array_get(list, k), 0);
+        const json_t *exponent = json_array_get(json_array_get(list, k), 1);
+        if (!json_is_number(offset) || !(fabs(json_number_value(offset)) <= 3.1e38) ||
+            !json_is_number(exponent) || !(fabs(json_number_value(exponent)) <= 120))
+            return slm_damaged(ctx, key);
+        (*out)[k] = (slm_scale){(float)json_number_value(offset), (int)json_number_value(exponent)};
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *ctx)
+{
+    struct slm_ranges r = {0};
+    if (!json_is_object(object))
+        return slm_damaged(ctx, "ranges");
+    r.nodes = model->layer.nodes;
+    SLM_NEW(ctx, &model->memory, r.reach, r.nodes);
+    if (json_object_get(object, "reach"))
+        SLM_TRY(slm_load_array(object, "reach", r.nodes, &model->memory, &r.reach, ctx));
+    for (size_t j = 0; j < r.nodes; j++)
+        if (!(r.reach[j] >= 0 && isfinite(r.reach[j])))
+            return slm_damaged(ctx, "reach");
+    SLM_TRY(
+        load_scales(object, "inputs", model->encoder.input_count, &model->memory, &r.inputs, ctx));
+    SLM_TRY(load_scales(object, "targets", model->head.scores, &model->memory, &r.targets, ctx));
+    SLM_COPY(ctx, &model->memory, model->ranges, &r, 1);
+    return SLIMELM_OK;
+}
+
+static void keep_nodes(slimelm_model *model, const bool *keep)
+{
+    struct slm_ranges *r = model->ranges;
+    size_t kept = 0;
+    for (size_t j = 0; j < r->nodes && r->nodes == model->layer.nodes; j++)
+        if (keep[j])
+            r->reach[kept++] = r->reach[j];
+    r->nodes = kept;
+}
+
+/* With other inputs, the interface is not the one that was to be kept. */
+static void keep_features(slimelm_model *model, const bool *keep)
+{
+    for (size_t f = 0; f < model->encoder.features; f++)
+        if (!keep[f])
+            model->ranges->inputs = NULL;
+}
+
+const slm_part slm_part_ranges = {
+    .save = save, .load = load, .keep_nodes = keep_nodes, .keep_features = keep_features};

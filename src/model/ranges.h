@@ -1,0 +1,38 @@
+/* What an integer export needs to know beyond the weights: how large the nodes' outputs get on real
+ * rows, and any scales that it must keep. Models of format 1 and streamed models have neither. */
+#ifndef SLM_MODEL_RANGES_H
+#define SLM_MODEL_RANGES_H
+
+#include "encode/data.h"
+#include "model/model.h"
+
+/* Firmware holds a value as (raw - offset) 2^exponent. */
+typedef struct {
+    double offset;
+    int exponent;
+} slm_scale;
+
+struct slm_ranges {
+    /* For each node, twice the largest size of its output on the training rows; or 0, if its
+     * activation or its feature bounds it already. */
+    size_t nodes;
+    double *reach;
+    slm_scale *inputs, *targets; /* from --like, or NULL */
+};
+
+/* The reach of a node, or 0 if none is known. */
+static inline double slm_node_reach(const slimelm_model *model, size_t node)
+{
+    const struct slm_ranges *r = model->ranges;
+    return r && r->nodes == model->layer.nodes ? r->reach[node] : 0;
+}
+
+/* The model's raw inputs for one row of features. `made_by` encoded the row, with no logarithms;
+ * the model may since have dropped or bent some of its inputs. */
+void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const double *x,
+                 double *raw);
+
+slimelm_status slm_model_set_ranges(slimelm_model *model, const slm_encoder *made_by,
+                                    const slm_data *data, slm_ctx *ctx);
+
+#endif

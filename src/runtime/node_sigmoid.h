@@ -1,0 +1,14 @@
+/* Sigmoid nodes, from their sums. With integers they are rewritten as tanh. */
+#ifndef SLM_RUNTIME_NODE_SIGMOID_H
+#define SLM_RUNTIME_NODE_SIGMOID_H
+
+#include "runtime/real.h"
+
+static inline void slm_rt_sigmoid_nodes(int count, slm_rt_real *h)
+{
+    for (int j = 0; j < count; j++) {
+        h[j] = slm_rt_sigmoid(h[j]);
+    }
+}
+
+#endif
