@@ -2,6 +2,7 @@
 
 #include "export/lower/machine.h"
 #include "export/quantise/sample.h"
+#include "model/decision.h"
 #include "model/predict.h"
 
 #include <float.h>
@@ -22,7 +23,7 @@ static void count_row(const slm_program *p, const double *const answers[2], size
         double error = fabs(answers[0][k] - answers[1][k]);
         t->max_error = fmax(t->max_error, fmin(error, DBL_MAX));
     }
-    size_t labels[2] = {classifies ? slm_best_class(answers[0], p->outputs) : 0, label};
+    size_t labels[2] = {classifies ? slm_decide(p->model, answers[0]) : 0, label};
     t->labels_changed += labels[0] != labels[1];
     t->scored += !isnan(truth);
     for (size_t side = 0; side < 2 && !isnan(truth); side++)

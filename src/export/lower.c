@@ -48,7 +48,8 @@ static void add_buffers(slm_program *p)
     p->out = slm_buffer(p, "out", slm_real_type(p), p->outputs);
     if (slm_is_integer(p->precision))
         p->out_q = slm_buffer(p, "out_q", SLM_C_INT32, p->outputs);
-    if (p->layer.nodes > 0 || p->head.kind == SLM_HEAD_SCORE)
+    p->features_shared = p->head.kind == SLM_HEAD_SCORE;
+    if (p->layer.nodes > 0 || p->features_shared)
         p->x = slm_buffer(p, "x", type, p->layer.features);
     if (p->layer.nodes > 0)
         p->h = nodes_are_features(p) ? p->x : slm_buffer(p, "h", type, p->layer.nodes);
@@ -61,7 +62,7 @@ static slimelm_status lower_real(slm_program *p, slm_ctx *ctx)
 {
     if (p->x) {
         SLM_TRY(slm_lower_real_numbers(p, ctx));
-        SLM_TRY(slm_lower_categories(p, 0, ctx));
+        SLM_TRY(slm_lower_categories(p, ctx));
         SLM_TRY(slm_lower_real_nodes(p, ctx));
     }
     return p->head.scores > 0 ? slm_lower_real_scores(p, ctx) : SLIMELM_OK;

@@ -1,17 +1,8 @@
 #include "model/ranges.h"
 
 #include "core/store.h"
+#include "encode/transform.h"
 #include "model/predict.h"
-
-static double raw_value(const slm_input *input, const double *x)
-{
-    if (input->kind == SLM_INPUT_NUMBER)
-        return input->offset + x[input->feature] / input->scale;
-    for (size_t c = 0; c < input->category_count; c++)
-        if (input->slot[c] >= 0 && x[input->feature + (size_t)input->slot[c]] != 0)
-            return (double)c;
-    return NAN;
-}
 
 void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const double *x,
                  double *raw)
@@ -20,7 +11,7 @@ void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const d
     for (size_t i = 0; i < model->encoder.input_count; i++) {
         while (input->column != model->encoder.inputs[i].column)
             input++;
-        raw[i] = raw_value(input, x);
+        raw[i] = slm_decode_value(input, x);
     }
 }
 

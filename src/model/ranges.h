@@ -27,7 +27,7 @@ static inline double slm_node_reach(const slimelm_model *model, size_t node)
     return r && r->nodes == model->layer.nodes ? r->reach[node] : 0;
 }
 
-/* The model's raw inputs for one row of features. `made_by` encoded the row, with no logarithms;
+/* The model's raw inputs for one row of features. `made_by` encoded the row;
  * the model may since have dropped or bent some of its inputs. */
 void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const double *x,
                  double *raw);

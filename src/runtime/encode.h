@@ -57,6 +57,24 @@ static inline void slm_rt_categories(const slm_rt_real *in, const slm_rt_index *
     }
 }
 
+/* Input k has levels[k] categories, each with a value. An unknown one is 0. */
+static inline void slm_rt_codes(const slm_rt_real *in, const slm_rt_index *source,
+                                const slm_rt_index *levels, const slm_rt_real *values, int count,
+                                slm_rt_real *x)
+{
+    int first = 0;
+    for (int k = 0; k < count; k++) {
+        slm_rt_real value = in[slm_rt_position(source, k)];
+        int known = (int)SLM_RT_READ(slm_rt_index, levels[k]);
+        x[k] = SLM_RT_REAL(0.0);
+        if ((slm_rt_is_nan(value) == 0) && (value >= SLM_RT_REAL(0.0)) &&
+            (value < (slm_rt_real)known)) {
+            x[k] = SLM_RT_READ_REAL(values[first + (int)value]);
+        }
+        first += known;
+    }
+}
+
 static inline void slm_rt_inputs_to_fixed(const float *in, const float *offset,
                                           const int8_t *exponent, int count, int32_t *in_q)
 {
@@ -138,8 +156,8 @@ static inline void slm_rt_logs_q(const int32_t *in, const slm_rt_index *source,
    slot, counted from 1, to `unit`; slot 0 sets none. */
 static inline void slm_rt_categories_q(const int32_t *in, const slm_rt_index *source,
                                        const slm_rt_index *levels, const slm_rt_index *width,
-                                       const slm_rt_index *slots, int16_t unit, int count,
-                                       int16_t *x)
+                                       const slm_rt_index *slots, int count, int16_t *x,
+                                       int16_t unit)
 {
     int first_slot = 0;
     int feature = 0;
@@ -156,6 +174,23 @@ static inline void slm_rt_categories_q(const int32_t *in, const slm_rt_index *so
             feature++;
         }
         first_slot += known;
+    }
+}
+
+/* Input k has levels[k] categories, each with a value in steps of `unit`. An unknown one is 0. */
+static inline void slm_rt_codes_q(const int32_t *in, const slm_rt_index *source,
+                                  const slm_rt_index *levels, const slm_rt_weight *values,
+                                  int count, int16_t *x, int unit)
+{
+    int first = 0;
+    for (int k = 0; k < count; k++) {
+        int32_t value = in[slm_rt_position(source, k)];
+        int known = (int)SLM_RT_READ(slm_rt_index, levels[k]);
+        x[k] = 0;
+        if ((value >= 0) && (value < known)) {
+            x[k] = (int16_t)(SLM_RT_READ(slm_rt_weight, values[first + (int)value]) * unit);
+        }
+        first += known;
     }
 }
 

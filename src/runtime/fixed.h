@@ -81,7 +81,7 @@ static inline int16_t slm_rt_tanh_q(int32_t power)
     return (int16_t)((power < 0) ? -(int32_t)r : (int32_t)r);
 }
 
-/* 4096 log2(value), for value >= 1, by the minimax quartic. */
+/* 4096 log2(value), for value >= 1, by the minimax quintic. */
 static inline int32_t slm_rt_log2_q(uint32_t value)
 {
     uint32_t top = value;
@@ -93,9 +93,10 @@ static inline int32_t slm_rt_log2_q(uint32_t value)
         }
     }
     uint32_t f = (top >> 15) & 65535u;
-    uint32_t y = 10702u - ((f * 2793u) >> 16);
-    y = 22303u - ((f * y) >> 16);
-    y = 47158u - ((f * y) >> 16);
+    uint32_t y = 6591u - ((f * 1580u) >> 16);
+    y = 13836u - ((f * y) >> 16);
+    y = 23316u - ((f * y) >> 16);
+    y = 47260u - ((f * y) >> 16);
     y = (whole << 12) + ((f * y) >> 19);
     return (int32_t)y;
 }

@@ -3,9 +3,9 @@
 
 static slm_transform transform_of(const slm_input *input)
 {
-    return input->kind == SLM_INPUT_CATEGORY ? SLM_CATEGORIES
-           : input->log                      ? SLM_LOGARITHMS
-                                             : SLM_PLAIN_NUMBERS;
+    if (input->kind == SLM_INPUT_CATEGORY)
+        return input->values ? SLM_CODES : SLM_CATEGORIES;
+    return input->log ? SLM_LOGARITHMS : SLM_PLAIN_NUMBERS;
 }
 
 static slimelm_status sort_inputs(slm_program *p, slm_ctx *ctx)
@@ -35,10 +35,48 @@ static slm_node_kind lowered_kind(const slm_program *p, size_t node)
     return kind == SLM_NODE_SIGMOID && slm_is_integer(p->precision) ? SLM_NODE_TANH : kind;
 }
 
+/* Lists the rules that divide `region`, each followed by those on its two sides. */
+static size_t *list_rules(const size_t *regions, size_t all, size_t region, size_t *next)
+{
+    for (size_t j = 0; j < all; j++)
+        if (regions[j] == region) {
+            *next++ = j;
+            next = list_rules(regions, all, 2 * j + 2, list_rules(regions, all, 2 * j + 1, next));
+        }
+    return next;
+}
+
+static slimelm_status sort_rules(slm_program *p, slm_ctx *ctx)
+{
+    const slm_layer *layer = &p->model->layer;
+    size_t *regions;
+    SLM_NEW(ctx, &p->memory, regions, layer->nodes);
+    for (size_t j = 0; j < layer->nodes; j++)
+        regions[j] = layer->kind[j] == SLM_NODE_RULE ? slm_rule_region(layer->rule, j) : SIZE_MAX;
+    list_rules(regions, layer->nodes, 0, p->node + p->nodes_of[SLM_NODE_RULE].first);
+    return SLIMELM_OK;
+}
+
+static slimelm_status move_features(slm_program *p, slm_ctx *ctx)
+{
+    size_t features = p->layer.features, *place;
+    SLM_NEW(ctx, &p->memory, place, features);
+    for (size_t f = 0; f < features; f++)
+        place[p->feature[f]] = f;
+    for (size_t j = 0; j < p->layer.nodes; j++) {
+        for (size_t f = 0; f < features; f++)
+            p->layer.weights[j * features + place[f]] =
+                p->model->layer.weights[p->node[j] * features + f];
+        for (size_t t = 0; p->layer.kind[j] == SLM_NODE_RULE && t < p->layer.rule[j].count; t++)
+            p->layer.rule[j].test[t].feature = place[p->layer.rule[j].test[t].feature];
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status sort_nodes(slm_program *p, slm_ctx *ctx)
 {
     const slimelm_model *model = p->model;
-    size_t all = model->layer.nodes, features = model->layer.features, nodes = 0;
+    size_t all = model->layer.nodes, nodes = 0;
     SLM_NEW(ctx, &p->memory, p->node, all);
     for (int summed = 1; summed >= 0; summed--)
         for (slm_node_kind kind = 0; kind < SLM_NODE_KINDS; kind++) {
@@ -51,11 +89,9 @@ static slimelm_status sort_nodes(slm_program *p, slm_ctx *ctx)
             p->nodes_of[kind] = (slm_run){first, nodes - first};
             p->node_sums.rows = summed ? nodes : p->node_sums.rows;
         }
+    SLM_TRY(sort_rules(p, ctx));
     SLM_TRY(slm_layer_select(&model->layer, p->node, all, &p->layer, ctx));
-    for (size_t j = 0; j < all; j++)
-        for (size_t f = 0; f < features; f++)
-            p->layer.weights[j * features + f] =
-                model->layer.weights[p->node[j] * features + p->feature[f]];
+    SLM_TRY(move_features(p, ctx));
 
     p->head = model->head;
     SLM_COPY(ctx, &p->memory, p->head.bias, model->head.bias, p->head.scores);

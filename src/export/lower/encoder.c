@@ -9,7 +9,7 @@ slimelm_status slm_lower_real_numbers(slm_program *p, slm_ctx *ctx)
         return SLIMELM_OK;
     for (size_t k = 0; k < count; k++) {
         const slm_input *input = slm_input_of(p, SLM_PLAIN_NUMBERS, k);
-        fills = input->mean != input->offset ? count : fills;
+        fills = slm_input_fill(input) != input->offset ? count : fills;
     }
     slm_c_type real = slm_real_type(p);
     slm_array *offset, *scale, *fill, *log_offset, *log_scale;
@@ -26,7 +26,7 @@ slimelm_status slm_lower_real_numbers(slm_program *p, slm_ctx *ctx)
         offset->values[k] = input->offset;
         scale->values[k] = input->scale;
         if (fill)
-            fill->values[k] = input->mean;
+            fill->values[k] = slm_input_fill(input);
     }
     slm_loops(SLM_CALL(p, p->hidden, "numbers", from[0], from[1], SLM_ALL(offset), SLM_ALL(scale),
                        SLM_ALL(fill ? fill : offset), SLM_INT(count), SLM_ALL(p->x)),
@@ -43,8 +43,43 @@ slimelm_status slm_lower_real_numbers(slm_program *p, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-slimelm_status slm_lower_categories(slm_program *p, int32_t unit, slm_ctx *ctx)
+static slimelm_status add_codes(slm_program *p, slm_ctx *ctx)
 {
+    slm_run run = p->inputs_of[SLM_CODES];
+    size_t all = 0;
+    for (size_t k = 0; k < run.count; k++)
+        all += slm_input_of(p, SLM_CODES, k)->category_count;
+    slm_array *levels, *values;
+    slm_argument from[2];
+    SLM_TRY(slm_positions(p, "code_source", p->inputs, p->input + run.first, run.count, from, ctx));
+    SLM_TRY(slm_constants(p, "code_levels", "each coded input's number of categories", SLM_C_INDEX,
+                          run.count, &levels, ctx));
+    SLM_TRY(
+        slm_constants(p, "code", "each category's feature", slm_weight_type(p), all, &values, ctx));
+    double *value = values->values, largest = 1;
+    for (size_t k = 0; k < run.count; k++) {
+        const slm_input *input = slm_input_of(p, SLM_CODES, k);
+        levels->values[k] = (double)input->category_count;
+        for (size_t c = 0; c < input->category_count; c++, value++) {
+            *value =
+                input->slot[c] < 0 ? 0 : input->values[c] * (p->gain ? p->gain[run.first + k] : 1);
+            largest = fmax(largest, fabs(*value));
+        }
+    }
+    double unit = p->precision == SLM_INT8 ? fmin(ceil(largest / INT8_MAX), 258) : 1;
+    for (size_t k = 0; p->gain && k < all; k++)
+        values->values[k] = round(values->values[k] / unit);
+    slm_loops(SLM_CALL_TWIN(p, p->hidden, "codes", from[0], from[1], SLM_ALL(levels),
+                            SLM_ALL(values), SLM_INT(run.count), SLM_AT(p->x, run.first),
+                            SLM_INT(unit)),
+              run.count, 0);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_lower_categories(slm_program *p, slm_ctx *ctx)
+{
+    if (p->inputs_of[SLM_CODES].count > 0)
+        SLM_TRY(add_codes(p, ctx));
     slm_run run = p->inputs_of[SLM_CATEGORIES];
     if (run.count == 0)
         return SLIMELM_OK;
@@ -70,11 +105,9 @@ slimelm_status slm_lower_categories(slm_program *p, int32_t unit, slm_ctx *ctx)
         for (size_t c = 0; c < input->category_count; c++)
             slots->values[slot++] = input->slot[c] + 1;
     }
-    slm_loops(slm_is_integer(p->precision)
-                  ? SLM_CALL(p, p->hidden, "categories_q", from[0], from[1], SLM_ALL(levels),
-                             SLM_ALL(width), SLM_ALL(slots), SLM_INT(unit), SLM_INT(run.count), to)
-                  : SLM_CALL(p, p->hidden, "categories", from[0], from[1], SLM_ALL(levels),
-                             SLM_ALL(width), SLM_ALL(slots), SLM_INT(run.count), to),
+    slm_loops(SLM_CALL_TWIN(p, p->hidden, "categories", from[0], from[1], SLM_ALL(levels),
+                            SLM_ALL(width), SLM_ALL(slots), SLM_INT(run.count), to,
+                            SLM_INT(p->gain ? p->gain[run.first] : 1)),
               run.count, features);
     return SLIMELM_OK;
 }

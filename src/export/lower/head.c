@@ -1,5 +1,6 @@
 /* The steps from the nodes' outputs to the answer, and the routines that firmware calls. */
 #include "export/lower/stages.h"
+#include "model/decision.h"
 
 slimelm_status slm_lower_scores(slm_program *p, slm_ctx *ctx)
 {
@@ -48,7 +49,29 @@ static slimelm_status add_targets(slm_program *p, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static void add_real_classes(slm_program *p)
+/* The decision rule, or NULL: factors for the probabilities, or for an integer softmax the same as
+ * offsets to its scores. */
+static slimelm_status add_decision(slm_program *p, slm_array **out, slm_ctx *ctx)
+{
+    const double *factors = slm_decision_factors(p->model);
+    size_t count = factors ? p->outputs : 0;
+    bool offsets = p->predict_q && p->head.kind == SLM_HEAD_SOFTMAX && factors;
+    SLM_TRY(slm_constants(p, "decision", "favours some classes over others",
+                          offsets        ? SLM_C_INT32
+                          : p->predict_q ? SLM_C_UINT16
+                                         : slm_real_type(p),
+                          count - offsets, out, ctx));
+    double largest = 0;
+    for (size_t c = 0; c < count; c++)
+        largest = fmax(largest, factors[c]);
+    for (size_t c = offsets; c < count; c++)
+        (*out)->values[c - offsets] = offsets ? round(SLM_POWER_UNIT * log(factors[c] / factors[0]))
+                                      : p->predict_q ? ceil(factors[c] / largest * UINT16_MAX)
+                                                     : factors[c];
+    return SLIMELM_OK;
+}
+
+static void add_real_classes(slm_program *p, const slm_array *decision)
 {
     size_t classes = p->outputs;
     if (p->head.kind == SLM_HEAD_PAIRWISE) {
@@ -61,11 +84,12 @@ static void add_real_classes(slm_program *p)
                            SLM_ALL(p->out)),
                   classes, 0);
     }
-    slm_loops(SLM_CALL(p, p->predict, "decide", SLM_ALL(p->out), SLM_ALL(NULL), SLM_INT(classes)),
-              classes, 0);
+    slm_loops(
+        SLM_CALL(p, p->predict, "decide", SLM_ALL(p->out), SLM_ALL(decision), SLM_INT(classes)),
+        classes, 0);
 }
 
-static void add_integer_classes(slm_program *p)
+static void add_integer_classes(slm_program *p, const slm_array *decision)
 {
     size_t classes = p->outputs;
     p->classify_q =
@@ -79,7 +103,7 @@ static void add_integer_classes(slm_program *p)
                            SLM_INT(1 + ceil(log2((double)classes))), SLM_ALL(gradient),
                            SLM_ALL(diagonal), SLM_ALL(p->out_q)),
                   p->head.scores, p->head.scores * classes);
-        slm_loops(SLM_CALL(p, p->predict_q, "decide_q", SLM_ALL(p->out_q), SLM_ALL(NULL),
+        slm_loops(SLM_CALL(p, p->predict_q, "decide_q", SLM_ALL(p->out_q), SLM_ALL(decision),
                            SLM_INT(classes)),
                   classes, 0);
         slm_call_routine(p, p->classify_q, p->predict_q);
@@ -88,8 +112,12 @@ static void add_integer_classes(slm_program *p)
     slm_loops(SLM_CALL(p, p->predict_q, "softmax_q", SLM_ALL(p->scores), SLM_INT(classes),
                        SLM_ALL(p->out_q)),
               classes, 0);
+    if (decision)
+        slm_loops(SLM_CALL(p, p->predict_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(decision),
+                           SLM_INT(classes)),
+                  classes, 0);
     slm_call_routine(p, p->classify_q, p->score);
-    slm_loops(SLM_CALL(p, p->classify_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(NULL),
+    slm_loops(SLM_CALL(p, p->classify_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(decision),
                        SLM_INT(classes)),
               classes, 0);
 }
@@ -124,6 +152,7 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
 {
     p->predict_q = slm_is_integer(p->precision) ? add_predict(p, true) : NULL;
     p->predict = add_predict(p, false);
+    slm_array *decision;
     slm_routine *own = p->predict_q ? p->predict_q : p->predict;
     slm_call_routine(p, own, p->score);
     slm_call_routine(p, p->predict, p->to_fixed);
@@ -143,7 +172,8 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
         break;
     case SLM_HEAD_SOFTMAX:
     case SLM_HEAD_PAIRWISE:
-        (p->predict_q ? add_integer_classes : add_real_classes)(p);
+        SLM_TRY(add_decision(p, &decision, ctx));
+        (p->predict_q ? add_integer_classes : add_real_classes)(p, decision);
         break;
     case SLM_HEAD_KINDS:
         break;

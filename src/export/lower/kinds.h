@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *function; /* in src/runtime; NULL if the sum is the output */
-    const char *onnx;     /* the operator for the curve, if there is one */
+    const char *onnx;     /* the operator for the curve; NULL if onnx.c spells it out */
     double sum_unit; /* what a bounded curve's integer twin takes for a sum of 1; 0 if unbounded */
 } slm_exported_kind;
 
@@ -20,6 +20,8 @@ static const slm_exported_kind slm_exported_kinds[] = {
     [SLM_NODE_GAUSSIAN] = {"gaussian_nodes", NULL, 0},
     [SLM_NODE_LINEAR] = {NULL, "Identity", 0},
     [SLM_NODE_INPUT] = {"input_nodes", NULL, 0},
+    [SLM_NODE_SOFTCLIP] = {"softclip_nodes", NULL, 32768},
+    [SLM_NODE_RULE] = {"rule_nodes", NULL, 0},
 };
 _Static_assert(SLM_LENGTH(slm_exported_kinds) == SLM_NODE_KINDS, "each kind needs a row");
 

@@ -18,6 +18,39 @@ static slimelm_status add_input_nodes(slm_program *p, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+static slimelm_status add_rules(slm_program *p, slm_ctx *ctx)
+{
+    slm_run run = p->nodes_of[SLM_NODE_RULE];
+    if (run.count == 0)
+        return SLIMELM_OK;
+    slm_array *region, *feature, *threshold;
+    size_t depth = 0;
+    SLM_TRY(
+        slm_constants(p, "region", "what each rule divides", SLM_C_UINT8, run.count, &region, ctx));
+    SLM_TRY(slm_constants(p, "tested", "the feature that it tests", SLM_C_INDEX, run.count,
+                          &feature, ctx));
+    SLM_TRY(slm_constants(p, "threshold", "what that must pass", p->x->type, run.count, &threshold,
+                          ctx));
+    for (size_t j = 0; j < run.count; j++) {
+        const slm_rule *rule = &p->layer.rule[run.first + j];
+        const slm_test *test = &rule->test[rule->count - 1];
+        size_t f = test->feature;
+        depth = slm_max(depth, rule->count);
+        region->values[j] = rule->count < 2 ? 0 : (double)(2 * rule->count - 2 - test[-1].above);
+        feature->values[j] = (double)f;
+        threshold->values[j] =
+            p->gain ? fmin(fmax(floor((test->threshold - p->shift[f]) * p->gain[f]), -32767), 32766)
+                    : fmin(fmax(test->threshold, -3e38), 3e38);
+    }
+    slm_array *open = slm_buffer(p, "open", SLM_C_UINT8, 2 * depth + 1);
+    slm_loops(SLM_CALL_TWIN(p, p->hidden, "rule_nodes", SLM_ALL(p->x), SLM_ALL(region),
+                            SLM_ALL(feature), SLM_ALL(threshold), SLM_ALL(open), SLM_INT(run.count),
+                            SLM_AT(p->h, run.first),
+                            SLM_INT(p->gain ? p->node_gain[run.first] : 1)),
+              run.count, 0);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_lower_shared_nodes(slm_program *p, slm_ctx *ctx)
 {
     p->node_sums.from = p->x;
@@ -32,7 +65,8 @@ slimelm_status slm_lower_shared_nodes(slm_program *p, slm_ctx *ctx)
                                SLM_AT(p->h, run.first)),
                       run.count, 0);
     }
-    return add_input_nodes(p, ctx);
+    SLM_TRY(add_input_nodes(p, ctx));
+    return add_rules(p, ctx);
 }
 
 slimelm_status slm_lower_real_nodes(slm_program *p, slm_ctx *ctx)

@@ -74,7 +74,13 @@ typedef struct {
 } slm_own_code;
 
 /* How inputs become features, in the order that a program holds them. */
-typedef enum { SLM_PLAIN_NUMBERS, SLM_LOGARITHMS, SLM_CATEGORIES, SLM_TRANSFORMS } slm_transform;
+typedef enum {
+    SLM_PLAIN_NUMBERS,
+    SLM_LOGARITHMS,
+    SLM_CODES,
+    SLM_CATEGORIES,
+    SLM_TRANSFORMS
+} slm_transform;
 
 typedef struct {
     size_t first, count;
@@ -95,7 +101,8 @@ typedef struct {
     const slimelm_model *model; /* borrowed */
     int precision;
     slm_board board;
-    bool speed; /* the layout: straight code, not loops */
+    bool speed;           /* the layout: straight code, not loops */
+    bool features_shared; /* a stage other than the nodes reads them */
     size_t outputs;
 
     /* The same function as the model's, with the features sorted by transform and the nodes by
@@ -167,6 +174,12 @@ slm_step *slm_call_function(slm_program *program, slm_routine *caller, const cha
 #define SLM_CALL(program, caller, function, ...)                                                   \
     slm_call_function(program, caller, function, (slm_argument[]){__VA_ARGS__},                    \
                       SLM_LENGTH(((slm_argument[]){__VA_ARGS__})))
+
+/* Calls the function or its integer twin, which alone takes the last argument. */
+#define SLM_CALL_TWIN(program, caller, function, ...)                                              \
+    slm_call_function(program, caller, slm_twin(program, function), (slm_argument[]){__VA_ARGS__}, \
+                      SLM_LENGTH(((slm_argument[]){__VA_ARGS__})) -                                \
+                          !slm_is_integer((program)->precision))
 
 static inline bool slm_is_integer(int precision)
 {

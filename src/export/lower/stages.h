@@ -9,11 +9,11 @@
 /* Sorts the model's inputs and nodes into the program, and simplifies what it can. */
 slimelm_status slm_arrange(slm_program *program, slm_ctx *ctx);
 
-/* These add steps to `hidden`. `unit` is the integer feature of a category that is present. */
+/* These add steps to `hidden`. */
 slimelm_status slm_lower_real_numbers(slm_program *program, slm_ctx *ctx);
-slimelm_status slm_lower_categories(slm_program *program, int32_t unit, slm_ctx *ctx);
+slimelm_status slm_lower_categories(slm_program *program, slm_ctx *ctx);
 slimelm_status slm_lower_real_nodes(slm_program *program, slm_ctx *ctx);
-/* From the program's node_sums: every node but the Gaussians. */
+/* Every node but the Gaussians, from the program's node_sums and gains. */
 slimelm_status slm_lower_shared_nodes(slm_program *program, slm_ctx *ctx);
 
 /* Adds `score`, from the program's score_sums. */

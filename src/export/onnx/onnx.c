@@ -104,11 +104,15 @@ static const char *encode_category(builder *b, const char *x, const slm_input *i
         return NULL;
     for (size_t c = 0; c <= count; c++)
         slots[c] = c < count ? input->slot[c] : -1;
+    for (size_t c = 0; input->values && c <= count; c++)
+        slots[c] = slots[c] < 0 ? 0 : input->values[c];
     for (size_t f = 0; f < input->width; f++)
         places[f] = (double)f;
     const char *unknown = scalar(b, (double)count), *low = OP("GreaterOrEqual", x, scalar(b, 0));
     x = OP("Where", OP("And", low, OP("Less", x, unknown)), x, unknown);
     x = SLM_OP_WITH(b->g, "Cast", "to", SLM_ONNX_INT64, x);
+    if (input->values)
+        return take(b, vector(b, slots, count + 1), 0, x);
     x = take(b, indices(b, slots, count + 1), 0, x);
     return SLM_OP_WITH(b->g, "Cast", "to", b->real,
                        OP("Equal", x, indices(b, places, input->width)));
@@ -118,11 +122,12 @@ static const char *encode(builder *b, const char *raw)
 {
     const slm_program *p = b->p;
     const char *x = slm_number_count(p) > 0 ? encode_numbers(b, raw) : NULL;
-    slm_run run = p->inputs_of[SLM_CATEGORIES];
+    slm_run run = p->inputs_of[SLM_CODES];
+    run.count += p->inputs_of[SLM_CATEGORIES].count;
     for (size_t k = 0; k < run.count; k++)
         x = join(b, x,
                  encode_category(b, slice(b, raw, p->input[run.first + k], 1),
-                                 slm_input_of(p, SLM_CATEGORIES, k)));
+                                 slm_input_of(p, SLM_CODES, k)));
     return x;
 }
 
@@ -163,12 +168,42 @@ static const char *picks(builder *b, const char *x, slm_layer nodes)
     return list ? take(b, x, 1, indices(b, list, nodes.nodes)) : NULL;
 }
 
+static const char *curve(builder *b, const char *z, slm_node_kind kind)
+{
+    if (kind != SLM_NODE_SOFTCLIP)
+        return OP(slm_exported_kinds[kind].onnx, z);
+    z = clip(b, z, -1, 1);
+    return OP("Mul", z, OP("Sub", scalar(b, 1.5), OP("Mul", OP("Mul", z, z), scalar(b, 0.5))));
+}
+
+/* Each test is some rule's last. Counting 1 for each that must be above and -1 for each that must
+ * not, a rule's sum reaches its number of the first kind only where it holds. */
+static const char *rules(builder *b, const char *x, slm_layer nodes)
+{
+    size_t n = nodes.nodes, path[SLM_RULE_TESTS] = {0};
+    double *signs = slm_graph_scratch(b->g, n * n), *bias = slm_graph_scratch(b->g, n);
+    if (!signs || !bias)
+        return NULL;
+    for (size_t j = 0; j < n; j++) {
+        path[nodes.rule[j].count - 1] = j; /* they are depth first */
+        bias[j] = 1;
+        for (size_t t = 0; t < nodes.rule[j].count; t++) {
+            signs[j * n + path[t]] = nodes.rule[j].test[t].above ? 1 : -1;
+            bias[j] -= nodes.rule[j].test[t].above;
+        }
+    }
+    x = take(b, x, 1, indices(b, slm_array_named(b->p, "tested")->values, n));
+    x = SLM_OP_WITH(b->g, "Cast", "to", b->real, OP("Greater", x, named(b, "threshold")));
+    return OP("Max", affine(b, x, signs, bias, n, n), scalar(b, 0));
+}
+
 static const char *nodes_of_kind(builder *b, const char *x, slm_node_kind kind, slm_layer nodes)
 {
     switch (slm_node_types[kind]->form) {
     case SLM_FORM_AFFINE:
-        return OP(slm_exported_kinds[kind].onnx,
-                  affine(b, x, nodes.weights, nodes.bias, nodes.nodes, nodes.features));
+        return curve(b, affine(b, x, nodes.weights, nodes.bias, nodes.nodes, nodes.features), kind);
+    case SLM_FORM_RULE:
+        return rules(b, x, nodes);
     case SLM_FORM_RADIAL:
         return gaussians(b, x, nodes);
     case SLM_FORM_PICK:
@@ -248,6 +283,7 @@ static void finish(builder *b, const char *s)
     s = p->head.kind == SLM_HEAD_PAIRWISE ? couple(b, s)
                                           : OP("Softmax", OP("Pad", s, LIST(0, 1, 0, 0)));
     slm_graph_output(b->g, "probabilities", s, b->real, p->outputs);
+    s = p->model->decision ? OP("Mul", s, named(b, "decision")) : s;
     const char *best = OP("Squeeze", SLM_OP_WITH(b->g, "ArgMax", "axis", 1, s), LIST(1));
     slm_graph_output(b->g, "class", best, SLM_ONNX_INT64, 0);
 }

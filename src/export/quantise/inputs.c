@@ -10,11 +10,18 @@
 #include "export/quantise/stages.h"
 #include "runtime/fixed.h"
 
-/* Each number is a group, and all categories together are the last. */
+/* Each number and each coded category is a group, and the other categories together are the last.
+ */
 typedef struct {
     double ideal, cap, spread, gain;
     size_t features;
+    bool summed; /* something other than a rule reads it */
 } group;
+
+static size_t single_count(const slm_program *p)
+{
+    return p->inputs_of[SLM_CATEGORIES].first;
+}
 
 static const slm_input *number(const slm_program *p, size_t k)
 {
@@ -23,7 +30,7 @@ static const slm_input *number(const slm_program *p, size_t k)
 
 static double middle_of(const slm_input *input)
 {
-    return input->log ? input->offset : input->mean;
+    return input->log ? input->offset : slm_input_fill(input);
 }
 
 static double reach_of(const slm_input *input, double shift)
@@ -33,12 +40,18 @@ static double reach_of(const slm_input *input, double shift)
 }
 
 /* Features saturate at twice their reach from the middle, or at 16 deviations if that is more. */
-static double largest_gain(const slm_quantiser *q, size_t f)
+static double largest_gain(const slm_quantiser *q, size_t f, bool summed)
 {
     const slm_program *p = q->p;
     const slm_input *input = f < slm_number_count(p) ? number(p, f) : NULL;
     slm_run run = p->nodes_of[SLM_NODE_GAUSSIAN];
-    double limit = input ? fmax(2 * q->reach[f], 16 * q->spread[f]) : 1;
+    double limit = input ? fmax(2 * q->reach[f], 16 * q->spread[f]) : q->reach[f];
+    /* Rules need only the span of their thresholds. */
+    limit = input && !summed ? q->spread[f] / 4 : limit;
+    for (size_t j = 0; j < p->layer.nodes; j++)
+        for (size_t t = 0; p->layer.kind[j] == SLM_NODE_RULE && t < p->layer.rule[j].count; t++)
+            if (p->layer.rule[j].test[t].feature == f)
+                limit = fmax(limit, 1.1 * fabs(p->layer.rule[j].test[t].threshold - p->shift[f]));
     for (size_t j = run.first; j < run.first + run.count; j++)
         limit = fmax(limit, 1.1 * fabs(p->layer.weights[j * p->layer.features + f] - p->shift[f]));
     double cap = INT16_MAX / (limit > 0 ? limit : 1);
@@ -58,6 +71,15 @@ static void add_use(const double *w, const size_t *feature, size_t count, const 
     }
 }
 
+static void describe_codes(const slm_quantiser *q, size_t f)
+{
+    const slm_input *input = number(q->p, f);
+    q->reach[f] = 0;
+    for (size_t c = 0; c < input->category_count; c++)
+        q->reach[f] = fmax(q->reach[f], fabs(input->values[c]));
+    q->spread[f] = fmin(1, q->reach[f]);
+}
+
 static slimelm_status gather(const slm_quantiser *q, group *groups, slm_ctx *ctx)
 {
     SLM_ARENA(arena);
@@ -72,24 +94,28 @@ static slimelm_status gather(const slm_quantiser *q, group *groups, slm_ctx *ctx
         p->shift[f] = input ? slm_encode_number(input, middle_of(input)) : 0;
         q->reach[f] = input ? reach_of(input, p->shift[f]) : 1;
         q->spread[f] = input ? slm_feature_spread(input) : 0.4; /* a level of one row in five */
+        if (!input && f < single_count(p))
+            describe_codes(q, f);
     }
     for (size_t j = 0; j < p->layer.nodes; j++)
         if (p->layer.kind[j] == SLM_NODE_INPUT)
             pick[j - direct.first] = slm_node_feature(&p->layer, j);
-        else
+        else if (p->layer.kind[j] != SLM_NODE_RULE)
             add_use(p->layer.weights + j * count, NULL, count, q->spread, use);
     for (size_t s = 0; s < p->head.scores; s++)
         add_use(p->head.weights + s * p->layer.nodes + direct.first, pick, direct.count, q->spread,
                 use);
 
     for (size_t f = 0; f < count; f++) {
-        group *g = groups + slm_min(f, numbers);
-        double cap = largest_gain(q, f);
+        group *g = groups + slm_min(f, single_count(p));
+        g->summed |= use[f] > 0 || p->nodes_of[SLM_NODE_RULE].count == 0 || p->features_shared ||
+                     p->nodes_of[SLM_NODE_GAUSSIAN].count > 0;
+        double cap = largest_gain(q, f, g->summed);
         g->cap = g->features++ ? fmin(g->cap, cap) : cap;
         g->spread = fmax(q->spread[f], 1 / cap);
         g->ideal += use[f];
     }
-    for (group *g = groups; g <= groups + numbers; g++)
+    for (group *g = groups; g <= groups + single_count(p); g++)
         if (g->features)
             g->ideal = pow(g->ideal / (double)g->features + 0.01, 0.25) / g->spread;
     return SLIMELM_OK;
@@ -102,19 +128,23 @@ static bool has_gaussians(const slm_program *p)
 
 static void choose_gains(const slm_program *p, group *groups)
 {
-    group *categories = groups + slm_number_count(p), *end = categories + !!categories->features;
+    group *categories = groups + single_count(p), *end = categories + !!categories->features;
     double common = INFINITY, factor = INFINITY, log_steps = 0;
+    size_t summed = 0;
     for (group *g = groups; g < end; g++) {
         common = fmin(common, g->cap);
-        factor = fmin(factor, g->cap / g->ideal);
-        log_steps += log(g->ideal * g->spread) / (double)(end - groups);
+        factor = fmin(factor, g->summed ? g->cap / g->ideal : INFINITY);
+        log_steps += g->summed ? log(g->ideal * g->spread) : 0;
+        summed += g->summed;
     }
     /* One input with a long tail must not leave the others too few steps to a deviation. */
-    factor = fmax(factor, (p->precision == SLM_INT8 ? 256 : 4096) / exp(log_steps));
+    double fewest = p->precision != SLM_INT8 ? 4096 : p->nodes_of[SLM_NODE_RULE].count ? 1024 : 256;
+    factor = fmax(factor, fewest / exp(log_steps / (double)slm_max(summed, 1)));
     /* A category's gain is whole, and Gaussians need the others to match it. */
     common = categories->features && common >= 1 ? floor(common) : common;
     for (group *g = groups; g < end; g++)
-        g->gain = has_gaussians(p) ? common : fmin(g->cap, factor * g->ideal);
+        g->gain =
+            has_gaussians(p) ? common : fmin(g->cap, g->summed ? factor * g->ideal : INFINITY);
     categories->gain = fmax(1, floor(categories->gain));
 }
 
@@ -272,7 +302,7 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
     size_t numbers = slm_number_count(p);
     const slm_scale *kept = p->model->ranges ? p->model->ranges->inputs : NULL;
     group *groups;
-    SLM_NEW(ctx, &arena, groups, numbers + 1);
+    SLM_NEW(ctx, &arena, groups, single_count(p) + 1);
     SLM_NEW(ctx, &p->memory, p->input_scales, p->model->encoder.input_count);
     SLM_TRY(gather(q, groups, ctx));
     choose_gains(p, groups);
@@ -287,6 +317,6 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
     if (p->inputs_of[SLM_LOGARITHMS].count > 0)
         SLM_TRY(round_logs(p, groups, ctx));
     for (size_t f = numbers; f < p->layer.features; f++)
-        p->gain[f] = groups[numbers].gain;
-    return slm_lower_categories(p, (int32_t)groups[numbers].gain, ctx);
+        p->gain[f] = groups[slm_min(f, single_count(p))].gain;
+    return slm_lower_categories(p, ctx);
 }

@@ -84,6 +84,25 @@ static slimelm_status round_gaussians(slm_program *p, slm_run run, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* What a rule gives is free, so it is chosen to make the rules' weights as large as the others'. */
+static void set_rule_gains(slm_program *p)
+{
+    slm_run rules = p->nodes_of[SLM_NODE_RULE];
+    double unit = 256; /* less would leave an int16 weight's product too few bits */
+    for (size_t s = 0; s < p->head.scores; s++) {
+        const double *w = p->head.weights + s * p->layer.nodes;
+        double own = 0, others = 0;
+        for (size_t j = 0; j < p->layer.nodes; j++)
+            if (p->layer.kind[j] == SLM_NODE_RULE)
+                own = fmax(own, fabs(w[j]));
+            else
+                others = fmax(others, fabs(w[j] / p->node_gain[j]));
+        unit = fmax(unit, own / others);
+    }
+    for (size_t j = rules.first; j < rules.first + rules.count; j++)
+        p->node_gain[j] = fmin(exp2(ceil(log2(unit))), INT16_MAX);
+}
+
 slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx)
 {
     slm_program *p = q->p;
@@ -97,7 +116,9 @@ slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx)
     slm_run run = p->nodes_of[SLM_NODE_INPUT];
     for (size_t j = run.first; j < run.first + run.count; j++)
         p->node_gain[j] = p->gain[slm_node_feature(&p->layer, j)];
-    SLM_TRY(slm_lower_shared_nodes(p, ctx));
     run = p->nodes_of[SLM_NODE_GAUSSIAN];
-    return run.count > 0 ? round_gaussians(p, run, ctx) : SLIMELM_OK;
+    if (run.count > 0)
+        SLM_TRY(round_gaussians(p, run, ctx));
+    set_rule_gains(p);
+    return slm_lower_shared_nodes(p, ctx);
 }

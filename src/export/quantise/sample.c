@@ -4,6 +4,7 @@
 #include "export/quantise/sample.h"
 
 #include "core/random.h"
+#include "encode/transform.h"
 #include "model/ranges.h"
 
 /* Mean 0 and variance 1; nearly normal, and the same bits on every machine. */
@@ -24,11 +25,7 @@ double slm_feature_spread(const slm_input *input)
 
 static double decode(const slm_input *input, double z)
 {
-    if (input->log) {
-        z = z / input->log_scale + input->log_offset;
-        z = copysign(expm1(fabs(z)), z);
-    }
-    return fmin(fmax(input->offset + z / input->scale, input->min), input->max);
+    return fmin(fmax(slm_decode_number(input, z), input->min), input->max);
 }
 
 static double draw_category(const slm_input *input, const double *centre, slm_random *random)
