@@ -1,6 +1,7 @@
 /* Reads a model file, checking every size and index. */
 #include "core/bounds.h"
 #include "core/file.h"
+#include "model/budget.h"
 #include "model/format.h"
 #include "nodes/rule_json.h"
 
@@ -105,7 +106,10 @@ static slimelm_status load_training(const json_t *object, slimelm_model *model, 
     {
         if (!is_plain_name(name) || !json_is_number(value))
             return slm_damaged(ctx, "details");
-        slm_model_set_detail(model, name, json_number_value(value));
+        double number = json_number_value(value);
+        slm_model_set_detail(model, name, number);
+        if (strcmp(name, "max_bytes") == 0 && number >= 1 && number <= 1e12) /* format 1's budget */
+            SLM_TRY(slm_model_set_budget(model, (struct slm_budget){.bytes = (size_t)number}, ctx));
     }
     const json_t *validation = json_object_get(object, "validation"), *sizes;
     model->validated = validation != NULL;
