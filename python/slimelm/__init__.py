@@ -4,6 +4,7 @@
 """
 
 from ._estimators import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer, load
+from ._functions import compare, export
 from ._handles import methods
 from ._library import SlimELMWarning
 from ._library import version as _version
@@ -14,6 +15,8 @@ __all__ = [
     "SlimELMRegressor",
     "SlimELMTransformer",
     "SlimELMWarning",
+    "compare",
+    "export",
     "load",
     "methods",
 ]

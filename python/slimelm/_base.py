@@ -6,22 +6,23 @@ import json
 import os
 import pickle
 import sys
-import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
-from sklearn.utils import Tags
+from sklearn.utils import Bunch, Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _data
-from ._data import Labels
-from ._handles import Array, Model, Options, Table, Text
+from . import _data, _export
+from ._columns import Kind, text_of
+from ._data import Inputs, Labels
+from ._display import Page, Summary
+from ._handles import Array, Model, Options, Table
 from ._library import c_path, c_text, call, lib
 from ._parameters import Parameters
+from ._weights import weights_of
 
 Self = TypeVar("Self", bound="Estimator")
 Task = Literal["classification", "regression"]
@@ -37,10 +38,11 @@ class Estimator(Parameters):
 
     n_features_in_: int
     feature_names_in_: Array
-    summary_: dict[str, Any]
+    summary_: Summary
     _model: Model
     _inputs: list[str]  # the model's name for each column of X
     _targets: list[str]
+    _kinds: Mapping[str, Kind] = {}  # of the inputs; the default serves older pickles
     _from_file: bool
     _by_name: bool  # whether frames are matched by name, as the command matches files
     _weighted: bool  # whether the library expects a column of weights with more rows
@@ -58,6 +60,13 @@ class Estimator(Parameters):
         """Dask would name a dataclass's tasks by its parameters, whatever it was fitted to."""
         return type(self).__name__, hashlib.sha256(pickle.dumps(vars(self))).hexdigest()
 
+    def _repr_mimebundle_(self, **arguments: Any) -> dict[str, str]:
+        """A notebook shows the summary under scikit-learn's diagram."""
+        shown: dict[str, str] = super()._repr_mimebundle_(**arguments)
+        if "text/html" in shown and hasattr(self, "summary_"):
+            shown["text/html"] += Summary(self.summary_)._repr_html_()
+        return shown
+
     def fit(self: Self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Trains on an array, sparse matrix or frame. A row of weight w counts as w rows."""
         with self._all_or_nothing():
@@ -72,6 +81,53 @@ class Estimator(Parameters):
         if not shares and self.summary_["nodes"]:
             raise AttributeError("this model has no ranking of its inputs")
         return np.array([shares.get(name, 0.0) for name in self._inputs])
+
+    @property
+    def weights_(self) -> Bunch:
+        """Copies of the hidden and output weights, and what they apply to.
+
+        A row's `features` are z = (x - `offset`) * `scale`; a category gives features of 0 or 1,
+        and a feature that is not affine has NaN there. Node j, of `kinds[j]`, has the weights
+        `hidden[:, j]` and `hidden_bias[j]`. For node outputs H, the scores are
+        `H @ output + output_bias`, which `head` turns into `outputs`: "linear" leaves them as they
+        are, "softmax" gives probabilities, and "pairwise" couples the log odds of each pair.
+        """
+        check_is_fitted(self)
+        return weights_of(self._model.file())
+
+    def evaluate(
+        self, X: Any, y: Any, sample_weight: Any = None, *, level: float | None = None
+    ) -> dict[str, Any]:
+        """Scores on these rows: what `slimelm eval --json` prints.
+
+        With a `level`, such as 0.9, a regressor adds the coverage and width of its intervals.
+        """
+        table, options = self._scored_rows(X, y, sample_weight)
+        scores = options.text(lib.slimelm_evaluate, self._model, table, float(level or 0))
+        return dict(json.loads(scores))
+
+    def report(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        path: str | os.PathLike[str] | None = None,
+    ) -> str:
+        """The page of `slimelm report`, which a notebook displays. It is also saved at `path`."""
+        table, options = self._scored_rows(X, y, sample_weight)
+        page = options.text(lib.slimelm_report, self._model, table)
+        if path is not None:
+            _export.write(path, page)
+        return Page(page.decode())
+
+    def outside(self, X: Any) -> Array:
+        """For each row, how many inputs are outside their training range or of a new category."""
+        check_is_fitted(self)
+        table = self._input_table(X)
+        options, counts = self._options_for(table), np.empty(table.rows, np.intp)
+        options.run(lib.slimelm_predict_outside, self._model, table, options, counts.ctypes)
+        return counts
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that the command reads."""
@@ -91,26 +147,24 @@ class Estimator(Parameters):
         name: str | None = None,
         self_test: bool = False,
         check: Any = None,
+        y: Any = None,
     ) -> dict[str, Any]:
         """Writes the model as C (x.h, or x.c and x.h) or ONNX (x.onnx).
 
         The default precision is the one that it was trained for, or else float.
 
         Returns what `slimelm export --json` prints. With rows of X as `check`, that includes
-        `max_error`, and `labels_changed` for a classifier.
+        `max_error`, and `labels_changed` for a classifier; with their `y` too, the scores before
+        and after export. To export a whole pipeline, use `slimelm.export`.
         """
         check_is_fitted(self)
-        table = None if check is None else self._input_table(check)
+        if check is None and y is not None:
+            raise ValueError("y needs its rows of X, as check")
+        table = None if check is None else self._scored_rows(check, y, None)[0]
         settings = {"precision": precision, "name": name, "self-test": self_test}
-        options = Options(settings | self._running_settings())
-        body, header, summary, size = Text(), Text(), Text(), ctypes.c_size_t()
-        first = self._model, c_path(path)
-        options.run(lib.slimelm_export, *first, options, body.out, ctypes.byref(size), header.out)
-        options.run(lib.slimelm_export_describe, *first, table, options, summary.out)
-        if header:
-            _write(Path(path).with_suffix(".h"), header.read())
-        _write(Path(path), body.read(size.value))
-        return dict(json.loads(summary.read()))
+        summary = _export.export(self._model, path, table, settings | self._running_settings())
+        _export.warn_of_units(self._model, table)
+        return summary
 
     @contextmanager
     def _all_or_nothing(self) -> Iterator[None]:
@@ -127,7 +181,7 @@ class Estimator(Parameters):
 
     def _spell(self, classes: Array) -> list[str]:
         """The library's text for each of these labels."""
-        return [_data.text_of(label) for label in classes]
+        return [text_of(label) for label in classes]
 
     def _task_for(self, targets: Labels | Array) -> Task | None:
         return "classification" if isinstance(targets, Labels) else "regression"
@@ -137,14 +191,16 @@ class Estimator(Parameters):
     ) -> tuple[Table, Options, Labels | Array]:
         """Learns the columns from a first batch, and returns it with the training options."""
         x = _data.check_inputs(X, self)
-        validate_data(self, X if hasattr(X, "columns") else x, y, skip_check_array=True)
-        given = _data.column_names(X) if hasattr(X, "columns") else None
+        validate_data(self, X if _data.is_frame(X) else x, y, skip_check_array=True)
+        given = _data.column_names(X) if _data.is_frame(X) else None
         targets = self._check_targets(y)
         count = 1 if isinstance(targets, Labels) or targets.ndim == 1 else targets.shape[1]
         self._from_file = self._by_name = False
         self._inputs = given or [f"x{k + 1}" for k in range(x.shape[1])]
         self._targets = _data.target_names(y, count, self._inputs)
-        table = _data.input_table(x, given)
+        declared = dict.fromkeys(self._categorical(self._inputs), ())
+        table = Inputs(x, self._inputs, declared, named=given is not None)
+        self._kinds = table.kinds | declared
         settings = self._training_settings(self._inputs) | {
             "target": ",".join(self._targets),
             "task": self._task_for(targets),
@@ -154,12 +210,14 @@ class Estimator(Parameters):
         self._weighted = settings["weights"] is not None
         return table, Options(settings, verbose=self.verbose), targets
 
-    def _add_targets(self, table: Table, targets: Labels | Array, weights: Any) -> str | None:
+    def _add_targets(
+        self, table: Table, targets: Labels | Array, weights: Any, *, training: bool = True
+    ) -> str | None:
         """Completes a table of inputs. Returns the name of its column of weights, if it has one."""
         texts = self._spell(targets.classes) if isinstance(targets, Labels) else []
         _data.add_targets(table, targets, self._targets, texts)
         weights = _data.check_weights(weights, table.rows)
-        if isinstance(self.class_weight, Mapping):
+        if training and isinstance(self.class_weight, Mapping):
             if not isinstance(targets, Labels):
                 raise ValueError("class_weight is for classification only")
             by_class = np.array([self.class_weight.get(c, 1) for c in targets.classes], np.float64)
@@ -203,13 +261,15 @@ class Estimator(Parameters):
 
     def _adopt(self, model: Model, targets: Labels | Array | None) -> None:
         """Takes a model, with its training targets if it has just been trained from nothing."""
-        self._model, self.summary_ = model, model.describe()
+        self._model, self.summary_ = model, Summary(model.describe())
+        known = {c["name"]: c["categories"] for c in self.summary_["columns"] if "categories" in c}
+        self._kinds = {**self._kinds, **known}
         numeric = all(column["type"] == "number" for column in self.summary_["columns"])
         self._plain = numeric and not hasattr(self, "feature_names_in_")
 
     @classmethod
     def _around(cls: type[Self], model: Model) -> Self:
-        summary, encoder = model.describe(), model.encoder()
+        summary, encoder = model.describe(), model.file()["encoder"]
         if cls._task not in (None, summary["task"]):
             raise ValueError(f"the file holds a {summary['task']} model, not a {cls.__name__}")
         self = cls(method=summary["method"], updatable=summary["updatable"])
@@ -222,18 +282,28 @@ class Estimator(Parameters):
             for k in sorted(places)
         ]
         self._targets, self._by_name = summary["targets"], encoder["named"]
+        self._kinds = {c["name"]: "date" if c.get("date") else "number" for c in encoder["inputs"]}
         self._from_file, self._weighted = True, False
         self.n_features_in_ = len(self._inputs)
         self._adopt(model, None)
         return self
 
-    def _input_table(self, X: Any) -> Table:
+    def _input_table(self, X: Any, without: Collection[str] = ()) -> Inputs:
         """Rows for a model whose columns are known."""
-        x, framed = _data.check_inputs(X, self), hasattr(X, "columns")
-        if self._by_name and framed and (names := _data.column_names(X)):
-            return _data.input_table(x, names)
-        validate_data(self, X if framed else x, reset=False, skip_check_array=True)
-        return _data.input_table(x, self._inputs)
+        x, framed = _data.check_inputs(X, self), _data.is_frame(X)
+        if not (self._by_name and framed and (names := _data.column_names(X))):
+            validate_data(self, X if framed else x, reset=False, skip_check_array=True)
+            names = self._inputs
+        return Inputs(x, names, {**dict.fromkeys(names, ()), **self._kinds}, without=without)
+
+    def _scored_rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Inputs, Options]:
+        """Rows with their targets. A frame for a model from a file may hold those itself."""
+        check_is_fitted(self)
+        if y is None:
+            return self._input_table(X), Options(self._running_settings())
+        table = self._input_table(X, without=self._targets)
+        weights = self._add_targets(table, self._check_targets(y), sample_weight, training=False)
+        return table, Options(self._running_settings() | {"weights": weights})
 
     def _options_for(self, table: Table) -> Options:
         return Options(self._running_settings() if table.rows > FEW_ROWS else {})
@@ -264,28 +334,7 @@ class Estimator(Parameters):
                 return out
         return self._apply(lib.slimelm_predict, X, width)
 
-    def _evaluate(self, X: Any, y: Any) -> dict[str, Any]:
-        """What `slimelm eval --json` prints."""
-        check_is_fitted(self)
-        table, scores = self._input_table(X), Text()
-        self._add_targets(table, self._check_targets(y), None)
-        options = self._options_for(table)
-        options.run(lib.slimelm_evaluate, self._model, table, 0.0, options, scores.out)
-        return dict(json.loads(scores.read()))
-
 
 def _at(array: Array) -> object:
     """The address of a writable, contiguous array, sooner than `array.ctypes` gives it."""
     return ctypes.byref(ctypes.c_char.from_buffer(array.data))
-
-
-def _write(path: Path, content: bytes) -> None:
-    """Replaces a file whole, or leaves it as it was."""
-    path = path.resolve()
-    if path.exists() and not path.is_file():
-        path.write_bytes(content)
-        return
-    path.parent.stat()  # so that an error names the folder
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        Path(folder, path.name).write_bytes(content)
-        Path(folder, path.name).replace(path)

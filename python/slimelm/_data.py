@@ -1,36 +1,47 @@
 """Arrays, sparse matrices and frames as the library's tables. The caller's data is only read."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
-from numbers import Real
 from typing import Any
 
+import narwhals.stable.v1 as nw
 import numpy as np
 from scipy import sparse
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 
+from . import _columns
+from ._columns import Categories, Kind, Numbers, factorize, finite, is_missing, text_of
 from ._handles import Array, Table
 from ._library import c_text
 
-_NUMBERS = (Real, Decimal, np.bool_)
+
+def _from_narwhals(x: object) -> Any:
+    """A frame or series of polars, pyarrow and their like; otherwise None."""
+    if isinstance(x, np.ndarray | list | tuple) or hasattr(x, "iloc"):
+        return None
+    wrapped = nw.from_native(x, allow_series=True, pass_through=True)
+    return wrapped if isinstance(wrapped, nw.DataFrame | nw.LazyFrame | nw.Series) else None
 
 
 def is_frame(x: object) -> bool:
-    return hasattr(x, "iloc") and hasattr(x, "columns")
+    return hasattr(x, "columns")
 
 
 def column_names(x: Any) -> list[str] | None:
     """The names of a frame's columns, or of a series, if they are all text."""
-    names: list[Any] = list(x.columns) if hasattr(x, "columns") else [getattr(x, "name", None)]
+    wrapped = _from_narwhals(x)
+    x = x if wrapped is None else wrapped
+    names: list[Any] = list(x.columns) if is_frame(x) else [getattr(x, "name", None)]
     return names if all(isinstance(name, str) and name for name in names) else None
 
 
 def check_inputs(x: Any, owner: object) -> Any:
-    """Returns a pandas frame, a CSC matrix or an array, with two dimensions."""
+    """Returns a frame, a CSC matrix or an array, with two dimensions."""
     if hasattr(x, "__dask_graph__"):
         raise TypeError("X is a Dask collection: use the functions in slimelm.dask, or compute it")
-    if is_frame(x) and x.size:
+    if isinstance(_from_narwhals(x), nw.LazyFrame):
+        raise TypeError("X is a lazy frame: collect it first")
+    if (hasattr(x, "iloc") or _from_narwhals(x) is not None) and is_frame(x) and all(x.shape):
         return x
     if isinstance(x, np.ma.MaskedArray):
         x = np.ma.filled(x.astype(np.float64), np.nan)
@@ -50,15 +61,6 @@ def check_inputs(x: Any, owner: object) -> Any:
     return x
 
 
-def text_of(value: object) -> str:
-    """A label or category as the command would read it from a file: 1 and 1.0 are both "1"."""
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
-    return str(value)
-
-
 def labels_from(texts: Sequence[str]) -> Array:
     """A model file's labels, as booleans or numbers if nothing is lost by that."""
     if set(texts) <= {"False", "True"}:
@@ -75,75 +77,75 @@ def labels_from(texts: Sequence[str]) -> Array:
     return np.array(texts)
 
 
-def _is_missing(value: object) -> bool:
-    same = value == value  # pandas' NA gives NA, which is not a boolean
-    return value is None or not (isinstance(same, bool | np.bool_) and same)
+def _as_array(series: Any) -> Array:
+    """A series of narwhals. NumPy's types hold its nulls only for floats and times."""
+    dtype = series.dtype
+    timed = dtype in (nw.Date, nw.Datetime, nw.Duration)
+    whole = dtype == nw.Boolean or dtype.is_integer()
+    if timed or dtype.is_float() or (whole and not series.null_count()):
+        return np.asarray(series.to_numpy())
+    if whole and series.null_count() == len(series):
+        return np.full(len(series), np.nan)
+    return np.fromiter(series.to_list(), object, len(series))
 
 
-def _factorize(column: Any) -> tuple[Array, list[Any]]:
-    """The distinct values, and each cell's place among them: -1 if it is missing."""
-    if hasattr(column, "factorize"):
-        codes, distinct = column.factorize()
-        return codes, list(distinct)
-    places: dict[object, int] = {}
-    codes = np.array(
-        [-1 if _is_missing(v) else places.setdefault(v, len(places)) for v in column.tolist()],
-        dtype=np.int32,
-    )
-    return codes, list(places)
-
-
-def _finite(values: Array) -> Array:
-    assert_all_finite(values, allow_nan=True, input_name="X")
-    return values
-
-
-def _numbers(column: Any) -> Array:
-    """A column of numbers as it is; dates as days since 1970, and durations as days."""
-    kind = column.dtype.kind
-    if kind in "mM":
-        times = np.asarray(column, dtype=f"{kind}8[us]").view("m8[us]")
-        return np.asarray(times / np.timedelta64(1, "D"))
-    if isinstance(column.dtype, np.dtype):
-        return _finite(np.asarray(column, dtype=np.float64))
-    return _finite(column.to_numpy(dtype=np.float64, na_value=np.nan))
-
-
-def _add_column(table: Table, name: bytes | None, column: Any, place: int) -> None:
-    if column.dtype.kind in "biufmM":
-        return table.add_numbers(name, _numbers(column))
-    wrong = (
-        f"the X argument must be all strings or real numbers, and column {place} (from 0) is not"
-    )
-    try:
-        codes, values = _factorize(column)
-    except TypeError as error:
-        raise TypeError(wrong) from error
-    if column.dtype.name != "category":
-        if not all(isinstance(value, (str, bytes, *_NUMBERS)) for value in values):
-            raise TypeError(wrong)
-        if values and all(isinstance(value, _NUMBERS) for value in values):
-            return table.add_numbers(name, _finite(np.array([*values, np.nan], np.float64))[codes])
-    return table.add_text(name, codes, [text_of(value) for value in values])
-
-
-def input_table(x: Any, names: Sequence[str] | None) -> Table:
-    """A table of what `check_inputs` returned."""
-    rows, count = x.shape
-    table = Table(rows)
-    c_names = [None] * count if names is None else [c_text(name) for name in names]
-    if sparse.issparse(x):
-        values = _finite(x.data)
-        for name, start, end in zip(c_names, x.indptr[:-1], x.indptr[1:], strict=True):
-            table.add_sparse(name, values[start:end], x.indices[start:end])
-    elif not is_frame(x) and x.dtype.kind in "biuf":
-        for name, values in zip(c_names, _numbers(x).T, strict=True):
-            table.add_numbers(name, values)
+def columns_of(x: Any) -> Iterator[tuple[Any, bool]]:
+    """Each column, as an array or a pandas series, and whether its type is that of categories."""
+    if (frame := _from_narwhals(x)) is not None:
+        for series in map(frame.get_column, frame.columns):
+            yield _as_array(series), series.dtype in (nw.Categorical, nw.Enum)
+    elif is_frame(x):
+        for _, column in x.items():
+            yield column, column.dtype.name.startswith(("category", "dictionary"))
     else:
-        columns = (column for _, column in x.items()) if is_frame(x) else x.T
-        for place, (name, column) in enumerate(zip(c_names, columns, strict=True)):
-            _add_column(table, name, column, place)
-    return table
+        yield from ((column, False) for column in x.T)
+
+
+class Inputs(Table):
+    """The table for what `check_inputs` returned, less the columns named in `without`.
+
+    `kinds` is what is known of the columns; the values of the others decide theirs.
+    """
+
+    def __init__(
+        self,
+        x: Any,
+        names: Sequence[str],
+        kinds: Mapping[str, Kind],
+        *,
+        named: bool = True,
+        without: Collection[str] = (),
+    ) -> None:
+        super().__init__(x.shape[0])
+        self.kinds: dict[str, Kind] = dict.fromkeys(names, "number")
+        self.numbers: dict[str, Array] = {}
+        c_names = [c_text(name) if named else None for name in names]
+        if sparse.issparse(x):
+            values = finite(x.data)
+            for c_name, start, end in zip(c_names, x.indptr[:-1], x.indptr[1:], strict=True):
+                self.add_sparse(c_name, values[start:end], x.indices[start:end])
+            return
+        columns = zip(names, c_names, self._read(x, names, kinds, without), strict=True)
+        for name, c_name, column in columns:
+            if isinstance(column, Categories):
+                self.add_text(c_name, column.codes, column.texts)
+                self.kinds[name] = ()
+            elif column is not None:
+                self.add_numbers(c_name, column.values)
+                self.kinds[name] = "date" if column.dates else "number"
+                self.numbers[name] = column.values
+
+    @staticmethod
+    def _read(
+        x: Any, names: Sequence[str], kinds: Mapping[str, Kind], without: Collection[str]
+    ) -> Iterator[Numbers | Categories | None]:
+        coded = any(kind and not isinstance(kind, str) for kind in kinds.values())
+        if not is_frame(x) and x.dtype.kind in "biuf" and not coded:
+            yield from map(Numbers, finite(np.asarray(x, np.float64)).T)
+            return
+        for place, (name, (column, declared)) in enumerate(zip(names, columns_of(x), strict=True)):
+            kind = kinds.get(name)
+            yield None if name in without else _columns.read(column, name, place, kind, declared)
 
 
 @dataclass(frozen=True)
@@ -159,7 +161,7 @@ def check_labels(y: Any) -> Labels:
     if y.ndim != 1:
         y = column_or_1d(y, warn=True)
     if y.dtype.kind == "O":
-        codes, values = _factorize(y)
+        codes, values = factorize(y)
         if (codes < 0).any():
             raise ValueError("Input y contains NaN or another missing label")
         try:
@@ -172,7 +174,7 @@ def check_labels(y: Any) -> Labels:
         labels = Labels(classes, np.searchsorted(classes, y))
     if classes.dtype.kind == "c":
         raise ValueError("Complex data not supported")
-    if any(map(_is_missing, classes)):
+    if any(map(is_missing, classes)):
         raise ValueError("Input y contains NaN or another missing label")
     fractions = [c for c in classes if isinstance(c, float | np.floating)]
     assert_all_finite(np.array(fractions, np.float64), input_name="y")
@@ -208,7 +210,7 @@ def unused_name(name: str, taken: Collection[str]) -> str:
 
 def target_names(y: Any, count: int, inputs: Iterable[str]) -> list[str]:
     """The names that `y` brings, or else y, or y1, y2, ...; none is an input's."""
-    given = column_names(y) if hasattr(y, "iloc") else None
+    given = column_names(y)
     taken, names = set(inputs), []
     for name in given or (["y"] if count == 1 else [f"y{k + 1}" for k in range(count)]):
         names.append(unused_name(name, taken))

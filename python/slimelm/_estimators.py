@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from . import _data
 from ._base import FEW_ROWS, Estimator, Task
+from ._columns import text_of
 from ._data import Labels
 from ._handles import Array, Model
 from ._library import lib
@@ -28,8 +29,9 @@ _Class = TypeVar("_Class", bound=type)
 
 
 def _documented(cls: _Class) -> _Class:
-    """Adds the shared parameters to a docstring."""
-    cls.__doc__ = "\n\n".join(inspect.cleandoc(c.__doc__ or "") for c in (cls, Parameters))
+    """Puts the shared parameters into a docstring, before the class's own."""
+    about, _, own = inspect.cleandoc(cls.__doc__ or "").partition("\n\nParameters\n----------")
+    cls.__doc__ = f"{about}\n\n{inspect.cleandoc(Parameters.__doc__ or '')}{own}"
     return cls
 
 
@@ -92,7 +94,7 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         if not self._from_file:
             return super()._spell(classes)
         known = dict(zip(self.classes_, self._texts, strict=True))  # the file may say "1.0"
-        return [known.get(label, _data.text_of(label)) for label in classes]
+        return [known.get(label, text_of(label)) for label in classes]
 
     def _add_classes(self, labels: Array) -> None:
         if set(labels) <= set(self.classes_):
@@ -181,8 +183,10 @@ class SlimELMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 class SlimELMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
     """Trains a model, and gives the outputs of the nodes that it kept.
 
-    `task` is "classification" or "regression". By default it is classification if `y` is not
-    numbers, or is at most 20 distinct whole numbers.
+    Parameters
+    ----------
+    task : {"classification", "regression"}, optional
+        By default classification if `y` is not numbers, or is at most 20 distinct whole numbers.
     """
 
     task: Task | None = field(default=None, kw_only=True)

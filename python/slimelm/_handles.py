@@ -5,7 +5,6 @@ import json
 import os
 import sys
 import threading
-import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from ctypes import byref, c_void_p
@@ -14,22 +13,13 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ._library import (
-    NoteFunction,
-    ProgressFunction,
-    SlimELMWarning,
-    c_path,
-    c_text,
-    call,
-    caller_level,
-    lib,
-)
+from ._library import NoteFunction, ProgressFunction, c_path, c_text, call, lib, translated, warn
 
 Array = NDArray[Any]
 
 # A progress callback in Python would wait for the GIL at every step of a fit. Given a buffer as
 # its `user`, C's atoi does the same job without it: it returns non-zero once the buffer reads "1".
-_READ_FLAG = ctypes.CDLL(None).atoi
+_READ_FLAG = ctypes.CDLL("msvcrt" if sys.platform == "win32" else None).atoi
 
 
 class Handle:
@@ -100,11 +90,7 @@ class Options(Handle):
         self._as_parameter_ = c_void_p(lib.slimelm_options_create())
         if not self:
             raise MemoryError
-        for name, value in settings.items():
-            if isinstance(value, bool | np.bool_):
-                value = "yes" if value else "no"
-            if value is not None:
-                call(lib.slimelm_options_set, self, name.encode(), c_text(str(value)))
+        self.set(settings)
 
         notes: list[bytes] = []
         stop, progress = ctypes.create_string_buffer(b"0"), Progress()
@@ -119,6 +105,14 @@ class Options(Handle):
         lib.slimelm_options_on_note(self, self._on_note, None)
         lib.slimelm_options_on_progress(self, self._on_progress, stop)
 
+    def set(self, settings: Mapping[str, object]) -> None:
+        """None restores an option's default."""
+        for name, value in settings.items():
+            if isinstance(value, bool | np.bool_):
+                value = "yes" if value else "no"
+            text = None if value is None else c_text(str(value))
+            call(lib.slimelm_options_set, self, name.encode(), text)
+
     def run(self, function: Any, *arguments: object, brief: bool = False) -> None:
         """Makes a call that Ctrl-C can stop, unless it is too `brief` for that to matter."""
         if not brief and (self._progress or threading.current_thread() is threading.main_thread()):
@@ -126,8 +120,13 @@ class Options(Handle):
         else:
             call(function, *arguments)
         while self.notes:
-            note = self.notes.pop(0).decode(errors="replace")
-            warnings.warn(note, SlimELMWarning, stacklevel=caller_level())
+            warn(translated(self.notes.pop(0)))
+
+    def text(self, function: Any, *arguments: object) -> bytes:
+        """Runs a function whose last arguments are the options, and the place for text."""
+        text = Text()
+        self.run(function, *arguments, self, text.out)
+        return text.read()
 
     def _run_aside(self, function: Any, arguments: Sequence[object]) -> None:
         # Python handles signals on its main thread, and would lose an exception raised inside a
@@ -199,6 +198,12 @@ class Model(Handle):
         call(lib.slimelm_model_from_json, text, len(text), self.out)
 
     @staticmethod
+    def from_json(text: bytes) -> "Model":
+        model = Model()
+        model.__setstate__(text)
+        return model
+
+    @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
         os.stat(path)  # for FileNotFoundError
         model = Model()
@@ -208,9 +213,9 @@ class Model(Handle):
     def describe(self) -> dict[str, Any]:
         return dict(json.loads(text_from(lib.slimelm_model_describe, self)))
 
-    def encoder(self) -> dict[str, Any]:
-        """The part of the model file that says where each column was in training."""
-        return dict(json.loads(self.__getstate__())["encoder"])
+    def file(self) -> dict[str, Any]:
+        """What its file holds: see docs/model-format.md."""
+        return dict(json.loads(self.__getstate__()))
 
 
 class Accumulator(Handle):

@@ -1,13 +1,17 @@
 """The shared library: where it is, its functions' types, and its errors as exceptions."""
 
 import ctypes
+import json
 import os
-import re
 import sys
+import warnings
 from ctypes import c_char_p, c_double, c_size_t, c_ssize_t, c_void_p
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
+
+from ._messages import in_python
 
 
 class SlimELMWarning(UserWarning):
@@ -16,12 +20,16 @@ class SlimELMWarning(UserWarning):
     __module__ = "slimelm"
 
 
+_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+
+
 def _find() -> Path:
-    installed = Path(str(resources.files(__package__) / "libslimelm.so"))
+    name = f"libslimelm{_SUFFIX}"
+    installed = Path(str(resources.files(__package__) / name))
     if installed.exists():
         return installed
     build = os.environ.get("SLIMELM_BUILD", Path(__file__).resolve().parents[2] / "build")
-    built = Path(build, "libslimelm.so").resolve()
+    built = Path(build, name).resolve()
     if built.exists():
         return built
     raise ImportError(
@@ -30,6 +38,7 @@ def _find() -> Path:
     )
 
 
+# Given a whole path, Windows looks beside the library for those that it needs.
 lib = ctypes.CDLL(str(_find()))
 
 _P, _TEXT, _SIZE = c_void_p, c_char_p, c_size_t
@@ -37,6 +46,7 @@ _P, _TEXT, _SIZE = c_void_p, c_char_p, c_size_t
 # These return a status, and take a `slimelm_error *` after the arguments listed.
 _CHECKED: dict[str, list[Any]] = {
     "options_set": [_P, _TEXT, _TEXT],
+    "options_describe": [_P],
     "table_create": [_SIZE, _P],
     "table_add_numbers": [_P, _TEXT, _P, c_ssize_t],
     "table_add_text": [_P, _TEXT, _P, _P, _SIZE],
@@ -47,8 +57,11 @@ _CHECKED: dict[str, list[Any]] = {
     "predict": [_P, _P, _P, _P],
     "predict_array": [_P, _P, _SIZE, _SIZE, _P],
     "predict_interval": [_P, _P, c_double, _P, _P, _P],
+    "predict_outside": [_P, _P, _P, _P],
     "transform": [_P, _P, _P, _P],
     "evaluate": [_P, _P, c_double, _P, _P],
+    "report": [_P, _P, _P, _P],
+    "compare": [_P, _TEXT, _P, _P],
     "export": [_P, _TEXT, _P, _P, _P, _P],
     "export_describe": [_P, _TEXT, _P, _P, _P],
     "model_describe": [_P, _P],
@@ -88,25 +101,29 @@ class _Error(ctypes.Structure):
 
 _EXCEPTIONS: dict[int, type[Exception]] = {4: OSError, 5: MemoryError, 7: FloatingPointError}
 
-# The options that have another name here, by the library's name.
-RENAMED = {
-    "lambda": "alpha",
-    "seed": "random_state",
-    "threads": "n_jobs",
-    "no-intercept": "fit_intercept",
-    "weights": "sample_weight",
-}
-
 
 def call(function: Any, *arguments: object) -> None:
     """Calls a function that returns a status, without the GIL, and raises if it fails."""
     error = _Error()
     if function(*arguments, ctypes.byref(error)):
-        message = error.message.decode(errors="replace")
-        for option in re.findall(r"--([a-z-]+)", message):
-            if option in RENAMED:
-                message += f" (--{option} is {RENAMED[option]} in Python)"
-        raise _EXCEPTIONS.get(error.status, ValueError)(message)
+        raise _EXCEPTIONS.get(error.status, ValueError)(translated(error.message))
+
+
+@cache
+def described(what: str) -> dict[str, dict[str, Any]]:
+    """The library's "methods" or "options_describe", by name."""
+    text = c_void_p()
+    call(getattr(lib, f"slimelm_{what}"), ctypes.byref(text))
+    rows = json.loads(ctypes.string_at(text))
+    lib.slimelm_free(text)
+    return {row["name"]: row for row in rows}
+
+
+def translated(message: bytes) -> str:
+    """An error or a note of the library's, in Python's terms."""
+    options = described("options_describe").items()
+    choices = {name: (option["argument"] or "").split("|") for name, option in options}
+    return in_python(message.decode(errors="replace"), choices | {"method": described("methods")})
 
 
 def c_text(text: str) -> bytes:
@@ -126,9 +143,9 @@ def version() -> str:
     return str(lib.slimelm_version().decode())
 
 
-def caller_level() -> int:
-    """The `stacklevel` that points a warning at the first frame outside this package."""
-    frame, level = sys._getframe(1), 1
+def warn(message: str) -> None:
+    """Gives a SlimELMWarning that points at the first frame outside this package."""
+    frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
-    return level
+    warnings.warn(message, SlimELMWarning, stacklevel=level)

@@ -1,9 +1,7 @@
 """The estimators' parameters, and the library's options that they stand for."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
-from functools import cache
 from numbers import Integral
 from typing import Any, Literal
 
@@ -11,15 +9,10 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator
 
-from ._handles import methods
-from ._library import RENAMED, SlimELMWarning, caller_level
+from ._library import described, warn
+from ._messages import RENAMED
 
 _OPTION = {parameter: option for option, parameter in RENAMED.items()}
-
-
-@cache
-def _methods() -> dict[str, dict[str, Any]]:
-    return {method["name"]: method for method in methods()}
 
 
 @dataclass(eq=False, repr=False)
@@ -29,31 +22,59 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     ----------
     method : str, default="auto"
         A name from `slimelm.methods()`. It refuses the parameters that it cannot use.
-    nodes, keep : int, optional
-        The candidate nodes to draw, and the most to keep.
-    alpha, gamma : float, optional
-        The ridge term of H'H + alpha I, and the width in exp(-gamma d^2). Both are chosen from
-        the data by default.
+    nodes : int, optional
+        The candidate nodes to draw.
+    keep : int, optional
+        The most distinct nodes to keep; by default chosen from the data.
+    alpha : float, optional
+        The ridge term of H'H + alpha I, as in `Ridge`; by default chosen from the data.
+    gamma : float, optional
+        The width in the kernel exp(-gamma d^2); by default chosen from the data.
+    activation : {"sigmoid", "tanh", "relu", "gaussian"}, optional
+        The kind of node to draw.
+    weight_scale : float, optional
+        Draws weights from [-weight_scale, weight_scale]; by default suited to the inputs.
+    draw : {"uniform", "pairs"}, optional
+        Draws nodes at random, or between pairs of rows whose targets differ.
+    direct : bool, default=False
+        Whether the encoded inputs are candidate nodes too.
+    solver : {"mackay", "fast"}, optional
+        For the Bayesian methods: MacKay's update, or Tipping and Faul's for large pools.
+    scale : {"minmax", "standard", "none"}, optional
+        Scales inputs to [-1, 1], or to mean 0 and variance 1, or scales nothing. The default
+        depends on the method, so set it if methods are to draw the same nodes.
     fit_intercept : bool, default=True
         Whether to fit a constant term.
     class_weight : "balanced" or dict, optional
         Gives every class the same total weight, or a weight by label. For classification only.
     categorical : list of int or str, optional
         Columns, by name or by place from 0, whose numbers are codes for categories.
-    max_bytes, precision : optional
-        The exported model must fit this many bytes at this precision.
-    updatable, forget : optional
-        Whether `fit` keeps what `partial_fit` needs; and a factor, such as 0.999, by which each
-        new row multiplies the weight of all earlier ones.
+    effort : {"low", "normal", "high"}, optional
+        How long "auto" searches.
+    refine : bool, optional
+        Whether to optimise the kept nodes' own weights; by default only "auto" does.
+    select_inputs : bool, optional
+        Whether to drop inputs that do not help; by default only "auto" does.
+    distil : bool, optional
+        Whether "auto" fits its model to larger ones; by default it does.
+    log_inputs : bool, optional
+        Whether "auto" may take logarithms of heavy-tailed inputs; by default it may.
+    max_bytes : int or str, optional
+        A budget, such as 2000 or "2K", for the exported model's constants.
+    precision : {"double", "float", "int16", "int8"}, optional
+        The arithmetic that budgets assume and that `export` uses; by default "float".
+    updatable : bool, default=False
+        Whether `fit` keeps what `partial_fit` needs.
+    forget : float, optional
+        A factor, such as 0.999, by which each new row multiplies the weight of all earlier ones.
     random_state : int or RandomState, optional
         The seed. None means 1, as for the command, so fits repeat by default.
     n_jobs : int, optional
         Threads: None means 1, and -1 all. The model does not depend on it.
+    memory : int or str, optional
+        Bytes to stay within, such as "500M"; by default what the machine has.
     verbose : bool, default=False
         Whether to show progress on standard error.
-
-    The others are the options of the same names in `slimelm train --help`, and None leaves each
-    at the command's default.
     """
 
     method: str = "auto"
@@ -86,7 +107,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     verbose: bool = False
 
     def _method_takes(self, option: str) -> bool:
-        return option in _methods().get(str(self.method), {"options": ()})["options"]
+        return option in described("methods").get(str(self.method), {"options": ()})["options"]
 
     def _running_settings(self) -> dict[str, object]:
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
@@ -106,22 +127,21 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         if not isinstance(self.fit_intercept, bool | np.bool_):
             raise ValueError(f"fit_intercept takes True or False, not {self.fit_intercept!r}")
         settings["no-intercept"] = not self.fit_intercept
-        settings["categorical"] = self._categorical(inputs)
+        settings["categorical"] = ",".join(self._categorical(inputs)) or None
         if isinstance(self.class_weight, Mapping):
             settings["class-weight"] = None  # it goes into the rows' weights
         if isinstance(self.random_state, np.random.RandomState):
             settings["seed"] = self.random_state.randint(2**32, dtype=np.uint32)
         # scikit-learn's checks set `alpha` on any regressor that has one, so it cannot be refused.
-        known = str(self.method) in _methods()
+        known = str(self.method) in described("methods")
         if known and self.alpha is not None and not self._method_takes("lambda"):
-            message = f"{self.method} has no ridge term to set, so alpha is not used"
-            warnings.warn(message, SlimELMWarning, stacklevel=caller_level())
+            warn(f"{self.method} has no ridge term to set, so alpha is not used")
             settings["lambda"] = None
         return settings | self._running_settings()
 
-    def _categorical(self, inputs: Sequence[str]) -> str | None:
+    def _categorical(self, inputs: Sequence[str]) -> list[str]:
         if self.categorical is None:
-            return None
+            return []
         if np.ndim(self.categorical) != 1:
             raise ValueError(f"categorical takes a list of columns, not {self.categorical!r}")
         names = []
@@ -132,4 +152,4 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
                 names.append(inputs[int(column)])
             else:
                 raise ValueError(f"categorical names {column!r}, which is not a column of X")
-        return ",".join(names) or None
+        return names

@@ -61,7 +61,7 @@ def accuracy_by_size(estimator: _Estimator, *, ax: Axes | None = None) -> Axes:
 def calibration(estimator: SlimELMClassifier, X: Any, y: Any, *, ax: Axes | None = None) -> Axes:
     """How often the predicted class is right, against the probability that it was given."""
     _require(estimator, SlimELMClassifier, "calibration")
-    scores = estimator._evaluate(X, y)
+    scores = estimator.evaluate(X, y)
     claimed, right, rows = (
         np.array([each[key] for each in scores["calibration"]])
         for key in ("probability", "accuracy", "rows")
@@ -91,7 +91,7 @@ def confusion_matrix(
 ) -> Axes:
     """Rows counted by their true and predicted classes, and shaded by share of the true class."""
     _require(estimator, SlimELMClassifier, "confusion_matrix")
-    scores = estimator._evaluate(X, y)
+    scores = estimator.evaluate(X, y)
     order = [scores["classes"].index(c) for c in estimator._texts if c in scores["classes"]]
     names = [_plain(scores["classes"][k]) for k in order]
     counts, unseen = np.array(scores["confusion"])[order], any(scores["unseen_labels"])
@@ -121,7 +121,7 @@ def residuals(
     names = estimator.summary_["targets"]
     if target not in range(len(names)):
         raise ValueError(f"target must be from 0 to {len(names) - 1}, not {target!r}")
-    rmse = estimator._evaluate(X, y)["rmse_by_target"][names[target]]
+    rmse = estimator.evaluate(X, y)["rmse_by_target"][names[target]]
     predicted, true = (
         values.reshape(-1, len(names))[:, target]
         for values in (estimator.predict(X), check_values(y))

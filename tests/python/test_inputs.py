@@ -195,7 +195,7 @@ def changed(values, value):
         (lambda x, y: (sparse.csr_array(changed(x, np.inf)), y), ValueError, "infinity"),
         (lambda x, y: (pd.DataFrame(x * 1j), y), TypeError, "real numbers"),
         (lambda x, y: (changed(x, (1, 2)), y), TypeError, r"column 1 \(from 0\)"),
-        (lambda x, y: (changed(x, "a\0b"), y), ValueError, "NUL"),
+        (lambda x, y: (changed(np.full(x.shape, "a"), "a\0b"), y), ValueError, "NUL"),
         (lambda x, y: (pd.DataFrame(x, columns=[*"abca"]), y), ValueError, "'a'"),
         (lambda x, y: (x[:, 0], y), ValueError, "Expected 2D array"),
         (lambda x, y: (x[None], y), ValueError, "dim 3"),

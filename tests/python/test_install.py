@@ -110,7 +110,7 @@ def test_from_a_self_contained_wheel(place, repaired):
 
 def test_the_oldest_scikit_learn(place, repaired, root):
     place.install(repaired)
-    names = "test_checks.py", "test_inputs.py"
+    names = "test_checks.py", "test_inputs.py", "test_pipelines.py"
     for name in ("conftest.py", *names):
         shutil.copy(root / "tests" / "python" / name, place.folder)
     assert " passed" in place.python("-m", "pytest", "-q", "-k", "not grid_search", *names)

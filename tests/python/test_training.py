@@ -14,7 +14,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Ridge
 from slimelm import SlimELMClassifier, SlimELMRegressor, SlimELMWarning
 from slimelm._handles import text_from
-from slimelm._library import RENAMED, lib
+from slimelm._library import lib
+from slimelm._messages import RENAMED
 
 OWN_MATRIX = {"nodes": 0, "direct": True, "scale": "none"}
 
@@ -75,9 +76,9 @@ def test_the_seed_matters_and_the_threads_do_not(arrays):
     ("parameters", "message"),
     [
         ({"method": "sbeml"}, "unknown method 'sbeml'"),
-        ({"method": "relm", "alpha": -1}, r"--lambda takes a number .*is alpha in Python"),
-        ({"method": "elm", "gamma": 1}, "elm cannot use --gamma"),
-        ({"method": "elm", "nodes": 2.5}, "--nodes takes a whole number"),
+        ({"method": "relm", "alpha": -1}, "^alpha takes a number"),
+        ({"method": "elm", "gamma": 1}, "elm cannot use gamma"),
+        ({"method": "elm", "nodes": 2.5}, "^nodes takes a whole number"),
         ({"method": "elm", "activation": "sine"}, "sigmoid"),
         ({"fit_intercept": "no"}, "True or False"),
         ({"n_jobs": 0}, "n_jobs"),

@@ -1,0 +1,83 @@
+"""What a notebook shows. Every text of the user's is escaped."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from typing import Any
+
+_LISTED = 12  # names, or rows of a table, before the rest are only counted
+
+
+def _names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more or "none"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _scores(trial: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for key, name, form in (
+        ("accuracy", "Accuracy", ".1%"),
+        ("log_loss", "Log loss", ".4f"),
+        ("relative_rmse", "Relative RMSE", ".4f"),
+    ):
+        if trial.get(key) is not None:
+            yield name, format(trial[key], form)
+
+
+def _table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:
+    """With a header, all columns but the first are of figures."""
+
+    def row(cells: Sequence[str], tag: str) -> str:
+        sides = ["left", *["right" if header else "left"] * (len(cells) - 1)]
+        tags = [tag if header else "th", *[tag] * (len(cells) - 1)]
+        return "<tr>{}</tr>".format(
+            "".join(
+                f'<{t} style="text-align:{side};padding:2px 8px">{escape(cell)}</{t}>'
+                for cell, side, t in zip(cells, sides, tags, strict=True)
+            )
+        )
+
+    head = f"<thead>{row(header, 'th')}</thead>" if header else ""
+    return f"<table>{head}<tbody>{''.join(row(cells, 'td') for cells in rows)}</tbody></table>"
+
+
+class Summary(dict[str, Any]):
+    """What `slimelm inspect --json` prints. A notebook shows it as tables."""
+
+    def _facts(self) -> Iterator[tuple[str, str]]:
+        yield "Task", self["task"]
+        if self["targets"]:
+            yield "Target" + "s" * (len(self["targets"]) > 1), _names(self["targets"])
+        if self["classes"]:
+            yield "Classes", _names(self["classes"])
+        yield "Inputs", _names(self["inputs"])
+        yield "Method", f"{self['method']}, on {_count(self['rows'], 'row')}"
+        yield "Size", f"{_count(self['nodes'], 'node')}, {_count(self['numbers'], 'number')}"
+        yield from _scores(self.get("validation", {}))
+
+    def _tables(self) -> Iterator[str]:
+        yield _table(self._facts())
+        if ranked := self["importance"][:_LISTED]:
+            rows = [(each["input"], f"{each['share']:.1%}") for each in ranked]
+            yield _table(rows, ("Input", "Importance"))
+
+    def _repr_html_(self) -> str:
+        style = "display:flex;flex-wrap:wrap;gap:8px 24px;align-items:flex-start"
+        # The classes stop MathJax from reading a name's dollar signs as mathematics.
+        opening = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">'
+        return f"{opening}{''.join(self._tables())}</div>"
+
+
+class Page(str):
+    """The text of a web page. A notebook shows it in a frame, apart from its own styles."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"<slimelm report: {len(self):,} characters of HTML>"
+
+    def _repr_html_(self) -> str:
+        style = "width:100%;height:640px;border:0"
+        return f'<iframe title="Report" sandbox style="{style}" srcdoc="{escape(self)}"></iframe>'

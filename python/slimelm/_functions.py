@@ -1,0 +1,48 @@
+"""What works on an estimator from outside it: export of a pipeline, and comparing methods."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from sklearn.base import clone
+
+from ._base import Estimator
+from ._library import c_text, lib
+from ._pipeline import as_one_estimator
+
+
+def export(estimator: Any, path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:
+    """Exports a fitted estimator, or a pipeline or parameter search that ends in one.
+
+    The export takes the pipeline's own inputs, as `check` does: StandardScaler, MinMaxScaler,
+    MaxAbsScaler, RobustScaler, feature selectors and ColumnTransformer are folded in at no cost.
+    Any other step is refused by name. `options` and the result are those of the estimator's own
+    `export`.
+    """
+    return as_one_estimator(estimator).export(path, **options)
+
+
+def compare(
+    estimator: Estimator,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    methods: Sequence[str] | None = None,
+    folds: int = 5,
+) -> dict[str, Any]:
+    """Cross-validates `methods`, or all of them, on the same folds, as `slimelm compare` does.
+
+    All get the estimator's other parameters; one that cannot use them has an `error` in place of
+    its scores. To give them one pool of nodes, set `nodes`, `scale`, `activation` and
+    `weight_scale`. Returns what `--json` prints.
+    """
+    if isinstance(methods, str):
+        raise ValueError(f"methods takes a list of names, not {methods!r}")
+    # That method takes every parameter which is otherwise dropped with a warning.
+    reader = clone(estimator).set_params(method="relm")
+    table, options, _ = reader._start(X, y, sample_weight, updatable=False)
+    options.set({"method": None, "folds": folds})
+    names = None if methods is None else c_text(",".join(methods))
+    return dict(json.loads(options.text(lib.slimelm_compare, table, names)))
