@@ -1,6 +1,5 @@
 #include "table/decimal.h"
 
-#include <charconv>
 #include <fast_float/fast_float.h>
 
 const char *slm_read_double(const char *text, const char *limit, double *out)
@@ -10,10 +9,9 @@ const char *slm_read_double(const char *text, const char *limit, double *out)
 
 double slm_long_decimal(uint64_t digits, int places)
 {
-    char text[24], *end = std::to_chars(text, text + 20, digits).ptr;
-    *end++ = 'e';
-    *end++ = '-';
-    double value = 0;
-    slm_read_double(text, std::to_chars(end, end + 2, places).ptr, &value);
+    /* The step that from_chars takes once it has gathered the digits. */
+    double value;
+    auto nearest = fast_float::compute_float<fast_float::binary_format<double>>(-places, digits);
+    fast_float::to_float(false, nearest, value);
     return value;
 }

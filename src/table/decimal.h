@@ -10,7 +10,7 @@ SLIMELM_BEGIN
 /* Reads the number that starts at `text`, and returns its end, or `text` if there is none. */
 const char *slm_read_double(const char *text, const char *limit, double *out);
 
-/* digits / 10^places, for fewer than 100 places. */
+/* digits / 10^places, for up to 27 places, which never need a second look. */
 double slm_long_decimal(uint64_t digits, int places);
 
 SLIMELM_END

@@ -1,7 +1,7 @@
 /* Soria-Olivas et al., "BELM: Bayesian extreme learning machine", 2011: one precision for all
  * output weights, which is ridge regression with its penalty set by the evidence. Classes take a
  * logistic model for each pair. */
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {

@@ -1,74 +1,23 @@
 #include "methods/bayes/gaussian.h"
 
-#include "core/parallel.h"
 #include "simd/kernels.h"
-
-enum { BLOCK = 3 * SLM_GRAM_ROWS, PART_ROWS = 2048, MOST_PARTS = 16 };
-
-typedef struct {
-    const slm_layer *nodes;
-    const slm_data *data;
-    size_t parts, size, area;
-    double *sums;
-} job;
-
-/* By the sizes alone, so that threads change nothing. Each part has a matrix of its own. */
-static size_t count_parts(size_t rows, size_t size)
-{
-    size_t parts = 1;
-    while (parts < MOST_PARTS && 2 * parts * slm_max(PART_ROWS, 4 * size) <= rows)
-        parts *= 2;
-    return parts;
-}
-
-double slm_products_bytes(size_t rows, size_t nodes, size_t targets)
-{
-    size_t size = nodes + 1 + targets;
-    double stride = (double)slm_dense_stride(size);
-    return sizeof(double) * (double)count_parts(rows, size) * stride * (stride + 2 * BLOCK);
-}
-
-static slimelm_status sum_part(void *argument, size_t part, size_t worker, slm_ctx *ctx)
-{
-    (void)worker;
-    const job *j = argument;
-    const slm_data *data = j->data;
-    SLM_ARENA(scratch);
-    double *z, *packed;
-    size_t *all, end = data->rows * (part + 1) / j->parts;
-    SLM_NEW(ctx, &scratch, z, BLOCK * j->size);
-    SLM_NEW(ctx, &scratch, packed, SLM_GRAM_ROWS * slm_dense_stride(j->size));
-    SLM_NEW(ctx, &scratch, all, j->size);
-    for (size_t k = 0; k < j->size; k++)
-        all[k] = k;
-    double *ones = z + j->nodes->nodes * BLOCK;
-    for (size_t first = data->rows * part / j->parts; first < end; first += BLOCK) {
-        slm_columns block = {z, BLOCK, slm_min(BLOCK, end - first), j->size, all};
-        SLM_TRY(
-            slm_layer_apply(j->nodes, data->x + first * data->features, block.rows, z, BLOCK, ctx));
-        for (size_t i = 0; i < block.rows; i++) {
-            ones[i] = 1;
-            for (size_t o = 0; o < data->outputs; o++)
-                ones[(o + 1) * BLOCK + i] = data->t[(first + i) * data->outputs + o];
-        }
-        slm_dense()->gram(&block, ones, data->weight ? data->weight + first : NULL, 0, packed,
-                          j->sums + part * j->area);
-        SLM_TRY(slm_poll(ctx));
-    }
-    return SLIMELM_OK;
-}
+#include "solve/least_squares/sums.h"
 
 slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data, slm_products *out,
                                    slm_ctx *ctx)
 {
     *out = (slm_products){.nodes = nodes->nodes, .targets = data->outputs};
-    size_t size = out->nodes + 1 + out->targets, stride = slm_dense_stride(size);
-    job j = {nodes, data, count_parts(data->rows, size), size, slm_times(stride, stride), NULL};
-    SLM_NEW(ctx, &out->memory, out->z, slm_times(j.parts, j.area));
-    j.sums = out->z;
-    SLM_TRY(slm_parallel(ctx, "summing rows", j.parts, sum_part, &j));
-    for (size_t part = 1; part < j.parts; part++)
-        slm_kernels()->axpy(1, out->z + part * j.area, out->z, j.area);
+    slm_sums sums = {.nodes = nodes->nodes, .outputs = data->outputs, .intercept = true};
+    size_t size = slm_sums_side(&sums), stride = slm_dense_stride(size), ones = out->nodes;
+    SLM_ARENA(scratch);
+    SLM_NEW(ctx, &scratch, sums.matrix, slm_times(size, size));
+    SLM_TRY(slm_sums_add(&sums, nodes, data, (slm_rows){.count = data->rows}, data->weight, ctx));
+    SLM_NEW(ctx, &out->memory, out->z, slm_times(stride, stride));
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = i; j < size; j++) { /* the sums have the ones first */
+            size_t a = i == ones ? 0 : i + (i < ones), b = j == ones ? 0 : j + (j < ones);
+            out->z[i * stride + j] = sums.matrix[slm_min(a, b) + slm_max(a, b) * size];
+        }
     return SLIMELM_OK;
 }
 

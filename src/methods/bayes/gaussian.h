@@ -18,7 +18,6 @@ typedef struct {
     double *z; /* laid out as in dense.h; the upper half is set */
 } slm_products;
 
-double slm_products_bytes(size_t rows, size_t nodes, size_t targets);
 slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data, slm_products *out,
                                    slm_ctx *ctx);
 void slm_products_free(slm_products *products);

@@ -1,6 +1,6 @@
 /* Multinomial Bayesian ELM, a reconstruction: one softmax model, with a precision for each node
  * that its weights to all classes share, so that whole nodes are pruned. */
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {

@@ -2,7 +2,7 @@
 #include "methods/bayes/passes.h"
 
 #include "core/parallel.h"
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 #include "methods/bayes/logistic.h"
 #include "simd/kernels.h"
 

@@ -3,7 +3,7 @@
  * shorter steps, and if one of those is clearly better the weights go back to it. Classes that
  * are nearly separable may never settle; they end at the best weights whose loss was summed. */
 #include "core/parallel.h"
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 #include "methods/bayes/laplace.h"
 #include "methods/bayes/passes.h"
 

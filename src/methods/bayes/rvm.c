@@ -3,7 +3,7 @@
  *
  * The evidence alone favours narrow kernels, since it does not charge for picking a few columns out
  * of many. So gamma is chosen by the log evidence less ln C(rows, nodes kept), for each score. */
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 #include "methods/kernel/pool.h"
 
 #define FACTOR 3 /* between the widths tried */

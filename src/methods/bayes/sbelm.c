@@ -1,7 +1,7 @@
 /* Luo, Vong and Wong, "Sparse Bayesian extreme learning machine for multi-classification", 2014:
  * a precision for each output weight, and a logistic model for each pair of classes. Regression
  * takes the same prior with Gaussian noise. */
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {

@@ -4,7 +4,7 @@
  * prefixes by least squares. The shortest that is no worse than the model replaces it. If there is
  * none, the model gains the first of the fresh nodes that it can use. */
 #include "core/random.h"
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
 typedef struct {
     slm_arena memory;
@@ -39,20 +39,20 @@ static slimelm_status step(growth *g, bool *changed, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* The trail holds the model as it first reached each size. */
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+/* The list holds the model as it first reached each size. */
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(growth, g, growth_free);
     size_t nodes = problem->pool->nodes;
     SLM_NEW(ctx, &g.memory, g.drawn, nodes);
-    SLM_TRY(slm_factor_create(problem, SLM_BY_QR, &g.pool, ctx));
+    SLM_TRY(slm_factor_of(problem, SLM_BY_QR, &g.pool, ctx));
     SLM_TRY(slm_factor_select(&g.pool, NULL, nodes, 0, &g.model, ctx));
     slm_random random = slm_random_start(problem->options->seed, "ag-elm", 0);
     for (bool changed = true;;) { /* the error falls at every step, so no model recurs */
         size_t size = g.model.size;
         bool last = !changed || size >= limit || slm_factor_exact(&g.model, size);
-        if (slm_trail_wants(trail, size, last))
-            SLM_TRY(slm_trail_add_fit(trail, &g.model, size, ctx));
+        if (slm_fits_wants(fits, size, last))
+            SLM_TRY(slm_fits_add_fit(fits, &g.model, size, ctx));
         if (last)
             return SLIMELM_OK;
         slm_random_order(&random, g.drawn, nodes);

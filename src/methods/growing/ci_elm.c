@@ -20,9 +20,9 @@ static void move_towards(const slm_increment *fit, const double *h)
     fit->weights[fit->size] = w;
 }
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
-    return slm_grow_incrementally(problem, move_towards, false, limit, trail, ctx);
+    return slm_grow_incrementally(problem, move_towards, false, limit, fits, ctx);
 }
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)

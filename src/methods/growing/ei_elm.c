@@ -3,9 +3,9 @@
 
 enum { STEPS = 200 }; /* the most, without --keep */
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
-    return slm_grow_incrementally(problem, slm_increment_by_projection, true, limit, trail, ctx);
+    return slm_grow_incrementally(problem, slm_increment_by_projection, true, limit, fits, ctx);
 }
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)

@@ -1,8 +1,8 @@
 /* EM-ELM (Feng et al. 2009): nodes are added in the order drawn, and the fit stays the exact least-
  * squares one. The paper updates a pseudoinverse; appending to a QR factor is the stable way. */
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     /* Only the start of the pool is needed, unless some of it is dependent. */
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
@@ -11,10 +11,10 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *
         slm_layer start = slm_layer_view(problem->pool, 0, count);
         slm_problem part = *problem;
         part.pool = &start;
-        SLM_TRY(slm_factor_create(&part, SLM_BY_QR, &factor, ctx));
+        SLM_TRY(slm_factor_of(&part, SLM_BY_QR, &factor, ctx));
         SLM_TRY(slm_factor_extend(&factor, NULL, count, limit, ctx));
         if (factor.size == limit || count == all || slm_factor_exact(&factor, factor.size))
-            return slm_trail_add_prefixes(trail, &factor, factor.size, ctx);
+            return slm_fits_add_prefixes(fits, &factor, factor.size, ctx);
     }
 }
 

@@ -3,11 +3,11 @@
  * With e the residual of the ridge fit so far, add the node of largest |e'h|^2 / (h'h + lambda),
  * and refit. Candidates are scored as they are, where CP-RELM-II first removes what the chosen
  * nodes already explain. */
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
 #include <math.h>
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, plain, slm_factor_free);
     SLM_SCOPED(slm_factor, ridge, slm_factor_free);
@@ -15,7 +15,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *
     size_t nodes = problem->pool->nodes, outputs = problem->data->outputs;
     double *cost;
     SLM_NEW(ctx, &memory, cost, nodes);
-    SLM_TRY(slm_factor_create(problem, SLM_BY_GRAM, &plain, ctx));
+    SLM_TRY(slm_factor_of(problem, SLM_BY_GRAM, &plain, ctx));
     SLM_TRY(slm_factor_select(&plain, NULL, nodes, problem->options->lambda, &ridge, ctx));
     while (ridge.size < limit && !slm_factor_exact(&ridge, ridge.size)) {
         SLM_TRY(slm_poll(ctx));
@@ -30,7 +30,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *
             break;
         slm_factor_append(&ridge, next);
     }
-    return slm_trail_add_prefixes(trail, &ridge, ridge.size, ctx);
+    return slm_fits_add_prefixes(fits, &ridge, ridge.size, ctx);
 }
 
 /* From 100 times the nodes' mean variance, lowers lambda while the held-out loss falls. */
@@ -38,7 +38,7 @@ static slimelm_status choose_lambda(const slm_problem *problem, slimelm_options 
                                     slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
-    SLM_TRY(slm_factor_create(problem, SLM_BY_GRAM, &factor, ctx));
+    SLM_TRY(slm_factor_of(problem, SLM_BY_GRAM, &factor, ctx));
     double start = 0;
     for (size_t j = 0; j < factor.nodes; j++)
         start += 100 * factor.square[j] / factor.total / (double)factor.nodes;

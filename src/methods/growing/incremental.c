@@ -1,7 +1,7 @@
 #include "methods/growing/incremental.h"
 
-#include "methods/stepwise/centre.h"
 #include "simd/kernels.h"
+#include "solve/least_squares/centre.h"
 
 #include <string.h>
 
@@ -111,13 +111,13 @@ static void take(growth *g, slm_increment_fn *rule, size_t c)
     g->mean[g->size++] = g->group_mean[c];
 }
 
-static slimelm_status record(const growth *g, bool last, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status record(const growth *g, bool last, slm_fits *fits, slm_ctx *ctx)
 {
-    if (!slm_trail_wants(trail, g->size, last))
+    if (!slm_fits_wants(fits, g->size, last))
         return SLIMELM_OK;
     size_t outputs = g->problem->data->outputs;
     slm_step *step;
-    SLM_TRY(slm_trail_add(trail, g->index, g->size, outputs, &step, ctx));
+    SLM_TRY(slm_fits_add(fits, g->index, g->size, outputs, &step, ctx));
     for (size_t o = 0; o < outputs; o++) {
         const double *weights = g->weights + o * g->limit;
         memcpy(step->weights + o * g->size, weights, g->size * sizeof *weights);
@@ -127,11 +127,11 @@ static slimelm_status record(const growth *g, bool last, slm_trail *trail, slm_c
 }
 
 slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
-                                      bool compete, size_t limit, slm_trail *trail, slm_ctx *ctx)
+                                      bool compete, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(growth, g, growth_free);
     SLM_TRY(start(&g, problem, limit, ctx));
-    SLM_TRY(record(&g, false, trail, ctx));
+    SLM_TRY(record(&g, false, fits, ctx));
     while (g.size < limit) {
         SLM_TRY(slm_progress(ctx, "adding nodes", (double)g.size / (double)limit));
         SLM_TRY(fetch(&g, ctx));
@@ -141,10 +141,18 @@ slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_
         for (size_t c = first; c < end && g.size < limit; c++)
             if (!g.closed[g.group[c]]) {
                 take(&g, rule, c);
-                SLM_TRY(record(&g, false, trail, ctx));
+                SLM_TRY(record(&g, false, fits, ctx));
             }
     }
-    return record(&g, true, trail, ctx);
+    return record(&g, true, fits, ctx);
+}
+
+void slm_increment_by_projection(const slm_increment *fit, const double *h)
+{
+    const slm_kernel_table *kernels = slm_kernels();
+    double w = kernels->dot(fit->residual, h, fit->rows) / kernels->dot(h, h, fit->rows);
+    fit->weights[fit->size] = w;
+    kernels->axpy(-w, h, fit->residual, fit->rows);
 }
 
 void slm_incremental_defaults(slimelm_options *options, size_t rows)

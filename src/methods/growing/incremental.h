@@ -1,9 +1,9 @@
 /* What I-ELM, EI-ELM and CI-ELM share: a residual from which nodes are taken one at a time, with no
- * refit. Columns are centred and weighted as in stepwise/factor.h. */
+ * refit. Columns are centred and weighted as in least_squares/factor.h. */
 #ifndef SLM_METHODS_GROWING_INCREMENTAL_H
 #define SLM_METHODS_GROWING_INCREMENTAL_H
 
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
 /* One target's fit. */
 typedef struct {
@@ -25,7 +25,7 @@ enum { SLM_TRIES = 10 };
  * SLM_TRIES unused ones, starting over at the pool's end, and takes the one that would remove most
  * error. */
 slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
-                                      bool compete, size_t limit, slm_trail *trail, slm_ctx *ctx);
+                                      bool compete, size_t limit, slm_fits *fits, slm_ctx *ctx);
 
 /* Tanh nodes: 500 of them, or as many as --keep needs. */
 void slm_incremental_defaults(slimelm_options *options, size_t rows);

@@ -3,7 +3,8 @@
  *
  * Leaving out row i gives the error A_i / M_ii, where M is the inverse of that matrix. The last
  * block of M comes from the last block of the Cholesky factor alone, so the rows are shuffled and
- * only the last of them are scored. */
+ * only the last of them are scored. Rows that are tied take their scores from the tuning's folds.
+ */
 #include "core/parallel.h"
 #include "core/random.h"
 #include "linalg/blas.h"
@@ -11,6 +12,7 @@
 #include "methods/kernel/tune.h"
 #include "methods/method.h"
 #include "solve/calibration.h"
+#include "validate/split.h"
 
 #include <math.h>
 
@@ -128,7 +130,9 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_TRY(slm_data_subset(data, (slm_rows){order, 0, n}, &shuffled, ctx));
     SLM_TRY(slm_data_subset(&shuffled, (slm_rows){NULL, n - held, held}, &sample, ctx));
-    SLM_TRY(slm_kernel_tune(&sample, &options, ctx));
+    SLM_SCOPED(slm_kernel_test, test, slm_kernel_test_free);
+    bool tied = !slm_rows_are_independent(data);
+    SLM_TRY(slm_kernel_tune(&sample, &options, tied ? &test : NULL, ctx));
     SLM_TRY(solve(&shuffled, &options, held, a, scores, ctx));
     for (size_t o = 0; o < m; o++)
         for (size_t i = 0; i < n; i++)
@@ -136,7 +140,8 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_TRY(slm_kernel_pool(data, options.gamma, &pool, ctx));
     slm_model_set_detail(model, "gamma", options.gamma);
     slm_model_set_detail(model, "lambda", options.lambda);
-    return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, &sample, scores, ctx);
+    return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, tied ? &test.held : &sample,
+                                 tied ? test.scores : scores, ctx);
 }
 
 static void set_defaults(slimelm_options *options, size_t rows)

@@ -5,8 +5,21 @@
 #include "core/options.h"
 #include "encode/data.h"
 
+/* Rows that were held out, and their scores (rows x outputs) in `held`'s memory. Zero is empty. */
+typedef struct {
+    slm_data held;
+    double *scores;
+} slm_kernel_test;
+
+static inline void slm_kernel_test_free(slm_kernel_test *test)
+{
+    slm_data_free(&test->held);
+}
+
 /* Sets whichever of `gamma` and `lambda` were not given, to the least leave-one-out loss on
- * `sample`. It costs several eigendecompositions of the sample's kernel matrix. */
-slimelm_status slm_kernel_tune(const slm_data *sample, slimelm_options *options, slm_ctx *ctx);
+ * `sample`. It costs several eigendecompositions of the sample's kernel matrix. With a `test` to
+ * fill, whole folds are left out. */
+slimelm_status slm_kernel_tune(const slm_data *sample, slimelm_options *options,
+                               slm_kernel_test *test, slm_ctx *ctx);
 
 #endif

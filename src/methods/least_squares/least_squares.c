@@ -1,16 +1,18 @@
-/* From statistics to a model. The method is run on all the rows, and again without each fold of the
- * sample. Those runs never saw their fold, not even to choose nodes, so their errors on it give an
- * honest size, temperature and intervals. */
+/* From statistics to a model. The method is run on all the rows, and again without each fold. Those
+ * runs never saw their fold, not even to choose nodes, so their errors on it give an honest size,
+ * temperature and intervals. The folds are of the statistics' sample, unless the rows are in groups
+ * or in time order: then no row near a fold may stay in its sums, and each fold sums its own. */
 #include "methods/least_squares/least_squares.h"
 
 #include "core/parallel.h"
 #include "linalg/blas.h"
 #include "simd/kernels.h"
 #include "solve/calibration.h"
+#include "validate/split.h"
 
 #include <string.h>
 
-enum { FOLDS = 5, MOST_CHOSEN = 1000, MOST_TRIALS = 24 };
+enum { FOLDS = 5, MOST_CHOSEN = 1000, MOST_TRIALS = 24, MOST_HELD = 4000 };
 
 /* One run of the method. Zero is empty. */
 typedef struct {
@@ -18,7 +20,7 @@ typedef struct {
     double *mean;       /* as in slm_system; in the path's memory, like `basis` */
     double *basis;      /* path.count x held rows: R^-T times their centred node outputs */
     size_t first, held; /* its rows of the driver's `held` */
-    double *weight;     /* of each row of the sample, in this run's training */
+    slm_rows train;     /* of the driver's `rows` */
 } run;
 
 typedef struct {
@@ -26,8 +28,9 @@ typedef struct {
     const slm_statistics *statistics;
     const slm_layer *pool;
     slm_arena memory;
-    slm_system system; /* of all the rows */
-    slm_data held;     /* each fold's rows in turn, with the weight that was held out */
+    const slm_data *rows; /* that the folds divide */
+    slm_system system;    /* of all the rows */
+    slm_data held;        /* each fold's rows in turn */
     size_t most, folds;
     run runs[1 + FOLDS]; /* all the rows, then each fold */
 } driver;
@@ -54,55 +57,60 @@ void slm_small_pool_defaults(slimelm_options *options, size_t rows)
         options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
 }
 
-/* The sums, plus the sample at these weights. */
-static slimelm_status build_system(const driver *d, const double *weight, slm_system *out,
-                                   slm_ctx *ctx)
+static bool is_tied(const driver *d)
 {
-    const slm_data *sample = &d->statistics->sample;
-    slm_sums sums = d->statistics->sums;
-    size_t side = slm_sums_side(&sums), *index, count = 0;
+    return d->rows != &d->statistics->sample;
+}
+
+/* The sums of some of `data`: on top of the statistics' own, if it is their sample. */
+static slimelm_status add_rows(const driver *d, const slm_data *data, slm_rows rows,
+                               slm_arena *arena, slm_sums *out, slm_ctx *ctx)
+{
+    *out = d->statistics->sums;
+    size_t side = slm_sums_side(out);
+    if (data == &d->statistics->sample) {
+        SLM_COPY(ctx, arena, out->matrix, d->statistics->sums.matrix, side * side);
+    } else {
+        SLM_NEW(ctx, arena, out->matrix, side * side);
+        out->weight = 0;
+    }
+    return slm_sums_add(out, d->pool, data, rows, data->weight, ctx);
+}
+
+static slimelm_status build_system(const driver *d, const slm_data *data, slm_rows rows,
+                                   slm_system *out, slm_ctx *ctx)
+{
     SLM_ARENA(scratch);
-    SLM_COPY(ctx, &scratch, sums.matrix, d->statistics->sums.matrix, side * side);
-    SLM_NEW(ctx, &scratch, index, sample->rows);
-    for (size_t i = 0; i < sample->rows; i++)
-        if (weight[i] > 0)
-            index[count++] = i;
-    SLM_TRY(slm_sums_add(&sums, d->pool, sample, (slm_rows){index, 0, count}, weight, ctx));
+    slm_sums sums;
+    SLM_TRY(add_rows(d, data, rows, &scratch, &sums, ctx));
     SLM_TRY(slm_system_create(&sums, d->method->least_squares->ridge, out, ctx));
     out->rows = fmax(sums.weight, d->statistics->rows); /* weights may be shares of 1 */
     out->lambda = d->system.lambda;
     return SLIMELM_OK;
 }
 
-/* Deals the sample to the folds like cards. A row of weight w is w cards, as its copies would be.
- */
-static slimelm_status deal_folds(driver *d, slm_ctx *ctx)
+/* A sample that is a small part of the rows is held out whole. */
+static slimelm_status hold_out(driver *d, uint64_t seed, slm_ctx *ctx)
 {
-    const slm_data *sample = &d->statistics->sample;
-    d->folds = d->statistics->sums.weight >= 2 * slm_total_weight(sample) ? 1 : FOLDS;
+    bool whole = !is_tied(d) && d->statistics->sums.weight >= 2 * slm_total_weight(d->rows);
+    SLM_SCOPED(slm_split, split, slm_split_free);
+    if (!whole)
+        SLM_TRY(slm_split_create(d->rows, (slm_split_plan){FOLDS, .seed = seed, .shuffle = true},
+                                 &split, ctx));
+    d->folds = whole ? 1 : split.count;
     size_t *index, count = 0;
-    double *shares;
-    SLM_NEW(ctx, &d->memory, index, d->folds * sample->rows);
-    SLM_NEW(ctx, &d->memory, shares, d->folds * sample->rows);
+    SLM_NEW(ctx, &d->memory, index, d->rows->rows);
     for (size_t f = 0; f < d->folds; f++) {
         run *r = &d->runs[1 + f];
-        SLM_NEW(ctx, &d->memory, r->weight, sample->rows);
+        slm_rows test = {.count = d->rows->rows};
+        if (!whole)
+            SLM_TRY(slm_split_fold(&split, f, &d->memory, &r->train, &test, ctx));
         r->first = count;
-        for (size_t i = 0, next = 0; i < sample->rows; i++) {
-            double unit = sample->class_weight ? sample->class_weight[sample->label[i]] : 1;
-            size_t cards = (size_t)fmin(fmax(round(sample->weight[i] / unit), 1), 1e9);
-            size_t own = cards / d->folds + ((f + d->folds - next) % d->folds < cards % d->folds);
-            next = (next + cards) % d->folds;
-            r->weight[i] = sample->weight[i] * (double)(cards - own) / (double)cards;
-            shares[count] = sample->weight[i] * (double)own / (double)cards;
-            index[count] = i;
-            count += shares[count] > 0;
-        }
-        r->held = count - r->first;
+        r->held = slm_min(test.count, MOST_HELD / d->folds);
+        for (size_t i = 0; i < r->held; i++)
+            index[count++] = slm_row(test, i);
     }
-    SLM_TRY(slm_data_subset(sample, (slm_rows){index, 0, count}, &d->held, ctx));
-    memcpy(d->held.weight, shares, count * sizeof *shares);
-    return SLIMELM_OK;
+    return slm_data_subset(d->rows, (slm_rows){index, 0, count}, &d->held, ctx);
 }
 
 static slimelm_status project_held(const driver *d, run *r, slm_ctx *ctx)
@@ -142,7 +150,7 @@ static slimelm_status run_method(void *job, size_t task, size_t worker, slm_ctx 
     run *r = &d->runs[task];
     SLM_SCOPED(slm_system, own, slm_system_free);
     if (task)
-        SLM_TRY(build_system(d, r->weight, &own, ctx));
+        SLM_TRY(build_system(d, d->rows, r->train, &own, ctx));
     const slm_system *system = task ? &own : &d->system;
     SLM_COPY(ctx, &r->path.memory, r->mean, system->mean, system->nodes + system->outputs);
     if (is_unrelated(system, d->method->least_squares->ridge))
@@ -178,7 +186,7 @@ static slimelm_status choose_size(const driver *d, size_t *out, slm_ctx *ctx)
                 double e =
                     slm_target_value(&d->held, r->first + i, o) - r->mean[d->pool->nodes + o];
                 for (size_t k = 0; k <= most; k++) {
-                    errors[k] += d->held.weight[r->first + i] * e * e;
+                    errors[k] += slm_weight(&d->held, r->first + i) * e * e;
                     if (k < r->path.count)
                         e -= r->basis[k + i * r->path.count] * r->path.z[k + o * r->path.ld];
                 }
@@ -227,29 +235,53 @@ static slimelm_status fill_model(const driver *d, size_t count, slimelm_model *m
     for (size_t o = 0; o < outputs; o++)
         for (size_t j = 0; j < count; j++)
             bias[o] -= weights[o * count + j] * all->mean[path->order[j]];
-    if (d->method->selects)
+    if (d->method->selects && d->folds)
         SLM_TRY(record_sizes(d, count, scores, model, ctx));
     predict_held(d, count, scores);
     return slm_finish_linear_fit(model, d->pool, path->order, count, weights, bias, &d->held,
                                  scores, ctx);
 }
 
-slimelm_status slm_solve_statistics(const slm_method *method, const slm_statistics *statistics,
-                                    const slm_layer *pool, const slimelm_options *options,
-                                    slimelm_model *model, slm_ctx *ctx)
+/* Generalised cross-validation takes the rows as independent, and so asks too little of rows that
+ * are not. Its lambda is raised to the one of least error on the folds. */
+static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
+{
+    enum { STEPS = 14 };
+    const double least = d->system.lambda, step = 4;
+    double errors[STEPS] = {0};
+    for (const run *r = d->runs + 1; r <= d->runs + d->folds; r++) {
+        SLM_SCOPED(slm_system, system, slm_system_free);
+        SLM_SCOPED(slm_data, held, slm_data_free);
+        SLM_TRY(build_system(d, d->rows, r->train, &system, ctx));
+        SLM_TRY(slm_data_subset(&d->held, (slm_rows){NULL, r->first, r->held}, &held, ctx));
+        SLM_TRY(slm_add_ridge_errors(&system, d->pool, &held, step, STEPS, errors, ctx));
+    }
+    int best = 0;
+    for (int s = 1; s < STEPS; s++)
+        best = errors[s] < 0.999 * errors[best] ? s : best;
+    d->system.lambda = least * pow(step, best);
+    return SLIMELM_OK;
+}
+
+static slimelm_status solve(const slm_method *method, const slm_statistics *statistics,
+                            const slm_data *rows, const slm_layer *pool,
+                            const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(driver, d, driver_free);
-    d = (driver){.method = method, .statistics = statistics, .pool = pool};
+    d = (driver){.method = method, .statistics = statistics, .pool = pool, .rows = rows};
     bool chooses = method->selects && !SLM_GIVEN(options, keep);
     d.most = chooses ? (size_t)fmin(statistics->rows, MOST_CHOSEN) : options->keep;
-    SLM_TRY(build_system(&d, statistics->sample.weight, &d.system, ctx));
+    SLM_TRY(build_system(&d, &statistics->sample, (slm_rows){.count = statistics->sample.rows},
+                         &d.system, ctx));
+    SLM_TRY(hold_out(&d, options->seed, ctx));
     if (method->least_squares->ridge) {
         d.system.lambda = options->lambda;
         if (!SLM_GIVEN(options, lambda))
             SLM_TRY(slm_choose_lambda(&d.system, ctx));
+        if (!SLM_GIVEN(options, lambda) && is_tied(&d))
+            SLM_TRY(raise_lambda(&d, ctx));
         slm_model_set_detail(model, "lambda", d.system.lambda);
     }
-    SLM_TRY(deal_folds(&d, ctx));
 
     /* Runs side by side each hold a few nodes x nodes matrices. */
     slm_ctx limited = *ctx;
@@ -268,6 +300,13 @@ slimelm_status slm_solve_statistics(const slm_method *method, const slm_statisti
     return fill_model(&d, count, model, ctx);
 }
 
+slimelm_status slm_solve_statistics(const slm_method *method, const slm_statistics *statistics,
+                                    const slm_layer *pool, const slimelm_options *options,
+                                    slimelm_model *model, slm_ctx *ctx)
+{
+    return solve(method, statistics, &statistics->sample, pool, options, model, ctx);
+}
+
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     const slimelm_options *options = problem->options;
@@ -275,5 +314,7 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
     SLM_TRY(slm_statistics_start(problem->pool, problem->data, !options->no_intercept,
                                  problem->method->least_squares->triangular, &statistics, ctx));
     SLM_TRY(slm_statistics_add(&statistics, problem->pool, problem->data, options->forget, ctx));
-    return slm_solve_statistics(problem->method, &statistics, problem->pool, options, model, ctx);
+    bool tied = problem->data->layout.kind != SLM_SPLIT_ROWS;
+    return solve(problem->method, &statistics, tied ? problem->data : &statistics.sample,
+                 problem->pool, options, model, ctx);
 }

@@ -3,8 +3,9 @@
 #ifndef SLM_METHODS_LEAST_SQUARES_H
 #define SLM_METHODS_LEAST_SQUARES_H
 
-#include "methods/least_squares/system.h"
 #include "methods/method.h"
+#include "solve/least_squares/statistics.h"
+#include "solve/least_squares/system.h"
 
 typedef struct slm_least_squares {
     bool ridge;      /* the system is H'H with a lambda; otherwise it is H's triangular factor */

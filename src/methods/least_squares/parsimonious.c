@@ -96,8 +96,8 @@ static slimelm_status solve(build_fn *build, direction way, const slm_system *sy
     SLM_ARENA(scratch);
     slm_equations equations;
     SLM_TRY(build(system, &scratch, &equations, ctx));
-    return way == CONSTRUCT ? slm_construct(&equations, most, out, ctx)
-                            : slm_destruct(&equations, most, out, ctx);
+    return way == CONSTRUCT ? slm_select_forward(&equations, most, out, ctx)
+                            : slm_select_backward(&equations, most, out, ctx);
 }
 
 static slimelm_status cp_elm(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
@@ -144,7 +144,7 @@ PARSIMONIOUS(cp_relm_1, "cp-relm-1", true, cp_relm_1,
              "Adds nodes, on the ridge fit's normal equations");
 PARSIMONIOUS(dp_relm_1, "dp-relm-1", true, dp_relm_1,
              "Deletes nodes, on the ridge fit's normal equations");
-PARSIMONIOUS(cp_relm_2, "cp-relm-2", true, slm_construct_ridge,
+PARSIMONIOUS(cp_relm_2, "cp-relm-2", true, slm_select_forward_ridge,
              "Adds nodes, on the ridge objective itself");
 PARSIMONIOUS(dp_relm_2, "dp-relm-2", true, dp_relm_2,
              "Deletes nodes, on the ridge objective itself");

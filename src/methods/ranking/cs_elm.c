@@ -39,12 +39,12 @@ static slimelm_status least_cp(const slm_problem *problem, const slm_factor *fac
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
-    SLM_SCOPED(slm_trail, chosen, slm_trail_free);
+    SLM_SCOPED(slm_fits, chosen, slm_fits_free);
     size_t size;
     double cp;
     SLM_TRY(slm_mrsr(problem, SLM_BY_QR, SIZE_MAX, &factor, ctx));
     SLM_TRY(least_cp(problem, &factor, &size, &cp, ctx));
-    SLM_TRY(slm_trail_add_fit(&chosen, &factor, size, ctx));
+    SLM_TRY(slm_fits_add_fit(&chosen, &factor, size, ctx));
     slm_model_set_detail(model, "cp", cp);
     return slm_fit_chosen(problem, slm_grow_by_mrsr, &chosen, model, ctx);
 }

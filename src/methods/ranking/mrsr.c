@@ -67,14 +67,14 @@ static slimelm_status rank(slm_factor *factor, size_t limit, slm_ctx *ctx)
 slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, size_t limit,
                         slm_factor *out, slm_ctx *ctx)
 {
-    SLM_TRY(slm_factor_create(problem, reduction, out, ctx));
+    SLM_TRY(slm_factor_of(problem, reduction, out, ctx));
     return rank(out, limit, ctx);
 }
 
-slimelm_status slm_grow_by_mrsr(const slm_problem *problem, size_t limit, slm_trail *trail,
+slimelm_status slm_grow_by_mrsr(const slm_problem *problem, size_t limit, slm_fits *fits,
                                 slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_TRY(slm_mrsr(problem, SLM_BY_GRAM, limit, &factor, ctx));
-    return slm_trail_add_prefixes(trail, &factor, factor.size, ctx);
+    return slm_fits_add_prefixes(fits, &factor, factor.size, ctx);
 }

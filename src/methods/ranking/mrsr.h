@@ -2,7 +2,7 @@
 #ifndef SLM_METHODS_RANKING_MRSR_H
 #define SLM_METHODS_RANKING_MRSR_H
 
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
 /* Makes the pool's factor, with up to `limit` nodes entered in order of rank. */
 slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, size_t limit,

@@ -60,7 +60,7 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
 {
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
-    SLM_SCOPED(slm_trail, chosen, slm_trail_free);
+    SLM_SCOPED(slm_fits, chosen, slm_fits_free);
     SLM_TRY(slm_draw_mixed_pool(given, &pool, ctx));
     slm_problem problem = *given;
     problem.pool = &pool;
@@ -68,7 +68,7 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
     double press;
     SLM_TRY(slm_mrsr(&problem, SLM_BY_GRAM, slm_size_limit(&problem, SIZE_MAX), &factor, ctx));
     SLM_TRY(least_press(&problem, &factor, &size, &press, ctx));
-    SLM_TRY(slm_trail_add_fit(&chosen, &factor, size, ctx));
+    SLM_TRY(slm_fits_add_fit(&chosen, &factor, size, ctx));
     slm_model_set_detail(model, "press", press);
     return slm_fit_chosen(&problem, slm_grow_by_mrsr, &chosen, model, ctx);
 }

@@ -3,7 +3,7 @@
  *
  * A node's range is cut into equal bins. For k parameters, N rows and the summed squared error SSE,
  * AIC = N ln(SSE / N) + 2kN / (N - k - 1), which includes the correction for small samples. */
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,7 +55,7 @@ static slimelm_status rank(const slm_problem *problem, size_t limit, slm_factor 
 {
     const slm_data *data = problem->data;
     size_t nodes = problem->pool->nodes, *order;
-    SLM_TRY(slm_factor_create(problem, SLM_BY_QR, out, ctx));
+    SLM_TRY(slm_factor_of(problem, SLM_BY_QR, out, ctx));
     SLM_ARENA(memory);
     relevance *ranking;
     double *h, *table;
@@ -86,23 +86,23 @@ static double aic(const slm_problem *problem, const slm_factor *factor, size_t s
            2 * k * rows / (rows - k - 1);
 }
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_TRY(rank(problem, limit, &factor, ctx));
-    return slm_trail_add_prefixes(trail, &factor, factor.size, ctx);
+    return slm_fits_add_prefixes(fits, &factor, factor.size, ctx);
 }
 
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
-    SLM_SCOPED(slm_trail, chosen, slm_trail_free);
+    SLM_SCOPED(slm_fits, chosen, slm_fits_free);
     SLM_TRY(rank(problem, slm_size_limit(problem, SIZE_MAX), &factor, ctx));
     size_t best = 0;
     for (size_t k = 1; k <= factor.size; k++)
         if (aic(problem, &factor, k) < aic(problem, &factor, best))
             best = k;
-    SLM_TRY(slm_trail_add_fit(&chosen, &factor, best, ctx));
+    SLM_TRY(slm_fits_add_fit(&chosen, &factor, best, ctx));
     return slm_fit_chosen(problem, grow, &chosen, model, ctx);
 }
 

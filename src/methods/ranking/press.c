@@ -1,7 +1,7 @@
 #include "methods/ranking/press.h"
 
-#include "methods/stepwise/centre.h"
 #include "simd/kernels.h"
+#include "solve/least_squares/centre.h"
 
 slimelm_status slm_press_rows(const slm_problem *problem, const slm_factor *factor,
                               slm_press_fn *visit, void *job, slm_ctx *ctx)

@@ -5,7 +5,7 @@
 #ifndef SLM_METHODS_RANKING_PRESS_H
 #define SLM_METHODS_RANKING_PRESS_H
 
-#include "methods/stepwise/trail.h"
+#include "methods/stepwise/stepwise.h"
 
 /* Inputs are standardised by default, and are candidates too unless --activation is given. */
 void slm_mixed_pool_defaults(slimelm_options *options, size_t rows);

@@ -169,30 +169,30 @@ static slimelm_status least_press(const slm_problem *problem, const slm_factor *
 
 /* The ridge fits along the first `size` nodes of a ranking. */
 static slimelm_status add_ridge_fits(const slm_factor *ranked, size_t size, double lambda,
-                                     slm_trail *trail, slm_ctx *ctx)
+                                     slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, ridge, slm_factor_free);
     SLM_TRY(slm_factor_select(ranked, ranked->order, size, lambda, &ridge, ctx));
     SLM_TRY(slm_factor_extend(&ridge, NULL, size, size, ctx));
-    SLM_TRY(slm_trail_add_prefixes(trail, &ridge, ridge.size, ctx));
-    for (slm_step *step = trail->steps; step < trail->steps + trail->count; step++)
+    SLM_TRY(slm_fits_add_prefixes(fits, &ridge, ridge.size, ctx));
+    for (slm_step *step = fits->steps; step < fits->steps + fits->count; step++)
         for (size_t k = 0; k < step->count; k++)
             step->index[k] = ranked->order[step->index[k]];
     return SLIMELM_OK;
 }
 
-static slimelm_status grow(const slm_problem *problem, size_t limit, slm_trail *trail, slm_ctx *ctx)
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_TRY(slm_mrsr(problem, SLM_BY_GRAM, limit, &factor, ctx));
-    return add_ridge_fits(&factor, factor.size, problem->options->lambda, trail, ctx);
+    return add_ridge_fits(&factor, factor.size, problem->options->lambda, fits, ctx);
 }
 
 static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
-    SLM_SCOPED(slm_trail, chosen, slm_trail_free);
+    SLM_SCOPED(slm_fits, chosen, slm_fits_free);
     SLM_TRY(slm_draw_mixed_pool(given, &pool, ctx));
     slimelm_options options = *given->options;
     slm_problem problem = {.data = given->data, .options = &options, .pool = &pool};

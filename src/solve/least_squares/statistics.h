@@ -1,36 +1,13 @@
-/* What least squares needs from the rows. With A = [1 H T], each row times the root of its weight,
- * that is A'A, or the triangular factor of A where no ridge term makes up for the squared condition
- * number. Both add up over rows, so this serves threads, streams, updates and clusters alike.
+/* The sums of rows that are never all together, with what validation needs of them.
  *
  * Validation needs rows too, so a bounded sample is kept out of the sums until the end. It holds
  * the distinct rows whose hashes are least, and so does not depend on how the rows were ordered or
  * cut into batches. */
-#ifndef SLM_METHODS_LEAST_SQUARES_STATISTICS_H
-#define SLM_METHODS_LEAST_SQUARES_STATISTICS_H
+#ifndef SLM_SOLVE_LEAST_SQUARES_STATISTICS_H
+#define SLM_SOLVE_LEAST_SQUARES_STATISTICS_H
 
 #include "core/json.h"
-#include "encode/data.h"
-#include "nodes/layer.h"
-
-typedef struct {
-    size_t nodes, outputs;
-    bool intercept;  /* without one, A's first column is zero */
-    bool triangular; /* `matrix` is the factor, not A'A */
-    double *matrix;  /* the upper half, column by column, of side 1 + nodes + outputs */
-    double weight;   /* of the rows in `matrix` */
-} slm_sums;
-
-static inline size_t slm_sums_side(const slm_sums *sums)
-{
-    return 1 + sums->nodes + sums->outputs;
-}
-
-/* Folds in rows, a block at a time. `weight` has one for each row of `data`, or is NULL for 1. */
-slimelm_status slm_sums_add(slm_sums *sums, const slm_layer *pool, const slm_data *data,
-                            slm_rows rows, const double *weight, slm_ctx *ctx);
-
-/* `other` is a matrix like the sums' own. */
-slimelm_status slm_sums_merge(slm_sums *sums, const double *other, slm_ctx *ctx);
+#include "solve/least_squares/sums.h"
 
 /* Zero is empty. */
 typedef struct {

@@ -1,11 +1,12 @@
 /* Each target, or pair of classes, is fitted alone over the same candidates. To meet a cap on the
  * distinct nodes, the least useful are withdrawn and all are fitted again on the rest, so that one
  * score can take up a node that another has already paid for. */
-#include "methods/bayes/fit.h"
+#include "methods/bayes/bayes.h"
 
 #include "core/parallel.h"
 #include "methods/bayes/fast.h"
 #include "methods/bayes/softmax.h"
+#include "solve/least_squares/sums.h"
 
 #include <stdlib.h>
 
@@ -215,7 +216,7 @@ static slimelm_status fit_targets(fit *f, slm_ctx *ctx)
 {
     slm_ctx local = *ctx;
     if (f->products) {
-        double held = slm_products_bytes(0, f->products->nodes, f->products->targets);
+        double held = slm_sums_bytes(0, f->products->nodes, f->products->targets);
         SLM_TRY(claim_memory(f, held, slm_posterior_bytes(f->count + 1), &local));
     } else {
         const slm_data *data = f->plan->data;
@@ -266,7 +267,7 @@ slimelm_status slm_bayes_scores(const slm_bayes *plan, slm_scores *out, slm_ctx 
     if (!data->classes && !plan->fast) {
         SLM_SCOPED(slm_products, products, slm_products_free);
         double bytes =
-            slm_products_bytes(data->rows, nodes, data->outputs) + slm_posterior_bytes(nodes + 1);
+            slm_sums_bytes(data->rows, nodes, data->outputs) + slm_posterior_bytes(nodes + 1);
         SLM_TRY(claim_memory(&(fit){.plan = plan, .count = nodes}, bytes, 0, ctx));
         SLM_TRY(slm_products_create(plan->pool, data, &products, ctx));
         return slm_bayes_scores_from(plan, &products, out, ctx);

@@ -1,6 +1,7 @@
+#include "solve/least_squares/sums.h"
+
 #include "core/parallel.h"
 #include "linalg/blas.h"
-#include "methods/least_squares/statistics.h"
 
 #include <string.h>
 
@@ -34,6 +35,9 @@ static slimelm_status add_block(const job *j, slm_rows rows, double *a, double *
             a[(1 + nodes + o) * STRIDE + i] = slm_target_value(data, row, o);
     }
     SLM_TRY(slm_layer_apply(j->pool, x, rows.count, a + STRIDE, STRIDE, ctx));
+    for (size_t column = 1; j->sums->origin && column < side; column++)
+        for (size_t i = 0; i < rows.count; i++)
+            a[column * STRIDE + i] -= j->sums->origin[column - 1];
     for (size_t column = 0; j->weight && column < side; column++)
         for (size_t i = 0; i < rows.count; i++)
             a[column * STRIDE + i] *= roots[i];
@@ -77,6 +81,13 @@ static size_t count_lanes(const slm_sums *sums, size_t rows)
            (lanes == 1 || 2 * lanes * side * side <= 10000000))
         lanes *= 2;
     return lanes;
+}
+
+double slm_sums_bytes(size_t rows, size_t nodes, size_t outputs)
+{
+    slm_sums sums = {.nodes = nodes, .outputs = outputs};
+    double side = (double)slm_sums_side(&sums);
+    return sizeof(double) * side * (side * (double)count_lanes(&sums, rows) + STRIDE);
 }
 
 slimelm_status slm_sums_add(slm_sums *sums, const slm_layer *pool, const slm_data *data,

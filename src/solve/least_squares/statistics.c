@@ -1,4 +1,4 @@
-#include "methods/least_squares/statistics.h"
+#include "solve/least_squares/statistics.h"
 
 #include "core/random.h"
 #include "core/store.h"
@@ -41,7 +41,10 @@ static void swap_sample(slm_statistics *statistics, slm_data *sample, double *ke
 slimelm_status slm_statistics_start(const slm_layer *pool, const slm_data *like, bool intercept,
                                     bool triangular, slm_statistics *out, slm_ctx *ctx)
 {
-    out->sums = (slm_sums){pool->nodes, like->outputs, intercept, triangular, NULL, 0};
+    out->sums = (slm_sums){.nodes = pool->nodes,
+                           .outputs = like->outputs,
+                           .intercept = intercept,
+                           .triangular = triangular};
     size_t side = slm_sums_side(&out->sums);
     /* The sums, and the few matrices of that size that solving needs. */
     SLM_TRY(slm_require_memory(ctx, 6 * 8.0 * (double)side * (double)side,

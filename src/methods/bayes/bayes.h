@@ -1,6 +1,6 @@
 /* From a pool and rows to a Bayesian model: what the family's methods share. */
-#ifndef SLM_METHODS_BAYES_FIT_H
-#define SLM_METHODS_BAYES_FIT_H
+#ifndef SLM_METHODS_BAYES_BAYES_H
+#define SLM_METHODS_BAYES_BAYES_H
 
 #include "methods/bayes/gaussian.h"
 #include "methods/bayes/scores.h"

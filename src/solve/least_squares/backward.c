@@ -4,8 +4,8 @@
  * error, where W_j and U_j are rows. To delete it, rotate U's columns (and Z's rows with them)
  * until row j lies wholly in the last column, then drop that row and column. U stays triangular. */
 #include "linalg/blas.h"
-#include "methods/least_squares/system.h"
 #include "simd/kernels.h"
+#include "solve/least_squares/system.h"
 
 #include <string.h>
 
@@ -100,7 +100,7 @@ static slimelm_status factor_path(const slm_equations *e, slm_path *path, slm_ct
     return SLIMELM_OK;
 }
 
-slimelm_status slm_destruct(const slm_equations *e, size_t most, slm_path *out, slm_ctx *ctx)
+slimelm_status slm_select_backward(const slm_equations *e, size_t most, slm_path *out, slm_ctx *ctx)
 {
     size_t n = e->columns;
     SLM_ARENA(scratch);

@@ -1,17 +1,18 @@
-/* From rows to the short system of factor.h, a block of rows at a time.
+/* From rows to the short system of factor.h.
  *
- * The means are not known until the end, so the matrix reduced is [1 H T] less the first block's
+ * The means are not known until the end, so the matrix reduced is [1 H T] less the first rows'
  * means. The first row of its triangular factor then corrects them, and the rest is centred. */
-#include "methods/stepwise/factor.h"
+#include "solve/least_squares/factor.h"
 
 #include "linalg/blas.h"
-#include "methods/stepwise/centre.h"
 #include "simd/kernels.h"
+#include "solve/least_squares/centre.h"
+#include "solve/least_squares/sums.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { BLOCK = 512 };
+enum { FIRST_ROWS = 32 };
 
 static slimelm_status allocate(slm_factor *f, size_t height, size_t nodes, size_t outputs,
                                slm_ctx *ctx)
@@ -35,21 +36,17 @@ static void correlate(slm_factor *f)
              f->outputs);
 }
 
-/* Writes some rows of [H T] less `mean`, which the first block sets. */
-static slimelm_status read_block(const slm_problem *problem, size_t first, size_t rows,
-                                 double *mean, double *out, size_t ld, slm_ctx *ctx)
+/* Writes the first rows of [H T], weighted and less their means, which it sets. */
+static slimelm_status centre_rows(const slm_layer *pool, const slm_data *data, bool intercept,
+                                  size_t rows, double *mean, double *out, slm_ctx *ctx)
 {
-    const slm_data *data = problem->data;
-    size_t nodes = problem->pool->nodes;
-    SLM_TRY(slm_layer_apply(problem->pool, data->x + first * data->features, rows, out, ld, ctx));
+    SLM_TRY(slm_layer_apply(pool, data->x, rows, out, rows, ctx));
     for (size_t o = 0; o < data->outputs; o++)
         for (size_t i = 0; i < rows; i++)
-            out[(nodes + o) * ld + i] = slm_target_value(data, first + i, o);
-    for (size_t j = 0; j < nodes + data->outputs; j++) {
-        double *column = out + j * ld;
-        if (first == 0 && !problem->options->no_intercept)
-            mean[j] = slm_weighted_mean(column, data->weight, rows);
-        slm_centre(column, mean[j], data->weight ? data->weight + first : NULL, rows);
+            out[(pool->nodes + o) * rows + i] = slm_target_value(data, i, o);
+    for (size_t j = 0; j < pool->nodes + data->outputs; j++) {
+        mean[j] = intercept ? slm_weighted_mean(out + j * rows, data->weight, rows) : 0;
+        slm_centre(out + j * rows, mean[j], data->weight, rows);
     }
     return slm_poll(ctx);
 }
@@ -67,35 +64,27 @@ static slimelm_status factorise(size_t n, const double *gram, double *r, slm_ctx
     return slm_fail(ctx, SLIMELM_ENUMERIC, "the nodes' outputs overflow; scale the inputs");
 }
 
-static slimelm_status reduce_rows(const slm_problem *problem, slm_reduction reduction,
-                                  slm_factor *f, slm_ctx *ctx)
+static slimelm_status reduce_rows(const slm_layer *pool, const slm_data *data, bool intercept,
+                                  slm_reduction reduction, slm_factor *f, slm_ctx *ctx)
 {
-    const slm_data *data = problem->data;
-    size_t columns = f->nodes + f->outputs, ones = !problem->options->no_intercept;
-    size_t n = ones + columns;
+    slm_sums sums = {f->nodes, f->outputs, intercept, reduction == SLM_BY_QR, .origin = f->mean};
+    size_t n = slm_sums_side(&sums);
     SLM_ARENA(memory);
-    double *block, *sum, *r;
-    SLM_NEW(ctx, &memory, block, slm_times(slm_min(BLOCK, data->rows), n));
-    SLM_NEW(ctx, &memory, sum, slm_times(n, n));
-    for (size_t first = 0; first < data->rows; first += BLOCK) {
-        size_t rows = slm_min(BLOCK, data->rows - first);
-        for (size_t i = 0; i < ones * rows; i++)
-            block[i] = sqrt(slm_weight(data, first + i));
-        SLM_TRY(read_block(problem, first, rows, f->mean, block + ones * rows, rows, ctx));
-        if (reduction == SLM_BY_GRAM)
-            slm_syrk(rows, n, 1, block, rows, 1, sum, n);
-        else
-            SLM_TRY(slm_qr_append(rows, n, sum, n, block, rows, ctx));
-    }
-    r = sum;
-    if (reduction == SLM_BY_GRAM) {
+    double *first, *r;
+    SLM_NEW(ctx, &memory, first, FIRST_ROWS * n);
+    SLM_NEW(ctx, &memory, sums.matrix, slm_times(n, n));
+    SLM_TRY(
+        centre_rows(pool, data, intercept, slm_min(FIRST_ROWS, data->rows), f->mean, first, ctx));
+    SLM_TRY(slm_sums_add(&sums, pool, data, (slm_rows){.count = data->rows}, data->weight, ctx));
+    r = sums.matrix;
+    if (!sums.triangular) {
         SLM_NEW(ctx, &memory, r, n * n);
-        SLM_TRY(factorise(n, sum, r, ctx));
+        SLM_TRY(factorise(n, sums.matrix, r, ctx));
     }
-    for (size_t j = 0; j < columns; j++) {
-        const double *column = r + (ones + j) * n;
-        f->mean[j] += ones ? column[0] / r[0] : 0;
-        memcpy(slm_factor_column(f, j), column + ones, (j + 1) * sizeof *column);
+    for (size_t j = 0; j + 1 < n; j++) {
+        const double *column = r + (1 + j) * n;
+        f->mean[j] += intercept ? column[0] / r[0] : 0;
+        memcpy(slm_factor_column(f, j), column + 1, (j + 1) * sizeof *column);
     }
     return SLIMELM_OK;
 }
@@ -114,21 +103,33 @@ static void measure(const slm_layer *pool, slm_reduction reduction, slm_factor *
     }
 }
 
-slimelm_status slm_factor_create(const slm_problem *problem, slm_reduction reduction,
-                                 slm_factor *out, slm_ctx *ctx)
+slimelm_status slm_factor_create(const slm_layer *pool, const slm_data *data, bool intercept,
+                                 slm_reduction reduction, slm_factor *out, slm_ctx *ctx)
 {
-    const slm_data *data = problem->data;
-    size_t nodes = problem->pool->nodes, columns = nodes + data->outputs;
+    size_t nodes = pool->nodes, columns = nodes + data->outputs;
     size_t height = slm_min(data->rows, columns);
     SLM_TRY(slm_require_memory(ctx, 24.0 * (double)height * (double)columns, "a pool of this size",
                                "use fewer --nodes"));
     SLM_TRY(allocate(out, height, nodes, data->outputs, ctx));
     out->total = slm_total_weight(data);
     if (data->rows > columns)
-        SLM_TRY(reduce_rows(problem, reduction, out, ctx));
+        SLM_TRY(reduce_rows(pool, data, intercept, reduction, out, ctx));
     else
-        SLM_TRY(read_block(problem, 0, data->rows, out->mean, out->a, height, ctx));
-    measure(problem->pool, reduction, out);
+        SLM_TRY(centre_rows(pool, data, intercept, data->rows, out->mean, out->a, ctx));
+    measure(pool, reduction, out);
+    correlate(out);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_factor_of_matrix(const double *a, size_t height, size_t nodes, size_t outputs,
+                                    double share, slm_factor *out, slm_ctx *ctx)
+{
+    SLM_TRY(allocate(out, height, nodes, outputs, ctx));
+    memcpy(out->a, a, height * (nodes + outputs) * sizeof *a);
+    for (size_t j = 0; j < nodes + outputs; j++, a += height) {
+        out->square[j] = slm_kernels()->dot(a, a, height);
+        out->negligible[j] = share * out->square[j];
+    }
     correlate(out);
     return SLIMELM_OK;
 }

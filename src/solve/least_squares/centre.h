@@ -1,6 +1,6 @@
 /* Centring and weighing one column of H or T. `weight` may be NULL. */
-#ifndef SLM_METHODS_STEPWISE_CENTRE_H
-#define SLM_METHODS_STEPWISE_CENTRE_H
+#ifndef SLM_SOLVE_LEAST_SQUARES_CENTRE_H
+#define SLM_SOLVE_LEAST_SQUARES_CENTRE_H
 
 #include "nodes/layer.h"
 

@@ -1,11 +1,11 @@
-/* The hold-out test of a trail. The rows are shuffled into fifths, and as many fifths are held out
- * in turn as it takes to score enough rows: all on a small table, and one on a large. */
-#include "methods/stepwise/trail.h"
+/* The rows are split into fifths, and as many are held out in turn as it takes to score enough
+ * rows: all on a small table, and one on a large. Groups differ, so each of theirs is held out. */
+#include "methods/stepwise/stepwise.h"
 
 #include "core/parallel.h"
-#include "core/random.h"
 #include "linalg/blas.h"
 #include "solve/calibration.h"
+#include "validate/split.h"
 
 #include <string.h>
 
@@ -21,8 +21,9 @@ static const double TOLERANCE = 0.002;
 
 typedef struct {
     size_t first, rows; /* within `held` */
-    slm_trail trail;
-    size_t *slot; /* the column of `h` for each node that the trail uses */
+    slm_rows train;
+    slm_fits fits;
+    size_t *slot; /* the column of `h` for each node that its fits use */
     size_t slots;
     double *h;     /* their outputs on the held rows */
     double *dense; /* outputs x slots */
@@ -33,7 +34,7 @@ typedef struct {
     const slm_problem *problem;
     slm_grow_fn *grow;
     size_t limit, fold_count, steps;
-    size_t *order; /* the shuffled rows, which start with the held ones */
+    bool honest; /* false if no row could be held out, so that the training rows stand in */
     slm_data held;
     fold folds[FOLDS];
     double *scores; /* held.rows x outputs, at the step last scored */
@@ -43,7 +44,7 @@ typedef struct {
 static void holdout_free(holdout *test)
 {
     for (size_t f = 0; f < FOLDS; f++)
-        slm_trail_free(&test->folds[f].trail);
+        slm_fits_free(&test->folds[f].fits);
     slm_data_free(&test->held);
     slm_arena_free(&test->memory);
 }
@@ -52,13 +53,13 @@ static void holdout_free(holdout *test)
 static slimelm_status apply_nodes(const holdout *test, fold *part, slm_ctx *ctx)
 {
     const slm_layer *pool = test->problem->pool;
-    slm_arena *memory = &part->trail.memory;
+    slm_arena *memory = &part->fits.memory;
     size_t *used;
     SLM_NEW(ctx, memory, used, pool->nodes);
     SLM_NEW(ctx, memory, part->slot, pool->nodes);
-    for (size_t s = 0; s < part->trail.count; s++)
-        for (size_t k = 0; k < part->trail.steps[s].count; k++) {
-            size_t node = part->trail.steps[s].index[k];
+    for (size_t s = 0; s < part->fits.count; s++)
+        for (size_t k = 0; k < part->fits.steps[s].count; k++) {
+            size_t node = part->fits.steps[s].index[k];
             if (part->slots == 0 || used[part->slot[node]] != node) {
                 part->slot[node] = part->slots;
                 used[part->slots++] = node;
@@ -77,29 +78,23 @@ static slimelm_status run_fold(void *job, size_t task, size_t worker, slm_ctx *c
     (void)worker;
     holdout *test = job;
     fold *part = &test->folds[task];
-    size_t rows = test->problem->data->rows, count = 0, *rest;
-    SLM_ARENA(memory);
-    SLM_NEW(ctx, &memory, rest, rows);
-    for (size_t i = 0; i < rows; i++) /* a single row has to stand for both parts */
-        if (i < part->first || i >= part->first + part->rows || rows == 1)
-            rest[count++] = test->order[i];
     SLM_SCOPED(slm_data, seen, slm_data_free);
-    SLM_TRY(slm_data_subset(test->problem->data, (slm_rows){rest, 0, count}, &seen, ctx));
+    SLM_TRY(slm_data_subset(test->problem->data, part->train, &seen, ctx));
     slm_problem problem = *test->problem;
     problem.data = &seen;
-    SLM_TRY(test->grow(&problem, test->limit, &part->trail, ctx));
+    SLM_TRY(test->grow(&problem, test->limit, &part->fits, ctx));
     return apply_nodes(test, part, ctx);
 }
 
-/* Fills test->scores, and returns the largest of the folds' fits. A fold whose trail ended early
+/* Fills test->scores, and returns the largest of the folds' fits. A fold whose growth ended early
  * gives its last. */
 static const slm_step *predict_step(holdout *test, size_t s)
 {
     size_t outputs = test->held.outputs;
-    const slm_step *largest = test->folds[0].trail.steps;
+    const slm_step *largest = test->folds[0].fits.steps;
     for (size_t f = 0; f < test->fold_count; f++) {
         fold *part = &test->folds[f];
-        const slm_step *step = &part->trail.steps[slm_min(s, part->trail.count - 1)];
+        const slm_step *step = &part->fits.steps[slm_min(s, part->fits.count - 1)];
         double *scores = test->scores + part->first * outputs;
         size_t width = 0;
         memset(part->dense, 0, outputs * part->slots * sizeof *part->dense);
@@ -124,33 +119,47 @@ static size_t count_numbers(const slm_problem *problem, const slm_step *step)
     size_t scores = problem->data->outputs - (problem->data->classes > 0);
     size_t numbers = scores * (step->count + !problem->options->no_intercept);
     for (size_t k = 0; k < step->count; k++)
-        if (problem->pool->kind[step->index[k]] != SLM_NODE_INPUT)
-            numbers += problem->pool->features + 1;
+        numbers += slm_node_numbers(problem->pool, step->index[k]);
     return numbers;
+}
+
+static slimelm_status hold_out(holdout *test, size_t enough, slm_ctx *ctx)
+{
+    const slm_data *data = test->problem->data;
+    slm_split_plan plan = {.parts = FOLDS, .seed = test->problem->options->seed, .shuffle = true};
+    if (data->layout.kind == SLM_SPLIT_ROWS)
+        plan.folds = slm_min((enough * FOLDS + data->rows - 1) / data->rows, FOLDS);
+    SLM_SCOPED(slm_split, split, slm_split_free);
+    SLM_TRY(slm_split_create(data, plan, &split, ctx));
+    test->honest = split.count > 0;
+    test->fold_count = slm_max(split.count, 1);
+    size_t *index, held = 0;
+    SLM_NEW(ctx, &test->memory, index, data->rows);
+    for (fold *part = test->folds; part < test->folds + test->fold_count; part++) {
+        slm_rows tested = part->train = (slm_rows){.count = data->rows};
+        if (test->honest)
+            SLM_TRY(slm_split_fold(&split, (size_t)(part - test->folds), &test->memory,
+                                   &part->train, &tested, ctx));
+        part->first = held;
+        part->rows = slm_min(tested.count, MOST_ROWS / test->fold_count);
+        for (size_t i = 0; i < part->rows; i++)
+            index[held++] = slm_row(tested, i);
+    }
+    return slm_data_subset(data, (slm_rows){index, 0, held}, &test->held, ctx);
 }
 
 static slimelm_status run(holdout *test, const slm_problem *problem, slm_grow_fn *grow,
                           size_t limit, size_t enough, slm_ctx *ctx)
 {
-    size_t rows = problem->data->rows, parts = slm_min(FOLDS, rows), held = 0;
     test->problem = problem;
     test->grow = grow;
     test->limit = limit;
-    SLM_NEW(ctx, &test->memory, test->order, rows);
-    slm_random random = slm_random_start(problem->options->seed, "hold-out", 0);
-    slm_random_order(&random, test->order, rows);
-    while (test->fold_count < parts && held < enough) {
-        fold *part = &test->folds[test->fold_count++];
-        part->first = held;
-        held = slm_min(rows * test->fold_count / parts, MOST_ROWS);
-        part->rows = held - part->first;
-    }
-    SLM_TRY(slm_data_subset(problem->data, (slm_rows){test->order, 0, held}, &test->held, ctx));
-    SLM_NEW(ctx, &test->memory, test->scores, held * problem->data->outputs);
+    SLM_TRY(hold_out(test, enough, ctx));
+    SLM_NEW(ctx, &test->memory, test->scores, test->held.rows * problem->data->outputs);
     SLM_TRY(slm_parallel(ctx, "validating", test->fold_count, run_fold, test));
 
     for (size_t f = 0; f < test->fold_count; f++)
-        test->steps = slm_max(test->steps, test->folds[f].trail.count);
+        test->steps = slm_max(test->steps, test->folds[f].fits.count);
     for (size_t s = 0; s < test->steps; s++) {
         SLM_TRY(slm_poll(ctx));
         const slm_step *step = predict_step(test, s);
@@ -179,15 +188,16 @@ static slimelm_status choose(holdout *test, const slm_problem *problem, slm_grow
     return SLIMELM_OK;
 }
 
-static slimelm_status finish(holdout *test, size_t step, const slm_trail *trail,
-                             slimelm_model *model, slm_ctx *ctx)
+static slimelm_status finish(holdout *test, size_t step, const slm_fits *fits, slimelm_model *model,
+                             slm_ctx *ctx)
 {
-    const slm_step *fit = &trail->steps[trail->count - 1];
+    const slm_step *fit = &fits->steps[fits->count - 1];
     predict_step(test, step);
     SLM_TRY(slm_finish_linear_fit(model, test->problem->pool, fit->index, fit->count, fit->weights,
                                   fit->bias, &test->held, test->scores, ctx));
     SLM_COPY(ctx, &model->memory, model->trials, test->trials, test->steps);
-    model->trial_count = test->steps;
+    model->validated = test->honest;
+    model->trial_count = test->honest ? test->steps : 0;
     return SLIMELM_OK;
 }
 
@@ -195,12 +205,12 @@ slimelm_status slm_fit_grown(const slm_problem *problem, slm_grow_fn *grow, size
                              slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(holdout, test, holdout_free);
-    SLM_SCOPED(slm_trail, trail, slm_trail_free);
+    SLM_SCOPED(slm_fits, fits, slm_fits_free);
     size_t step;
     SLM_TRY(choose(&test, problem, grow, most, &step, ctx));
     size_t size = SLM_GIVEN(problem->options, keep) ? test.limit : test.trials[step].nodes;
-    SLM_TRY(grow(problem, size, &trail, ctx));
-    return finish(&test, step, &trail, model, ctx);
+    SLM_TRY(grow(problem, size, &fits, ctx));
+    return finish(&test, step, &fits, model, ctx);
 }
 
 slimelm_status slm_grown_loss(const slm_problem *problem, slm_grow_fn *grow, size_t most,
@@ -213,10 +223,32 @@ slimelm_status slm_grown_loss(const slm_problem *problem, slm_grow_fn *grow, siz
     return SLIMELM_OK;
 }
 
-slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow,
-                              const slm_trail *chosen, slimelm_model *model, slm_ctx *ctx)
+slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow, const slm_fits *chosen,
+                              slimelm_model *model, slm_ctx *ctx)
 {
+    size_t size = chosen->steps[chosen->count - 1].count;
+    if (problem->data->layout.kind != SLM_SPLIT_ROWS) {
+        slimelm_options capped = *problem->options; /* --keep is only a limit for these methods */
+        capped.given[SLM_OPTION_keep] = false;
+        slm_problem tied = *problem;
+        tied.options = &capped;
+        return slm_fit_grown(&tied, grow, size, model, ctx);
+    }
     SLM_SCOPED(holdout, test, holdout_free);
-    SLM_TRY(run(&test, problem, grow, chosen->steps[chosen->count - 1].count, ROWS_TO_SCORE, ctx));
+    SLM_TRY(run(&test, problem, grow, size, ROWS_TO_SCORE, ctx));
     return finish(&test, test.steps - 1, chosen, model, ctx);
+}
+
+size_t slm_size_limit(const slm_problem *problem, size_t most)
+{
+    const slimelm_options *options = problem->options;
+    return slm_min(SLM_GIVEN(options, keep) ? options->keep : most, problem->pool->nodes);
+}
+
+void slm_default_pool(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most)
+{
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_max(slm_min(slm_max(rows / rows_per_node, 20), most), options->keep);
+    if (!SLM_GIVEN(options, scale) && options->task == SLM_TASK_REGRESSION)
+        options->scale = SLM_SCALE_STANDARD;
 }

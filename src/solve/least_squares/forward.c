@@ -3,55 +3,29 @@
  * With k columns chosen and rotated to triangular form, let r_j and Z be what lies below row k in
  * column j and on the right side. Choosing j removes |Z'r_j|^2 / |r_j|^2 from the squared error. */
 #include "linalg/blas.h"
-#include "methods/least_squares/system.h"
 #include "simd/kernels.h"
+#include "solve/least_squares/factor.h"
+#include "solve/least_squares/system.h"
 
 #include <string.h>
 
 /* Gains closer than this are a tie, which the earlier node wins whatever the rounding. */
 static const double TIE = 1 + 1e-12;
 
-/* Applies to rows k onwards of every later column the reflection that clears column k below k. */
-static void reflect(const slm_equations *e, size_t k)
+/* Returns f->nodes if all that are left are negligible. The products are taken afresh, since the
+ * factor's running ones lose the small gains of an ill-conditioned system. */
+static size_t best_column(const slm_factor *f)
 {
     const slm_kernel_table *kernels = slm_kernels();
-    size_t length = e->rows - k;
-    double *v = e->a + k * e->rows + k, pivot = -copysign(sqrt(kernels->dot(v, v, length)), v[0]);
-    v[0] -= pivot;
-    for (size_t j = k + 1; j < e->columns + e->outputs; j++) {
-        double *column = e->a + j * e->rows + k;
-        kernels->axpy(kernels->dot(v, column, length) / (pivot * v[0]), v, column, length);
-    }
-    v[0] = pivot;
-}
-
-static void swap_columns(const slm_equations *e, double *least, size_t a, size_t b)
-{
-    size_t node = e->node[a];
-    e->node[a] = e->node[b];
-    e->node[b] = node;
-    least[b] = least[a];
-    for (double *x = e->a + a * e->rows, *y = e->a + b * e->rows, *end = x + e->rows; x < end;
-         x++, y++) {
-        double value = *x;
-        *x = *y;
-        *y = value;
-    }
-}
-
-/* Returns e->columns if all that are left are negligible. */
-static size_t best_column(const slm_equations *e, size_t k, const double *least)
-{
-    const slm_kernel_table *kernels = slm_kernels();
-    size_t best = e->columns, length = e->rows - k;
+    size_t best = f->nodes, length = f->height - f->size;
     double best_gain = -1;
-    for (size_t j = k; j < e->columns; j++) {
-        const double *r = e->a + j * e->rows + k;
-        double squares = kernels->dot(r, r, length), gain = 0;
-        if (!(squares > least[j]))
+    for (size_t j = 0; j < f->nodes; j++) {
+        const double *r = slm_factor_column(f, j) + f->size;
+        double squares = f->closed[j] ? 0 : kernels->dot(r, r, length), gain = 0;
+        if (!(squares > f->negligible[j]))
             continue;
-        for (size_t o = 0; o < e->outputs; o++) {
-            double product = kernels->dot(r, e->a + (e->columns + o) * e->rows + k, length);
+        for (size_t o = 0; o < f->outputs; o++) {
+            double product = kernels->dot(r, slm_factor_column(f, f->nodes + o) + f->size, length);
             gain += product * product / squares;
         }
         if (gain > best_gain * TIE) {
@@ -62,34 +36,25 @@ static size_t best_column(const slm_equations *e, size_t k, const double *least)
     return best;
 }
 
-slimelm_status slm_construct(slm_equations *e, size_t most, slm_path *out, slm_ctx *ctx)
+slimelm_status slm_select_forward(const slm_equations *e, size_t most, slm_path *out, slm_ctx *ctx)
 {
-    most = slm_min(most, slm_min(e->rows, e->columns));
-    SLM_ARENA(scratch);
-    double *least;
-    SLM_NEW(ctx, &scratch, least, e->columns);
-    SLM_TRY(slm_path_create(most, e->outputs, true, out, ctx));
-    for (size_t j = 0; j < e->columns; j++)
-        least[j] = 1e-27 * slm_kernels()->dot(e->a + j * e->rows, e->a + j * e->rows, e->rows);
-
-    size_t k = 0;
-    for (size_t best; k < most && (best = best_column(e, k, least)) < e->columns; k++) {
+    SLM_SCOPED(slm_factor, f, slm_factor_free);
+    SLM_TRY(slm_factor_of_matrix(e->a, e->rows, e->columns, e->outputs, 1e-27, &f, ctx));
+    for (size_t best; f.size < slm_min(most, f.height) && (best = best_column(&f)) < f.nodes;) {
         SLM_TRY(slm_poll(ctx));
-        swap_columns(e, least, k, best);
-        reflect(e, k);
-        out->order[k] = e->node[k];
-        memcpy(out->r + k * most, e->a + k * e->rows, (k + 1) * sizeof *out->r);
-        for (size_t o = 0; o < e->outputs; o++)
-            out->z[k + o * most] = e->a[(e->columns + o) * e->rows + k];
+        slm_factor_append(&f, best);
     }
-    out->count = k;
+    SLM_TRY(slm_path_create(f.size, f.outputs, true, out, ctx));
+    slm_factor_triangle(&f, f.size, out->r, out->z);
+    for (size_t k = 0; k < f.size; k++)
+        out->order[k] = e->node[f.order[k]];
     return SLIMELM_OK;
 }
 
 /* Here R is the Cholesky factor of H'H + lambda I, so this is a pivoted Cholesky factorisation with
  * the gain as its pivot rule. `left` holds each |r_j|^2, and `products` each Z'r_j. */
-slimelm_status slm_construct_ridge(const slm_system *system, size_t most, slm_path *out,
-                                   slm_ctx *ctx)
+slimelm_status slm_select_forward_ridge(const slm_system *system, size_t most, slm_path *out,
+                                        slm_ctx *ctx)
 {
     size_t n = system->nodes, outputs = system->outputs, k = 0;
     most = slm_min(most, n);

@@ -1,4 +1,4 @@
-#include "methods/least_squares/system.h"
+#include "solve/least_squares/system.h"
 
 #include "linalg/blas.h"
 #include "simd/kernels.h"

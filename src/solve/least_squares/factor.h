@@ -3,10 +3,11 @@
  * H (rows x nodes) and T (rows x outputs) are centred if there is an intercept, and each row is
  * multiplied by the root of its weight. They are held as a short matrix [A B] whose columns have
  * the same inner products, so that no later step costs more for having many rows. */
-#ifndef SLM_METHODS_STEPWISE_FACTOR_H
-#define SLM_METHODS_STEPWISE_FACTOR_H
+#ifndef SLM_SOLVE_LEAST_SQUARES_FACTOR_H
+#define SLM_SOLVE_LEAST_SQUARES_FACTOR_H
 
-#include "methods/method.h"
+#include "encode/data.h"
+#include "nodes/layer.h"
 
 /* Summing H'H is several times faster than QR, but cannot tell apart columns that differ by less
  * than 1e-5 of their length. */
@@ -29,8 +30,12 @@ typedef struct {
 } slm_factor;
 
 /* Of the whole pool, with no node entered. */
-slimelm_status slm_factor_create(const slm_problem *problem, slm_reduction reduction,
-                                 slm_factor *out, slm_ctx *ctx);
+slimelm_status slm_factor_create(const slm_layer *pool, const slm_data *data, bool intercept,
+                                 slm_reduction reduction, slm_factor *out, slm_ctx *ctx);
+
+/* Of a copy of [A B] itself. A node is dependent once `share` of its squared length is left. */
+slimelm_status slm_factor_of_matrix(const double *a, size_t height, size_t nodes, size_t outputs,
+                                    double share, slm_factor *out, slm_ctx *ctx);
 
 /* Of the nodes index[0..count) of a factor (all if NULL), renumbered, and with none entered. A
  * `lambda` above 0 stacks them on its root times I, so that least squares gives the ridge fit. */

@@ -1,9 +1,9 @@
 /* A least-squares system with the intercept taken out, and the ways to solve one.
  * Matrices are column by column, and packed. */
-#ifndef SLM_METHODS_LEAST_SQUARES_SYSTEM_H
-#define SLM_METHODS_LEAST_SQUARES_SYSTEM_H
+#ifndef SLM_SOLVE_LEAST_SQUARES_SYSTEM_H
+#define SLM_SOLVE_LEAST_SQUARES_SYSTEM_H
 
-#include "methods/least_squares/statistics.h"
+#include "solve/least_squares/sums.h"
 
 /* H and T are centred, unless there is no intercept. Zero is empty. */
 typedef struct {
@@ -22,6 +22,11 @@ void slm_system_free(slm_system *system);
 
 /* Sets `lambda` to the power of two that generalised cross-validation prefers for the full RELM. */
 slimelm_status slm_choose_lambda(slm_system *system, slm_ctx *ctx);
+
+/* Adds to errors[s] the squared error on `held` of the ridge fit at lambda x step^s. */
+slimelm_status slm_add_ridge_errors(const slm_system *system, const slm_layer *pool,
+                                    const slm_data *held, double step, size_t steps, double *errors,
+                                    slm_ctx *ctx);
 
 /* Fills `r` (nodes x nodes) and `z` (nodes x outputs) so that R'R = H'H + lambda I and R'Z = H'T.
  * If rounding defeats the factorisation, lambda is raised until it does not. */
@@ -47,16 +52,17 @@ typedef struct {
     size_t *node;
 } slm_equations;
 
-/* Constructive selection: adds the column that removes most error, up to `most`. Spoils A and B. */
-slimelm_status slm_construct(slm_equations *equations, size_t most, slm_path *out, slm_ctx *ctx);
+/* Constructive selection: adds the column that removes most error, up to `most`. */
+slimelm_status slm_select_forward(const slm_equations *equations, size_t most, slm_path *out,
+                                  slm_ctx *ctx);
 
 /* The same on H stacked on sqrt(lambda) I, from H'H alone. */
-slimelm_status slm_construct_ridge(const slm_system *system, size_t most, slm_path *out,
-                                   slm_ctx *ctx);
+slimelm_status slm_select_forward_ridge(const slm_system *system, size_t most, slm_path *out,
+                                        slm_ctx *ctx);
 
 /* Destructive selection: deletes the column that adds least error, down to none. The path holds the
  * last `most` to go. A is square and upper triangular. */
-slimelm_status slm_destruct(const slm_equations *equations, size_t most, slm_path *out,
-                            slm_ctx *ctx);
+slimelm_status slm_select_backward(const slm_equations *equations, size_t most, slm_path *out,
+                                   slm_ctx *ctx);
 
 #endif

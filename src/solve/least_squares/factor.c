@@ -1,5 +1,5 @@
 /* Householder QR with the columns taken in any order. Notation is in factor.h. */
-#include "methods/stepwise/factor.h"
+#include "solve/least_squares/factor.h"
 
 #include "simd/kernels.h"
 

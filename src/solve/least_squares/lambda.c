@@ -5,7 +5,7 @@
  * The 1.4 guards against GCV's habit of sometimes choosing far too little. One reduction of H'H to
  * tridiagonal form makes each lambda cost O(L). */
 #include "linalg/blas.h"
-#include "methods/least_squares/system.h"
+#include "solve/least_squares/system.h"
 
 typedef struct {
     double *diagonal, *beside, *b; /* of Q'H'HQ, and Q'H'T */
@@ -72,6 +72,37 @@ slimelm_status slm_choose_lambda(slm_system *system, slm_ctx *ctx)
             best = score;
             system->lambda = ldexp(1, power);
         }
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_add_ridge_errors(const slm_system *system, const slm_layer *pool,
+                                    const slm_data *held, double step, size_t steps, double *errors,
+                                    slm_ctx *ctx)
+{
+    size_t n = system->nodes, outputs = system->outputs, rows = held->rows;
+    SLM_ARENA(scratch);
+    double *h, *r, *w, *fitted;
+    SLM_NEW(ctx, &scratch, h, rows * n);
+    SLM_NEW(ctx, &scratch, r, n * n);
+    SLM_NEW(ctx, &scratch, w, n * outputs);
+    SLM_NEW(ctx, &scratch, fitted, rows * outputs);
+    SLM_TRY(slm_layer_apply(pool, held->x, rows, h, rows, ctx));
+    for (size_t i = 0; i < rows * n; i++)
+        h[i] -= system->mean[i / rows];
+    slm_system raised = *system;
+    for (size_t s = 0; s < steps; s++) {
+        SLM_TRY(slm_poll(ctx));
+        SLM_TRY(slm_ridge_factor(&raised, r, w, ctx));
+        slm_triangular_solve(SLM_AS_IS, n, outputs, r, n, w, n);
+        slm_gemm(SLM_AS_IS, SLM_AS_IS, rows, outputs, n, 1, h, rows, w, n, 0, fitted, rows);
+        for (size_t o = 0; o < outputs; o++)
+            for (size_t i = 0; i < rows; i++) {
+                double e =
+                    slm_target_value(held, i, o) - system->mean[n + o] - fitted[o * rows + i];
+                errors[s] += slm_weight(held, i) * e * e;
+            }
+        raised.lambda *= step;
     }
     return SLIMELM_OK;
 }
