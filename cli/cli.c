@@ -1,8 +1,5 @@
 #include "cli.h"
 
-#include "console.h"
-#include "output.h"
-
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -55,12 +52,13 @@ void cli_record_error(cli_call *call, const char *format, ...)
     va_end(arguments);
 }
 
+void (*cli_before_abort)(void);
+
 void *cli_need(void *pointer)
 {
     if (pointer)
         return pointer;
-    cli_discard_output();
-    cli_clear_progress();
+    cli_before_abort();
     fputs("slimelm: out of memory\n", stderr);
     _Exit(EXIT_FAILURE);
 }

@@ -84,6 +84,9 @@ void cli_record_error(cli_call *call, const char *format, ...) CLI_PRINTF(2, 3);
 /* Returns `pointer`; if it is NULL, says that memory ran out and ends the process. */
 void *cli_need(void *pointer) __attribute__((returns_nonnull));
 
+/* What must be tidied before that. `main` sets it first. */
+extern void (*cli_before_abort)(void);
+
 /* Parses and frees JSON that the library returned. */
 json_t *cli_take_json(char *text);
 

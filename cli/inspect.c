@@ -1,4 +1,4 @@
-#include "inspect.h"
+#include "inspect_table.h"
 
 #include "console.h"
 #include "output.h"

@@ -46,8 +46,15 @@ static slimelm_status dispatch(cli_call *call, int argc, char **argv)
     return call->command->run(call);
 }
 
+static void tidy_up(void)
+{
+    cli_discard_output();
+    cli_clear_progress();
+}
+
 int main(int argc, char **argv)
 {
+    cli_before_abort = tidy_up;
     cli_need(slm_start_command(&argc, &argv) ? argv : NULL);
     if (argc < 2) {
         cli_print_overview(stderr);
@@ -59,8 +66,7 @@ int main(int argc, char **argv)
                      .given = cli_need(json_object()),
                      .lists = cli_need(json_object())};
     slimelm_status status = dispatch(&call, argc - 1, argv + 1);
-    cli_discard_output();
-    cli_clear_progress();
+    tidy_up();
     if (status == SLIMELM_OK)
         status = cli_close_output(&call, NULL, stdout);
     if (status != SLIMELM_OK)

@@ -1,6 +1,6 @@
 #include "core/context.h"
 
-#include "core/options.h"
+#include "core/option_values.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "core/memory.h"
 
-#include "core/options.h"
+#include "core/option_values.h"
 
 #include <stdio.h>
 #include <stdlib.h>

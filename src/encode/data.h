@@ -42,11 +42,6 @@ typedef struct {
     const slm_origin *origin; /* for each row of a table of windows; otherwise NULL */
 } slm_roles;
 
-/* Applies the "columns" options and --group. Notes what it leaves out. */
-slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
-                                slm_roles *out, slm_ctx *ctx);
-void slm_roles_free(slm_roles *roles);
-
 /* Encoded rows. Zero is empty. A class may have no rows, as in one fold of a small table. */
 typedef struct {
     slm_arena memory;

@@ -2,6 +2,8 @@
 #include "encode/roles.h"
 
 #include "core/text.h"
+#include "encode/roles_inputs.h"
+#include "encode/roles_leaks.h"
 #include "encode/rows.h"
 #include "encode/spelling.h"
 

@@ -1,6 +1,7 @@
 /* Which columns are inputs: row numbers, ids, dates, free text and constants are left out. */
+#include "encode/roles_inputs.h"
+
 #include "core/text.h"
-#include "encode/roles.h"
 #include "encode/spelling.h"
 #include "table/cell.h"
 

@@ -1,6 +1,6 @@
 /* Inputs that give the target away: one that separates the classes by itself, where chance could
  * hardly do so, or one that is the numeric target in other units. */
-#include "encode/roles.h"
+#include "encode/roles_leaks.h"
 
 enum { FIRST_LOOK = 48, LEAST_ROWS = 20, MOST_WARNINGS = 5 };
 

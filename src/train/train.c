@@ -1,9 +1,7 @@
 /* The steps that serve every method, on encoded rows: draw, fit, tidy. */
 #include "train/train.h"
 
-#include "model/ranges.h"
 #include "nodes/draw.h"
-#include "train/budget/budget.h"
 #include "train/recipe/recipe.h"
 #include "validate/spread.h"
 
@@ -61,22 +59,6 @@ slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
     model->rows = data->rows;
     SLM_TRY(method->fit(&problem, model, ctx));
     return slm_finish_model(method, data, options, model, ctx);
-}
-
-slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
-                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
-{
-    bool budgeted = SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, precision);
-    if (budgeted) {
-        SLM_TRY(slm_train_within_budget(method, data, options, model, ctx));
-    } else {
-        SLM_SCOPED(slm_encoder, made_by, slm_encoder_free);
-        SLM_TRY(slm_encoder_copy(&model->encoder, &made_by, ctx));
-        SLM_TRY(slm_train_encoded(method, data, options, model, ctx));
-        SLM_TRY(slm_model_set_ranges(model, &made_by, data, ctx));
-    }
-    slm_note_if_constant(model, ctx);
-    return SLIMELM_OK;
 }
 
 void slm_note_if_constant(const slimelm_model *model, slm_ctx *ctx)

@@ -3,6 +3,7 @@
 #include "encode/roles.h"
 #include "linalg/blas.h"
 #include "train/online/feed.h"
+#include "train/train_data.h"
 #include "validate/origins.h"
 
 #include <slimelm/train.h>

@@ -13,6 +13,9 @@
  * single input that is how often the value does appear, so it lies above 2. */
 #define REPEATS_BY_CHANCE 2.9
 
+/* Fewer distinct rows than this are coarse too, however their inputs depend on each other. */
+enum { FEWEST_DISTINCT = 10 };
+
 enum { HASH_BLOCK = 8192 };
 
 static uint64_t hash_values(uint64_t hash, const double *values, size_t count)
@@ -46,38 +49,41 @@ static slimelm_status hash_block(void *argument, size_t task, size_t worker, slm
     return SLIMELM_OK;
 }
 
-/* Numbers the keys, and counts the rows that have each number. */
-static slimelm_status tally(const uint64_t *keys, size_t rows, size_t *number, size_t *size,
-                            size_t *distinct, slm_ctx *ctx)
+slimelm_status slm_repeat_by_chance(const slm_data *data, const slm_encoder *encoder,
+                                    const double *count, size_t distinct, bool *repeats,
+                                    slm_ctx *ctx)
 {
-    SLM_TRY(slm_number_keys(keys, rows, number, distinct, ctx));
-    memset(size, 0, *distinct * sizeof *size);
-    for (size_t i = 0; i < rows; i++)
-        size[number[i]]++;
-    return SLIMELM_OK;
-}
-
-/* Multiplies each row's `expected` by the share of rows that have its value of each input in turn,
- * until none is left that could repeat by chance. */
-static slimelm_status expect_repeats(const slm_data *data, const slm_encoder *encoder,
-                                     uint64_t *keys, double *expected, slm_ctx *ctx)
-{
+    if (distinct < FEWEST_DISTINCT)
+        return SLIMELM_OK;
     SLM_ARENA(scratch);
-    size_t rows = data->rows, *number, *size, distinct;
+    size_t rows = data->rows, *number, values;
+    uint64_t *keys;
+    double *expected, *size, total = 0, most = INFINITY;
     SLM_NEW(ctx, &scratch, number, rows);
+    SLM_NEW(ctx, &scratch, keys, rows);
     SLM_NEW(ctx, &scratch, size, rows);
-    double most = INFINITY;
+    SLM_NEW(ctx, &scratch, expected, rows);
+    for (size_t i = 0; i < rows; i++)
+        total += count ? count[i] : 1;
+    for (size_t i = 0; i < rows; i++)
+        expected[i] = repeats[i] ? total : 0;
+    /* Times the share of rows that have its value of each input, while any could still repeat. */
     for (size_t k = 0; k < encoder->input_count && most >= REPEATS_BY_CHANCE; k++) {
         const slm_input *input = &encoder->inputs[k];
         for (size_t i = 0; i < rows; i++)
             keys[i] = hash_values(0, data->x + i * data->features + input->feature, input->width);
-        SLM_TRY(tally(keys, rows, number, size, &distinct, ctx));
+        SLM_TRY(slm_number_keys(keys, rows, number, &values, ctx));
+        memset(size, 0, values * sizeof *size);
+        for (size_t i = 0; i < rows; i++)
+            size[number[i]] += count ? count[i] : 1;
         most = 0;
         for (size_t i = 0; i < rows; i++) {
-            expected[i] *= (double)size[number[i]] / (double)rows;
+            expected[i] *= size[number[i]] / total;
             most = fmax(most, expected[i]);
         }
     }
+    for (size_t i = 0; i < rows; i++)
+        repeats[i] = expected[i] >= REPEATS_BY_CHANCE;
     return SLIMELM_OK;
 }
 
@@ -88,20 +94,22 @@ static slimelm_status find_copies(const slm_data *data, const slm_encoder *encod
     SLM_ARENA(scratch);
     size_t rows = data->rows, *size, distinct;
     hashing job = {.data = data};
-    double *expected;
+    bool *repeats;
     SLM_NEW(ctx, &scratch, job.keys, rows);
     SLM_NEW(ctx, &scratch, size, rows);
     SLM_TRY(slm_parallel(ctx, NULL, (rows + HASH_BLOCK - 1) / HASH_BLOCK, hash_block, &job));
-    SLM_TRY(tally(job.keys, rows, copy, size, &distinct, ctx));
+    SLM_TRY(slm_number_keys(job.keys, rows, copy, &distinct, ctx));
     *any = false;
     if (distinct == rows)
         return SLIMELM_OK;
-    SLM_NEW(ctx, &scratch, expected, rows);
+    SLM_NEW(ctx, &scratch, repeats, rows);
     for (size_t i = 0; i < rows; i++)
-        expected[i] = size[copy[i]] > 1 ? (double)rows : 0;
-    SLM_TRY(expect_repeats(data, encoder, job.keys, expected, ctx));
+        size[copy[i]]++;
+    for (size_t i = 0; i < rows; i++)
+        repeats[i] = size[copy[i]] > 1;
+    SLM_TRY(slm_repeat_by_chance(data, encoder, NULL, distinct, repeats, ctx));
     for (size_t i = 0; i < rows; i++) {
-        if (expected[i] >= REPEATS_BY_CHANCE)
+        if (repeats[i])
             copy[i] = distinct + i;
         else
             *any |= size[copy[i]] > 1;

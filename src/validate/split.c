@@ -273,6 +273,11 @@ static slimelm_status split_as(job *j, slm_split_kind kind, slm_ctx *ctx)
             s->part[s->by_time[n]] = n * (j->parts + 1) / j->rows;
         return choose_folds(j, ctx);
     }
+    if (j->plan.in_turn) {
+        for (size_t i = 0; i < j->rows; i++)
+            s->part[i] = i % j->parts;
+        return choose_folds(j, ctx);
+    }
     SLM_TRY(find_units(j, kind, ctx));
     if (kind == SLM_SPLIT_RECORDINGS || kind == SLM_SPLIT_BLOCKS)
         SLM_TRY(cut_units(j, kind == SLM_SPLIT_BLOCKS, ctx));

@@ -13,6 +13,8 @@ typedef struct {
     /* Ordinarily a row is not tested by a fold that trains on none of its class, and groups or
      * times that leave nothing to test give way to blocks. This turns both off. */
     bool exact;
+    bool in_turn; /* the rows are untied and already in a random order: row i goes to part i mod
+                     parts */
     const int32_t *strata; /* for each row, from 0: what to spread evenly in place of the classes */
 } slm_split_plan;
 

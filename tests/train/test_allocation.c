@@ -5,6 +5,7 @@
  * same functions. */
 #include "support/sample.h"
 
+#include "encode/roles.h"
 #include "train/train.h"
 
 #include <errno.h>

@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 #include "core/random.h"
+#include "encode/roles.h"
 #include "train/cv/folds.h"
 
 enum { ROWS = 203, CLASSES = 4, GROUPS = 23, MOST_FOLDS = 9 };

@@ -8,6 +8,7 @@
 #include "linalg/blas.h"
 #include "simd/kernels.h"
 #include "solve/calibration.h"
+#include "validate/origins.h"
 #include "validate/split.h"
 
 #include <string.h>
@@ -28,9 +29,12 @@ typedef struct {
     const slm_statistics *statistics;
     const slm_layer *pool;
     slm_arena memory;
-    const slm_data *rows; /* that the folds divide */
-    slm_system system;    /* of all the rows */
-    slm_data held;        /* each fold's rows in turn */
+    const slm_data
+        *rows; /* that the folds divide: all of them if they are tied, or else `pieces` */
+    bool tied;
+    slm_data pieces;   /* of the sample */
+    slm_system system; /* of all the rows */
+    slm_data held;     /* each fold's rows in turn */
     size_t most, folds;
     run runs[1 + FOLDS]; /* all the rows, then each fold */
 } driver;
@@ -41,6 +45,7 @@ static void driver_free(driver *d)
         slm_arena_free(&d->runs[i].path.memory);
     slm_system_free(&d->system);
     slm_data_free(&d->held);
+    slm_data_free(&d->pieces);
     slm_arena_free(&d->memory);
 }
 
@@ -57,46 +62,66 @@ void slm_small_pool_defaults(slimelm_options *options, size_t rows)
         options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
 }
 
-static bool is_tied(const driver *d)
-{
-    return d->rows != &d->statistics->sample;
-}
-
-/* The sums of some of `data`: on top of the statistics' own, if it is their sample. */
-static slimelm_status add_rows(const driver *d, const slm_data *data, slm_rows rows,
-                               slm_arena *arena, slm_sums *out, slm_ctx *ctx)
-{
-    *out = d->statistics->sums;
-    size_t side = slm_sums_side(out);
-    if (data == &d->statistics->sample) {
-        SLM_COPY(ctx, arena, out->matrix, d->statistics->sums.matrix, side * side);
-    } else {
-        SLM_NEW(ctx, arena, out->matrix, side * side);
-        out->weight = 0;
-    }
-    return slm_sums_add(out, d->pool, data, rows, data->weight, ctx);
-}
-
-static slimelm_status build_system(const driver *d, const slm_data *data, slm_rows rows,
+/* Of some of `data`: on top of the statistics' sums if they are from its sample, and else alone. */
+static slimelm_status build_system(const driver *d, const slm_data *data, slm_rows rows, bool alone,
                                    slm_system *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    slm_sums sums;
-    SLM_TRY(add_rows(d, data, rows, &scratch, &sums, ctx));
+    slm_sums sums = d->statistics->sums;
+    size_t side = slm_sums_side(&sums);
+    SLM_NEW(ctx, &scratch, sums.matrix, side * side);
+    if (alone)
+        sums.weight = 0;
+    else
+        memcpy(sums.matrix, d->statistics->sums.matrix, side * side * sizeof *sums.matrix);
+    SLM_TRY(slm_sums_add(&sums, d->pool, data, rows, data->weight, ctx));
     SLM_TRY(slm_system_create(&sums, d->method->least_squares->ridge, out, ctx));
     out->rows = fmax(sums.weight, d->statistics->rows); /* weights may be shares of 1 */
     out->lambda = d->system.lambda;
     return SLIMELM_OK;
 }
 
-/* A sample that is a small part of the rows is held out whole. */
+/* The sample holds a repeated row once, so that it stays in one fold. One that repeats only because
+ * the inputs are coarse is cut into pieces again, which go to different folds. */
+static slimelm_status cut_sample(driver *d, const slm_encoder *encoder, slm_ctx *ctx)
+{
+    const slm_data *sample = &d->statistics->sample;
+    SLM_ARENA(scratch);
+    size_t *index, total = 0;
+    double *count, *weight;
+    bool *repeats;
+    SLM_NEW(ctx, &scratch, count, sample->rows);
+    SLM_NEW(ctx, &scratch, repeats, sample->rows);
+    SLM_NEW(ctx, &scratch, index, FOLDS * sample->rows);
+    SLM_NEW(ctx, &scratch, weight, FOLDS * sample->rows);
+    for (size_t i = 0; i < sample->rows; i++) {
+        double unit = sample->class_weight ? sample->class_weight[sample->label[i]] : 1;
+        count[i] = fmax(round(sample->weight[i] / unit), 1);
+        repeats[i] = count[i] > 1;
+    }
+    SLM_TRY(slm_repeat_by_chance(sample, encoder, count, sample->rows, repeats, ctx));
+    for (size_t i = 0; i < sample->rows; i++) {
+        size_t pieces = repeats[i] ? (size_t)fmin(count[i], FOLDS) : sample->weight[i] > 0;
+        for (size_t k = 0; k < pieces; k++) {
+            index[total] = i;
+            weight[total++] = sample->weight[i] / (double)pieces;
+        }
+    }
+    SLM_TRY(slm_data_subset(sample, (slm_rows){index, 0, total}, &d->pieces, ctx));
+    memcpy(d->pieces.weight, weight, total * sizeof *weight);
+    d->rows = &d->pieces;
+    return SLIMELM_OK;
+}
+
+/* A sample that is a small part of the rows is held out whole. Its hashes have shuffled it. */
 static slimelm_status hold_out(driver *d, uint64_t seed, slm_ctx *ctx)
 {
-    bool whole = !is_tied(d) && d->statistics->sums.weight >= 2 * slm_total_weight(d->rows);
+    bool whole = !d->tied && d->statistics->sums.weight >= 2 * slm_total_weight(d->rows);
+    slm_split_plan plan = {FOLDS, .seed = seed, .shuffle = d->tied, .exact = !d->tied,
+                           .in_turn = !d->tied};
     SLM_SCOPED(slm_split, split, slm_split_free);
     if (!whole)
-        SLM_TRY(slm_split_create(d->rows, (slm_split_plan){FOLDS, .seed = seed, .shuffle = true},
-                                 &split, ctx));
+        SLM_TRY(slm_split_create(d->rows, plan, &split, ctx));
     d->folds = whole ? 1 : split.count;
     size_t *index, count = 0;
     SLM_NEW(ctx, &d->memory, index, d->rows->rows);
@@ -106,7 +131,7 @@ static slimelm_status hold_out(driver *d, uint64_t seed, slm_ctx *ctx)
         if (!whole)
             SLM_TRY(slm_split_fold(&split, f, &d->memory, &r->train, &test, ctx));
         r->first = count;
-        r->held = slm_min(test.count, MOST_HELD / d->folds);
+        r->held = d->tied ? slm_min(test.count, MOST_HELD / d->folds) : test.count;
         for (size_t i = 0; i < r->held; i++)
             index[count++] = slm_row(test, i);
     }
@@ -150,7 +175,7 @@ static slimelm_status run_method(void *job, size_t task, size_t worker, slm_ctx 
     run *r = &d->runs[task];
     SLM_SCOPED(slm_system, own, slm_system_free);
     if (task)
-        SLM_TRY(build_system(d, d->rows, r->train, &own, ctx));
+        SLM_TRY(build_system(d, d->rows, r->train, d->tied, &own, ctx));
     const slm_system *system = task ? &own : &d->system;
     SLM_COPY(ctx, &r->path.memory, r->mean, system->mean, system->nodes + system->outputs);
     if (is_unrelated(system, d->method->least_squares->ridge))
@@ -252,7 +277,7 @@ static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
     for (const run *r = d->runs + 1; r <= d->runs + d->folds; r++) {
         SLM_SCOPED(slm_system, system, slm_system_free);
         SLM_SCOPED(slm_data, held, slm_data_free);
-        SLM_TRY(build_system(d, d->rows, r->train, &system, ctx));
+        SLM_TRY(build_system(d, d->rows, r->train, d->tied, &system, ctx));
         SLM_TRY(slm_data_subset(&d->held, (slm_rows){NULL, r->first, r->held}, &held, ctx));
         SLM_TRY(slm_add_ridge_errors(&system, d->pool, &held, step, STEPS, errors, ctx));
     }
@@ -263,22 +288,26 @@ static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* `tied` is all the rows if they are in groups or in time order, and otherwise NULL. */
 static slimelm_status solve(const slm_method *method, const slm_statistics *statistics,
-                            const slm_data *rows, const slm_layer *pool,
+                            const slm_data *tied, const slm_layer *pool,
                             const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(driver, d, driver_free);
-    d = (driver){.method = method, .statistics = statistics, .pool = pool, .rows = rows};
+    d = (driver){
+        .method = method, .statistics = statistics, .pool = pool, .rows = tied, .tied = tied};
     bool chooses = method->selects && !SLM_GIVEN(options, keep);
     d.most = chooses ? (size_t)fmin(statistics->rows, MOST_CHOSEN) : options->keep;
     SLM_TRY(build_system(&d, &statistics->sample, (slm_rows){.count = statistics->sample.rows},
-                         &d.system, ctx));
+                         false, &d.system, ctx));
+    if (!tied)
+        SLM_TRY(cut_sample(&d, &model->encoder, ctx));
     SLM_TRY(hold_out(&d, options->seed, ctx));
     if (method->least_squares->ridge) {
         d.system.lambda = options->lambda;
         if (!SLM_GIVEN(options, lambda))
             SLM_TRY(slm_choose_lambda(&d.system, ctx));
-        if (!SLM_GIVEN(options, lambda) && is_tied(&d))
+        if (!SLM_GIVEN(options, lambda) && tied)
             SLM_TRY(raise_lambda(&d, ctx));
         slm_model_set_detail(model, "lambda", d.system.lambda);
     }
@@ -304,7 +333,7 @@ slimelm_status slm_solve_statistics(const slm_method *method, const slm_statisti
                                     const slm_layer *pool, const slimelm_options *options,
                                     slimelm_model *model, slm_ctx *ctx)
 {
-    return solve(method, statistics, &statistics->sample, pool, options, model, ctx);
+    return solve(method, statistics, NULL, pool, options, model, ctx);
 }
 
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
@@ -315,6 +344,6 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
                                  problem->method->least_squares->triangular, &statistics, ctx));
     SLM_TRY(slm_statistics_add(&statistics, problem->pool, problem->data, options->forget, ctx));
     bool tied = problem->data->layout.kind != SLM_SPLIT_ROWS;
-    return solve(problem->method, &statistics, tied ? problem->data : &statistics.sample,
-                 problem->pool, options, model, ctx);
+    return solve(problem->method, &statistics, tied ? problem->data : NULL, problem->pool, options,
+                 model, ctx);
 }

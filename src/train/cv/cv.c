@@ -3,6 +3,7 @@
 #include "train/cv/cv.h"
 
 #include "core/parallel.h"
+#include "encode/roles.h"
 #include "train/cv/folds.h"
 #include "train/train_table.h"
 #include "validate/outcomes.h"

@@ -3,6 +3,7 @@
 #include "core/store.h"
 #include "model/update.h"
 #include "train/online/accumulator_file.h"
+#include "train/train_data.h"
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
                                     slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx)

@@ -1,5 +1,5 @@
-#ifndef CLI_INSPECT_H
-#define CLI_INSPECT_H
+#ifndef CLI_INSPECT_TABLE_H
+#define CLI_INSPECT_TABLE_H
 
 #include "cli.h"
 

@@ -1,0 +1,20 @@
+#include "train/train_data.h"
+
+#include "model/ranges.h"
+#include "train/budget/budget.h"
+
+slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
+                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
+{
+    bool budgeted = SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, precision);
+    if (budgeted) {
+        SLM_TRY(slm_train_within_budget(method, data, options, model, ctx));
+    } else {
+        SLM_SCOPED(slm_encoder, made_by, slm_encoder_free);
+        SLM_TRY(slm_encoder_copy(&model->encoder, &made_by, ctx));
+        SLM_TRY(slm_train_encoded(method, data, options, model, ctx));
+        SLM_TRY(slm_model_set_ranges(model, &made_by, data, ctx));
+    }
+    slm_note_if_constant(model, ctx);
+    return SLIMELM_OK;
+}
