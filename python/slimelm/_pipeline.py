@@ -124,7 +124,7 @@ def _rescale(record: dict[str, Any], output: _Output) -> None:
         return
     if record["type"] != "number":
         raise ValueError(f"cannot export: {record['name']!r} is scaled, then read as categories")
-    for key in ("min", "max", "mean", "offset"):
+    for key in record.keys() & {"min", "max", "mean", "offset", "fill"}:
         record[key] = output.raw(record[key])
     # The last digits are rounding errors, which would put the extremes outside their own range.
     places = 14 - len(f"{max(-record['min'], record['max']):.0f}")
@@ -148,6 +148,8 @@ def _fold(last: Estimator, outputs: Sequence[_Output], names: list[str], named: 
     for place, target in enumerate(encoder["targets"], len(names)):
         target["name"], target["column"] = unused_name(target["name"], names), place
     encoder["columns"], encoder["named"] = len(names) + len(encoder["targets"]), named
+    if "inputs" in file.get("ranges", {}):
+        raise ValueError("cannot export: `like` fixed the model's integer scales in other units")
     file.pop("update", None)  # only the host reads it, and it has the old units
     return Model.from_json(json.dumps(file).encode())
 

@@ -25,7 +25,9 @@ def _array(stored: Any, *shape: int) -> Array:
 def _features(inputs: list[dict[str, Any]]) -> Iterator[tuple[str, float, float]]:
     """Each one's name; and its offset and scale, which are NaN if it is not affine."""
     for each in inputs:
-        if each["type"] == "category":
+        if "values" in each:
+            yield f"value({each['name']})", np.nan, np.nan
+        elif each["type"] == "category":
             pairs = list(zip(each["categories"], each["slots"], strict=True))
             for slot in range(max(each["slots"], default=-1) + 1):
                 yield f"{each['name']}={'|'.join(c for c, s in pairs if s == slot)}", 0, 1
@@ -50,6 +52,7 @@ def weights_of(file: dict[str, Any]) -> Bunch:
         offset=np.array([offset for _, offset, _ in features], np.float64),
         scale=np.array([scale for _, _, scale in features], np.float64),
         kinds=nodes["kinds"],
+        rules=nodes.get("rules"),
         hidden=_array(nodes["weights"], count, len(features)).T,
         hidden_bias=_array(nodes["bias"], count),
         head=head["kind"],

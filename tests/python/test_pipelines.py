@@ -86,6 +86,14 @@ def test_firmware_gives_the_pipelines_answers_from_raw_inputs(precision, toleran
     assert_allclose(answers, pipeline.predict(x[:5]), atol=tolerance)
 
 
+def test_what_auto_learns_of_each_input_is_folded_too(raw):
+    x, y = raw
+    x["rpm"] = x["rpm"].mask(y > 1)  # a gap tells of the target
+    x["temp"] = np.exp(x["temp"] / 2 - 20)
+    pipeline = make_pipeline(RobustScaler(), SlimELMRegressor()).fit(x, y + (x["hum"] > -6.9995))
+    assert_allclose(as_one_estimator(pipeline).predict(x), pipeline.predict(x), atol=1e-8)
+
+
 def test_a_search_over_a_pipeline_with_categories(frame, tmp_path):
     x, y = frame
     columns = make_column_transformer((StandardScaler(), ["temp"]), remainder="passthrough")
