@@ -21,7 +21,8 @@ const cli_command cli_update = {
     .summary = "Teach a model more rows",
     .description = "Adds the rows of DATA to what the model has learnt, without the earlier rows. "
                    "The model must come from os-elm or reos-elm, or from training with "
-                   "--updatable. After a failure it is as it was.",
+                   "--updatable. An auto model learns as its export with --learn would. After a "
+                   "failure it is as it was.",
     .options = "weights forget @reading @running",
     .flags = {{"output", "MODEL", "Where to save the new model (default: in place of the old)"}},
     .examples = {"update model.json today.csv",

@@ -44,6 +44,8 @@ slimelm_status slm_accumulator_create_like(const slimelm_options *options, const
 {
     SLM_SCOPED(json_t *, saved, slm_json_release);
     saved = slm_options_to_json(options, "training");
+    if (options->task == SLM_TASK_ANOMALY) /* it decides what "auto" means */
+        slm_json_set(&saved, "task", json_string(slm_task_names[options->task]));
     SLM_TRY(slm_accumulator_create(saved, stage, out, ctx));
     (*out)->weights_place = place;
     if (weights)
@@ -143,6 +145,8 @@ slimelm_status slm_accumulator_add(slimelm_accumulator *a, const slm_data *data,
 slimelm_status slm_accumulator_check_classes(const slimelm_accumulator *a, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &a->encoder;
+    if (encoder->task != SLM_TASK_CLASSIFICATION)
+        return SLIMELM_OK;
     return slm_require_two_classes(encoder->targets[0].name, encoder->classes, encoder->class_count,
                                    ctx);
 }

@@ -101,7 +101,8 @@ slimelm_status slm_accumulator_follow(slimelm_accumulator *a, const slm_summary 
             follow_category(&encoder->inputs[i], &seen->columns[i], &a->strayed[i], ctx);
         else
             SLM_TRY(follow_number(a, &encoder->inputs[i], &seen->columns[i], &a->strayed[i], ctx));
-    for (size_t k = 0; k < seen->columns[inputs].tally_count; k++) {
+    bool classes = encoder->task == SLM_TASK_CLASSIFICATION;
+    for (size_t k = 0; classes && k < seen->columns[inputs].tally_count; k++) {
         const char *label = seen->columns[inputs].tallies[k].label;
         if (slm_find_label(label, encoder->classes, encoder->class_count) < 0)
             SLM_TRY(add_class(a, label, ctx));

@@ -2,6 +2,7 @@
 
 #include "core/store.h"
 #include "model/update.h"
+#include "train/learning.h"
 #include "train/online/accumulator_file.h"
 #include "train/train_data.h"
 
@@ -42,7 +43,8 @@ static slimelm_status fit_sample(const slimelm_accumulator *a, const slimelm_opt
             ctx,
             "to stay within the memory, %s is trained on a random sample of %zu of the %zu rows",
             a->method->name, data.rows, a->rows);
-    return slm_train_data(a->method, &data, options, model, ctx);
+    SLM_TRY(slm_train_data(a->method, &data, options, model, ctx));
+    return slm_add_guard_and_learner_encoded(&a->encoder, &data, options, model, ctx);
 }
 
 /* Errors are measured in scaled targets, whose spread was 1 on the first rows only. This makes them
@@ -71,8 +73,7 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
 {
     const slm_encoder *encoder = &a->encoder;
     if (a->rows == 0)
-        return slm_fail(ctx, SLIMELM_EDATA, "no row has a value for the target '%s'",
-                        encoder->targets[0].name);
+        return slm_fail(ctx, SLIMELM_EDATA, "there is no row to learn from");
     if (!slm_is_updatable(a->method, a->options))
         SLM_TRY(slm_accumulator_check_classes(a, ctx));
     slimelm_options options;

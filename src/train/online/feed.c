@@ -21,6 +21,20 @@ size_t slm_rows_in_batch(const slm_stream *stream, double bytes, const slm_ctx *
     return slm_max((size_t)(bytes / SLM_CELL_BYTES) / slm_max(slm_stream_columns(stream), 1), 1024);
 }
 
+static slimelm_status keep_normal(const slm_encoder *encoder, slm_arena *arena,
+                                  slm_batch_rows *batch, slm_ctx *ctx)
+{
+    double *truth;
+    bool *other;
+    SLM_NEW(ctx, arena, truth, batch->rows.count);
+    SLM_NEW(ctx, arena, other, batch->rows.count);
+    SLM_TRY(slm_read_targets(encoder, batch->table, batch->rows, truth, ctx));
+    for (size_t i = 0; i < batch->rows.count; i++)
+        other[i] = truth[i] != 0;
+    return slm_weighed_rows(batch->table, batch->rows, other, SLM_NO_COLUMN, arena, &batch->rows,
+                            ctx);
+}
+
 slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table *table,
                                slm_arena *arena, slm_batch_rows *out, slm_ctx *ctx)
 {
@@ -28,8 +42,9 @@ slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table
     *out = (slm_batch_rows){.table = table, .weights = SLM_NO_COLUMN};
     if (a->weights)
         SLM_TRY(slm_match_column(encoder, table, a->weights, a->weights_place, &out->weights, ctx));
-    return slm_usable_rows(encoder, table, slm_all_rows(table), out->weights, arena, &out->rows,
-                           ctx);
+    SLM_TRY(
+        slm_usable_rows(encoder, table, slm_all_rows(table), out->weights, arena, &out->rows, ctx));
+    return encoder->normal ? keep_normal(encoder, arena, out, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles,
@@ -118,7 +133,8 @@ slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool 
     }
     if (a->stage == SLM_STAGE_SUMMARY)
         return SLIMELM_OK;
-    slm_note_skipped(skipped, a->weights != NULL, ctx);
+    if (!a->encoder.normal)
+        slm_note_skipped(skipped, a->weights != NULL, ctx);
     if (widest > a->encoder.columns)
         slm_note(ctx, "left out the %zu highest indices, which the first rows did not have",
                  widest - a->encoder.columns);

@@ -1,31 +1,39 @@
-/* An updatable model holds its accumulator: add the new rows to that, and solve again. */
+/* An updatable least-squares model holds its accumulator: add the new rows to that, and solve
+ * again. One from auto holds a learner. */
 #include "model/update.h"
 #include "encode/rows.h"
 #include "linalg/blas.h"
 #include "train/online/accumulator_file.h"
 #include "train/online/accumulator_model.h"
+#include "train/online/adapt.h"
 #include "train/online/feed.h"
 
 #include <string.h>
 
-static slimelm_status reopen(const slimelm_model *model, const void *source, slimelm_model **out,
-                             slimelm_accumulator **a, slm_ctx *ctx)
+static slimelm_status check(const slimelm_model *model, const void *source, slimelm_model **out,
+                            slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
     if (out)
         *out = NULL;
     if (!model || !source || !out)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model, the rows and the output must not be NULL");
-    if (!model->update)
+    if (!model->update && !model->learner)
         return slm_fail(ctx, SLIMELM_EMODEL,
-                        "this %s model cannot be updated; train with --method reos-elm, or with a "
-                        "least-squares method and --updatable",
+                        "this %s model cannot be updated; train with --updatable, by auto or "
+                        "a least-squares method",
                         model->method);
     static const slm_option_set allowed = {SLM_OPT(forget), SLM_OPT(weights)};
     const char *refused = slm_option_outside(options, "columns", allowed);
     refused = refused ? refused : slm_option_outside(options, "training", allowed);
     if (refused)
         return slm_fail(ctx, SLIMELM_EINVAL, "an update cannot use --%s", refused);
+    return SLIMELM_OK;
+}
+
+static slimelm_status reopen(const slimelm_model *model, slimelm_accumulator **a, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
     SLM_TRY(slm_accumulator_from_json(model->update->json, strlen(model->update->json), a, ctx));
     if ((*a)->stage != SLM_STAGE_SQUARES)
         return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
@@ -69,6 +77,30 @@ static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *
     return slm_accumulator_model(a, out, ctx);
 }
 
+static slimelm_status adapt_to_table(const slimelm_model *model, const slimelm_table *table,
+                                     slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_adaptation, a, slm_adaptation_free);
+    SLM_TRY(slm_adapt_start(model, &a, ctx));
+    SLM_TRY(slm_adapt(&a, table, ctx));
+    return slm_adapt_finish(&a, out, ctx);
+}
+
+static slimelm_status adapt_to_stream(const slimelm_model *model, slm_stream *stream,
+                                      slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_adaptation, a, slm_adaptation_free);
+    SLM_TRY(slm_adapt_start(model, &a, ctx));
+    for (;;) {
+        SLM_SCOPED(slimelm_table *, batch, slm_table_release);
+        SLM_TRY(slm_progress(ctx, "reading", slm_stream_fraction(stream)));
+        SLM_TRY(slm_stream_next(stream, slm_rows_in_batch(stream, 24e6, ctx), &batch, ctx));
+        if (!batch)
+            return slm_adapt_finish(&a, out, ctx);
+        SLM_TRY(slm_adapt(&a, batch, ctx));
+    }
+}
+
 slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *table,
                               const slimelm_options *options, slimelm_model **out,
                               slimelm_error *err)
@@ -76,7 +108,10 @@ slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *t
     SLM_ENTER(ctx, options, err);
     SLM_HOLD_BLAS();
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
-    SLM_TRY(reopen(model, table, out, &a, ctx));
+    SLM_TRY(check(model, table, out, ctx));
+    if (model->learner)
+        return adapt_to_table(model, table, out, ctx);
+    SLM_TRY(reopen(model, &a, ctx));
     SLM_TRY(add_rows(a, table, ctx));
     return finish(a, model, out, ctx);
 }
@@ -90,10 +125,13 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
     SLM_SCOPED(slm_stream *, stream, slm_stream_release);
     SLM_SCOPED(slimelm_table *, first, slm_table_release);
-    SLM_TRY(reopen(model, path, out, &a, ctx));
+    SLM_TRY(check(model, path, out, ctx));
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
     SLM_TRY(slm_stream_open(path, &stream, ctx));
+    if (model->learner)
+        return adapt_to_stream(model, stream, out, ctx);
+    SLM_TRY(reopen(model, &a, ctx));
     SLM_TRY(slm_stream_next(stream, 4096, &first, ctx));
     SLM_TRY(add_rows(a, first, ctx));
     SLM_TRY(slm_feed_stream(a, stream, true, ctx));

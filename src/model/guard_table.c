@@ -1,0 +1,74 @@
+#include "model/guard_table.h"
+
+#include "model/predict.h"
+
+#include <slimelm/guard.h>
+
+slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
+                                  slm_rows rows, slm_arena *arena, double **x, bool **complete,
+                                  slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &model->encoder;
+    SLM_ARENA(scratch);
+    double *raw;
+    SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
+    SLM_NEW(ctx, arena, *x, slm_times(rows.count, encoder->features));
+    if (complete)
+        SLM_NEW(ctx, arena, *complete, rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        bool whole = true;
+        for (size_t k = 0; k < encoder->input_count; k++, raw++) {
+            slm_encode_value(&encoder->inputs[k], *raw, *x + i * encoder->features, 1);
+            whole &= !isnan(*raw);
+        }
+        if (complete)
+            (*complete)[i] = whole;
+    }
+    return SLIMELM_OK;
+}
+
+/* Shrinking leaves each feature on its own axis, so the squared distance divides among them. */
+static void share_out(const slm_encoder *encoder, const double *z, const double *centre,
+                      double distance, double *shares)
+{
+    for (size_t i = 0; i < encoder->input_count; i++) {
+        const slm_input *input = &encoder->inputs[i];
+        shares[i] = distance > 0 ? 0 : 1 / (double)encoder->input_count;
+        for (size_t k = input->feature; distance > 0 && k < input->feature + input->width; k++)
+            shares[i] += pow((z[k] - centre[k]) / distance, 2);
+    }
+}
+
+slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
+                              double *scores, double *shares, slm_ctx *ctx)
+{
+    const struct slm_guard *guard = model->guard;
+    SLM_ARENA(scratch);
+    double *x, *z;
+    SLM_TRY(slm_model_features(model, table, rows, &scratch, &x, NULL, ctx));
+    SLM_NEW(ctx, &scratch, z, guard->features);
+    for (size_t i = 0, nearest; i < rows.count; i++) {
+        if (i % 4096 == 0)
+            SLM_TRY(slm_poll(ctx));
+        slm_guard_place(guard, x + i * guard->features, z);
+        double distance = slm_guard_distance(guard, z, &nearest);
+        scores[i] = distance / guard->radius;
+        if (shares)
+            share_out(&model->encoder, z, guard->centres + nearest * guard->features, distance,
+                      shares + i * model->encoder.input_count);
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_predict_strangeness(const slimelm_model *model, const slimelm_table *table,
+                                           const slimelm_options *options, double *scores,
+                                           double *shares, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (!model || !table || (!scores && slimelm_table_rows(table)))
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model, table and scores must not be NULL");
+    if (!model->guard)
+        return slm_fail(ctx, SLIMELM_EMODEL,
+                        "this model has no guard; train with --guard, or with --task anomaly");
+    return slm_guard_rows(model, table, slm_all_rows(table), scores, shares, ctx);
+}

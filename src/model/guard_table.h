@@ -1,0 +1,18 @@
+/* A guard's scores for the rows of a table. */
+#ifndef SLM_MODEL_GUARD_TABLE_H
+#define SLM_MODEL_GUARD_TABLE_H
+
+#include "model/guard.h"
+#include "model/model.h"
+
+/* slimelm_predict_strangeness, for some rows. */
+slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
+                              double *scores, double *shares, slm_ctx *ctx);
+
+/* The features (rows x features) that the model's nodes read, in `arena`. `complete` may be NULL;
+ * it gets for each row whether no input was missing. */
+slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
+                                  slm_rows rows, slm_arena *arena, double **x, bool **complete,
+                                  slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,147 @@
+#include "report/anomaly.h"
+
+#include "model/guard_table.h"
+#include "model/predict.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_DOTS = 1500, MOST_ROWS = 10, MOST_CAUSES = 3 };
+
+/* The plot stops at this many thresholds, so that one wild row does not flatten the rest. */
+static const double TOP = 5;
+
+void slm_report_anomaly_scores(slm_report *r)
+{
+    const slimelm_model *model = r->model;
+    slm_text *html = &r->html;
+    slm_html_begin(html, "A model of what is normal");
+    slm_text_printf(html,
+                    "<p>It learnt %zu centres from %zu normal rows, and is scored here on %zu ",
+                    model->guard->centre_count, model->rows, r->outcomes.rows);
+    const char *name = slm_table_name(r->table), *slash = strrchr(name, '/');
+    slm_html_text(html, "of <b>", slash ? slash + 1 : name, "</b>.</p>\n");
+    bool labelled = slm_member(r->metrics, "anomalies") > 0;
+    slm_text_printf(html,
+                    "<p class=notice><b>The scores are fair only if it was not trained on these "
+                    "rows.</b>%s</p>\n<h2>Scores</h2>\n<div class=scores>",
+                    labelled ? "" : " None of them is labelled as an anomaly.");
+    char hint[96];
+    snprintf(hint, sizeof hint, "Of normal rows, it was set to flag %g%%",
+             100 * model->guard->false_alarms);
+    slm_html_score(html, labelled ? "False alarms" : "Flagged", "%.1f%%",
+                   100 * slm_member(r->metrics, "false_alarms"), hint);
+    if (labelled) {
+        slm_html_score(html, "Recall", "%.1f%%", 100 * slm_member(r->metrics, "recall"),
+                       "The share of anomalies that are flagged");
+        slm_html_score(html, "AUC", "%.3f", slm_member(r->metrics, "auc"),
+                       "1 is perfect, and 0.5 is chance");
+    }
+    slm_text_printf(html, "</div>\n");
+}
+
+static bool is_anomaly(const slm_report *r, size_t row)
+{
+    return r->model->encoder.task == SLM_TASK_ANOMALY && r->outcomes.truth[row] == 1;
+}
+
+/* Where rows are too many to draw, each dot is the highest score of a run of them. */
+static void add_plot(slm_report *r, const double *scores)
+{
+    const slm_outcomes *o = &r->outcomes;
+    size_t run = (o->rows + MOST_DOTS - 1) / MOST_DOTS;
+    double ends[2] = {1, (double)o->index[o->rows - 1] + 1}, threshold[2] = {1, 1};
+    slm_axis across = slm_axis_named("Row"), up = {.title = "Score", .high = 1.2};
+    slm_axis_hold(&across, ends, 2);
+    slm_axis_hold(&up, scores, o->rows);
+    bool cut = up.high > TOP, labelled = false;
+    up.high = fmin(up.high, TOP);
+    slm_text_printf(&r->html, "<figure class=cloud><h3>Scores over the rows</h3>");
+    slm_plot plot = slm_plot_begin(&r->html, across, up);
+    for (size_t first = 0; first < o->rows; first += run) {
+        size_t highest = first;
+        for (size_t i = first; i < slm_min(first + run, o->rows); i++)
+            highest = scores[i] > scores[highest] ? i : highest;
+        labelled |= is_anomaly(r, highest);
+        slm_plot_dot(&plot, is_anomaly(r, highest), (double)o->index[highest] + 1,
+                     fmin(scores[highest], TOP), 2);
+    }
+    slm_plot_line(&plot, 5, ends, threshold, 2);
+    slm_plot_end(&plot);
+    slm_text_printf(&r->html, "<figcaption>");
+    if (labelled) {
+        slm_plot_key(&r->html, 0, "Labelled normal");
+        slm_plot_key(&r->html, 1, "Labelled otherwise");
+    }
+    slm_plot_key(&r->html, 5, "Threshold");
+    if (run > 1)
+        slm_text_printf(&r->html, " Each dot is the highest of %zu rows.", run);
+    if (cut)
+        slm_text_printf(&r->html, " Scores above %g are drawn at %g.", TOP, TOP);
+    slm_text_printf(&r->html, "</figcaption></figure>\n");
+}
+
+/* The place of the largest value, which becomes -1. */
+static size_t take_largest(double *values, size_t count)
+{
+    size_t largest = 0;
+    for (size_t i = 1; i < count; i++)
+        largest = values[i] > values[largest] ? i : largest;
+    values[largest] = -1;
+    return largest;
+}
+
+static slimelm_status add_row(slm_report *r, size_t row, slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &r->model->encoder;
+    SLM_ARENA(scratch);
+    slm_rows one = {NULL, row, 1};
+    double score, *shares, *raw, named = 0;
+    SLM_NEW(ctx, &scratch, shares, encoder->input_count);
+    SLM_TRY(slm_guard_rows(r->model, r->table, one, &score, shares, ctx));
+    SLM_TRY(slm_model_inputs(r->model, r->table, one, &scratch, &raw, ctx));
+    char where[256];
+    const char *comma = strrchr(slm_table_where(r->table, row, where), ',');
+    slm_html_text(&r->html, "\n<tr><th>", comma ? comma + 1 : where, "");
+    slm_html_number(&r->html, "<td>", "%.3g", score, "<td style='white-space:normal'>");
+    for (size_t k = 0; k < slm_min(MOST_CAUSES, encoder->input_count) && named < 0.5; k++) {
+        size_t j = slm_best_class(shares, encoder->input_count);
+        const slm_input *input = &encoder->inputs[j];
+        named += shares[j];
+        shares[j] = -1;
+        slm_html_text(&r->html, k ? ", " : "", input->name, " = ");
+        if (input->kind == SLM_INPUT_NUMBER || isnan(raw[j]))
+            slm_html_number(&r->html, "", "%.6g", raw[j], "");
+        else
+            slm_html_text(&r->html, "",
+                          raw[j] < 0 ? "(never seen)" : input->categories[(size_t)raw[j]], "");
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_report_strangeness(slm_report *r, slm_ctx *ctx)
+{
+    const slm_outcomes *o = &r->outcomes;
+    double *scores;
+    size_t flagged = 0;
+    SLM_NEW(ctx, &r->memory, scores, o->rows);
+    SLM_TRY(
+        slm_guard_rows(r->model, r->table, (slm_rows){o->index, 0, o->rows}, scores, NULL, ctx));
+    for (size_t i = 0; i < o->rows; i++)
+        flagged += scores[i] > 1;
+    slm_text_printf(&r->html,
+                    "<h2>Unfamiliar rows</h2>\n<p>A row that scores above 1 is unlike the training "
+                    "rows. Here that is %zu of %zu, or %.1f%%; by chance it would be %g%%.</p>\n"
+                    "<div class='plots pair'>",
+                    flagged, o->rows, 100 * (double)flagged / (double)o->rows,
+                    100 * r->model->guard->false_alarms);
+    add_plot(r, scores);
+    slm_text_printf(&r->html, "<figure><h3>The strangest rows</h3>");
+    slm_html_table(&r->html);
+    slm_text_printf(&r->html, "<th>Where<th>Score<th>Mostly because of");
+    for (size_t k = 0; k < slm_min(MOST_ROWS, o->rows); k++)
+        SLM_TRY(add_row(r, o->index[take_largest(scores, o->rows)], ctx));
+    slm_html_table_end(&r->html);
+    slm_text_printf(&r->html, "</figure></div>\n");
+    return SLIMELM_OK;
+}

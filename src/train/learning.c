@@ -1,0 +1,104 @@
+#include "train/learning.h"
+
+#include "model/guard_table.h"
+#include "train/learner.h"
+
+/* Fewer could not outline even a few classes, and more gain little. */
+enum { FEWEST_VECTORS = 10, MOST_VECTORS = 160 };
+
+slimelm_status slm_check_learning(const slimelm_options *options, bool learns, slm_ctx *ctx)
+{
+    if (SLM_GIVEN(options, false_alarms) && !options->guard && options->task != SLM_TASK_ANOMALY)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--false-alarms is for --guard, or --task anomaly");
+    if (!learns)
+        return SLIMELM_OK;
+    if (!options->updatable && (SLM_GIVEN(options, factory_rows) || SLM_GIVEN(options, forget)))
+        return slm_fail(ctx, SLIMELM_EINVAL, "auto cannot use --%s without --updatable",
+                        SLM_GIVEN(options, forget) ? "forget" : "factory-rows");
+    if (options->updatable && options->task == SLM_TASK_MULTILABEL)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--task multilabel cannot use --updatable");
+    if (options->forget < SLM_LEAST_FORGET)
+        return slm_fail(ctx, SLIMELM_EINVAL, "for auto, --forget must be at least %g",
+                        SLM_LEAST_FORGET);
+    return SLIMELM_OK;
+}
+
+/* As many centres and directions as take the bytes that the model does, at a byte for each number.
+ * The encoder takes about three more for each feature than the guard's own scales. */
+static size_t affordable_vectors(const slimelm_model *model)
+{
+    size_t features = model->encoder.features;
+    size_t vectors = (slm_model_numbers(model) + 3 * features) / (features + 1);
+    return slm_min(slm_max(vectors, FEWEST_VECTORS), MOST_VECTORS);
+}
+
+static bool is_wanted(const slimelm_options *options)
+{
+    return options->task != SLM_TASK_ANOMALY && (options->guard || options->updatable);
+}
+
+/* `x` is the rows of `data` under the model's own encoder. */
+static slimelm_status add_parts(const slm_data *data, double *x, const slimelm_options *options,
+                                slimelm_model *model, slm_ctx *ctx)
+{
+    slm_data own = *data;
+    own.features = model->encoder.features;
+    own.x = x;
+    if (options->updatable)
+        SLM_TRY(slm_add_head_learner(&own, options, model, ctx));
+    if (options->guard)
+        SLM_TRY(slm_fit_guard(&own, options, affordable_vectors(model), model, NULL, ctx));
+    /* The size that was chosen is known by its numbers. */
+    for (slm_trial *trial = model->trials; trial < model->trials + model->trial_count; trial++)
+        trial->numbers += model->guard ? slm_guard_numbers(model->guard) : 0;
+    model->validation.numbers = slm_model_numbers(model);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_add_guard_and_learner(const slimelm_table *table, slm_rows rows,
+                                         const slm_data *data, const slimelm_options *options,
+                                         slimelm_model *model, slm_ctx *ctx)
+{
+    if (!is_wanted(options))
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    double *x;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true; /* the rows have been read before */
+    SLM_TRY(slm_model_features(model, table, rows, &scratch, &x, NULL, &quiet));
+    return add_parts(data, x, options, model, ctx);
+}
+
+/* Undoes a plain encoder. A missing number comes back as the mean, and a rare category as the first
+ * that shares its feature. */
+static double decode(const slm_input *input, const double *row)
+{
+    const double *x = row + input->feature;
+    if (input->kind == SLM_INPUT_NUMBER)
+        return input->scale == 0 ? input->mean : *x / input->scale + input->offset;
+    for (size_t c = 0; c < input->category_count; c++)
+        if (input->slot[c] >= 0 && x[input->slot[c]] != 0)
+            return (double)c;
+    return NAN;
+}
+
+slimelm_status slm_add_guard_and_learner_encoded(const slm_encoder *encoder, const slm_data *data,
+                                                 const slimelm_options *options,
+                                                 slimelm_model *model, slm_ctx *ctx)
+{
+    if (!is_wanted(options))
+        return SLIMELM_OK;
+    const slm_encoder *own = &model->encoder;
+    SLM_ARENA(scratch);
+    double *x;
+    SLM_NEW(ctx, &scratch, x, slm_times(data->rows, own->features));
+    for (const slm_input *to = own->inputs; to < own->inputs + own->input_count; to++) {
+        const slm_input *from = encoder->inputs;
+        while (from->column != to->column)
+            from++;
+        for (size_t i = 0; i < data->rows; i++)
+            slm_encode_value(to, decode(from, data->x + i * data->features), x + i * own->features,
+                             1);
+    }
+    return add_parts(data, x, options, model, ctx);
+}

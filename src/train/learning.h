@@ -1,0 +1,23 @@
+/* Where the driver meets guards and learners. */
+#ifndef SLM_TRAIN_LEARNING_H
+#define SLM_TRAIN_LEARNING_H
+
+#include "encode/data.h"
+#include "model/model.h"
+
+/* Refuses those of learning.def's options that would do nothing. `learns` is whether the method
+ * gives an updatable model a learner, and not an accumulator. */
+slimelm_status slm_check_learning(const slimelm_options *options, bool learns, slm_ctx *ctx);
+
+/* After a method's fit, adds the guard and the learner that the options ask for. `data` holds the
+ * same `rows` of `table`, under whatever encoder. */
+slimelm_status slm_add_guard_and_learner(const slimelm_table *table, slm_rows rows,
+                                         const slm_data *data, const slimelm_options *options,
+                                         slimelm_model *model, slm_ctx *ctx);
+
+/* The same for rows that are no longer in a table. `encoder` made `data`. */
+slimelm_status slm_add_guard_and_learner_encoded(const slm_encoder *encoder, const slm_data *data,
+                                                 const slimelm_options *options,
+                                                 slimelm_model *model, slm_ctx *ctx);
+
+#endif
