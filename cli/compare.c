@@ -44,7 +44,7 @@ static void print_result(const json_t *result)
             cli_last_cell(&grid, cli_text(method, "error"));
             continue;
         }
-        cli_score_cells(&grid, method);
+        cli_score_cells(&grid, result, method);
         cli_cells(&grid, "%.3f", cli_number(method, "seconds"));
         if (json_is_true(json_object_get(method, "best_for_size")))
             cli_last_cell(&grid, "*");

@@ -1,5 +1,6 @@
 #include "output.h"
 #include "scores.h"
+#include "tasks.h"
 
 #include <stdlib.h>
 
@@ -38,7 +39,7 @@ static void print_settings(const json_t *result)
         if (json_object_get(setting, "error"))
             cli_last_cell(&grid, cli_text(setting, "error"));
         else
-            cli_score_cells(&grid, setting);
+            cli_score_cells(&grid, result, setting);
         if (json_equal(options, best))
             cli_last_cell(&grid, "best");
     }
@@ -55,7 +56,9 @@ static void print_result(const json_t *result)
     cli_row(&grid, "Method\t%s", cli_text(result, "method"));
     cli_row(&grid, "Rows tested\t%.0f, in %.0f folds", cli_number(result, "rows"),
             cli_number(result, "folds"));
-    if (cli_classifies(result)) {
+    if (cli_has_figures(result)) {
+        cli_figure_rows(&grid, result);
+    } else if (cli_classifies(result)) {
         cli_row(&grid, "Accuracy\t%.2f%% (spread over folds %.2f)",
                 100 * cli_number(result, "accuracy"), 100 * cli_number(result, "spread"));
         cli_row(&grid, "Log loss\t%.4f", cli_number(result, "log_loss"));

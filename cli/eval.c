@@ -1,4 +1,4 @@
-#include "console.h"
+#include "tasks.h"
 
 #include <math.h>
 
@@ -112,7 +112,15 @@ static slimelm_status run(cli_call *call)
     char *text;
     CLI_TRY(slimelm_evaluate(call->model, call->table, level, call->options, &text, &call->err));
     json_auto_t *scores = cli_take_json(text);
-    (call->json ? cli_print_json : classifies ? print_classification : print_regression)(scores);
+    if (call->json)
+        cli_print_json(scores);
+    else if (cli_has_figures(scores))
+        cli_print_figures(scores);
+    else
+        (classifies ? print_classification : print_regression)(scores);
+    if (!call->json && json_object_get(scores, "unfamiliar"))
+        printf("\nThe guard finds %.2f%% of the rows unfamiliar.\n",
+               100 * cli_number(scores, "unfamiliar"));
     return SLIMELM_OK;
 }
 
@@ -122,7 +130,7 @@ const cli_command cli_eval = {
     .summary = "Score a model on a table",
     .description = "Compares the model's predictions with the target in DATA. For an honest score, "
                    "use rows that it was not trained on, or see 'slimelm cv'.",
-    .options = "weights @reading @running",
+    .options = "weights target normal @reading @running",
     .flags = {{"interval", "LEVEL", "The intervals whose coverage is measured (default: 0.9)"}},
     .examples = {"eval model.json test.csv", "eval model.json test.csv --weights cost --json"},
     .run = run,

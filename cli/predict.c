@@ -1,5 +1,7 @@
 #include "csv.h"
 #include "output.h"
+#include "summary.h"
+#include "tasks.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +18,8 @@ typedef struct {
 typedef struct {
     size_t rows, count;
     column *columns;
-    double *outputs, *lower, *upper, *outside;
+    double *outputs, *lower, *upper, *outside, *decisions, *unfamiliar;
+    char **causes;
     const char **labels, **ids;
     char *id_cells;
 } results;
@@ -30,6 +33,11 @@ static void free_results(results *r)
     free(r->lower);
     free(r->upper);
     free(r->outside);
+    free(r->decisions);
+    free(r->unfamiliar);
+    for (size_t i = 0; r->causes && i < r->rows; i++)
+        free(r->causes[i]);
+    free(r->causes);
     free(r->labels);
     free(r->ids);
     slimelm_free(r->id_cells);
@@ -108,6 +116,73 @@ static slimelm_status add_targets(cli_call *call, results *r, double level)
                                     r->upper, &call->err);
 }
 
+static void add_labels(cli_call *call, results *r)
+{
+    size_t targets = slimelm_model_outputs(call->model);
+    r->decisions = for_each_row(r, targets * sizeof *r->decisions);
+    for (size_t at = 0; at < r->rows * targets; at++)
+        r->decisions[at] = r->outputs[at] > 0.5;
+    for (size_t t = 0; t < targets; t++)
+        add_column(r, "prediction", slimelm_model_output_name(call->model, t),
+                   (column){.values = r->decisions + t, .stride = targets});
+    for (size_t t = 0; t < targets && cli_value(call, "proba"); t++)
+        add_column(r, "p", slimelm_model_output_name(call->model, t),
+                   (column){.values = r->outputs + t, .stride = targets});
+}
+
+static void add_anomalies(results *r)
+{
+    r->labels = for_each_row(r, sizeof *r->labels);
+    for (size_t i = 0; i < r->rows; i++)
+        r->labels[i] = r->outputs[i] > 1 ? "anomaly" : "normal";
+    add_column(r, "prediction", NULL, (column){.text = r->labels});
+    add_column(r, "score", NULL, (column){.values = r->outputs, .stride = 1});
+}
+
+/* The fewest inputs, up to three, that have half of the shares between them. Spoils `shares`. */
+static char *name_causes(const json_t *inputs, double *shares)
+{
+    const char *names[3] = {"", "", ""};
+    size_t count = 0;
+    for (double named = 0; count < 3 && named < 0.5; count++) {
+        size_t largest = 0;
+        for (size_t j = 1; j < json_array_size(inputs); j++)
+            largest = shares[j] > shares[largest] ? j : largest;
+        names[count] = json_string_value(json_array_get(inputs, largest));
+        named += shares[largest];
+        shares[largest] = -1;
+    }
+    size_t size = strlen(names[0]) + strlen(names[1]) + strlen(names[2]) + 5;
+    char *text = cli_need(malloc(size));
+    snprintf(text, size, "%s%s%s%s%s", names[0], count > 1 ? "; " : "", names[1],
+             count > 2 ? "; " : "", names[2]);
+    return text;
+}
+
+static slimelm_status add_guard(cli_call *call, const json_t *model, results *r)
+{
+    const json_t *inputs = json_object_get(model, "inputs");
+    size_t count = json_array_size(inputs);
+    bool explain = cli_value(call, "explain");
+    CLI_AUTO double *shares = explain ? for_each_row(r, count * sizeof *shares) : NULL;
+    r->unfamiliar = for_each_row(r, sizeof *r->unfamiliar);
+    slimelm_options_on_note(call->options, NULL, NULL);
+    CLI_TRY(slimelm_predict_strangeness(call->model, call->table, call->options, r->unfamiliar,
+                                        shares, &call->err));
+    r->causes = explain ? for_each_row(r, sizeof *r->causes) : NULL;
+    for (size_t i = 0; i < r->rows; i++) {
+        r->unfamiliar[i] = r->unfamiliar[i] > 1;
+        if (explain)
+            r->causes[i] = r->unfamiliar[i] == 1 ? name_causes(inputs, shares + i * count)
+                                                 : cli_need(calloc(1, 1));
+    }
+    if (!cli_has_task(model, "anomaly"))
+        add_column(r, "unfamiliar", NULL, (column){.values = r->unfamiliar, .stride = 1});
+    if (explain)
+        add_column(r, "because", NULL, (column){.text = (const char **)r->causes});
+    return SLIMELM_OK;
+}
+
 static slimelm_status add_outside(cli_call *call, results *r)
 {
     CLI_AUTO size_t *counts = for_each_row(r, sizeof *counts);
@@ -171,7 +246,14 @@ static slimelm_status run(cli_call *call)
     double level = 0;
     CLI_TRY(cli_fraction(call, "interval", &level));
     CLI_TRY(cli_load_model_and_table(call));
-    bool classifies = slimelm_model_classes(call->model) > 0;
+    json_auto_t *model = NULL;
+    CLI_TRY(cli_describe_model(call, &model));
+    bool anomalies = cli_has_task(model, "anomaly"), labels = cli_has_task(model, "multilabel");
+    bool classifies = slimelm_model_classes(call->model) > 0 || labels;
+    if (anomalies && (cli_value(call, "interval") || cli_value(call, "proba")))
+        return cli_fail(call, SLIMELM_EINVAL,
+                        "%s scores anomalies, which have no --proba or --interval; try --explain",
+                        call->operands[0]);
     if (cli_value(call, classifies ? "interval" : "proba"))
         return cli_fail(call, SLIMELM_EINVAL, "%s predicts %s", call->operands[0],
                         classifies ? "classes, which have no --interval; try --proba"
@@ -179,15 +261,21 @@ static slimelm_status run(cli_call *call)
 
     size_t outputs = slimelm_model_outputs(call->model);
     __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
-    r.columns = cli_need(calloc(3 * outputs + 3, sizeof *r.columns));
+    r.columns = cli_need(calloc(3 * outputs + 8, sizeof *r.columns));
     r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
     if (cli_value(call, "id"))
         CLI_TRY(add_ids(call, &r));
     CLI_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
-    if (classifies)
+    if (anomalies)
+        add_anomalies(&r);
+    else if (labels)
+        add_labels(call, &r);
+    else if (classifies)
         add_classes(call, &r);
     else
         CLI_TRY(add_targets(call, &r, level));
+    if (cli_value(call, "explain") || (json_object_get(model, "guard") && !anomalies))
+        CLI_TRY(add_guard(call, model, &r));
     if (cli_value(call, "outside"))
         CLI_TRY(add_outside(call, &r));
     keep_names_apart(&r);
@@ -210,6 +298,8 @@ const cli_command cli_predict = {
               {"interval", "LEVEL",
                "Add 'lower' and 'upper', which hold the target with this probability, such as 0.9"},
               {"id", "COL", "Copy this column of DATA to the output"},
+              {"explain", NULL,
+               "Add 'because': the inputs that make a row an anomaly, or unfamiliar to a guard"},
               {"outside", NULL,
                "Add 'outside': how many of the row's inputs lie outside the training range"}},
     .examples = {"predict model.json new.csv",

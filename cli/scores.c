@@ -1,5 +1,7 @@
 #include "scores.h"
 
+#include "tasks.h"
+
 #include <string.h>
 
 bool cli_classifies(const json_t *result)
@@ -9,14 +11,20 @@ bool cli_classifies(const json_t *result)
 
 void cli_score_headings(cli_grid *grid, const json_t *result)
 {
-    cli_cells(grid, "%s\tNodes\tNumbers",
-              cli_classifies(result) ? "Accuracy\tSpread\tLog loss"
-                                     : "Relative RMSE\tSpread\tRMSE");
+    cli_figure_cells(grid, result, NULL);
+    if (cli_has_figures(result))
+        cli_cells(grid, "Nodes\tNumbers");
+    else
+        cli_cells(grid, "%s\tNodes\tNumbers",
+                  cli_classifies(result) ? "Accuracy\tSpread\tLog loss"
+                                         : "Relative RMSE\tSpread\tRMSE");
 }
 
-void cli_score_cells(cli_grid *grid, const json_t *setting)
+void cli_score_cells(cli_grid *grid, const json_t *result, const json_t *setting)
 {
-    if (json_object_get(setting, "accuracy"))
+    if (cli_has_figures(result))
+        cli_figure_cells(grid, result, setting);
+    else if (json_object_get(setting, "accuracy"))
         cli_cells(grid, "%.2f%%\t%.2f\t%.4f", 100 * cli_number(setting, "accuracy"),
                   100 * cli_number(setting, "spread"), cli_number(setting, "log_loss"));
     else

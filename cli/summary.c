@@ -2,6 +2,7 @@
 
 #include "console.h"
 #include "output.h"
+#include "tasks.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,10 +57,11 @@ void cli_print_summary(const json_t *model)
     double nodes = cli_number(model, "nodes"), numbers = cli_number(model, "numbers");
     cli_grid grid = {.align = "l"};
     cli_row(&grid, "Task\t%s", cli_text(model, "task"));
-    cli_row(&grid, "Target%s", plural((double)json_array_size(targets)));
+    if (json_array_size(targets))
+        cli_row(&grid, "Target%s", plural((double)json_array_size(targets)));
     if (json_array_size(targets) == 1)
         cli_text_cell(&grid, json_string_value(json_array_get(targets, 0)));
-    else
+    else if (json_array_size(targets))
         cli_list_cell(&grid, targets);
     if (classifies) {
         cli_row(&grid, "Classes");
@@ -69,8 +71,12 @@ void cli_print_summary(const json_t *model)
     cli_list_cell(&grid, json_object_get(model, "inputs"));
     cli_row(&grid, "Rows\t%.0f", cli_number(model, "rows"));
     cli_row(&grid, "Method\t%s", cli_text(model, "method"));
-    cli_row(&grid, "Size\t%.0f node%s, %.0f number%s", nodes, plural(nodes), numbers,
-            plural(numbers));
+    if (cli_has_task(model, "anomaly"))
+        cli_row(&grid, "Size\t%.0f numbers", numbers);
+    else
+        cli_row(&grid, "Size\t%.0f node%s, %.0f number%s", nodes, plural(nodes), numbers,
+                plural(numbers));
+    cli_learning_rows(&grid, model);
     if (!isnan(cli_number(validation, "log_loss")))
         cli_row(&grid, "Validation\taccuracy %.1f%%, log loss %.4f",
                 100 * cli_number(validation, "accuracy"), cli_number(validation, "log_loss"));

@@ -15,6 +15,7 @@
 #include <slimelm/base.h>
 #include <slimelm/evaluate.h>
 #include <slimelm/export.h>
+#include <slimelm/guard.h>
 #include <slimelm/model.h>
 #include <slimelm/online.h>
 #include <slimelm/options.h>

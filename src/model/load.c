@@ -141,7 +141,8 @@ static slimelm_status load_parts(const json_t *root, slimelm_model *model, slm_c
         if (part)
             SLM_TRY(slm_parts[p]->load(part, model, ctx));
     }
-    return SLIMELM_OK;
+    return model->head.kind == SLM_HEAD_SCORE && !model->guard ? slm_damaged(ctx, "guard")
+                                                               : SLIMELM_OK;
 }
 
 slimelm_status slimelm_model_from_json(const char *json, size_t length, slimelm_model **out,

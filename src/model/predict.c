@@ -4,6 +4,7 @@
 
 #include "core/parallel.h"
 #include "model/coupling.h"
+#include "model/guard.h"
 #include "simd/kernels.h"
 
 #include <string.h>
@@ -103,7 +104,9 @@ static slimelm_status predict_range(const request *r, size_t first, size_t end, 
     size_t features = model->layer.features, nodes = model->layer.nodes;
     size_t outputs = slm_encoder_outputs(&model->encoder);
     size_t per_row = features + nodes + model->head.scores + 2;
-    size_t fixed = model->head.kind == SLM_HEAD_PAIRWISE ? outputs * outputs : 0;
+    size_t fixed = model->head.kind == SLM_HEAD_PAIRWISE ? outputs * outputs
+                   : model->head.kind == SLM_HEAD_SCORE  ? 2 * features
+                                                         : 0;
     size_t block = MOST_ROWS;
     while (block > FEWEST_ROWS && block * per_row + fixed > STACK_NUMBERS)
         block /= 2;
@@ -119,7 +122,9 @@ static slimelm_status predict_range(const request *r, size_t first, size_t end, 
         double *h = x + features * rows;
         SLM_TRY(load_block(r, first, rows, x, ctx));
         slm_layer_apply_block(&model->layer, x, rows, h);
-        if (!r->nodes_only)
+        if (!r->nodes_only && model->head.kind == SLM_HEAD_SCORE)
+            slm_guard_scores(model->guard, x, rows, h + nodes * rows, r->out + first);
+        else if (!r->nodes_only)
             apply_head(r, h, rows, h + nodes * rows, r->out + first * outputs);
         for (size_t i = 0; r->nodes_only && i < rows; i++)
             for (size_t j = 0; j < nodes; j++)

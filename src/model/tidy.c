@@ -15,6 +15,8 @@ static void keep_columns(double *matrix, size_t rows, size_t columns, const bool
 
 slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
 {
+    if (model->learner) /* it reads every node */
+        return SLIMELM_OK;
     slm_layer *layer = &model->layer;
     size_t nodes = layer->nodes, scores = model->head.scores, count = 0;
     SLM_ARENA(scratch);
@@ -69,6 +71,8 @@ void slm_model_keep_features(slimelm_model *model, const bool *keep)
 
 slimelm_status slm_model_drop_unused_features(slimelm_model *model, slm_ctx *ctx)
 {
+    if (model->guard || model->learner) /* they read every feature */
+        return SLIMELM_OK;
     const slm_layer *layer = &model->layer;
     SLM_ARENA(scratch);
     bool *used;

@@ -102,3 +102,11 @@ void slm_html_bar(slm_text *html, double share)
     slm_text_printf(html, "<td class=bar><i style='width:%.1f%%'></i>",
                     100 * fmin(fmax(share, 0), 1));
 }
+
+void slm_html_score(slm_text *html, const char *name, const char *format, double value,
+                    const char *hint)
+{
+    slm_text_printf(html, "<div>%s", name);
+    slm_html_number(html, "<b>", format, value, "</b>");
+    slm_text_printf(html, "<small>%s</small></div>\n", hint);
+}

@@ -14,6 +14,10 @@ void slm_html_text(slm_text *html, const char *before, const char *text, const c
 void slm_html_number(slm_text *html, const char *before, const char *format, double value,
                      const char *after);
 
+/* One tile of a <div class=scores>. */
+void slm_html_score(slm_text *html, const char *name, const char *format, double value,
+                    const char *hint);
+
 /* A table that scrolls sideways on a narrow screen. Its first row is left open for headings. */
 void slm_html_table(slm_text *html);
 void slm_html_table_end(slm_text *html);

@@ -3,6 +3,8 @@
 
 #include "core/options.h"
 #include "linalg/blas.h"
+#include "report/anomaly.h"
+#include "report/multilabel.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
@@ -90,27 +92,39 @@ static void add_notice(slm_report *r, bool same)
     if (r->model->validated && r->outcomes.classes)
         slm_html_number(&r->html, " On new rows, training expected an accuracy of ", "%.1f%%",
                         100 * held->accuracy, ".");
-    else if (r->model->validated)
+    else if (r->model->validated && r->model->encoder.task == SLM_TASK_REGRESSION)
         slm_html_number(&r->html, " On new rows, training expected an RMSE of ", "%.3g", held->loss,
                         " times the target's standard deviation.");
     slm_text_printf(&r->html, "</p>\n");
 }
 
-static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
+static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
 {
     bool same;
     SLM_TRY(looks_like_training(r, &same, ctx));
     SLM_TRY(slm_report_rank_inputs(r, ctx));
     add_heading(r);
     add_notice(r, same);
-    slm_report_scores(r);
-    if (r->outcomes.classes)
+    slm_task task = r->model->encoder.task;
+    (task == SLM_TASK_MULTILABEL ? slm_report_labels : slm_report_scores)(r);
+    if (task == SLM_TASK_CLASSIFICATION)
         slm_report_classes(r);
-    else
+    else if (task == SLM_TASK_REGRESSION)
         SLM_TRY(slm_report_residuals(r, ctx));
     SLM_TRY(slm_report_sizes(r, ctx));
     SLM_TRY(slm_report_inputs(r, ctx));
-    SLM_TRY(slm_report_worst_rows(r, ctx));
+    return slm_report_worst_rows(r, ctx);
+}
+
+static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
+{
+    bool anomalies = r->model->encoder.task == SLM_TASK_ANOMALY;
+    if (anomalies)
+        slm_report_anomaly_scores(r);
+    else
+        SLM_TRY(add_predictions(r, ctx));
+    if (r->model->guard)
+        SLM_TRY(slm_report_strangeness(r, ctx));
     slm_text_printf(&r->html, "<footer>Made by slimelm %s</footer>\n</html>\n", slimelm_version());
     return SLIMELM_OK;
 }

@@ -7,14 +7,6 @@
 
 enum { MOST_CLASSES_IN_MATRIX = 40, MOST_TARGETS_PLOTTED = 6, MOST_DOTS = 1500 };
 
-static void add_score(slm_text *html, const char *name, const char *format, double value,
-                      const char *hint)
-{
-    slm_text_printf(html, "<div>%s", name);
-    slm_html_number(html, "<b>", format, value, "</b>");
-    slm_text_printf(html, "<small>%s</small></div>\n", hint);
-}
-
 static void add_class_scores(slm_report *r)
 {
     double commonest = 0;
@@ -29,16 +21,16 @@ static void add_class_scores(slm_report *r)
              100 * commonest / slm_outcomes_weight(&r->outcomes));
     slm_text *html = &r->html;
     slm_text_printf(html, "<div class=scores>");
-    add_score(html, "Accuracy", "%.1f%%", 100 * slm_member(r->metrics, "accuracy"), hint);
-    add_score(html, "Log loss", "%.3f", slm_member(r->metrics, "log_loss"),
-              "Punishes confident mistakes; 0 is perfect");
-    add_score(html, "Brier score", "%.3f", slm_member(r->metrics, "brier"),
-              "Squared error of the probabilities; 0 is perfect");
-    add_score(html, "AUC", "%.3f", slm_member(r->metrics, "auc"),
-              "1 is perfect, and 0.5 is chance");
-    add_score(html, "Calibration error", "%.1f%%",
-              100 * slm_member(r->metrics, "calibration_error"),
-              "The mean gap between confidence and accuracy");
+    slm_html_score(html, "Accuracy", "%.1f%%", 100 * slm_member(r->metrics, "accuracy"), hint);
+    slm_html_score(html, "Log loss", "%.3f", slm_member(r->metrics, "log_loss"),
+                   "Punishes confident mistakes; 0 is perfect");
+    slm_html_score(html, "Brier score", "%.3f", slm_member(r->metrics, "brier"),
+                   "Squared error of the probabilities; 0 is perfect");
+    slm_html_score(html, "AUC", "%.3f", slm_member(r->metrics, "auc"),
+                   "1 is perfect, and 0.5 is chance");
+    slm_html_score(html, "Calibration error", "%.1f%%",
+                   100 * slm_member(r->metrics, "calibration_error"),
+                   "The mean gap between confidence and accuracy");
     slm_text_printf(html, "</div>\n");
 }
 
@@ -64,16 +56,16 @@ void slm_report_scores(slm_report *r)
         snprintf(hint, sizeof hint, "Always guessing the mean gives %.5g",
                  sqrt(slm_truth_variance(&r->outcomes, t, &mean)));
         slm_text_printf(html, "<div class=scores>");
-        add_score(html, "RMSE", format, rmse, hint);
-        add_score(html, "MAE", format, of_target(r, "mae_by_target", t),
-                  "The mean error, in the target's own units");
-        add_score(html, "R²", "%.3f", of_target(r, "r2_by_target", t),
-                  "The share of the variance that is explained");
+        slm_html_score(html, "RMSE", format, rmse, hint);
+        slm_html_score(html, "MAE", format, of_target(r, "mae_by_target", t),
+                       "The mean error, in the target's own units");
+        slm_html_score(html, "R²", "%.3f", of_target(r, "r2_by_target", t),
+                       "The share of the variance that is explained");
         if (r->outcomes.lower) {
             snprintf(hint, sizeof hint, "Rows inside their %g%% interval, of mean width %.5g",
                      100 * r->outcomes.level, of_target(r, "width_by_target", t));
-            add_score(html, "Coverage", "%.1f%%", 100 * of_target(r, "coverage_by_target", t),
-                      hint);
+            slm_html_score(html, "Coverage", "%.1f%%", 100 * of_target(r, "coverage_by_target", t),
+                           hint);
         }
         slm_text_printf(html, "</div>\n");
     }

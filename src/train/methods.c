@@ -4,6 +4,7 @@
 #include "core/json.h"
 #include "core/text.h"
 #include "methods/least_squares/least_squares.h"
+#include "train/learning.h"
 
 #include <slimelm/train.h>
 #include <string.h>
@@ -41,6 +42,7 @@
 #define DECLARE(name) extern const slm_method slm_method_##name;
 #define ADDRESS(name) &slm_method_##name,
 METHODS(DECLARE)
+DECLARE(anomaly) /* what "auto" means for --task anomaly */
 static const slm_method *const table[] = {METHODS(ADDRESS)};
 
 const slm_method *slm_method_at(size_t index)
@@ -66,37 +68,42 @@ slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx
 bool slm_method_takes(const slm_method *method, size_t option)
 {
     static const slm_option_set drivers = {
-        SLM_OPT(method),        SLM_OPT(seed),      SLM_OPT(scale),    SLM_OPT(refine),
-        SLM_OPT(select_inputs), SLM_OPT(max_bytes), SLM_OPT(precision)};
+        SLM_OPT(method),    SLM_OPT(seed),          SLM_OPT(scale),
+        SLM_OPT(refine),    SLM_OPT(select_inputs), SLM_OPT(max_bytes),
+        SLM_OPT(precision), SLM_OPT(guard),         SLM_OPT(false_alarms)};
     return method->options[option] || drivers[option];
 }
 
 bool slm_is_updatable(const slm_method *method, const slimelm_options *options)
 {
-    return options->updatable || (method->least_squares && method->least_squares->online);
+    return method->least_squares && (options->updatable || method->least_squares->online);
 }
 
 slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,
                                  slm_ctx *ctx)
 {
     SLM_TRY(slm_find_method(options->method, out, ctx));
+    bool automatic = *out == &slm_method_auto;
+    if (automatic && options->task == SLM_TASK_ANOMALY)
+        *out = &slm_method_anomaly;
     for (size_t i = 0; i < SLM_OPTIONS; i++)
         if (options->given[i] && (slm_option_in(i, "training") || i == SLM_OPTION_weights) &&
             !slm_method_takes(*out, i))
-            return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot use --%s", (*out)->name,
+            return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot use --%s",
+                            *out == &slm_method_anomaly ? "--task anomaly" : (*out)->name,
                             slm_option_name(i));
     if (slm_is_updatable(*out, options) && slm_needs_rows(options))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "an updatable model keeps sums, not rows, so it cannot use --refine, "
-                        "--select-inputs, --max-bytes or --precision");
-    return SLIMELM_OK;
+                        "--select-inputs, --guard, --max-bytes or --precision");
+    return slm_check_learning(options, automatic, ctx);
 }
 
 static json_t *describe(const slm_method *method)
 {
     json_t *tasks = json_array(), *options = json_array();
     for (int task = 0; task < SLM_TASKS; task++)
-        if (method->tasks & 1U << task)
+        if (method->tasks & 1U << task || (method == &slm_method_auto && task == SLM_TASK_ANOMALY))
             slm_json_push(&tasks, json_string(slm_task_names[task]));
     for (size_t i = 0; i < SLM_OPTIONS; i++)
         if (i != SLM_OPTION_method && slm_method_takes(method, i))

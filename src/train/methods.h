@@ -18,8 +18,8 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
 /* Whether the options ask for a step that goes back to the rows, whatever the method. */
 static inline bool slm_needs_rows(const slimelm_options *options)
 {
-    return options->refine || options->select_inputs || SLM_GIVEN(options, max_bytes) ||
-           SLM_GIVEN(options, precision);
+    return options->refine || options->select_inputs || options->guard ||
+           SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, precision);
 }
 
 /* Whether the model will keep its accumulator. */

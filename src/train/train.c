@@ -15,7 +15,7 @@ slimelm_status slm_configure(const slm_method *method, const slimelm_options *op
     if (options->class_weight && task != SLM_TASK_CLASSIFICATION)
         return slm_fail(ctx, SLIMELM_EINVAL, "--class-weight is for classification only");
     *out = *options;
-    out->updatable = slm_is_updatable(method, options);
+    out->updatable |= slm_is_updatable(method, options);
     out->task = task;
     if (method->set_defaults)
         method->set_defaults(out, rows);
@@ -63,9 +63,9 @@ slimelm_status slm_train_encoded(const slm_method *method, const slm_data *data,
 
 void slm_note_if_constant(const slimelm_model *model, slm_ctx *ctx)
 {
-    if (model->layer.nodes == 0)
+    if (model->layer.nodes == 0 && model->encoder.task != SLM_TASK_ANOMALY)
         slm_note(ctx,
                  "no node was kept: the model is an intercept only, and gives the same %s for "
                  "every row",
-                 model->encoder.task == SLM_TASK_CLASSIFICATION ? "probabilities" : "value");
+                 model->encoder.task == SLM_TASK_REGRESSION ? "value" : "probabilities");
 }

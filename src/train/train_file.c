@@ -69,7 +69,8 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_method
                         "--class-weight must count the classes first, so rows that do not fit in "
                         "memory must come from a file, not a pipe");
     SLM_TRY(slm_assign_first_roles(j->first, options, &j->roles, ctx));
-    bool were_numbers = slm_column_content(j->first, j->roles.targets[0]) == SLM_NUMBERS;
+    bool were_numbers = j->roles.task == SLM_TASK_CLASSIFICATION &&
+                        slm_column_content(j->first, j->roles.targets[0]) == SLM_NUMBERS;
     SLM_TRY(slm_feed_start(j->first, &j->roles, options, &j->summary, ctx));
     slm_batch_rows first = slm_batch_of_roles(j->first, &j->roles);
     SLM_TRY(slm_feed(j->summary, first, false, ctx));

@@ -2,6 +2,7 @@
 
 #include "encode/roles.h"
 #include "linalg/blas.h"
+#include "train/learning.h"
 #include "train/online/feed.h"
 #include "train/train_data.h"
 #include "validate/origins.h"
@@ -27,6 +28,7 @@ slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles
     if (options.class_weight)
         SLM_TRY(slm_balance_classes(&data, ctx));
     SLM_TRY(slm_train_data(method, &data, &options, model, ctx));
+    SLM_TRY(slm_add_guard_and_learner(table, rows, &data, &options, model, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;

@@ -8,43 +8,15 @@
 #include "validate/metrics.h"
 
 #include "linalg/blas.h"
+#include "model/guard_table.h"
+#include "validate/anomaly.h"
+#include "validate/auc.h"
+#include "validate/multilabel.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { BINS = 10 };
-
-typedef struct {
-    double score, inside, outside; /* the row's weight is in one of the last two */
-} ranked;
-
-static int by_score(const void *a, const void *b)
-{
-    double x = ((const ranked *)a)->score, y = ((const ranked *)b)->score;
-    return (x > y) - (x < y);
-}
-
-static double class_auc(const slm_outcomes *o, size_t c, ranked *rows)
-{
-    for (size_t i = 0; i < o->rows; i++) {
-        double inside = o->truth[i] == (double)c ? o->weight[i] : 0;
-        rows[i] = (ranked){o->predicted[i * o->classes + c], inside, o->weight[i] - inside};
-    }
-    qsort(rows, o->rows, sizeof *rows, by_score);
-    double area = 0, inside = 0, outside = 0;
-    for (size_t i = 0; i < o->rows;) {
-        ranked tie = rows[i++];
-        for (; i < o->rows && rows[i].score == tie.score; i++) {
-            tie.inside += rows[i].inside;
-            tie.outside += rows[i].outside;
-        }
-        area += tie.inside * (outside + tie.outside / 2);
-        inside += tie.inside;
-        outside += tie.outside;
-    }
-    return area / (inside * outside);
-}
 
 static double brier_score(const slm_outcomes *o)
 {
@@ -103,13 +75,14 @@ static void add_calibration(json_t **root, const slm_outcomes *o)
 
 /* `confusion` has a row for each true class, and a last one for labels that the model never saw. */
 static void add_classes(json_t **root, const slm_outcomes *o, const slm_encoder *encoder,
-                        const double *confusion, ranked *scratch)
+                        const double *confusion, slm_ranked *scratch)
 {
     size_t k = o->classes;
     json_t *by_class = json_object(), *matrix = json_array();
     double auc_sum = 0, auc_count = 0;
     for (size_t c = 0; c < k; c++) {
-        double actual = 0, claimed = confusion[k * k + c], auc = class_auc(o, c, scratch);
+        double actual = 0, claimed = confusion[k * k + c],
+               auc = slm_auc(o, c, 0, (double)c, scratch);
         for (size_t d = 0; d < k; d++) {
             actual += confusion[c * k + d];
             claimed += confusion[d * k + c];
@@ -136,7 +109,7 @@ static bool add_classification(json_t **root, const slm_outcomes *o, const slm_e
     SLM_ARENA(scratch);
     size_t k = o->classes;
     double *confusion = slm_alloc(&scratch, (k + 1) * k, sizeof *confusion);
-    ranked *rows = slm_alloc(&scratch, o->rows, sizeof *rows);
+    slm_ranked *rows = slm_alloc(&scratch, o->rows, sizeof *rows);
     if (!confusion || !rows)
         return false;
     for (size_t i = 0; i < o->rows; i++)
@@ -198,12 +171,30 @@ static bool add_regression(json_t **root, const slm_outcomes *o, const slm_encod
 json_t *slm_metrics(const slm_outcomes *o, const slm_encoder *encoder)
 {
     json_t *root = json_object();
-    slm_json_set(&root, "task", json_string(o->classes ? "classification" : "regression"));
+    slm_json_set(&root, "task", json_string(slm_task_names[encoder->task]));
     slm_json_set(&root, "rows", slm_json_count(o->rows));
-    if ((o->classes ? add_classification : add_regression)(&root, o, encoder))
+    if (encoder->task == SLM_TASK_ANOMALY ? slm_add_anomaly_metrics(&root, o)
+        : encoder->task == SLM_TASK_MULTILABEL
+            ? slm_add_multilabel_metrics(&root, o, encoder)
+            : (o->classes ? add_classification : add_regression)(&root, o, encoder))
         return root;
     json_decref(root);
     return NULL;
+}
+
+/* The share of rows that a guard flags. */
+static slimelm_status count_unfamiliar(const slimelm_model *model, const slimelm_table *table,
+                                       slm_outcomes *o, double *share, slm_ctx *ctx)
+{
+    double *scores, flagged = 0;
+    SLM_NEW(ctx, &o->memory, scores, o->rows);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    SLM_TRY(slm_guard_rows(model, table, (slm_rows){o->index, 0, o->rows}, scores, NULL, &quiet));
+    for (size_t i = 0; i < o->rows; i++)
+        flagged += scores[i] > 1 ? o->weight[i] : 0;
+    *share = flagged / slm_outcomes_weight(o);
+    return SLIMELM_OK;
 }
 
 slimelm_status slimelm_evaluate(const slimelm_model *model, const slimelm_table *table,
@@ -220,5 +211,11 @@ slimelm_status slimelm_evaluate(const slimelm_model *model, const slimelm_table 
     SLM_HOLD_BLAS();
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
     SLM_TRY(slm_outcomes_of_table(model, table, level, &outcomes, ctx));
-    return slm_json_finish(slm_metrics(&outcomes, &model->encoder), json, ctx);
+    double unfamiliar = NAN;
+    if (model->guard && model->encoder.task != SLM_TASK_ANOMALY)
+        SLM_TRY(count_unfamiliar(model, table, &outcomes, &unfamiliar, ctx));
+    json_t *root = slm_metrics(&outcomes, &model->encoder);
+    if (!isnan(unfamiliar))
+        slm_json_set(&root, "unfamiliar", slm_json_number(unfamiliar));
+    return slm_json_finish(root, json, ctx);
 }

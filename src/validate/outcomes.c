@@ -5,6 +5,7 @@
 #include "model/decision.h"
 #include "model/intervals_predict.h"
 #include "model/predict.h"
+#include "validate/anomaly_labels.h"
 
 void slm_outcomes_free(slm_outcomes *outcomes)
 {
@@ -24,8 +25,11 @@ static slimelm_status read_weights(const slimelm_table *table, slm_rows rows, si
 slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_table *table,
                                    slm_rows rows, size_t weights, slm_outcomes *out, slm_ctx *ctx)
 {
-    const slm_encoder *encoder = &model->encoder;
-    size_t targets = out->targets = encoder->target_count;
+    slm_target labels;
+    slm_encoder labelled, *encoder = &labelled;
+    SLM_TRY(slm_find_labels(&model->encoder, table, &labels, encoder, ctx));
+    /* Without labels, an anomaly model's rows are all taken as normal. */
+    size_t targets = out->targets = slm_max(encoder->target_count, 1);
     out->classes = encoder->class_count;
     out->decision = slm_decision_factors(model);
     out->outputs = slm_encoder_outputs(encoder);
@@ -38,6 +42,8 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
     SLM_TRY(read_weights(table, rows, weights, out->weight, ctx));
     for (size_t i = 0; i < rows.count; i++)
         out->index[i] = slm_row(rows, i);
+    if (out->rows == 0 && encoder->target_count == 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no row to score", slm_table_name(table));
     if (out->rows == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no row to score: none has a value for '%s'%s",
                         slm_table_name(table), encoder->targets[0].name,

@@ -4,9 +4,10 @@
 
 #include "core/parallel.h"
 #include "encode/roles.h"
+#include "train/anomaly_rows.h"
 #include "train/cv/folds.h"
 #include "train/train_table.h"
-#include "validate/outcomes.h"
+#include "validate/metrics.h"
 
 #include <time.h>
 
@@ -41,7 +42,27 @@ void slm_cv_free(slm_cv *cv)
 
 static size_t regression_targets(const slm_cv *cv)
 {
-    return cv->roles.task == SLM_TASK_CLASSIFICATION ? 0 : cv->roles.target_count;
+    return cv->roles.task == SLM_TASK_REGRESSION ? cv->roles.target_count : 0;
+}
+
+/* The keys of slm_metrics that a score's `figures` hold, or NULL for a task that has none. */
+static const char *const *figure_keys(const slm_cv *cv)
+{
+    static const char *const keys[SLM_TASKS][3] = {
+        [SLM_TASK_MULTILABEL] = {"log_loss", "f1", "exact_match"},
+        [SLM_TASK_ANOMALY] = {"auc", "false_alarms", "recall"}};
+    return keys[cv->roles.task][0] ? keys[cv->roles.task] : NULL;
+}
+
+static slimelm_status take_figures(const slm_cv *cv, const slm_outcomes *outcomes,
+                                   const slm_encoder *encoder, double *figures, slm_ctx *ctx)
+{
+    json_auto_t *metrics = slm_metrics(outcomes, encoder);
+    for (size_t k = 0; metrics && k < 3; k++) {
+        const json_t *value = json_object_get(metrics, figure_keys(cv)[k]);
+        figures[k] = json_is_number(value) ? json_number_value(value) : NAN;
+    }
+    return metrics ? SLIMELM_OK : slm_no_memory(ctx);
 }
 
 static double now(void)
@@ -59,14 +80,19 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
     slm_rows train, test;
     SLM_TRY(slm_table_fold(&cv->folds, cv->roles.rows, fold, &scratch, &train, &test, ctx));
+    size_t tested = test.count;
     double started = now();
     SLM_TRY(slm_train_rows(cv->table, &cv->roles, train, options, &model, ctx));
     score->seconds = now() - started;
     score->nodes = (double)slimelm_model_nodes(model);
     score->numbers = (double)slm_model_numbers(model);
+    if (cv->roles.normal)
+        SLM_TRY(slm_add_anomalies(cv->table, &cv->roles, &scratch, &test, ctx));
     SLM_TRY(slm_outcomes_gather(model, cv->table, test, cv->roles.weights, &outcomes, ctx));
-    score->rows = outcomes.rows;
+    score->rows = tested;
     score->weight = slm_outcomes_weight(&outcomes);
+    if (figure_keys(cv))
+        SLM_TRY(take_figures(cv, &outcomes, &model->encoder, score->figures, ctx));
     if (outcomes.classes) {
         score->accuracy = slm_accuracy(&outcomes);
         score->log_loss = slm_log_loss(&outcomes);
@@ -114,12 +140,16 @@ static void pool_folds(const slm_cv *cv, slm_cv_setting *setting)
         all->weight += fold->weight;
         all->accuracy += fold->weight * fold->accuracy;
         all->log_loss += fold->weight * fold->log_loss;
+        for (size_t k = 0; k < 3; k++)
+            all->figures[k] += fold->weight * fold->figures[k];
         all->nodes += fold->nodes;
         all->numbers += fold->numbers;
         all->seconds += fold->seconds;
     }
     all->accuracy /= all->weight;
     all->log_loss /= all->weight;
+    for (size_t k = 0; k < 3; k++)
+        all->figures[k] /= all->weight;
     all->nodes /= (double)cv->folds.count;
     all->numbers /= (double)cv->folds.count;
     all->seconds /= (double)cv->folds.count;
@@ -195,6 +225,11 @@ double slm_cv_error(const slm_cv *cv, const slm_cv_score *score)
 {
     if (cv->roles.task == SLM_TASK_CLASSIFICATION)
         return 1 - score->accuracy;
+    if (cv->roles.task == SLM_TASK_MULTILABEL)
+        return score->figures[0];
+    if (cv->roles.task ==
+        SLM_TASK_ANOMALY) /* without anomalies, only false alarms can be counted */
+        return isnan(score->figures[0]) ? score->figures[1] : 1 - score->figures[0];
     const double *variance = target_variances(cv);
     double sum = 0;
     for (size_t t = 0; t < cv->roles.target_count; t++)
@@ -235,6 +270,9 @@ static void add_score(json_t **object, const slm_cv *cv, const slm_cv_score *sco
     if (cv->roles.task == SLM_TASK_CLASSIFICATION) {
         slm_json_set(object, "accuracy", slm_json_number(score->accuracy));
         slm_json_set(object, "log_loss", slm_json_number(score->log_loss));
+    } else if (figure_keys(cv)) {
+        for (size_t k = 0; k < 3; k++)
+            slm_json_set(object, figure_keys(cv)[k], slm_json_number(score->figures[k]));
     } else {
         json_t *all = json_object();
         for (size_t t = 0; t < cv->roles.target_count; t++)

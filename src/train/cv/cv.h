@@ -11,6 +11,7 @@ typedef struct {
     size_t rows;
     double weight;
     double accuracy, log_loss;
+    double figures[3];               /* of an anomaly or multilabel task, in place of the others */
     double *error, *mean, *variance; /* for each target: squared error, and of the true values */
     double nodes, numbers, seconds;  /* of a model and its training */
 } slm_cv_score;

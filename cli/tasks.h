@@ -1,0 +1,22 @@
+/* Scores of anomaly and multilabel models, as `eval`, `cv` and `compare` print them. */
+#ifndef CLI_TASKS_H
+#define CLI_TASKS_H
+
+#include "console.h"
+
+bool cli_has_task(const json_t *result, const char *task);
+
+/* Whether the result's task is one of the two. */
+bool cli_has_figures(const json_t *result);
+
+/* A row for each figure, or a cell: its heading if `result` is NULL. `task` holds the task. */
+void cli_figure_rows(cli_grid *grid, const json_t *result);
+void cli_figure_cells(cli_grid *grid, const json_t *task, const json_t *result);
+
+/* A summary's rows on a guard and a learner. */
+void cli_learning_rows(cli_grid *grid, const json_t *model);
+
+/* What `eval` prints. */
+void cli_print_figures(const json_t *scores);
+
+#endif

@@ -1,0 +1,21 @@
+/* Noticing rows that are unlike those a model was trained on. */
+#ifndef SLIMELM_GUARD_H
+#define SLIMELM_GUARD_H
+
+#include <slimelm/model.h>
+
+SLIMELM_BEGIN
+
+/* For a model trained with "guard", or with "task" anomaly, whose slimelm_predict gives the same
+ * scores; otherwise SLIMELM_EMODEL. Fills `scores`, one for each row: above 1, the row is
+ * unfamiliar. `shares` (rows x inputs, row by row) may be NULL. It gets each input's share of the
+ * row's strangeness, in the order of the description's "inputs". */
+SLIMELM_API slimelm_status slimelm_predict_strangeness(const slimelm_model *model,
+                                                       const slimelm_table *table,
+                                                       const slimelm_options *options,
+                                                       double *scores, double *shares,
+                                                       slimelm_error *err);
+
+SLIMELM_END
+
+#endif
