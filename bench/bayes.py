@@ -25,7 +25,7 @@ from scipy.special import expit
 from sklearn.svm import SVC, SVR
 from threadpoolctl import threadpool_limits
 
-from bench import protocol
+from bench import data, protocol
 from bench.protocol import Array, Fold, geometric_mean, markdown, verdict
 
 SMALL = (  # 500 to 3,000 rows
@@ -94,10 +94,12 @@ def ours(
 
 
 class Baseline:
-    """The NumPy statement of SBELM in ../shared, with the paper's nodes."""
+    """A direct NumPy statement of SBELM, with the paper's nodes. It lies beside our data folder."""
+
+    FILE = data.FOLDER.parent / "sbelm_baseline.py"
 
     def __init__(self, x_test: Array) -> None:
-        self.code = runpy.run_path(str(protocol.SHARED / "sbelm_baseline.py"))
+        self.code = runpy.run_path(str(self.FILE))
         self.x_test = x_test
 
     def fit(self, x: Array, y: Array) -> None:
@@ -152,7 +154,7 @@ class Bench:
         self, peer: str, make: Callable[[Split], Any], names: tuple[str, ...], **settings: object
     ) -> dict[str, tuple[dict[str, float], dict[str, float]]]:
         results, rows = {}, []
-        for name in names:
+        for name in data.present(names):
             split = Split(name)
             width = {"gamma": 1 / split.x.shape[1]} if settings["method"] == "rvm" else {}
             a = ours(split, time.process_time, **settings, **width)
@@ -172,21 +174,28 @@ class Bench:
 
     def accuracy(self) -> list[bool]:
         options = ("--method", "sbelm", "--nodes", 210)
-        all_ = {n: protocol.measure(n, *options) for n in (*protocol.CLASSIFICATION, "colon")}
-        all_["colon, --weight-scale 1"] = protocol.measure("colon", *options, "--weight-scale", 1)
+        names = data.present((*protocol.CLASSIFICATION, "colon"))
+        all_ = {n: protocol.measure(n, *options) for n in names}
+        if "colon" in names:
+            all_["colon, scale 1"] = protocol.measure("colon", *options, "--weight-scale", 1)
         keys = ("score", "log_loss", "numbers")
         rows = [(n, *(f"{r[k]:.4g}" for k in keys)) for n, r in all_.items()]
         print(markdown(("set", "accuracy", "log loss", "numbers"), rows))
-        score, loss, size = ([all_[n][k] for n in protocol.CLASSIFICATION] for k in keys)
-        gain = all_["colon"]["score"] - all_["colon, --weight-scale 1"]["score"]
-        return [
+        score, loss, size = ([all_[n][k] for n in names if n != "colon"] for k in keys)
+        met = [
             verdict("mean accuracy", float(np.mean(score)), least=86),
             verdict("mean log loss", float(np.mean(loss)), most=0.38),
             verdict("numbers, geometric mean", geometric_mean(size), most=450),
-            verdict("points gained on colon by the default weight scale", gain, least=0),
         ]
+        if "colon" in names:
+            gain = all_["colon"]["score"] - all_["colon, scale 1"]["score"]
+            met.append(verdict("points gained on colon by the default weight scale", gain, least=0))
+        return met
 
     def baseline(self) -> list[bool]:
+        if not Baseline.FILE.exists():
+            print(f"Skipped: there is no {Baseline.FILE}")
+            return []
         names = ("vehicle", "vowel", "segment", "satimage")
         paper = {"method": "sbelm", "nodes": 210, "weight_scale": 1}
         results = self.race("NumPy", lambda split: Baseline(split.x_test), names, **paper)
@@ -200,10 +209,10 @@ class Bench:
 
         results = self.race("LIBSVM", make, BIG, method="sbelm")
         ratios = {name: b["seconds"] / a["seconds"] for name, (a, b) in results.items()}
-        return [
-            verdict("times as fast as LIBSVM, on the worst set", min(ratios.values()), least=1),
-            verdict("times as fast as LIBSVM on adult", ratios["adult"], least=10),
-        ]
+        met = [verdict("times as fast as LIBSVM, on the worst set", min(ratios.values()), least=1)]
+        if "adult" in ratios:
+            met.append(verdict("times as fast as LIBSVM on adult", ratios["adult"], least=10))
+        return met
 
     def fastrvm(self) -> list[bool]:
         results = self.race("fastrvm", make_fastrvm, SMALL, method="sbelm")
@@ -222,8 +231,9 @@ class Bench:
 
     def threads(self) -> list[bool]:
         met = []
-        for name, least in (("satimage", 1.6), ("letter", 1.8), ("adult", 1)):
-            split, files = Split(name), []
+        targets = {"satimage": 1.6, "letter": 1.8, "adult": 1}
+        for name in data.present(targets):
+            split, files, least = Split(name), [], targets[name]
             one, two = (
                 ours(split, time.perf_counter, method="sbelm", nodes=210, threads=n)["seconds"]
                 for n in (1, 2)

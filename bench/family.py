@@ -17,7 +17,7 @@ import warnings
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bench import protocol
+from bench import data, protocol
 from bench.protocol import Array
 from bench.reproduce import library
 
@@ -69,15 +69,14 @@ def both(fold: protocol.Fold) -> list[float]:
 
 
 def against_hpelm() -> list[bool]:
-    names = (*protocol.CLASSIFICATION, *protocol.REGRESSION)
+    with_classes = data.present(protocol.CLASSIFICATION)
+    names = (*with_classes, *data.present(protocol.REGRESSION))
     with threadpool_limits(1):
         table = np.array([np.mean([both(f) for f in protocol.folds(n)], axis=0) for n in names])
     header = ("Set", "Score", "Nodes", "Seconds", "hpelm's score", "Nodes", "Seconds")
     rows = ([name, *(f"{v:.3g}" for v in row)] for name, row in zip(names, table, strict=True))
     print(protocol.markdown(header, rows))
-    classes, values = (
-        part.mean(0).tolist() for part in np.split(table, [len(protocol.CLASSIFICATION)])
-    )
+    classes, values = (part.mean(0).tolist() for part in np.split(table, [len(with_classes)]))
     speed = protocol.geometric_mean(table[:, 5] / table[:, 2])
     return [
         protocol.verdict("op-elm, mean accuracy", classes[0], least=classes[3]),
@@ -92,7 +91,7 @@ def compare_everything() -> list[bool]:
         return usage.ru_utime + usage.ru_stime
 
     start = cpu()
-    print(protocol.slimelm("compare", protocol.source("vehicle"), "--threads", 1))
+    print(protocol.slimelm("compare", data.path("vehicle"), "--threads", 1))
     count = len(json.loads(protocol.slimelm("methods", "--json")))
     return [
         protocol.verdict(f"compare, {count} methods on vehicle, seconds", cpu() - start, most=60)

@@ -4,15 +4,16 @@ import argparse
 
 import numpy as np
 
-from bench import protocol
+from bench import data, protocol
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("methods", nargs="*", default=["relm", "cp-relm-2", "dp-relm-2"])
+    names = data.present(protocol.REGRESSION)
     rows, errors = [], {}
     for method in parser.parse_args().methods:
-        results = [protocol.measure(name, "--method", method) for name in protocol.REGRESSION]
+        results = [protocol.measure(name, "--method", method) for name in names]
         errors[method] = float(np.mean([result["score"] for result in results]))
         nodes, numbers, seconds = (
             protocol.geometric_mean(result[key] for result in results)

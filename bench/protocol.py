@@ -8,7 +8,6 @@ times the geometric mean.
 from __future__ import annotations
 
 import csv
-import gzip
 import io
 import json
 import os
@@ -22,9 +21,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-ROOT = Path(__file__).resolve().parent.parent
+from bench import data
+
+ROOT = data.ROOT
 SHARED = ROOT.parent / "shared"
-BUILD = Path(os.environ.get("SLIMELM_BUILD", ROOT / "build"))
+BUILD = data.BUILD
 COMMAND = BUILD / "cli" / "slimelm"
 RESULTS = BUILD / "bench"
 
@@ -70,17 +71,12 @@ class Fold:
         return a, train["target"].to_numpy(), b, test["target"].to_numpy()
 
 
-def source(name: str) -> Path:
-    for path in (SHARED / "data").glob(f"*/{name}.csv*"):
-        return path
-    raise SystemExit(f"no data set '{name}' under ../shared/data, which the benchmarks need")
+source = data.path
 
 
 def folds(name: str) -> list[Fold]:
     """Writes a set's folds under the build folder. `energy` keeps its first target only."""
-    path = source(name)
-    data = path.read_bytes()
-    header, *rows = (gzip.decompress(data) if path.suffix == ".gz" else data).decode().splitlines()
+    header, *rows = data.content(data.path(name)).decode().splitlines()
     if header.endswith(",target1,target2"):
         header = header.removesuffix("1,target2")
         rows = [row.rpartition(",")[0] for row in rows]
@@ -152,7 +148,7 @@ def measure(name: str, *options: object) -> dict[str, float]:
 
 def recorded_peers() -> pd.DataFrame:
     """The peers' recorded figures, indexed by peer and set."""
-    return pd.read_csv(SHARED / "peers.csv").set_index(["peer", "set"])
+    return data.recorded("tables").set_index(["peer", "set"])
 
 
 def geometric_mean(values: Iterable[float]) -> float:

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from threadpoolctl import threadpool_limits
 
 from bench import protocol
+from bench.data import present
 from bench.reproduce import claims, data, parsimonious, report, sbelm
 from bench.reproduce.cache import Cache
 
@@ -72,7 +73,7 @@ def main() -> int:
         grids = sbelm.Grids(nodes=range(10, 91, 40), seeds=2, powers=range(-1, 9, 3))
         plan = parsimonious.Plan(40, 400, (2, 4, 6, 8, 12, 20, 40), range(-12, 3, 3))
     else:
-        sets = sorted(map(data.load, SETS), key=lambda d: len(d.y))
+        sets = sorted(map(data.load, present(SETS)), key=lambda d: len(d.y))
         grids, plan = sbelm.Grids(seeds=args.seeds), parsimonious.Plan()
 
     chosen = [d for d in sets if not args.sets or d.name in args.sets]

@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn import datasets
 
 from bench import protocol
+from bench.data import path
 from bench.protocol import Array
 
 FOLDS = 5
@@ -69,7 +70,7 @@ class Data:
 
 def load(name: str) -> Data:
     """Text columns are one-hot coded, and classes are numbered from 0."""
-    frame = pd.read_csv(protocol.source(name)).drop(columns="target2", errors="ignore")
+    frame = pd.read_csv(path(name)).drop(columns="target2", errors="ignore")
     x = pd.get_dummies(frame.iloc[:, :-1], dtype=float).to_numpy(float)
     y = frame.iloc[:, -1].to_numpy()
     if name not in protocol.REGRESSION:

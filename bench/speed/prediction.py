@@ -10,7 +10,7 @@ from sklearn.datasets import dump_svmlight_file
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC, SVR
 
-from bench import protocol
+from bench import data, protocol
 from bench.protocol import Array
 from bench.reproduce.library import matrix
 
@@ -86,7 +86,9 @@ def time_set(timer: ctypes.CDLL, name: str) -> Array:
 def prediction() -> None:
     """auto's model against LIBSVM's and LightGBM's, on the first fold of the 26 sets."""
     timer = harness()
-    seconds = np.exp(np.mean([np.log(time_set(timer, name)) for name in SETS], axis=0))
+    seconds = np.exp(
+        np.mean([np.log(time_set(timer, name)) for name in data.present(SETS)], axis=0)
+    )
     names = ("slimelm", "LIBSVM", "LightGBM")
     rows = [
         [name, *(f"{1e9 * s:,.0f}" for s in row)] for name, row in zip(names, seconds, strict=True)
