@@ -72,7 +72,8 @@ const cli_command cli_compare = {
     .summary = "Cross-validate several methods side by side",
     .description = "Scores methods on the same folds, and marks the best trade-offs of score "
                    "against size. A method that fails, or cannot use an option, says why.",
-    .options = "@columns @training -method -updatable @reading @validation @running",
+    .options =
+        "@columns @training -method -updatable @validation -validate @decision @reading @running",
     .flags = {{"methods", "A,B,...", "The methods to compare (default: all)"}},
     .examples = {"compare data.csv", "compare data.csv --methods elm,sbelm,op-elm --nodes 100"},
     .run = run,

@@ -100,7 +100,7 @@ const cli_command cli_cv = {
     .description = "Splits DATA into folds, and scores each with a model trained on the others. "
                    "A training option may be a list, and every combination is tried. For sensor "
                    "logs, where neighbouring rows are alike, use --group or --time-order.",
-    .options = "@columns @training @reading @validation @running",
+    .options = "@columns @training @validation -validate @decision @reading @running",
     .flags = {{"output", "MODEL", "Train the best setting on all the rows, and save it here"}},
     .examples = {"cv data.csv", "cv data.csv --group machine --folds 10",
                  "cv data.csv --method relm --nodes 10,30,50 --lambda 0.01,1 -o best.json"},

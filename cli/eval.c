@@ -1,4 +1,5 @@
 #include "tasks.h"
+#include "scores.h"
 
 #include <math.h>
 
@@ -48,27 +49,14 @@ static void print_classification(const json_t *scores)
                                            {"Calibration error", "calibration_error"}};
     cli_grid grid = {.align = "l"};
     cli_row(&grid, "Rows\t%.0f", cli_number(scores, "rows"));
-    cli_row(&grid, "Accuracy\t%.2f%%", 100 * cli_number(scores, "accuracy"));
+    cli_row(&grid, "Accuracy\t%.2f%% (always guessing the commonest class gives %.2f%%)",
+            100 * cli_number(scores, "accuracy"), 100 * cli_number(scores, "baseline_accuracy"));
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         cli_row(&grid, "%s", names[i][0]);
         cli_number_cell(&grid, "%.4f", cli_number(scores, names[i][1]));
     }
     cli_print_grid(&grid);
-
-    grid.align = "lr";
-    cli_row(&grid, "Class\tRows\tPrecision\tRecall\tAUC");
-    const char *label;
-    json_t *one;
-    json_object_foreach (json_object_get(scores, "by_class"), label, one) {
-        cli_row(&grid, NULL);
-        cli_text_cell(&grid, label);
-        cli_number_cell(&grid, "%.9g", cli_number(one, "rows"));
-        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "precision"));
-        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "recall"));
-        cli_number_cell(&grid, "%.4f", cli_number(one, "auc"));
-    }
-    putchar('\n');
-    cli_print_grid(&grid);
+    cli_print_by_class(scores);
     print_confusion(scores);
 }
 

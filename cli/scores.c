@@ -32,3 +32,27 @@ void cli_score_cells(cli_grid *grid, const json_t *result, const json_t *setting
                   cli_number(setting, "spread"), cli_number(setting, "rmse"));
     cli_cells(grid, "%.1f\t%.0f", cli_number(setting, "nodes"), cli_number(setting, "numbers"));
 }
+
+void cli_print_by_class(const json_t *scores)
+{
+    bool ranked = json_object_get(scores, "auc");
+    cli_grid grid = {.align = "lr"};
+    cli_row(&grid, "Class\tRows\tRecall\tPrecision\tConfidence%s",
+            ranked ? "\tAUC\tAverage precision" : "");
+    const char *label;
+    json_t *one;
+    json_object_foreach (json_object_get(scores, "by_class"), label, one) {
+        cli_row(&grid, NULL);
+        cli_text_cell(&grid, label);
+        cli_number_cell(&grid, "%.9g", cli_number(one, "rows"));
+        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "recall"));
+        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "precision"));
+        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "confidence"));
+        if (ranked) {
+            cli_number_cell(&grid, "%.4f", cli_number(one, "auc"));
+            cli_number_cell(&grid, "%.4f", cli_number(one, "average_precision"));
+        }
+    }
+    putchar('\n');
+    cli_print_grid(&grid);
+}

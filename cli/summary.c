@@ -3,6 +3,7 @@
 #include "console.h"
 #include "output.h"
 #include "tasks.h"
+#include "scores.h"
 
 #include <math.h>
 #include <string.h>
@@ -48,6 +49,68 @@ static const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
+static void add_split(cli_grid *grid, const json_t *validation)
+{
+    static const char *const phrases[][2] = {{"rows", "rows held out at random"},
+                                             {"groups", "held-out groups"},
+                                             {"recordings", "held-out recordings"},
+                                             {"blocks", "held-out blocks of neighbouring rows"},
+                                             {"time", "rows later than those trained on"},
+                                             {"table", "separate rows"}};
+    for (size_t i = 0; i < sizeof phrases / sizeof *phrases; i++) {
+        if (strcmp(cli_text(validation, "split"), phrases[i][0]) != 0)
+            continue;
+        char text[256];
+        const char *source = cli_text(validation, "source");
+        bool fits = *source && strlen(source) < 200;
+        snprintf(text, sizeof text, fits ? "%s of '%s'" : "%s%.0s", phrases[i][1], source);
+        cli_row(grid, "Scored on");
+        cli_text_cell(grid, text);
+    }
+}
+
+static void add_decision(cli_grid *grid, json_t *factors)
+{
+    const char *label, *heading = "Decision";
+    json_t *factor;
+    json_object_foreach (factors, label, factor) {
+        if (json_number_value(factor) == 1)
+            continue;
+        char text[256];
+        snprintf(text, sizeof text, "the probability of '%s' counts %.3g times",
+                 strlen(label) < 200 ? label : "...", json_number_value(factor));
+        cli_row(grid, "%s", heading);
+        cli_text_cell(grid, text);
+        heading = "";
+    }
+}
+
+/* Accuracy says little once one class has twice the rows of another. */
+static void print_uneven_classes(const json_t *model)
+{
+    enum { MOST_SHOWN = 30 };
+    const json_t *validation = json_object_get(model, "validation");
+    json_t *classes = json_object_get(validation, "by_class"), *one;
+    const char *label;
+    double least = INFINITY, most = 0;
+    json_object_foreach (classes, label, one) {
+        least = fmin(least, cli_number(one, "rows"));
+        most = fmax(most, cli_number(one, "rows"));
+    }
+    if (!classes || (most < 2 * least && !json_object_get(model, "decision")))
+        return;
+    printf("\nAlways guessing the commonest class gives %.1f%%.",
+           100 * cli_number(validation, "baseline_accuracy"));
+    if (json_object_size(classes) > MOST_SHOWN) {
+        puts(" --json gives each class's scores.");
+        return;
+    }
+    fputs(" Held-out rows, by class:", stdout);
+    cli_print_by_class(validation);
+    if (!json_object_get(model, "decision"))
+        puts("To catch more of a class, train with --recall or --cost.");
+}
+
 void cli_print_summary(const json_t *model)
 {
     const json_t *classes = json_object_get(model, "classes");
@@ -83,7 +146,10 @@ void cli_print_summary(const json_t *model)
     if (!isnan(cli_number(validation, "relative_rmse")))
         cli_row(&grid, "Validation\trelative RMSE %.4f (guessing the mean gives 1)",
                 cli_number(validation, "relative_rmse"));
+    add_split(&grid, validation);
+    add_decision(&grid, json_object_get(model, "decision"));
     cli_print_grid(&grid);
+    print_uneven_classes(model);
     print_sizes(model, classifies);
 }
 

@@ -13,6 +13,13 @@ SLIMELM_API slimelm_status slimelm_evaluate(const slimelm_model *model, const sl
                                             double level, const slimelm_options *options,
                                             char **json, slimelm_error *err);
 
+/* A copy of `model` whose stated score comes from `table`, as the "validate" option's comes from a
+ * file. Its predictions are the same. Uses the "weights" option. */
+SLIMELM_API slimelm_status slimelm_model_validate(const slimelm_model *model,
+                                                  const slimelm_table *table,
+                                                  const slimelm_options *options,
+                                                  slimelm_model **out, slimelm_error *err);
+
 /* Cross-validates training with `options`, on the folds that the "validation" options describe.
  *
  * `lists` may be NULL, or give values to try in every combination, as in "nodes=10,30 lambda=1,2".

@@ -7,20 +7,6 @@
 static const char *const words[SLM_SCORED_KINDS] = {"unknown", "rows", "groups", "recordings",
                                                     "blocks",  "time", "table"};
 
-const char *slm_scoring_phrase(const slm_scoring *scoring)
-{
-    static const char *const phrases[SLM_SCORED_KINDS] = {
-        [SLM_SCORED_ON_ROWS] = "rows held out at random",
-        [SLM_SCORED_ON_GROUPS] = "held-out groups of",
-        [SLM_SCORED_ON_RECORDINGS] = "held-out recordings",
-        [SLM_SCORED_ON_BLOCKS] = "held-out blocks of neighbouring rows",
-        [SLM_SCORED_ON_LATER_ROWS] = "rows later than those trained on",
-        [SLM_SCORED_ON_TABLE] = "a separate table"};
-    if (scoring->on == SLM_SCORED_ON_TABLE && scoring->name)
-        return "the separate file";
-    return phrases[scoring->on];
-}
-
 slimelm_status slm_scoring_own(slm_scoring *scoring, size_t classes, slm_arena *arena, slm_ctx *ctx)
 {
     if (scoring->name)

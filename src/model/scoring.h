@@ -30,9 +30,6 @@ typedef struct {
     slm_class_score *by_class; /* for each class */
 } slm_scoring;
 
-/* Such as "held-out groups of", which the name, if there is one, follows. NULL if unknown. */
-const char *slm_scoring_phrase(const slm_scoring *scoring);
-
 /* Replaces each array by a copy in `arena`. */
 slimelm_status slm_scoring_own(slm_scoring *scoring, size_t classes, slm_arena *arena,
                                slm_ctx *ctx);

@@ -81,6 +81,24 @@ static void add_heading(slm_report *r)
     slm_html_text(&r->html, "<b>", slash ? slash + 1 : name, "</b>.</p>\n");
 }
 
+static void add_split(slm_report *r)
+{
+    static const char *const phrases[SLM_SCORED_KINDS] = {
+        [SLM_SCORED_ON_ROWS] = "rows held out at random",
+        [SLM_SCORED_ON_GROUPS] = "held-out groups",
+        [SLM_SCORED_ON_RECORDINGS] = "held-out recordings",
+        [SLM_SCORED_ON_BLOCKS] = "held-out blocks of neighbouring rows",
+        [SLM_SCORED_ON_LATER_ROWS] = "rows later than those trained on",
+        [SLM_SCORED_ON_TABLE] = "separate rows"};
+    const slm_scoring *scoring = &r->model->scoring;
+    if (!r->model->validated || scoring->on == SLM_SCORED_UNKNOWN)
+        return;
+    slm_text_printf(&r->html, " That was measured on %s", phrases[scoring->on]);
+    if (scoring->name)
+        slm_html_text(&r->html, " of <b>", scoring->name, "</b>");
+    slm_text_printf(&r->html, ".");
+}
+
 static void add_notice(slm_report *r, bool same)
 {
     slm_text_printf(&r->html, "<p class=notice>%s",
@@ -95,6 +113,7 @@ static void add_notice(slm_report *r, bool same)
     else if (r->model->validated && r->model->encoder.task == SLM_TASK_REGRESSION)
         slm_html_number(&r->html, " On new rows, training expected an RMSE of ", "%.3g", held->loss,
                         " times the target's standard deviation.");
+    add_split(r);
     slm_text_printf(&r->html, "</p>\n");
 }
 
@@ -108,7 +127,7 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
     slm_task task = r->model->encoder.task;
     (task == SLM_TASK_MULTILABEL ? slm_report_labels : slm_report_scores)(r);
     if (task == SLM_TASK_CLASSIFICATION)
-        slm_report_classes(r);
+        SLM_TRY(slm_report_classes(r, ctx));
     else if (task == SLM_TASK_REGRESSION)
         SLM_TRY(slm_report_residuals(r, ctx));
     SLM_TRY(slm_report_sizes(r, ctx));

@@ -32,7 +32,7 @@ slimelm_status slm_report_rank_inputs(slm_report *report, slm_ctx *ctx);
 
 /* Each adds to report->html. */
 void slm_report_scores(slm_report *report);
-void slm_report_classes(slm_report *report);
+slimelm_status slm_report_classes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_worst_rows(slm_report *report, slm_ctx *ctx);

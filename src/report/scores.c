@@ -1,24 +1,17 @@
-/* The report's scores, and where the errors lie. */
+/* The report's scores, and where a regression's errors lie. */
 #include "report/report.h"
 
 #include "model/intervals_predict.h"
 
 #include <stdio.h>
 
-enum { MOST_CLASSES_IN_MATRIX = 40, MOST_TARGETS_PLOTTED = 6, MOST_DOTS = 1500 };
+enum { MOST_TARGETS_PLOTTED = 6, MOST_DOTS = 1500 };
 
 static void add_class_scores(slm_report *r)
 {
-    double commonest = 0;
-    const char *label;
-    json_t *one;
-    json_object_foreach(json_object_get(r->metrics, "by_class"), label, one)
-    {
-        commonest = fmax(commonest, slm_member(one, "rows"));
-    }
     char hint[96];
     snprintf(hint, sizeof hint, "Always naming the commonest class gives %.1f%%",
-             100 * commonest / slm_outcomes_weight(&r->outcomes));
+             100 * slm_member(r->metrics, "baseline_accuracy"));
     slm_text *html = &r->html;
     slm_text_printf(html, "<div class=scores>");
     slm_html_score(html, "Accuracy", "%.1f%%", 100 * slm_member(r->metrics, "accuracy"), hint);
@@ -69,96 +62,6 @@ void slm_report_scores(slm_report *r)
         }
         slm_text_printf(html, "</div>\n");
     }
-}
-
-/* Shaded by the share of the row: blue where right, and orange where wrong. */
-static void add_confusion_row(slm_text *html, const char *label, const json_t *counts, size_t right)
-{
-    double total = 0;
-    for (size_t c = 0; c < json_array_size(counts); c++)
-        total += json_number_value(json_array_get(counts, c));
-    if (total == 0 && right == SIZE_MAX)
-        return;
-    slm_html_text(html, "\n<tr><th>", label, "");
-    for (size_t c = 0; c < json_array_size(counts); c++) {
-        double count = json_number_value(json_array_get(counts, c));
-        if (count == 0)
-            slm_text_printf(html, "<td>·");
-        else
-            slm_text_printf(html, "<td style='background:rgba(%s,%.2f)'>%.9g",
-                            c == right ? "40,130,220" : "230,110,20",
-                            0.08 + 0.42 * sqrt(count / total), count);
-    }
-}
-
-static void add_confusion(slm_report *r)
-{
-    slm_text *html = &r->html;
-    char *const *labels = r->model->encoder.classes;
-    slm_text_printf(html, "<figure%s><h3>Confusion matrix</h3>",
-                    r->outcomes.classes > 12 ? " class=dense" : "");
-    slm_html_table(html);
-    slm_text_printf(html, "<th>True ↓ predicted →");
-    for (size_t c = 0; c < r->outcomes.classes; c++)
-        slm_html_text(html, "<th>", labels[c], "");
-    for (size_t c = 0; c < r->outcomes.classes; c++)
-        add_confusion_row(html, labels[c],
-                          json_array_get(json_object_get(r->metrics, "confusion"), c), c);
-    add_confusion_row(html, "(never seen)", json_object_get(r->metrics, "unseen_labels"), SIZE_MAX);
-    slm_html_table_end(html);
-    slm_text_printf(html, "</figure>\n");
-}
-
-static void add_by_class(slm_report *r)
-{
-    slm_text *html = &r->html;
-    slm_text_printf(html, "<figure><h3>By class</h3>");
-    slm_html_table(html);
-    slm_text_printf(html, "<th>Class<th>Rows<th>Precision<th>Recall");
-    const char *label;
-    json_t *one;
-    json_object_foreach(json_object_get(r->metrics, "by_class"), label, one)
-    {
-        slm_html_text(html, "\n<tr><th>", label, "");
-        slm_html_number(html, "<td>", "%.9g", slm_member(one, "rows"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "precision"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "recall"), "");
-    }
-    slm_html_table_end(html);
-    slm_text_printf(html, "<figcaption>Precision: how often a prediction of the class is right. "
-                          "Recall: how much of the class is found.</figcaption></figure>\n");
-}
-
-static void add_calibration(slm_report *r)
-{
-    slm_text_printf(&r->html, "<figure><h3>Calibration</h3>");
-    slm_plot plot = slm_plot_begin(&r->html, (slm_axis){"Probability given", 0, 1, .percent = true},
-                                   (slm_axis){"How often right", 0, 1, .percent = true});
-    slm_plot_guide(&plot, 1);
-    const json_t *bins = json_object_get(r->metrics, "calibration");
-    double total = slm_outcomes_weight(&r->outcomes);
-    for (size_t b = 0; b < json_array_size(bins); b++) {
-        const json_t *bin = json_array_get(bins, b);
-        slm_plot_dot(&plot, 0, slm_member(bin, "probability"), slm_member(bin, "accuracy"),
-                     2 + 8 * sqrt(slm_member(bin, "rows") / total));
-    }
-    slm_plot_end(&plot);
-    slm_text_printf(&r->html, "<figcaption>Honest probabilities lie on the line. A small dot holds "
-                              "few rows, and may stray by chance.</figcaption></figure>\n");
-}
-
-void slm_report_classes(slm_report *r)
-{
-    slm_text_printf(&r->html, "<h2>Where it is right and wrong</h2>\n");
-    if (r->outcomes.classes <= MOST_CLASSES_IN_MATRIX)
-        add_confusion(r);
-    else
-        slm_text_printf(&r->html, "<p>The confusion matrix is too large to show; "
-                                  "<code>slimelm eval --json</code> gives it.</p>");
-    slm_text_printf(&r->html, "<div class='plots pair'>");
-    add_by_class(r);
-    add_calibration(r);
-    slm_text_printf(&r->html, "</div>\n");
 }
 
 /* Against the prediction: the true value (slope 1), or its excess over the prediction (slope 0). */

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-static int by_score(const void *a, const void *b)
+static int highest_first(const void *a, const void *b)
 {
     double x = ((const slm_ranked *)a)->score, y = ((const slm_ranked *)b)->score;
-    return (x > y) - (x < y);
+    return (x < y) - (x > y);
 }
 
-double slm_auc(const slm_outcomes *o, size_t output, size_t target, double positive,
+slm_curve slm_rank(const slm_outcomes *o, size_t output, size_t target, double positive,
                slm_ranked *rows)
 {
     for (size_t i = 0; i < o->rows; i++) {
@@ -16,17 +16,22 @@ double slm_auc(const slm_outcomes *o, size_t output, size_t target, double posit
         rows[i] =
             (slm_ranked){o->predicted[i * o->outputs + output], inside, o->weight[i] - inside};
     }
-    qsort(rows, o->rows, sizeof *rows, by_score);
-    double area = 0, inside = 0, outside = 0;
+    qsort(rows, o->rows, sizeof *rows, highest_first);
+    slm_curve curve = {0};
+    double inside = 0, outside = 0;
     for (size_t i = 0; i < o->rows;) {
         slm_ranked tie = rows[i++];
         for (; i < o->rows && rows[i].score == tie.score; i++) {
             tie.inside += rows[i].inside;
             tie.outside += rows[i].outside;
         }
-        area += tie.inside * (outside + tie.outside / 2);
+        curve.auc += tie.outside * (inside + tie.inside / 2);
         inside += tie.inside;
         outside += tie.outside;
+        curve.average_precision += tie.inside * inside / (inside + outside);
+        rows[curve.points++] = (slm_ranked){tie.score, inside, outside};
     }
-    return area / (inside * outside);
+    curve.auc /= inside * outside;
+    curve.average_precision /= inside;
+    return curve;
 }

@@ -3,8 +3,11 @@
  * Brier score: the sum over classes of (p - y)^2, halved for two classes, as is usual.
  * AUC: the chance that a row of a class outranks a row of another, ties counting half; the mean
  *   over the classes present, each against the rest.
+ * Average precision: the mean, over a class's rows, of the precision at the threshold that just
+ *   catches each.
  * Calibration error: rows fall in ten equal bins by the probability of their predicted class; the
- *   mean gap between a bin's mean probability and its accuracy. */
+ *   mean gap between a bin's mean probability and its accuracy. By class, they fall in bins by
+ *   that class's probability. */
 #include "validate/metrics.h"
 
 #include "linalg/blas.h"
@@ -12,6 +15,7 @@
 #include "validate/anomaly.h"
 #include "validate/auc.h"
 #include "validate/multilabel.h"
+#include "model/predict.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
@@ -47,11 +51,13 @@ static json_t *row_counts(const double *weights, size_t count)
     return array;
 }
 
-static void add_calibration(json_t **root, const slm_outcomes *o)
+/* Of one class, or of each row's most probable one if `only` is SIZE_MAX. */
+static void add_calibration(json_t **root, const slm_outcomes *o, size_t only)
 {
     double weight[BINS] = {0}, claimed[BINS] = {0}, right[BINS] = {0}, error = 0;
     for (size_t i = 0; i < o->rows; i++) {
-        size_t best = slm_predicted_class(o, i);
+        size_t best =
+            only == SIZE_MAX ? slm_best_class(o->predicted + i * o->classes, o->classes) : only;
         double p = o->predicted[i * o->classes + best];
         size_t bin = (size_t)fmin(p * BINS, BINS - 1);
         weight[bin] += o->weight[i];
@@ -66,7 +72,8 @@ static void add_calibration(json_t **root, const slm_outcomes *o)
         json_t *bin = json_object();
         slm_json_set(&bin, "rows", row_count(weight[b]));
         slm_json_set(&bin, "probability", slm_json_number(claimed[b] / weight[b]));
-        slm_json_set(&bin, "accuracy", slm_json_number(right[b] / weight[b]));
+        slm_json_set(&bin, only == SIZE_MAX ? "accuracy" : "frequency",
+                     slm_json_number(right[b] / weight[b]));
         slm_json_push(&bins, bin);
     }
     slm_json_set(root, "calibration_error", slm_json_number(error / slm_outcomes_weight(o)));
@@ -75,28 +82,28 @@ static void add_calibration(json_t **root, const slm_outcomes *o)
 
 /* `confusion` has a row for each true class, and a last one for labels that the model never saw. */
 static void add_classes(json_t **root, const slm_outcomes *o, const slm_encoder *encoder,
-                        const double *confusion, slm_ranked *scratch)
+const double *confusion, slm_ranked *scratch, const slm_class_score *scores)
 {
     size_t k = o->classes;
     json_t *by_class = json_object(), *matrix = json_array();
-    double auc_sum = 0, auc_count = 0;
+    double auc_sum = 0, auc_count = 0, commonest = 0;
     for (size_t c = 0; c < k; c++) {
-        double actual = 0, claimed = confusion[k * k + c],
-               auc = slm_auc(o, c, 0, (double)c, scratch);
-        for (size_t d = 0; d < k; d++) {
-            actual += confusion[c * k + d];
-            claimed += confusion[d * k + c];
-        }
-        auc_sum += isnan(auc) ? 0 : auc;
-        auc_count += !isnan(auc);
+        slm_curve curve = slm_rank(o, c, 0, (double)c, scratch);
         json_t *one = json_object();
-        slm_json_set(&one, "rows", row_count(actual));
-        slm_json_set(&one, "precision", slm_json_number(confusion[c * k + c] / claimed));
-        slm_json_set(&one, "recall", slm_json_number(confusion[c * k + c] / actual));
-        slm_json_set(&one, "auc", slm_json_number(auc));
+        auc_sum += isnan(curve.auc) ? 0 : curve.auc;
+        auc_count += !isnan(curve.auc);
+        commonest = fmax(commonest, scores[c].rows);
+        slm_json_set(&one, "rows", row_count(scores[c].rows));
+        slm_json_set(&one, "precision", slm_json_number(scores[c].precision));
+        slm_json_set(&one, "recall", slm_json_number(scores[c].recall));
+        slm_json_set(&one, "confidence", slm_json_number(scores[c].confidence));
+        slm_json_set(&one, "auc", slm_json_number(curve.auc));
+        slm_json_set(&one, "average_precision", slm_json_number(curve.average_precision));
+        add_calibration(&one, o, c);
         slm_json_set(&by_class, encoder->classes[c], one);
         slm_json_push(&matrix, row_counts(confusion + c * k, k));
     }
+    slm_json_set(root, "baseline_accuracy", slm_json_number(commonest / slm_outcomes_weight(o)));
     slm_json_set(root, "auc", slm_json_number(auc_sum / auc_count));
     slm_json_set(root, "classes", slm_json_strings(encoder->classes, k));
     slm_json_set(root, "by_class", by_class);
@@ -110,16 +117,18 @@ static bool add_classification(json_t **root, const slm_outcomes *o, const slm_e
     size_t k = o->classes;
     double *confusion = slm_alloc(&scratch, (k + 1) * k, sizeof *confusion);
     slm_ranked *rows = slm_alloc(&scratch, o->rows, sizeof *rows);
-    if (!confusion || !rows)
+    slm_class_score *scores = slm_alloc(&scratch, k, sizeof *scores);
+    if (!confusion || !rows || !scores)
         return false;
+    slm_class_scores(o, scores);
     for (size_t i = 0; i < o->rows; i++)
         confusion[(o->truth[i] < 0 ? k : (size_t)o->truth[i]) * k + slm_predicted_class(o, i)] +=
             o->weight[i];
     slm_json_set(root, "accuracy", slm_json_number(slm_accuracy(o)));
     slm_json_set(root, "log_loss", slm_json_number(slm_log_loss(o)));
     slm_json_set(root, "brier", slm_json_number(brier_score(o)));
-    add_classes(root, o, encoder, confusion, rows);
-    add_calibration(root, o);
+    add_classes(root, o, encoder, confusion, rows, scores);
+    add_calibration(root, o, SIZE_MAX);
     return true;
 }
 

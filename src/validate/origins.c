@@ -121,12 +121,15 @@ slimelm_status slm_mark_origins(const slimelm_table *table, const slm_roles *rol
                                 const slm_encoder *encoder, slm_data *data, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    bool grouped = roles->group != SLM_NO_COLUMN, copies;
+    bool grouped = roles->group != SLM_NO_COLUMN, copies = false;
     if (roles->layout.kind == SLM_SPLIT_TIME && grouped)
         return slm_fail(ctx, SLIMELM_EINVAL, "give either --group or --time-order, not both");
     size_t *copy;
     SLM_NEW(ctx, &scratch, copy, rows.count);
-    SLM_TRY(find_copies(data, encoder, copy, &copies, ctx));
+    for (size_t i = 0; i < rows.count; i++)
+        copy[i] = i;
+    if (encoder)
+        SLM_TRY(find_copies(data, encoder, copy, &copies, ctx));
     data->layout = roles->layout;
     slm_levels levels = {0};
     if (grouped) {

@@ -5,7 +5,7 @@
 #include "encode/data.h"
 
 /* Gives `data`, which `encoder` made from `rows`, its layout and origins: the groups or order that
- * the roles name, and the copies among the rows. */
+ * the roles name, and the copies among the rows. Without an encoder, it looks for no copies. */
 slimelm_status slm_mark_origins(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
                                 const slm_encoder *encoder, slm_data *data, slm_ctx *ctx);
 

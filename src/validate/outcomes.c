@@ -7,6 +7,8 @@
 #include "model/predict.h"
 #include "validate/anomaly_labels.h"
 
+#include <string.h>
+
 void slm_outcomes_free(slm_outcomes *outcomes)
 {
     slm_arena_free(&outcomes->memory);
@@ -50,6 +52,27 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
                         weights == SLM_NO_COLUMN ? "" : " and a weight above 0");
     SLM_NEW(ctx, &out->memory, out->predicted, slm_times(out->rows, out->outputs));
     return slm_predict_rows(model, table, rows, out->predicted, ctx);
+}
+
+slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_outcomes *out,
+                                 slm_ctx *ctx)
+{
+    size_t rows = 0, targets = parts->targets, outputs = parts->outputs;
+    *out = (slm_outcomes){.classes = parts->classes, .targets = targets, .outputs = outputs};
+    for (size_t p = 0; p < count; p++)
+        rows += parts[p].rows;
+    SLM_NEW(ctx, &out->memory, out->index, rows);
+    SLM_NEW(ctx, &out->memory, out->weight, rows);
+    SLM_NEW(ctx, &out->memory, out->truth, slm_times(rows, targets));
+    SLM_NEW(ctx, &out->memory, out->predicted, slm_times(rows, outputs));
+    for (const slm_outcomes *p = parts; p < parts + count; out->rows += p->rows, p++) {
+        memcpy(out->index + out->rows, p->index, p->rows * sizeof *p->index);
+        memcpy(out->weight + out->rows, p->weight, p->rows * sizeof *p->weight);
+        memcpy(out->truth + out->rows * targets, p->truth, p->rows * targets * sizeof *p->truth);
+        memcpy(out->predicted + out->rows * outputs, p->predicted,
+               p->rows * outputs * sizeof *p->predicted);
+    }
+    return SLIMELM_OK;
 }
 
 static void note_unscored(const slm_outcomes *o, const slimelm_table *table, slm_ctx *ctx)

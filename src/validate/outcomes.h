@@ -30,6 +30,10 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
 slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_table *table,
                                      double level, slm_outcomes *out, slm_ctx *ctx);
 
+/* The rows of one or more outcomes of one task, with neither intervals nor a rule. */
+slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_outcomes *out,
+                                 slm_ctx *ctx);
+
 void slm_outcomes_free(slm_outcomes *outcomes);
 
 /* The class predicted for a row, and the probability given to its true one. */

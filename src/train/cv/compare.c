@@ -1,8 +1,9 @@
 /* Methods side by side, on the same folds. */
 #include "core/text.h"
 #include "linalg/blas.h"
+#include "train/audit.h"
 #include "train/cv/cv.h"
-#include "train/train.h"
+#include "train/train_table.h"
 
 #include <slimelm/evaluate.h>
 #include <string.h>
@@ -91,5 +92,7 @@ slimelm_status slimelm_compare(const slimelm_table *table, const char *methods,
         (void)slm_cv_set_method(&cv.settings[s], names[s], &own);
     }
     SLM_TRY(slm_cv_run(&cv, ctx));
+    slm_training best = {table, &cv.roles, &cv.settings[slm_cv_best(&cv)].options, slm_train_rows};
+    SLM_TRY(slm_audit(&best, NULL, ctx));
     return slm_json_finish(describe(&cv), json, ctx);
 }

@@ -5,15 +5,11 @@
 #include "core/parallel.h"
 #include "encode/roles.h"
 #include "train/anomaly_rows.h"
-#include "train/cv/folds.h"
+#include "train/scores.h"
 #include "train/train_table.h"
 #include "validate/metrics.h"
 
 #include <time.h>
-
-/* Above this, folds take turns and the threads work inside each, so that the memory is one fit's.
- */
-enum { MOST_ROWS_SIDE_BY_SIDE = 10000 };
 
 slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t count, slm_ctx *ctx)
 {
@@ -81,8 +77,9 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     slm_rows train, test;
     SLM_TRY(slm_table_fold(&cv->folds, cv->roles.rows, fold, &scratch, &train, &test, ctx));
     size_t tested = test.count;
+    slm_training training = {cv->table, &cv->roles, options, slm_train_rows};
     double started = now();
-    SLM_TRY(slm_train_rows(cv->table, &cv->roles, train, options, &model, ctx));
+    SLM_TRY(slm_train_deciding(&training, train, &model, ctx));
     score->seconds = now() - started;
     score->nodes = (double)slimelm_model_nodes(model);
     score->numbers = (double)slm_model_numbers(model);
@@ -177,20 +174,12 @@ static slimelm_status make_scores(slm_cv *cv, slm_cv_setting *setting, slm_ctx *
     return SLIMELM_OK;
 }
 
-static slimelm_status run_tasks(job *j, size_t tasks, slm_ctx *ctx)
-{
-    if (j->cv->roles.rows.count <= MOST_ROWS_SIDE_BY_SIDE)
-        return slm_parallel(ctx, "cross-validating", tasks, run_task, j);
-    for (size_t task = 0; task < tasks; task++) {
-        SLM_TRY(slm_progress(ctx, "cross-validating", (double)task / (double)tasks));
-        SLM_TRY(run_task(j, task, 0, ctx));
-    }
-    return SLIMELM_OK;
-}
-
 slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
+    if (options->validate)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "--validate is for training, not for cross-validation");
     SLM_TRY(slm_assign_roles(cv->table, options, &cv->roles, ctx));
     SLM_TRY(slm_split_table(cv->table, &cv->roles, options, &cv->folds, ctx));
     size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
@@ -198,7 +187,7 @@ slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
     SLM_NEW(ctx, &cv->memory, j.errors, tasks);
     for (size_t s = 0; s < cv->count; s++)
         SLM_TRY(make_scores(cv, &cv->settings[s], ctx));
-    SLM_TRY(run_tasks(&j, tasks, ctx));
+    SLM_TRY(slm_run_folds(cv->roles.rows.count, tasks, run_task, &j, ctx));
     for (size_t s = 0; s < cv->count; s++) {
         slm_cv_setting *setting = &cv->settings[s];
         for (size_t f = 0; f < folds && setting->err.status == SLIMELM_OK; f++)

@@ -2,6 +2,10 @@
 
 #include "validate/origins.h"
 
+/* Above this, folds take turns and the threads work inside each, so that the memory is one fit's.
+ */
+enum { MOST_ROWS_SIDE_BY_SIDE = 10000 };
+
 static slimelm_status check_count(const slimelm_table *table, const slimelm_options *options,
                                   const slm_split *split, slm_ctx *ctx)
 {
@@ -22,19 +26,45 @@ static slimelm_status check_count(const slimelm_table *table, const slimelm_opti
     return SLIMELM_OK;
 }
 
+/* Rows whose origins are given, as those of windows are, need only their classes. */
+static slimelm_status describe_known(const slimelm_table *table, const slm_roles *roles,
+                                     slm_rows rows, slm_data *out, slm_ctx *ctx)
+{
+    *out = (slm_data){.rows = rows.count};
+    if (roles->task == SLM_TASK_CLASSIFICATION) {
+        slm_levels levels;
+        SLM_TRY(slm_column_levels(table, roles->targets[0], rows, &out->memory, &levels, ctx));
+        out->classes = levels.count;
+        out->label = levels.code;
+    }
+    return slm_mark_origins(table, roles, rows, NULL, out, ctx);
+}
+
+/* The encoding only serves to find classes and copies: each fold fits its own. */
+static slimelm_status describe_rows(const slimelm_table *table, const slm_roles *roles,
+                                    slm_rows rows, slm_data *out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_encoder, encoder, slm_encoder_free);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    SLM_TRY(slm_encoder_fit(table, roles, rows, SLM_SCALE_STANDARD, true, &encoder, &quiet));
+    SLM_TRY(slm_encode(&encoder, table, rows, SLM_NO_COLUMN, out, &quiet));
+    return slm_mark_origins(table, roles, rows, &encoder, out, ctx);
+}
+
+slimelm_status slm_split_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              slm_split_plan plan, slm_split *out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_data, data, slm_data_free);
+    SLM_TRY((roles->origin ? describe_known : describe_rows)(table, roles, rows, &data, ctx));
+    return slm_split_create(&data, plan, out, ctx);
+}
+
 slimelm_status slm_split_table(const slimelm_table *table, const slm_roles *roles,
                                const slimelm_options *options, slm_split *out, slm_ctx *ctx)
 {
-    /* The encoding only serves to find classes and copies: each fold fits its own. */
-    SLM_SCOPED(slm_encoder, encoder, slm_encoder_free);
-    SLM_SCOPED(slm_data, data, slm_data_free);
-    slm_ctx quiet = *ctx;
-    quiet.quiet = true;
-    SLM_TRY(slm_encoder_fit(table, roles, roles->rows, SLM_SCALE_STANDARD, true, &encoder, &quiet));
-    SLM_TRY(slm_encode(&encoder, table, roles->rows, SLM_NO_COLUMN, &data, &quiet));
-    SLM_TRY(slm_mark_origins(table, roles, roles->rows, &encoder, &data, ctx));
     slm_split_plan plan = {.parts = options->folds, .seed = options->seed, .exact = true};
-    SLM_TRY(slm_split_create(&data, plan, out, ctx));
+    SLM_TRY(slm_split_rows(table, roles, roles->rows, plan, out, ctx));
     return check_count(table, options, out, ctx);
 }
 
@@ -57,4 +87,55 @@ slimelm_status slm_table_fold(const slm_split *split, slm_rows rows, size_t fold
     SLM_TRY(slm_split_fold(split, fold, &scratch, &trained, &tested, ctx));
     SLM_TRY(to_table_rows(rows, trained, arena, train, ctx));
     return to_table_rows(rows, tested, arena, test, ctx);
+}
+
+slimelm_status slm_run_folds(size_t rows, size_t tasks, slm_task_fn *run, void *job, slm_ctx *ctx)
+{
+    if (rows <= MOST_ROWS_SIDE_BY_SIDE)
+        return slm_parallel(ctx, "cross-validating", tasks, run, job);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    for (size_t task = 0; task < tasks; task++) {
+        SLM_TRY(slm_progress(ctx, "cross-validating", (double)task / (double)tasks));
+        SLM_TRY(run(job, task, 0, &quiet));
+    }
+    return SLIMELM_OK;
+}
+
+typedef struct {
+    slm_arena memory;
+    const slm_training *training;
+    const slm_split *split;
+    slm_rows rows;
+    slm_outcomes *by_fold;
+} predicting;
+
+static void predicting_free(predicting *job)
+{
+    for (size_t f = 0; job->by_fold && f < job->split->count; f++)
+        slm_outcomes_free(&job->by_fold[f]);
+    slm_arena_free(&job->memory);
+}
+
+static slimelm_status predict_fold(void *argument, size_t fold, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const predicting *job = argument;
+    const slm_training *t = job->training;
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    slm_rows train, test;
+    SLM_TRY(slm_table_fold(job->split, job->rows, fold, &scratch, &train, &test, ctx));
+    SLM_TRY(t->train(t->table, t->roles, train, t->options, &model, ctx));
+    return slm_outcomes_gather(model, t->table, test, t->roles->weights, &job->by_fold[fold], ctx);
+}
+
+slimelm_status slm_predict_folds(const slm_training *training, const slm_split *split,
+                                 slm_rows rows, slm_outcomes *out, slm_ctx *ctx)
+{
+    SLM_SCOPED(predicting, job, predicting_free);
+    job = (predicting){.training = training, .split = split, .rows = rows};
+    SLM_NEW(ctx, &job.memory, job.by_fold, split->count);
+    SLM_TRY(slm_run_folds(rows.count, split->count, predict_fold, &job, ctx));
+    return slm_outcomes_join(job.by_fold, split->count, out, ctx);
 }

@@ -1,7 +1,9 @@
 /* Cross-validation of every combination of some lists of option values. */
 #include "core/text.h"
 #include "linalg/blas.h"
+#include "train/audit.h"
 #include "train/cv/cv.h"
+#include "train/scores.h"
 #include "train/train.h"
 #include "train/train_table.h"
 
@@ -128,9 +130,8 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
         SLM_TRY(apply(&g, s, &cv.settings[s], ctx));
     SLM_TRY(slm_cv_run(&cv, ctx));
     size_t winner = slm_cv_best(&cv);
-    if (best)
-        SLM_TRY(slm_train_rows(table, &cv.roles, cv.roles.rows, &cv.settings[winner].options,
-                               &model, ctx));
+    slm_training training = {table, &cv.roles, &cv.settings[winner].options, slm_train_rows};
+    SLM_TRY(best ? slm_train_and_score(&training, &model, ctx) : slm_audit(&training, NULL, ctx));
     SLM_TRY(slm_json_finish(describe(&cv, &g, winner), json, ctx));
     if (best) {
         *best = model;

@@ -1,0 +1,21 @@
+/* What surrounds any method's training: the decision rule, and the score that the model states. */
+#ifndef SLM_TRAIN_SCORES_H
+#define SLM_TRAIN_SCORES_H
+
+#include "train/cv/folds.h"
+
+/* Whether the options ask for something that needs the whole table in memory. */
+bool slm_scoring_needs_table(const slimelm_options *options);
+
+/* Trains on `rows`, and adds the rule that --recall and --cost ask for. */
+slimelm_status slm_train_deciding(const slm_training *training, slm_rows rows, slimelm_model **out,
+                                  slm_ctx *ctx);
+
+/* The same on all the roles' rows, for a model that the user will keep. It also records how the
+ * score was obtained, takes it from --validate if that is given, and notes reasons to doubt it. */
+slimelm_status slm_train_and_score(const slm_training *training, slimelm_model **out, slm_ctx *ctx);
+
+/* Takes the stated score from the call's --validate, if there is one. A failure frees the model. */
+slimelm_status slm_score_validation_file(slimelm_model **model, slm_ctx *ctx);
+
+#endif
