@@ -48,9 +48,13 @@ char *cli_usage(const cli_command *command)
 
 const char *cli_group_title(const char *group)
 {
-    static const char *const titles[][2] = {{"", "Options"},          {"columns", "Columns"},
-                                            {"training", "Training"}, {"reading", "Reading DATA"},
-                                            {"validation", "Folds"},  {"export", "Export"},
+    static const char *const titles[][2] = {{"", "Options"},
+                                            {"columns", "Columns"},
+                                            {"training", "Training"},
+                                            {"reading", "Reading DATA"},
+                                            {"validation", "Holding out rows"},
+                                            {"decision", "Decisions"},
+                                            {"export", "Export"},
                                             {"running", "Resources"}};
     for (size_t i = 0; i < sizeof titles / sizeof *titles; i++)
         if (strcmp(titles[i][0], group) == 0)

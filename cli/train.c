@@ -15,7 +15,7 @@ const cli_command cli_train = {
     .description = "Trains a model that predicts the last column of DATA, or --target, from the "
                    "others. The defaults need no tuning. An option that the method cannot use is "
                    "refused.",
-    .options = "@columns @training @reading @running",
+    .options = "@columns @training @validation -folds @decision @reading @running",
     .flags = {{"output", "MODEL", "Where to save the model"}},
     .examples = {"train data.csv -o model.json",
                  "train data.csv --target fault --ignore serial --max-bytes 1K -o model.json",

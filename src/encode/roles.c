@@ -6,6 +6,7 @@
 #include "encode/roles_leaks.h"
 #include "encode/rows.h"
 #include "encode/spelling.h"
+#include "encode/wild.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,9 +55,10 @@ static slimelm_status mark(job *j, const char *option, const char *text, uint8_t
         rest = cut_first(j->table, name);
         size_t column;
         SLM_TRY(slm_column_lookup(j->table, option, name, &column, ctx));
-        unsigned clash = j->marks[column] & (role == SLM_ROLE_USE      ? 15
-                                             : role <= SLM_ROLE_IGNORE ? SLM_ROLE_TARGET
-                                                                       : 0);
+        unsigned clash = j->marks[column] &
+                         (role == SLM_ROLE_USE ? SLM_ROLE_WEIGHTS | SLM_ROLE_GROUP | SLM_ROLE_IGNORE
+                          : role <= SLM_ROLE_IGNORE ? SLM_ROLE_TARGET
+                                                    : 0);
         if (clash)
             return slm_fail(ctx, SLIMELM_EINVAL, "column '%s' is given to --%s and again to --%s",
                             slm_column_name(j->table, column), names[__builtin_ctz(clash)], option);
@@ -310,6 +312,9 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     bool keep_constants =
         j->first_batch || j->options->scale == SLM_SCALE_NONE || r->task == SLM_TASK_ANOMALY;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
+    /* Later batches cannot be screened alike, and unscaled inputs are the user's own matrix. */
+    bool may_drop = !j->first_batch && j->options->scale != SLM_SCALE_NONE;
+    SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, may_drop, r, ctx));
     return r->task == SLM_TASK_ANOMALY ? SLIMELM_OK : slm_warn_of_leaks(j->table, r, ctx);
 }
 

@@ -5,6 +5,7 @@
 #include "linalg/blas.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
+#include "train/scores.h"
 
 #include <slimelm/train.h>
 
@@ -117,13 +118,19 @@ slimelm_status slimelm_train_file(const char *path, const slimelm_options *optio
     const slm_method *method;
     SLM_SCOPED(job, j, job_free);
     SLM_TRY(slm_choose_method(options, &method, ctx));
+    if (slm_scoring_needs_table(options)) {
+        SLM_TRY(slm_table_read(path, &j.first, ctx));
+        return slimelm_train(j.first, options, out, err);
+    }
     SLM_TRY(slm_stream_open(path, &j.stream, ctx));
     size_t columns = slm_stream_columns(j.stream);
     size_t rows = slm_streams(method, options) ? slm_rows_in_batch(j.stream, 72e6, ctx)
                                                : rows_in_memory(columns, columns, options, ctx);
     SLM_TRY(slm_stream_next(j.stream, rows, &j.first, ctx));
-    if (!slm_stream_ended(j.stream))
-        return train_in_passes(&j, path, method, out, ctx);
+    if (!slm_stream_ended(j.stream)) {
+        SLM_TRY(train_in_passes(&j, path, method, out, ctx));
+        return slm_score_validation_file(out, ctx);
+    }
     slm_stream_close(j.stream);
     j.stream = NULL;
     return slimelm_train(j.first, options, out, err);

@@ -4,6 +4,7 @@
 #include "linalg/blas.h"
 #include "train/learning.h"
 #include "train/online/feed.h"
+#include "train/scores.h"
 #include "train/train_data.h"
 #include "validate/origins.h"
 
@@ -49,5 +50,6 @@ slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *
     SLM_TRY((slm_is_updatable(method, ctx->call->options)
                  ? slm_assign_first_roles
                  : slm_assign_roles)(table, ctx->call->options, &roles, ctx));
-    return slm_train_rows(table, &roles, roles.rows, ctx->call->options, out, ctx);
+    slm_training training = {table, &roles, ctx->call->options, slm_train_rows};
+    return slm_train_and_score(&training, out, ctx);
 }

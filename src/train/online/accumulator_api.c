@@ -28,6 +28,9 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
             ctx, SLIMELM_EINVAL,
             "%s%s needs all its rows together; the least-squares methods and sbelm do not",
             method->name, slm_needs_rows(options) ? " with these options" : "");
+    if (options->recall || options->cost || options->validate)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "accumulators keep no rows, so cannot use --recall, --cost or --validate");
     if (SLM_GIVEN(options, forget))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "accumulators cannot use --forget: their rows have no order");
