@@ -1,4 +1,4 @@
-"""Reruns the experiments of the SBELM and parsimonious RELM papers (see docs/papers.md).
+"""Reruns the experiments of the SBELM and parsimonious RELM papers.
 
 Every fit is cached, so the command may be interrupted and run again. The report covers whatever is
 finished. Cheap work comes first: each seed runs on all sets before the next seed starts.
@@ -22,7 +22,7 @@ from bench.reproduce.cache import Cache
 
 SETS = (*protocol.CLASSIFICATION, *protocol.APART, *protocol.REGRESSION)
 PARTS = ("parsimonious", *sbelm.METHODS, "classic")
-PAGE = protocol.ROOT / "docs" / "papers.md"
+PAGE = protocol.ROOT / "docs" / "benchmarks" / "papers.md"
 MARK = "<!-- The rest of this page is written by ./dev reproduce --publish. -->\n"
 
 Job = tuple[str, str, Callable[[], object]]  # the part, a label, and the work
@@ -55,7 +55,7 @@ def parse() -> argparse.Namespace:
     add("--only", nargs="*", choices=PARTS, default=PARTS, help="fit only these parts, or none")
     add("--seeds", type=int, choices=range(1, 11), default=10, metavar="N", help="the paper has 10")
     add("--fresh", action="store_true", help="empty the cache, as after changing a method")
-    add("--publish", action="store_true", help="write the results into docs/papers.md")
+    add("--publish", action="store_true", help=f"write the results into {PAGE.name}")
     args = parser.parse_args()
     if args.quick and (args.publish or args.sets):
         parser.error("--quick cannot go with --publish or --sets")
@@ -97,7 +97,7 @@ def main() -> int:
     path.write_text(start_of_page + "\n" + report.render(summaries, cases, path.parent))
     print(report.claim_table([*claims.sbelm_claims(summaries), *claims.parsimonious_claims(cases)]))
     if args.quick:
-        print("\nThese small sets and grids only check the machinery: see docs/papers.md.")
+        print(f"\nThese small sets and grids only check the machinery: see {PAGE}.")
     print(f"\nTables and plots: {path}")
     return 0
 

@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FIGURES = sorted((ROOT / "docs/benchmarks").glob("*.md"))
+PAGES = MANUAL + FIGURES
 
 
 def blocks(page, language):
@@ -95,7 +97,9 @@ def test_links(page):
 
 
 def test_the_readme_lists_every_page():
-    assert all(f"docs/{page.name}" in PAGES[0].read_text() for page in PAGES[1:])
+    assert all(f"docs/{page.name}" in MANUAL[0].read_text() for page in MANUAL[1:])
+    index = ROOT / "docs/benchmarks/README.md"
+    assert all(f"({page.name})" in index.read_text() for page in FIGURES if page != index)
 
 
 def test_the_example_table_is_its_generators():
