@@ -5,25 +5,19 @@
 #include <slimelm/guard.h>
 
 slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
-                                  slm_rows rows, slm_arena *arena, double **x, bool **complete,
+                                  slm_rows rows, slm_arena *arena, double **x, double **raw,
                                   slm_ctx *ctx)
 {
     const slm_encoder *encoder = &model->encoder;
     SLM_ARENA(scratch);
-    double *raw;
-    SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
+    double *values;
+    SLM_TRY(slm_model_inputs(model, table, rows, raw ? arena : &scratch, &values, ctx));
     SLM_NEW(ctx, arena, *x, slm_times(rows.count, encoder->features));
-    if (complete)
-        SLM_NEW(ctx, arena, *complete, rows.count);
-    for (size_t i = 0; i < rows.count; i++) {
-        bool whole = true;
-        for (size_t k = 0; k < encoder->input_count; k++, raw++) {
-            slm_encode_value(&encoder->inputs[k], *raw, *x + i * encoder->features, 1);
-            whole &= !isnan(*raw);
-        }
-        if (complete)
-            (*complete)[i] = whole;
-    }
+    if (raw)
+        *raw = values;
+    for (size_t i = 0; i < rows.count; i++)
+        for (size_t k = 0; k < encoder->input_count; k++)
+            slm_encode_value(&encoder->inputs[k], *values++, *x + i * encoder->features, 1);
     return SLIMELM_OK;
 }
 

@@ -9,10 +9,10 @@
 slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
                               double *scores, double *shares, slm_ctx *ctx);
 
-/* The features (rows x features) that the model's nodes read, in `arena`. `complete` may be NULL;
- * it gets for each row whether no input was missing. */
+/* The features (rows x features) that the model's nodes read, in `arena`. `raw` may be NULL;
+ * it gets the inputs that they were made from. */
 slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
-                                  slm_rows rows, slm_arena *arena, double **x, bool **complete,
+                                  slm_rows rows, slm_arena *arena, double **x, double **raw,
                                   slm_ctx *ctx);
 
 #endif

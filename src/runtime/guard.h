@@ -61,13 +61,13 @@ static inline int slm_rt_guard(const slm_rt_real *z, const slm_rt_real *centres,
 
 /* Brings the features to one unit, of which the radius is a power of two, and then shrinks them.
    A direction is in 128ths, and a shrink in 256ths. */
-static inline void slm_rt_guard_place_q(const int16_t *x, const uint16_t *scales, int shift,
+static inline void slm_rt_guard_place_q(const int16_t *x, const int16_t *scales, int shift,
                                         const int8_t *directions, const uint8_t *shrinks, int count,
                                         int features, int16_t *z)
 {
     const int8_t *u = directions;
     for (int k = 0; k < features; k++) {
-        int32_t scaled = x[k] * (int32_t)SLM_RT_READ(uint16_t, scales[k]);
+        int32_t scaled = x[k] * (int32_t)SLM_RT_READ(int16_t, scales[k]);
         z[k] = slm_rt_narrow_q(scaled >> shift);
     }
     for (int j = 0; j < count; j++) {
@@ -94,10 +94,10 @@ static inline int32_t slm_rt_guard_root_q(uint32_t square)
     return (int32_t)root;
 }
 
-/* A centre is its weights times its own size. The radius is 2^exponent. */
+/* A centre is its weights times its own size. The radius is 2^exponent, and scores SLM_RT_ONE. */
 static inline int slm_rt_guard_q(const int16_t *z, const slm_rt_weight *centres,
-                                 const uint8_t *sizes, int exponent, int count, int features,
-                                 int32_t *score)
+                                 const uint8_t *sizes, int count, int features, int32_t *score,
+                                 int exponent)
 {
     const slm_rt_weight *centre = centres;
     uint32_t least = 0x40000000u;
@@ -114,7 +114,7 @@ static inline int slm_rt_guard_q(const int16_t *z, const slm_rt_weight *centres,
     }
     int32_t distance = slm_rt_guard_root_q(least);
     if (score != NULL) {
-        score[0] = distance;
+        score[0] = distance * (SLM_RT_ONE >> exponent);
     }
     return (((distance - 1) >> exponent) > 0) ? 1 : 0;
 }

@@ -12,6 +12,7 @@
 #ifndef SLM_RUNTIME_LEARN_HEAD_H
 #define SLM_RUNTIME_LEARN_HEAD_H
 
+#include "runtime/head.h"
 #include "runtime/learn.h"
 
 /* Fills `count` numbers of a row, from the features and the nodes. */
@@ -91,34 +92,32 @@ static inline void slm_rt_forget(slm_rt_real *state, const slm_rt_real *settings
     state[0] = (slm_rt_real)next;
 }
 
-/* In place. Returns the first of the largest. */
-static inline int slm_rt_learner_softmax(slm_rt_real *scores, int count)
+/* In place. */
+static inline void slm_rt_learner_softmax(slm_rt_real *scores, int count)
 {
-    int best = 0;
-    slm_rt_real total = SLM_RT_REAL(0.0);
     for (int c = 1; c < count; c++) {
-        best = (scores[c] > scores[best]) ? c : best;
+        scores[c] -= scores[0];
     }
-    slm_rt_real top = scores[best];
-    for (int c = 0; c < count; c++) {
-        scores[c] = (slm_rt_real)SLM_RT_MATH(exp)(scores[c] - top);
-        total += scores[c];
-    }
-    for (int c = 0; c < count; c++) {
-        scores[c] /= total;
-    }
-    return best;
+    slm_rt_softmax(&scores[1], count, scores);
 }
 
 /* Brier's score of the softmax of `scores`, which it spoils. */
 static inline slm_rt_real slm_rt_brier(slm_rt_real *scores, const slm_rt_real *truth, int count)
 {
     slm_rt_real sum = SLM_RT_REAL(0.0);
-    (void)slm_rt_learner_softmax(scores, count);
+    slm_rt_learner_softmax(scores, count);
     for (int c = 0; c < count; c++) {
         sum += (scores[c] - truth[c]) * (scores[c] - truth[c]);
     }
     return sum;
+}
+
+static inline void slm_rt_scale_truth(const slm_rt_real *truth, const slm_rt_real *offset,
+                                      const slm_rt_real *scale, int count, slm_rt_real *scaled)
+{
+    for (int k = 0; k < count; k++) {
+        scaled[k] = (truth[k] - SLM_RT_READ_REAL(offset[k])) / SLM_RT_READ_REAL(scale[k]);
+    }
 }
 
 /* Shares from 0 to 1 that add up to 1, or scaled targets within a million deviations. */

@@ -1,6 +1,7 @@
 #include "train/learning.h"
 
 #include "model/guard_table.h"
+#include "model/ranges.h"
 #include "train/learner.h"
 
 /* Fewer could not outline even a few classes, and more gain little. */
@@ -69,19 +70,6 @@ slimelm_status slm_add_guard_and_learner(const slimelm_table *table, slm_rows ro
     return add_parts(data, x, options, model, ctx);
 }
 
-/* Undoes a plain encoder. A missing number comes back as the mean, and a rare category as the first
- * that shares its feature. */
-static double decode(const slm_input *input, const double *row)
-{
-    const double *x = row + input->feature;
-    if (input->kind == SLM_INPUT_NUMBER)
-        return input->scale == 0 ? input->mean : *x / input->scale + input->offset;
-    for (size_t c = 0; c < input->category_count; c++)
-        if (input->slot[c] >= 0 && x[input->slot[c]] != 0)
-            return (double)c;
-    return NAN;
-}
-
 slimelm_status slm_add_guard_and_learner_encoded(const slm_encoder *encoder, const slm_data *data,
                                                  const slimelm_options *options,
                                                  slimelm_model *model, slm_ctx *ctx)
@@ -90,15 +78,13 @@ slimelm_status slm_add_guard_and_learner_encoded(const slm_encoder *encoder, con
         return SLIMELM_OK;
     const slm_encoder *own = &model->encoder;
     SLM_ARENA(scratch);
-    double *x;
+    double *x, *raw;
     SLM_NEW(ctx, &scratch, x, slm_times(data->rows, own->features));
-    for (const slm_input *to = own->inputs; to < own->inputs + own->input_count; to++) {
-        const slm_input *from = encoder->inputs;
-        while (from->column != to->column)
-            from++;
-        for (size_t i = 0; i < data->rows; i++)
-            slm_encode_value(to, decode(from, data->x + i * data->features), x + i * own->features,
-                             1);
+    SLM_NEW(ctx, &scratch, raw, own->input_count);
+    for (size_t i = 0; i < data->rows; i++) {
+        slm_raw_row(model, encoder, data->x + i * data->features, raw);
+        for (size_t k = 0; k < own->input_count; k++)
+            slm_encode_value(&own->inputs[k], raw[k], x + i * own->features, 1);
     }
     return add_parts(data, x, options, model, ctx);
 }

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-enum { BLOCK_ROWS = 4096 };
+enum { BLOCK_ROWS = 4096, WILD_FEATURE = 100 /* deviations */ };
 
 slimelm_status slm_adapt_start(const slimelm_model *model, slm_adaptation *out, slm_ctx *ctx)
 {
@@ -69,6 +69,17 @@ static int learn_row(slimelm_model *model, work *w, const double *x, const doubl
                              w->row, w->truth, w->line);
 }
 
+/* So that an integer export holds the new rows too. One that lies far beyond the range is left out,
+ * since it would make every step coarse. */
+static void widen_ranges(slm_encoder *encoder, const double *raw)
+{
+    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++, raw++)
+        if (in->kind == SLM_INPUT_NUMBER && (fabs(slm_encode_number(in, *raw)) < WILD_FEATURE)) {
+            in->min = fmin(in->min, *raw);
+            in->max = fmax(in->max, *raw);
+        }
+}
+
 static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table, slm_rows rows,
                                   slm_ctx *ctx)
 {
@@ -78,13 +89,12 @@ static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table,
     size_t targets = encoder->target_count;
     SLM_ARENA(scratch);
     work w;
-    double *x, *truth;
-    bool *complete;
+    double *x, *raw, *truth;
     SLM_TRY(start_work(a->model, &scratch, &w, ctx));
-    SLM_TRY(slm_model_features(a->model, table, rows, &scratch, &x, &complete, ctx));
+    SLM_TRY(slm_model_features(a->model, table, rows, &scratch, &x, &raw, ctx));
     SLM_NEW(ctx, &scratch, truth, rows.count * targets);
     SLM_TRY(slm_read_targets(encoder, table, rows, truth, ctx));
-    for (size_t i = 0; i < rows.count; i++, truth += targets) {
+    for (size_t i = 0; i < rows.count; i++, truth += targets, raw += encoder->input_count) {
         bool usable = !(encoder->normal && truth[0] == 1);
         for (size_t t = 0; t < targets && !encoder->normal; t++)
             usable &= !isnan(truth[t]);
@@ -95,12 +105,15 @@ static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table,
                             "cannot add one, so train again, or use --method reos-elm",
                             slm_table_where(table, slm_row(rows, i), where),
                             encoder->targets[0].name);
-        if (!usable)
+        if (!usable) {
             a->unlabelled++;
-        else if (complete[i] && learn_row(a->model, &w, x + i * encoder->features, truth) == 0)
+        } else if (slm_rt_are_finite(raw, (int)encoder->input_count) &&
+                   learn_row(a->model, &w, x + i * encoder->features, truth) == 0) {
             a->learnt++;
-        else
+            widen_ranges(&a->model->encoder, raw);
+        } else {
             a->refused++;
+        }
     }
     return SLIMELM_OK;
 }

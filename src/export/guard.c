@@ -1,0 +1,179 @@
+#include "export/guard.h"
+
+#include "export/quantise/grid.h"
+#include "model/guard.h"
+
+/* With integers, the radius is 2^exponent units. At the most, scores reach 64; below the least,
+ * rounding would show. The features are few enough that no sum overflows. */
+enum { LEAST_EXPONENT = 4, MOST_EXPONENT = 9, MOST_FEATURES = 4096 };
+
+void slm_to_guard_frame(const slm_program *p, const slm_guard_frame *frame, const double *point,
+                        double *out)
+{
+    for (size_t f = 0; f < p->layer.features; f++)
+        out[f] = (point[p->feature[f]] - frame->origin[f]) / frame->unit;
+}
+
+/* The finest unit in which 16 bits hold twice the training range. */
+static int choose_exponent(const slm_program *p)
+{
+    double reach = 1;
+    for (size_t f = 0; f < slm_number_count(p); f++) {
+        const slm_input *input = slm_input_of(p, SLM_PLAIN_NUMBERS, f);
+        reach = fmax(reach, fmax(fabs(slm_encode_number(input, input->min) - p->shift[f]),
+                                 fabs(slm_encode_number(input, input->max) - p->shift[f])));
+    }
+    double exponent = floor(log2(INT16_MAX * p->model->guard->radius / (2 * reach)));
+    return (int)fmin(fmax(exponent, LEAST_EXPONENT), MOST_EXPONENT);
+}
+
+/* Shrinking is linear, so the shift of the integer features can be taken from the centres. */
+static slimelm_status find_origin(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
+{
+    size_t features = p->layer.features;
+    double *shift, *z;
+    SLM_NEW(ctx, &p->memory, frame->origin, features);
+    SLM_NEW(ctx, &p->memory, shift, features);
+    SLM_NEW(ctx, &p->memory, z, features);
+    for (size_t f = 0; p->predict_q && f < features; f++)
+        shift[p->feature[f]] = p->shift[f];
+    slm_guard_place(p->model->guard, shift, z);
+    for (size_t f = 0; f < features; f++)
+        frame->origin[f] = z[p->feature[f]];
+    return SLIMELM_OK;
+}
+
+/* The guard needs no nodes, so of `hidden` it takes the steps up to the last that reads inputs. */
+static void add_encoder(const slm_program *p, slm_routine *routine)
+{
+    size_t count = 0;
+    for (size_t s = 0; s < p->hidden->step_count; s++)
+        for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS; k++)
+            count = p->hidden->steps[s].arguments[k].array == p->inputs ? s + 1 : count;
+    for (size_t s = 0; s < count; s++)
+        routine->steps[routine->step_count++] = p->hidden->steps[s];
+}
+
+static slimelm_status add_scales(slm_program *p, double unit, slm_array **out, int *shift,
+                                 slm_ctx *ctx)
+{
+    double largest = 0;
+    SLM_TRY(slm_constants(p, "guard_scale", "brings each feature to one unit", SLM_C_INT16,
+                          p->layer.features, out, ctx));
+    for (size_t f = 0; f < p->layer.features; f++)
+        largest = fmax(largest, 1 / fabs(p->gain[f] * unit));
+    *shift = (int)fmin(fmax(floor(log2(INT16_MAX / largest)), 0), 30);
+    for (size_t f = 0; f < p->layer.features; f++)
+        (*out)->values[f] = slm_within(round(ldexp(1, *shift) / (p->gain[f] * unit)), INT16_MAX);
+    return SLIMELM_OK;
+}
+
+static slimelm_status add_place(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
+{
+    const struct slm_guard *g = p->model->guard;
+    bool integer = p->predict_q;
+    size_t features = g->features, count = g->direction_count;
+    slm_array *directions, *shrinks, *scales;
+    SLM_TRY(slm_constants(p, "guard_direction", "along which normal rows vary most",
+                          integer ? SLM_C_INT8 : slm_real_type(p), count * features, &directions,
+                          ctx));
+    SLM_TRY(slm_constants(p, "guard_shrink", "how much of that is taken away",
+                          integer ? SLM_C_UINT8 : slm_real_type(p), count, &shrinks, ctx));
+    for (size_t j = 0; j < count; j++) {
+        shrinks->values[j] = integer ? fmin(round(256 * g->shrinks[j]), 255) : g->shrinks[j];
+        for (size_t f = 0; f < features; f++) {
+            double u = g->directions[j * features + p->feature[f]];
+            directions->values[j * features + f] = integer ? slm_within(round(128 * u), 127) : u;
+        }
+    }
+    frame->z = slm_buffer(p, "z", p->x->type, features);
+    frame->place = slm_routine_add(
+        p, (slm_routine){.name = "place", .parameters = {integer ? p->in_q : p->in, frame->z}});
+    slm_call_routine(p, frame->place, p->front);
+    add_encoder(p, frame->place);
+    int shift;
+    if (integer)
+        SLM_TRY(add_scales(p, frame->unit, &scales, &shift, ctx));
+    slm_loops(integer ? SLM_CALL(p, frame->place, "guard_place_q", SLM_ALL(p->x), SLM_ALL(scales),
+                                 SLM_INT(shift), SLM_ALL(directions), SLM_ALL(shrinks),
+                                 SLM_INT(count), SLM_INT(features), SLM_ALL(frame->z))
+                      : SLM_CALL(p, frame->place, "guard_place", SLM_ALL(p->x), SLM_ALL(directions),
+                                 SLM_ALL(shrinks), SLM_INT(count), SLM_INT(features),
+                                 SLM_ALL(frame->z)),
+              features, count * features);
+    return SLIMELM_OK;
+}
+
+/* Each centre has its own size, so that a far one leaves the near ones their detail. */
+static double round_centre(double *centre, size_t features, double most)
+{
+    double size = 1;
+    for (size_t f = 0; f < features; f++)
+        size = fmax(size, ceil(fmin(fabs(centre[f]), INT16_MAX) / most));
+    size = fmin(size, UINT8_MAX);
+    for (size_t f = 0; f < features; f++)
+        centre[f] = slm_within(round(centre[f] / size), most);
+    return size;
+}
+
+static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame, int exponent,
+                                   slm_routine *routine, const slm_array *score, slm_ctx *ctx)
+{
+    const struct slm_guard *g = p->model->guard;
+    size_t features = g->features, count = g->centre_count;
+    slm_array *centres, *sizes;
+    SLM_TRY(slm_constants(p, "guard_centre", "the centres of normal rows", slm_weight_type(p),
+                          count * features, &centres, ctx));
+    SLM_TRY(p->predict_q
+                ? slm_constants(p, "guard_size", "multiplies each", SLM_C_UINT8, count, &sizes, ctx)
+                : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
+                                     slm_real_type(p), &g->radius, 1, &sizes, ctx));
+    for (size_t j = 0; j < count; j++) {
+        double *centre = centres->values + j * features;
+        slm_to_guard_frame(p, frame, g->centres + j * features, centre);
+        if (p->predict_q)
+            sizes->values[j] =
+                round_centre(centre, features, p->precision == SLM_INT8 ? INT8_MAX : INT16_MAX);
+    }
+    slm_call_routine(p, routine, frame->place);
+    slm_loops(SLM_CALL_TWIN(p, routine, "guard", SLM_ALL(frame->z), SLM_ALL(centres),
+                            SLM_ALL(sizes), SLM_INT(count), SLM_INT(features), SLM_ALL(score),
+                            SLM_INT(exponent)),
+              count, count * features);
+    return SLIMELM_OK;
+}
+
+static slm_routine *add_unfamiliar(slm_program *p, bool integer)
+{
+    return slm_routine_add(
+        p, (slm_routine){.name = integer ? "unfamiliar_q" : "unfamiliar",
+                         .doc = "Returns 1 if the inputs are unlike the training rows, so that the "
+                                "prediction is not to be trusted.",
+                         .parameters = {integer ? p->in_q : p->in}});
+}
+
+slimelm_status slm_lower_guard(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
+{
+    bool integer = p->predict_q, alone = p->head.kind == SLM_HEAD_SCORE;
+    if (integer && p->layer.features > MOST_FEATURES)
+        return slm_fail(ctx, SLIMELM_ELIMIT,
+                        "in integers, a guard can read at most %d features; use --precision float",
+                        MOST_FEATURES);
+    int exponent = integer ? choose_exponent(p) : 0;
+    frame->unit = integer ? ldexp(p->model->guard->radius, -exponent) : 1;
+    SLM_TRY(find_origin(p, frame, ctx));
+    SLM_TRY(add_place(p, frame, ctx));
+    slm_routine *own = !alone ? add_unfamiliar(p, integer) : integer ? p->predict_q : p->predict;
+    SLM_TRY(add_distance(p, frame, exponent, own, own->parameters[1], ctx));
+    p->unfamiliar = alone ? NULL : integer ? add_unfamiliar(p, false) : own;
+    if (integer && !alone) {
+        slm_call_routine(p, p->unfamiliar, p->to_fixed);
+        slm_call_routine(p, p->unfamiliar, own);
+    } else if (integer) {
+        slm_call_routine(p, p->predict, own);
+        slm_loops(SLM_CALL(p, p->predict, "probabilities_to_float", SLM_ALL(p->out_q), SLM_INT(1),
+                           SLM_ALL(p->out)),
+                  1, 0);
+    }
+    return SLIMELM_OK;
+}
