@@ -62,7 +62,7 @@ static slimelm_status add_scales(slm_program *p, double unit, slm_array **out, i
                           p->layer.features, out, ctx));
     for (size_t f = 0; f < p->layer.features; f++)
         largest = fmax(largest, 1 / fabs(p->gain[f] * unit));
-    *shift = (int)fmin(fmax(floor(log2(INT16_MAX / largest)), 0), 30);
+    *shift = (int)fmin(fmax(floor(log2(INT16_MAX / largest)), 1), 30);
     for (size_t f = 0; f < p->layer.features; f++)
         (*out)->values[f] = slm_within(round(ldexp(1, *shift) / (p->gain[f] * unit)), INT16_MAX);
     return SLIMELM_OK;

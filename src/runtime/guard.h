@@ -60,7 +60,7 @@ static inline int slm_rt_guard(const slm_rt_real *z, const slm_rt_real *centres,
 }
 
 /* Brings the features to one unit, of which the radius is a power of two, and then shrinks them.
-   A direction is in 128ths, and a shrink in 256ths. */
+   A direction is in 128ths, and a shrink in 256ths. `shift` is at least 1. */
 static inline void slm_rt_guard_place_q(const int16_t *x, const int16_t *scales, int shift,
                                         const int8_t *directions, const uint8_t *shrinks, int count,
                                         int features, int16_t *z)
@@ -68,14 +68,14 @@ static inline void slm_rt_guard_place_q(const int16_t *x, const int16_t *scales,
     const int8_t *u = directions;
     for (int k = 0; k < features; k++) {
         int32_t scaled = x[k] * (int32_t)SLM_RT_READ(int16_t, scales[k]);
-        z[k] = slm_rt_narrow_q(scaled >> shift);
+        z[k] = slm_rt_narrow_q(((scaled >> (shift - 1)) + 1) >> 1);
     }
     for (int j = 0; j < count; j++) {
         int32_t along = 0;
         for (int k = 0; k < features; k++) {
             along += (int32_t)SLM_RT_READ(int8_t, u[k]) * z[k];
         }
-        along = ((along >> 7) * (int32_t)SLM_RT_READ(uint8_t, shrinks[j])) >> 8;
+        along = ((((along + 64) >> 7) * (int32_t)SLM_RT_READ(uint8_t, shrinks[j])) + 128) >> 8;
         for (int k = 0; k < features; k++) {
             z[k] = slm_rt_narrow_q(z[k] - (((along * SLM_RT_READ(int8_t, u[k])) + 64) >> 7));
         }
