@@ -11,8 +11,10 @@ static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
         return;
     cli_row(grid, "Worst error\t%.2g%s, over %.0f rows", cli_number(summary, "max_error"),
             classifies ? " in a probability" : "", rows);
-    if (classifies)
+    if (classifies || cli_number(summary, "labels_changed") > 0)
         cli_row(grid, "Labels changed\t%.0f", cli_number(summary, "labels_changed"));
+    if (json_object_get(summary, "unfamiliar_changed"))
+        cli_row(grid, "Guard changed\t%.0f", cli_number(summary, "unfamiliar_changed"));
     if (json_object_get(summary, "accuracy"))
         cli_row(grid, "Accuracy\t%.2f%% (before export, %.2f%%)",
                 100 * cli_number(summary, "exported_accuracy"),
@@ -35,6 +37,9 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
     cli_row(&grid, "Constant data\t%.0f bytes", cli_number(summary, "bytes"));
     if (json_object_get(summary, "stack_bytes")) {
         cli_row(&grid, "Stack\tat most %.0f bytes", cli_number(summary, "stack_bytes"));
+        if (json_object_get(summary, "state_bytes"))
+            cli_row(&grid, "State\t%.0f bytes, which the caller keeps",
+                    cli_number(summary, "state_bytes"));
         cli_row(&grid, "Call\t%s_predict(in, out)", cli_text(summary, "name"));
     }
     print_scores(&grid, summary, slimelm_model_classes(call->model) > 0);

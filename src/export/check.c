@@ -3,6 +3,7 @@
 #include "export/lower/machine.h"
 #include "export/quantise/sample.h"
 #include "model/decision.h"
+#include "model/guard_table.h"
 #include "model/predict.h"
 
 #include <float.h>
@@ -24,7 +25,13 @@ static void count_row(const slm_program *p, const double *const answers[2], size
         t->max_error = fmax(t->max_error, fmin(error, DBL_MAX));
     }
     size_t labels[2] = {classifies ? slm_decide(p->model, answers[0]) : 0, label};
+    if (p->head.kind == SLM_HEAD_SCORE)
+        labels[0] = answers[0][0] > 1;
+    for (size_t k = 0; p->head.kind == SLM_HEAD_SIGMOIDS && k < p->outputs; k++)
+        labels[0] |= (answers[0][k] > 0.5) != (answers[1][k] > 0.5);
     t->labels_changed += labels[0] != labels[1];
+    if (!classifies && p->head.kind != SLM_HEAD_LINEAR)
+        return;
     t->scored += !isnan(truth);
     for (size_t side = 0; side < 2 && !isnan(truth); side++)
         t->loss[side] +=
@@ -45,7 +52,8 @@ static slimelm_status count_rows(const slm_program *p, const double *raw, const 
     SLM_TRY(slm_program_run(p, raw, rows, exported, labels, ctx));
     for (size_t r = 0; r < rows; r++)
         count_row(p, (const double *[]){exact + r * p->outputs, exported + r * p->outputs},
-                  labels[r], truth ? truth[r * encoder->target_count] : NAN, t);
+                  labels[r],
+                  truth && encoder->target_count ? truth[r * encoder->target_count] : NAN, t);
     return SLIMELM_OK;
 }
 
@@ -81,6 +89,26 @@ static void check_ranges(const slm_encoder *encoder, const double *raw, size_t r
             "%.6g%s; the export takes the same units that the model was trained on",
             most, rows, worst->name, worst->min, worst->max,
             others > 1 ? ", and so do other inputs" : "");
+}
+
+static slimelm_status check_guard(const slm_program *p, const slimelm_table *check,
+                                  const double *raw, json_t **summary, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_machine, m, slm_machine_free);
+    slm_rows rows = slm_all_rows(check);
+    double *scores;
+    size_t changed = 0;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    SLM_TRY(slm_machine_create(p, &m, ctx));
+    SLM_NEW(ctx, &m.memory, scores, rows.count);
+    SLM_TRY(slm_guard_rows(p->model, check, rows, scores, NULL, &quiet));
+    for (size_t r = 0; r < rows.count; r++) {
+        slm_machine_put(&m, p->in, raw + r * p->in->count);
+        changed += slm_machine_run(&m, p->unfamiliar) != (scores[r] > 1);
+    }
+    slm_json_set(summary, "unfamiliar_changed", slm_json_count(changed));
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, bool onnx,
@@ -120,7 +148,7 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
         slm_json_set(summary, keys[encoder->task == SLM_TASK_CLASSIFICATION][side],
                      slm_json_number(encoder->task == SLM_TASK_CLASSIFICATION ? mean : sqrt(mean)));
     }
-    return SLIMELM_OK;
+    return p->unfamiliar ? check_guard(p, check, raw, summary, ctx) : SLIMELM_OK;
 }
 
 /* Integers hold an input if its range fits, and the part that matters most spans many steps. */
@@ -162,7 +190,8 @@ static double typical_error(const slm_program *p, const double *exact, const dou
     for (size_t k = 0; k < p->outputs; k++) {
         double squares = 0, spread = 0;
         for (size_t at = k; at < SAMPLE_ROWS * p->outputs; at += p->outputs) {
-            squares += pow(exact[at] - exported[at], 2) / SAMPLE_ROWS;
+            double top = p->head.kind == SLM_HEAD_SCORE ? 2 : INFINITY; /* plainly an anomaly */
+            squares += pow(fmin(exact[at], top) - fmin(exported[at], top), 2) / SAMPLE_ROWS;
             spread += pow(exact[at] - exact[k], 2) / SAMPLE_ROWS;
         }
         double unit = 1;

@@ -64,8 +64,9 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
-    if (onnx && options->self_test)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--self-test is for C, not ONNX");
+    if (onnx && (options->self_test || options->learn))
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX",
+                        options->learn ? "learn" : "self-test");
     SLM_TRY(name_things(j, file, ctx));
     SLM_TRY(slm_lower(model, precision, options, &j->program, ctx));
     j->c.bytes = slm_program_bytes(&j->program);
@@ -91,7 +92,7 @@ static void check_budget(const job *j, slm_ctx *ctx)
                  j->c.bytes, model->budget->bytes,
                  j->program.precision != model->precision
                      ? "leave out --precision to get the one that it was trained for"
-                     : "the self-test's rows are the difference");
+                     : "--self-test and --learn add to it");
 }
 
 static void check_ending(const job *j, slm_ctx *ctx)
@@ -168,6 +169,8 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
                   slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
     if (!onnx) {
         slm_json_set(&summary, "stack_bytes", slm_json_count(slm_program_stack(&j.program)));
+        if (ctx->call->options->learn)
+            slm_json_set(&summary, "state_bytes", slm_json_count(j.program.own.state));
         slm_json_set(&summary, "name", json_string(j.prefix.data));
     }
     if (check)

@@ -1,5 +1,6 @@
 #include "export/lower.h"
 
+#include "export/learn.h"
 #include "export/lower/stages.h"
 #include "export/quantise/quantise.h"
 #include "export/self_test.h"
@@ -48,7 +49,7 @@ static void add_buffers(slm_program *p)
     p->out = slm_buffer(p, "out", slm_real_type(p), p->outputs);
     if (slm_is_integer(p->precision))
         p->out_q = slm_buffer(p, "out_q", SLM_C_INT32, p->outputs);
-    p->features_shared = p->head.kind == SLM_HEAD_SCORE;
+    p->features_shared = p->model->guard || (p->model->learner && p->layer.features > 0);
     if (p->layer.nodes > 0 || p->features_shared)
         p->x = slm_buffer(p, "x", type, p->layer.features);
     if (p->layer.nodes > 0)
@@ -111,6 +112,11 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
         SLM_TRY(slm_quantise(p, released.target_scales, ctx));
     }
     SLM_TRY(slm_lower_head(p, ctx));
+    slm_guard_frame frame = {0};
+    if (model->guard)
+        SLM_TRY(slm_lower_guard(p, &frame, ctx));
+    if (options->learn)
+        SLM_TRY(slm_lower_learner(p, &frame, ctx));
     if (options->self_test)
         SLM_TRY(slm_lower_self_test(p, ctx));
     return finish(p, ctx);

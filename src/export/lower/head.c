@@ -135,8 +135,9 @@ static const char *const docs[SLM_TASKS][2] = {
                              WHOLE "Gives the targets, scaled in the same way, and returns 0."},
     [SLM_TASK_MULTILABEL] = {RAW "Fills `out` with each label's probability, and returns 0.",
                              WHOLE "Gives probabilities from 0 to SLM_PUBLIC_ONE, and returns 0."},
-    [SLM_TASK_ANOMALY] = {RAW "Puts the score in out[0], and returns 1 for an anomaly.",
-                          WHOLE "Gives the score, and returns 1 for an anomaly."},
+    [SLM_TASK_ANOMALY] =
+        {RAW "Puts the score in out[0], and returns 1 for an anomaly: a score above 1.",
+         WHOLE "Gives the score, and returns 1 for an anomaly: above SLM_PUBLIC_ONE."},
 };
 
 static slm_routine *add_predict(slm_program *p, bool integer)
@@ -157,10 +158,7 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
     slm_call_routine(p, own, p->score);
     slm_call_routine(p, p->predict, p->to_fixed);
     switch (p->head.kind) {
-    case SLM_HEAD_SCORE: /* the guard adds the last steps */
-        slm_call_routine(p, own, p->front);
-        slm_call_routine(p, own, p->hidden);
-        slm_call_routine(p, p->predict, p->predict_q);
+    case SLM_HEAD_SCORE: /* the guard adds the steps */
         return SLIMELM_OK;
     case SLM_HEAD_LINEAR:
         slm_call_routine(p, p->predict, p->predict_q);

@@ -132,6 +132,7 @@ typedef struct {
     slm_routine *hidden;   /* (inputs, x, h) */
     slm_routine *score;    /* (in or in_q, scores) */
     slm_routine *predict, *predict_q, *classify_q;
+    slm_routine *unfamiliar; /* (in), with a guard beside the model */
 
     /* With integers: feature f is (real - shift[f]) gain[f], and node j is real x node_gain[j]. */
     slm_scale *input_scales, *target_scales;

@@ -5,6 +5,7 @@
 #include "export/lower/kinds.h"
 #include "export/onnx/graph.h"
 #include "model/coupling.h"
+#include "model/guard.h"
 
 #include <stdlib.h>
 
@@ -267,6 +268,34 @@ static const char *couple(builder *b, const char *scores)
     return OP("Div", a, OP("ReduceSum", a, LIST(1)));
 }
 
+/* See model/guard.h. */
+static void add_guard(builder *b, const char *raw)
+{
+    const struct slm_guard *guard = b->p->model->guard;
+    const slm_array *directions = slm_array_named(b->p, "guard_direction");
+    const char *z = encode(b, raw);
+    for (size_t j = 0; j < guard->direction_count; j++) {
+        const char *u = vector(b, directions->values + j * guard->features, guard->features);
+        const char *along = OP("ReduceSum", OP("Mul", z, u), LIST(1));
+        z = OP("Sub", z, OP("Mul", OP("Mul", along, scalar(b, guard->shrinks[j])), u));
+    }
+    const char *centres =
+        slm_graph_constant(b->g, b->real, slm_array_named(b->p, "guard_centre")->values, 2,
+                           guard->centre_count, guard->features);
+    const char *gaps = OP("Sub", OP("Unsqueeze", z, LIST(1)), centres);
+    const char *squares = OP("Flatten", OP("ReduceSum", OP("Mul", gaps, gaps), LIST(2)));
+    const char *nearest = SLM_OP_WITH(b->g, "ArgMin", "axis", 1, squares);
+    const char *s = OP("Sqrt", SLM_OP_WITH(b->g, "GatherElements", "axis", 1, squares, nearest));
+    s = OP("Div", s, named(b, "guard_radius"));
+    const char *flag =
+        SLM_OP_WITH(b->g, "Cast", "to", SLM_ONNX_INT64, OP("Greater", s, scalar(b, 1)));
+    bool alone = b->p->head.kind == SLM_HEAD_SCORE;
+    if (alone)
+        slm_graph_output(b->g, "score", s, b->real, 1);
+    slm_graph_output(b->g, alone ? "anomaly" : "unfamiliar", OP("Squeeze", flag, LIST(1)),
+                     SLM_ONNX_INT64, 0);
+}
+
 static void finish(builder *b, const char *s)
 {
     const slm_program *p = b->p;
@@ -322,7 +351,11 @@ slimelm_status slm_onnx_write(const slm_program *p, const char *name, slm_text *
 {
     SLM_SCOPED(slm_graph, graph, slm_graph_free);
     builder b = {&graph, p, p->precision == SLM_DOUBLE ? SLM_ONNX_DOUBLE : SLM_ONNX_FLOAT};
-    finish(&b, score(&b, slm_graph_input(&graph, "inputs", b.real, p->in->count)));
+    const char *raw = slm_graph_input(&graph, "inputs", b.real, p->in->count);
+    if (p->head.kind != SLM_HEAD_SCORE)
+        finish(&b, score(&b, raw));
+    if (p->model->guard)
+        add_guard(&b, raw);
     SLM_TRY(add_names(&graph, p->model, ctx));
     *bytes = graph.constant_bytes;
     return slm_graph_finish(&graph, name, out, ctx);

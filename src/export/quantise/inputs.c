@@ -8,6 +8,7 @@
 #include "export/quantise/grid.h"
 #include "export/quantise/sample.h"
 #include "export/quantise/stages.h"
+#include "model/guard.h"
 #include "runtime/fixed.h"
 
 /* Each number and each coded category is a group, and the other categories together are the last.
@@ -46,6 +47,8 @@ static double largest_gain(const slm_quantiser *q, size_t f, bool summed)
     const slm_input *input = f < slm_number_count(p) ? number(p, f) : NULL;
     slm_run run = p->nodes_of[SLM_NODE_GAUSSIAN];
     double limit = input ? fmax(2 * q->reach[f], 16 * q->spread[f]) : q->reach[f];
+    if (input && p->model->guard) /* even an input that never varied can lie far out */
+        limit = fmax(limit, 8 * p->model->guard->radius);
     /* Rules need only the span of their thresholds. */
     limit = input && !summed ? q->spread[f] / 4 : limit;
     for (size_t j = 0; j < p->layer.nodes; j++)
@@ -145,6 +148,10 @@ static void choose_gains(const slm_program *p, group *groups)
     for (group *g = groups; g < end; g++)
         g->gain =
             has_gaussians(p) ? common : fmin(g->cap, g->summed ? factor * g->ideal : INFINITY);
+    /* A guard needs many steps to its radius; with no nodes to suit, it takes all there are. */
+    const struct slm_guard *guard = has_gaussians(p) ? NULL : p->model->guard;
+    for (group *g = groups; guard && g < end; g++)
+        g->gain = fmax(g->gain, fmin(g->cap, p->layer.nodes ? 64 / guard->radius : INFINITY));
     categories->gain = fmax(1, floor(categories->gain));
 }
 
