@@ -145,14 +145,16 @@ static bool has_near_neighbours(pairs *p)
 }
 
 /* A clock nearly always rises, and through many values. A table that is sorted by a measurement
- * rises too, but in uneven steps; that counts only if classes come in runs. */
+ * rises too, but in uneven steps; that counts only if classes come in runs, and it never starts
+ * again. */
 static bool runs_like_clock(pairs *p, const double *values, bool class_runs)
 {
-    size_t steps = 0, falls = 0, later = 0, even = 0;
+    size_t steps = 0, falls = 0, later = 0, restarts = 0, even = 0;
     for (size_t i = 0; i < p->count; i++) {
         double step = values[2 * i + 1] - values[2 * i];
         falls += !(step >= 0);
         later += i && values[2 * i] > values[2 * i - 2];
+        restarts += i && values[2 * i] < values[2 * i - 2];
         if (step > 0)
             p->a[steps++] = step;
     }
@@ -161,7 +163,7 @@ static bool runs_like_clock(pairs *p, const double *values, bool class_runs)
     double usual = median(p->a, steps);
     for (size_t i = 0; i < steps; i++)
         even += fabs(p->a[i] - usual) < usual / 3;
-    return class_runs || 3 * even > 2 * steps;
+    return (class_runs && !restarts) || 3 * even > 2 * steps;
 }
 
 static slimelm_status find_clock(const slimelm_table *table, const slm_roles *roles, pairs *p,
