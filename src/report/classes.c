@@ -119,7 +119,7 @@ static void end_figure(slm_report *r, const rarest *shown, const char *caption)
     slm_text_printf(&r->html, "<figcaption>");
     for (size_t k = 0; k < shown->count; k++)
         slm_plot_key(&r->html, k, r->model->encoder.classes[shown->index[k]]);
-    slm_text_printf(&r->html, "%s%s</figcaption></figure>\n",
+    slm_text_printf(&r->html, "<br>%s%s</figcaption></figure>\n",
                     r->outcomes.classes > SLM_SERIES ? "The rarest classes. " : "", caption);
 }
 

@@ -8,7 +8,7 @@
 
 /* The stricter score is a quick one: with `auto` at low effort, these keep it below the time of
  * the training itself. */
-enum { PARTS = 3, MOST_ROWS = 3000, LOW_EFFORT = 0, GAPS_IN_TABLE = 200 };
+enum { PARTS = 3, MOST_ROWS = 1500, LOW_EFFORT = 0, GAPS_IN_TABLE = 200 };
 
 static void describe(const slm_outcomes *o, char out[static 96])
 {

@@ -26,7 +26,7 @@ enum {
     ROWS_A_NODE = 10,
     MOST_NODES = 128, /* these two bound the regression's time */
     MOST_ROWS = 4000,
-    STEPS = 24
+    STEPS = 16
 };
 
 typedef struct {
@@ -64,79 +64,118 @@ typedef struct {
     const slm_split *split; /* with `h` */
     double *y, *size;       /* each row's prediction, and the size of its residual */
     double *spread, *gain;  /* each row's two factors */
-    residual *sorted;
+    double *place;          /* each row's, among the knots */
+    residual *ratios;
     double total; /* weight */
 } job;
 
-/* The quantiles of the ratios, and the pinball loss of the half widths that they give at LEVEL. */
-static double assess(const job *j, const double *gain, double *quantiles)
+/* The least size with `weight` at or below it, by Hoare's selection. It reorders the residuals. */
+static double select_size(residual *all, size_t count, double weight)
+{
+    for (;;) {
+        double pivot = all[count / 2].size, below = 0, equal = 0;
+        size_t low = 0, high = count;
+        for (size_t i = 0; i < high;) {
+            residual one = all[i];
+            if (one.size > pivot) {
+                all[i] = all[--high];
+                all[high] = one;
+            } else if (one.size < pivot) {
+                below += one.weight;
+                all[i++] = all[low];
+                all[low++] = one;
+            } else {
+                equal += all[i++].weight;
+            }
+        }
+        if (low && below >= weight) {
+            count = low;
+        } else if (high == count || below + equal >= weight) {
+            return pivot;
+        } else {
+            weight -= below + equal;
+            all += high;
+            count -= high;
+        }
+    }
+}
+
+static void list_ratios(const job *j)
 {
     for (size_t i = 0; i < j->rows; i++)
-        j->sorted[i] = (residual){j->size[i] / (j->spread[i] * gain[i]), slm_weight(j->held, i)};
-    find_quantiles(j->sorted, j->rows, quantiles);
-    double factor = quantiles[(size_t)(LEVEL * SLM_QUANTILES + 0.5) - 1], loss = 0;
+        j->ratios[i] = (residual){j->size[i] / (j->spread[i] * j->gain[i]), slm_weight(j->held, i)};
+}
+
+/* The pinball loss of the half widths, once they are scaled by `factor` to hold LEVEL of the rows.
+ */
+static double assess(const job *j, double *factor)
+{
+    double loss = 0;
+    list_ratios(j);
+    *factor = select_size(j->ratios, j->rows, LEVEL * j->total * (1 - 1e-12));
     for (size_t i = 0; i < j->rows; i++) {
-        double excess = j->size[i] - factor * j->spread[i] * gain[i];
+        double excess = j->size[i] - *factor * j->spread[i] * j->gain[i];
         loss += slm_weight(j->held, i) * excess * (excess > 0 ? LEVEL : LEVEL - 1);
     }
     return loss;
 }
 
-/* Knots at evenly spaced quantiles of the predictions, from 3% to 97%. */
+/* Knots at evenly spaced quantiles of the predictions, from 3% to 97%. Gives each row its place
+ * among them: a knot's number, and a fraction of the way to the next. */
 static void place_knots(const job *j, double *at)
 {
+    double numbers[SLM_MOST_KNOTS];
     for (size_t i = 0; i < j->rows; i++)
-        j->sorted[i] = (residual){j->y[i], slm_weight(j->held, i)};
-    qsort(j->sorted, j->rows, sizeof *j->sorted, by_size);
-    double below = j->sorted[0].weight;
-    for (size_t k = 0, i = 0; k < j->knots; k++) {
-        double wanted = j->total * (0.03 + 0.94 * (double)k / (double)(j->knots - 1));
-        while (i + 1 < j->rows && below < wanted * (1 - 1e-12))
-            below += j->sorted[++i].weight;
-        at[k] = j->sorted[i].size;
+        j->ratios[i] = (residual){j->y[i], slm_weight(j->held, i)};
+    for (size_t k = 0; k < j->knots; k++) {
+        double share = 0.03 + 0.94 * (double)k / (double)(j->knots - 1);
+        at[k] = select_size(j->ratios, j->rows, share * j->total * (1 - 1e-12));
+        numbers[k] = (double)k;
     }
+    for (size_t i = 0; i < j->rows; i++)
+        j->place[i] = slm_between_knots(at, numbers, j->knots, j->y[i]);
 }
 
-/* For each knot, the mean over the rows near it of their ratios, or of whether those pass 1. A row
- * is shared between two knots as its spread is. */
-static void average_near_knots(const job *j, const double *at, bool outside, double *mean)
+/* Sets each row's spread from the knots' values. Gives each knot the mean over the rows near it of
+ * their ratios, or of whether those pass 1. A row is shared between two knots as its spread is. */
+static void average_near_knots(const job *j, const double *value, bool outside, double *mean)
 {
-    double weight[SLM_MOST_KNOTS] = {0};
-    memset(mean, 0, j->knots * sizeof *mean);
+    double weight[SLM_MOST_KNOTS] = {0}, sum[SLM_MOST_KNOTS] = {0};
     for (size_t i = 0; i < j->rows; i++) {
-        size_t k = 1;
-        while (k + 1 < j->knots && at[k] < j->y[i])
-            k++;
-        double share = j->y[i] <= at[k - 1] ? 0
-                       : j->y[i] >= at[k]   ? 1
-                                            : (j->y[i] - at[k - 1]) / (at[k] - at[k - 1]);
-        double ratio = j->size[i] / (j->spread[i] * j->gain[i]), own = slm_weight(j->held, i);
-        double value = outside ? ratio > 1 : ratio;
-        weight[k - 1] += own * (1 - share);
-        weight[k] += own * share;
-        mean[k - 1] += own * (1 - share) * value;
-        mean[k] += own * share * value;
+        size_t k = slm_min((size_t)(int)j->place[i], j->knots - 2);
+        double share = j->place[i] - (double)(int)k, own = slm_weight(j->held, i);
+        j->spread[i] = (1 - share) * value[k] + share * value[k + 1];
+        double half = j->spread[i] * j->gain[i];
+        double term = outside ? j->size[i] > half : j->size[i] / half;
+        weight[k] += own * (1 - share);
+        weight[k + 1] += own * share;
+        sum[k] += own * (1 - share) * term;
+        sum[k + 1] += own * share * term;
     }
     for (size_t k = 0; k < j->knots; k++)
-        mean[k] = weight[k] > 0 ? mean[k] / weight[k] : outside ? 1 - LEVEL : 0.5;
+        mean[k] = weight[k] > 0 ? sum[k] / weight[k] : outside ? 1 - LEVEL : 0;
+}
+
+static void fill(double *values, size_t count, double value)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = value;
 }
 
 /* Moves each knot's value until LEVEL of the rows near it lie inside, which is where the pinball
  * loss is least. It starts from twice the mean size, as for normal noise; there, the share outside
  * falls by 1/3 as the value's logarithm rises by 1, whence the first step's length. */
-static void fit_knots(job *j, const double *at, double *value, double least)
+static void fit_knots(const job *j, double *value, double least)
 {
     double mean[SLM_MOST_KNOTS];
-    for (size_t i = 0; i < j->rows; i++)
-        j->spread[i] = 1;
+    fill(value, j->knots, 1);
+    average_near_knots(j, value, false, mean);
     for (int step = 0; step <= STEPS; step++) {
-        average_near_knots(j, at, step > 0, mean);
         for (size_t k = 0; k < j->knots; k++) {
             double move = fmin(12 / (3.0 + step) * (mean[k] - (1 - LEVEL)), 0.5);
             value[k] = fmax(step ? value[k] * exp(move) : 2 * mean[k], least);
         }
-        for (size_t i = 0; i < j->rows; i++)
-            j->spread[i] = slm_between_knots(at, value, j->knots, j->y[i]);
+        average_near_knots(j, value, true, mean);
     }
 }
 
@@ -155,11 +194,11 @@ static slimelm_status regress(const job *j, slm_rows rows, const double *relativ
         double weight = slm_weight(j->held, i) / j->total * (double)j->rows, root = sqrt(weight);
         total += weight;
         for (size_t k = 0; k < side; k++) {
-            a[k * count + n] = root * j->h[i * side + k];
+            a[n * side + k] = root * j->h[i * side + k];
             weights[k] += weight * j->h[i * side + k] * (relative[i] - 1);
         }
     }
-    slm_syrk(count, side, 1, a, count, 0, gram, side);
+    slm_gemm(SLM_AS_IS, SLM_TRANSPOSED, side, side, count, 1, a, side, a, side, 0, gram, side);
     /* A prior under which the nodes together move the spread by about half. */
     for (size_t k = 0; k < side; k++)
         gram[k * side + k] += 2 * (double)j->nodes + 1e-6 * total;
@@ -204,29 +243,18 @@ static slimelm_status fit_gain(const job *j, double *weights, double *gain, slm_
     return SLIMELM_OK;
 }
 
-static void fill(double *values, size_t count, double value)
-{
-    for (size_t i = 0; i < count; i++)
-        values[i] = value;
-}
-
 /* `one` points at this target's part of each array. Says which of the two factors were kept. */
-static slimelm_status fit_target(job *j, const slm_intervals *one, bool *shaped, bool *gained,
+static slimelm_status fit_spread(const job *j, const slm_intervals *one, bool *shaped, bool *gained,
                                  slm_ctx *ctx)
 {
-    fill(j->spread, j->rows, 1);
-    fill(j->gain, j->rows, 1);
-    double loss = assess(j, j->gain, one->quantiles), tried[SLM_QUANTILES];
-    double flat = one->quantiles[(size_t)(LEVEL * SLM_QUANTILES + 0.5) - 1];
-    if (j->knots < 2)
-        return SLIMELM_OK;
+    double flat, factor, loss = assess(j, &flat);
     place_knots(j, one->at);
     fill(one->spread, j->knots, 1);
     one->gain[j->nodes] = 1;
     if (!(flat > 1e-100 && flat < 1e50))
         return SLIMELM_OK;
-    fit_knots(j, one->at, one->spread, flat / 1000);
-    double lower = assess(j, j->gain, tried);
+    fit_knots(j, one->spread, flat / 1000);
+    double lower = assess(j, &factor);
     if (lower < loss * (1 - KNOT_PRICE * (double)(j->knots - 1) / (double)j->rows)) {
         *shaped = true;
         loss = lower;
@@ -234,18 +262,17 @@ static slimelm_status fit_target(job *j, const slm_intervals *one, bool *shaped,
         fill(one->spread, j->knots, flat);
         fill(j->spread, j->rows, flat);
     }
-    if (j->h) {
-        SLM_TRY(fit_gain(j, one->gain, j->gain, ctx));
-        if (assess(j, j->gain, tried) < loss * (1 - GAIN_PRICE)) {
-            *shaped = *gained = true;
-            fit_knots(j, one->at, one->spread, flat / 1000);
-        } else {
-            fill(j->gain, j->rows, 1);
-            fill(one->gain, j->nodes, 0);
-            one->gain[j->nodes] = 1;
-        }
+    if (!j->h)
+        return SLIMELM_OK;
+    SLM_TRY(fit_gain(j, one->gain, j->gain, ctx));
+    if (assess(j, &factor) < loss * (1 - GAIN_PRICE)) {
+        *shaped = *gained = true;
+        fit_knots(j, one->spread, flat / 1000);
+    } else {
+        fill(j->gain, j->rows, 1);
+        fill(one->gain, j->nodes, 0);
+        one->gain[j->nodes] = 1;
     }
-    assess(j, j->gain, one->quantiles);
     return SLIMELM_OK;
 }
 
@@ -325,7 +352,8 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
     SLM_NEW(ctx, &scratch, j.size, rows);
     SLM_NEW(ctx, &scratch, j.spread, rows);
     SLM_NEW(ctx, &scratch, j.gain, rows);
-    SLM_NEW(ctx, &scratch, j.sorted, rows);
+    SLM_NEW(ctx, &scratch, j.ratios, rows);
+    SLM_NEW(ctx, &scratch, j.place, rows);
     node_outputs outputs = {0};
     if (j.knots && held->x && nodes && nodes <= MOST_NODES && rows >= ROWS_A_NODE * nodes) {
         SLM_TRY(find_outputs(model, &j, &scratch, &outputs, ctx));
@@ -344,7 +372,12 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
                              .at = all.at + t * j.knots,
                              .spread = all.spread + t * j.knots,
                              .gain = all.gain + t * (nodes + 1)};
-        SLM_TRY(fit_target(&j, &one, &shaped, &gained, ctx));
+        fill(j.spread, rows, 1);
+        fill(j.gain, rows, 1);
+        if (j.knots)
+            SLM_TRY(fit_spread(&j, &one, &shaped, &gained, ctx));
+        list_ratios(&j);
+        find_quantiles(j.ratios, rows, one.quantiles);
     }
     tidy(&all, targets, nodes, &outputs, shaped, gained && j.h);
     model->intervals = all;
