@@ -1,4 +1,5 @@
-/* The rule that turns probabilities into a class: the largest of factor x probability wins. */
+/* The rule that turns probabilities into a class: the largest of factor x probability wins. In
+ * the file, `decision` is an object from each class's label to its factor. */
 #ifndef SLM_MODEL_DECISION_H
 #define SLM_MODEL_DECISION_H
 

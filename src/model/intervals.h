@@ -1,4 +1,5 @@
-/* What a regression model keeps for its prediction intervals. */
+/* What a regression model keeps for its prediction intervals. In the file, `intervals` has an array
+ * for each field that is set, under its name; `at` is "knots", and `knots` is "knot_count". */
 #ifndef SLM_MODEL_INTERVALS_H
 #define SLM_MODEL_INTERVALS_H
 

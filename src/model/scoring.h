@@ -1,4 +1,5 @@
-/* How a model's stated score was obtained, and what it says of each class. */
+/* How a model's stated score was obtained, and what it says of each class. In the file these
+ * are members of `validation`: "split", "source", and "by_class", an object by label. */
 #ifndef SLM_MODEL_SCORING_H
 #define SLM_MODEL_SCORING_H
 

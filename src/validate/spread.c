@@ -65,6 +65,7 @@ typedef struct {
     double *y, *size;       /* each row's prediction, and the size of its residual */
     double *spread, *gain;  /* each row's two factors */
     double *place;          /* each row's, among the knots */
+    const double *at;
     residual *ratios;
     double total; /* weight */
 } job;
@@ -152,8 +153,14 @@ static void average_near_knots(const job *j, const double *value, bool outside, 
         sum[k] += own * (1 - share) * term;
         sum[k + 1] += own * share * term;
     }
-    for (size_t k = 0; k < j->knots; k++)
-        mean[k] = weight[k] > 0 ? sum[k] / weight[k] : outside ? 1 - LEVEL : 0;
+    for (size_t k = 0; k < j->knots; k++) { /* knots at one place must keep one value */
+        double total = 0, terms = 0;
+        for (size_t m = 0; m < j->knots; m++) {
+            total += j->at[m] == j->at[k] ? weight[m] : 0;
+            terms += j->at[m] == j->at[k] ? sum[m] : 0;
+        }
+        mean[k] = total > 0 ? terms / total : 0;
+    }
 }
 
 static void fill(double *values, size_t count, double value)
@@ -372,6 +379,7 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
                              .at = all.at + t * j.knots,
                              .spread = all.spread + t * j.knots,
                              .gain = all.gain + t * (nodes + 1)};
+        j.at = one.at;
         fill(j.spread, rows, 1);
         fill(j.gain, rows, 1);
         if (j.knots)
