@@ -267,7 +267,7 @@ static slimelm_status split_as(job *j, slm_split_kind kind, slm_ctx *ctx)
 {
     slm_split *s = j->split;
     s->kind = kind;
-    j->parts = slm_min(j->plan.parts, j->rows - (kind == SLM_SPLIT_TIME));
+    j->parts = slm_max(slm_min(j->plan.parts, j->rows - (kind == SLM_SPLIT_TIME)), 1);
     if (kind == SLM_SPLIT_TIME) { /* one more part, since the first is never tested */
         for (size_t n = 0; n < j->rows; n++)
             s->part[s->by_time[n]] = n * (j->parts + 1) / j->rows;
