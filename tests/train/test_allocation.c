@@ -257,6 +257,34 @@ static void through_every_reader(void **state)
     slimelm_options_free(f.options);
 }
 
+/* The rule, the intervals' shape, a wild cell, and the stricter score that a clock calls for. */
+static void through_scoring(void **state)
+{
+    (void)state;
+    enum { ROWS = 170 };
+    double clock[ROWS], x[ROWS], y[2][ROWS];
+    for (size_t i = 0; i < ROWS; i++) {
+        clock[i] = (double)i / 8;
+        x[i] = i == 5 ? -999 : sample()->x[3 * i];
+        y[0][i] = i % 80 < 40;
+        y[1][i] = exp(sample()->value[i]);
+    }
+    static const char *const settings[] = {"method=elm nodes=2 recall=1=0.9",
+                                           "method=elm nodes=2 time-order"};
+    for (size_t k = 0; k < 2; k++) {
+        fixture f = {0};
+        assert_ok(slimelm_table_create(ROWS, &f.table, &test_error));
+        assert_ok(slimelm_table_add_numbers(f.table, "clock", clock, 1, &test_error));
+        assert_ok(slimelm_table_add_numbers(f.table, "x", x, 1, &test_error));
+        assert_ok(slimelm_table_add_numbers(f.table, "y", y[k], 1, &test_error));
+        set_options(&f, settings[k]);
+        slimelm_options_on_note(f.options, ignore_note, NULL);
+        fail_each(train, &f, settings[k]);
+        slimelm_table_free(f.table);
+        slimelm_options_free(f.options);
+    }
+}
+
 static void through_every_method(void **state)
 {
     (void)state;
@@ -281,6 +309,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(through_a_whole_job),
         cmocka_unit_test(through_every_reader),
+        cmocka_unit_test(through_scoring),
         cmocka_unit_test(through_every_method),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
