@@ -1,0 +1,65 @@
+#include "window.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+slimelm_status cli_read_places(cli_call *call, cli_places *out)
+{
+    CLI_AUTO char *starts = NULL;
+    size_t rows = slimelm_table_rows(call->table);
+    CLI_TRY(slimelm_table_cells(call->table, "window.recording", &out->cells, &call->err));
+    CLI_TRY(slimelm_table_cells(call->table, "window.start", &starts, &call->err));
+    out->recordings = cli_need(calloc(rows + 1, sizeof *out->recordings));
+    out->starts = cli_need(calloc(rows + 1, sizeof *out->starts));
+    const char *recording = out->cells, *start = starts;
+    for (size_t i = 0; i < rows; i++) {
+        out->recordings[i] = recording += strlen(recording) + 1;
+        out->starts[i] = strtod(start += strlen(start) + 1, NULL);
+    }
+    return SLIMELM_OK;
+}
+
+void cli_places_free(cli_places *places)
+{
+    slimelm_free(places->cells);
+    free(places->recordings);
+    free(places->starts);
+}
+
+void cli_window_rows(cli_grid *grid, const json_t *model)
+{
+    double length = cli_number(model, "window"), hop = cli_number(model, "hop");
+    double rate = cli_number(model, "rate"), offered = cli_number(model, "channels_offered");
+    const json_t *channels = json_object_get(model, "channels");
+    if ((double)json_array_size(channels) < offered)
+        cli_row(grid, "Channels (%zu of %.0f)", json_array_size(channels), offered);
+    else
+        cli_row(grid, "Channels");
+    cli_list_cell(grid, channels);
+    if (isnan(rate))
+        cli_row(grid, "Windows\t%.0f, of %.0f samples, one every %.0f", cli_number(model, "rows"),
+                length, hop);
+    else
+        cli_row(grid, "Windows\t%.0f, of %.0f samples (%.3g s at %g Hz), one every %.0f",
+                cli_number(model, "rows"), length, length / rate, rate, hop);
+    cli_row(grid, "Features\t%.0f", cli_number(model, "features"));
+}
+
+void cli_print_features(const json_t *model)
+{
+    const json_t *ranking = json_object_get(model, "importance");
+    bool ranked = json_array_size(ranking) > 0;
+    size_t i;
+    json_t *item;
+    cli_grid grid = {.align = ranked ? "rl" : "l"};
+    cli_row(&grid, "%sFeature", ranked ? "Importance\t" : "");
+    json_array_foreach (ranked ? ranking : json_object_get(model, "columns"), i, item) {
+        cli_row(&grid, NULL);
+        if (ranked)
+            cli_number_cell(&grid, "%.1f%%", 100 * cli_number(item, "share"));
+        cli_last_cell(&grid, cli_text(item, ranked ? "input" : "name"));
+    }
+    putchar('\n');
+    cli_print_grid(&grid);
+}

@@ -1,0 +1,23 @@
+/* What the commands show of windows. */
+#ifndef CLI_WINDOW_H
+#define CLI_WINDOW_H
+
+#include "console.h"
+
+/* Where each window of call->table lies. Zero is empty. */
+typedef struct {
+    char *cells;
+    const char **recordings;
+    double *starts;
+} cli_places;
+
+slimelm_status cli_read_places(cli_call *call, cli_places *out);
+void cli_places_free(cli_places *places);
+
+/* For a model's description: the summary's rows about its window, in place of inputs and rows. */
+void cli_window_rows(cli_grid *grid, const json_t *model);
+
+/* Its features in words, the most important first. */
+void cli_print_features(const json_t *model);
+
+#endif

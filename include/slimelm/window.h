@@ -1,0 +1,42 @@
+/* Signals: tables whose rows are windows of samples, and several files as one table.
+ *
+ * With the "window" option, slimelm_train and slimelm_cross_validate take a table with a row for
+ * each sample. Every other call on such a model takes a table with a row for each window, from one
+ * of the functions below or from slimelm_table_read_for. */
+#ifndef SLIMELM_WINDOW_H
+#define SLIMELM_WINDOW_H
+
+#include <slimelm/model.h>
+
+SLIMELM_BEGIN
+
+/* The samples in a model's window, or 0 if it reads ordinary rows. */
+SLIMELM_API size_t slimelm_model_window(const slimelm_model *model);
+
+/* Gives each row of a table from slimelm_table_create a window, and adds a column for each channel.
+ * `x` is rows x channels x samples, and is borrowed until the table is freed; NAN is missing. With
+ * NULL `names`, channels are matched by position. Training on the table needs no "window" option.
+ */
+SLIMELM_API slimelm_status slimelm_table_add_windows(slimelm_table *table, const char *const *names,
+                                                     const double *x, size_t channels,
+                                                     size_t samples, slimelm_error *err);
+
+/* Cuts a table of samples into the windows of `model`, and borrows nothing. The other columns keep
+ * their cell at each window's middle sample, or for a regression at its last. Two are added:
+ * "window.recording", and "window.start", which counts that recording's samples from 0. */
+SLIMELM_API slimelm_status slimelm_table_windows(const slimelm_model *model,
+                                                 const slimelm_table *samples,
+                                                 const slimelm_options *options,
+                                                 slimelm_table **out, slimelm_error *err);
+
+/* Reads files that have the same columns as one table, in which no window crosses from one file to
+ * the next. The "label-from" option adds a last column of classes. With a `model`, which may be
+ * NULL, it reads as slimelm_table_read_for does. */
+SLIMELM_API slimelm_status slimelm_table_read_files(const slimelm_model *model,
+                                                    const char *const *paths, size_t count,
+                                                    const slimelm_options *options,
+                                                    slimelm_table **out, slimelm_error *err);
+
+SLIMELM_END
+
+#endif

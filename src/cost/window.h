@@ -1,0 +1,12 @@
+/* What runtime/window.h costs on a board. */
+#ifndef SLM_COST_WINDOW_H
+#define SLM_COST_WINDOW_H
+
+#include "cost/cost.h"
+
+#include <stdbool.h>
+
+/* One feature of a plan: its numbers, and the instructions that it takes. */
+slm_cost slm_window_feature_cost(slm_board board, int statistic, int size, int count);
+
+#endif

@@ -1,0 +1,143 @@
+/* Reading and cutting new recordings as a model's own were. */
+#include "model/window.h"
+#include "window/cut.h"
+#include "window/files.h"
+#include "window/scaling.h"
+
+#include <slimelm/window.h>
+#include <string.h>
+
+size_t slimelm_model_window(const slimelm_model *model)
+{
+    return model && model->window ? model->window->length : 0;
+}
+
+/* Matches channels and targets as an encoder of the samples would, and has them take its names. */
+static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, slm_ctx *ctx)
+{
+    const slm_window *w = model->window;
+    slm_encoder source = {.columns = w->columns,
+                          .named = w->named,
+                          .index_base = -1,
+                          .input_count = w->channel_count,
+                          .target_count = model->encoder.target_count,
+                          .targets = model->encoder.targets};
+    size_t columns = slm_table_columns(cut->table);
+    SLM_NEW(ctx, &cut->memory, source.inputs, w->channel_count);
+    SLM_NEW(ctx, &cut->memory, cut->columns, w->channel_count);
+    cut->channels = w->channel_count;
+    for (size_t c = 0; c < w->channel_count; c++)
+        source.inputs[c] =
+            (slm_input){.name = w->channels[c].name, .column = w->channels[c].column};
+    for (size_t c = 0; c < w->channel_count; c++) {
+        const slm_input *input = &source.inputs[c];
+        SLM_TRY(slm_match_column(&source, cut->table, input->name, input->column, &cut->columns[c],
+                                 ctx));
+        if (cut->columns[c] >= columns || cut->rename[cut->columns[c]])
+            return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s', which the model needs",
+                            slm_table_name(cut->table), input->name);
+        cut->rename[cut->columns[c]] = input->name;
+    }
+    slm_ctx silent = {.call = ctx->call};
+    for (const slm_target *t = source.targets; t < source.targets + source.target_count; t++) {
+        size_t column;
+        if (slm_match_column(&source, cut->table, t->name, t->column, &column, &silent) ==
+                SLIMELM_OK &&
+            column < columns && !cut->rename[column])
+            cut->rename[column] = t->name;
+    }
+    return SLIMELM_OK;
+}
+
+/* A column that the model remembers and can do without, or SIZE_MAX. */
+static size_t optional_column(const slm_window *w, const slimelm_table *table, const char *name,
+                              const slm_ctx *ctx)
+{
+    size_t column;
+    slm_ctx silent = {.call = ctx->call};
+    if (!name ||
+        (!slm_table_is_named(table) && (w->named || slm_table_columns(table) + 1 < w->columns)))
+        return SIZE_MAX;
+    return slm_column_lookup(table, "recording", name, &column, &silent) == SLIMELM_OK ? column
+                                                                                       : SIZE_MAX;
+}
+
+static slimelm_status read_clock(const slm_window *w, slm_cut *cut, slm_ctx *ctx)
+{
+    size_t column = optional_column(w, cut->table, w->clock, ctx);
+    if (column == SIZE_MAX)
+        return SLIMELM_OK;
+    SLM_TRY(slm_read_clock(cut->table, column, cut->fresh, true, &cut->memory, &cut->clock, ctx));
+    if (cut->clock.times && fabs(cut->clock.step / w->clock_step - 1) > SLM_RATE_TOLERANCE)
+        slm_note(ctx,
+                 "the time in '%.80s' steps by %.4g, and in training by %.4g: at another rate the "
+                 "answers cannot be trusted",
+                 w->clock, cut->clock.step, w->clock_step);
+    return SLIMELM_OK;
+}
+
+static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *samples,
+                              slimelm_table **out, slm_ctx *ctx)
+{
+    const slm_window *w = model->window;
+    SLM_SCOPED(slm_cut, cut, slm_cut_free);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    size_t recording = optional_column(w, samples, w->recording, ctx);
+    const char *file;
+    size_t rows = slimelm_table_rows(samples);
+    if (w->recording && recording == SIZE_MAX && rows)
+        slm_note(ctx, "%s has no column '%.80s', so %s taken as one recording",
+                 slm_table_name(samples), w->recording,
+                 slm_file_of_row(samples, rows - 1, &file) ? "each file is" : "it is");
+    SLM_TRY(slm_cut_start(samples, recording, &cut, ctx));
+    cut.length = w->length;
+    cut.hop = w->hop;
+    cut.at_end = model->encoder.task == SLM_TASK_REGRESSION;
+    SLM_TRY(match_columns(model, &cut, ctx));
+    SLM_TRY(read_clock(w, &cut, ctx));
+    slm_windows *windows;
+    SLM_TRY(slm_cut_windows(&cut, &table, &windows, ctx));
+    SLM_TRY(slm_note_strange_channels(w, table, ctx));
+    *out = table;
+    table = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_table_windows(const slimelm_model *model, const slimelm_table *samples,
+                                     const slimelm_options *options, slimelm_table **out,
+                                     slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!model || !samples || !out)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model, table and output must not be NULL");
+    if (!model->window || slm_table_windows(samples))
+        return slm_fail(ctx, SLIMELM_EINVAL, "%s",
+                        model->window ? "the table already holds windows"
+                                      : "the model was not trained on windows");
+    return cut_for(model, samples, out, ctx);
+}
+
+slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *const *paths,
+                                        size_t count, const slimelm_options *options,
+                                        slimelm_table **out, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    bool whole = paths && count && out;
+    for (size_t k = 0; whole && k < count; k++)
+        whole = paths[k] != NULL;
+    if (!whole)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the paths and the output must not be NULL");
+    if (!model)
+        return slm_read_files(paths, count, NULL, out, ctx);
+    const slm_encoder *encoder = &model->encoder;
+    slimelm_options reading = slm_encoder_reading(encoder, ctx->call->options);
+    ctx->call->options = &reading;
+    SLM_SCOPED(slimelm_table *, samples, slm_table_release);
+    SLM_TRY(slm_read_files(paths, count, encoder->target_count ? encoder->targets[0].name : NULL,
+                           model->window ? &samples : out, ctx));
+    return model->window ? cut_for(model, samples, out, ctx) : SLIMELM_OK;
+}

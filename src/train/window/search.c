@@ -1,0 +1,315 @@
+/* Choosing a few features by their fit to the labels overfits: among thousands, some fit a few
+ * hundred windows by chance. So a teacher on the whole pool first labels the real windows and
+ * made-up ones, and features are chosen to follow its scores. Each fold does all of that afresh;
+ * only the pool, which sees no label, is shared. */
+#include "train/window/search.h"
+
+#include "core/parallel.h"
+#include "core/random.h"
+#include "train/window/roles.h"
+#include "validate/origins.h"
+#include "window/knob.h"
+#include "window/scaling.h"
+
+/* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
+ * so that their samples stay within MOST_VALUES. */
+enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5 };
+
+/* With no labels, features are chosen to follow this many of the pool, drawn at random. */
+enum { PROBES = 96 };
+
+void slm_window_search_free(slm_window_search *s)
+{
+    for (size_t f = 0; s->folds && f <= s->fold_count; f++)
+        slm_path_free(&s->folds[f].path);
+    slm_window_free(&s->window);
+    slm_encoder_free(&s->encoder);
+    slm_data_free(&s->data);
+    slm_data_free(&s->held);
+    slm_split_free(&s->split);
+    slm_pool_free(&s->pool);
+    slm_responses_free(&s->responses);
+    slm_arena_free(&s->memory);
+}
+
+/* The most rows of any class such that, with all those of smaller classes, there are `most`. */
+static size_t class_quota(const size_t *sizes, size_t classes, size_t most)
+{
+    for (size_t quota = most;; quota--) {
+        size_t total = 0;
+        for (size_t c = 0; c < classes; c++)
+            total += slm_min(sizes[c], quota);
+        if (total <= most || quota == 2)
+            return quota;
+    }
+}
+
+/* Takes the real examples evenly through time. Large classes are thinned first, and weights make up
+ * for that. */
+static slimelm_status thin(slm_window_search *s, const slm_data *all, slm_rows rows, size_t most,
+                           slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t classes = slm_max(all->classes, 1), *sizes, *seen, *index, *in_table, count = 0;
+    SLM_NEW(ctx, &scratch, sizes, classes);
+    SLM_NEW(ctx, &scratch, seen, classes);
+    SLM_NEW(ctx, &scratch, index, all->rows);
+    for (size_t i = 0; i < all->rows; i++)
+        sizes[all->classes ? all->label[i] : 0]++;
+    size_t quota = class_quota(sizes, classes, most);
+    for (size_t i = 0; i < all->rows; i++) {
+        size_t c = all->classes ? (size_t)all->label[i] : 0;
+        if (seen[c]++ * quota % sizes[c] < quota)
+            index[count++] = i;
+    }
+    SLM_TRY(slm_data_subset(all, (slm_rows){index, 0, count}, &s->data, ctx));
+    SLM_NEW(ctx, &s->memory, in_table, count);
+    SLM_NEW(ctx, &s->data.memory, s->data.weight, count);
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = sizes[all->classes ? all->label[index[i]] : 0];
+        in_table[i] = slm_row(rows, index[i]);
+        total += s->data.weight[i] =
+            slm_weight(all, index[i]) * (double)size / (double)slm_min(size, quota);
+    }
+    for (size_t i = 0; i < count; i++)
+        s->data.weight[i] *= (double)count / total;
+    s->rows = (slm_rows){in_table, 0, count};
+    return SLIMELM_OK;
+}
+
+static slimelm_status read_targets(slm_window_search *s, const slimelm_table *table,
+                                   const slm_roles *roles, slm_rows rows, size_t most, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_data, all, slm_data_free);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    SLM_TRY(slm_encoder_fit(table, roles, rows, SLM_SCALE_STANDARD, true, &s->encoder, &quiet));
+    SLM_TRY(slm_encode(&s->encoder, table, rows, roles->weights, &all, &quiet));
+    SLM_TRY(slm_mark_origins(table, roles, rows, &s->encoder, &all, ctx));
+    if (s->options->class_weight && all.classes)
+        SLM_TRY(slm_balance_classes(&all, ctx));
+    return thin(s, &all, rows, most, ctx);
+}
+
+static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
+{
+    slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
+    if (s->task != SLM_TASK_ANOMALY)
+        SLM_TRY(slm_split_create(&s->data, plan, &s->split, ctx));
+    size_t *tested, count = 0;
+    SLM_NEW(ctx, &s->memory, s->folds, s->split.count + 1);
+    SLM_NEW(ctx, &s->memory, tested, s->data.rows);
+    s->fold_count = s->split.count;
+    for (size_t f = 0; f < s->fold_count; f++) {
+        slm_window_fold *fold = &s->folds[f];
+        SLM_TRY(slm_split_fold(&s->split, f, &s->memory, &fold->train, &fold->test, ctx));
+        for (size_t i = 0; i < fold->test.count; i++)
+            tested[count++] = slm_row(fold->test, i);
+    }
+    s->folds[s->fold_count].train.count = s->data.rows;
+    return slm_data_subset(&s->data, (slm_rows){tested, 0, count}, &s->held, ctx);
+}
+
+/* Whether windows mostly follow one another in their recordings, and so start anywhere. */
+static bool slides(const slm_windows *windows, size_t rows)
+{
+    size_t followers = 0;
+    for (size_t i = 1; windows->stretch && i < rows; i++)
+        followers += windows->stretch[i] == windows->stretch[i - 1];
+    return 2 * followers > rows;
+}
+
+static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *table, size_t made_up,
+                                   slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_examples, examples, slm_examples_free);
+    slm_variations variations = {.count = made_up,
+                                 .part = s->split.part,
+                                 .sliding =
+                                     slides(slm_table_windows(table), slimelm_table_rows(table)),
+                                 .faulty = s->task == SLM_TASK_ANOMALY,
+                                 .seed = s->options->seed};
+    SLM_TRY(slm_examples_create(&s->window, table, s->rows, variations, &examples, ctx));
+    SLM_COPY(ctx, &s->memory, s->parents, examples.parents, examples.count);
+    SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
+    /* In standard deviations. A class needs no more; a quantity, or strangeness, goes further. */
+    double reach = s->task == SLM_TASK_ANOMALY      ? 12
+                   : s->task == SLM_TASK_REGRESSION ? 4.5
+                                                    : KNOB(reach, 3);
+    return slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx);
+}
+
+static slimelm_status set_prices(slm_window_search *s, slm_ctx *ctx)
+{
+    SLM_NEW(ctx, &s->memory, s->price, s->pool.count);
+    for (size_t f = 0; f < s->pool.count; f++) {
+        slm_cost cost = slm_feature_cost(&s->pool.features[f], SLM_CORTEX_M0);
+        s->price[f] = 1 + cost.flash / KNOB(bytes, 200) +
+                      cost.instructions / (KNOB(instr, 100) * (double)s->window.length);
+    }
+    return SLIMELM_OK;
+}
+
+/* The teacher's squared error on the test rows of the first folds. */
+static slimelm_status teacher_error(const slm_window_search *s, double ridge, double *error,
+                                    slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_teacher *teacher = &s->teacher;
+    size_t outputs = teacher->outputs, tested = 0;
+    double *scores;
+    SLM_NEW(ctx, &scratch, scores, s->data.rows * outputs);
+    *error = 0;
+    for (size_t f = 0; f < s->fold_count && tested < 300; tested += s->folds[f++].test.count) {
+        SLM_TRY(slm_teach(teacher, s->folds[f].train, ridge, false, scores, ctx));
+        for (size_t i = 0; i < s->folds[f].test.count; i++) {
+            size_t row = slm_row(s->folds[f].test, i);
+            for (size_t k = row * outputs; k < (row + 1) * outputs; k++)
+                *error += teacher->weight[row] * pow(scores[k] - teacher->targets[k], 2);
+        }
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status start_teacher(slm_window_search *s, slm_ctx *ctx)
+{
+    const slm_data *data = &s->data;
+    double *targets, least = INFINITY, error;
+    SLM_NEW(ctx, &s->memory, targets, data->rows * data->outputs);
+    for (size_t i = 0; i < data->rows; i++)
+        for (size_t k = 0; k < data->outputs; k++)
+            targets[i * data->outputs + k] = slm_target_value(data, i, k);
+    s->teacher = (slm_teacher){&s->responses, data->outputs, targets, data->weight, NULL};
+    SLM_TRY(slm_teacher_start(&s->teacher, &s->memory, ctx));
+    /* From a ridge that suits clean labels, upwards while that clearly helps. */
+    for (int step = 0; step < KNOB(steps, 6); step++) {
+        double ridge = KNOB(lam, 0.03) * pow(4, step);
+        SLM_TRY(teacher_error(s, ridge, &error, ctx));
+        if (!(error < 0.99 * least))
+            break;
+        least = error;
+        s->ridge = ridge;
+    }
+    return SLIMELM_OK;
+}
+
+static void probe(const slm_window_search *s, double *targets)
+{
+    const slm_responses *r = &s->responses;
+    slm_random random = slm_random_start(s->options->seed, "probes", 0);
+    for (size_t k = 0; k < PROBES; k++) {
+        size_t f = slm_random_below(&random, r->width);
+        /* Bands and sums are few in the pool, and see what nothing else does. */
+        for (int tries = k % 3 ? 0 : 64; tries && s->pool.features[f].statistic != SLM_RT_BAND &&
+                                         s->pool.features[f].statistic != SLM_RT_SUM;
+             tries--)
+            f = slm_random_below(&random, r->width);
+        for (size_t i = 0; i < r->rows; i++)
+            targets[i * PROBES + k] = r->z[i * r->width + f];
+    }
+}
+
+typedef struct {
+    slm_window_search *search;
+    size_t most;
+} job;
+
+static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const job *j = argument;
+    const slm_window_search *s = j->search;
+    slm_window_fold *fold = &s->folds[s->fold_count - task];
+    SLM_ARENA(scratch);
+    bool labelled = s->task != SLM_TASK_ANOMALY;
+    size_t rows = s->responses.rows, outputs = labelled ? s->data.outputs : PROBES;
+    double *targets, *weight;
+    SLM_NEW(ctx, &scratch, targets, rows * outputs);
+    SLM_NEW(ctx, &scratch, weight, rows);
+    if (labelled)
+        SLM_TRY(slm_teach(&s->teacher, fold->train, s->ridge, true, targets, ctx));
+    else
+        probe(s, targets);
+    double truth = KNOB(truth, 0);
+    for (size_t i = 0; i < fold->train.count; i++) {
+        size_t row = slm_row(fold->train, i);
+        weight[row] = s->data.weight[row];
+        for (size_t k = row * outputs; labelled && k < (row + 1) * outputs; k++)
+            targets[k] += truth * (s->teacher.targets[k] - targets[k]);
+    }
+    for (size_t i = s->data.rows; i < rows; i++)
+        weight[i] = weight[s->parents[i][1]] > 0 ? KNOB(made, 1) * weight[s->parents[i][0]] : 0;
+    slm_selection selection = {.pool = &s->pool,
+                               .responses = &s->responses,
+                               .channels = s->window.channel_count,
+                               .outputs = outputs,
+                               .targets = targets,
+                               .weight = weight,
+                               .price = s->price,
+                               .ridge = KNOB(ridge, 0.03),
+                               .toll = labelled ? KNOB(toll, 0.002) : 0,
+                               .most = j->most};
+    return slm_select_features(&selection, &fold->path, ctx);
+}
+
+slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                  const slimelm_options *options, size_t most,
+                                  slm_window_search *out, slm_ctx *ctx)
+{
+    *out = (slm_window_search){.options = options, .task = roles->task};
+    slm_window *window = &out->window;
+    SLM_TRY(slm_window_fit(table, rows, roles->inputs, roles->input_count, window, ctx));
+    window->rate = options->rate > 0 ? options->rate : window->rate;
+    window->hop = window->hop ? window->hop : window->length / 2;
+    if (options->hop)
+        SLM_TRY(
+            slm_read_samples("hop", options->hop, window->rate, 1, SLM_MAX_HOP, &window->hop, ctx));
+
+    size_t room = slm_max(MOST_VALUES / (window->length * window->channel_count), 150);
+    size_t real = slm_min((size_t)KNOB(real, MOST_REAL), 2 * room / 3),
+           made_up = slm_min((size_t)KNOB(madeup, MADE_UP), room / 3);
+    SLM_TRY(read_targets(out, table, roles, rows, real, ctx));
+    SLM_TRY(make_folds(out, ctx));
+    SLM_TRY(compute_pool(out, table, made_up, ctx));
+    SLM_TRY(set_prices(out, ctx));
+    if (out->task != SLM_TASK_ANOMALY)
+        SLM_TRY(start_teacher(out, ctx));
+    job j = {out, most};
+    return slm_parallel(ctx, "choosing features", out->fold_count + 1, run_fold, &j);
+}
+
+slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double *scores,
+                               slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t outputs = s->data.outputs;
+    double *weights, *bias;
+    SLM_NEW(ctx, &scratch, weights, outputs * count);
+    SLM_NEW(ctx, &scratch, bias, outputs);
+    for (const slm_window_fold *fold = s->folds; fold < s->folds + s->fold_count; fold++) {
+        size_t used = slm_min(count, fold->path.count);
+        slm_path_fit(&fold->path, used, weights, bias);
+        for (size_t i = 0; i < fold->test.count; i++) {
+            const int8_t *z = s->responses.z + slm_row(fold->test, i) * s->responses.width;
+            for (size_t k = 0; k < outputs; k++, scores++) {
+                *scores = bias[k];
+                for (size_t j = 0; j < used; j++)
+                    *scores += weights[k * used + j] * z[fold->path.kept[j]];
+            }
+        }
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_path_window(const slm_window_search *s, const slm_path *path, size_t count,
+                               slm_window *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_feature *features;
+    count = slm_min(count, path->count);
+    SLM_NEW(ctx, &scratch, features, count);
+    for (size_t j = 0; j < count; j++)
+        features[j] = s->pool.features[path->kept[j]];
+    return slm_window_with(&s->window, features, count, out, ctx);
+}

@@ -1,0 +1,2 @@
+#include <stdlib.h>
+#define KNOB(name, value) (getenv("K_" #name) ? atof(getenv("K_" #name)) : (value))
