@@ -9,3 +9,9 @@ slm_cost slm_window_feature_cost(slm_board board, int statistic, int size, int c
         return (slm_cost){2 * (SLM_RT_HEADING + 1), 100 + count * (30 + 50.0 * (1 << size))};
     return (slm_cost){2 * (SLM_RT_HEADING + size), 60 + count * (16 + 6.0 * size)};
 }
+
+double slm_window_code_bytes(slm_board board, bool bands)
+{
+    (void)board;
+    return bands ? 700 : 400;
+}

@@ -9,4 +9,7 @@
 /* One feature of a plan: its numbers, and the instructions that it takes. */
 slm_cost slm_window_feature_cost(slm_board board, int statistic, int size, int count);
 
+/* The bytes of code that any plan needs, with or without bands. */
+double slm_window_code_bytes(slm_board board, bool bands);
+
 #endif

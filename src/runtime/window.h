@@ -189,6 +189,26 @@ static inline int16_t slm_rt_sample_of(float raw, float offset, float scale)
     return (int16_t)((z < 0.0f) ? (z - 0.5f) : (z + 0.5f));
 }
 
+/* A channel is scaled in single precision unless offset x scale is larger than this, */
+#define SLM_RT_WIDE_OFFSET SLM_RT_REAL(4194304.0)
+
+/* or the scale or its inverse is larger than this. */
+#define SLM_RT_WIDE_SCALE SLM_RT_REAL(1e30)
+
+static inline int16_t slm_rt_scaled(slm_rt_real raw, slm_rt_real offset, slm_rt_real scale)
+{
+    slm_rt_real shift = offset * scale;
+    int16_t sample;
+    if ((sizeof(slm_rt_real) > sizeof(float)) &&
+        ((shift > SLM_RT_WIDE_OFFSET) || (shift < -SLM_RT_WIDE_OFFSET) ||
+         (scale > SLM_RT_WIDE_SCALE) || ((scale * SLM_RT_WIDE_SCALE) < SLM_RT_REAL(1.0)))) {
+        sample = slm_rt_sample_of((float)((raw - offset) * scale), 0.0f, 1.0f);
+    } else {
+        sample = slm_rt_sample_of((float)raw, (float)offset, (float)scale);
+    }
+    return sample;
+}
+
 /* From raw units to 16 bits. `scaling` has each channel's offset and scale. */
 static inline void slm_rt_window_scale(const slm_rt_real *in, const slm_rt_real *scaling,
                                        int channels, int samples, int16_t *out)
@@ -198,8 +218,8 @@ static inline void slm_rt_window_scale(const slm_rt_real *in, const slm_rt_real 
         for (int c = 0; c < channels; c++) {
             out[k] = INT16_MIN;
             if (slm_rt_is_nan(in[k]) == 0) {
-                out[k] = slm_rt_sample_of((float)in[k], (float)SLM_RT_READ_REAL(scaling[2 * c]),
-                                          (float)SLM_RT_READ_REAL(scaling[(2 * c) + 1]));
+                out[k] = slm_rt_scaled(in[k], SLM_RT_READ_REAL(scaling[2 * c]),
+                                       SLM_RT_READ_REAL(scaling[(2 * c) + 1]));
             }
             k++;
         }
@@ -217,6 +237,15 @@ static inline void slm_rt_window_fill(const int16_t *in, const int16_t *rest, in
             out[k] = (k < channels) ? SLM_RT_READ(int16_t, rest[k]) : out[k - channels];
         }
     }
+}
+
+static inline int slm_rt_window_is_whole(const int16_t *window, int values)
+{
+    int k = 0;
+    while ((k < values) && (window[k] != INT16_MIN)) {
+        k++;
+    }
+    return (k == values) ? 1 : 0;
 }
 
 /* A stream is a window, and how many of its samples are filled: below 0 while samples between
@@ -248,6 +277,18 @@ static inline int slm_rt_window_push(int16_t *window, int32_t *filled, const int
     }
     *filled = count + 1;
     return (*filled == length) ? 1 : 0;
+}
+
+/* Sample `t` of the self-test's signal number `row`: a zigzag and noise, both smaller in each row.
+ */
+static inline int16_t slm_rt_test_sample(uint32_t *state, int t, int row, int rest, int reach)
+{
+    uint32_t phase = ((uint32_t)t * ((3u * (uint32_t)row) + 2u)) & 63u;
+    int32_t wave = (int32_t)((phase < 32u) ? phase : (64u - phase)) - 16;
+    *state = (*state * 1664525u) + 1013904223u;
+    int32_t noise = (int32_t)(*state >> 26) - 32;
+    int32_t value = rest + ((((6 * wave) + noise) * reach) >> (7 + row));
+    return (int16_t)((value > 32767) ? 32767 : ((value < -32767) ? -32767 : value));
 }
 
 #endif

@@ -13,10 +13,10 @@ typedef struct {
     void (*features)(const slm_feature *features, size_t count, const int16_t *x, size_t length,
                      int32_t *scratch, int16_t *out);
 
-    /* For `z` (rows x width, row by row): out = sum over rows of factor[row] x z[row], or x its
-     * square. Rows whose factor is 0 cost nothing. */
-    void (*combine)(const int8_t *z, size_t rows, size_t width, const float *factor, bool squared,
-                    float *out);
+    /* For each of `count` vectors of `length` bytes in `z`, its product with `v`, or that of its
+     * squares. No sum may pass 32 bits. */
+    void (*dots)(const int8_t *z, size_t count, size_t length, const int16_t *v, bool squared,
+                 int32_t *out);
 } slm_lane_table;
 
 SLM_DECLARE_PER_ISA(slm_lane_table, slm_lanes);

@@ -133,29 +133,37 @@ static void features(const slm_feature *all, size_t count, const int16_t *x, siz
     }
 }
 
-/* Four rows at a time, so that `out` is read and written a quarter as often. */
-static void combine(const int8_t *restrict z, size_t rows, size_t width, const float *factor,
-                    bool squared, float *restrict out)
+/* Four vectors at a time share the reading of `v`. Products of 16 bits are summed in pairs by one
+ * instruction, which makes this several times as quick as floating point. */
+static inline void four_dots(const int8_t *const z[4], size_t length, const int16_t *v,
+                             bool squared, int32_t out[4])
 {
-    memset(out, 0, width * sizeof *out);
-    for (size_t i = 0; i < rows;) {
-        const int8_t *row[4] = {z, z, z, z};
-        float by[4] = {0};
-        for (size_t taken = 0; taken < 4 && i < rows; i++)
-            if (factor[i] != 0) {
-                row[taken] = z + i * width;
-                by[taken++] = factor[i];
-            }
-        const int8_t *a = row[0], *b = row[1], *c = row[2], *d = row[3];
+    const int8_t *a = z[0], *b = z[1], *c = z[2], *d = z[3];
+    int32_t sum_a = 0, sum_b = 0, sum_c = 0, sum_d = 0;
+    for (size_t i = 0; i < length; i++) {
+        sum_a += (int16_t)(squared ? a[i] * a[i] : a[i]) * v[i];
+        sum_b += (int16_t)(squared ? b[i] * b[i] : b[i]) * v[i];
+        sum_c += (int16_t)(squared ? c[i] * c[i] : c[i]) * v[i];
+        sum_d += (int16_t)(squared ? d[i] * d[i] : d[i]) * v[i];
+    }
+    memcpy(out, (int32_t[]){sum_a, sum_b, sum_c, sum_d}, 4 * sizeof *out);
+}
+
+static void dots(const int8_t *z, size_t count, size_t length, const int16_t *v, bool squared,
+                 int32_t *out)
+{
+    for (size_t first = 0; first < count; first += 4) {
+        const int8_t *four[4];
+        int32_t sums[4];
+        for (size_t k = 0; k < 4; k++)
+            four[k] = z + (first + k < count ? first + k : first) * length;
         if (squared)
-            for (size_t j = 0; j < width; j++)
-                out[j] += by[0] * (float)(a[j] * a[j]) + by[1] * (float)(b[j] * b[j]) +
-                          by[2] * (float)(c[j] * c[j]) + by[3] * (float)(d[j] * d[j]);
+            four_dots(four, length, v, true, sums);
         else
-            for (size_t j = 0; j < width; j++)
-                out[j] += by[0] * (float)a[j] + by[1] * (float)b[j] + by[2] * (float)c[j] +
-                          by[3] * (float)d[j];
+            four_dots(four, length, v, false, sums);
+        for (size_t k = 0; k < 4 && first + k < count; k++)
+            out[first + k] = sums[k];
     }
 }
 
-const slm_lane_table SLM_PER_ISA(slm_lanes) = {.features = features, .combine = combine};
+const slm_lane_table SLM_PER_ISA(slm_lanes) = {.features = features, .dots = dots};

@@ -79,7 +79,6 @@ static slimelm_status shrink(void *argument, size_t block, size_t worker, slm_ct
     const slm_responses *out = j->out;
     size_t width = out->width, lanes = slm_min(SLM_LANES, out->rows - block * SLM_LANES);
     const int16_t *value = j->values + block * width * SLM_LANES;
-    int8_t *z = out->z + block * SLM_LANES * width;
     for (size_t f = 0; f < width; f++, value += SLM_LANES) {
         int16_t low = (int16_t)j->pool->features[f].low, high = (int16_t)j->pool->features[f].high;
         float centre = (float)out->centre[f], gain = (float)out->gain[f];
@@ -88,8 +87,10 @@ static slimelm_status shrink(void *argument, size_t block, size_t worker, slm_ct
             int16_t held = (int16_t)(value[l] < low ? low : value[l] > high ? high : value[l]);
             small[l] = (int32_t)(((float)held - centre) * gain + 128.5F) - 128;
         }
-        for (size_t l = 0; l < lanes; l++)
-            z[l * width + f] = (int8_t)small[l];
+        int8_t *down = out->by_feature.z + f * out->by_feature.length + block * SLM_LANES;
+        int8_t *across = out->by_example.z + block * SLM_LANES * out->by_example.length + f;
+        for (size_t l = 0, length = out->by_example.length; l < lanes; l++)
+            down[l] = across[l * length] = (int8_t)small[l];
     }
     return SLIMELM_OK;
 }
@@ -101,11 +102,38 @@ slimelm_status slm_responses_create(const slm_examples *examples, slm_pool *pool
     *out = (slm_responses){.rows = examples->count, .real = examples->real, .width = pool->count};
     job j = {examples, pool, (examples->count + SLM_LANES - 1) / SLM_LANES, NULL, out};
     SLM_NEW(ctx, &scratch, j.values, j.blocks * out->width * SLM_LANES);
-    SLM_NEW(ctx, &out->memory, out->z, out->rows * out->width);
+    out->by_feature = (slm_bytes){NULL, out->width, (out->rows + 63) / 64 * 64};
+    out->by_example = (slm_bytes){NULL, out->rows, (out->width + 63) / 64 * 64};
+    SLM_NEW(ctx, &out->memory, out->by_feature.z, out->width * out->by_feature.length);
+    SLM_NEW(ctx, &out->memory, out->by_example.z, out->rows * out->by_example.length);
     SLM_NEW(ctx, &out->memory, out->centre, out->width);
     SLM_NEW(ctx, &out->memory, out->gain, out->width);
     SLM_TRY(slm_parallel(ctx, "computing features", (j.blocks + BLOCKS_A_TASK - 1) / BLOCKS_A_TASK,
                          compute, &j));
     SLM_TRY(set_limits(&j, pool->features, reach, ctx));
     return slm_parallel(ctx, NULL, j.blocks, shrink, &j);
+}
+
+slimelm_status slm_project(slm_bytes bytes, const double *v, size_t size, bool squared, double *out,
+                           slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    int16_t *rounded;
+    int32_t *sums;
+    SLM_NEW(ctx, &scratch, rounded, bytes.length);
+    SLM_NEW(ctx, &scratch, sums, bytes.count);
+    double largest = 1e-100, total = 1e-100;
+    for (size_t i = 0; i < size; i++) {
+        largest = fabs(v[i]) > largest ? fabs(v[i]) : largest;
+        total += fabs(v[i]);
+    }
+    /* A power of two leaves whole numbers exact. Rounding adds at most a half to each entry. */
+    double room = INT32_MAX / (squared ? 127.0 * 127 : 127.0) - (double)size / 2;
+    double scale = exp2(floor(log2(fmin(INT16_MAX / largest, room / total))));
+    for (size_t i = 0; i < size; i++)
+        rounded[i] = (int16_t)(v[i] * scale + copysign(0.5, v[i]));
+    slm_lanes()->dots(bytes.z, bytes.count, bytes.length, rounded, squared, sums);
+    for (size_t k = 0; k < bytes.count; k++)
+        out[k] = sums[k] / scale;
+    return SLIMELM_OK;
 }

@@ -6,7 +6,6 @@
 
 #include "linalg/blas.h"
 #include "simd/kernels.h"
-#include "window/lanes.h"
 
 void slm_path_free(slm_path *path)
 {
@@ -20,7 +19,7 @@ typedef struct {
     size_t rows, width;
     double total;   /* of the weights */
     double squares; /* the targets' variance, summed */
-    float *factor, *sums;
+    double *factor; /* for each row */
     double *mean, *unexplained;
     double *products; /* outputs x width */
     double *columns;  /* most x width: the rows of the factor, over all the features */
@@ -33,22 +32,23 @@ static void search_free(search *s)
 }
 
 /* The weighted mean, over the rows, of s->factor times each feature's z or its square. */
-static void project(search *s, bool squared, double *out)
+static slimelm_status project(const search *s, bool squared, double *out, slm_ctx *ctx)
 {
-    slm_lanes()->combine(s->s->responses->z, s->rows, s->width, s->factor, squared, s->sums);
+    SLM_TRY(slm_project(s->s->responses->by_feature, s->factor, s->rows, squared, out, ctx));
     for (size_t f = 0; f < s->width; f++)
-        out[f] = s->sums[f] / s->total;
+        out[f] /= s->total;
+    return SLIMELM_OK;
 }
 
-static void start(search *s, slm_path *path)
+static slimelm_status start(search *s, slm_path *path, slm_ctx *ctx)
 {
     const slm_selection *given = s->s;
     for (size_t i = 0; i < s->rows; i++) {
-        s->factor[i] = (float)given->weight[i];
+        s->factor[i] = given->weight[i];
         s->total += given->weight[i];
     }
-    project(s, false, s->mean);
-    project(s, true, s->unexplained);
+    SLM_TRY(project(s, false, s->mean, ctx));
+    SLM_TRY(project(s, true, s->unexplained, ctx));
     double ridge = given->ridge * given->responses->variance + 1e-3;
     for (size_t f = 0; f < s->width; f++)
         s->unexplained[f] = fmax(s->unexplained[f] - s->mean[f] * s->mean[f], 0) + ridge;
@@ -58,12 +58,13 @@ static void start(search *s, slm_path *path)
             mean += given->weight[i] * given->targets[i * given->outputs + k] / s->total;
         for (size_t i = 0; i < s->rows; i++) {
             double gap = given->targets[i * given->outputs + k] - mean;
-            s->factor[i] = (float)(given->weight[i] * gap);
+            s->factor[i] = given->weight[i] * gap;
             s->squares += given->weight[i] * gap * gap / s->total;
         }
         path->target_mean[k] = mean;
-        project(s, false, s->products + k * s->width);
+        SLM_TRY(project(s, false, s->products + k * s->width, ctx));
     }
+    return SLIMELM_OK;
 }
 
 static int channels_opened(const search *s, const slm_feature *feature)
@@ -100,16 +101,16 @@ static size_t best_feature(const search *s, bool first)
     return best;
 }
 
-static void add(search *s, size_t chosen, slm_path *path)
+static slimelm_status add(search *s, size_t chosen, slm_path *path, slm_ctx *ctx)
 {
     const slm_selection *given = s->s;
     const slm_kernel_table *kernels = slm_kernels();
     size_t step = path->count++, width = s->width;
     double *column = s->columns + step * width, pivot = sqrt(s->unexplained[chosen]);
     for (size_t i = 0; i < s->rows; i++)
-        s->factor[i] =
-            (float)(given->weight[i] * (given->responses->z[i * width + chosen] - s->mean[chosen]));
-    project(s, false, column);
+        s->factor[i] = given->weight[i] * slm_vector(given->responses->by_feature, chosen)[i];
+    SLM_TRY(project(s, false, column, ctx));
+    kernels->axpy(-s->mean[chosen], s->mean, column, width);
     for (size_t k = 0; k < step; k++) {
         path->factor[step * path->most + k] = s->columns[k * width + chosen];
         kernels->axpy(-s->columns[k * width + chosen], s->columns + k * width, column, width);
@@ -131,6 +132,7 @@ static void add(search *s, size_t chosen, slm_path *path)
     const slm_feature *feature = &given->pool->features[chosen];
     for (int k = 0; k < slm_feature_taps(feature); k++)
         s->open[feature->taps[k].channel] = true;
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_select_features(const slm_selection *selection, slm_path *out, slm_ctx *ctx)
@@ -146,19 +148,18 @@ slimelm_status slm_select_features(const slm_selection *selection, slm_path *out
     SLM_NEW(ctx, &out->memory, out->mean, most);
     SLM_NEW(ctx, &out->memory, out->target_mean, outputs);
     SLM_NEW(ctx, &s.memory, s.factor, s.rows);
-    SLM_NEW(ctx, &s.memory, s.sums, s.width);
     SLM_NEW(ctx, &s.memory, s.mean, s.width);
     SLM_NEW(ctx, &s.memory, s.unexplained, s.width);
     SLM_NEW(ctx, &s.memory, s.products, outputs * s.width);
     SLM_NEW(ctx, &s.memory, s.columns, most * s.width);
     SLM_NEW(ctx, &s.memory, s.open, selection->channels);
-    start(&s, out);
+    SLM_TRY(start(&s, out, ctx));
     while (out->count < most) {
         SLM_TRY(slm_poll(ctx));
         size_t chosen = best_feature(&s, !out->count);
         if (chosen == SIZE_MAX)
             break;
-        add(&s, chosen, out);
+        SLM_TRY(add(&s, chosen, out, ctx));
     }
     return SLIMELM_OK;
 }

@@ -7,31 +7,32 @@
 /* Added to every product: an intercept, whose penalty is next to none. */
 #define INTERCEPT 10.0
 
-enum { TILE = 256 }; /* examples, or features, turned into doubles at a time */
+enum { TILE = 64 }; /* examples that stay in the cache while the others pass */
 
-static void widen(const slm_responses *r, size_t row, size_t rows, size_t feature, size_t features,
-                  double *out)
+static double product_scale(const slm_responses *r)
 {
-    for (size_t i = 0; i < rows; i++)
-        for (size_t f = 0; f < features; f++)
-            out[i * features + f] = r->z[(row + i) * r->width + feature + f];
+    return 1 / (r->variance * (double)r->width + 1);
 }
 
-/* One tile's columns of the upper half. */
+/* One tile's rows of the upper half. */
 static slimelm_status multiply(void *argument, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
     const slm_teacher *teacher = argument;
     const slm_responses *r = teacher->responses;
-    size_t first = ((r->real - 1) / TILE - task) * TILE, end = slm_min(first + TILE, r->real);
-    double *x, scale = 1 / (r->variance * (double)r->width + 1);
+    size_t first = task * TILE, count = slm_min(TILE, r->real - first),
+           length = r->by_example.length;
     SLM_ARENA(scratch);
-    SLM_NEW(ctx, &scratch, x, end * TILE);
-    for (size_t f = 0; f < r->width; f += TILE) {
-        size_t count = slm_min(TILE, r->width - f);
-        widen(r, 0, end, f, count, x);
-        slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, end, end - first, count, scale, x, count,
-                 x + first * count, count, 1, teacher->gram + first * r->real, r->real);
+    int16_t *v;
+    int32_t sums[TILE];
+    SLM_NEW(ctx, &scratch, v, length);
+    for (size_t i = first; i < r->real; i++) {
+        const int8_t *z = slm_vector(r->by_example, i);
+        for (size_t f = 0; f < length; f++)
+            v[f] = (int16_t)z[f];
+        slm_lanes()->dots(slm_vector(r->by_example, first), count, length, v, false, sums);
+        for (size_t k = 0; k < count; k++)
+            teacher->gram[i * r->real + first + k] = sums[k] * product_scale(r);
     }
     return SLIMELM_OK;
 }
@@ -76,25 +77,16 @@ static slimelm_status score_made_up(const slm_teacher *teacher, const double *du
 {
     SLM_ARENA(scratch);
     const slm_responses *r = teacher->responses;
-    size_t outputs = teacher->outputs, tile = TILE / 16;
-    float *factor, *sums;
-    double *weights, *x, scale = 1 / (r->variance * (double)r->width + 1);
-    SLM_NEW(ctx, &scratch, factor, r->real);
-    SLM_NEW(ctx, &scratch, sums, r->width);
-    SLM_NEW(ctx, &scratch, weights, outputs * r->width);
-    SLM_NEW(ctx, &scratch, x, tile * r->width);
+    size_t outputs = teacher->outputs;
+    slm_bytes made_up = slm_vectors(r->by_example, r->real, r->rows - r->real);
+    double *weights, *sums;
+    SLM_NEW(ctx, &scratch, weights, r->width);
+    SLM_NEW(ctx, &scratch, sums, made_up.count);
     for (size_t k = 0; k < outputs; k++) {
-        for (size_t i = 0; i < r->real; i++)
-            factor[i] = (float)dual[k * r->real + i];
-        slm_lanes()->combine(r->z, r->real, r->width, factor, false, sums);
-        for (size_t f = 0; f < r->width; f++)
-            weights[k * r->width + f] = sums[f];
-    }
-    for (size_t first = r->real; first < r->rows; first += tile) {
-        size_t count = slm_min(tile, r->rows - first);
-        widen(r, first, count, 0, r->width, x);
-        slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, outputs, count, r->width, scale, weights, r->width, x,
-                 r->width, 1, scores + first * outputs, outputs);
+        SLM_TRY(slm_project(r->by_feature, dual + k * r->real, r->real, false, weights, ctx));
+        SLM_TRY(slm_project(made_up, weights, r->width, false, sums, ctx));
+        for (size_t i = 0; i < made_up.count; i++)
+            scores[(r->real + i) * outputs + k] += sums[i] * product_scale(r);
     }
     return SLIMELM_OK;
 }

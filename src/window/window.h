@@ -39,6 +39,9 @@ void slm_window_free(slm_window *window);
 slimelm_status slm_window_with(const slm_window *from, const slm_feature *features, size_t count,
                                slm_window *out, slm_ctx *ctx);
 
+/* The code of the features, without their plan, and the instructions that they take. */
+slm_cost slm_window_code_cost(const slm_window *window, slm_board board);
+
 /* Whether a feature reads only what the window has, and no sum of it can overflow. */
 bool slm_feature_is_sound(const slm_feature *feature, size_t channels, size_t length);
 
@@ -46,7 +49,8 @@ bool slm_feature_is_sound(const slm_feature *feature, size_t channels, size_t le
  */
 static inline bool slm_channel_needs_double(const slm_channel *channel)
 {
-    return fabs(channel->offset * channel->scale) > 0x1p22 || fabs(log2(channel->scale)) > 100;
+    return fabs(channel->offset * channel->scale) > SLM_RT_WIDE_OFFSET ||
+           channel->scale > SLM_RT_WIDE_SCALE || channel->scale < 1 / SLM_RT_WIDE_SCALE;
 }
 
 /* As a device scales a raw value that is not missing. */

@@ -1,6 +1,7 @@
 #include "train/window/roles.h"
 
 #include "core/text.h"
+#include "encode/roles.h"
 #include "table/kind.h"
 #include "window/cut.h"
 #include "window/feature.h"

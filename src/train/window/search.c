@@ -206,7 +206,7 @@ static void probe(const slm_window_search *s, double *targets)
              tries--)
             f = slm_random_below(&random, r->width);
         for (size_t i = 0; i < r->rows; i++)
-            targets[i * PROBES + k] = r->z[i * r->width + f];
+            targets[i * PROBES + k] = slm_vector(r->by_feature, f)[i];
     }
 }
 
@@ -291,7 +291,7 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double 
         size_t used = slm_min(count, fold->path.count);
         slm_path_fit(&fold->path, used, weights, bias);
         for (size_t i = 0; i < fold->test.count; i++) {
-            const int8_t *z = s->responses.z + slm_row(fold->test, i) * s->responses.width;
+            const int8_t *z = slm_vector(s->responses.by_example, slm_row(fold->test, i));
             for (size_t k = 0; k < outputs; k++, scores++) {
                 *scores = bias[k];
                 for (size_t j = 0; j < used; j++)
