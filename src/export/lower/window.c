@@ -160,7 +160,7 @@ static slimelm_status wrap_integers(slm_program *p, slm_routine *r, slm_ctx *ctx
             : "",
         result_of(r), type, r->name, parameters.data);
     slm_text_printf(&p->own.definitions,
-                    "static %s slm_public_%s_filled_(%s)\n{\n%s    int16_t window[%zu];\n"
+                    "static inline %s slm_public_%s_filled_(%s)\n{\n%s    int16_t window[%zu];\n"
                     "    slm_rt_window_fill(in, slm_rt_data.rest, %zu, %zu, window);\n"
                     "    %sslm_rt_%s_whole(window%s);\n%s}\n\n",
                     type, r->name, parameters.data, start, p->in->count, p->port_count,

@@ -266,7 +266,9 @@ static slimelm_status use_windows(const slimelm_table *table, const slimelm_opti
     if (length != windows->length)
         return slm_fail(ctx, SLIMELM_EINVAL, "--window is %zu, but the windows have %zu samples",
                         length, windows->length);
-    SLM_TRY(slm_assign_roles(table, options, roles, ctx));
+    slimelm_options own = *options;
+    own.window = "given"; /* so that the channels are not screened as a table's inputs are */
+    SLM_TRY(slm_assign_roles(table, &own, roles, ctx));
     size_t count = 0;
     for (size_t i = 0; i < roles->input_count; i++) {
         size_t c = 0;
