@@ -160,8 +160,15 @@ static slimelm_status take_operand(cli_call *call, const char *word)
     for (size_t i = 0; i < CLI_MAX_OPERANDS && call->command->operands[i]; i++)
         if (!call->operands[i]) {
             call->operands[i] = word;
+            if (!strstr(call->command->operands[i], "..."))
+                return SLIMELM_OK;
+            call->data[call->data_count++] = word;
             return SLIMELM_OK;
         }
+    if (call->data_count) {
+        call->data[call->data_count++] = word;
+        return SLIMELM_OK;
+    }
     return cli_fail(call, SLIMELM_EINVAL, "unexpected argument '%s'; see 'slimelm %s --help'", word,
                     call->command->name);
 }
@@ -208,10 +215,13 @@ static slimelm_status check_files(cli_call *call)
     size_t from_standard_input = 0;
     for (size_t i = 0; i < CLI_MAX_OPERANDS && command->operands[i]; i++) {
         if (!call->operands[i])
-            return cli_fail(call, SLIMELM_EINVAL, "%s is missing, as in: slimelm %s",
-                            command->operands[i], command->examples[0]);
+            return cli_fail(call, SLIMELM_EINVAL, "%.*s is missing, as in: slimelm %s",
+                            (int)strcspn(command->operands[i], "."), command->operands[i],
+                            command->examples[0]);
         from_standard_input += cli_is_standard_stream(call->operands[i]);
     }
+    for (size_t i = 1; i < call->data_count; i++)
+        from_standard_input += cli_is_standard_stream(call->data[i]);
     if (from_standard_input > 1)
         return cli_fail(call, SLIMELM_EINVAL, "only one file can come from standard input");
     if (command->needs_output && !call->output)
@@ -223,6 +233,7 @@ static slimelm_status check_files(cli_call *call)
 slimelm_status cli_parse(cli_call *call, int argc, char **argv)
 {
     json_auto_t *table = cli_option_table(call->command);
+    call->data = cli_need(calloc((size_t)argc, sizeof *call->data));
     CLI_TRY(read_words(call, table, argc, argv));
     if (cli_value(call, "help"))
         return SLIMELM_OK;

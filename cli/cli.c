@@ -40,8 +40,13 @@ slimelm_status cli_fraction(cli_call *call, const char *name, double *out)
 slimelm_status cli_load_model_and_table(cli_call *call)
 {
     CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
-    return slimelm_table_read_for(call->model, call->operands[1], call->options, &call->table,
-                                  &call->err);
+    return cli_read_data(call);
+}
+
+slimelm_status cli_read_data(cli_call *call)
+{
+    return slimelm_table_read_files(call->model, call->data, call->data_count, call->options,
+                                    &call->table, &call->err);
 }
 
 void cli_record_error(cli_call *call, const char *format, ...)

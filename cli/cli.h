@@ -59,6 +59,8 @@ extern const cli_command *const cli_commands[];
 struct cli_call {
     const cli_command *command;
     const char *operands[CLI_MAX_OPERANDS];
+    const char **data; /* the operands from "DATA..." on, for a command that takes several */
+    size_t data_count;
     const char *output; /* -o, known to be writable and not an operand; or NULL */
     bool json;
     slimelm_options *options;
@@ -73,6 +75,9 @@ const char *cli_value(const cli_call *call, const char *name);
 
 /* Reads an option that lies strictly between 0 and 1. Leaves `out` alone if it was not given. */
 slimelm_status cli_fraction(cli_call *call, const char *name, double *out);
+
+/* Reads the operands DATA... into call->table, for call->model if there is one. */
+slimelm_status cli_read_data(cli_call *call);
 
 /* Loads the operands MODEL and DATA into call->model and call->table. */
 slimelm_status cli_load_model_and_table(cli_call *call);

@@ -58,7 +58,7 @@ static void print_result(const json_t *result)
 static slimelm_status run(cli_call *call)
 {
     char *text;
-    CLI_TRY(slimelm_table_read(call->operands[0], call->options, &call->table, &call->err));
+    CLI_TRY(cli_read_data(call));
     CLI_TRY(
         slimelm_compare(call->table, cli_value(call, "methods"), call->options, &text, &call->err));
     json_auto_t *result = cli_take_json(text);
@@ -68,7 +68,7 @@ static slimelm_status run(cli_call *call)
 
 const cli_command cli_compare = {
     .name = "compare",
-    .operands = {"DATA"},
+    .operands = {"DATA..."},
     .summary = "Cross-validate several methods side by side",
     .description = "Scores methods on the same folds, and marks the best trade-offs of score "
                    "against size. A method that fails, or cannot use an option, says why.",

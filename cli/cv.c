@@ -79,7 +79,7 @@ static slimelm_status run(cli_call *call)
 {
     CLI_AUTO char *lists = spell_lists(call->lists);
     char *text;
-    CLI_TRY(slimelm_table_read(call->operands[0], call->options, &call->table, &call->err));
+    CLI_TRY(cli_read_data(call));
     CLI_TRY(slimelm_cross_validate(call->table, lists, call->options, &text,
                                    call->output ? &call->model : NULL, &call->err));
     json_auto_t *result = cli_take_json(text);
@@ -95,7 +95,7 @@ static slimelm_status run(cli_call *call)
 
 const cli_command cli_cv = {
     .name = "cv",
-    .operands = {"DATA"},
+    .operands = {"DATA..."},
     .summary = "Score training options by cross-validation",
     .description = "Splits DATA into folds, and scores each with a model trained on the others. "
                    "A training option may be a list, and every combination is tried. For sensor "

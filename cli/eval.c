@@ -1,5 +1,5 @@
-#include "tasks.h"
 #include "scores.h"
+#include "tasks.h"
 
 #include <math.h>
 
@@ -114,7 +114,7 @@ static slimelm_status run(cli_call *call)
 
 const cli_command cli_eval = {
     .name = "eval",
-    .operands = {"MODEL", "DATA"},
+    .operands = {"MODEL", "DATA..."},
     .summary = "Score a model on a table",
     .description = "Compares the model's predictions with the target in DATA. For an honest score, "
                    "use rows that it was not trained on, or see 'slimelm cv'.",

@@ -3,6 +3,7 @@
 #include "console.h"
 #include "output.h"
 #include "summary.h"
+#include "window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -88,7 +89,9 @@ static slimelm_status inspect_model(cli_call *call)
         return SLIMELM_OK;
     }
     cli_print_summary(model);
-    if (json_array_size(json_object_get(model, "columns")))
+    if (json_object_get(model, "window"))
+        cli_print_features(model);
+    else if (json_array_size(json_object_get(model, "columns")))
         print_inputs(model);
     if (json_array_size(json_object_get(model, "rules")))
         print_rules(model);

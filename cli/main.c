@@ -71,6 +71,7 @@ int main(int argc, char **argv)
         status = cli_close_output(&call, NULL, stdout);
     if (status != SLIMELM_OK)
         cli_tell("slimelm", call.err.message);
+    free(call.data);
     slimelm_table_free(call.table);
     slimelm_model_free(call.model);
     slimelm_options_free(call.options);

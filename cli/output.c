@@ -58,6 +58,9 @@ static bool is_input(const cli_call *call, const slm_file_facts *output)
     for (size_t i = call->command->rewrites; i < CLI_MAX_OPERANDS; i++)
         if (call->operands[i] && is_same_file(call->operands[i], output))
             return true;
+    for (size_t i = 1; i < call->data_count; i++)
+        if (is_same_file(call->data[i], output))
+            return true;
     for (size_t i = 0; i < CLI_MAX_FLAGS; i++) {
         const cli_flag *flag = &call->command->flags[i];
         if (flag->argument && strcmp(flag->argument, "DATA") == 0 && cli_value(call, flag->name) &&

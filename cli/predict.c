@@ -2,6 +2,7 @@
 #include "output.h"
 #include "summary.h"
 #include "tasks.h"
+#include "window.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ typedef struct {
     char **causes;
     const char **labels, **ids;
     char *id_cells;
+    cli_places places;
 } results;
 
 static void free_results(results *r)
@@ -41,6 +43,7 @@ static void free_results(results *r)
     free(r->labels);
     free(r->ids);
     slimelm_free(r->id_cells);
+    cli_places_free(&r->places);
 }
 
 /* NAME, or NAME_SUFFIX. */
@@ -261,10 +264,15 @@ static slimelm_status run(cli_call *call)
 
     size_t outputs = slimelm_model_outputs(call->model);
     __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
-    r.columns = cli_need(calloc(3 * outputs + 8, sizeof *r.columns));
+    r.columns = cli_need(calloc(3 * outputs + 10, sizeof *r.columns));
     r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
     if (cli_value(call, "id"))
         CLI_TRY(add_ids(call, &r));
+    if (slimelm_model_window(call->model)) {
+        CLI_TRY(cli_read_places(call, &r.places));
+        add_column(&r, "recording", NULL, (column){.text = r.places.recordings});
+        add_column(&r, "start", NULL, (column){.values = r.places.starts, .stride = 1});
+    }
     CLI_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
     if (anomalies)
         add_anomalies(&r);
@@ -288,7 +296,7 @@ static slimelm_status run(cli_call *call)
 
 const cli_command cli_predict = {
     .name = "predict",
-    .operands = {"MODEL", "DATA"},
+    .operands = {"MODEL", "DATA..."},
     .summary = "Predict each row of a table",
     .description = "Writes CSV with a prediction for each row of DATA. Columns are matched by "
                    "name, and the target may be absent.",

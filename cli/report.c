@@ -22,7 +22,7 @@ static slimelm_status run(cli_call *call)
 
 const cli_command cli_report = {
     .name = "report",
-    .operands = {"MODEL", "DATA"},
+    .operands = {"MODEL", "DATA..."},
     .needs_output = "FILE",
     .summary = "Write a web page about a model",
     .description = "Writes one page that works offline, with the model's scores on DATA, its "

@@ -2,8 +2,9 @@
 
 #include "console.h"
 #include "output.h"
-#include "tasks.h"
 #include "scores.h"
+#include "tasks.h"
+#include "window.h"
 
 #include <math.h>
 #include <string.h>
@@ -130,9 +131,13 @@ void cli_print_summary(const json_t *model)
         cli_row(&grid, "Classes");
         cli_list_cell(&grid, classes);
     }
-    cli_row(&grid, "Inputs");
-    cli_list_cell(&grid, json_object_get(model, "inputs"));
-    cli_row(&grid, "Rows\t%.0f", cli_number(model, "rows"));
+    if (json_object_get(model, "window")) {
+        cli_window_rows(&grid, model);
+    } else {
+        cli_row(&grid, "Inputs");
+        cli_list_cell(&grid, json_object_get(model, "inputs"));
+        cli_row(&grid, "Rows\t%.0f", cli_number(model, "rows"));
+    }
     cli_row(&grid, "Method\t%s", cli_text(model, "method"));
     if (cli_has_task(model, "anomaly"))
         cli_row(&grid, "Size\t%.0f numbers", numbers);

@@ -21,5 +21,6 @@
 #include <slimelm/options.h>
 #include <slimelm/table.h>
 #include <slimelm/train.h>
+#include <slimelm/window.h>
 
 #endif

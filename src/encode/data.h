@@ -40,6 +40,7 @@ typedef struct {
     bool learnt_encoding;     /* the method will finish the encoder: see encode/transform.h */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
     const slm_origin *origin; /* for each row of a table of windows; otherwise NULL */
+    slimelm_table *windows;   /* owned: the table that these are for, if it was cut from samples */
 } slm_roles;
 
 /* Encoded rows. Zero is empty. A class may have no rows, as in one fold of a small table. */

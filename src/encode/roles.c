@@ -314,6 +314,8 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
     /* Later batches cannot be screened alike, and unscaled inputs are the user's own matrix. */
     bool may_drop = !j->first_batch && j->options->scale != SLM_SCALE_NONE;
+    for (size_t k = 0; j->options->window && k < r->input_count; k++)
+        j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* a signal's spikes may be what it has to say */
     SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, may_drop, r, ctx));
     return r->task == SLM_TASK_ANOMALY ? SLIMELM_OK : slm_warn_of_leaks(j->table, r, ctx);
 }
@@ -345,6 +347,7 @@ slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_
 
 void slm_roles_free(slm_roles *roles)
 {
+    slimelm_table_free(roles->windows);
     slm_arena_free(&roles->memory);
     *roles = (slm_roles){0};
 }

@@ -2,9 +2,11 @@
 
 #include "export/lower/machine.h"
 #include "export/quantise/sample.h"
+#include "export/window_check.h"
 #include "model/decision.h"
 #include "model/guard_table.h"
 #include "model/predict.h"
+#include "model/window.h"
 
 #include <float.h>
 
@@ -38,8 +40,8 @@ static void count_row(const slm_program *p, const double *const answers[2], size
             classifies ? (double)labels[side] == truth : pow(answers[side][0] - truth, 2);
 }
 
-static slimelm_status count_rows(const slm_program *p, const double *raw, const double *truth,
-                                 size_t rows, tally *t, slm_ctx *ctx)
+static slimelm_status count_rows(const slm_program *p, const double *raw, const double *own,
+                                 const double *truth, size_t rows, tally *t, slm_ctx *ctx)
 {
     SLM_ARENA(arena);
     const slm_encoder *encoder = &p->model->encoder;
@@ -49,7 +51,7 @@ static slimelm_status count_rows(const slm_program *p, const double *raw, const 
     SLM_NEW(ctx, &arena, exact, rows * p->outputs);
     SLM_NEW(ctx, &arena, exported, rows * p->outputs);
     SLM_TRY(slm_predict_raw(p->model, raw, rows, exact, ctx));
-    SLM_TRY(slm_program_run(p, raw, rows, exported, labels, ctx));
+    SLM_TRY(slm_program_run(p, own, rows, exported, labels, ctx));
     for (size_t r = 0; r < rows; r++)
         count_row(p, (const double *[]){exact + r * p->outputs, exported + r * p->outputs},
                   labels[r],
@@ -120,8 +122,14 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     double *raw, *truth;
     SLM_NEW(ctx, &arena, raw, slm_times(rows.count, encoder->input_count));
     SLM_NEW(ctx, &arena, truth, slm_times(rows.count, encoder->target_count));
-    SLM_TRY(slm_read_inputs(encoder, check, rows, raw, ctx));
-    check_ranges(encoder, raw, rows.count, ctx);
+    SLM_TRY(slm_read_model_inputs(p->model, check, rows, raw, ctx));
+    double *own = raw; /* the inputs as the program has them */
+    if (p->front) {
+        SLM_NEW(ctx, &arena, own, rows.count * encoder->input_count);
+        SLM_TRY(slm_program_features(p, check, own, ctx));
+    } else {
+        check_ranges(encoder, raw, rows.count, ctx);
+    }
     slm_ctx optional = *ctx;
     optional.err = NULL;
     slimelm_status status = slm_read_targets(encoder, check, rows, truth, &optional);
@@ -131,6 +139,7 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     tally t = {0};
     for (size_t first = 0; first < rows.count; first += BLOCK_ROWS)
         SLM_TRY(count_rows(p, raw + first * encoder->input_count,
+                           own + first * encoder->input_count,
                            status == SLIMELM_OK ? truth + first * encoder->target_count : NULL,
                            slm_min(BLOCK_ROWS, rows.count - first), &t, ctx));
     /* Rounding is all that parts the graph from the program, so they agree while it is small. */
@@ -171,7 +180,7 @@ static void check_inputs(const slm_program *p, slm_ctx *ctx)
         const slm_input *input = &encoder->inputs[i];
         if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
             continue;
-        if (p->input_scales && !p->front)
+        if (p->input_scales)
             check_scale(input, p->input_scales[i], ctx);
         float size = (float)fmax(fabs(input->min), fabs(input->max));
         double gap = fmaxf(nextafterf(size, INFINITY) - size, FLT_MIN);
@@ -209,12 +218,13 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     static const double tolerable[] = {1e-6, 1e-4, 0.01, 0.04};
     SLM_ARENA(arena);
     double *raw, *exact, *exported;
-    check_inputs(p, ctx);
+    if (!p->front)
+        check_inputs(p, ctx);
     SLM_NEW(ctx, &arena, exact, SAMPLE_ROWS * p->outputs);
     SLM_NEW(ctx, &arena, exported, SAMPLE_ROWS * p->outputs);
     SLM_TRY(slm_sample_rows(p->model, "trial", SAMPLE_ROWS, &arena, &raw, ctx));
     for (size_t k = 0; k < SAMPLE_ROWS * p->model->encoder.input_count; k++)
-        raw[k] = p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
+        raw[k] = p->front ? round(raw[k]) : p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
     SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
     SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, NULL, ctx));
     double error = typical_error(p, exact, exported);

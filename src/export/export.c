@@ -64,6 +64,9 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
+    if (onnx && model->window)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "a model trained with --window cannot be exported to ONNX; export it as C");
     if (onnx && (options->self_test || options->learn))
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX",
                         options->learn ? "learn" : "self-test");

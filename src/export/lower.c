@@ -2,8 +2,10 @@
 
 #include "export/learn.h"
 #include "export/lower/stages.h"
+#include "export/lower/window.h"
 #include "export/quantise/quantise.h"
 #include "export/self_test.h"
+#include "export/window_check.h"
 
 #include <float.h>
 
@@ -91,7 +93,10 @@ static slimelm_status start(const slimelm_model *model, int precision, slm_progr
         .model = model, .precision = precision, .outputs = slm_encoder_outputs(&model->encoder)};
     SLM_TRY(slm_program_start(p, ctx));
     SLM_TRY(slm_arrange(p, ctx));
-    add_inputs(p);
+    if (model->window)
+        SLM_TRY(slm_lower_window(p, ctx));
+    else
+        add_inputs(p);
     add_buffers(p);
     return SLIMELM_OK;
 }
@@ -117,7 +122,9 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
         SLM_TRY(slm_lower_guard(p, &frame, ctx));
     if (options->learn)
         SLM_TRY(slm_lower_learner(p, &frame, ctx));
+    if (model->window)
+        SLM_TRY(slm_lower_stream(p, ctx));
     if (options->self_test)
-        SLM_TRY(slm_lower_self_test(p, ctx));
+        SLM_TRY((model->window ? slm_lower_stream_test : slm_lower_self_test)(p, ctx));
     return finish(p, ctx);
 }

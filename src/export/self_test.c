@@ -23,7 +23,13 @@ static slimelm_status answer(const slm_program *p, double *raw, slm_array *in, s
     return SLIMELM_OK;
 }
 
-/* Another target's rounding may differ by as much as this one's differs from the true answer. */
+double slm_tolerated_error(const slimelm_model *model, size_t output, double given, double exact)
+{
+    double unit =
+        model->encoder.task == SLM_TASK_REGRESSION ? model->encoder.targets[output].scale : 1;
+    return 1e-4 * fabs(unit) + 1e-6 * fabs(given) + 16 * fabs(given - exact);
+}
+
 static slimelm_status add_tolerances(slm_program *p, const double *raw, const double *out,
                                      slm_ctx *ctx)
 {
@@ -35,10 +41,7 @@ static slimelm_status add_tolerances(slm_program *p, const double *raw, const do
     SLM_TRY(slm_predict_raw(p->model, raw, ROWS, exact, ctx));
     for (size_t k = 0; k < ROWS * p->outputs; k++) {
         size_t output = k % p->outputs;
-        double unit = p->model->encoder.task == SLM_TASK_REGRESSION
-                          ? p->model->encoder.targets[output].scale
-                          : 1;
-        double allowed = 1e-4 * fabs(unit) + 1e-6 * fabs(out[k]) + 16 * fabs(out[k] - exact[k]);
+        double allowed = slm_tolerated_error(p->model, output, out[k], exact[k]);
         if (!isfinite((float)allowed))
             return slm_fail(ctx, SLIMELM_ELIMIT, "the outputs are too large for --self-test");
         tolerance->values[output] = fmax(tolerance->values[output], (float)allowed);

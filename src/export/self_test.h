@@ -6,4 +6,7 @@
 
 slimelm_status slm_lower_self_test(slm_program *program, slm_ctx *ctx);
 
+/* Another target's rounding may differ by as much as this one's differs from the true answer. */
+double slm_tolerated_error(const slimelm_model *model, size_t output, double given, double exact);
+
 #endif

@@ -173,6 +173,9 @@ slimelm_status slimelm_predict_array(const slimelm_model *model, const double *x
     slm_ctx ctx = {.err = err};
     if (!model || (rows && (!x || !out)))
         return slm_fail(&ctx, SLIMELM_EINVAL, "the model and the arrays must not be NULL");
+    if (model->window)
+        return slm_fail(&ctx, SLIMELM_EINVAL,
+                        "the model reads windows: see slimelm_table_add_windows");
     size_t expected = model->encoder.columns - model->encoder.target_count;
     if (columns != expected)
         return slm_fail(&ctx, SLIMELM_EINVAL, "the array has %zu columns, and the model needs %zu",

@@ -1,5 +1,8 @@
 /* Prediction for the rows of a table. */
 #include "model/predict.h"
+#include "model/window.h"
+
+#include <slimelm/window.h>
 
 slimelm_status slm_model_inputs(const slimelm_model *model, const slimelm_table *table,
                                 slm_rows rows, slm_arena *arena, double **raw, slm_ctx *ctx)
@@ -7,7 +10,7 @@ slimelm_status slm_model_inputs(const slimelm_model *model, const slimelm_table 
     size_t cells = slm_times(rows.count, model->encoder.input_count);
     SLM_TRY(slm_require_memory(ctx, 8.0 * (double)cells, "predicting", "split the table"));
     SLM_NEW(ctx, arena, *raw, cells);
-    return slm_read_inputs(&model->encoder, table, rows, *raw, ctx);
+    return slm_read_model_inputs(model, table, rows, *raw, ctx);
 }
 
 slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table *table,
@@ -28,8 +31,7 @@ slimelm_status slimelm_table_read_for(const slimelm_model *model, const char *pa
         *out = NULL;
     if (!model)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
-    slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
-    return slimelm_table_read(path, &reading, out, err);
+    return slimelm_table_read_files(model, &path, 1, options, out, err);
 }
 
 static slimelm_status check(const slimelm_model *model, const slimelm_table *table, const void *out,

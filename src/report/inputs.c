@@ -60,7 +60,8 @@ slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)
     slm_random_order(&random, r->shuffled, r->outcomes.rows);
     for (size_t i = 0; i < r->sample; i++)
         index[i] = r->outcomes.index[r->shuffled[i]];
-    SLM_TRY(slm_read_inputs(encoder, r->table, (slm_rows){index, 0, r->sample}, r->raw, ctx));
+    SLM_TRY(
+        slm_read_model_inputs(r->model, r->table, (slm_rows){index, 0, r->sample}, r->raw, ctx));
     for (size_t j = 0; j < inputs; j++)
         r->share[j] = fmax(encoder->inputs[j].importance, 0); /* NAN if no input has any effect */
     rank(r->ranking, r->share, inputs);

@@ -38,7 +38,7 @@ static slimelm_status looks_like_training(const slm_report *r, bool *same, slm_c
         low[j] = high[j] = NAN;
     for (size_t first = 0; first < rows.count; first += block) {
         slm_rows part = slm_rows_part(rows, first, slm_min(block, rows.count - first));
-        SLM_TRY(slm_read_inputs(encoder, r->table, part, raw, ctx));
+        SLM_TRY(slm_read_model_inputs(r->model, r->table, part, raw, ctx));
         for (size_t i = 0; i < part.count; i++)
             for (size_t j = 0; j < inputs; j++) {
                 low[j] = fmin(low[j], raw[i * inputs + j]);

@@ -2,6 +2,7 @@
 #ifndef SLM_REPORT_REPORT_H
 #define SLM_REPORT_REPORT_H
 
+#include "model/window.h"
 #include "report/html.h"
 #include "validate/metrics.h"
 

@@ -93,7 +93,7 @@ slimelm_status slm_report_worst_rows(slm_report *r, slm_ctx *ctx)
         const char *comma = strrchr(slm_table_where(r->table, row, where), ',');
         slm_html_text(&r->html, "\n<tr><th>", comma ? comma + 1 : where, "");
         add_outcome(r, worst[i]);
-        SLM_TRY(slm_read_inputs(encoder, r->table, (slm_rows){NULL, row, 1}, raw, ctx));
+        SLM_TRY(slm_read_model_inputs(r->model, r->table, (slm_rows){NULL, row, 1}, raw, ctx));
         for (size_t j = 0; j < shown; j++)
             add_input(&r->html, &encoder->inputs[r->ranking[j]], raw[r->ranking[j]]);
     }

@@ -58,6 +58,12 @@ struct slimelm_table {
     size_t store_count;
     slm_words *stores; /* one for each thread that fills the table */
     size_t bytes;      /* held by the columns */
+
+    /* Set by src/window, in `memory`, or NULL. */
+    uint32_t *file; /* of joined files: each row's, as an index into file_names */
+    char **file_names;
+    size_t file_count;
+    struct slm_windows *windows; /* the samples, if each row is a window */
 };
 
 /* An empty table that `stores` threads may fill. */

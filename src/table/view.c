@@ -24,8 +24,9 @@ const char *slm_table_name(const slimelm_table *table)
 char *slm_table_where(const slimelm_table *table, size_t row, char out[static 256])
 {
     if (table->lines)
-        snprintf(out, 256, "%.220s, %s %zu", table->name, table->origin.sheet ? "row" : "line",
-                 table->lines[row]);
+        snprintf(out, 256, "%.220s, %s %zu",
+                 table->file ? table->file_names[table->file[row]] : table->name,
+                 table->origin.sheet ? "row" : "line", table->lines[row]);
     else
         snprintf(out, 256, "row %zu", row + 1);
     return out;

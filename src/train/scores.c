@@ -11,6 +11,7 @@
 #include "validate/spread.h"
 
 #include <slimelm/evaluate.h>
+#include <slimelm/window.h>
 #include <string.h>
 
 enum { PARTS = 5 }; /* as `cv` has by default */
@@ -108,7 +109,7 @@ static slimelm_status record_split(const slm_training *t, slimelm_model *model, 
     const slm_roles *roles = t->roles;
     const char *group =
         roles->group == SLM_NO_COLUMN ? NULL : slm_column_name(t->table, roles->group);
-    if (!group && roles->layout.kind == SLM_SPLIT_ROWS)
+    if (!group && roles->layout.kind == SLM_SPLIT_ROWS && !model->window)
         return set_source(model, SLM_SCORED_ON_ROWS, NULL, ctx);
     SLM_SCOPED(slm_split, split, slm_split_free);
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
@@ -172,7 +173,11 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
     }
     SLM_TRY(slm_train_deciding(t, t->roles->rows, &model, ctx));
     SLM_TRY(slm_note_weights(t, model, ctx));
-    SLM_TRY(separate ? score_table(model, separate, ctx) : record_split(t, model, ctx));
+    SLM_SCOPED(slimelm_table *, windows, slm_table_release);
+    if (separate && model->window)
+        SLM_TRY(slimelm_table_windows(model, separate, ctx->call->options, &windows, ctx->err));
+    SLM_TRY(separate ? score_table(model, windows ? windows : separate, ctx)
+                     : record_split(t, model, ctx));
     if (!separate)
         SLM_TRY(slm_audit(t, model, ctx));
     *out = model;

@@ -6,8 +6,10 @@
 #include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
 #include "train/scores.h"
+#include "train/window/roles.h"
 
 #include <slimelm/train.h>
+#include <slimelm/window.h>
 
 /* The rows that a method can hold: their cells, a few copies of their features, and two of H. */
 static size_t rows_in_memory(size_t columns, size_t features, const slimelm_options *options,
@@ -118,8 +120,9 @@ slimelm_status slimelm_train_file(const char *path, const slimelm_options *optio
     const slm_method *method;
     SLM_SCOPED(job, j, job_free);
     SLM_TRY(slm_choose_method(options, &method, ctx));
-    if (slm_scoring_needs_table(options)) {
-        SLM_TRY(slm_table_read(path, &j.first, ctx));
+    if (slm_scoring_needs_table(options) || slm_cuts_windows(options) ||
+        SLM_GIVEN(options, label_from)) {
+        SLM_TRY(slimelm_table_read_files(NULL, &path, 1, options, &j.first, err));
         return slimelm_train(j.first, options, out, err);
     }
     SLM_TRY(slm_stream_open(path, &j.stream, ctx));

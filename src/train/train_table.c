@@ -6,18 +6,19 @@
 #include "train/online/feed.h"
 #include "train/scores.h"
 #include "train/train_data.h"
+#include "train/window/roles.h"
+#include "train/window/window.h"
 #include "validate/origins.h"
 
 #include <slimelm/train.h>
 
-slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                              const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
+static slimelm_status train_by(const slm_method *method, const slimelm_table *table,
+                               const slm_roles *roles, slm_rows rows, const slimelm_options *given,
+                               slimelm_model **out, slm_ctx *ctx)
 {
-    const slm_method *method;
     slimelm_options options;
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slm_data, data, slm_data_free);
-    SLM_TRY(slm_choose_method(given, &method, ctx));
     if (slm_is_updatable(method, given))
         return slm_train_updatable(table, roles, rows, given, out, ctx);
     SLM_TRY(slm_configure(method, given, roles->task, rows.count, &options, ctx));
@@ -35,6 +36,16 @@ slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles
     return SLIMELM_OK;
 }
 
+slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
+{
+    const slm_method *method;
+    SLM_TRY(slm_choose_method(given, &method, ctx));
+    if (slm_table_windows(table))
+        return slm_train_windows(train_by, method, table, roles, rows, given, out, ctx);
+    return train_by(method, table, roles, rows, given, out, ctx);
+}
+
 slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *options,
                              slimelm_model **out, slimelm_error *err)
 {
@@ -47,9 +58,12 @@ slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *
     const slm_method *method;
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     SLM_TRY(slm_choose_method(ctx->call->options, &method, ctx));
-    SLM_TRY((slm_is_updatable(method, ctx->call->options)
-                 ? slm_assign_first_roles
-                 : slm_assign_roles)(table, ctx->call->options, &roles, ctx));
+    if (slm_has_windows(table, ctx->call->options))
+        SLM_TRY(slm_assign_window_roles(&table, ctx->call->options, &roles, ctx));
+    else
+        SLM_TRY((slm_is_updatable(method, ctx->call->options)
+                     ? slm_assign_first_roles
+                     : slm_assign_roles)(table, ctx->call->options, &roles, ctx));
     slm_training training = {table, &roles, ctx->call->options, slm_train_rows};
     return slm_train_and_score(&training, out, ctx);
 }

@@ -70,6 +70,8 @@ int slm_machine_run(slm_machine *m, const slm_routine *r)
     const slm_step *last = slm_routine_result(r);
     int result = 0;
     for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++) {
+        if (m->skipped && step->routine == m->skipped)
+            continue;
         int value = step->routine ? slm_machine_run(m, step->routine) : run_function(m, step);
         result = step == last ? value : result;
     }
@@ -81,11 +83,13 @@ slimelm_status slm_program_run(const slm_program *p, const double *raw, size_t r
 {
     SLM_SCOPED(slm_machine, m, slm_machine_free);
     SLM_TRY(slm_machine_create(p, &m, ctx));
+    m.skipped = p->front;
+    const slm_array *in = p->front ? p->inputs : p->in;
     for (size_t r = 0; r < rows; r++) {
         if (r % 256 == 0)
             SLM_TRY(slm_poll(ctx));
-        if (p->port_count > 0)
-            slm_machine_put(&m, p->in, raw + r * p->in->count);
+        if (p->model->encoder.input_count > 0)
+            slm_machine_put(&m, in, raw + r * in->count);
         int label = slm_machine_run(&m, p->predict);
         slm_machine_get(&m, p->out, out + r * p->outputs);
         if (labels)

@@ -9,6 +9,7 @@
 typedef struct {
     slm_arena memory;
     const slm_program *program;
+    const slm_routine *skipped; /* its calls do nothing */
     void *data[SLM_MAX_ARRAYS];
 } slm_machine;
 
@@ -26,7 +27,8 @@ void slm_machine_get(const slm_machine *machine, const slm_array *buffer, double
 
 int slm_machine_run(slm_machine *machine, const slm_routine *routine);
 
-/* What PREFIX_predict gives for each row of `raw`, and what it returns unless `labels` is NULL. */
+/* What PREFIX_predict gives for each row of `raw`, and what it returns unless `labels` is NULL.
+ * With a window, `raw` holds its features. */
 slimelm_status slm_program_run(const slm_program *program, const double *raw, size_t rows,
                                double *out, size_t *labels, slm_ctx *ctx);
 

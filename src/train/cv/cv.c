@@ -7,6 +7,7 @@
 #include "train/anomaly_rows.h"
 #include "train/scores.h"
 #include "train/train_table.h"
+#include "train/window/roles.h"
 #include "validate/metrics.h"
 
 #include <time.h>
@@ -180,7 +181,9 @@ slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
     if (options->validate)
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--validate is for training, not for cross-validation");
-    SLM_TRY(slm_assign_roles(cv->table, options, &cv->roles, ctx));
+    SLM_TRY(slm_has_windows(cv->table, options)
+                ? slm_assign_window_roles(&cv->table, options, &cv->roles, ctx)
+                : slm_assign_roles(cv->table, options, &cv->roles, ctx));
     SLM_TRY(slm_split_table(cv->table, &cv->roles, options, &cv->folds, ctx));
     size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
     job j = {.cv = cv};

@@ -130,7 +130,7 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
         SLM_TRY(apply(&g, s, &cv.settings[s], ctx));
     SLM_TRY(slm_cv_run(&cv, ctx));
     size_t winner = slm_cv_best(&cv);
-    slm_training training = {table, &cv.roles, &cv.settings[winner].options, slm_train_rows};
+    slm_training training = {cv.table, &cv.roles, &cv.settings[winner].options, slm_train_rows};
     SLM_TRY(best ? slm_train_and_score(&training, &model, ctx) : slm_audit(&training, NULL, ctx));
     SLM_TRY(slm_json_finish(describe(&cv, &g, winner), json, ctx));
     if (best) {
