@@ -2,8 +2,8 @@
 
 #include "core/letters.h"
 #include "core/options.h"
+#include "core/text_index.h"
 #include "table/cell.h"
-#include "table/index.h"
 
 #include <string.h>
 

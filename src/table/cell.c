@@ -1,6 +1,6 @@
 #include "table/cell.h"
 
-#include "table/index.h"
+#include "core/text_index.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,10 +41,11 @@ static bool refill(slm_words *words, struct slm_room *lane, size_t bytes)
 {
     size_t run = slm_max(bytes, slm_min(words->bytes / 512 * 8, 4096));
     if (run > words->block.left) {
-        size_t size = slm_max(run, slm_min(words->bytes + 1024, 1 << 20));
+        size_t size = slm_max(run, slm_min(words->bytes + 1024, 8 << 20));
         char *block = slm_alloc(&words->memory, size, 1);
         if (!block)
             return false;
+        slm_use_huge_pages(block, size);
         words->block = (struct slm_room){block, size};
         words->bytes += size;
     }

@@ -2,8 +2,8 @@
 #ifndef SLM_TABLE_COLUMNS_H
 #define SLM_TABLE_COLUMNS_H
 
+#include "core/text_index.h"
 #include "table/cell.h"
-#include "table/index.h"
 #include "table/table.h"
 
 /* These follow the words of their options. */

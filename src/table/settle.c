@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { CELLS_PER_TASK = 1 << 18, CENSUS_BLOCK = 32, FEW_WORDS = 3, MANY_NUMBERS = 20 };
+enum { CELLS_PER_TASK = 1 << 18, FEW_WORDS = 3, MANY_NUMBERS = 20 };
 
 typedef struct {
     size_t kinds[SLM_CELL_KINDS];
@@ -15,7 +15,6 @@ typedef struct {
     slimelm_table *table;
     census *counts;
     size_t step;
-    size_t weights[128]; /* by a cell's last bits: 0 if whole, 1 if it has a point, or else large */
 } survey;
 
 static size_t count_between(const census *counts, slm_cell_kind first, slm_cell_kind last)
@@ -68,24 +67,6 @@ static slm_content judge(const slm_column *c, size_t entries, const census *coun
     return SLM_WORDS;
 }
 
-/* Most blocks hold only packed numbers with no doubt about their point, and a sum counts those. */
-static void take_census(const survey *s, const slm_cell *cells, size_t entries, census *out)
-{
-    for (size_t first = 0; first < entries; first += CENSUS_BLOCK) {
-        size_t end = slm_min(first + CENSUS_BLOCK, entries), points = 0;
-#pragma GCC unroll 8
-        for (size_t i = first; i < end; i++)
-            points += s->weights[cells[i] & 127];
-        if (points <= CENSUS_BLOCK) {
-            out->kinds[SLM_CELL_WHOLE] += end - first - points;
-            out->kinds[SLM_CELL_POINT] += points;
-            continue;
-        }
-        for (size_t i = first; i < end; i++)
-            out->kinds[slm_cell_kind_of(cells[i])]++;
-    }
-}
-
 static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
@@ -95,7 +76,8 @@ static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_
         slm_column *c = &s->table->columns[j];
         size_t entries = slm_column_entries(s->table, c);
         census counts = {{0}};
-        take_census(s, c->cells, entries, &counts);
+        for (size_t i = 0; i < entries; i++)
+            counts.kinds[slm_cell_kind_of(c->cells[i])]++;
         if (c->style.content == SLM_EMPTY)
             c->style.content = judge(c, entries, &counts);
         c->style.has_numbers |= c->style.content == SLM_NUMBERS;
@@ -192,11 +174,6 @@ slimelm_status slm_table_settle(slimelm_table *table, slm_ctx *ctx)
     SLM_TRY(slm_table_check_memory(table, 0, ctx));
     SLM_ARENA(scratch);
     survey s = {.table = table, .step = CELLS_PER_TASK / (table->rows + 1) + 1};
-    for (size_t bits = 0; bits < SLM_LENGTH(s.weights); bits++) {
-        size_t form = bits >> 2;
-        s.weights[bits] =
-            (bits & 1) && form < SLM_POINT_FORMS && form != 3 ? form > 0 : CENSUS_BLOCK + 1;
-    }
     SLM_NEW(ctx, &scratch, s.counts, table->count);
     SLM_TRY(slm_parallel(ctx, NULL, (table->count + s.step - 1) / s.step, survey_columns, &s));
     settle_marks(table, s.counts, ctx);

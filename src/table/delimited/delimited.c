@@ -46,14 +46,17 @@ static slimelm_status refuse_ragged(const reader *r, size_t i, slm_ctx *ctx)
 static inline const char *read_bare_number(const reader *r, const char *text, slm_words *words,
                                            slm_cell *out)
 {
-    const char *end = slm_cell_pack(text, '.', out);
+    /* NumPy's usual 1.234567890123456789e+00 is not worth trying to pack. */
+    bool long_form =
+        r->limit - text > 22 && text[20 + (*text == '-')] == 'e' && text[1 + (*text == '-')] == '.';
+    const char *end = long_form ? NULL : slm_cell_pack(text, '.', out);
     if (end && (*end == r->dialect.delimiter || *end == '\n'))
         return end;
     double value;
     end = slm_read_double(text, r->limit, &value);
     size_t length = (size_t)(end - text);
     if (length <= SLM_SHARED_NUMBER_BYTES || length > SLM_LONGEST_NUMBER || !isfinite(value) ||
-        (*end != r->dialect.delimiter && *end != '\n'))
+        (long_form && length < 22) || (*end != r->dialect.delimiter && *end != '\n'))
         return NULL;
     *out = slm_cell_make(words, text, length,
                          memchr(text, '.', length) ? SLM_CELL_POINT : SLM_CELL_WHOLE, value);
@@ -112,10 +115,6 @@ static slimelm_status parse_rows(void *job, size_t task, size_t worker, slm_ctx 
             slm_cell *cells = table->columns[j].cells + table->rows + first;
             for (size_t i = 0; i < rows; i++)
                 cells[i] = tile[i * count + j];
-            if (end - first >= 2 * (size_t)TILE_ROWS) {
-                __builtin_prefetch(cells + TILE_ROWS + 7, 1);
-                __builtin_prefetch(cells + TILE_ROWS + 15, 1);
-            }
         }
     }
     return scratch.failed ? slm_no_memory(ctx) : SLIMELM_OK;

@@ -1,6 +1,6 @@
 /* A set of strings, numbered in the order they were added. */
-#ifndef SLM_TABLE_INDEX_H
-#define SLM_TABLE_INDEX_H
+#ifndef SLM_CORE_TEXT_INDEX_H
+#define SLM_CORE_TEXT_INDEX_H
 
 #include "core/memory.h"
 

@@ -1,4 +1,4 @@
-#include "table/index.h"
+#include "core/text_index.h"
 
 #include "core/random.h"
 
