@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include "csv.h"
 #include "platform/command.h"
 
 #include <math.h>
@@ -33,16 +34,11 @@ static int show_progress(void *user, const char *stage, double fraction)
     return 0;
 }
 
-/* A file's text must not move the cursor or recolour the terminal. */
 static char *printable(const char *text, size_t length)
 {
     char *copy = memcpy(cli_need(calloc(length + 1, 1)), text, length);
-    for (unsigned char *c = (unsigned char *)copy; *c; c++) {
-        if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
-            c[0] = c[1] = '?';
-        else if (*c < ' ' || *c == 0x7f)
-            *c = '?';
-    }
+    for (char *c = copy; *c; c++)
+        memset(c, '?', cli_control_bytes(c));
     return copy;
 }
 
@@ -67,11 +63,25 @@ void cli_listen(slimelm_options *options)
         slimelm_options_on_progress(options, show_progress, NULL);
 }
 
+void cli_write_json(FILE *out, const json_t *value)
+{
+    CLI_AUTO char *text = cli_need(json_dumps(value, JSON_INDENT(2) | JSON_ENCODE_ANY));
+    /* Jansson escapes only the control characters below the space. */
+    for (const char *c = text; *c; c++) {
+        size_t bytes = *c == '\n' ? 0 : cli_control_bytes(c);
+        c += bytes > 1;
+        if (bytes)
+            fprintf(out, "\\u%04X", (unsigned char)*c);
+        else
+            putc(*c, out);
+    }
+}
+
 void cli_print_json(const json_t *value)
 {
-    CLI_AUTO char *text = cli_need(json_dumps(value, JSON_INDENT(2)));
     cli_clear_progress();
-    puts(text);
+    cli_write_json(stdout, value);
+    putchar('\n');
 }
 
 static void add_cell(cli_grid *grid, const char *text, size_t length)

@@ -13,7 +13,9 @@ void cli_clear_progress(void);
 /* Prints "PREFIX: TEXT" on standard error. */
 void cli_tell(const char *prefix, const char *text);
 
+/* With every control character escaped. The first adds a line break. */
 void cli_print_json(const json_t *value);
+void cli_write_json(FILE *out, const json_t *value);
 
 /* Text in aligned columns. Control characters in it are shown as '?'. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "csv.h"
 
 #include "csv_number.h"
+#include "platform/files.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -21,6 +22,12 @@ static bool is_formula(const char *text)
     return *digits != '\0';
 }
 
+size_t cli_control_bytes(const char *text)
+{
+    const unsigned char *c = (const unsigned char *)text;
+    return c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0 ? 2 : (*c && *c < ' ') || *c == 0x7f;
+}
+
 void cli_csv_text(FILE *out, const char *text)
 {
     /* Semicolons and tabs too, since some spreadsheets split on them. */
@@ -30,6 +37,11 @@ void cli_csv_text(FILE *out, const char *text)
     if (is_formula(text))
         putc('\'', out);
     for (; *text; text++) {
+        if (cli_control_bytes(text) && slm_is_terminal(out)) {
+            text += cli_control_bytes(text) - 1;
+            putc('?', out);
+            continue;
+        }
         if (*text == '"')
             putc('"', out);
         putc(*text, out);

@@ -23,6 +23,11 @@ SLIMELM_API slimelm_status slimelm_table_add_numbers(slimelm_table *table, const
                                                      const double *values, ptrdiff_t stride,
                                                      slimelm_error *err);
 
+/* The same for dates and times, as days since 1970-01-01 UTC. */
+SLIMELM_API slimelm_status slimelm_table_add_dates(slimelm_table *table, const char *name,
+                                                   const double *days, ptrdiff_t stride,
+                                                   slimelm_error *err);
+
 /* Adds a text column whose row i is levels[codes[i]]; a negative code is missing. All is copied. */
 SLIMELM_API slimelm_status slimelm_table_add_text(slimelm_table *table, const char *name,
                                                   const int32_t *codes, const char *const *levels,

@@ -1,6 +1,7 @@
 /* Reads the raw values of an encoder's inputs and targets from a table. */
 #include "encode/encoder.h"
 #include "encode/spelling.h"
+#include "table/kind.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,15 +71,15 @@ static slimelm_status read_labels(const slimelm_table *table, size_t column, slm
     if (strangers && from_file)
         SLM_TRY(slm_match_spellings(table, column, &levels, labels, count, index, ctx));
     /* "NA" is missing only on a guess, so it gives way to a model that has it as a category. */
-    bool guessed = from_file && !slm_table_conventions(table).missing;
+    const char *missing = slm_table_conventions(table).missing;
     for (size_t i = 0; i < rows.count; i++) {
         out[i * stride] = levels.code[i] < 0 ? NAN : index[levels.code[i]];
-        if (levels.code[i] >= 0 || !guessed)
+        if (levels.code[i] >= 0 || !from_file)
             continue;
         char room[32];
         const char *word = slm_column_text(table, column, slm_row(rows, i), room);
         double named = *word ? same_text(word, known, count) : -1;
-        if (named >= 0)
+        if (named >= 0 && !(missing && slm_in_list(missing, word, strlen(word), false)))
             out[i * stride] = named;
     }
     return SLIMELM_OK;
@@ -125,6 +126,30 @@ static slimelm_status check_content(const slimelm_table *table, size_t column,
     return SLIMELM_OK;
 }
 
+/* A spreadsheet counts its days from 1899, and writes that number for a date with no format. */
+static slimelm_status check_days(const slimelm_table *table, size_t column, slm_rows rows,
+                                 const slm_input *input, const double *raw, size_t stride,
+                                 slm_ctx *ctx)
+{
+    const double serial_of_1970 = 25569;
+    if (!input->date || column == SLM_NO_COLUMN || slm_table_is_plain(table) ||
+        slm_column_content(table, column) != SLM_NUMBERS)
+        return SLIMELM_OK;
+    char where[256];
+    for (size_t i = 0; i < rows.count; i++)
+        if (raw[i * stride] > input->max + serial_of_1970 / 2)
+            return slm_fail(
+                ctx, SLIMELM_EDATA,
+                "%s, column '%.80s': %.15g is a number, such as a spreadsheet's serial one, where "
+                "the model learnt from dates; write it as a date, such as 2024-03-01",
+                slm_table_where(table, slm_row(rows, i), where), input->name, raw[i * stride]);
+    slm_note(ctx,
+             "the numbers in column '%.80s' were taken as days since 1970, since the model learnt "
+             "from dates",
+             input->name);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *table,
                                slm_rows rows, double *raw, slm_ctx *ctx)
 {
@@ -150,6 +175,8 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
             if (encoder->inputs[i].kind != SLM_INPUT_CATEGORY)
                 SLM_TRY(read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
     }
+    for (size_t i = 0; i < count; i++)
+        SLM_TRY(check_days(table, columns[i], rows, &encoder->inputs[i], raw + i, count, ctx));
     return SLIMELM_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 #include "encode/spelling.h"
-#include "table/cell.h"
+#include "table/number.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -109,28 +109,62 @@ static slimelm_status judge_numbers(const scan *s, size_t column, verdict *out, 
     return SLIMELM_OK;
 }
 
-/* Categories that are mostly numbers may be a damaged column of measurements. */
-static void note_mixture(const scan *s, size_t column, const slm_levels *levels, slm_ctx *ctx)
+typedef enum { NUMBER, QUANTITY, HEXADECIMAL, WORD, LOOKS } look;
+
+static look look_of(const char *text)
 {
-    size_t numbers = 0, word = 0;
-    for (size_t k = levels->count; k--;) {
-        double value;
-        if (slm_parse_number(levels->text[k], strlen(levels->text[k]), &value) == SLM_CELL_TEXT)
-            word = k + 1;
-        else
-            numbers++;
+    double value;
+    uint64_t unit;
+    if (slm_parse_number(text, strlen(text), &value) != SLM_CELL_TEXT)
+        return NUMBER;
+    if (!text[strspn(text, "0123456789ABCDEF")] || !text[strspn(text, "0123456789abcdef")])
+        return HEXADECIMAL;
+    return slm_parse_quantity(text, &value, &unit) != SLM_CELL_TEXT ? QUANTITY : WORD;
+}
+
+/* Categories that are mostly numbers, or mostly look like them, may be damaged measurements. */
+static slimelm_status note_mixture(const scan *s, size_t column, const slm_levels *levels,
+                                   slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    uint8_t *looks;
+    SLM_NEW(ctx, &scratch, looks, levels->count);
+    size_t kinds[LOOKS] = {0}, cells[LOOKS] = {0}, first[LOOKS] = {0}, present = 0;
+    for (size_t k = 0; k < levels->count; k++)
+        kinds[looks[k] = (uint8_t)look_of(levels->text[k])]++;
+    for (size_t i = s->roles->rows.count; i--;) {
+        if (levels->code[i] < 0)
+            continue;
+        present++;
+        cells[looks[levels->code[i]]]++;
+        first[looks[levels->code[i]]] = i;
     }
-    if (!word || 2 * numbers <= levels->count)
-        return;
-    size_t i = 0;
-    while (levels->code[i] != (int32_t)word - 1)
-        i++;
+    bool hex = kinds[NUMBER] && kinds[NUMBER] + kinds[HEXADECIMAL] == levels->count;
+    look odd = kinds[WORD] ? WORD : kinds[QUANTITY] ? QUANTITY : HEXADECIMAL;
+    if (!kinds[odd] || (!hex && 2 * (kinds[NUMBER] + kinds[QUANTITY]) <= levels->count &&
+                        2 * (cells[NUMBER] + cells[QUANTITY]) <= present))
+        return SLIMELM_OK;
     char where[256];
-    slm_note(ctx,
-             "%s, column '%.80s': '%.60s' is not a number, so the column is read as categories "
-             "(--missing names words that stand for no value)",
-             slm_table_where(s->table, slm_row(s->roles->rows, i), where),
-             slm_column_name(s->table, column), levels->text[word - 1]);
+    slm_note(
+        ctx,
+        "%s, column '%.80s': '%.60s' is not a number, so the column is read as categories (%s)",
+        slm_table_where(s->table, slm_row(s->roles->rows, first[odd]), where),
+        slm_column_name(s->table, column), levels->text[levels->code[first[odd]]],
+        odd == HEXADECIMAL                  ? "hexadecimal numbers need 0x before them"
+        : odd == QUANTITY && !kinds[NUMBER] ? "numbers need the same unit in every row"
+                                            : "--missing names words that stand for no value");
+    return SLIMELM_OK;
+}
+
+static slimelm_status check_mixture(const scan *s, size_t column, uint8_t marks, slm_ctx *ctx)
+{
+    if (slm_column_content(s->table, column) != SLM_WORDS || (marks & SLM_ROLE_CATEGORICAL) ||
+        slm_column_is_nominal(s->table, column))
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    slm_levels levels;
+    SLM_TRY(slm_column_levels(s->table, column, s->roles->rows, &scratch, &levels, ctx));
+    return note_mixture(s, column, &levels, ctx);
 }
 
 static slimelm_status judge_words(const scan *s, size_t column, bool declared, verdict *out,
@@ -149,8 +183,8 @@ static slimelm_status judge_words(const scan *s, size_t column, bool declared, v
         *out = !present ? EMPTY : present == rows.count ? CONSTANT : USED;
     else if (!declared && (unique || (levels.count > 20 && 2 * levels.count > present)))
         *out = FREE_TEXT;
-    else if (!declared)
-        note_mixture(s, column, &levels, ctx);
+    if (!declared && levels.count > 1 && !has_id_name(slm_column_name(s->table, column)))
+        SLM_TRY(note_mixture(s, column, &levels, ctx));
     return *out == USED ? slm_note_spellings(s->table, column, &levels, rows.count, ctx)
                         : SLIMELM_OK;
 }
@@ -159,7 +193,7 @@ static slimelm_status judge(const scan *s, size_t column, uint8_t marks, verdict
 {
     slm_content content = slm_column_content(s->table, column);
     if (marks & SLM_ROLE_USE)
-        return SLIMELM_OK;
+        return check_mixture(s, column, marks, ctx);
     bool declared = (marks & SLM_ROLE_CATEGORICAL) || slm_column_is_nominal(s->table, column);
     if (content == SLM_WORDS || declared)
         return judge_words(s, column, declared, out, ctx);
@@ -214,6 +248,8 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
     verdict weakest = VERDICTS;
     for (size_t j = 0; j < columns; j++) {
         verdict v = USED;
+        if ((marks[j] & SLM_ROLE_TARGET) && !slm_table_is_plain(table) && !SLM_GIVEN(options, task))
+            SLM_TRY(check_mixture(&s, j, marks[j], ctx));
         if (!is_candidate(marks[j]))
             continue;
         if (!own_matrix && !slm_table_is_plain(table))

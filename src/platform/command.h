@@ -9,10 +9,7 @@
  * streams pass bytes unchanged, and a terminal shows UTF-8. False if there is no memory. */
 bool slm_start_command(int *argc, char ***argv);
 
-/* Whether a person reads the stream as it is written. */
-bool slm_is_terminal(FILE *stream);
-
-/* Whether it is a terminal that obeys escape sequences. */
+/* Whether a stream is a terminal that obeys escape sequences. */
 bool slm_obeys_escapes(FILE *stream);
 
 /* Runs `clean_up` before Ctrl-C or a signal ends the process. It may call only slm_remove_file. */

@@ -27,6 +27,9 @@ FILE *slm_open_nameless(void);           /* to write and read back; it goes when
 /* Fails if `path` exists. The new file has the permissions of the file `like`, if there is one. */
 FILE *slm_create_file(const char *path, const char *like);
 
+/* Whether a person reads the stream as it is written. */
+bool slm_is_terminal(FILE *stream);
+
 /* Waits until what was flushed is on the disk. */
 int slm_sync_file(FILE *file);
 

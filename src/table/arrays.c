@@ -56,6 +56,14 @@ slimelm_status slimelm_table_add_numbers(slimelm_table *table, const char *name,
     return add(table, name, column, ctx);
 }
 
+slimelm_status slimelm_table_add_dates(slimelm_table *table, const char *name, const double *days,
+                                       ptrdiff_t stride, slimelm_error *err)
+{
+    SLM_TRY(slimelm_table_add_numbers(table, name, days, stride, err));
+    table->columns[table->count - 1].style.content = SLM_DATES;
+    return SLIMELM_OK;
+}
+
 slimelm_status slimelm_table_add_sparse(slimelm_table *table, const char *name,
                                         const double *values, const int64_t *rows, size_t count,
                                         slimelm_error *err)

@@ -8,8 +8,7 @@
 enum { LONGEST_PACKED = SLM_POINT_FORMS + 2 };
 
 static const char usual_missing[] = "?,NA,N/A,n/a,NaN,nan,NAN,-nan,NULL,null,#N/A,<NA>,\\N,NaT";
-static const char nothing[] = "?,na,n/a,n.a.,nan,null,none,nil,missing,-,--,---,.,..,\u2013,\u2014,"
-                              "#NA,#NV,#DIV/0!,#VALUE!,#NUM!,#REF!,#NAME?,#NULL!";
+static const char nothing[] = "?,na,n/a,n.a.,nan,null,none,nil,missing,-,--,---,.,..,\u2013,\u2014";
 static const char truths[] = "true,yes,wahr,vrai,verdadero";
 static const char untruths[] = "false,no,falsch,faux,falso";
 
@@ -98,7 +97,8 @@ static slm_cell_kind classify_word(const char *text, size_t length, bool usual, 
         if (*value == 1 || slm_in_list(untruths, text, length, true))
             return SLM_CELL_TRUTH;
     }
-    return slm_parse_date(text, length, true, value);
+    return slm_is_sheet_error(text, length) ? SLM_CELL_NOTHING
+                                            : slm_parse_date(text, length, true, value);
 }
 
 /* A number in the list stands for every spelling of it, as -999 does for -999.0. */

@@ -18,6 +18,7 @@ typedef struct {
     int8_t decimal;    /* or SLM_GUESS while no cell has told */
     int8_t date_order; /* likewise */
     bool has_numbers;  /* so "None" and "-" are missing cells, even in the text view */
+    uint64_t unit;     /* around its numbers, as slm_parse_quantity gives it; or 0 */
     slm_cell unlisted; /* of a sparse column: what the other rows hold */
 } slm_style;
 
@@ -41,12 +42,12 @@ typedef struct {
     bool indexed; /* LIBSVM */
     size_t index_base;
     const char *sheet;
-} slm_origin;
+} slm_file_origin;
 
 struct slimelm_table {
     slm_arena memory;
     const char *name;
-    slm_origin origin;
+    slm_file_origin origin;
     slm_conventions conventions;
     bool named;
     size_t rows, row_capacity;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -50,7 +51,8 @@ static bool read_time(const char **text, int hour, parts *out)
             for (uint64_t unit = 10; slm_is_digit(*++p); unit *= unit < 1e18 ? 10 : 1)
                 second += (*p - '0') / (double)unit;
     }
-    if (digits != 2 || hour > 24 || minute > 59 || second >= 61 || out->timed)
+    if (digits != 2 || (hour > 24 && (out->count || *p || p - *text < 6)) || minute > 59 ||
+        second >= 61 || out->timed)
         return false;
     p += *p == ' ';
     if (strncasecmp(p, "am", 2) == 0 || strncasecmp(p, "pm", 2) == 0) {
@@ -105,7 +107,7 @@ static bool split(const char *p, parts *out)
                 return false;
         } else if (slm_is_digit(*p)) {
             int digits, value = read_whole(&p, &digits);
-            if (*p == ':' && digits <= 2) {
+            if (*p == ':' && digits <= (out->count ? 2 : 4)) {
                 if (!read_time(&p, value, out))
                     return false;
                 continue;
@@ -184,6 +186,46 @@ slm_cell_kind slm_parse_date(const char *text, size_t length, bool day_first, do
     if (day && month)
         return by_day == by_month ? SLM_CELL_DATE : SLM_CELL_EITHER_FIRST;
     return day ? SLM_CELL_DAY_FIRST : month ? SLM_CELL_MONTH_FIRST : SLM_CELL_TEXT;
+}
+
+/* The end of the field that `width` of a pattern's `letter` stand for. */
+static const char *pass_field(const char *p, char letter, size_t width, bool abuts)
+{
+    if (strchr("XZz", letter))
+        return p + strspn(p, "+-:0123456789ZUTCGM");
+    size_t digits = strspn(p, "0123456789");
+    while (!digits && strchr("MEa", letter) && is_letter(*p))
+        p++;
+    return p + (abuts ? slm_min(digits, width) : digits);
+}
+
+/* Puts the fields in the order of ISO 8601, and reads that. */
+slm_cell_kind slm_parse_date_as(const char *pattern, const char *text, double *days)
+{
+    static const char letters[] = "yMdHmsSaXE", others[] = "YhkKZz", same[] = "yHHHXX";
+    char f[sizeof letters][12] = {"1970", "1", "1"}, iso[128];
+    for (bool quoted = false; *pattern;) {
+        bool toggles = *pattern == '\'' && *++pattern != '\'';
+        quoted ^= toggles;
+        if (toggles || quoted || !is_letter(*pattern)) {
+            if (!toggles && *text++ != *pattern++)
+                return SLM_CELL_TEXT;
+            continue;
+        }
+        const char *other = strchr(others, *pattern);
+        const char *field = strchr(letters, other ? same[other - others] : *pattern);
+        size_t width = strspn(pattern, (char[]){*pattern, '\0'});
+        const char *end = pass_field(text, *pattern, width, is_letter(pattern[width]));
+        if (!field || end == text || end - text >= (ptrdiff_t)sizeof *f)
+            return SLM_CELL_TEXT;
+        snprintf(f[field - letters], sizeof *f, "%.*s", (int)(end - text), text);
+        pattern += width;
+        text = end;
+    }
+    const char *century = strlen(f[0]) != 2 ? "" : strcmp(f[0], "69") < 0 ? "20" : "19";
+    int length = snprintf(iso, sizeof iso, "%s%s-%s-%s %ld:%02ld:%02ld.%03ld%s%s", century, f[0],
+                          f[1], f[2], atol(f[3]), atol(f[4]), atol(f[5]), atol(f[6]), f[7], f[8]);
+    return *text ? SLM_CELL_TEXT : slm_parse_date(iso, (size_t)length, true, days);
 }
 
 char *slm_format_date(double days, char out[static SLM_DATE_ROOM])

@@ -20,8 +20,8 @@ static json_t *sign_or_null(char sign)
 static json_t *bound(slm_content content, double value)
 {
     char room[SLM_DATE_ROOM];
-    return content == SLM_DATES && isfinite(value) ? json_string(slm_format_date(value, room))
-                                                   : slm_json_number(value);
+    return content == SLM_DATES && fabs(value) < 3e6 ? json_string(slm_format_date(value, room))
+                                                     : slm_json_number(value);
 }
 
 static void describe_numbers(const slimelm_table *table, size_t column, json_t **out, slm_ctx *ctx)
@@ -78,7 +78,7 @@ static slimelm_status describe_words(const slimelm_table *table, size_t column, 
 
 static json_t *describe_origin(const slimelm_table *table)
 {
-    const slm_origin *o = &table->origin;
+    const slm_file_origin *o = &table->origin;
     bool comma = false;
     for (size_t j = 0; j < table->count; j++)
         comma |= table->columns[j].style.content == SLM_NUMBERS &&

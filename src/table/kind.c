@@ -18,6 +18,14 @@ bool slm_in_list(const char *list, const char *text, size_t length, bool any_cas
     }
 }
 
+bool slm_is_sheet_error(const char *text, size_t length)
+{
+    if (length < 3 || *text != '#' || memchr(text, ' ', length))
+        return false;
+    return (length <= 16 && text[1] >= 'A' && text[1] <= 'Z' && strchr("!?", text[length - 1])) ||
+           slm_in_list("#N/A,#NA,#NV,#GETTING_DATA", text, length, true);
+}
+
 void slm_trim(const char **text, size_t *length)
 {
     const char *p = *text, *end = p + *length;

@@ -17,6 +17,7 @@ typedef enum {
     SLM_CELL_DAY_FIRST,
     SLM_CELL_MONTH_FIRST,
     SLM_CELL_EITHER_FIRST, /* 01/02/2024 */
+    SLM_CELL_FORMULA,      /* in a workbook, with no result */
     SLM_CELL_TEXT,
     SLM_CELL_KINDS
 } slm_cell_kind;
@@ -38,6 +39,9 @@ static inline bool slm_is_digit(char c)
 
 /* Drops spaces, tabs, line breaks and no-break spaces from both ends. */
 void slm_trim(const char **text, size_t *length);
+
+/* Such as #N/A, #DIV/0! or #SPILL!. */
+bool slm_is_sheet_error(const char *text, size_t length);
 
 /* Whether the text is one of a comma-separated list. */
 bool slm_in_list(const char *list, const char *text, size_t length, bool any_case);

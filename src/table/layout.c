@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_TITLES = 100, HEADER_NO = 0, HEADER_YES = 1 };
+enum { MOST_TITLES = 100, MOST_UNIT_ROWS = 8, HEADER_NO = 0, HEADER_YES = 1 };
 
 typedef struct {
     const slm_sample_row *rows;
@@ -38,6 +38,14 @@ static bool is_value(slm_cell cell)
 {
     slm_cell_kind kind = slm_cell_kind_of(cell);
     return kind > SLM_CELL_NOTHING && kind < SLM_CELL_TEXT;
+}
+
+static bool is_quantity(slm_cell cell)
+{
+    double value;
+    uint64_t unit;
+    return slm_cell_kind_of(cell) == SLM_CELL_TEXT &&
+           slm_parse_quantity(slm_cell_word(cell)->text, &value, &unit) != SLM_CELL_TEXT;
 }
 
 static bool has_missing_word(const slm_sample_row *row)
@@ -81,16 +89,16 @@ static void measure(sample *s)
 
 /* What lies below one cell. */
 typedef struct {
-    size_t values, wholes, truths, words;
+    size_t values, wholes, truths, words, quantities;
     size_t same, repeats; /* words that equal the cell, and that equal the word before */
 } column_tally;
 
-static column_tally tally(const sample *s, size_t at, size_t column)
+static column_tally tally_from(const sample *s, size_t at, size_t first, size_t column)
 {
     column_tally t = {0};
     char room[32];
     const char *text = slm_cell_text(s->rows[at].cells[column], room), *previous = "";
-    for (size_t i = at + 1; i < s->count; i++) {
+    for (size_t i = first; i < s->count; i++) {
         slm_cell below = s->rows[i].comment ? SLM_CELL_EMPTY : cell_at(&s->rows[i], column);
         t.values += is_value(below);
         t.wholes += slm_cell_kind_of(below) == SLM_CELL_WHOLE;
@@ -99,11 +107,17 @@ static column_tally tally(const sample *s, size_t at, size_t column)
             continue;
         const char *word = slm_cell_word(below)->text;
         t.words++;
+        t.quantities += is_quantity(below);
         t.same += strcmp(word, text) == 0;
         t.repeats += strcmp(word, previous) == 0;
         previous = word;
     }
     return t;
+}
+
+static column_tally tally(const sample *s, size_t at, size_t column)
+{
+    return tally_from(s, at, at + 1, column);
 }
 
 /* Above 0 if row `at` looks like the names of the columns below it, and below 0 if like data. */
@@ -117,7 +131,9 @@ static long header_votes(const sample *s, size_t at)
         column_tally below = tally(s, at, j);
         /* "No" above numbers is a name. */
         bool word = slm_cell_kind_of(cell) == SLM_CELL_TRUTH && below.values && !below.truths;
-        if (is_value(cell) && !word)
+        if (2 * below.quantities > below.words + below.values)
+            votes += is_quantity(cell) || is_value(cell) ? -1 : 2;
+        else if (is_value(cell) && !word)
             votes += below.words > below.values ? 1 : -1;
         else if (below.values > below.words)
             votes += 2;
@@ -238,10 +254,11 @@ static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
 static bool is_title(const sample *s, size_t at)
 {
     const slm_sample_row *row = &s->rows[at];
-    if (row->comment)
+    char room[32];
+    /* Campbell's loggers start with a line about the station, which may be as wide as the table. */
+    if (row->comment || strcmp(slm_cell_text(row->cells[0], room), "TOA5") == 0)
         return true;
     size_t filled = count_filled(row);
-
     bool narrow = row->count != s->fields || filled <= s->filled / 2;
     /* It is a title only if a better header follows, or if it is nothing like a row. */
     for (size_t i = at + 1; narrow && i < slm_min(s->count - 1, MOST_TITLES); i++) {
@@ -265,25 +282,51 @@ static bool is_commented_header(const sample *s, size_t at)
            header_votes(s, at + 1) < 0;
 }
 
-/* A second header row, of units or a ruled line: it has no value, and something else above two
- * columns of values, or a unit in brackets above one. */
-static bool is_units_row(const sample *s, size_t at)
+/* A further header row, of units or a ruled line, above data that starts at row `first`. It has
+ * words that never recur above columns of values: two, or one in brackets or in a long table. */
+static bool is_units_row(const sample *s, size_t at, size_t first)
 {
-    if (at + 2 >= s->count || s->rows[at].comment || count_values(&s->rows[at]))
-        return false;
     size_t signs = 0;
     for (size_t j = 0; j < s->rows[at].count; j++) {
         slm_cell cell = s->rows[at].cells[j];
         if (slm_cell_kind_of(cell) == SLM_CELL_MISSING)
             continue;
         const char *text = slm_cell_word(cell)->text;
-        column_tally below = tally(s, at, j);
+        column_tally below = tally_from(s, at, first, j);
         if (below.same)
             return false;
-        if (below.values && !below.words)
-            signs += *text == '[' || *text == '(' ? 2 : 1;
+        if (below.values && !below.words && !is_quantity(cell))
+            signs += *text == '[' || *text == '(' || below.values > 10 ? 2 : 1;
     }
-    return signs >= 2;
+    return signs >= 2 || (signs && at > 1);
+}
+
+static size_t count_units_rows(const sample *s)
+{
+    size_t first = 1, at = 1;
+    while (first <= MOST_UNIT_ROWS && first + 2 < s->count && !count_values(&s->rows[first]))
+        first++;
+    while (at < first && !s->rows[at].comment && is_units_row(s, at, first))
+        at++;
+    return at - 1;
+}
+
+/* A restart repeats the lines that open a file. They must not count as evidence about its rows. */
+static void set_repeats_aside(slm_sample_row *rows, size_t count)
+{
+    size_t top = 0;
+    while (top < slm_min(count, MOST_TITLES) && (!top || !count_values(&rows[top])))
+        top++;
+    for (size_t i = 1; top < count && i < count; i++) {
+        for (size_t k = 0; k < slm_min(top, i) && !count_values(&rows[i]); k++) {
+            size_t j = 0;
+            char a[32], b[32];
+            while (j < rows[i].count && strcmp(slm_cell_text(rows[i].cells[j], a),
+                                               slm_cell_text(cell_at(&rows[k], j), b)) == 0)
+                j++;
+            rows[i].comment |= j == rows[i].count && j == rows[k].count && j > 1;
+        }
+    }
 }
 
 static slimelm_status add_columns(const slm_sample_row *header, size_t shift, size_t columns,
@@ -324,11 +367,12 @@ static bool lacks_first_name(const sample *s, size_t at)
     return true;
 }
 
-slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm_table *shape,
-                               slm_layout *out, slm_ctx *ctx)
+slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, const slm_sample_row *names,
+                               slimelm_table *shape, slm_layout *out, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
     sample s = {.rows = rows, .count = count};
+    set_repeats_aside(rows, count);
     measure(&s);
     size_t at = 0, titles = 0;
     while (!SLM_GIVEN(options, skip) && at + 1 < count && is_title(&s, at) &&
@@ -355,12 +399,15 @@ slimelm_status slm_find_layout(const slm_sample_row *rows, size_t count, slimelm
         out->columns = slm_max(out->columns, slm_min(s.rows->count, s.width + (s.count == 1)));
     out->columns = slm_max(out->columns, 1);
     out->first = at + header;
-    if (header && !SLM_GIVEN(options, skip) && is_units_row(&s, 1)) {
+    out->header = header;
+    out->like_data = header && !count_values(s.rows) && header_votes(&s, 0) <= 0;
+    size_t units =
+        header && (!SLM_GIVEN(options, skip) || options->bad_rows) ? count_units_rows(&s) : 0;
+    for (size_t i = 1; i <= units; i++)
         slm_note(ctx,
                  "%s: line %zu was taken as units, and skipped (with --skip, no row is skipped on "
                  "a guess)",
-                 shape->name, s.rows[1].line);
-        out->first++;
-    }
-    return add_columns(header ? s.rows : NULL, shift, out->columns, shape, ctx);
+                 shape->name, s.rows[i].line);
+    out->first += units;
+    return add_columns(header ? s.rows : names, shift, out->columns, shape, ctx);
 }

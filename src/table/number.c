@@ -1,5 +1,6 @@
 #include "table/number.h"
 
+#include "core/text_index.h"
 #include "table/decimal.h"
 
 #include <math.h>
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXPONENT_ROOM = 16 };
+enum { EXPONENT_ROOM = 16, LONGEST_LABEL = 40, LONGEST_UNIT = 16, LONGEST_HEX = 16 };
 
 /* A sign, digits with at most one point or comma, and an exponent; times 10^shift. Writes over the
  * text, and up to EXPONENT_ROOM bytes after it. */
@@ -129,4 +130,37 @@ slm_cell_kind slm_parse_number(const char *text, size_t length, double *value)
     char copy[SLM_LONGEST_NUMBER + EXPONENT_ROOM];
     slm_cell_kind kind = parse_bare(memcpy(copy, text, length), length, 0, value);
     return kind != SLM_CELL_TEXT ? kind : parse_dressed((span){text, text + length}, value);
+}
+
+size_t slm_name_length(const char *text, size_t length)
+{
+    for (size_t i = 1; i < slm_min(length, LONGEST_LABEL) && !slm_is_digit(*text); i++)
+        if (text[i] == ':' || text[i] == '=')
+            return i + 1;
+    return 0;
+}
+
+slm_cell_kind slm_parse_quantity(const char *text, double *value, uint64_t *unit)
+{
+    size_t label = slm_name_length(text, strlen(text)), digits;
+    const char *first = text + label + strspn(text + label, " "), *end = first;
+    *unit = slm_hash(text, label) | 1;
+    if (*first == '0' && (first[1] | 0x20) == 'x') {
+        digits = strspn(first + 2, "0123456789abcdefABCDEF");
+        *value = (double)strtoull(first, NULL, 16);
+        if (digits && digits <= LONGEST_HEX && !first[2 + digits])
+            return SLM_CELL_WHOLE;
+    }
+    end += *end == '-' || *end == '+';
+    end += strspn(end, "0123456789.,");
+    if ((*end | 0x20) == 'e' && slm_is_digit(end[1 + (end[1] == '-' || end[1] == '+')]))
+        end += 2 + strspn(end + 2, "0123456789");
+    const char *name = end;
+    size_t length = strlen(name);
+    slm_trim(&name, &length);
+    if (length ? length > LONGEST_UNIT || ((unsigned char)*name < 'A' && !strchr("*%/\"'", *name))
+               : !label)
+        return SLM_CELL_TEXT;
+    *unit += slm_hash(name, length) << 1;
+    return slm_parse_number(first, (size_t)(end - first), value);
 }

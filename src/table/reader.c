@@ -17,6 +17,17 @@ slimelm_status slm_next_line(slm_source *source, char comment, size_t *length, s
     }
 }
 
+bool slm_pass_bad_line(slm_stream *stream, size_t length, bool has_rows, slm_ctx *ctx)
+{
+    slm_source *source = &stream->source;
+    bool cut = source->unterminated && length == source->length && (has_rows || stream->batches);
+    if (!cut && !ctx->call->options->bad_rows)
+        return false;
+    slm_count_skipped(stream, cut ? SLM_CUT_ROW : SLM_BAD_ROWS, source->line);
+    slm_source_skip(source, length, 1);
+    return true;
+}
+
 slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, char comment,
                               slm_row_fn *read_row, slm_ctx *ctx)
 {
@@ -30,6 +41,15 @@ slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t r
         slimelm_status status = read_row(stream, table, ctx);
         if (table->stores->failed)
             return slm_no_memory(ctx);
+        if (status == SLIMELM_EDATA && slm_pass_bad_line(stream, length, table->rows, ctx)) {
+            for (slm_column *c = table->columns; c < table->columns + table->count; c++)
+                c->entries -= c->entries && c->rows[c->entries - 1] == table->rows;
+            continue;
+        }
+        if (status == SLIMELM_EDATA && ctx->err && !strstr(ctx->err->message, " --")) {
+            slimelm_error cause = *ctx->err;
+            slm_record_error(ctx, status, "%s" SLM_BAD_ROW_ADVICE, cause.message);
+        }
         SLM_TRY(slm_explain(ctx, status, "%.200s, line %zu", source->name, source->line));
         table->lines[table->rows++] = source->line;
         slm_source_skip(source, length, 1);

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { CELLS_PER_TASK = 1 << 18, FEW_WORDS = 3, MANY_NUMBERS = 20 };
+enum { CELLS_PER_TASK = 1 << 18, FEW_WORDS = 3, MANY_NUMBERS = 20, MOST_NOTES = 10 };
+enum { FIRST_WORDS = 100 }; /* among which a unit must appear */
 
 typedef struct {
     size_t kinds[SLM_CELL_KINDS];
@@ -52,6 +53,8 @@ static slm_content judge(const slm_column *c, size_t entries, const census *coun
     size_t numbers = count_between(counts, SLM_CELL_WHOLE, SLM_CELL_COMMA_OR_GROUP);
     size_t dates = count_between(counts, SLM_CELL_DATE, SLM_CELL_EITHER_FIRST);
     size_t present = count_between(counts, SLM_CELL_WHOLE, SLM_CELL_TEXT);
+    if (counts->kinds[SLM_CELL_FORMULA])
+        return SLM_NUMBERS;
     if (!present)
         return counts->kinds[SLM_CELL_NOTHING] ? SLM_WORDS : SLM_EMPTY;
     if (counts->kinds[SLM_CELL_TRUTH] == present)
@@ -67,23 +70,81 @@ static slm_content judge(const slm_column *c, size_t entries, const census *coun
     return SLM_WORDS;
 }
 
+static census take_census(const slimelm_table *table, const slm_column *c)
+{
+    census counts = {{0}};
+    for (size_t i = 0, entries = slm_column_entries(table, c); i < entries; i++)
+        counts.kinds[slm_cell_kind_of(c->cells[i])]++;
+    return counts;
+}
+
 static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
-    (void)worker;
-    (void)ctx;
+    (void)worker, (void)ctx;
     const survey *s = job;
-    for (size_t j = task * s->step; j < slm_min((task + 1) * s->step, s->table->count); j++) {
-        slm_column *c = &s->table->columns[j];
-        size_t entries = slm_column_entries(s->table, c);
-        census counts = {{0}};
-        for (size_t i = 0; i < entries; i++)
-            counts.kinds[slm_cell_kind_of(c->cells[i])]++;
-        if (c->style.content == SLM_EMPTY)
-            c->style.content = judge(c, entries, &counts);
-        c->style.has_numbers |= c->style.content == SLM_NUMBERS;
-        s->counts[j] = counts;
-    }
+    for (size_t j = task * s->step; j < slm_min((task + 1) * s->step, s->table->count); j++)
+        s->counts[j] = take_census(s->table, &s->table->columns[j]);
     return SLIMELM_OK;
+}
+
+/* Whether a cell is a number in the unit, which the first such cell sets if it is 0. */
+static slm_cell_kind in_unit(slm_cell cell, uint64_t *unit, double *value)
+{
+    uint64_t own = 0;
+    slm_cell_kind kind = slm_parse_quantity(slm_cell_word(cell)->text, value, &own);
+    *unit = *unit || kind == SLM_CELL_TEXT ? *unit : own;
+    return own == *unit ? kind : SLM_CELL_TEXT;
+}
+
+/* One cell such as "4WD" may be a code, but a column that shares one unit holds numbers. This makes
+ * them so, keeping their text, and returns one of them or 0. Among `many` different words, some may
+ * be strays. */
+static slm_cell read_units(slimelm_table *table, slm_column *c, bool many)
+{
+    size_t entries = slm_column_entries(table, c), words = 0, numbers = 0, fitting = 0;
+    uint64_t unit = c->style.unit;
+    double value;
+    for (size_t i = 0; i < entries && (unit || words < FIRST_WORDS); i++) {
+        slm_cell_kind kind = slm_cell_kind_of(c->cells[i]);
+        numbers += slm_kind_is_number(kind);
+        words += kind == SLM_CELL_TEXT;
+        fitting += kind == SLM_CELL_TEXT && in_unit(c->cells[i], &unit, &value) != SLM_CELL_TEXT;
+    }
+    if (!c->style.unit && (fitting <= numbers || (many ? 2 * fitting <= words : fitting < words)))
+        return SLM_CELL_EMPTY;
+    c->style.unit = unit;
+    slm_cell example = SLM_CELL_EMPTY;
+    for (slm_cell *cell = c->cells; cell < c->cells + entries; cell++) {
+        slm_cell_kind kind = slm_cell_kind_of(*cell);
+        if (kind != SLM_CELL_TEXT || (kind = in_unit(*cell, &unit, &value)) == SLM_CELL_TEXT)
+            continue;
+        const char *text = slm_cell_word(*cell)->text;
+        *cell = slm_cell_make(table->stores, text, strlen(text), kind, value);
+        example = example ? example : *cell;
+    }
+    return example;
+}
+
+static void settle_contents(slimelm_table *table, census *counts, slm_ctx *ctx)
+{
+    for (size_t j = 0, noted = 0; j < table->count; j++) {
+        slm_column *c = &table->columns[j];
+        size_t entries = slm_column_entries(table, c);
+        bool first = c->style.content == SLM_EMPTY;
+        slm_cell example = SLM_CELL_EMPTY;
+        if (counts[j].kinds[SLM_CELL_TEXT] && (first || c->style.unit))
+            example = read_units(table, c, varies(c, entries, false, MANY_NUMBERS));
+        if (example)
+            counts[j] = take_census(table, c);
+        if (first)
+            c->style.content = judge(c, entries, &counts[j]);
+        c->style.has_numbers |= c->style.content == SLM_NUMBERS;
+        if (example && first && c->style.has_numbers && noted++ < MOST_NOTES)
+            slm_note(ctx,
+                     "%s: cells such as '%.60s' in column '%.80s' count as numbers (--categorical "
+                     "keeps them as text)",
+                     table->name, slm_cell_word(example)->text, slm_column_name(table, j));
+    }
 }
 
 static int8_t majority(size_t first, size_t second)
@@ -171,11 +232,11 @@ static void settle_marks(slimelm_table *table, const census *counts, slm_ctx *ct
 
 slimelm_status slm_table_settle(slimelm_table *table, slm_ctx *ctx)
 {
-    SLM_TRY(slm_table_check_memory(table, 0, ctx));
     SLM_ARENA(scratch);
     survey s = {.table = table, .step = CELLS_PER_TASK / (table->rows + 1) + 1};
     SLM_NEW(ctx, &scratch, s.counts, table->count);
     SLM_TRY(slm_parallel(ctx, NULL, (table->count + s.step - 1) / s.step, survey_columns, &s));
+    settle_contents(table, s.counts, ctx);
     settle_marks(table, s.counts, ctx);
-    return SLIMELM_OK;
+    return slm_table_check_memory(table, 0, ctx);
 }

@@ -24,9 +24,9 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
     const slimelm_options *options = ctx->call->options;
     stream->format = stream->source.zip ? &slm_format_xlsx : &slm_format_delimited;
     for (size_t i = 0; i < SLM_LENGTH(formats); i++) {
-        bool fits =
-            !stream->source.zip && formats[i]->recognise && formats[i]->recognise(&stream->source);
-        if (options->input_format == SLM_GUESS ? fits : options->input_format == (int)i)
+        bool fits = options->input_format == SLM_GUESS && !stream->source.zip &&
+                    formats[i]->recognise && formats[i]->recognise(&stream->source, ctx);
+        if (fits || options->input_format == (int)i)
             stream->format = formats[i];
     }
     if (stream->source.zip != (stream->format == &slm_format_xlsx))
@@ -62,7 +62,7 @@ slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx)
     SLM_TRY(slm_source_fill(source, START_BYTES, ctx));
     SLM_TRY(choose_format(stream, ctx));
     SLM_TRY(slm_table_new(source->name, 1, &stream->shape, ctx));
-    stream->shape->origin = (slm_origin){.format = stream->format->name, .gzip = source->gzip};
+    stream->shape->origin = (slm_file_origin){.format = stream->format->name, .gzip = source->gzip};
     SLM_TRY(stream->format->open(stream, ctx));
     *out = stream;
     stream = NULL;
@@ -93,6 +93,19 @@ static slimelm_status record_conventions(slimelm_table *table, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+static void note_skipped(const slm_stream *stream, slm_ctx *ctx)
+{
+    static const char *const what[] = {"rows of empty cells", "comments among the rows",
+                                       "repeats of the header", "bad rows"};
+    for (slm_skip why = 0; why < SLM_CUT_ROW; why++)
+        if (stream->skipped[why].count)
+            slm_note(ctx, "%s: %s were skipped, from line %zu (%zu in all)", stream->source.name,
+                     what[why], stream->skipped[why].line, stream->skipped[why].count);
+    if (stream->skipped[SLM_CUT_ROW].count)
+        slm_note(ctx, "%s: the last line, %zu, is half written, and was skipped",
+                 stream->source.name, stream->skipped[SLM_CUT_ROW].line);
+}
+
 slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **out, slm_ctx *ctx)
 {
     *out = NULL;
@@ -111,6 +124,8 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     SLM_TRY(record_conventions(table, ctx));
     SLM_TRY(stream->format->read(stream, table, rows, &local));
     stream->ended = table->rows < rows;
+    if (stream->ended)
+        note_skipped(stream, ctx);
     if (stream->batches++ && !table->rows)
         return SLIMELM_OK;
     if (!stream->source.zip)

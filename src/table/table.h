@@ -72,6 +72,9 @@ slm_content slm_column_content(const slimelm_table *table, size_t column);
 /* True if the file itself says that the column holds categories. */
 bool slm_column_is_nominal(const slimelm_table *table, size_t column);
 
+/* True if its numbers are written with a unit or a name, or in hexadecimal. */
+bool slm_column_has_unit(const slimelm_table *table, size_t column);
+
 /* True if every row outside `listed` (rising, and owned by the table) holds the number 0. */
 bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed);
 

@@ -72,6 +72,11 @@ bool slm_column_is_nominal(const slimelm_table *table, size_t column)
     return table->columns[column].style.nominal;
 }
 
+bool slm_column_has_unit(const slimelm_table *table, size_t column)
+{
+    return table->columns[column].style.unit != 0;
+}
+
 bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed)
 {
     const slm_column *c = &table->columns[column];
@@ -125,6 +130,7 @@ static bool styled_number(const slm_style *style, slm_cell cell, double *out)
         slm_parse_date(text, strlen(text), style->date_order == SLM_DAY_FIRST, out);
         return style->content == SLM_DATES && style->date_order != SLM_GUESS;
     }
+    case SLM_CELL_FORMULA:
     case SLM_CELL_TEXT:
         return false;
     default:
@@ -134,6 +140,9 @@ static bool styled_number(const slm_style *style, slm_cell cell, double *out)
 
 static const char *why_no_number(const slm_style *style, slm_cell_kind kind)
 {
+    if (kind == SLM_CELL_FORMULA)
+        return "is a formula with no stored result; open the workbook in a spreadsheet and save "
+               "it, or leave the column out with --ignore";
     if (style->content == SLM_DATES) {
         if (kind == SLM_CELL_EITHER_FIRST)
             return "could have the day or the month first; say which with --date-order";
@@ -261,6 +270,9 @@ slimelm_status slm_column_levels(const slimelm_table *table, size_t column, slm_
         size_t slot = key * UINT64_C(0x9e3779b97f4a7c15) >> 57;
         if (key && recent[slot].key != key) {
             char room[32];
+            if (!c->numbers && slm_cell_kind_of(key) == SLM_CELL_FORMULA)
+                return refuse(table, column, row, slm_cell_text(key, room),
+                              why_no_number(&c->style, SLM_CELL_FORMULA), ctx);
             size_t code = slm_index_add(&seen, arena, key_text(c, key, room));
             if (code == SIZE_MAX)
                 return slm_no_memory(ctx);

@@ -73,6 +73,57 @@ def test_arff_types_are_not_guessed(look):
     assert seen.range("d") == ("2024-02-01", "2024-04-03")
 
 
+@pytest.mark.parametrize(
+    ("pattern", "cell", "date"),
+    [
+        ("yy-MM-dd", "04-12-01", "2004-12-01"),
+        ("yyyy-dd-MM", "2004-01-12", "2004-12-01"),
+        ("yyyyMMddHHmm", "200412010930", "2004-12-01 09:30:00"),
+        ("yyyy", "1999", "1999-01-01"),
+        ("MM.dd.yyyy", "12.01.2004", "2004-12-01"),
+        ("EEE, d MMM yy h:mm a", "Wed, 1 Dec 04 9:05 PM", "2004-12-01 21:05:00"),
+        ("yyyy-MM-dd'T'HH:mm:ss.SSSZ", "2004-12-01T09:00:00.600+0100", "2004-12-01 08:00:01"),
+        ("yyyy-MM-dd'T'HH:mm:ss", "2004-12-01", "2004-12-01"),
+        ("HH 'o''clock'", "09 o'clock", "09:00:00"),
+        ("yyyy-dd-MM", "2004-12-25", None),
+    ],
+)
+def test_arff_dates_follow_their_pattern(look, pattern, cell, date):
+    seen = look(f'@relation r\n@attribute d date "{pattern}"\n@data\n"{cell}"\n').columns["d"]
+    assert (seen["min"], seen["unreadable"]) == (date, not date)
+
+
+@pytest.mark.parametrize(
+    ("values", "row", "word"),
+    [
+        ("{a b}", "b 1,2", "b"),
+        ("{a b,c}", "b\t1\t2", "b"),
+        ("{a b,c}", "a b,1,2", "a b"),
+        ("{a 'b,c'}", "'b,c' 1 2", "b,c"),
+        ("{a,b}", "{0 b 1 1 2 2}", "b"),
+        ("{a,b}", "{0 b, 1 1 2 2}", "b"),
+    ],
+)
+def test_arff_takes_spaces_for_commas(look, values, row, word):
+    head = f"@relation r\n@attribute w {values}\n@attribute a real\n@attribute b real\n@data\n"
+    seen = look(head + row + "\n")
+    assert (seen.columns["w"]["examples"], seen.range("a"), seen.range("b")) == (
+        [word],
+        (1, 1),
+        (2, 2),
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "read", "other"),
+    [("+1 1:20\n-1 1:45\n", "libsvm", "delimited"), ("1 2:20\n2 3:45\n", "delimited", "libsvm")],
+)
+def test_pairs_that_look_like_times_get_a_note(look, text, read, other):
+    seen = look(text)
+    assert seen.table["format"] == read and f"--input-format {other}" in seen.notes
+    assert "--input-format" not in look(text, "--input-format", other).notes
+
+
 def workbook(sheets, epoch=None):
     openpyxl = pytest.importorskip("openpyxl")
     book = openpyxl.Workbook()
@@ -120,7 +171,9 @@ def test_xlsx_sheets(look, refusal):
 def test_xlsx_refusals(refusal):
     rows = [["a", "y"], [1, 2], [3, 4], [5, 6]]
     assert "row 5, column 'a': 'x'" in refusal(workbook({"S": [*rows, ["x", 1]]}))
-    assert "row 5 has no stored result" in refusal(workbook({"S": [*rows, ["=A2", 1]]}))
+    assert "row 5, column 'a': '=A2' is a formula with no stored result" in refusal(
+        workbook({"S": [*rows, ["=A2", 1]]})
+    )
     assert "sheet 'S' is empty" in refusal(workbook({"S": []}))
     assert "damaged or cut short" in refusal(workbook({"S": rows})[:-100])
 

@@ -42,6 +42,19 @@ static void columns_from_memory(void **state)
     slimelm_free(cells);
 }
 
+static void dates_from_memory(void **state)
+{
+    (void)state;
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    assert_ok(slimelm_table_create(2, &table, &test_error));
+    const double days[] = {19783, 1e300};
+    assert_ok(slimelm_table_add_dates(table, "day", days, 1, &test_error));
+    char *json;
+    assert_ok(slimelm_table_describe(table, &json, &test_error));
+    assert_true(strstr(json, "\"date\"") && strstr(json, "\"2024-03-01\""));
+    slimelm_free(json);
+}
+
 static void bad_columns_are_refused(void **state)
 {
     (void)state;
@@ -221,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_from_memory),
+        cmocka_unit_test(dates_from_memory),
         cmocka_unit_test(bad_columns_are_refused),
         cmocka_unit_test(bare_numbers_read_as_quoted_ones_do),
         cmocka_unit_test(any_batch_size_and_thread_count_reads_the_same),

@@ -1,9 +1,10 @@
 #include "platform/command.h"
 
+#include "platform/files.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static void (*on_interrupt)(void);
 static sigset_t allowed;
@@ -13,11 +14,6 @@ bool slm_start_command(int *argc, char ***argv)
     (void)argc, (void)argv;
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, with a message */
     return true;
-}
-
-bool slm_is_terminal(FILE *stream)
-{
-    return isatty(fileno(stream));
 }
 
 bool slm_obeys_escapes(FILE *stream)

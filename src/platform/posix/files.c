@@ -66,6 +66,11 @@ FILE *slm_create_file(const char *path, const char *like)
     return file;
 }
 
+bool slm_is_terminal(FILE *stream)
+{
+    return isatty(fileno(stream));
+}
+
 int slm_sync_file(FILE *file)
 {
     return fsync(fileno(file)) == 0 || errno == EINVAL ? 0 : errno;

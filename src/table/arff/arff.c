@@ -7,7 +7,12 @@
 #include <strings.h>
 
 typedef struct {
-    slm_index *values; /* for each attribute; none unless it is nominal */
+    slm_index values;    /* none unless it is nominal */
+    const char *pattern; /* of a date, or NULL */
+} attribute;
+
+typedef struct {
+    attribute *attributes;
     size_t capacity;
 } reader;
 
@@ -81,8 +86,24 @@ static slimelm_status read_word(scanner *s, const char *stops, slm_ctx *ctx)
     return s->word.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-static bool recognise(const slm_source *source)
+/* Weka takes spaces for commas. Other programs leave values with spaces unquoted, so spaces
+ * separate only on a line with too few commas. */
+static size_t count_commas(const scanner *s)
 {
+    size_t commas = 0;
+    char quote = '\0';
+    for (const char *p = s->at; *p != '\n' && (quote || *p != '%'); p++) {
+        if (*p == quote || (!quote && strchr("'\"", *p) && (p == s->at || strchr(", \t{", p[-1]))))
+            quote = (char)(*p ^ quote);
+        commas += *p == ',' && !quote;
+        p += *p == '\\' && p[1] != '\n';
+    }
+    return commas;
+}
+
+static bool recognise(const slm_source *source, slm_ctx *ctx)
+{
+    (void)ctx;
     /* A few lines of other text may come first, and get a message about ARFF. */
     scanner s = {.at = source->text};
     for (size_t others = 0; *s.at && others < 20; s.at += *s.at == '\n') {
@@ -97,19 +118,24 @@ static bool recognise(const slm_source *source)
 static slimelm_status read_nominal(slm_stream *stream, scanner *s, slm_style *style, slm_ctx *ctx)
 {
     reader *r = stream->state;
-    slm_index *values = &r->values[stream->shape->count - 1];
+    slm_index *values = &r->attributes[stream->shape->count - 1].values;
+    const char *start = s->at, *stops = count_commas(s) ? ",}\n" : ", \t}\n";
     style->content = SLM_WORDS;
     style->nominal = true;
     while (!accept(s, '}')) {
         if (peek(s) == '\n')
             return slm_fail(ctx, SLIMELM_EDATA, "the list of values has no closing brace");
-        SLM_TRY(read_word(s, ",}\n", ctx));
+        SLM_TRY(read_word(s, stops, ctx));
         if (!values->count)
             style->unlisted =
                 slm_cell_read(stream->shape->stores, s->word.data, s->word.length, "");
         if (slm_index_add(values, &stream->memory, s->word.data) == SIZE_MAX)
             return slm_no_memory(ctx);
         accept(s, ',');
+        if (peek(s) == '}' && !strchr(stops, ' ')) { /* {a b,c} may also list three values */
+            stops = ", \t}\n";
+            s->at = start;
+        }
     }
     return SLIMELM_OK;
 }
@@ -119,12 +145,12 @@ static slimelm_status read_attribute(slm_stream *stream, scanner *s, slm_ctx *ct
     reader *r = stream->state;
     slimelm_table *shape = stream->shape;
     if (shape->count == r->capacity) {
-        slm_index *values;
+        attribute *values;
         r->capacity = 2 * r->capacity + 16;
         SLM_NEW(ctx, &stream->memory, values, r->capacity);
         for (size_t j = 0; j < shape->count; j++)
-            values[j] = r->values[j];
-        r->values = values;
+            values[j] = r->attributes[j];
+        r->attributes = values;
     }
     SLM_TRY(read_word(s, " \t{\n", ctx));
     SLM_TRY(slm_table_add_column(shape, s->word.data, false, ctx));
@@ -140,8 +166,11 @@ static slimelm_status read_attribute(slm_stream *stream, scanner *s, slm_ctx *ct
     } else if (accept_keyword(s, "date")) {
         style->content = SLM_DATES;
         style->unlisted = SLM_CELL_EMPTY;
-        char first = s->at[strcspn(s->at, "dM\n")];
-        style->date_order = first == 'd' ? SLM_DAY_FIRST : SLM_MONTH_FIRST;
+        style->date_order = SLM_MONTH_FIRST;
+        SLM_TRY(read_word(s, "%\n", ctx));
+        if (s->word.length)
+            SLM_COPY(ctx, &stream->memory, r->attributes[shape->count - 1].pattern, s->word.data,
+                     s->word.length + 1);
     } else {
         return slm_fail(ctx, SLIMELM_EDATA,
                         "attribute '%.80s' is not numeric, nominal, string or date, and no other "
@@ -197,8 +226,16 @@ static slimelm_status store(const reader *r, const scanner *s, slimelm_table *ta
     slm_cell cell = !s->quoted && strcmp(text, "?") == 0
                         ? SLM_CELL_EMPTY
                         : slm_cell_read(table->stores, text, s->word.length, missing);
+    const char *pattern = r->attributes[column].pattern;
+    if (pattern && slm_cell_kind_of(cell) > SLM_CELL_NOTHING) {
+        double days = 0;
+        slm_cell_kind kind = slm_parse_date_as(pattern, text, &days);
+        /* Files that declare ISO 8601 often leave out the time. */
+        if (kind != SLM_CELL_TEXT || strncmp(pattern, "yyyy-MM-dd", 10) != 0)
+            cell = slm_cell_make(table->stores, text, s->word.length, kind, days);
+    }
     if (style->nominal && slm_cell_kind_of(cell) != SLM_CELL_MISSING &&
-        slm_index_find(&r->values[column], text) == SIZE_MAX)
+        slm_index_find(&r->attributes[column].values, text) == SIZE_MAX)
         return slm_fail(ctx, SLIMELM_EDATA, "'%.60s' is not a declared value of attribute '%.80s'",
                         text, slm_column_name(table, column));
     if (table->columns[column].sparse)
@@ -211,6 +248,7 @@ static slimelm_status read_sparse(const reader *r, scanner *s, slimelm_table *ta
 {
     for (size_t j = 0; !table->columns[0].sparse && j < table->count; j++)
         table->columns[j].cells[table->rows] = table->columns[j].style.unlisted;
+    bool commas = count_commas(s) > 0;
     for (size_t least = 0; !accept(s, '}'); accept(s, ',')) {
         if (!slm_is_digit(peek(s)))
             return slm_fail(ctx, SLIMELM_EDATA, "expected an index or a closing brace");
@@ -223,7 +261,8 @@ static slimelm_status read_sparse(const reader *r, scanner *s, slimelm_table *ta
                             table->count - 1);
         if (*s->at != ' ' && *s->at != '\t')
             return slm_fail(ctx, SLIMELM_EDATA, "index %zu has no value", column);
-        SLM_TRY(read_word(s, ",}\n", ctx));
+        bool number = table->columns[column].style.content == SLM_NUMBERS;
+        SLM_TRY(read_word(s, commas && !number ? ",}\n" : ", \t}\n", ctx));
         SLM_TRY(store(r, s, table, column, ctx));
         least = column + 1;
     }
@@ -232,7 +271,7 @@ static slimelm_status read_sparse(const reader *r, scanner *s, slimelm_table *ta
 
 static slimelm_status read_dense(const reader *r, scanner *s, slimelm_table *table, slm_ctx *ctx)
 {
-    bool commas = table->count == 1 || s->at[strcspn(s->at, ",%\n")] == ',';
+    bool commas = count_commas(s) + 1 >= table->count;
     for (size_t j = 0; j < table->count; j++) {
         bool separated = j && accept(s, ',');
         if (peek(s) == '\n' && !separated)
@@ -268,7 +307,8 @@ static slimelm_status read_arff(slm_stream *stream, slimelm_table *table, size_t
 
 const slm_format slm_format_arff = {
     .name = "arff",
-    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(date_order)},
+    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(date_order),
+                SLM_OPT(bad_rows)},
     .recognise = recognise,
     .open = open_arff,
     .read = read_arff,

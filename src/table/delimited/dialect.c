@@ -1,6 +1,6 @@
 #include "table/delimited/dialect.h"
 
-#include "table/layout.h"
+#include "table/delimited/logs.h"
 
 #include <string.h>
 #include <strings.h>
@@ -16,6 +16,7 @@ typedef struct {
     size_t end, end_line;                               /* after the last row */
     size_t after[SAMPLE_ROWS], after_line[SAMPLE_ROWS]; /* each row */
     bool cut;                                           /* the text ran out */
+    bool stamped;
     double score;
 } trial;
 
@@ -33,9 +34,7 @@ size_t slm_comment_sign(slm_dialect dialect, const char *line)
     /* A lone sign is a column's name, and #N/A is a cell. */
     if (line[1] == dialect.delimiter && line[1] != ' ' && line[1] != '\n')
         return 0;
-    size_t length = strcspn(line, (char[]){dialect.delimiter, '\n', '\0'});
-    return !slm_in_list("#N/A,#NA,#NV,#DIV/0!,#VALUE!,#NUM!,#REF!,#NAME?,#NULL!", line, length,
-                        false);
+    return !slm_is_sheet_error(line, strcspn(line, (char[]){dialect.delimiter, '\n', '\0'}));
 }
 
 bool slm_is_blank_line(slm_dialect dialect, const char *line)
@@ -54,12 +53,12 @@ bool slm_is_blank_line(slm_dialect dialect, const char *line)
 static slimelm_status split_row(trial *t, slm_dialect dialect, const char **at, slm_sample_row *row,
                                 size_t *breaks, slm_ctx *ctx)
 {
-    size_t fields;
     const char *p = *at;
-    slm_field_end end = slm_pass_row(dialect, &p, &fields, breaks);
-    t->cut = end == SLM_FIELD_CUT;
+    slm_row_shape shape = slm_pass_row(dialect, &p);
+    *breaks = shape.breaks;
+    t->cut = shape.end == SLM_FIELD_CUT;
     /* One more than the limit is enough for the refusal. */
-    row->count = end == SLM_FIELD_LAST ? slm_min(fields, SLM_MAX_COLUMNS + 1) : 0;
+    row->count = shape.end == SLM_FIELD_LAST ? slm_min(shape.fields, SLM_MAX_COLUMNS + 1) : 0;
     SLM_NEW(ctx, &t->words.memory, row->cells, row->count);
     SLM_TEXT(scratch);
     for (size_t j = 0; j < row->count; j++) {
@@ -86,7 +85,8 @@ static bool has_number(const slm_sample_row *row)
 /* Adds the row at t->end to the sample. `fields` is 0 if it has no end. */
 static slimelm_status sample_row(trial *t, const char *text, size_t *fields, slm_ctx *ctx)
 {
-    const char *start = text + t->end, *p = start;
+    const char *start = slm_pass_stamp(text + t->end), *p = start;
+    t->stamped |= start != text + t->end;
     size_t sign = slm_comment_sign(t->dialect, start), breaks = 0;
     slm_sample_row row = {.line = t->end_line, .offset = t->end, .comment = sign > 0};
     if (sign) {
@@ -169,7 +169,7 @@ static slimelm_status run_trial(const slm_source *source, slm_dialect dialect, t
         if (!end || (cells > SAMPLE_CELLS && t->data_rows >= LEAST_ROWS) ||
             cells > 4 * (size_t)SLM_MAX_COLUMNS)
             break;
-        if (slm_is_blank_line(dialect, line)) {
+        if (slm_is_blank_line(dialect, slm_pass_stamp(line))) {
             t->end += (size_t)(end + 1 - line);
             t->end_line++;
             fields = 1;
@@ -271,11 +271,28 @@ static bool prefers_single_quotes(const slm_source *source)
     return opened > doubles && 10 * closed >= 9 * opened;
 }
 
-slimelm_status slm_find_dialect(slm_stream *stream, slm_dialect *out, slm_ctx *ctx)
+static slimelm_status keep_headings(slm_stream *stream, const trial *t, slm_layout layout,
+                                    slm_text_style *style, slm_ctx *ctx)
 {
+    for (size_t i = layout.first;
+         !layout.like_data && i-- && style->heading_count < SLM_MOST_HEADINGS;) {
+        const char *text = slm_pass_stamp(stream->source.text + t->rows[i].offset);
+        size_t length = (size_t)(stream->source.text + t->after[i] - text), words = 0;
+        for (size_t j = 0; j < t->rows[i].count; j++)
+            words += slm_cell_kind_of(t->rows[i].cells[j]) == SLM_CELL_TEXT;
+        struct slm_heading *heading = &style->headings[style->heading_count];
+        *heading = (struct slm_heading){.length = length, .split = t->rows[i].count > 1};
+        SLM_COPY(ctx, &stream->memory, heading->text, text, length);
+        style->heading_count += words > 0;
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_ctx *ctx)
+{
+    slm_dialect *out = &style->dialect;
     const slimelm_options *options = ctx->call->options;
     slm_source *source = &stream->source;
-    *out = (slm_dialect){0};
     SLM_TRY(skip_preamble(source, &out->delimiter, ctx));
     if (options->delimiter)
         SLM_TRY(parse_delimiter(options->delimiter, &out->delimiter, ctx));
@@ -294,7 +311,17 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_dialect *out, slm_ctx *c
         return slm_fail(ctx, SLIMELM_EDATA, "%s is empty", source->name);
 
     slm_layout layout;
-    SLM_TRY(slm_find_layout(t.rows, t.count, stream->shape, &layout, ctx));
+    slm_sample_row names = {0};
+    SLM_TRY(slm_take_names(t.rows, t.count, &t.words, &names, ctx));
+    SLM_TRY(
+        slm_find_layout(t.rows, t.count, names.count ? &names : NULL, stream->shape, &layout, ctx));
+    SLM_TRY(keep_headings(stream, &t, layout, style, ctx));
+    style->labelled = names.count && !layout.header;
+    style->stamped = t.stamped;
+    if (style->labelled)
+        slm_note(ctx, "%s: the columns are named by their name:value cells", source->name);
+    if (style->stamped)
+        slm_note(ctx, "%s: the serial monitor's times were left out", source->name);
     if (layout.first)
         slm_source_skip(source, t.after[layout.first - 1],
                         t.after_line[layout.first - 1] - source->line);

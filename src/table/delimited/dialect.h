@@ -5,8 +5,22 @@
 #include "table/delimited/fields.h"
 #include "table/reader.h"
 
+enum { SLM_MOST_HEADINGS = 32 };
+
+typedef struct {
+    slm_dialect dialect;
+    bool stamped;  /* lines start with a serial monitor's time */
+    bool labelled; /* cells start with their column's name */
+    size_t heading_count;
+    struct slm_heading {
+        const char *text; /* with its LF */
+        size_t length;
+        bool split;                /* it has several cells */
+    } headings[SLM_MOST_HEADINGS]; /* the lines above the rows, which a restart repeats */
+} slm_text_style;
+
 /* Reads up to the first row of data, and gives the stream's shape its columns. */
-slimelm_status slm_find_dialect(slm_stream *stream, slm_dialect *out, slm_ctx *ctx);
+slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *out, slm_ctx *ctx);
 
 /* The length of the comment sign that starts a line (#, % or //), or 0. */
 size_t slm_comment_sign(slm_dialect dialect, const char *line);

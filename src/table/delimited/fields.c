@@ -107,13 +107,15 @@ void slm_field_unescape(slm_dialect dialect, slm_field *field, slm_text *scratch
     field->length = (size_t)(out - scratch->data);
 }
 
-slm_field_end slm_pass_row(slm_dialect dialect, const char **at, size_t *fields, size_t *breaks)
+slm_row_shape slm_pass_row(slm_dialect dialect, const char **at)
 {
-    slm_field_end end = SLM_FIELD_MORE;
-    for (*fields = *breaks = 0; end == SLM_FIELD_MORE; ++*fields) {
+    slm_row_shape row = {.end = SLM_FIELD_MORE};
+    while (row.end == SLM_FIELD_MORE) {
         slm_field field;
-        end = slm_next_field(dialect, at, &field);
-        *breaks += field.breaks;
+        row.end = slm_next_field(dialect, at, &field);
+        row.fields++;
+        row.filled = field.length ? row.fields : row.filled;
+        row.breaks += field.breaks;
     }
-    return end;
+    return row;
 }

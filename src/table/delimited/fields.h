@@ -28,8 +28,14 @@ typedef struct {
 /* Reads the field at `*at`, and moves past its delimiter or line break. */
 slm_field_end slm_next_field(slm_dialect dialect, const char **at, slm_field *out);
 
-/* Counts the fields of the row at `*at` and the line breaks inside them, and moves past it. */
-slm_field_end slm_pass_row(slm_dialect dialect, const char **at, size_t *fields, size_t *breaks);
+typedef struct {
+    size_t fields, filled; /* all of them, and up to the last that is not empty */
+    size_t breaks;         /* inside them */
+    slm_field_end end;
+} slm_row_shape;
+
+/* Measures the row at `*at`, and moves past it. */
+slm_row_shape slm_pass_row(slm_dialect dialect, const char **at);
 
 /* Undoes doubled and backslashed quotes, in `scratch`. On failure, scratch->failed is set. */
 void slm_field_unescape(slm_dialect dialect, slm_field *field, slm_text *scratch);

@@ -38,9 +38,9 @@ static bool is_pair(const char *word, size_t length)
     return !memchr(text, ',', length) && slm_parse_number(text, length, &value) != SLM_CELL_TEXT;
 }
 
-static bool recognise(const slm_source *source)
+static bool recognise(const slm_source *source, slm_ctx *ctx)
 {
-    size_t pairs = 0, times = 0, others = 0, lines = 0;
+    size_t pairs = 0, times = 0, firsts = 0, others = 0, lines = 0;
     double days;
     for (const char *p = source->text; *p && lines < SAMPLE_LINES;) {
         size_t length = next_word(&p);
@@ -55,15 +55,22 @@ static bool recognise(const slm_source *source)
         for (; (length = next_word(&p)) > 0; p += length) {
             pairs += is_pair(p, length);
             times += slm_parse_date(p, length, true, &days) != SLM_CELL_TEXT;
+            firsts += strncmp(p, "1:", 2) == 0 && p[2] != '0';
             others += !is_pair(p, length) && strncmp(p, "qid:", 4) != 0;
         }
         p += strcspn(p, "\n");
         p += *p == '\n';
     }
-    /* A row of delimited text may hold a time of day. */
-    if (times >= pairs && times == lines)
-        return false;
-    return pairs > 2 * others || (pairs > others && lines == 1);
+    bool paired = pairs > 2 * others || (pairs > others && lines == 1);
+    if (!paired || times < pairs || times != lines || SLM_GIVEN(ctx->call->options, delimiter))
+        return paired;
+    /* Times of day would hardly all lie between 1:10 and 1:59. */
+    paired = firsts == lines;
+    slm_note(ctx,
+             "%s: its cells could be times or index:value pairs, and were read as %s "
+             "(--input-format %s reads them the other way)",
+             source->name, paired ? "pairs" : "times", paired ? "delimited" : "libsvm");
+    return paired;
 }
 
 static slimelm_status open_libsvm(slm_stream *stream, slm_ctx *ctx)
@@ -167,7 +174,8 @@ static slimelm_status read_libsvm(slm_stream *stream, slimelm_table *table, size
 
 const slm_format slm_format_libsvm = {
     .name = "libsvm",
-    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(index_base)},
+    .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(index_base),
+                SLM_OPT(bad_rows)},
     .recognise = recognise,
     .open = open_libsvm,
     .read = read_libsvm,

@@ -48,6 +48,12 @@ static int decode_utf8(slm_decoder *d, const char **in, const char *end, bool la
             continue;
         if (left < 4 && !last)
             return EINVAL;
+        d->erased |= left > 1 && memcmp(*in, "\xff\xff", 2) == 0;
+        if (d->erased && **in == '\xff') {
+            *(*out)++ = '\0';
+            ++*in;
+            continue;
+        }
         d->fell_back = d->lenient;
         int code = d->lenient ? slm_convert(&d->converter, in, 1, out) : EILSEQ;
         if (code)
@@ -83,7 +89,6 @@ int slm_decode(slm_decoder *d, const char **bytes, size_t count, bool last, char
     d->converter.from = d->encoding == SLM_UTF8 ? SLM_WINDOWS_1252 : d->encoding;
     int code = d->encoding == SLM_UTF8 ? decode_utf8(d, bytes, *bytes + count, last, out)
                                        : slm_convert(&d->converter, bytes, count, out);
-    char *nul = memchr(start, '\0', (size_t)(*out - start));
-    *out = start + unify_line_ends(d, start, (size_t)((nul ? nul : *out) - start));
-    return nul || (code == EINVAL && last) ? EILSEQ : code == EINVAL ? 0 : code;
+    *out = start + unify_line_ends(d, start, (size_t)(*out - start));
+    return code == EINVAL && last ? EILSEQ : code == EINVAL ? 0 : code;
 }

@@ -10,6 +10,7 @@ typedef struct {
     slm_converter converter; /* for the caller to close */
     bool lenient;            /* bytes that are not UTF-8 are read as Windows-1252 */
     bool fell_back;          /* and some were */
+    bool erased; /* 0xff has come twice running, as in erased flash, and now reads as NUL */
     bool after_cr;
 } slm_decoder;
 

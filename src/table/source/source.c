@@ -9,18 +9,18 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { PIECE = 1 << 16 };
+enum { PIECE = 1 << 16, LEAST_PADDING = 8 }; /* fewer NULs than that are a sign of binary data */
 
 /* file -> packed -> (inflate) -> bytes -> (decode) -> buffer */
 struct slm_pipeline {
     FILE *file;
-    bool file_ended, bytes_ended, between_members;
+    bool file_ended, bytes_ended, between_members, cut, noted_padding;
     double size, read, unpacked;
     z_stream inflater;
     slm_decoder decoder;
     char *buffer;
     size_t capacity, count; /* of `buffer`, and in `bytes` */
-    char final;             /* the last byte of text so far */
+    size_t nuls;            /* that have come since the last text */
     unsigned char packed[PIECE];
     char bytes[PIECE];
 };
@@ -60,15 +60,25 @@ static slimelm_status inflate_bytes(slm_source *source, slm_ctx *ctx)
             z->next_in = p->packed;
             z->avail_in = (unsigned)got;
         }
-        p->bytes_ended = p->between_members && (!z->avail_in || !*z->next_in);
+        p->bytes_ended = p->between_members && !z->avail_in;
         if (p->bytes_ended)
             break;
+        if (p->between_members && (!*z->next_in || *z->next_in == 0xff)) { /* padding */
+            z->next_in++;
+            z->avail_in--;
+            continue;
+        }
         int result = inflate(z, Z_NO_FLUSH);
         if (result == Z_MEM_ERROR)
             return slm_no_memory(ctx);
-        if (result != Z_OK && result != Z_STREAM_END)
-            return slm_fail(ctx, SLIMELM_EDATA, "%s: the gzip data is %s", source->name,
-                            result == Z_BUF_ERROR ? "cut short" : "damaged");
+        if (result != Z_OK && result != Z_STREAM_END) {
+            if (result != Z_BUF_ERROR || !ctx->call->options->bad_rows)
+                return slm_fail(ctx, SLIMELM_EDATA, "%s: the gzip data is %s", source->name,
+                                result == Z_BUF_ERROR ? "cut short" SLM_BAD_ROW_ADVICE : "damaged");
+            slm_note(ctx, "%s: the gzip data is cut short, and was read up to there", source->name);
+            p->bytes_ended = p->cut = true;
+            break;
+        }
         p->between_members = result == Z_STREAM_END;
         if (p->between_members)
             inflateReset(z);
@@ -173,15 +183,72 @@ void slm_source_close(slm_source *source)
     source->pipeline = NULL;
 }
 
-static slimelm_status refuse_bytes(const slm_source *source, slm_ctx *ctx)
+/* The number of the line that the text has reached. */
+static size_t last_line(const slm_source *source)
 {
     size_t line = source->line;
     for (size_t i = 0; i < source->length; i++)
         line += source->text[i] == '\n';
+    return line;
+}
+
+static slimelm_status refuse_bytes(const slm_source *source, slm_ctx *ctx)
+{
     return slm_fail(ctx, SLIMELM_EDATA,
                     "%s, line %zu: this is not %s text; the file is binary or damaged, or needs "
-                    "another --encoding",
-                    source->name, line, slm_source_encoding(source));
+                    "another --encoding%s",
+                    source->name, last_line(source), slm_source_encoding(source),
+                    source->pipeline->nuls ? SLM_BAD_ROW_ADVICE : "");
+}
+
+/* A power cut leaves NULs where text was never written. They go, with the line that they cut. */
+static slimelm_status drop_padding(slm_source *source, bool last, slm_ctx *ctx)
+{
+    struct slm_pipeline *p = source->pipeline;
+    size_t whole = source->length;
+    while (whole && source->text[whole - 1] != '\n')
+        whole--;
+    if (!ctx->call->options->bad_rows &&
+        ((p->nuls < LEAST_PADDING && !last) || (!whole && source->line == 1)))
+        return refuse_bytes(source, ctx);
+    if (whole < source->length || (p->nuls && !p->noted_padding))
+        slm_note(ctx, "%s, line %zu: %s", source->name, last_line(source),
+                 whole < source->length ? "the line is half written, and was skipped"
+                                        : "padding was skipped");
+    source->length = whole;
+    p->noted_padding = true;
+    p->nuls = 0;
+    return SLIMELM_OK;
+}
+
+/* Joins the text that has been decoded up to `end` to the unread text. */
+static slimelm_status take_text(slm_source *source, const char *end, slm_ctx *ctx)
+{
+    struct slm_pipeline *p = source->pipeline;
+    for (const char *in = p->buffer + source->length; in < end;) {
+        size_t length = strnlen(in, (size_t)(end - in));
+        if (length && p->nuls)
+            SLM_TRY(drop_padding(source, false, ctx));
+        if (in != p->buffer + source->length)
+            memmove(p->buffer + source->length, in, length);
+        source->length += length;
+        p->nuls += !length;
+        in += length ? length : 1;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status end_text(slm_source *source, slm_ctx *ctx)
+{
+    struct slm_pipeline *p = source->pipeline;
+    if (p->nuls || p->cut)
+        SLM_TRY(drop_padding(source, true, ctx));
+    while (source->length && source->text[source->length - 1] == '\x1a') /* DOS's end of file */
+        source->length--;
+    source->unterminated = source->length && source->text[source->length - 1] != '\n';
+    if (source->unterminated)
+        p->buffer[source->length++] = '\n';
+    return SLIMELM_OK;
 }
 
 static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
@@ -197,25 +264,25 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
         source->text = p->buffer = buffer;
         p->capacity = needed + needed / 2;
     }
-    char *start = p->buffer + source->length, *out = start;
+    char *out = p->buffer + source->length;
     const char *rest = p->bytes;
     bool fell_back = p->decoder.fell_back;
-    int code = source->zip ? 0 : slm_decode(&p->decoder, &rest, p->count, p->bytes_ended, &out);
+    source->ended = p->bytes_ended;
     if (source->zip) {
-        out = (char *)memcpy(out, rest, p->count) + p->count;
+        memcpy(out, rest, p->count);
+        source->length += p->count;
         rest += p->count;
+    } else {
+        int code = slm_decode(&p->decoder, &rest, p->count, source->ended && !p->cut, &out);
+        SLM_TRY(take_text(source, out, ctx));
+        if (code)
+            return code == EILSEQ ? refuse_bytes(source, ctx) : fail_io(source, code, ctx);
+        if (source->ended)
+            SLM_TRY(end_text(source, ctx));
     }
+    p->buffer[source->length] = '\0';
     p->count -= (size_t)(rest - p->bytes);
     memmove(p->bytes, rest, p->count);
-    if (out > start)
-        p->final = out[-1];
-    source->ended = p->bytes_ended;
-    if (source->ended && !source->zip && p->final && p->final != '\n' && !code)
-        *out++ = '\n';
-    *out = '\0';
-    source->length += (size_t)(out - start);
-    if (code)
-        return code == EILSEQ ? refuse_bytes(source, ctx) : fail_io(source, code, ctx);
     if (p->decoder.fell_back && !fell_back)
         slm_note(ctx, "%s is not UTF-8, and was read as Windows-1252 (see --encoding)",
                  source->name);

@@ -9,14 +9,17 @@ enum { SLM_MAX_LINE_BYTES = 1 << 26 };
 /* Packed input may grow to this many times its size, or to the floor if that is more. */
 enum { SLM_MAX_EXPANSION = 500, SLM_EXPANSION_FLOOR = 1 << 28 };
 
+#define SLM_BAD_ROW_ADVICE " (--bad-rows skip reads the rest)"
+
 typedef struct {
     const char *name;
     const char *text; /* the unread text, with a NUL after it */
     size_t length;
-    size_t line;     /* the number of the line that `text` starts */
-    bool ended;      /* no more is to come; the text then ends with LF, unless it is empty */
-    bool gzip, zip;  /* of a zip archive, `text` is the bytes as they are */
-    bool rereadable; /* an ordinary file */
+    size_t line;       /* the number of the line that `text` starts */
+    bool ended;        /* no more is to come; the text then ends with LF, unless it is empty */
+    bool unterminated; /* that last LF was not in the file */
+    bool gzip, zip;    /* of a zip archive, `text` is the bytes as they are */
+    bool rereadable;   /* an ordinary file */
     struct slm_pipeline *pipeline;
 } slm_source;
 

@@ -5,10 +5,12 @@
 
 #include <expat.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <zip.h>
 
-enum { PIECE = 1 << 16 };
+enum { PIECE = 1 << 16, NAME_ROOM = 512 };
 
 typedef struct {
     XML_Parser parser;
@@ -59,9 +61,45 @@ void slm_archive_close(slm_archive *archive)
     archive->zip = NULL;
 }
 
+/* A part's name is a URI: this resolves its dots and %20s, and the backslashes of some writers. */
+static char *resolve(const char *name, char out[static NAME_ROOM])
+{
+    size_t length = 0;
+    for (size_t step; *name; name += step + (name[step] != '\0')) {
+        step = strcspn(name, "/\\");
+        if (strspn(name, ".") >= step) {
+            while (step == 2 && length && out[--length] != '/') {
+            }
+            continue;
+        }
+        for (size_t i = 0; i < step && length + 2 < NAME_ROOM; i++) {
+            if (!i)
+                out[length++] = '/';
+            bool coded = name[i] == '%' && strspn(name + i + 1, "0123456789abcdefABCDEF") >= 2;
+            out[length++] =
+                (char)(coded ? strtol((char[]){name[i + 1], name[i + 2], 0}, NULL, 16) : name[i]);
+            i += coded ? 2 : 0;
+        }
+    }
+    out[length] = '\0';
+    return out;
+}
+
+static zip_int64_t find_part(const slm_archive *archive, const char *part)
+{
+    char wanted[NAME_ROOM], found[NAME_ROOM];
+    resolve(part, wanted);
+    for (zip_int64_t i = zip_get_num_entries(archive->zip, 0); i-- > 0;) {
+        const char *name = zip_get_name(archive->zip, (zip_uint64_t)i, 0);
+        if (name && strcasecmp(resolve(name, found), wanted) == 0)
+            return i;
+    }
+    return -1;
+}
+
 bool slm_archive_has(const slm_archive *archive, const char *part)
 {
-    return zip_name_locate(archive->zip, part, ZIP_FL_NOCASE) >= 0;
+    return find_part(archive, part) >= 0;
 }
 
 static const char *local_name(const char *name)
@@ -160,7 +198,10 @@ slimelm_status slm_archive_parse(slm_archive *archive, const char *part, slm_xml
 {
     SLM_SCOPED(parse, p, parse_free);
     p = (parse){.handlers = handlers, .user = user, .ctx = ctx};
-    p.file = zip_fopen(archive->zip, part, ZIP_FL_NOCASE);
+    zip_int64_t index = find_part(archive, part);
+    if (index < 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "the workbook is damaged (it lacks %.100s)", part);
+    p.file = zip_fopen_index(archive->zip, (zip_uint64_t)index, 0);
     if (!p.file)
         return fail_zip(zip_get_error(archive->zip), ctx);
     p.parser = XML_ParserCreate(NULL);

@@ -14,7 +14,8 @@ typedef struct {
     const char *folder; /* of the workbook's own part, with its slash */
     const char *main, *strings, *styles;
     slm_rich_text rich;
-    bool in_cell_styles, date_format[MOST_FORMATS];
+    bool in_cell_styles;
+    char shows[MOST_FORMATS];
 } loader;
 
 static void loader_free(loader *l)
@@ -70,8 +71,8 @@ static slimelm_status start_book(void *user, const char *name, const char **attr
                                  slm_ctx *ctx)
 {
     slm_workbook *book = ((loader *)user)->book;
-    const char *from_1904 = slm_xml_attribute(attributes, "date1904");
-    book->from_1904 |= *from_1904 == '1' || *from_1904 == 't';
+    book->from_1904 |= strspn(slm_xml_attribute(attributes, "date1904"), "1t") > 0;
+    book->uncalculated |= strspn(slm_xml_attribute(attributes, "fullCalcOnLoad"), "1t") > 0;
     if (strcmp(name, "sheet") != 0)
         return SLIMELM_OK;
     if (SLM_ITEM_COUNT(slm_sheet, book->sheets) == MOST_SHEETS)
@@ -86,20 +87,24 @@ static slimelm_status start_book(void *user, const char *name, const char **attr
     return slm_workbook_push(book, &book->sheets, &sheet, sizeof sheet, ctx);
 }
 
-/* Whether a number format shows years, days or a time, outside its quotes and brackets. */
-static bool shows_date(const char *code)
+/* Judged outside its quotes and brackets. [h], [m] and [s] show elapsed time, which is a number. */
+static char read_format(const char *code)
 {
+    bool date = false, time = false, month = false;
     for (const char *p = code; *p; p++) {
+        if (*p == '[' && p[1] != ']' && p[1 + strspn(p + 1, "hHmMsS")] == ']')
+            return SLM_SHOWS_NUMBER;
+        date |= (*p | 0x20) == 'y' || (*p | 0x20) == 'd';
+        time |= (*p | 0x20) == 'h' || (*p | 0x20) == 's';
+        month |= (*p | 0x20) == 'm';
         if (*p == '"' || *p == '[')
             p += 1 + strcspn(p + 1, *p == '[' ? "]" : "\"");
         else if (strchr("\\_*", *p))
             p++;
-        else if (strchr("yYdDhHsSmM", *p))
-            return true;
         if (!*p)
             break;
     }
-    return false;
+    return (char)(date || (month && !time) ? SLM_SHOWS_DATE : time);
 }
 
 static slimelm_status start_style(void *user, const char *name, const char **attributes,
@@ -108,13 +113,13 @@ static slimelm_status start_style(void *user, const char *name, const char **att
     loader *l = user;
     size_t id = strtoul(slm_xml_attribute(attributes, "numFmtId"), NULL, 10);
     if (strcmp(name, "numFmt") == 0 && id < MOST_FORMATS)
-        l->date_format[id] = shows_date(slm_xml_attribute(attributes, "formatCode"));
+        l->shows[id] = read_format(slm_xml_attribute(attributes, "formatCode"));
     if (strcmp(name, "cellXfs") == 0 || strcmp(name, "cellStyleXfs") == 0)
         l->in_cell_styles = strcmp(name, "cellXfs") == 0;
     if (strcmp(name, "xf") != 0 || !l->in_cell_styles)
         return SLIMELM_OK;
-    bool dated = id < MOST_FORMATS && l->date_format[id];
-    return slm_workbook_push(l->book, &l->book->dated, &dated, sizeof dated, ctx);
+    return slm_workbook_push(l->book, &l->book->shows, &l->shows[id < MOST_FORMATS ? id : 0], 1,
+                             ctx);
 }
 
 void slm_rich_text_tag(slm_rich_text *rich, const char *name, const char *text_or_null)
@@ -209,9 +214,11 @@ slimelm_status slm_workbook_open(slm_workbook *book, const void *bytes, size_t c
     SLM_SCOPED(loader, l, loader_free);
     l.book = book;
     l.folder = "";
-    for (size_t id = 14; id <= 58; id++)
-        l.date_format[id] =
-            id <= 22 || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) || id >= 50;
+    /* The built-in formats from 14 on: ECMA-376 part 1, 18.8.30. */
+    static const char built_in[] =
+        "ddddttttd....dddddttddd........t.t..ddddddddd............ddddttdt.td";
+    for (size_t i = 0; built_in[i]; i++)
+        l.shows[14 + i] = (char)(built_in[i] == 'd' ? SLM_SHOWS_DATE : built_in[i] == 't');
     SLM_TRY(slm_archive_open(&book->archive, bytes, count, ctx));
     SLM_TRY(find_parts(&l, ctx));
     if (l.styles)
@@ -229,6 +236,6 @@ void slm_workbook_close(slm_workbook *book)
     slm_arena_free(&book->words.memory);
     slm_text_free(&book->sheets);
     slm_text_free(&book->strings);
-    slm_text_free(&book->dated);
+    slm_text_free(&book->shows);
     slm_text_free(&book->cells);
 }

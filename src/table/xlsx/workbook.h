@@ -11,9 +11,16 @@ typedef struct {
 } slm_sheet;
 
 typedef struct {
-    uint32_t row, column; /* from 1 and from 0 */
+    uint32_t row;    /* from 1 */
+    uint16_t column; /* from 0 */
+    bool stored;     /* it is a number, and not text that spells one */
     slm_cell cell;
 } slm_sheet_cell;
+
+/* What a number format shows. */
+enum { SLM_SHOWS_NUMBER, SLM_SHOWS_TIME, SLM_SHOWS_DATE };
+
+enum { SLM_SHEET_COLUMNS = 16384 };
 
 /* Zero is closed. The texts are used as growing arrays. */
 typedef struct {
@@ -21,9 +28,10 @@ typedef struct {
     slm_words words;
     slm_text sheets;  /* slm_sheet */
     slm_text strings; /* slm_cell, for each shared string */
-    slm_text dated;   /* bool, for each style */
+    slm_text shows;   /* a char for each style */
     slm_text cells;   /* slm_sheet_cell, for those of the last sheet read that are not empty */
     bool from_1904;
+    bool uncalculated; /* its writer asks for formulas to be worked out when it is opened */
 } slm_workbook;
 
 #define SLM_ITEMS(type, text) ((type *)(void *)(text).data)

@@ -1,8 +1,8 @@
 /* A table from one sheet of a workbook. The sheet is held whole, since an archive is. */
 #include "core/letters.h"
+#include "table/last_row.h"
 #include "table/layout.h"
 #include "table/reader.h"
-#include "table/totals.h"
 #include "table/xlsx/sheet.h"
 
 #include <stdio.h>
@@ -13,8 +13,9 @@ enum { SAMPLE_ROWS = 200 };
 
 typedef struct {
     slm_workbook book;
-    const slm_sheet_cell *next, *end;
-    size_t left; /* the first column that holds anything */
+    slm_sheet_cell *next, *end;
+    size_t left, right; /* the table's first and last columns */
+    bool skips_headers;
 } reader;
 
 static slimelm_status load(reader *r, const slm_sheet *sheet, slm_ctx *ctx)
@@ -23,9 +24,6 @@ static slimelm_status load(reader *r, const slm_sheet *sheet, slm_ctx *ctx)
     size_t count = SLM_ITEM_COUNT(slm_sheet_cell, r->book.cells);
     r->next = SLM_ITEMS(slm_sheet_cell, r->book.cells);
     r->end = count ? r->next + count : r->next;
-    r->left = SIZE_MAX;
-    for (size_t i = 0; i < count; i++)
-        r->left = slm_min(r->left, r->next[i].column);
     return SLIMELM_OK;
 }
 
@@ -98,6 +96,41 @@ static const slm_sheet_cell *row_end(const reader *r, const slm_sheet_cell *firs
     return c;
 }
 
+/* The table's columns are those that are well filled, those between them, and any next to them that
+ * start as high up, as a named one does. Drops the remarks that lie to either side. */
+static slimelm_status find_edges(reader *r, const char *name, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t *filled, *top, most = 0, start = 0;
+    SLM_NEW(ctx, &scratch, filled, SLM_SHEET_COLUMNS + 1);
+    SLM_NEW(ctx, &scratch, top, SLM_SHEET_COLUMNS);
+    for (const slm_sheet_cell *c = r->end; c-- != r->next;) {
+        most = slm_max(most, ++filled[c->column]);
+        top[c->column] = c->row;
+    }
+    r->left = SIZE_MAX;
+    for (size_t j = 0; j < SLM_SHEET_COLUMNS; j++) {
+        if (4 * filled[j] <= most)
+            continue;
+        r->left = slm_min(r->left, r->right = j);
+        start = slm_max(start, top[j]);
+    }
+    while (r->left && filled[r->left - 1] && top[r->left - 1] <= start)
+        r->left--;
+    while (filled[r->right + 1] && top[r->right + 1] <= start)
+        r->right++;
+    slm_sheet_cell *kept = r->next;
+    for (const slm_sheet_cell *c = r->next; c != r->end; c++) {
+        if (c->column >= r->left && c->column <= r->right)
+            *kept++ = *c;
+        else if (kept == c)
+            slm_note(ctx, "%s: cells beside the table were left out, from row %u", name,
+                     (unsigned)c->row);
+    }
+    r->end = kept;
+    return SLIMELM_OK;
+}
+
 static slimelm_status find_table(reader *r, slimelm_table *shape, slm_ctx *ctx)
 {
     while (r->next != r->end && r->next->row <= ctx->call->options->skip)
@@ -105,9 +138,8 @@ static slimelm_status find_table(reader *r, slimelm_table *shape, slm_ctx *ctx)
     if (r->next == r->end)
         return slm_fail(ctx, SLIMELM_EDATA, "%s: sheet '%.60s' is empty", shape->name,
                         shape->origin.sheet);
-    size_t width = 0, count = 0;
-    for (const slm_sheet_cell *c = r->next; c != r->end; c++)
-        width = slm_max(width, c->column + 1 - r->left);
+    SLM_TRY(find_edges(r, shape->name, ctx));
+    size_t width = r->right + 1 - r->left, count = 0;
     SLM_ARENA(scratch);
     slm_sample_row rows[SAMPLE_ROWS] = {0};
     const slm_sheet_cell *c = r->next;
@@ -119,8 +151,9 @@ static slimelm_status find_table(reader *r, slimelm_table *shape, slm_ctx *ctx)
             rows[count].cells[c->column - r->left] = c->cell;
     }
     slm_layout layout;
-    SLM_TRY(slm_find_layout(rows, count, shape, &layout, ctx));
-    r->next = layout.first < count ? r->next + rows[layout.first].offset : c;
+    SLM_TRY(slm_find_layout(rows, count, NULL, shape, &layout, ctx));
+    r->next += layout.first < count ? rows[layout.first].offset : (size_t)(c - r->next);
+    r->skips_headers = layout.header && !layout.like_data;
     return SLIMELM_OK;
 }
 
@@ -141,19 +174,35 @@ static slimelm_status open_xlsx(slm_stream *stream, slm_ctx *ctx)
 static slimelm_status read_xlsx(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx)
 {
     reader *r = stream->state;
-    for (; table->rows < rows && r->next != r->end; table->rows++) {
+    while (table->rows < rows && r->next != r->end) {
         SLM_TRY(slm_table_reserve(table, 1, 0, ctx));
         size_t row = table->lines[table->rows] = r->next->row;
         for (size_t j = 0; j < table->count; j++)
             table->columns[j].cells[table->rows] = SLM_CELL_EMPTY;
+        bool header = r->skips_headers, words = false;
         for (; r->next != r->end && r->next->row == row; r->next++) {
             size_t column = r->next->column - r->left;
             if (column >= table->count)
                 return slm_fail(ctx, SLIMELM_EDATA,
                                 "%s, row %zu: a cell lies to the right of the table's %zu columns",
                                 table->name, row, table->count);
-            table->columns[column].cells[table->rows] = slm_cell_copy(table->stores, r->next->cell);
+            char room[32];
+            slm_cell cell = r->next->cell;
+            const char *text = slm_cell_text(cell, room);
+            header = header && strcmp(text, slm_column_name(table, column)) == 0;
+            words |= slm_cell_kind_of(cell) == SLM_CELL_TEXT;
+            /* A stored number is the same under any decimal mark, as a whole one is. */
+            bool marked =
+                r->next->stored && slm_kind_is_number(slm_cell_kind_of(cell)) && strchr(text, '.');
+            table->columns[column].cells[table->rows] =
+                marked ? slm_cell_make(table->stores, text, strlen(text), SLM_CELL_WHOLE,
+                                       slm_cell_value(cell))
+                       : slm_cell_copy(table->stores, cell);
         }
+        if (header && words)
+            slm_count_skipped(stream, SLM_HEADINGS, row);
+        else
+            table->rows++;
     }
     if (r->next == r->end)
         slm_drop_totals(table, ctx);
