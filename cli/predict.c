@@ -1,3 +1,4 @@
+#include "console.h"
 #include "csv.h"
 #include "output.h"
 #include "summary.h"
@@ -218,8 +219,7 @@ static void write_csv(FILE *out, const results *r)
 static void write_json_text(FILE *out, const char *text)
 {
     json_auto_t *value = cli_need(json_string(text));
-    CLI_AUTO char *written = cli_need(json_dumps(value, JSON_ENCODE_ANY));
-    fputs(written, out);
+    cli_write_json(out, value);
 }
 
 static void write_json(FILE *out, const results *r)

@@ -179,7 +179,8 @@ static slimelm_status choose_rows(job *j, double *values, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static bool are_few_whole_numbers(const double *values, size_t count)
+/* A few whole numbers are labels, and so are a few sizes written with their unit. */
+static bool are_labels(const double *values, size_t count, bool has_unit)
 {
     double seen[SLM_MOST_GUESSED_CLASSES];
     size_t distinct = 0;
@@ -187,7 +188,7 @@ static bool are_few_whole_numbers(const double *values, size_t count)
         size_t k = 0;
         while (k < distinct && seen[k] != values[i])
             k++;
-        if (k == SLM_MOST_GUESSED_CLASSES || values[i] != floor(values[i]))
+        if (k == SLM_MOST_GUESSED_CLASSES || (!has_unit && values[i] != floor(values[i])))
             return false;
         if (k == distinct)
             seen[distinct++] = values[i];
@@ -283,7 +284,8 @@ static slimelm_status guess_task(job *j, double *values, slm_ctx *ctx)
         for (size_t i = 0; i < r->rows.count; i++)
             yes_or_no &= values[i] == 0 || values[i] == 1;
     }
-    if (r->target_count == 1 && are_few_whole_numbers(values, r->rows.count))
+    if (r->target_count == 1 &&
+        are_labels(values, r->rows.count, slm_column_has_unit(j->table, r->targets[0])))
         r->task = SLM_TASK_CLASSIFICATION;
     else if (yes_or_no)
         slm_note(ctx, "the targets are all 0 or 1, and are taken as a regression; for the "
