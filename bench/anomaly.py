@@ -1,0 +1,151 @@
+"""Anomaly models and guards against nearest neighbours: python -m bench.anomaly [--guard] [SET...]
+
+An anomaly model learns from the normal rows i with RandomState(0).permutation(rows)[i] % 2 == 0,
+and its compiled int8 export scores all the other rows.
+
+A guard is trained on the protocol's first fold less one class, for each class in turn. It and the
+neighbours are scored by the share of that class's rows that they flag, when the neighbours raise
+as many false alarms on the fold's other test rows as the guard does.
+"""
+
+from __future__ import annotations
+
+import argparse
+import ctypes
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import NearestNeighbors
+
+from bench import data
+from bench.protocol import Array, folds, geometric_mean, markdown, slimelm, verdict
+
+GUARDED = ("segment", "texture", "dry_bean", "gas_drift")
+
+
+class Export:
+    """A model's export, compiled and loaded. Its inputs must be numbers."""
+
+    def __init__(self, model: Path, precision: str, *options: object) -> None:
+        source = Path(tempfile.mkdtemp(dir=model.parent)) / "m.c"
+        arguments = ("export", model, "-o", source, "--precision", precision, "--json", *options)
+        self.facts: dict[str, Any] = json.loads(slimelm(*arguments))
+        described = json.loads(slimelm("inspect", model, "--json"))
+        self.inputs, self.classes = described["inputs"], described["classes"]
+        library = source.with_suffix(".so")
+        subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-lm", "-o", library], check=True)
+        self.c = ctypes.CDLL(str(library))
+
+    def rows(self, frame: pd.DataFrame) -> Array:
+        return np.ascontiguousarray(frame[self.inputs], np.float32)
+
+    def call(self, name: str, frame: pd.DataFrame, *first: object) -> tuple[Array, Array]:
+        """What a function returns for each row, and what it writes."""
+        out = np.zeros((len(frame), max(len(self.classes), 1)), np.float32)
+        function, pairs = getattr(self.c, name), zip(self.rows(frame), out, strict=True)
+        return np.array([function(*first, x.ctypes, y.ctypes) for x, y in pairs]), out
+
+
+def train(frame: pd.DataFrame, model: Path, *options: object) -> dict[str, Any]:
+    table = model.with_suffix(".csv")
+    frame.to_csv(table, index=False)
+    summary: dict[str, Any] = json.loads(
+        slimelm("train", table, "-o", model, "--threads", 1, "--json", *options)
+    )
+    return summary
+
+
+def neighbours(known: pd.DataFrame, new: pd.DataFrame) -> Array:
+    """The mean distance to five neighbours, in standardised inputs."""
+    mean, spread = known.mean(), known.std(ddof=0).replace(0, 1)
+    index = NearestNeighbors(n_neighbors=5).fit(((known - mean) / spread).to_numpy())
+    distances: Array = index.kneighbors(((new - mean) / spread).to_numpy())[0]
+    return np.asarray(distances.mean(1))
+
+
+def detect(name: str, model: Path, split: int, seed: int) -> dict[str, float]:
+    frame = pd.read_csv(data.path(name, "anomaly"))
+    strange = frame.pop("target").to_numpy() == 1
+    learnt = (np.random.RandomState(split).permutation(len(frame)) % 2 == 0) & ~strange
+    summary = train(frame[learnt], model, "--task", "anomaly", "--seed", seed)
+    export, new, truth = Export(model, "int8"), frame[~learnt], strange[~learnt]
+    flagged, scores = export.call("m_predict", new)
+    return {
+        "auc": roc_auc_score(truth, scores[:, 0]),
+        "neighbours": roc_auc_score(truth, neighbours(frame[learnt], new)),
+        "bytes": export.facts["bytes"],
+        "normal rows": (~truth).sum(),
+        "false alarms %": 100 * flagged[~truth].mean(),
+        "seconds": summary["seconds"],
+    }
+
+
+def guard(name: str, model: Path) -> dict[str, float]:
+    known, test = folds(name)[0].frames()
+    known_class, test_class, results = known["target"], test.pop("target"), []
+    for left_out in sorted(set(known_class)):
+        train(known[known_class != left_out], model, "--task", "classification", "--guard")
+        export, unknown = Export(model, "int8"), (test_class == left_out).to_numpy()
+        flagged = export.call("m_unfamiliar", test)[0]
+        distances = neighbours(known[known_class != left_out].drop(columns="target"), test)
+        limit = np.sort(distances[~unknown])[-1 - flagged[~unknown].sum()]
+        plain = json.loads(model.read_text())
+        del plain["guard"]
+        model.write_text(json.dumps(plain))
+        arguments = ("export", model, "-o", model.with_suffix(".h"), "--precision", "int8")
+        results.append(
+            {
+                "caught %": 100 * flagged[unknown].mean(),
+                "neighbours %": 100 * (distances[unknown] > limit).mean(),
+                "false alarms %": 100 * flagged[~unknown].mean(),
+                "bytes": export.facts["bytes"],
+                "without": json.loads(slimelm(*arguments, "--json"))["bytes"],
+            }
+        )
+    table = pd.DataFrame(results)
+    return {**table.mean(), "most growth": (table["bytes"] / table["without"]).max()}
+
+
+def show(table: pd.DataFrame) -> None:
+    rows = ([name, *(f"{value:.4g}" for value in row)] for name, row in table.iterrows())
+    print(markdown(["Set", *table.columns], rows))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*")
+    parser.add_argument("--guard", action="store_true")
+    parser.add_argument("--split", type=int, default=0, help="another split, to develop on")
+    parser.add_argument("--seed", type=int, default=1)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        model = Path(folder) / "model.json"
+        if given.guard:
+            results = {name: guard(name, model) for name in data.present(given.sets or GUARDED)}
+        else:
+            names = data.present(given.sets or data.files("anomaly"), "anomaly")
+            results = {name: detect(name, model, given.split, given.seed) for name in names}
+    table = pd.DataFrame(results).T
+    show(table)
+    if given.guard:
+        shares = table["caught %"] / table["neighbours %"]
+        met = [verdict(f"{n}: caught, over neighbours", s, least=0.9) for n, s in shares.items()]
+        return int(not all([*met, verdict("growth in bytes", table["most growth"].max(), most=2)]))
+    print(f"Mean AUC of the neighbours: {table['neighbours'].mean():.4f}")
+    alarms = table["false alarms %"][table["normal rows"] > 1000]
+    met = [
+        verdict("mean AUC", table["auc"].mean(), least=0.911),
+        verdict("bytes", geometric_mean(table["bytes"]), most=600),
+        *(verdict(f"{n}: false alarms %", rate, least=0.5, most=2) for n, rate in alarms.items()),
+    ]
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

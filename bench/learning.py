@@ -1,0 +1,85 @@
+"""Learning on the device, from five rows of each class: python -m bench.learning [SET...]
+
+`auto --updatable` is trained on a set's first batches. For each later batch, its compiled export
+starts afresh, takes the rows in the order of RandomState(0).permutation, learns the first five of
+each class, and is tested on the rest. That is done again with the first half of the batch's
+classes shown, and with the second half.
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from bench import data
+from bench.anomaly import Export, show, train
+from bench.protocol import Array, verdict
+
+FACTORY_BATCHES = {"gas": 2, "emg_people": 9, "activity_people": 15}
+TARGETS = {"gas": 93, "emg_people": 94, "activity_people": 97.5}
+
+
+def teach(export: Export, batch: pd.DataFrame, shown: Array) -> tuple[float, float]:
+    """The accuracy before and after, on the rows that were not learnt."""
+    learnt = batch["target"].isin(shown) & (batch.groupby("target").cumcount() < 5)
+    state = np.zeros(export.facts["state_bytes"], np.uint8)
+    truth = (batch[["target"]].to_numpy() == export.classes).astype(np.float32)
+    export.c.m_learner_reset(state.ctypes)
+    for x, t in zip(export.rows(batch[learnt]), np.ascontiguousarray(truth[learnt]), strict=True):
+        export.c.m_learn(state.ctypes, x.ctypes, t.ctypes)
+    rest, right = batch[~learnt], truth[~learnt].argmax(1)
+    before = export.call("m_predict", rest)[0]
+    after = export.call("m_learner_predict", rest, state.ctypes)[0]
+    return 100 * float((before == right).mean()), 100 * float((after == right).mean())
+
+
+def measure(export: Export, later: pd.DataFrame, split: int) -> dict[str, float]:
+    whole, halves = [], []
+    for _, rows in later.groupby("batch"):
+        batch = rows.iloc[np.random.RandomState(split).permutation(len(rows))]
+        classes = np.unique(batch["target"])
+        whole.append(teach(export, batch, classes))
+        halves += [teach(export, batch, half) for half in np.array_split(classes, 2)]
+    return {
+        "frozen": float(np.mean(whole, axis=0)[0]),
+        "learnt": float(np.mean(whole, axis=0)[1]),
+        "worst change": float(np.diff(whole).min()),
+        "half shown": float(np.mean(halves, axis=0)[1]),
+        "its worst change": float(np.diff(halves).min()),
+        "state bytes": export.facts["state_bytes"],
+        "constant bytes": export.facts["bytes"],
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*")
+    parser.add_argument("--split", type=int, default=0, help="other rows, to develop on")
+    given, results, met = parser.parse_args(), {}, []
+    for name in data.present(given.sets or FACTORY_BATCHES, "drift"):
+        frame = pd.read_csv(data.path(name, "drift"), dtype={"target": str})
+        factory = frame["batch"].isin(np.unique(frame["batch"])[: FACTORY_BATCHES[name]])
+        with tempfile.TemporaryDirectory() as folder:
+            model = Path(folder) / "model.json"
+            options = ("--task", "classification", "--ignore", "batch", "--updatable")
+            train(frame[factory], model, *options)
+            for precision in ("float", "int8"):
+                export = Export(model, precision, "--learn")
+                results[f"{name}, {precision}"] = measure(export, frame[~factory], given.split)
+    show(pd.DataFrame(results).T)
+    for name, found in results.items():
+        loss = -min(found["worst change"], found["its worst change"])
+        met += [
+            verdict(f"{name}: accuracy", found["learnt"], least=TARGETS[name.split(",")[0]]),
+            verdict(f"{name}: worst loss", loss, most=3),
+            verdict(f"{name}: state bytes", found["state bytes"], most=2500),
+        ]
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
