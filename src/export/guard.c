@@ -104,16 +104,34 @@ static slimelm_status add_place(slm_program *p, slm_guard_frame *frame, slm_ctx 
     return SLIMELM_OK;
 }
 
-/* Each centre has its own size, so that a far one leaves the near ones their detail. */
-static double round_centre(double *centre, size_t features, double most)
+/* The least step at which weights up to `most` hold some values. */
+static double size_for(const double *values, size_t count, double most)
 {
     double size = 1;
-    for (size_t f = 0; f < features; f++)
-        size = fmax(size, ceil(fmin(fabs(centre[f]), INT16_MAX) / most));
-    size = fmin(size, UINT8_MAX);
-    for (size_t f = 0; f < features; f++)
-        centre[f] = slm_within(round(centre[f] / size), most);
-    return size;
+    for (size_t k = 0; k < count; k++)
+        size = fmax(size, ceil(fmin(fabs(values[k]), INT16_MAX) / most));
+    return fmin(size, UINT8_MAX);
+}
+
+/* Centres share one size if rounding then moves them by under a twentieth of the radius. Otherwise
+ * each has its own, so that a far one leaves the near ones their detail. */
+static slimelm_status round_centres(slm_program *p, slm_array *centres, int exponent,
+                                    slm_array **sizes, double *common, slm_ctx *ctx)
+{
+    size_t features = p->layer.features, count = centres->count / features;
+    double most = p->precision == SLM_INT8 ? INT8_MAX : INT16_MAX;
+    *common = size_for(centres->values, centres->count, most);
+    bool shared = *common == 1 || *common * sqrt((double)features / 12) < ldexp(0.05, exponent);
+    SLM_TRY(slm_constants(p, "guard_size", "multiplies each", SLM_C_UINT8, shared ? 0 : count,
+                          sizes, ctx));
+    for (size_t j = 0; j < count; j++) {
+        double *centre = centres->values + j * features, size = *common;
+        if (*sizes)
+            size = (*sizes)->values[j] = size_for(centre, features, most);
+        for (size_t f = 0; f < features; f++)
+            centre[f] = slm_within(round(centre[f] / size), most);
+    }
+    return SLIMELM_OK;
 }
 
 static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame, int exponent,
@@ -121,24 +139,22 @@ static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame,
 {
     const struct slm_guard *g = p->model->guard;
     size_t features = g->features, count = g->centre_count;
-    slm_array *centres, *sizes;
+    slm_array *centres, *sizes = NULL, *radius = NULL;
+    double common = 1;
     SLM_TRY(slm_constants(p, "guard_centre", "the centres of normal rows", slm_weight_type(p),
                           count * features, &centres, ctx));
-    SLM_TRY(p->predict_q
-                ? slm_constants(p, "guard_size", "multiplies each", SLM_C_UINT8, count, &sizes, ctx)
-                : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
-                                     slm_real_type(p), &g->radius, 1, &sizes, ctx));
-    for (size_t j = 0; j < count; j++) {
-        double *centre = centres->values + j * features;
-        slm_to_guard_frame(p, frame, g->centres + j * features, centre);
-        if (p->predict_q)
-            sizes->values[j] =
-                round_centre(centre, features, p->precision == SLM_INT8 ? INT8_MAX : INT16_MAX);
-    }
+    for (size_t j = 0; j < count; j++)
+        slm_to_guard_frame(p, frame, g->centres + j * features, centres->values + j * features);
+    SLM_TRY(p->predict_q ? round_centres(p, centres, exponent, &sizes, &common, ctx)
+                         : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
+                                              slm_real_type(p), &g->radius, 1, &radius, ctx));
     slm_call_routine(p, routine, frame->place);
-    slm_loops(SLM_CALL_TWIN(p, routine, "guard", SLM_ALL(frame->z), SLM_ALL(centres),
-                            SLM_ALL(sizes), SLM_INT(count), SLM_INT(features), SLM_ALL(score),
-                            SLM_INT(exponent)),
+    slm_loops(p->predict_q
+                  ? SLM_CALL(p, routine, "guard_q", SLM_ALL(frame->z), SLM_ALL(centres),
+                             SLM_ALL(sizes), SLM_INT(count), SLM_INT(features), SLM_ALL(score),
+                             SLM_INT(common), SLM_INT(exponent))
+                  : SLM_CALL(p, routine, "guard", SLM_ALL(frame->z), SLM_ALL(centres),
+                             SLM_ALL(radius), SLM_INT(count), SLM_INT(features), SLM_ALL(score)),
               count, count * features);
     return SLIMELM_OK;
 }

@@ -88,4 +88,10 @@ static void describe(const slimelm_model *model, json_t **summary)
                            "false_alarms", model->guard->false_alarms, "threshold", 1.0));
 }
 
-const slm_part slm_part_guard = {.save = save, .load = load, .describe = describe};
+static size_t numbers(const slimelm_model *model)
+{
+    return slm_guard_numbers(model->guard);
+}
+
+const slm_part slm_part_guard = {
+    .save = save, .load = load, .describe = describe, .numbers = numbers};

@@ -94,7 +94,8 @@ static inline int32_t slm_rt_guard_root_q(uint32_t square)
     return (int32_t)root;
 }
 
-/* A centre is its weights times its own size. The radius is 2^exponent, and scores SLM_RT_ONE. */
+/* A centre is its weights times its own size, or times `common` if `sizes` is NULL.
+   The radius is 2^exponent, and scores SLM_RT_ONE. */
 static inline int slm_rt_guard_q(const int16_t *z, const slm_rt_weight *centres,
                                  const uint8_t *sizes, int count, int features, int32_t *score,
                                  int exponent)
@@ -102,7 +103,7 @@ static inline int slm_rt_guard_q(const int16_t *z, const slm_rt_weight *centres,
     const slm_rt_weight *centre = centres;
     uint32_t least = 0x40000000u;
     for (int j = 0; j < count; j++) {
-        int32_t size = (int32_t)SLM_RT_READ(uint8_t, sizes[j]);
+        int32_t size = (sizes != NULL) ? (int32_t)SLM_RT_READ(uint8_t, sizes[j]) : (int32_t)common;
         uint32_t sum = 0u;
         for (int k = 0; (k < features) && (sum < least); k++) {
             int32_t gap = slm_rt_narrow_q(z[k] - (size * SLM_RT_READ(slm_rt_weight, centre[k])));

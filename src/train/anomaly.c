@@ -3,7 +3,7 @@
 #include "train/learner.h"
 
 /* On public tables, each doubling of the centres beyond this adds about 0.003 to the AUC. */
-enum { FEWEST_ROWS = 10, VECTORS = 38 };
+enum { FEWEST_ROWS = 10, VECTORS = 37 };
 
 /* An input that never varied has no spread to be measured in, so it is given a hundredth of its
  * value, or a tenth if that is 0. Any real change then stands out. */

@@ -19,6 +19,9 @@ enum {
     ROUNDS = 8
 };
 
+/* The centres must beat the neighbours a little, and a direction must be worth its bytes. */
+static const double MARGIN = 0.98, LEAST_SHRINK = 0.2;
+
 typedef struct {
     const slm_data *data;
     uint64_t seed;
@@ -71,7 +74,8 @@ static double distance_to_neighbours(const slm_clustering *c, const double *z)
     return mean;
 }
 
-/* Lowers p->centres to the fewest that will do. Roots keep a few far rows from deciding. */
+/* Gives the place of each direction that is hardly shrunk to a centre, and then lowers the centres
+ * to the fewest that will do. Roots keep a few far rows from deciding. */
 static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_clustering, c, slm_clustering_free);
@@ -79,7 +83,9 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
     double *z;
     SLM_TRY(start(p, train, 0, &c, ctx));
     SLM_NEW(ctx, &c.memory, z, d);
-    for (size_t count = FEWEST_CENTRES; count < p->centres; count = (3 * count + 1) / 2) {
+    size_t enough = SIZE_MAX;
+    for (size_t count = FEWEST_CENTRES; count < slm_min(p->centres, enough);
+         count = (3 * count + 1) / 2) {
         SLM_TRY(slm_clustering_grow(&c, count, ROUNDS / 2, ctx));
         double small = 0, large = 0;
         for (size_t i = 0; i < slm_min(test.count, MOST_PROBES); i++) {
@@ -87,9 +93,13 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
             small += sqrt(slm_guard_distance(&c.guard, z, NULL));
             large += sqrt(distance_to_neighbours(&c, z));
         }
-        if (small <= large)
-            p->centres = count;
+        enough = small <= MARGIN * large ? count : enough;
     }
+    for (;
+         c.guard.centre_count && p->directions && c.guard.shrinks[p->directions - 1] < LEAST_SHRINK;
+         p->directions--)
+        p->centres += (p->centres + 1) * ROWS_PER_CENTRE <= p->data->rows;
+    p->centres = slm_min(p->centres, enough);
     return SLIMELM_OK;
 }
 

@@ -14,6 +14,10 @@
  * the error of the estimate. Both were chosen on classes left out of public tables. */
 static const double FLOOR = 0.005, FLOOR_PER_FEATURE = 1.5;
 
+/* Among many features, a direction that is shrunk to the spread of each would count for nothing. It
+ * keeps at least an eighth of their total variance. */
+static const double MOST_SHARES = 8;
+
 enum { POWER_STEPS = 3, ROUNDS_PER_METRIC = 3 };
 
 void slm_clustering_free(slm_clustering *c)
@@ -174,7 +178,7 @@ static void fit_directions(slm_clustering *c)
     double rest = trace;
     for (size_t j = 0; j < count; j++)
         rest -= values[j];
-    rest = fmax(rest, 0) / (double)(d - count) + least;
+    rest = (fmax(rest, 0) + least * (double)(d - count)) / fmin((double)(d - count), MOST_SHARES);
     for (size_t j = 0; j < count; j++) {
         double *u = g->directions + j * d;
         for (size_t k = 0; k < d; k++)
