@@ -98,7 +98,7 @@ static inline int32_t slm_rt_guard_root_q(uint32_t square)
    The radius is 2^exponent, and scores SLM_RT_ONE. */
 static inline int slm_rt_guard_q(const int16_t *z, const slm_rt_weight *centres,
                                  const uint8_t *sizes, int count, int features, int32_t *score,
-                                 int exponent)
+                                 int common, int exponent)
 {
     const slm_rt_weight *centre = centres;
     uint32_t least = 0x40000000u;
