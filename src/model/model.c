@@ -1,6 +1,5 @@
 #include "model/model.h"
 
-#include "model/guard.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -139,7 +138,10 @@ void slm_model_set_detail(slimelm_model *model, const char *name, double value)
 
 size_t slm_model_numbers(const slimelm_model *model)
 {
-    size_t count = model->guard ? slm_guard_numbers(model->guard) : 0, nodes = model->layer.nodes;
+    size_t count = 0, nodes = model->layer.nodes;
+    for (size_t p = 0; p < SLM_PARTS; p++)
+        if (slm_model_part(model, p)->numbers)
+            count += slm_parts[p]->numbers(model);
     for (size_t j = 0; j < nodes; j++)
         count += slm_node_numbers(&model->layer, j);
     for (size_t s = 0; s < model->head.scores; s++) {

@@ -16,6 +16,8 @@ typedef struct {
     slimelm_status (*load)(const json_t *object, slimelm_model *model, slm_ctx *ctx);
     /* Adds keys to what `inspect --json` prints. */
     void (*describe)(const slimelm_model *model, json_t **summary);
+    /* How many numbers it adds to those that a prediction reads. */
+    size_t (*numbers)(const slimelm_model *model);
     /* These come just before the model drops the nodes, or the features, where `keep` is false. */
     void (*keep_nodes)(slimelm_model *model, const bool *keep);
     void (*keep_features)(slimelm_model *model, const bool *keep);
