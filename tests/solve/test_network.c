@@ -31,11 +31,13 @@ static void random_batch(slm_loss loss, size_t scores, slm_random *random, slm_b
 
 static void random_net(size_t scores, slm_random *random, slm_net *out, slm_ctx *ctx)
 {
+    static const uint8_t kinds[] = {SLM_NODE_SIGMOID,  SLM_NODE_TANH,   SLM_NODE_RELU,
+                                    SLM_NODE_GAUSSIAN, SLM_NODE_LINEAR, SLM_NODE_SOFTCLIP};
     assert_ok(slm_net_create(NODES, FEATURES, scores, true, out, ctx));
     for (size_t i = 0; i < slm_net_length(out); i++)
         out->p[i] = (float)slm_random_uniform(random, -0.6, 0.6);
     for (size_t j = 0; j < NODES; j++) {
-        out->kind[j] = (uint8_t)(j % SLM_NODE_INPUT);
+        out->kind[j] = kinds[j % SLM_LENGTH(kinds)];
         out->p[slm_node_at(out, j) + (out->kind[j] == SLM_NODE_GAUSSIAN ? 0 : FEATURES + 1)] = 0;
     }
 }
@@ -49,7 +51,9 @@ static double plain_node(uint8_t kind, const double *p, const float *x)
         sum += p[f] * x[f * SLM_BLOCK];
         distance += pow(p[f] - x[f * SLM_BLOCK], 2);
     }
-    return kind == SLM_NODE_SIGMOID    ? 1 / (1 + exp(-sum))
+    double clipped = fmax(fmin(sum / 1.5, 1), -1);
+    return kind == SLM_NODE_SOFTCLIP   ? clipped * (3 - clipped * clipped) / 2
+           : kind == SLM_NODE_SIGMOID  ? 1 / (1 + exp(-sum))
            : kind == SLM_NODE_TANH     ? tanh(sum)
            : kind == SLM_NODE_RELU     ? fmax(sum, 0)
            : kind == SLM_NODE_GAUSSIAN ? exp(-pow(p[FEATURES + 1], 2) * distance)
@@ -126,12 +130,12 @@ static void activations_are_close_over_the_whole_range(void **state)
     const uint8_t kinds[] = {SLM_NODE_TANH, SLM_NODE_GAUSSIAN};
     for (slm_isa isa = SLM_ISA_PORTABLE; isa <= slm_best_isa(); isa++)
         for (int power = -8; power <= 30; power++) {
-            float z[SLM_BLOCK], h[2 * SLM_BLOCK];
+            float z[SLM_BLOCK], h[2 * SLM_BLOCK], slope[2 * SLM_BLOCK];
             for (int r = 0; r < SLM_BLOCK; r++) {
                 h[r] = z[r] = (float)(pow(10, power) * (r - 64) / 6.4);
                 h[SLM_BLOCK + r] = -fabsf(z[r]);
             }
-            slm_passes_for(isa)->activate(kinds, 2, SLM_BLOCK, h);
+            slm_passes_for(isa)->activate(kinds, 2, SLM_BLOCK, h, slope);
             for (int r = 0; r < SLM_BLOCK; r++) {
                 assert_near((double)h[r], tanhf(z[r]), 4e-7);
                 assert_near((double)h[SLM_BLOCK + r], expf(-fabsf(z[r])), 4e-7);

@@ -70,10 +70,10 @@ slimelm_status slm_batch_narrow(const slm_batch *from, const bool *keep, slm_bat
             if (line && !keep[line - 1])
                 continue;
             const float *x = slm_block_x(from, b) + line * SLM_BLOCK;
-            for (size_t r = 0; r < SLM_BLOCK; r++) {
-                to[r] = x[r];
-                squares[r] += line ? x[r] * x[r] : 0;
-            }
+            memcpy(to, x, SLM_BLOCK * sizeof *to);
+            if (line)
+                for (size_t r = 0; r < SLM_BLOCK; r++)
+                    squares[r] += x[r] * x[r];
             to += SLM_BLOCK;
         }
     }

@@ -38,6 +38,19 @@ static inline size_t slm_score_count(const slm_batch *batch)
     return batch->blocks * SLM_BLOCK * batch->scores;
 }
 
+/* Up to `count` blocks from block `first`, borrowed. It keeps the whole batch's `total`. */
+static inline slm_batch slm_batch_view(const slm_batch *batch, size_t first, size_t count)
+{
+    slm_batch view = *batch;
+    view.memory = (slm_arena){0};
+    view.blocks = slm_min(count, batch->blocks - first);
+    view.rows = slm_min(view.blocks * SLM_BLOCK, batch->rows - first * SLM_BLOCK);
+    view.x += first * (batch->features + 2) * SLM_BLOCK;
+    view.t += first * batch->scores * SLM_BLOCK;
+    view.weight += first * SLM_BLOCK;
+    return view;
+}
+
 /* The loss and number of scores that suit the data. Two classes take one score. */
 slm_loss slm_loss_for(const slm_data *data);
 size_t slm_scores_for(const slm_data *data);

@@ -2,8 +2,6 @@
  * [1, x, |x|^2], with weights g^2 [-|c|^2, 2c, -1], so all kinds of node share one product. */
 #include "solve/network/gradient.h"
 
-#include "core/random.h"
-
 #include <string.h>
 
 slimelm_status slm_runner_create(const slm_net *net, slm_runner *out, slm_ctx *ctx)
@@ -13,7 +11,8 @@ slimelm_status slm_runner_create(const slm_net *net, slm_runner *out, slm_ctx *c
         out->lines++;
         SLM_NEW(ctx, &out->memory, out->expanded, slm_node_at(net, net->nodes));
     }
-    SLM_NEW(ctx, &out->memory, out->h, net->nodes * SLM_BLOCK);
+    SLM_NEW(ctx, &out->memory, out->h, slm_net_units(net) * SLM_BLOCK);
+    SLM_NEW(ctx, &out->memory, out->rest, net->rules * SLM_BLOCK);
     SLM_NEW(ctx, &out->memory, out->dh, net->nodes * SLM_BLOCK);
     SLM_NEW(ctx, &out->memory, out->s, net->scores * SLM_BLOCK);
     slm_runner_use(out, net->p);
@@ -71,12 +70,14 @@ void slm_run_forward(slm_runner *runner, const slm_batch *batch, size_t block)
     const slm_pass_table *k = runner->passes;
     const float *x = slm_block_x(batch, block), *head = runner->p + slm_head_at(net, 0);
     size_t rows = slm_block_rows(batch, block), width = slm_head_width(net), n = net->nodes;
-    k->product((slm_strided){runner->sums, net->features + 2, 1}, n, runner->lines, x, rows, false,
-               runner->h);
-    k->activate(net->kind, n, rows, runner->h);
-    k->product((slm_strided){head + n, width, 1}, net->scores, width - n, x, rows, false,
+    k->product((slm_strided){runner->sums, net->features + 2, 1}, n, runner->lines, x, rows,
+               SLM_REPLACE, runner->h);
+    k->activate(net->kind, n, rows, runner->h, runner->dh);
+    k->apply_rules(net->rule, net->rules, x, rows, runner->h + n * SLM_BLOCK, runner->rest);
+    n += net->rules;
+    k->product((slm_strided){head + n, width, 1}, net->scores, width - n, x, rows, SLM_REPLACE,
                runner->s);
-    k->product((slm_strided){head, width, 1}, net->scores, n, runner->h, rows, true, runner->s);
+    k->product((slm_strided){head, width, 1}, net->scores, n, runner->h, rows, SLM_ADD, runner->s);
 }
 
 /* From derivatives by the scores, in runner->s, to runner->dh. */
@@ -84,8 +85,8 @@ static void run_backward(slm_runner *runner, size_t rows)
 {
     const slm_net *net = runner->net;
     slm_strided head = {runner->p + slm_head_at(net, 0), 1, slm_head_width(net)};
-    runner->passes->product(head, net->nodes, net->scores, runner->s, rows, false, runner->dh);
-    runner->passes->differentiate(net->kind, net->nodes, rows, runner->h, runner->dh);
+    runner->passes->product(head, net->nodes, net->scores, runner->s, rows, SLM_MULTIPLY,
+                            runner->dh);
 }
 
 static double block_loss(slm_runner *runner, const slm_batch *batch, size_t block)
@@ -101,7 +102,7 @@ double slm_run_gradient(slm_runner *runner, const slm_batch *batch, size_t first
 {
     const slm_net *net = runner->net;
     const slm_pass_table *k = runner->passes;
-    size_t width = slm_head_width(net), n = net->nodes;
+    size_t width = slm_head_width(net), n = slm_net_units(net);
     float *head = gradient + slm_head_at(net, 0);
     double loss = 0;
     memset(gradient, 0, slm_net_length(net) * sizeof *gradient);
@@ -112,7 +113,7 @@ double slm_run_gradient(slm_runner *runner, const slm_batch *batch, size_t first
         k->correlate(runner->s, net->scores, runner->h, n, rows, head, width);
         k->correlate(runner->s, net->scores, x, width - n, rows, head + n, width);
         run_backward(runner, rows);
-        k->correlate(runner->dh, n, x, runner->lines, rows, gradient, net->features + 2);
+        k->correlate(runner->dh, net->nodes, x, runner->lines, rows, gradient, net->features + 2);
     }
     if (runner->expanded)
         contract_gaussians(runner, gradient);
@@ -157,6 +158,17 @@ static void probe_row(slm_loss loss, size_t scores, const float *t, slm_random *
             s[k] = (s[k] - s[k] * s[k] * mean / sum) / sqrtf(sum);
 }
 
+void slm_run_probe(slm_runner *runner, const slm_batch *batch, size_t block, slm_random *random)
+{
+    size_t rows = slm_block_rows(batch, block);
+    slm_run_forward(runner, batch, block);
+    for (size_t r = 0; r < rows; r++)
+        probe_row(batch->loss, batch->scores,
+                  batch->t + slm_place(block * SLM_BLOCK + r, batch->scores), random,
+                  runner->s + r);
+    run_backward(runner, rows);
+}
+
 slimelm_status slm_net_sensitivity(const slm_net *net, const slm_batch *batch, size_t blocks,
                                    double *out, slm_ctx *ctx)
 {
@@ -171,19 +183,15 @@ slimelm_status slm_net_sensitivity(const slm_net *net, const slm_batch *batch, s
     for (size_t b = 0; b < slm_min(blocks, batch->blocks); b++) {
         size_t rows = slm_block_rows(batch, b);
         const float *x = slm_block_x(batch, b) + SLM_BLOCK, *w = batch->weight + b * SLM_BLOCK;
-        slm_run_forward(&run, batch, b);
-        for (size_t r = 0; r < rows; r++) {
-            const float *t = batch->t + slm_place(b * SLM_BLOCK + r, net->scores);
-            probe_row(batch->loss, net->scores, t, &random, run.s + r);
+        slm_run_probe(&run, batch, b, &random);
+        for (size_t r = 0; r < rows; r++)
             total += w[r];
-        }
-        run_backward(&run, rows);
         run.passes->product((slm_strided){run.sums + 1, 1, d + 2}, d + 1, net->nodes, run.dh, rows,
-                            false, dx);
+                            SLM_REPLACE, dx);
         if (net->direct) {
-            const float *links = run.p + slm_head_at(net, 0) + net->nodes + 1;
+            const float *links = run.p + slm_head_at(net, 0) + slm_net_units(net) + 1;
             run.passes->product((slm_strided){links, 1, slm_head_width(net)}, d, net->scores, run.s,
-                                rows, true, dx);
+                                rows, SLM_ADD, dx);
         }
         for (size_t f = 0; f < d; f++)
             for (size_t r = 0; r < rows; r++) {

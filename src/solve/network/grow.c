@@ -94,7 +94,7 @@ slimelm_status slm_net_grow(const slm_net *net, const slm_net *pool, size_t more
     SLM_TRY(fill(&s, net, batch, 1, true, ctx));
     SLM_TRY(fill(&s, pool, batch, own, false, ctx));
     s.ridge = 1e-3F * s.k->dot(s.column, s.column, s.rows);
-    SLM_TRY(slm_net_copy(net, slm_min(more, pool->nodes), out, ctx));
+    SLM_TRY(slm_net_copy(net, slm_min(more, pool->nodes), 0, out, ctx));
     for (size_t j = 0; j <= out->nodes; j++) {
         SLM_TRY(slm_poll(ctx));
         size_t next = j < own ? j : best_column(&s);

@@ -9,6 +9,7 @@
 #include <math.h>
 #include <string.h>
 
+/* Liu and Nocedal advise a history of 3 to 20. */
 enum { HISTORY = 12, BACKTRACKS = 20, WINDOW = 10 };
 
 typedef struct {
@@ -22,9 +23,11 @@ typedef struct {
 
 static void apply_scale(const search *at, float factor, const float *from, float *to)
 {
-    const float *scale = at->objective->scale;
+    const slm_objective *objective = at->objective;
     for (size_t i = 0; i < at->n; i++)
-        to[i] = factor * from[i] * (scale ? scale[i] : 1);
+        to[i] = factor * from[i] * (objective->scale ? objective->scale[i] : 1);
+    if (objective->precondition)
+        objective->precondition(objective->user, to, to);
 }
 
 /* The direction is uphill: steps subtract it. */

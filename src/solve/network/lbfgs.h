@@ -12,6 +12,9 @@ typedef struct {
     const float *scale; /* in proportion to the inverse curvature, 0 to fix an entry; or NULL */
     size_t iterations;
     double tolerance; /* stop once an iteration gains less than this share, on average */
+    /* If not NULL, stands in for `scale`: to = the inverse curvature times `from`, which it may be.
+     */
+    void (*precondition)(void *user, const float *from, float *to);
 } slm_objective;
 
 /* Moves `p` downhill, never to a higher value. */

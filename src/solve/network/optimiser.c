@@ -1,10 +1,13 @@
-/* Weight decay, and the two optimisers: Adam finds a good region cheaply on many rows, and L-BFGS
- * converges on few. */
+/* Weight decay, and three optimisers: Adam finds a good region cheaply on many rows, L-BFGS
+ * converges on few, and Levenberg-Marquardt follows the narrow valleys of a fit with little noise.
+ */
 #include "solve/network/optimiser.h"
 
 #include "core/random.h"
-#include "solve/network/gradient.h"
+#include "solve/network/curvature.h"
 #include "solve/network/lbfgs.h"
+
+#include <string.h>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -12,6 +15,7 @@
 
 typedef struct {
     slm_runner runner;
+    slm_curvature curvature;
     const slm_batch *batch;
     size_t length;
     float *decay, *pace, *scale, *pull; /* for each parameter; a pace of 0 fixes it */
@@ -20,10 +24,12 @@ typedef struct {
 static void fitting_free(fitting *job)
 {
     slm_runner_free(&job->runner);
+    slm_curvature_free(&job->curvature);
 }
 
 /* How one sort of parameter is treated: its share of the decay, and of Adam's rate. A Gaussian's
- * centre has far to go, its width is touchy, and its output is small, so its weight is large. */
+ * centre has far to go, its width is touchy, and its output is small, so its weight is large.
+ * The figures were tuned on the tables of docs/benchmarks/tables.md. */
 typedef struct {
     float decay, pace;
 } treatment;
@@ -48,6 +54,8 @@ static void set_node_terms(const slm_net *net, const slm_plan *plan, size_t j, f
         return;
     }
     for (size_t i = first; i <= first + d; i++) {
+        if (plan->keep_zeros && i != first && net->p[i] == 0)
+            continue;
         treat(job, plan, i, i == first ? NODE_BIAS : WEIGHT);
         if (plan->lenient) {
             job->decay[i] /= 1 + 0.25F * net->p[i] * net->p[i];
@@ -58,9 +66,9 @@ static void set_node_terms(const slm_net *net, const slm_plan *plan, size_t j, f
 
 static void set_head_terms(const slm_net *net, const slm_plan *plan, size_t k, fitting *job)
 {
-    size_t first = slm_head_at(net, k), n = net->nodes;
+    size_t first = slm_head_at(net, k), n = slm_net_units(net);
     for (size_t j = 0; j < slm_head_width(net); j++) {
-        bool gaussian = j < n && net->kind[j] == SLM_NODE_GAUSSIAN;
+        bool gaussian = j < net->nodes && net->kind[j] == SLM_NODE_GAUSSIAN;
         if (!plan->keep_zeros || net->p[first + j] != 0)
             treat(job, plan, first + j, gaussian ? GAUSSIAN_WEIGHT : j == n ? HEAD_BIAS : WEIGHT);
     }
@@ -83,9 +91,12 @@ static void set_scale(const slm_net *net, fitting *job)
     slm_run_forward(run, batch, 0);
     for (size_t i = 0; i < job->length; i++)
         job->scale[i] = curvature * (float)batch->total;
-    for (size_t i = 0; i < n * SLM_BLOCK; i++)
-        run->dh[i] = 1;
-    run->passes->differentiate(net->kind, n, rows, run->h, run->dh);
+    for (size_t j = n; j < slm_net_units(net); j++) {
+        const float *h = run->h + j * SLM_BLOCK;
+        for (size_t k = 0; k < net->scores; k++)
+            job->scale[slm_head_at(net, k) + j] *=
+                run->passes->dot(h, h, rows) / (float)rows + 0.01F;
+    }
     for (size_t j = 0; j < n; j++) {
         const float *h = run->h + j * SLM_BLOCK, *dh = run->dh + j * SLM_BLOCK;
         float size = run->passes->dot(h, h, rows) / (float)rows + 0.01F, outgoing = 0.05F;
@@ -151,6 +162,52 @@ static slimelm_status descend(fitting *job, const slm_plan *plan, float *p, slm_
     return SLIMELM_OK;
 }
 
+static void precondition(void *user, const float *from, float *to)
+{
+    slm_curvature_solve(&((fitting *)user)->curvature, from, to);
+}
+
+/* Each round finds a damping whose step goes downhill, moving it by Marquardt's (1963) rule. A few
+ * iterations of L-BFGS then reuse the matrix, which took far longer than a gradient. */
+static slimelm_status marquardt(fitting *job, const slm_plan *plan, float *p, slm_ctx *ctx)
+{
+    enum { MOST_FREE = 1000, ITERATIONS = 6, RAISES = 6 }; /* a round takes 0.1 s at most */
+    size_t count = 0;
+    for (size_t i = 0; i < job->length; i++)
+        count += job->pace[i] != 0;
+    if (!count || count > MOST_FREE)
+        return SLIMELM_OK;
+    SLM_TRY(slm_curvature_create(job->pace, job->length, &job->curvature, ctx));
+    float *gradient, *trial, *ignored;
+    SLM_NEW(ctx, &job->curvature.memory, gradient, job->length);
+    SLM_NEW(ctx, &job->curvature.memory, trial, job->length);
+    SLM_NEW(ctx, &job->curvature.memory, ignored, job->length);
+    slm_objective objective = {job->length, evaluate, job, NULL, ITERATIONS, 0, precondition};
+    double damping = 1e-4, earlier = INFINITY;
+    for (size_t round = 0; round < plan->rounds; round++) {
+        double value = evaluate(job, p, gradient);
+        if (round % 2 == 0 && earlier - value < 100 * plan->tolerance * value)
+            break;
+        earlier = round % 2 ? earlier : value;
+        SLM_TRY(slm_curvature_measure(&job->curvature, &job->runner, job->batch, ctx));
+        for (size_t raises = 0;; raises++, damping *= 5) {
+            if (raises == RAISES)
+                return SLIMELM_OK;
+            if (!slm_curvature_factor(&job->curvature, job->decay, damping))
+                continue;
+            slm_curvature_solve(&job->curvature, gradient, trial);
+            for (size_t i = 0; i < job->length; i++)
+                trial[i] = p[i] - trial[i];
+            if (evaluate(job, trial, ignored) < value)
+                break;
+        }
+        damping /= 3;
+        memcpy(p, trial, job->length * sizeof *p);
+        SLM_TRY(slm_lbfgs(&objective, p, ctx));
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)
 {
     SLM_SCOPED(fitting, job, fitting_free);
@@ -167,13 +224,14 @@ static slimelm_status fit(slm_net *net, const slm_batch *batch, const slm_plan *
         set_head_terms(net, plan, k, &job);
     if (plan->steps)
         SLM_TRY(descend(&job, plan, net->p, ctx));
-    if (!plan->iterations)
-        return SLIMELM_OK;
-    slm_runner_use(&job.runner, net->p);
-    set_scale(net, &job);
-    slm_objective objective = {job.length, evaluate,         &job,
-                               job.scale,  plan->iterations, plan->tolerance};
-    return slm_lbfgs(&objective, net->p, ctx);
+    if (plan->iterations) {
+        slm_runner_use(&job.runner, net->p);
+        set_scale(net, &job);
+        slm_objective objective = {job.length,       evaluate,        &job, job.scale,
+                                   plan->iterations, plan->tolerance, NULL};
+        SLM_TRY(slm_lbfgs(&objective, net->p, ctx));
+    }
+    return plan->rounds ? marquardt(&job, plan, net->p, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)

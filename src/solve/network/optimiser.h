@@ -11,10 +11,11 @@ typedef struct {
     size_t steps;             /* of Adam, a block each, which come first */
     double rate;              /* Adam's, at its start */
     size_t iterations;        /* of L-BFGS, on all rows */
+    size_t rounds;            /* of Levenberg-Marquardt, which come last, if the network is small */
     double tolerance;
     bool lenient;    /* weights that start large keep their size: less decay, and longer steps */
     bool fix_nodes;  /* only the head moves */
-    bool keep_zeros; /* entries of the head that are 0 stay so */
+    bool keep_zeros; /* weights that are 0 stay so */
     uint64_t seed;
 } slm_plan;
 

@@ -30,20 +30,39 @@ typedef struct {
     float *mean, *square;
 } slm_adam;
 
+/* What a product does to what its output held. */
+typedef enum { SLM_REPLACE, SLM_ADD, SLM_MULTIPLY } slm_update;
+
+/* A network's softclip takes its sum times this, which gives it tanh's slope of 1 at 0. */
+#define SLM_SOFTCLIP_SCALE (2.0F / 3)
+
+/* A rule is 1 for the rows of region `parent` whose feature is above the threshold. Region 0 is
+ * every row, region 2j + 1 is where rule j is 1, and region 2j + 2 is the rest of its parent. */
 typedef struct {
-    /* out (m lines) = a (m x k) times in (k lines), added to `out` if `add`. */
-    void (*product)(slm_strided a, size_t m, size_t k, const float *in, size_t rows, bool add,
+    uint32_t parent, feature;
+    float threshold;
+} slm_net_rule;
+
+typedef struct {
+    /* a (m x k) times in (k lines) updates out (m lines). */
+    void (*product)(slm_strided a, size_t m, size_t k, const float *in, size_t rows, slm_update how,
                     float *out);
     /* out[i * stride + j] += the dot product of line i of a (m lines) and line j of b (n lines). */
     void (*correlate)(const float *a, size_t m, const float *b, size_t n, size_t rows, float *out,
                       size_t stride);
-    /* Sums become node outputs, in place. A Gaussian's sum is its exponent. */
-    void (*activate)(const uint8_t *kind, size_t nodes, size_t rows, float *h);
-    /* Derivatives by node outputs `h` become derivatives by their sums, in place. */
-    void (*differentiate)(const uint8_t *kind, size_t nodes, size_t rows, const float *h, float *d);
+    /* Sums become node outputs, in place, and `slope` gets their derivatives. A Gaussian's sum is
+     * its exponent. */
+    void (*activate)(const uint8_t *kind, size_t nodes, size_t rows, float *h, float *slope);
+    /* A line of `h` and of `rest` for each rule's two regions, from the lines [1, x]. */
+    void (*apply_rules)(const slm_net_rule *rule, size_t count, const float *x, size_t rows,
+                        float *h, float *rest);
     /* Returns the weighted loss, and replaces the scores by its derivatives. */
     double (*loss)(slm_loss loss, size_t scores, size_t rows, const float *t, const float *weight,
                    float *s);
+    /* Replaces a whole block's scores by the loss's derivatives, and gives each row's largest
+     * second derivative. */
+    void (*newton)(slm_loss loss, size_t scores, const float *t, const float *weight, float *s,
+                   float *curvature);
 
     float (*dot)(const float *a, const float *b, size_t count);
     /* y += scale x */

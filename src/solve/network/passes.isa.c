@@ -4,6 +4,10 @@
 #include <sleef.h>
 #include <string.h>
 
+#if SLM_VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define UNROLLED _Pragma("GCC unroll 8")
 
@@ -45,18 +49,32 @@ ALWAYS_INLINE vf where(vi condition, vf value)
     return (vf)(condition & (vi)value);
 }
 
+/* The compiler does not find the one instruction for these by itself. */
+#if SLM_VECTOR_BYTES == 64
+#define larger _mm512_max_ps
+#define smaller _mm512_min_ps
+#elif SLM_VECTOR_BYTES == 32
+#define larger _mm256_max_ps
+#define smaller _mm256_min_ps
+#else
 ALWAYS_INLINE vf larger(vf a, vf b)
 {
     vi first = a > b;
     return (vf)((first & (vi)a) | (~first & (vi)b));
 }
 
+ALWAYS_INLINE vf smaller(vf a, vf b)
+{
+    return -larger(-a, -b);
+}
+#endif
+
 ALWAYS_INLINE vf negative_size(vf v)
 {
     return (vf)((vu)v | 0x80000000U);
 }
 
-ALWAYS_INLINE float total(vf v)
+ALWAYS_INLINE quad fold(vf v)
 {
     union {
         vf whole;
@@ -65,7 +83,24 @@ ALWAYS_INLINE float total(vf v)
     quad sum = split.parts[0];
     for (size_t i = 1; i < LANES / 4; i++)
         sum += split.parts[i];
+    return sum;
+}
+
+ALWAYS_INLINE float total(vf v)
+{
+    quad sum = fold(v);
     return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
+/* out[i] += total(v[i]) for four vectors, which share the shuffles. */
+ALWAYS_INLINE void add_totals(const vf *v, float *out)
+{
+    quad a = fold(v[0]), b = fold(v[1]), c = fold(v[2]), d = fold(v[3]), sum;
+    quad ab = (quad){a[0], b[0], a[1], b[1]} + (quad){a[2], b[2], a[3], b[3]};
+    quad cd = (quad){c[0], d[0], c[1], d[1]} + (quad){c[2], d[2], c[3], d[3]};
+    memcpy(&sum, out, sizeof sum);
+    sum += (quad){ab[0], ab[1], cd[0], cd[1]} + (quad){ab[2], ab[3], cd[2], cd[3]};
+    memcpy(out, &sum, sizeof sum);
 }
 
 /* 2^z for z up to about 0, within 3e-7 relatively, and 0 below 2^-40 so that products of results
@@ -89,57 +124,67 @@ ALWAYS_INLINE vf hyperbolic_tangent(vf z)
 
 /* `height` lines of the product, two vectors at a time. */
 ALWAYS_INLINE void product_tile(slm_strided a, size_t height, size_t k, const float *in,
-                                size_t rows, bool add, float *out)
+                                size_t rows, slm_update how, float *out)
 {
     size_t span = height > 2 ? 2 : SLM_VECTOR_BYTES == 64 ? 2 : 4;
     for (size_t r = 0; r < rows; r += span * LANES) {
         vf sum[6][4];
         UNROLLED for (size_t i = 0; i < height; i++) UNROLLED for (size_t v = 0; v < span; v++)
-            sum[i][v] = add ? load(out + i * SLM_BLOCK + r + v * LANES) : all(0);
+            sum[i][v] = how == SLM_ADD ? load(out + i * SLM_BLOCK + r + v * LANES) : all(0);
         for (size_t j = 0; j < k; j++)
             UNROLLED for (size_t i = 0; i < height; i++) UNROLLED for (size_t v = 0; v < span; v++)
                 sum[i][v] +=
                 a.at[i * a.down + j * a.across] * load(in + j * SLM_BLOCK + r + v * LANES);
+        if (how == SLM_MULTIPLY)
+            UNROLLED for (size_t i = 0; i < height; i++) UNROLLED for (size_t v = 0; v < span; v++)
+                sum[i][v] *= load(out + i * SLM_BLOCK + r + v * LANES);
         UNROLLED for (size_t i = 0; i < height; i++) UNROLLED for (size_t v = 0; v < span; v++)
             store(out + i * SLM_BLOCK + r + v * LANES, sum[i][v]);
     }
 }
 
-static void product(slm_strided a, size_t m, size_t k, const float *in, size_t rows, bool add,
+static void product(slm_strided a, size_t m, size_t k, const float *in, size_t rows, slm_update how,
                     float *out)
 {
     for (size_t height; m; m -= height, a.at += height * a.down, out += height * SLM_BLOCK) {
         if (m >= 5 && m != 6 && m != 8)
-            product_tile(a, height = 5, k, in, rows, add, out);
+            product_tile(a, height = 5, k, in, rows, how, out);
         else if (m >= 4)
-            product_tile(a, height = 4, k, in, rows, add, out);
+            product_tile(a, height = 4, k, in, rows, how, out);
         else if (m >= 2)
-            product_tile(a, height = 2, k, in, rows, add, out);
+            product_tile(a, height = 2, k, in, rows, how, out);
         else
-            product_tile(a, height = 1, k, in, rows, add, out);
+            product_tile(a, height = 1, k, in, rows, how, out);
     }
 }
 
 ALWAYS_INLINE void correlate_tile(const float *a, size_t m, const float *b, size_t n, size_t rows,
                                   float *out, size_t stride)
 {
-    vf sum[3][6];
+    vf sum[3][8];
     UNROLLED for (size_t i = 0; i < m; i++) UNROLLED for (size_t j = 0; j < n; j++) sum[i][j] =
         all(0);
     for (size_t r = 0; r < rows; r += LANES)
         UNROLLED for (size_t j = 0; j < n; j++) UNROLLED for (size_t i = 0; i < m; i++) sum[i][j] +=
             load(a + i * SLM_BLOCK + r) * load(b + j * SLM_BLOCK + r);
     UNROLLED for (size_t i = 0; i < m; i++) UNROLLED for (size_t j = 0; j < n; j++)
-        out[i * stride + j] += total(sum[i][j]);
+    {
+        if (n % 4)
+            out[i * stride + j] += total(sum[i][j]);
+        else if (j % 4 == 0)
+            add_totals(&sum[i][j], out + i * stride + j);
+    }
 }
 
 ALWAYS_INLINE void correlate_strip(const float *a, size_t m, const float *b, size_t n, size_t rows,
                                    float *out, size_t stride)
 {
     for (size_t width; n; n -= width, b += width * SLM_BLOCK, out += width) {
-        if (m == 1 && n >= 6)
-            correlate_tile(a, m, b, width = 6, rows, out, stride);
-        else if (n >= 3 && n != 4)
+        if (m == 1 && n >= 8)
+            correlate_tile(a, m, b, width = 8, rows, out, stride);
+        else if (n >= 4 && n != 5)
+            correlate_tile(a, m, b, width = 4, rows, out, stride);
+        else if (n >= 3)
             correlate_tile(a, m, b, width = 3, rows, out, stride);
         else if (n >= 2)
             correlate_tile(a, m, b, width = 2, rows, out, stride);
@@ -161,39 +206,74 @@ static void correlate(const float *a, size_t m, const float *b, size_t n, size_t
     }
 }
 
-static void activate(const uint8_t *kind, size_t nodes, size_t rows, float *h)
+ALWAYS_INLINE void activate_line(slm_node_kind kind, size_t rows, float *h, float *slope)
 {
-    for (size_t j = 0; j < nodes; j++, h += SLM_BLOCK) {
-        if (kind[j] == SLM_NODE_TANH)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(h + r, hyperbolic_tangent(load(h + r)));
-        else if (kind[j] == SLM_NODE_SIGMOID)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(h + r, 0.5F + 0.5F * hyperbolic_tangent(0.5F * load(h + r)));
-        else if (kind[j] == SLM_NODE_GAUSSIAN) /* rounding can leave an exponent just above 0 */
-            for (size_t r = 0; r < rows; r += LANES)
-                store(h + r, decay2(negative_size(load(h + r)) * LOG2_E));
-        else if (kind[j] == SLM_NODE_RELU)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(h + r, larger(load(h + r), all(0)));
+    for (size_t r = 0; r < rows; r += LANES) {
+        vf z = load(h + r), value = z, derivative = all(1);
+        if (kind == SLM_NODE_SOFTCLIP) {
+            vf c = smaller(larger(z * SLM_SOFTCLIP_SCALE, all(-1)), all(1));
+            derivative = 1 - c * c;
+            value = c * (1 + 0.5F * derivative);
+        } else if (kind == SLM_NODE_TANH) {
+            value = hyperbolic_tangent(z);
+            derivative = 1 - value * value;
+        } else if (kind == SLM_NODE_SIGMOID) {
+            value = 0.5F + 0.5F * hyperbolic_tangent(0.5F * z);
+            derivative = value * (1 - value);
+        } else if (kind == SLM_NODE_GAUSSIAN) { /* rounding can leave an exponent just above 0 */
+            derivative = value = decay2(negative_size(z) * LOG2_E);
+        } else if (kind == SLM_NODE_RELU) {
+            value = larger(z, all(0));
+            derivative = where(z > 0, all(1));
+        }
+        store(h + r, value);
+        store(slope + r, derivative);
     }
 }
 
-static void differentiate(const uint8_t *kind, size_t nodes, size_t rows, const float *h, float *d)
+/* With no default, a new kind does not compile until it is given a case. */
+static void activate(const uint8_t *kind, size_t nodes, size_t rows, float *h, float *slope)
 {
-    for (size_t j = 0; j < nodes; j++, h += SLM_BLOCK, d += SLM_BLOCK) {
-        if (kind[j] == SLM_NODE_TANH)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(d + r, load(d + r) * (1 - load(h + r) * load(h + r)));
-        else if (kind[j] == SLM_NODE_SIGMOID)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(d + r, load(d + r) * load(h + r) * (1 - load(h + r)));
-        else if (kind[j] == SLM_NODE_GAUSSIAN)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(d + r, load(d + r) * load(h + r));
-        else if (kind[j] == SLM_NODE_RELU)
-            for (size_t r = 0; r < rows; r += LANES)
-                store(d + r, where(load(h + r) > 0, load(d + r)));
+    for (size_t j = 0; j < nodes; j++, h += SLM_BLOCK, slope += SLM_BLOCK)
+        switch ((slm_node_kind)kind[j]) {
+        case SLM_NODE_SOFTCLIP:
+            activate_line(SLM_NODE_SOFTCLIP, rows, h, slope);
+            break;
+        case SLM_NODE_TANH:
+            activate_line(SLM_NODE_TANH, rows, h, slope);
+            break;
+        case SLM_NODE_SIGMOID:
+            activate_line(SLM_NODE_SIGMOID, rows, h, slope);
+            break;
+        case SLM_NODE_GAUSSIAN:
+            activate_line(SLM_NODE_GAUSSIAN, rows, h, slope);
+            break;
+        case SLM_NODE_RELU:
+            activate_line(SLM_NODE_RELU, rows, h, slope);
+            break;
+        case SLM_NODE_LINEAR:
+        case SLM_NODE_INPUT:
+            activate_line(SLM_NODE_LINEAR, rows, h, slope);
+            break;
+        case SLM_NODE_RULE: /* a network holds its rules apart from its nodes */
+        case SLM_NODE_KINDS:
+            __builtin_trap();
+        }
+}
+
+static void apply_rules(const slm_net_rule *rule, size_t count, const float *x, size_t rows,
+                        float *h, float *rest)
+{
+    for (size_t j = 0; j < count; j++) {
+        size_t parent = rule[j].parent;
+        const float *from = !parent ? x : (parent % 2 ? h : rest) + (parent - 1) / 2 * SLM_BLOCK;
+        const float *feature = x + ((size_t)rule[j].feature + 1) * SLM_BLOCK;
+        vf threshold = all(rule[j].threshold);
+        for (size_t r = 0; r < rows; r += LANES) {
+            vf reached = load(from + r), above = where(load(feature + r) > threshold, reached);
+            store(h + j * SLM_BLOCK + r, above);
+            store(rest + j * SLM_BLOCK + r, reached - above);
+        }
     }
 }
 
@@ -253,6 +333,24 @@ static double block_loss(slm_loss loss, size_t scores, size_t rows, const float 
     return total(sum);
 }
 
+static void newton(slm_loss loss, size_t scores, const float *t, const float *weight, float *s,
+                   float *curvature)
+{
+    size_t end = scores * SLM_BLOCK;
+    for (size_t r = 0; r < SLM_BLOCK; r += LANES) {
+        (void)(loss == SLM_LOSS_SQUARED    ? squared_loss(end, t + r, all(1), s + r)
+               : loss == SLM_LOSS_LOGISTIC ? logistic_loss(end, t + r, all(1), s + r)
+                                           : softmax_loss(end, t + r, all(1), s + r));
+        vf w = load(weight + r), most = all(loss == SLM_LOSS_SQUARED ? 1 : 0);
+        for (size_t k = r; k < end; k += SLM_BLOCK) {
+            vf p = load(s + k) + load(t + k);
+            most = larger(most, p * (1 - p));
+            store(s + k, w * load(s + k));
+        }
+        store(curvature + r, w * most);
+    }
+}
+
 static float dot(const float *a, const float *b, size_t count)
 {
     vf sums[4] = {{0}};
@@ -298,5 +396,5 @@ static void adam(const slm_adam *state, const float *restrict gradient, const fl
 }
 
 const slm_pass_table SLM_PER_ISA(slm_passes) = {
-    product, correlate, activate, differentiate, block_loss, dot, axpy, penalise, adam,
+    product, correlate, activate, apply_rules, block_loss, newton, dot, axpy, penalise, adam,
 };

@@ -1,6 +1,5 @@
 /* `auto`: cross-validate a committee of networks, then find a small model that predicts as it does.
  */
-#include "nodes/draw.h"
 #include "train/auto/committee.h"
 #include "train/auto/cost.h"
 #include "train/auto/estimate.h"
@@ -11,8 +10,8 @@
 
 enum { FEW_ROWS = 30 };
 
-/* A class with no rows scores this far below the mean of the others. */
-#define ABSENT_SCORE (-30.0)
+/* Logarithms cost a device time, so must leave at most this share of the loss. */
+#define LOG_GAIN 0.995
 
 /* A dataset, with the committee that borrows it. */
 typedef struct {
@@ -27,64 +26,6 @@ static void attempt_free(attempt *a)
     slm_dataset_free(&a->dataset);
 }
 
-static slimelm_status begin(const slm_problem *problem, const slm_encoder *encoder,
-                            const slm_committee *like, attempt *a, slm_ctx *ctx)
-{
-    a->loss = INFINITY;
-    SLM_TRY(slm_dataset_create(problem, encoder, like != NULL, &a->dataset, ctx));
-    return a->dataset.folds ? slm_committee_start(&a->dataset, like, &a->committee, &a->loss, ctx)
-                            : SLIMELM_OK;
-}
-
-/* Entry j of the head's row for each of the encoder's classes, or for each target. */
-static void head_column(const slm_dataset *dataset, const slm_net *net, size_t j, double *out)
-{
-    size_t classes = dataset->encoder.class_count, present = dataset->data.classes;
-    size_t skipped = dataset->data.outputs - net->scores;
-    double mean = 0;
-    for (size_t k = 0; k < net->scores; k++)
-        mean += net->p[slm_head_at(net, k) + j] / (double)dataset->data.outputs;
-    for (size_t c = 0; c < classes; c++)
-        out[c] = mean + (j == net->nodes ? ABSENT_SCORE : 0);
-    for (size_t k = 0; k < dataset->data.outputs; k++)
-        out[present ? dataset->class_of[k] : k] =
-            k < skipped ? 0 : net->p[slm_head_at(net, k - skipped) + j];
-}
-
-static slimelm_status write_model(const slm_dataset *dataset, const slm_student *student,
-                                  slimelm_model *model, slm_ctx *ctx)
-{
-    const slm_net *net = &student->best;
-    size_t nodes = slm_head_width(net) - 1;
-    bool classes = dataset->data.classes > 0;
-    SLM_SCOPED(slm_layer, layer, slm_layer_free);
-    SLM_TRY(slm_require_memory(ctx, 16.0 * (double)nodes * (double)net->features, "the model",
-                               "give a smaller --keep"));
-    SLM_TRY(slm_layer_create(nodes, net->features, &layer, ctx));
-    for (size_t j = 0; j < net->nodes; j++)
-        slm_net_write_node(net, j, &layer, j);
-    slm_layer links = slm_layer_view(&layer, net->nodes, nodes - net->nodes);
-    slm_draw_inputs(&links);
-    slm_encoder_free(&model->encoder);
-    SLM_TRY(slm_encoder_copy(&dataset->encoder, &model->encoder, ctx));
-    slm_encoder_keep(&model->encoder, student->keep);
-    SLM_TRY(slm_model_set_nodes(model, &layer, NULL, nodes,
-                                classes ? SLM_HEAD_SOFTMAX : SLM_HEAD_LINEAR, ctx));
-    double *column;
-    SLM_NEW(ctx, &layer.memory, column, slm_encoder_outputs(&model->encoder));
-    for (size_t j = 0; j <= nodes; j++) {
-        head_column(dataset, net, j, column);
-        for (size_t k = 0; k < model->head.scores; k++) {
-            double value = classes ? column[k + 1] - column[0] : column[k];
-            if (j == net->nodes)
-                model->head.bias[k] = value;
-            else
-                model->head.weights[k * nodes + j - (j > net->nodes)] = value;
-        }
-    }
-    return SLIMELM_OK;
-}
-
 static int by_size(const void *left, const void *right)
 {
     const slm_trial *a = left, *b = right;
@@ -96,7 +37,7 @@ static int by_size(const void *left, const void *right)
 /* Lists the chosen model, and each other one that beat all smaller ones. */
 static slimelm_status write_trials(slm_student *student, slimelm_model *model, slm_ctx *ctx)
 {
-    slm_trial *trials = student->trials, chosen = student->chosen;
+    slm_trial *trials = student->trials, chosen = student->best.trial;
     qsort(trials, student->trial_count, sizeof *trials, by_size);
     size_t count = 0;
     for (size_t i = 0; i < student->trial_count; i++)
@@ -149,34 +90,58 @@ static slimelm_status require_memory(const slm_data *data, slm_ctx *ctx)
     return slm_require_memory(ctx, bytes, "auto", "use fewer rows or columns, or --method relm");
 }
 
+/* Trains the first members with and without logarithms, and frees the worse attempt. */
+static slimelm_status choose_inputs(attempt *plain, attempt *logged, attempt **chosen, slm_ctx *ctx)
+{
+    logged->loss = INFINITY;
+    SLM_TRY(slm_committee_start(&plain->dataset, NULL, &plain->committee, &plain->loss, ctx));
+    if (plain->dataset.options->log_inputs && plain->committee.network)
+        SLM_TRY(slm_dataset_take_logs(&plain->dataset, &logged->dataset, ctx));
+    if (logged->dataset.folds)
+        SLM_TRY(slm_committee_start(&logged->dataset, &plain->committee, &logged->committee,
+                                    &logged->loss, ctx));
+    *chosen = logged->loss < LOG_GAIN * plain->loss ? logged : plain;
+    attempt_free(*chosen == plain ? logged : plain);
+    return slm_dataset_bin(&(*chosen)->dataset, ctx);
+}
+
+static slimelm_status write_model(slm_student *student, slimelm_model *model, slm_ctx *ctx)
+{
+    const slm_committee *committee = student->teacher.committee;
+    const slm_dataset *dataset = committee->dataset;
+    const slm_transfer *transfer = &student->teacher.transfer;
+    const slm_candidate *best = &student->best;
+    SLM_SCOPED(slm_batch, rows, slm_batch_free);
+    bool *keep;
+    SLM_TRY(slm_batch_narrow(&transfer->check, best->keep, &rows, ctx));
+    SLM_NEW(ctx, &rows.memory, keep, dataset->data.features);
+    slm_candidate_features(&student->teacher, best, keep);
+    SLM_TRY(slm_candidate_write(&student->teacher, best, model, ctx));
+    SLM_TRY(slm_estimate_held_out(&student->teacher, &rows, &best->net, keep, model, ctx));
+    if (dataset->held_weight > 0) {
+        SLM_TRY(write_trials(student, model, ctx));
+        slm_model_set_detail(model, "committee_loss", slm_reported_loss(dataset, transfer->loss));
+        slm_model_set_detail(model, "folds", (double)(dataset->folds - !!dataset->first_teacher));
+    }
+    SLM_TRY(slm_rank_on_batch(model, &best->net, &rows, ctx));
+    SLM_TRY(slm_model_drop_unused_features(model, ctx));
+    slm_model_set_detail(model, "logged_inputs", (double)logged_inputs(&model->encoder));
+    return SLIMELM_OK;
+}
+
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(attempt, plain, attempt_free);
     SLM_SCOPED(attempt, logged, attempt_free);
     SLM_SCOPED(slm_student, student, slm_student_free);
+    attempt *chosen;
     SLM_TRY(require_memory(problem->data, ctx));
-    SLM_TRY(begin(problem, &model->encoder, NULL, &plain, ctx));
-    logged.loss = INFINITY;
-    if (problem->options->log_inputs)
-        SLM_TRY(begin(problem, &model->encoder, &plain.committee, &logged, ctx));
-    attempt *chosen = logged.loss < plain.loss ? &logged : &plain;
-    attempt_free(chosen == &plain ? &logged : &plain);
-    const slm_dataset *dataset = &chosen->dataset;
-    note_scarcity(dataset, ctx);
+    SLM_TRY(slm_dataset_create(problem, &model->encoder, &plain.dataset, ctx));
+    note_scarcity(&plain.dataset, ctx);
+    SLM_TRY(choose_inputs(&plain, &logged, &chosen, ctx));
     SLM_TRY(slm_committee_finish(&chosen->committee, ctx));
     SLM_TRY(slm_student_search(&chosen->committee, &student, ctx));
-    SLM_TRY(write_model(dataset, &student, model, ctx));
-    if (dataset->held_weight > 0) {
-        SLM_TRY(write_trials(&student, model, ctx));
-        slm_model_set_detail(model, "committee_loss",
-                             slm_reported_loss(dataset, student.transfer.loss));
-        slm_model_set_detail(model, "folds", (double)dataset->folds);
-    }
-    slm_model_set_detail(model, "logged_inputs", (double)logged_inputs(&model->encoder));
-    if (!dataset->data.classes)
-        SLM_TRY(slm_estimate_intervals(&chosen->committee, &student.transfer, &student.best, model,
-                                       ctx));
-    return slm_rank_on_batch(model, &student.best, &student.transfer.check, ctx);
+    return write_model(&student, model, ctx);
 }
 
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)

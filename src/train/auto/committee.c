@@ -1,22 +1,28 @@
-/* Choosing the committee's members, each of which is trained once for every fold.
- *
- * The families are a constant, linear models, tanh networks, boosted trees, and either kernel ridge
- * or Gaussian networks. A family walks its weight decay up or down for as long as the out-of-fold
- * loss falls, and every member met on the way stays available to the blend. */
+/* The families are a constant, linear models, networks, boosted trees, and either kernel ridge or
+ * a network of Gaussians. A family walks its weight decay up or down for as long as the out-of-fold
+ * loss falls, and keeps its best member. Starting points, strides
+ * and limits are tuned. */
 #include "train/auto/committee.h"
 
 #include "core/parallel.h"
-#include "solve/network/gradient.h"
-#include "train/auto/kernel.h"
 
 #include <string.h>
 
-/* A step must leave at most this share of the loss for the walk to go on. */
-#define PROGRESS 0.997
+/* A step must leave at most this share of the loss for a walk, or boosting, to go on. */
+#define PROGRESS 0.996
+
+/* The length of training that starts from a neighbour on the walk. */
+#define WARM_LENGTH 0.5
 
 static slm_member *newest(slm_committee *c)
 {
     return &c->member[c->count - 1];
+}
+
+static void drop_newest(slm_committee *c)
+{
+    slm_member_free(newest(c));
+    c->member[--c->count] = (slm_member){0};
 }
 
 static double least_loss(const slm_committee *c)
@@ -27,80 +33,89 @@ static double least_loss(const slm_committee *c)
     return least;
 }
 
-/* Trains the newest member, or adds a third to its trees. */
-static slimelm_status train_fold(void *job, size_t k, size_t worker, slm_ctx *ctx)
+typedef struct {
+    slm_committee *committee;
+    slm_member *first;
+} training;
+
+static slimelm_status train_fold(void *argument, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
-    slm_committee *c = job;
-    slm_member *member = newest(c);
-    const slm_dataset_fold *fold = &c->dataset->fold[k];
-    float *held = member->held + fold->first;
+    const training *job = argument;
+    const slm_dataset *dataset = job->committee->dataset;
+    slm_member *member = job->first + task / dataset->folds;
+    size_t k = task % dataset->folds, number = (size_t)(member - job->committee->member);
     slm_random random =
-        slm_random_start(c->dataset->options->seed, "auto member", c->count * SLM_MAX_FOLDS + k);
-    if (member->settings.trees) {
-        slm_forest *forest = &c->forest[k];
-        size_t first = forest->count;
-        if (!first)
-            SLM_TRY(slm_forest_create(&fold->train, random, forest, ctx));
-        SLM_TRY(slm_forest_grow(forest, slm_max(first / 3, 20), ctx));
-        return slm_forest_add_scores(forest, first, &fold->held, 1, held, ctx);
-    }
-    slm_net *net = &member->net[k];
-    SLM_TRY(member->settings.gamma > 0
-                ? slm_fit_kernel(&fold->sample, member->settings.gamma, member->settings.decay, net,
-                                 ctx)
-                : slm_fit_network(c->dataset, fold, &member->settings, random, net, ctx));
-    return slm_net_add_scores(net, &fold->held, 1, held, ctx);
+        slm_random_start(dataset->options->seed, "auto member", number * SLM_MAX_FOLDS + k);
+    return slm_member_train(dataset, k, random, member, ctx);
 }
 
-static slimelm_status train_newest(slm_committee *c, slm_ctx *ctx)
+/* Trains `count` members at once, and sets their losses. */
+static slimelm_status train(slm_committee *c, slm_member *first, size_t count, slm_ctx *ctx)
 {
     const slm_dataset *dataset = c->dataset;
-    slm_member *member = newest(c);
-    SLM_TRY(slm_parallel(ctx, NULL, dataset->folds, train_fold, c));
-    if (member->settings.gamma > 0 && dataset->data.classes)
-        slm_calibrate(c, member);
-    memcpy(c->held, member->held, dataset->held_length * sizeof *c->held);
-    member->loss = slm_held_loss(dataset, c->held);
+    SLM_TRY(slm_parallel(ctx, NULL, count * dataset->folds, train_fold, &(training){c, first}));
+    for (slm_member *member = first; member < first + count; member++) {
+        if (member->settings.gamma > 0 && !slm_dataset_regresses(dataset))
+            SLM_TRY(slm_calibrate(dataset, member, ctx));
+        memcpy(c->held, member->held, dataset->held_length * sizeof *c->held);
+        member->loss = slm_held_loss(dataset, c->held);
+    }
     return SLIMELM_OK;
 }
 
-static slimelm_status add_member(slm_committee *c, slm_settings settings, slm_ctx *ctx)
+static slimelm_status add_members(slm_committee *c, const slm_settings *settings, size_t count,
+                                  slm_ctx *ctx)
 {
-    SLM_TRY(slm_progress(ctx, "training larger models", 1 - exp(-(double)c->count / 10)));
-    c->member[c->count++].settings = settings;
-    SLM_NEW(ctx, &c->memory, newest(c)->held, c->dataset->held_length);
-    return train_newest(c, ctx);
+    SLM_TRY(slm_progress(ctx, "training larger models", 1 - exp(-(double)c->count / 8)));
+    for (size_t m = 0; m < count; m++) {
+        c->member[c->count++].settings = settings[m];
+        SLM_NEW(ctx, &c->memory, newest(c)->held, c->dataset->held_length);
+    }
+    return train(c, newest(c) + 1 - count, count, ctx);
 }
 
 /* Boosts all folds in step, until the loss stops falling or cannot come near the best. */
-static slimelm_status add_trees(slm_committee *c, slm_ctx *ctx)
+static slimelm_status boost(slm_committee *c, slm_member *trees, slm_ctx *ctx)
 {
-    double rival = least_loss(c), most = 400 * sqrt(c->dataset->effort);
-    SLM_TRY(add_member(c, (slm_settings){.trees = true}, ctx));
-    for (bool hopeful = true; hopeful && (double)c->forest[0].count < most;) {
-        double before = newest(c)->loss;
-        SLM_TRY(train_newest(c, ctx));
-        double loss = newest(c)->loss;
-        hopeful = loss < PROGRESS * before && loss - 10 * (before - loss) < 1.5 * rival;
+    double most = 400 * sqrt(c->dataset->effort), before = trees->settings.start->loss;
+    while ((double)trees->forest[0].count < most && trees->loss < PROGRESS * before &&
+           trees->loss - 10 * (before - trees->loss) < 1.5 * least_loss(c)) {
+        before = trees->loss;
+        SLM_TRY(train(c, trees, 1, ctx));
     }
     return SLIMELM_OK;
 }
 
-/* Walks the decay from member `*best`'s, for at most `steps`, and leaves the best in `*best`. */
-static slimelm_status walk_decay(slm_committee *c, size_t *best, size_t steps, slm_ctx *ctx)
+/* Trains a neighbour of `member`, and keeps the better of the two in its place. `ratio` gets the
+ * neighbour's loss over the member's. */
+static slimelm_status challenge(slm_committee *c, slm_member *member, slm_settings settings,
+                                double length, double *ratio, slm_ctx *ctx)
 {
-    const slm_data *data = &c->dataset->data;
-    slm_settings settings = c->member[*best].settings;
-    double stride = settings.nodes ? 3 : 5;
+    settings.start = member;
+    settings.length = length;
+    SLM_TRY(add_members(c, &settings, 1, ctx));
+    *ratio = newest(c)->loss / member->loss;
+    if (*ratio < 1) {
+        slm_member loser = *member;
+        *member = *newest(c);
+        *newest(c) = loser;
+    }
+    drop_newest(c);
+    return SLIMELM_OK;
+}
+
+/* Moves a member's decay for at most `steps`. */
+static slimelm_status walk_decay(slm_committee *c, slm_member *member, size_t steps, slm_ctx *ctx)
+{
+    const slm_dataset *dataset = c->dataset;
+    double stride = member->settings.nodes ? 3.5 : 5, ratio;
     /* With few rows for each feature, more decay is the likelier to help. */
-    double factor = data->rows < 100 * data->features ? stride : 1 / stride;
+    double factor = dataset->evidence < 100 * (double)dataset->data.features ? stride : 1 / stride;
     for (bool may_turn = true; steps--; may_turn = false) {
-        settings.decay = c->member[*best].settings.decay * factor;
-        SLM_TRY(add_member(c, settings, ctx));
-        double ratio = newest(c)->loss / c->member[*best].loss;
-        if (ratio < 1)
-            *best = c->count - 1;
+        slm_settings settings = member->settings;
+        settings.decay *= factor;
+        SLM_TRY(challenge(c, member, settings, WARM_LENGTH, &ratio, ctx));
         if (ratio >= 1 && may_turn)
             factor = 1 / factor;
         else if (!(ratio < PROGRESS))
@@ -109,61 +124,30 @@ static slimelm_status walk_decay(slm_committee *c, size_t *best, size_t steps, s
     return SLIMELM_OK;
 }
 
-static slimelm_status add_family(slm_committee *c, slm_settings settings, size_t steps,
-                                 size_t *best, slm_ctx *ctx)
+/* Whether a member is near enough to the best to be worth tuning. */
+static bool is_close(const slm_committee *c, const slm_member *member, double ratio)
 {
-    *best = c->count;
-    SLM_TRY(add_member(c, settings, ctx));
-    return walk_decay(c, best, steps, ctx);
+    return member->loss <= ratio * least_loss(c);
 }
 
-/* A family that is tuned only if it starts close to the best so far. */
-static slimelm_status add_variant(slm_committee *c, slm_settings settings, size_t steps,
-                                  slm_ctx *ctx)
+/* Walks the decay, and then the kernel's width. */
+static slimelm_status tune_kernel(slm_committee *c, slm_member *best, slm_ctx *ctx)
 {
-    size_t best = c->count;
-    SLM_TRY(add_member(c, settings, ctx));
-    return walk_decay(c, &best, newest(c)->loss > 1.08 * least_loss(c) ? 0 : steps, ctx);
-}
-
-/* Walks the decay, then the kernel's width, then the decay again. */
-static slimelm_status add_kernels(slm_committee *c, slm_ctx *ctx)
-{
-    const slm_data *rows = &c->dataset->fold[0].sample;
-    slm_settings settings = {.kind = SLM_NODE_GAUSSIAN, .nodes = rows->rows, .decay = 0.1};
-    settings.gamma = 1.5 / slm_mean_distance(rows);
-    size_t best;
-    SLM_TRY(add_family(c, settings, 3, &best, ctx));
-    size_t first = best;
-    if (c->member[best].loss > 1.4 * least_loss(c))
+    if (!is_close(c, best, 1.6))
         return SLIMELM_OK;
-    for (int narrower = 1; narrower >= 0 && best == first; narrower--)
+    SLM_TRY(walk_decay(c, best, 3, ctx));
+    double first = best->loss, ratio;
+    for (int narrower = 1; narrower >= 0 && best->loss == first && is_close(c, best, 1.3);
+         narrower--)
         for (int step = 0; step < 3; step++) {
-            settings = c->member[best].settings;
+            slm_settings settings = best->settings;
             settings.gamma *= narrower ? 2.5 : 0.4;
             settings.decay *= narrower ? 1 : 0.4;
-            SLM_TRY(add_member(c, settings, ctx));
-            if (!(newest(c)->loss < c->member[best].loss))
+            SLM_TRY(challenge(c, best, settings, WARM_LENGTH, &ratio, ctx));
+            if (!(ratio < PROGRESS))
                 break;
-            best = c->count - 1;
         }
-    return walk_decay(c, &best, best == first ? 0 : 3, ctx);
-}
-
-/* A regression with little noise is limited by convergence, so its best network gets longer. */
-static slimelm_status add_thorough(slm_committee *c, slm_ctx *ctx)
-{
-    const slm_member *best = &c->member[c->tanh];
-    for (const slm_member *m = best; m < c->member + c->count; m++)
-        if (m->settings.kind == SLM_NODE_TANH && m->loss < best->loss)
-            best = m;
-    if (c->dataset->data.classes || best->loss > c->member[c->linear].loss / 2 ||
-        best->loss > 1.2 * least_loss(c))
-        return SLIMELM_OK;
-    slm_settings settings = best->settings;
-    settings.thorough = true;
-    settings.nodes += settings.nodes / 2;
-    return add_member(c, settings, ctx);
+    return SLIMELM_OK;
 }
 
 /* As the root of what there is to learn from, of which a measurement holds more than a class. */
@@ -171,8 +155,8 @@ static size_t network_width(const slm_batch *batch)
 {
     double scores = (double)batch->scores;
     double width =
-        (batch->loss == SLM_LOSS_SQUARED ? 0.8 : 0.4) * sqrt((double)batch->rows * scores);
-    double most = fmin(fmin(64 * sqrt(scores), 320), 8000 / (double)(batch->features + 1));
+        (batch->loss == SLM_LOSS_SQUARED ? 0.9 : 0.4) * sqrt((double)batch->rows * scores);
+    double most = fmin(fmin(56 * sqrt(scores), 320), 5000 / (double)(batch->features + 1));
     return (size_t)fmax(fmin(fmax(width, 12), most), 8);
 }
 
@@ -180,53 +164,134 @@ slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committ
                                    slm_committee *c, double *loss, slm_ctx *ctx)
 {
     c->dataset = dataset;
+    SLM_NEW(ctx, &c->memory, c->member, SLM_MAX_MEMBERS);
     SLM_NEW(ctx, &c->memory, c->held, dataset->held_length);
-    SLM_TRY(add_member(c, (slm_settings){.decay = 1}, ctx));
     bool searching = dataset->data.features && dataset->held_weight > 0;
-    slm_settings settings = {.direct = true, .decay = 1};
-    SLM_TRY(add_family(c, like ? like->member[like->linear].settings : settings, searching ? 10 : 0,
-                       &c->linear, ctx));
-    *loss = c->member[c->linear].loss;
+    double crowding = (double)dataset->data.features / dataset->evidence;
+    slm_settings first[] = {{.decay = 1, .length = 1},
+                            {.direct = true, .decay = 1 + 50 * crowding, .length = 1}};
+    if (like)
+        first[1].decay = like->linear->settings.decay;
+    SLM_TRY(add_members(c, first, 2, ctx));
+    c->linear = newest(c);
+    SLM_TRY(walk_decay(c, c->linear, !searching ? 0 : like ? 2 : 9, ctx));
+    *loss = c->linear->loss;
     if (!searching)
         return SLIMELM_OK;
-    settings = (slm_settings){.kind = SLM_NODE_TANH, .decay = 0.5};
-    settings.nodes = network_width(&dataset->fold[0].train);
-    if (!dataset->data.classes) /* the decay that suits a fit is in proportion to its noise */
-        settings.decay = fmin(fmax(5 * *loss / c->member[0].loss, 0.01), 10);
-    SLM_TRY(add_family(c, like ? like->member[like->tanh].settings : settings, like ? 0 : 6,
-                       &c->tanh, ctx));
-    *loss = fmin(*loss, c->member[c->tanh].loss);
+    slm_settings network = {.kind = SLM_NODE_SOFTCLIP, .decay = 0.5 + 20 * crowding, .length = 1};
+    network.nodes = network_width(&dataset->fold[0].train);
+    if (slm_dataset_regresses(dataset)) /* the decay that suits a fit follows its noise */
+        network.decay =
+            fmin(fmax(10 * fmin(network.decay, 1.5) * *loss / c->member[0].loss, 0.01), 10);
+    SLM_TRY(add_members(c, like ? &like->network->settings : &network, 1, ctx));
+    c->network = newest(c);
+    *loss = fmin(*loss, c->network->loss);
+    return SLIMELM_OK;
+}
+
+static slm_member *best_network(slm_committee *c)
+{
+    slm_member *best = c->network;
+    for (slm_member *m = c->member; m < c->member + c->count; m++)
+        if (!m->settings.depth && !(m->settings.gamma > 0) && m->loss < best->loss)
+            best = m;
+    return best;
+}
+
+/* A regression with little noise is limited by convergence, so its best network is trained on, at
+ * ever less decay, for as long as that pays well. One that is too large for that gets a smaller
+ * rival. Eight bits could not hold the large weights that this brings. */
+static slimelm_status converge(slm_committee *c, slm_ctx *ctx)
+{
+    enum { PARAMETERS = 500 };
+    const slm_dataset *dataset = c->dataset;
+    slm_member *best = best_network(c);
+    slm_settings settings = best->settings;
+    size_t nodes = PARAMETERS / (dataset->data.features + dataset->scores + 1);
+    if (!slm_dataset_regresses(dataset) || !settings.nodes || nodes < 2 ||
+        !is_close(c, best, 1.1) || best->loss > 0.08 * c->member[0].loss ||
+        dataset->options->precision == SLM_INT8)
+        return SLIMELM_OK;
+    settings.rounds = (size_t)(8 * sqrt(dataset->effort));
+    if (settings.nodes > nodes * 3 / 2) {
+        settings = (slm_settings){.kind = SLM_NODE_SOFTCLIP,
+                                  .nodes = nodes,
+                                  .decay = settings.decay / 4,
+                                  .length = 1,
+                                  .rounds = settings.rounds};
+        SLM_TRY(add_members(c, &settings, 1, ctx));
+        best = newest(c);
+        settings.decay /= 5;
+    }
+    double ratio = 0, exact = 1e-4 * c->member[0].loss; /* an error of 1% of the spread */
+    for (size_t step = 0;
+         step < 4 && ratio < 0.85 && best->loss > exact / 4 && is_close(c, best, 1.3);
+         step++, settings.decay /= 5)
+        SLM_TRY(challenge(c, best, settings, 1, &ratio, ctx));
     return SLIMELM_OK;
 }
 
 slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
 {
-    if (!c->tanh)
+    if (!c->network)
         return slm_committee_blend(c, ctx);
-    SLM_TRY(add_trees(c, ctx));
-    slm_settings linear = c->member[c->linear].settings, tanh = c->member[c->tanh].settings;
-    slm_settings gaussian = {
-        .kind = SLM_NODE_GAUSSIAN, .nodes = tanh.nodes, .decay = 0.3 * tanh.decay};
-    linear.prior = tanh.prior = SLM_PRIOR_FEATURES;
-    tanh.decay /= 2;
-    SLM_TRY(add_variant(c, linear, 4, ctx));
-    SLM_TRY(add_variant(c, tanh, 2, ctx));
-    tanh.prior = SLM_PRIOR_WEIGHTS;
-    SLM_TRY(add_variant(c, tanh, 2, ctx));
-    SLM_TRY(add_thorough(c, ctx));
-    const slm_dataset_fold *fold = &c->dataset->fold[0];
-    SLM_TRY(fold->sample.rows == fold->train.rows ? add_kernels(c, ctx)
-                                                  : add_variant(c, gaussian, 2, ctx));
-    return slm_committee_blend(c, ctx);
+    const slm_dataset *dataset = c->dataset;
+    const slm_dataset_fold *fold = &dataset->fold[dataset->folds - 1];
+    SLM_TRY(walk_decay(c, c->network, 7, ctx));
+    SLM_TRY(add_members(c, &(slm_settings){.start = c->member, .depth = 6}, 1, ctx));
+    c->trees = newest(c);
+    SLM_TRY(boost(c, c->trees, ctx));
+    SLM_TRY(slm_member_screen(dataset, c->trees, &c->memory, ctx));
+
+    enum { KERNEL, SCREENED, ADDITIVE, SPARSE_LINEAR, VARIANTS };
+    slm_settings network = c->network->settings, variant[VARIANTS];
+    network.start = NULL;
+    network.length = 1;
+    variant[KERNEL] = variant[SCREENED] = variant[ADDITIVE] = network;
+    variant[KERNEL].kind = SLM_NODE_GAUSSIAN;
+    variant[KERNEL].decay *= 0.3;
+    if (fold->sample.rows == fold->train.rows) {
+        variant[KERNEL].gamma = 1.5 / slm_mean_distance(&fold->sample);
+        variant[KERNEL].decay = fmin(fmax(least_loss(c) / c->member[0].loss, 0.01), 1) / 2;
+    }
+    variant[SCREENED].screen = c->trees;
+    variant[SCREENED].prior = SLM_PRIOR_FEATURES;
+    variant[ADDITIVE].prior = SLM_PRIOR_WEIGHTS;
+    variant[SCREENED].decay = network.decay / 2;
+    variant[ADDITIVE].decay = network.decay / 2;
+    variant[SPARSE_LINEAR] = c->linear->settings;
+    variant[SPARSE_LINEAR].start = NULL;
+    variant[SPARSE_LINEAR].length = 1;
+    variant[SPARSE_LINEAR].prior = SLM_PRIOR_FEATURES;
+    size_t count = VARIANTS - (c->linear->loss > 1.3 * c->network->loss);
+    slm_member *first = newest(c) + 1;
+    SLM_TRY(add_members(c, variant, count, ctx));
+    for (size_t v = 0; v < count; v++) {
+        slm_member *best = first + v;
+        SLM_TRY(best->settings.gamma > 0 ? tune_kernel(c, best, ctx)
+                : is_close(c, best, v == SPARSE_LINEAR ? 1.08 : 1.02)
+                    ? walk_decay(c, best, v == SPARSE_LINEAR ? 4 : 2, ctx)
+                    : SLIMELM_OK);
+    }
+
+    SLM_TRY(converge(c, ctx));
+    slm_member *best = best_network(c);
+    slm_settings corrections = {.start = best, .screen = best->settings.screen, .depth = 4};
+    SLM_TRY(add_members(c, &corrections, 1, ctx));
+    SLM_TRY(boost(c, newest(c), ctx));
+    if (!(newest(c)->loss < PROGRESS * best->loss)) /* they would only add noise */
+        drop_newest(c);
+    SLM_TRY(slm_committee_blend(c, ctx));
+    c->exacting = best->settings.rounds > 0;
+    if (c->exacting)
+        c->network = best;
+    return SLIMELM_OK;
 }
 
 void slm_committee_free(slm_committee *committee)
 {
-    for (size_t k = 0; k < SLM_MAX_FOLDS; k++) {
-        for (size_t m = 0; m < committee->count; m++)
-            slm_net_free(&committee->member[m].net[k]);
-        slm_forest_free(&committee->forest[k]);
-    }
+    for (size_t m = 0; m < committee->count; m++)
+        slm_member_free(&committee->member[m]);
     slm_arena_free(&committee->memory);
-    committee->count = 0;
+    *committee = (slm_committee){0};
 }

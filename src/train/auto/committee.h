@@ -4,10 +4,12 @@
 
 #include "train/auto/blend.h"
 
-/* Trains the linear and tanh families, and gives their least loss. If not NULL, `like` has the
+/* Trains linear models and a first network, and gives their least loss. If not NULL, `like` has the
  * settings to start from. */
 slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committee *like,
                                    slm_committee *out, double *loss, slm_ctx *ctx);
+
+/* Trains the rest, for which the dataset needs its bins, and blends them. */
 slimelm_status slm_committee_finish(slm_committee *committee, slm_ctx *ctx);
 void slm_committee_free(slm_committee *committee);
 

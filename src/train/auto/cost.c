@@ -1,50 +1,132 @@
-/* The trade between loss and size. With L the expected log loss or relative RMSE, a model of n
- * numbers costs
+/* A model's size is the bytes of its int8 export, and one more for every eight instructions that a
+ * Cortex-M0 takes. With L the expected log loss or relative RMSE, a model of n numbers costs
  *
- *   L^power / power + price ln(n + 5) + crowding n / (rows x scores).
+ *   L^power / power + price ln(size) + crowding n / (independent rows x scores).
  *
  * A power of 0 would value relative gains alike at any loss, and 1 absolute ones. The last term is
- * for networks only. It is there because a student with as many numbers as there are rows gets
- * closer to the committee mostly by copying its errors; for regression it is scaled by L^1.5. */
+ * not for linear models. It is there because a student with as many numbers as there are rows gets
+ * closer to the committee mostly by copying its errors; for regression it is scaled by L^1.5. All
+ * three constants are tuned. */
 #include "train/auto/cost.h"
 
 /* Past this, gains are more certain, and the price falls, to a quarter at least. */
 #define MANY_ROWS 10000
 
+/* Added to L: halving a loss that is far below this is of little use. */
+#define LOSS_FLOOR 0.01
+
+/* What every model has: its interface and its head's biases. */
+#define BASE_SIZE 24
+
+/* An input is also a sensor that someone must fit. Tuned. */
+#define SENSOR_BYTES 6
+
+/* A budget says which of the two matters. */
+static double instruction_size(const slimelm_options *options)
+{
+    return SLM_GIVEN(options, max_bytes) ? 1.0 / 64 : 1.0 / 8;
+}
+
+/* The figures are those of docs/benchmarks/firmware.md's exports. A rule's instructions are halved,
+ * as most rules are not reached. */
+slimelm_status slm_sizes_create(const slm_dataset *dataset, slm_arena *arena, slm_sizes *out,
+                                slm_ctx *ctx)
+{
+    double scores = (double)dataset->scores - (dataset->loss == SLM_LOSS_SOFTMAX);
+    double step = instruction_size(dataset->options);
+    *out = (slm_sizes){.weight = 1 + 4 * step,
+                       .node = 3 + scores + (25 + 4 * scores) * step,
+                       .gaussian = 3 + scores + (60 + 4 * scores) * step,
+                       .coordinate = 1 + 9 * step,
+                       .rule = 4 + scores + (5 + 2 * scores) / 2 * step};
+    SLM_NEW(ctx, arena, out->feature, dataset->data.features);
+    for (size_t j = 0; j < dataset->encoder.input_count; j++) {
+        const slm_input *input = &dataset->encoder.inputs[j];
+        double levels = (double)input->category_count;
+        double size = input->log                        ? 11 + 80 * step
+                      : input->kind == SLM_INPUT_NUMBER ? 5 + 11 * step
+                      : input->values                   ? 2 + 2 * levels + 10 * step
+                                                        : 2 + levels + 10 * step;
+        for (size_t f = input->feature; f < input->feature + input->width; f++)
+            out->feature[f] =
+                (size + SENSOR_BYTES) / sqrt((double)input->width); /* its features share it */
+    }
+    return SLIMELM_OK;
+}
+
+double slm_node_size(const slm_net *net, size_t node, const slm_sizes *sizes)
+{
+    const float *w = slm_net_sum(net, node);
+    double d = (double)net->features, used = 0;
+    if (!w)
+        return sizes->gaussian + d * sizes->coordinate;
+    for (size_t f = 1; f <= net->features; f++)
+        used += w[f] != 0;
+    double marks = fmin(fmin(d / 8, d - used), used); /* a mask, the zeros themselves, or indices */
+    return sizes->node + used * sizes->weight + marks;
+}
+
+double slm_net_size(const slm_net *net, const slm_sizes *sizes, const double *feature,
+                    size_t *readers)
+{
+    double size = BASE_SIZE + (double)net->rules * sizes->rule;
+    slm_net_count_readers(net, readers);
+    for (size_t f = 0; f < net->features; f++)
+        size +=
+            readers[f] ? feature[f] + (net->direct ? (double)net->scores * sizes->weight : 0) : 0;
+    for (size_t j = 0; j < net->nodes; j++)
+        size += slm_node_size(net, j, sizes);
+    return size;
+}
+
 typedef struct {
     double power, price, crowding;
 } terms;
 
-static terms terms_for(const slm_dataset *dataset)
+static terms terms_for(const slm_dataset *dataset, double loss)
 {
-    terms t = dataset->data.classes ? (terms){0.5, 0.012, 0.02} : (terms){0.85, 0.0077, 0.12};
-    t.price *= fmax(fmin(MANY_ROWS / (double)dataset->data.rows, 1), 0.25) /
-               sqrt(fmax(dataset->effort, 1));
+    terms t =
+        slm_dataset_regresses(dataset) ? (terms){0.7, 0.007, 0.08} : (terms){0.4, 0.009, 0.02};
+    t.price *= 1;
+    t.crowding *= 1;
+    t.price *= fmax(fmin(MANY_ROWS / dataset->evidence, 1), 0.25) / sqrt(fmax(dataset->effort, 1));
     if (SLM_GIVEN(dataset->options, max_bytes)) /* the most accurate model that fits is wanted */
         t.price /= 10;
+    if (slm_dataset_regresses(dataset)) /* the committee errs in proportion to the noise */
+        t.crowding *= pow(loss, 1.5);
+    t.crowding /= dataset->evidence * (double)dataset->scores;
     return t;
+}
+
+static double labels_of(const slm_dataset *dataset)
+{
+    return dataset->loss == SLM_LOSS_SOFTMAX ? 1 : (double)dataset->scores;
 }
 
 double slm_reported_loss(const slm_dataset *dataset, double row_loss)
 {
-    return dataset->data.classes ? row_loss : sqrt(2 * row_loss / (double)dataset->data.outputs);
+    row_loss /= labels_of(dataset);
+    return slm_dataset_regresses(dataset) ? sqrt(2 * row_loss) : row_loss;
 }
 
-double slm_trial_cost(const slm_dataset *dataset, const slm_trial *trial)
+double slm_row_loss(const slm_dataset *dataset, double reported)
 {
-    terms t = terms_for(dataset);
-    size_t scores = slm_scores_for(&dataset->data);
-    double numbers = (double)trial->numbers;
-    double cost = pow(trial->loss, t.power) / t.power + t.price * log(numbers + 5);
-    if (!dataset->data.classes) /* the committee errs in proportion to the noise */
-        t.crowding *= pow(trial->loss, 1.5);
-    bool network = trial->numbers > (trial->nodes + 1) * scores;
-    return network ? cost + t.crowding * numbers / (double)(dataset->data.rows * scores) : cost;
+    return labels_of(dataset) *
+           (slm_dataset_regresses(dataset) ? reported * reported / 2 : reported);
 }
 
-double slm_size_worth(const slm_dataset *dataset, const slm_trial *trial)
+double slm_model_cost(const slm_dataset *dataset, double loss, double size, size_t flexible)
 {
-    terms t = terms_for(dataset);
-    double worth = t.price * pow(trial->loss, 1 - t.power);
-    return dataset->data.classes ? worth : worth * trial->loss * (double)dataset->data.outputs;
+    terms t = terms_for(dataset, loss);
+    return pow(loss + LOSS_FLOOR, t.power) / t.power + t.price * log(size) +
+           t.crowding * (double)flexible;
+}
+
+double slm_size_price(const slm_dataset *dataset, double loss, double size, bool flexible)
+{
+    terms t = terms_for(dataset, loss);
+    /* A number is about three units of size. */
+    double price = (t.price / size + (flexible ? t.crowding / 3 : 0)) *
+                   pow(loss + LOSS_FLOOR, 1 - t.power) * labels_of(dataset);
+    return slm_dataset_regresses(dataset) ? price * loss : price;
 }

@@ -1,11 +1,16 @@
 #include "train/auto/dataset.h"
 
 #include "nodes/draw.h"
+#include "train/auto/effects.h"
 #include "train/auto/logs.h"
+#include "validate/split.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 enum {
-    SAMPLE_ROWS = 1300, /* the most that kernel ridge can afford */
-    FOLD_ROWS = 14000   /* about how many rows all the folds train on together */
+    SAMPLE_ROWS = 900, /* past this, kernel ridge takes longer than all the other members */
+    FOLD_ROWS = 18000  /* about how many rows all the folds train on together; tuned */
 };
 
 /* Renumbers the classes of the dataset's rows in the order that they appear in `original`. */
@@ -29,61 +34,85 @@ static slimelm_status renumber_classes(const slm_data *original, slm_dataset *da
     return SLIMELM_OK;
 }
 
-/* Deals each class's rows round the parts. A class's only row is in none, so is never held out. */
-static slimelm_status deal(const slm_data *data, size_t parts, size_t *part, slm_ctx *ctx)
+static slimelm_status add_fold(slm_dataset *dataset, slm_rows train, slm_rows held, slm_ctx *ctx)
 {
-    SLM_ARENA(memory);
-    size_t groups = slm_max(data->classes, 1), *size, *next;
-    SLM_NEW(ctx, &memory, size, groups);
-    SLM_NEW(ctx, &memory, next, groups);
-    for (size_t i = 0; i < data->rows; i++)
-        size[data->classes ? data->label[i] : 0]++;
-    for (size_t c = 1; c < groups; c++)
-        next[c] = next[c - 1] + (size[c - 1] > 1 ? size[c - 1] : 0);
-    for (size_t i = 0; i < data->rows; i++) {
-        size_t c = data->classes ? (size_t)data->label[i] : 0;
-        part[i] = size[c] > 1 ? next[c]++ % parts : parts;
-    }
+    const slm_data *data = &dataset->data;
+    slm_dataset_fold *fold = &dataset->fold[dataset->folds++];
+    slm_rows sample = {train.index, 0, slm_min(train.count, SAMPLE_ROWS)};
+    SLM_TRY(slm_batch_from_data(data, train.index, train.count, &fold->train, ctx));
+    SLM_TRY(slm_batch_from_data(data, held.index, held.count, &fold->held, ctx));
+    SLM_TRY(slm_data_subset(data, sample, &fold->sample, ctx));
+    fold->train.loss = fold->held.loss = dataset->loss;
+    fold->held_rows = held;
+    fold->first = dataset->held_length;
+    dataset->held_length += slm_score_count(&fold->held);
+    dataset->held_weight += fold->held.total;
     return SLIMELM_OK;
 }
 
-/* A large table holds out fewer and smaller parts, as each says more. Regression gains the most
- * from averaging folds, so gets more. */
+static int ascending(const void *a, const void *b)
+{
+    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+}
+
+/* How alike a group's rows are is not known, so groups count as the geometric mean of their number
+ * and their rows. Rows in time are tied to the others of their fold. */
+static slimelm_status find_ties(slm_dataset *dataset, slm_split_kind kind, slm_ctx *ctx)
+{
+    const slm_data *data = &dataset->data;
+    size_t *sorted, distinct = 1;
+    SLM_ARENA(memory);
+    SLM_NEW(ctx, &dataset->memory, dataset->tie, data->rows);
+    dataset->tied = kind != SLM_SPLIT_ROWS;
+    for (size_t i = 0; i < data->rows; i++)
+        dataset->tie[i] = !data->origin              ? i
+                          : kind == SLM_SPLIT_GROUPS ? data->origin[i].group
+                                                     : data->origin[i].copy;
+    SLM_COPY(ctx, &memory, sorted, dataset->tie, data->rows);
+    qsort(sorted, data->rows, sizeof *sorted, ascending);
+    for (size_t i = 1; i < data->rows; i++)
+        distinct += sorted[i] != sorted[i - 1];
+    dataset->evidence =
+        kind == SLM_SPLIT_GROUPS ? sqrt((double)distinct * (double)data->rows) : (double)distinct;
+    if (!dataset->tied || kind == SLM_SPLIT_GROUPS)
+        return SLIMELM_OK;
+    memset(dataset->tie, 0, data->rows * sizeof *dataset->tie);
+    for (size_t k = 0; k < dataset->folds; k++)
+        for (size_t i = 0; i < dataset->fold[k].held_rows.count; i++)
+            dataset->tie[dataset->fold[k].held_rows.index[i]] = k + 1;
+    return SLIMELM_OK;
+}
+
+/* A large table holds out fewer and smaller parts, as each says more; but groups differ, so all of
+ * them are held out. In time order no fold trains on the latest rows, so one more teaches alone. */
 static slimelm_status make_folds(slm_dataset *dataset, slm_ctx *ctx)
 {
-    SLM_ARENA(memory);
     const slm_data *data = &dataset->data;
-    size_t rows = data->rows, parts = slm_min(slm_max(rows / 600, 5), SLM_MAX_FOLDS);
-    size_t wanted = slm_min(
-        slm_max((size_t)(FOLD_ROWS * dataset->effort * (data->classes ? 1 : 1.5)) / rows, 2),
-        parts);
-    size_t *part, *train, *held;
-    SLM_NEW(ctx, &memory, part, rows);
-    SLM_NEW(ctx, &memory, train, rows);
-    SLM_NEW(ctx, &memory, held, rows);
-    SLM_TRY(deal(data, parts, part, ctx));
-    for (size_t k = 0; k < wanted; k++) {
-        size_t trained = 0, withheld = 0;
-        for (size_t i = 0; i < rows; i++)
-            *(part[i] == k ? &held[withheld++] : &train[trained++]) = i;
-        if (k && !withheld)
-            break;
-        slm_dataset_fold *fold = &dataset->fold[dataset->folds++];
-        slm_rows sample = {train, 0, slm_min(trained, SAMPLE_ROWS)};
-        SLM_TRY(slm_batch_from_data(data, train, trained, &fold->train, ctx));
-        SLM_TRY(slm_batch_from_data(data, held, withheld, &fold->held, ctx));
-        SLM_TRY(slm_data_subset(data, sample, &fold->sample, ctx));
-        fold->first = dataset->held_length;
-        dataset->held_length += slm_score_count(&fold->held);
-        dataset->held_weight += fold->held.total;
+    size_t rows = data->rows;
+    slm_split_plan plan = {.parts = 5, .seed = dataset->options->seed};
+    if (data->layout.kind == SLM_SPLIT_ROWS) {
+        plan.parts = slm_min(slm_max(rows / 600, 5), SLM_MAX_FOLDS);
+        plan.folds =
+            slm_min(slm_max((size_t)(FOLD_ROWS * 1 * dataset->effort) / rows, 2), plan.parts);
     }
-    return SLIMELM_OK;
+    SLM_SCOPED(slm_split, split, slm_split_free);
+    SLM_TRY(slm_split_create(data, plan, &split, ctx));
+    for (size_t k = 0; k < split.count; k++) {
+        slm_rows train, held;
+        SLM_TRY(slm_split_fold(&split, k, &dataset->memory, &train, &held, ctx));
+        SLM_TRY(add_fold(dataset, train, held, ctx));
+    }
+    if (!split.count || split.kind == SLM_SPLIT_TIME) {
+        dataset->first_teacher = dataset->folds;
+        SLM_TRY(add_fold(dataset, (slm_rows){.count = rows}, (slm_rows){0}, ctx));
+    }
+    return find_ties(dataset, split.kind, ctx);
 }
 
-slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder *encoder, bool logs,
+slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder *encoder,
                                   slm_dataset *out, slm_ctx *ctx)
 {
-    static const double efforts[] = {0.3, 1, 4};
+    static const double efforts[] = {0.3, 1, 4}; /* as docs/auto.md promises */
     const slm_data *data = problem->data;
     *out = (slm_dataset){.options = problem->options, .effort = efforts[problem->options->effort]};
     size_t *order;
@@ -93,13 +122,39 @@ slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder 
     SLM_TRY(slm_data_subset(data, (slm_rows){order, 0, data->rows}, &out->data, ctx));
     if (data->classes)
         SLM_TRY(renumber_classes(data, out, ctx));
+    out->loss = encoder->task == SLM_TASK_MULTILABEL ? SLM_LOSS_LOGISTIC : slm_loss_for(&out->data);
+    out->scores = slm_scores_for(&out->data);
     double mean_weight = slm_total_weight(data) / (double)data->rows;
     for (size_t i = 0; data->weight && i < data->rows; i++)
         out->data.weight[i] /= mean_weight;
     SLM_TRY(slm_encoder_copy(encoder, &out->encoder, ctx));
-    if (logs)
-        SLM_TRY(slm_take_logs(&out->data, &out->encoder, &out->logged, ctx));
-    return logs && !out->logged ? SLIMELM_OK : make_folds(out, ctx);
+    SLM_TRY(slm_learn_effects(&out->data, &out->encoder, out->options->seed + 1, ctx));
+    return make_folds(out, ctx);
+}
+
+slimelm_status slm_dataset_take_logs(const slm_dataset *from, slm_dataset *out, slm_ctx *ctx)
+{
+    size_t logged;
+    *out = (slm_dataset){.options = from->options,
+                         .effort = from->effort,
+                         .loss = from->loss,
+                         .scores = from->scores};
+    SLM_TRY(slm_data_subset(&from->data, (slm_rows){.count = from->data.rows}, &out->data, ctx));
+    if (from->class_of)
+        SLM_COPY(ctx, &out->memory, out->class_of, from->class_of, from->data.classes);
+    SLM_TRY(slm_encoder_copy(&from->encoder, &out->encoder, ctx));
+    SLM_TRY(slm_take_logs(&out->data, &out->encoder, &logged, ctx));
+    return logged ? make_folds(out, ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_dataset_bin(slm_dataset *dataset, slm_ctx *ctx)
+{
+    SLM_TRY(slm_edges_find(&dataset->data, &dataset->edges, ctx));
+    for (slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++) {
+        SLM_TRY(slm_bins_create(&dataset->edges, &f->train, &dataset->memory, &f->train_bins, ctx));
+        SLM_TRY(slm_bins_create(&dataset->edges, &f->held, &dataset->memory, &f->held_bins, ctx));
+    }
+    return SLIMELM_OK;
 }
 
 void slm_dataset_free(slm_dataset *dataset)
@@ -109,6 +164,7 @@ void slm_dataset_free(slm_dataset *dataset)
         slm_batch_free(&dataset->fold[k].held);
         slm_data_free(&dataset->fold[k].sample);
     }
+    slm_edges_free(&dataset->edges);
     slm_data_free(&dataset->data);
     slm_encoder_free(&dataset->encoder);
     slm_arena_free(&dataset->memory);

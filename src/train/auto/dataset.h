@@ -1,15 +1,21 @@
-/* The rows as `auto` sees them, and their folds. */
+/* The rows as `auto` sees them, and their folds.
+ *
+ * A constant of this folder that is called "tuned" was chosen by trials on the development sets of
+ * docs/benchmarks/tables.md. */
 #ifndef SLM_TRAIN_AUTO_DATASET_H
 #define SLM_TRAIN_AUTO_DATASET_H
 
 #include "core/random.h"
 #include "methods/method.h"
 #include "solve/network/net.h"
+#include "solve/trees/bins.h"
 
 enum { SLM_MAX_FOLDS = 10 };
 
 typedef struct {
     slm_batch train, held;
+    slm_bins train_bins, held_bins;
+    slm_rows held_rows;
     slm_data sample; /* of the training rows, to draw nodes from */
     size_t first;    /* where its scores start in an array for all folds' held rows */
 } slm_dataset_fold;
@@ -24,16 +30,34 @@ typedef struct {
     slm_data data;
     size_t *class_of;    /* the encoder's number for each class of `data` */
     slm_encoder encoder; /* that gives data.x */
-    size_t logged;       /* inputs that it takes the logarithm of */
+    slm_loss loss;
+    size_t scores;
+    slm_edges edges;
+
     size_t folds, held_length;
+    size_t first_teacher; /* the folds before this one only give scores */
     slm_dataset_fold fold[SLM_MAX_FOLDS];
     double held_weight;
+    bool tied;       /* rows are alike within their group, or their stretch of time */
+    size_t *tie;     /* for each row: the same for rows that a fold would not separate */
+    double evidence; /* how many independent rows they are worth */
 } slm_dataset;
 
-/* `logs` transforms the heavy-tailed inputs. */
-slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder *encoder, bool logs,
+slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder *encoder,
                                   slm_dataset *out, slm_ctx *ctx);
+
+/* The same rows and folds, with logarithms of the heavy-tailed inputs. It has no folds if there are
+ * none such. */
+slimelm_status slm_dataset_take_logs(const slm_dataset *from, slm_dataset *out, slm_ctx *ctx);
+
+/* Sets the edges, and the folds' bins. */
+slimelm_status slm_dataset_bin(slm_dataset *dataset, slm_ctx *ctx);
 void slm_dataset_free(slm_dataset *dataset);
+
+static inline bool slm_dataset_regresses(const slm_dataset *dataset)
+{
+    return dataset->loss == SLM_LOSS_SQUARED;
+}
 
 /* The mean squared distance between rows. */
 double slm_mean_distance(const slm_data *data);

@@ -6,17 +6,22 @@
 #include "train/auto/estimate.h"
 
 #include "solve/network/gradient.h"
-#include "train/auto/cost.h"
+#include "validate/held_out.h"
 
-/* The share of a row's target that lies on the class that `s` favours. */
-static double credit(size_t scores, const float *s, const float *t)
+#include "train/auto/cost.h"
+#include <stdlib.h>
+
+/* The share of a row's target that lies on the class that `s` favours; for several labels, the mean
+ * share. A sigmoid's `s` favours its label above `middle`. */
+static double credit(const slm_batch *batch, const float *s, float middle, const float *t)
 {
-    if (scores == 1)
-        return *s > 0 ? *t : 1 - *t;
     size_t best = 0;
-    for (size_t k = SLM_BLOCK; k < scores * SLM_BLOCK; k += SLM_BLOCK)
+    double sum = 0;
+    for (size_t k = 0; k < batch->scores * SLM_BLOCK; k += SLM_BLOCK) {
         best = s[k] > s[best] ? k : best;
-    return t[best];
+        sum += s[k] > middle ? t[k] : 1 - t[k];
+    }
+    return batch->loss == SLM_LOSS_SOFTMAX ? t[best] : sum / (double)batch->scores;
 }
 
 /* The weighted accuracy of `scores`, summed; with NULL, the most that the targets allow. */
@@ -26,9 +31,7 @@ static double summed_accuracy(const slm_batch *batch, const float *scores)
     for (size_t i = 0; i < batch->rows; i++) {
         size_t at = slm_place(i, batch->scores);
         const float *t = batch->t + at;
-        sum += batch->weight[i] * (scores               ? credit(batch->scores, scores + at, t)
-                                   : batch->scores == 1 ? fmaxf(*t, 1 - *t)
-                                                        : credit(batch->scores, t, t));
+        sum += batch->weight[i] * credit(batch, scores ? scores + at : t, scores ? 0 : 0.5F, t);
     }
     return sum;
 }
@@ -53,7 +56,10 @@ slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_tran
     size_t width = slm_head_width(net);
     size_t head_rows = net->scores - (check->loss == SLM_LOSS_SOFTMAX); /* class 0 needs none */
     *out = (slm_trial){.nodes = width - 1, .accuracy = NAN};
-    out->numbers = net->nodes * (net->features + 1) + head_rows * width;
+    out->numbers = net->nodes + net->rules + head_rows * width;
+    for (size_t j = 0; j < net->nodes; j++)
+        for (size_t f = 1; f <= net->features; f++)
+            out->numbers += !slm_net_sum(net, j) || slm_net_sum(net, j)[f] != 0;
     if (check->loss != SLM_LOSS_SQUARED) {
         double lost = summed_accuracy(check, NULL) - summed_accuracy(check, scores);
         out->accuracy = fmax(held_accuracy(committee) - lost / check->total, 0);
@@ -63,36 +69,119 @@ slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_tran
     return SLIMELM_OK;
 }
 
-/* Each out-of-fold residual, plus the student's departure from the committee on one made-up row. */
-slimelm_status slm_estimate_intervals(const slm_committee *committee, const slm_transfer *transfer,
-                                      const slm_net *net, slimelm_model *model, slm_ctx *ctx)
+/* A row of the check set, by what the committee says of it. */
+typedef struct {
+    float key;
+    size_t at;
+} keyed;
+
+static int by_key(const void *left, const void *right)
 {
-    SLM_ARENA(memory);
-    const slm_dataset *dataset = committee->dataset;
-    const slm_batch *check = &transfer->check;
-    size_t targets = check->scores, count = 0;
-    double shrink = committee->loss > 0 ? sqrt(transfer->loss / committee->loss) : 1;
-    float *scores;
-    double *residuals, *weight;
-    SLM_NEW(ctx, &memory, scores, slm_score_count(check));
-    SLM_NEW(ctx, &memory, residuals, dataset->data.rows * targets);
-    SLM_NEW(ctx, &memory, weight, dataset->data.rows);
-    SLM_TRY(slm_net_add_scores(net, check, 1, scores, ctx));
-    for (size_t k = 0; k < dataset->folds; k++) {
-        const slm_batch *held = &dataset->fold[k].held;
-        const float *predicted = committee->held + dataset->fold[k].first;
-        for (size_t i = 0; i < held->rows; i++, count++) {
-            size_t at = slm_place(i, targets), made = slm_place(count % check->rows, targets);
-            weight[count] = held->weight[i];
-            for (size_t o = 0; o < targets; o++, at += SLM_BLOCK, made += SLM_BLOCK)
-                residuals[count * targets + o] =
-                    shrink * (held->t[at] - predicted[at]) + check->t[made] - scores[made];
+    const keyed *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->at > b->at) - (a->at < b->at);
+}
+
+/* For one score, itself. For a softmax's, the best class and then its lead. */
+static float key_of(const float *s, size_t width)
+{
+    size_t best = 0;
+    float second = -INFINITY;
+    for (size_t k = 1; k < width; k++) {
+        second = fmaxf(second, fminf(s[k * SLM_BLOCK], s[best * SLM_BLOCK]));
+        best = s[k * SLM_BLOCK] > s[best * SLM_BLOCK] ? k : best;
+    }
+    return width == 1 ? *s : 100 * (float)best + fminf(s[best * SLM_BLOCK] - second, 49);
+}
+
+/* To scores [first, first + width) of each held row, adds the student's departure from the
+ * committee on a made-up row that the committee scores alike. Its departure on the row itself would
+ * not do, as both have seen that row. */
+static void add_departures(const slm_teacher *teacher, const float *student, size_t first,
+                           size_t width, keyed *sorted, float *held)
+{
+    enum { NEAR = 4 }; /* it is one of this many on either side */
+    const slm_dataset *dataset = teacher->committee->dataset;
+    size_t rows = teacher->transfer.check.rows, count = 0;
+    for (size_t i = 0; i < rows; i++) {
+        size_t at = slm_place(i, dataset->scores) + first * SLM_BLOCK;
+        sorted[i] = (keyed){key_of(teacher->scores + at, width), at};
+    }
+    qsort(sorted, rows, sizeof *sorted, by_key);
+    for (const slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++)
+        for (size_t i = 0; i < f->held.rows; i++) {
+            float *s = held + f->first + slm_place(i, dataset->scores) + first * SLM_BLOCK;
+            float key = key_of(s, width);
+            size_t low = 0;
+            for (size_t high = rows; low < high;) {
+                size_t middle = (low + high) / 2;
+                *(sorted[middle].key < key ? &low : &high) = middle + (sorted[middle].key < key);
+            }
+            size_t like =
+                slm_min(slm_max(low + count++ % (2 * (size_t)NEAR), NEAR) - NEAR, rows - 1);
+            if (width > 1 && fabsf(sorted[like].key - key) > 50) /* it is of another class */
+                continue;
+            for (size_t k = 0; k < width * SLM_BLOCK; k += SLM_BLOCK)
+                s[k] += student[sorted[like].at + k] - teacher->scores[sorted[like].at + k];
         }
+}
+
+/* Copies a held row, and what its scores `p` predict, into the model's classes and features. */
+static void write_row(const slm_dataset *dataset, size_t row, const float *p, const bool *keep,
+                      slm_data *held, double *predicted)
+{
+    const slm_data *data = &dataset->data;
+    size_t place = held->rows++, skipped = data->outputs - dataset->scores;
+    predicted += place * held->outputs;
+    held->weight[place] = slm_weight(data, row);
+    for (size_t f = 0, kept = 0; f < data->features; f++)
+        if (keep[f])
+            held->x[place * held->features + kept++] = data->x[row * data->features + f];
+    for (size_t k = 0; k < data->outputs; k++) {
+        predicted[data->classes ? dataset->class_of[k] : k] =
+            k < skipped ? 1 - *p : p[(k - skipped) * SLM_BLOCK];
+        if (!data->classes)
+            held->t[place * held->outputs + k] = slm_target_value(data, row, k);
     }
-    if (!count) { /* a single row: all that is known is the targets' scale */
-        weight[count++] = 1;
-        for (size_t o = 0; o < targets; o++)
-            residuals[o] = 1;
+    if (data->classes)
+        held->label[place] = (int32_t)dataset->class_of[data->label[row]];
+}
+
+slimelm_status slm_estimate_held_out(const slm_teacher *teacher, const slm_batch *check,
+                                     const slm_net *net, const bool *keep, slimelm_model *model,
+                                     slm_ctx *ctx)
+{
+    const slm_committee *committee = teacher->committee;
+    const slm_dataset *dataset = committee->dataset;
+    SLM_SCOPED(slm_data, held, slm_data_free);
+    size_t outputs = slm_encoder_outputs(&model->encoder),
+           rows = dataset->held_length / net->scores;
+    float *student, *scores;
+    double *predicted;
+    keyed *sorted;
+    SLM_TRY(slm_data_create(rows + 1, net->features, model->encoder.class_count, outputs, true,
+                            &held, ctx));
+    SLM_NEW(ctx, &held.memory, student, slm_score_count(check));
+    SLM_NEW(ctx, &held.memory, sorted, check->rows);
+    SLM_NEW(ctx, &held.memory, predicted, slm_times(rows + 1, outputs));
+    SLM_COPY(ctx, &held.memory, scores, committee->held, dataset->held_length);
+    SLM_TRY(slm_net_add_scores(net, check, 1, student, ctx));
+    size_t width = dataset->loss == SLM_LOSS_SOFTMAX ? net->scores : 1;
+    for (size_t first = 0; first < net->scores; first += width)
+        add_departures(teacher, student, first, width, sorted, scores);
+    held.rows = 0;
+    for (const slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++) {
+        slm_batch_predictions(&f->held, scores + f->first);
+        for (size_t i = 0; i < f->held.rows; i++)
+            write_row(dataset, f->held_rows.index[i], scores + f->first + slm_place(i, net->scores),
+                      keep, &held, predicted);
     }
-    return slm_model_set_residuals(model, residuals, weight, count, ctx);
+    if (!held.rows && !slm_dataset_regresses(dataset))
+        return SLIMELM_OK;
+    if (!held.rows) { /* a single row: all that is known is the targets' scale */
+        held.weight[held.rows++] = 1;
+        for (size_t k = 0; k < outputs; k++)
+            held.t[k] = 1;
+    }
+    return slm_model_set_held_out(model, &held, predicted, ctx);
 }

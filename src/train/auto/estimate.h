@@ -2,11 +2,15 @@
 #ifndef SLM_TRAIN_AUTO_ESTIMATE_H
 #define SLM_TRAIN_AUTO_ESTIMATE_H
 
-#include "train/auto/transfer.h"
+#include "train/auto/teacher.h"
 
 slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_transfer *transfer,
                                   const slm_net *net, slm_trial *out, slm_ctx *ctx);
-slimelm_status slm_estimate_intervals(const slm_committee *committee, const slm_transfer *transfer,
-                                      const slm_net *net, slimelm_model *model, slm_ctx *ctx);
+
+/* Gives the model its out-of-sample predictions. `check` is the teacher's with the features of
+ * `net`, which are those of the dataset where `keep` is true. */
+slimelm_status slm_estimate_held_out(const slm_teacher *teacher, const slm_batch *check,
+                                     const slm_net *net, const bool *keep, slimelm_model *model,
+                                     slm_ctx *ctx);
 
 #endif

@@ -27,8 +27,8 @@ static slimelm_status factor(const slm_data *data, double gamma, double decay, s
     return slm_poll(ctx);
 }
 
-slimelm_status slm_fit_kernel(const slm_data *data, double gamma, double decay, slm_net *out,
-                              slm_ctx *ctx)
+slimelm_status slm_fit_kernel(const slm_data *data, double gamma, double decay, bool sigmoids,
+                              slm_net *out, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
     size_t n = data->rows, d = data->features, scores = slm_scores_for(data);
@@ -48,7 +48,7 @@ slimelm_status slm_fit_kernel(const slm_data *data, double gamma, double decay, 
         float *head = out->p + slm_head_at(out, k);
         double mean = 0;
         for (size_t j = 0; j < n; j++) {
-            a[j] = data->classes == 2 ? data->label[j] - 0.5 : slm_target_value(data, j, k);
+            a[j] = slm_target_value(data, j, k + data->outputs - scores) - (sigmoids ? 0.5 : 0);
             mean += slm_weight(data, j) * a[j] / total;
         }
         head[n] = (float)mean;

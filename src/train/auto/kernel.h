@@ -4,7 +4,7 @@
 
 #include "solve/network/net.h"
 
-slimelm_status slm_fit_kernel(const slm_data *data, double gamma, double decay, slm_net *out,
-                              slm_ctx *ctx);
+slimelm_status slm_fit_kernel(const slm_data *data, double gamma, double decay, bool sigmoids,
+                              slm_net *out, slm_ctx *ctx);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+/* Quantiles need no more rows than the first, and moments no fewer than the second. */
 enum { SAMPLE_ROWS = 2000, LEAST_ROWS = 20 };
 
 typedef struct {
@@ -69,6 +70,7 @@ static bool take_log(slm_data *data, slm_input *input, double *values, double *s
     for (size_t i = 0; i < rows; i++)
         values[i] = x[i * data->features];
     moments before = find_moments(data, values, rows);
+    /* Skewness of 1 is the usual mark of "highly skewed", and kurtosis 8 is past a Laplace's 6. */
     if (fabs(before.skewness) < 1 && before.kurtosis < 8)
         return false;
     for (size_t i = 0; i < sample; i++)

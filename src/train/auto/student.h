@@ -2,19 +2,14 @@
 #ifndef SLM_TRAIN_AUTO_STUDENT_H
 #define SLM_TRAIN_AUTO_STUDENT_H
 
-#include "train/auto/transfer.h"
+#include "train/auto/candidate.h"
 
 enum { SLM_MAX_TRIALS = 128 };
 
 /* Zero is empty. */
 typedef struct {
-    slm_arena memory;
-    const slm_committee *committee;
-    slm_transfer transfer;
-    bool *keep; /* which of the dataset's features `transfer` and `best` have */
-    slm_net best;
-    slm_trial chosen;
-    double cost; /* of `best`: less is better */
+    slm_teacher teacher;
+    slm_candidate best;
     size_t trial_count;
     slm_trial trials[SLM_MAX_TRIALS];
 } slm_student;

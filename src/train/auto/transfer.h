@@ -12,7 +12,9 @@ typedef struct {
     double loss;     /* the committee's, to be expected on a new row */
 } slm_transfer;
 
-slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer *out, slm_ctx *ctx);
+/* Also gives, in `arena`, the committee's scores on `check` and the bins of `train`. */
+slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer *out,
+                                   slm_arena *arena, float **teacher, slm_bins *bins, slm_ctx *ctx);
 slimelm_status slm_transfer_narrow(const slm_transfer *from, const bool *keep, slm_transfer *out,
                                    slm_ctx *ctx);
 void slm_transfer_free(slm_transfer *transfer);

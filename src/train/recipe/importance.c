@@ -1,11 +1,16 @@
 /* An input's importance is the root of its features' variances times the loss's sensitivity to
  * them, as a share of the total. For a linear model of standardised inputs it is |w_j| / sum |w|.
- */
+ *
+ * Rules have no slope, so in a model that has some, each input in turn takes other rows' values
+ * (Breiman 2001). The rise in the loss against the model's own predictions is the same measure. */
 #include "train/recipe/recipe.h"
 
 #include "core/random.h"
 #include "solve/network/gradient.h"
 
+#include <string.h>
+
+/* A thousand rows give a share to within a few percent of itself. */
 enum { MOST_BLOCKS = 8, LEAST_ROWS = 128 };
 
 static double variance(const slm_batch *batch, size_t feature)
@@ -23,21 +28,71 @@ static double variance(const slm_batch *batch, size_t feature)
     return fmax(squares - sum * sum / total, 0) / total;
 }
 
+/* Exchanges the two halves of each line of an input, so a second call undoes the first. */
+static void exchange_rows(const slm_input *input, slm_batch *batch)
+{
+    for (size_t b = 0; b < batch->blocks; b++) {
+        float *block = batch->x + b * (batch->features + 2) * SLM_BLOCK;
+        float *squares = block + (batch->features + 1) * SLM_BLOCK;
+        for (size_t f = input->feature; f < input->feature + input->width; f++)
+            for (size_t r = 0, half = slm_block_rows(batch, b) / 2; r < half; r++) {
+                float *x = block + (f + 1) * SLM_BLOCK + r, first = x[0], second = x[half];
+                x[0] = second;
+                x[half] = first;
+                squares[r] += second * second - first * first;
+                squares[r + half] -= second * second - first * first;
+            }
+    }
+}
+
+static slimelm_status rank_by_exchange(slm_encoder *encoder, const slm_net *net,
+                                       const slm_batch *batch, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    slm_batch rows = slm_batch_view(batch, 0, MOST_BLOCKS);
+    size_t length = slm_score_count(&rows);
+    float *scores, *own;
+    SLM_COPY(ctx, &memory, rows.x, batch->x, rows.blocks * (rows.features + 2) * SLM_BLOCK);
+    SLM_NEW(ctx, &memory, scores, length);
+    SLM_TRY(slm_net_add_scores(net, &rows, 1, scores, ctx));
+    SLM_COPY(ctx, &memory, own, scores, length);
+    slm_batch_predictions(&rows, own);
+    rows.t = own;
+    double least = slm_batch_loss(&rows, scores);
+    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
+        exchange_rows(in, &rows);
+        SLM_TRY(slm_net_add_scores(net, &rows, 1, memset(scores, 0, length * sizeof *scores), ctx));
+        in->importance = sqrt(fmax(slm_batch_loss(&rows, scores) - least, 0));
+        exchange_rows(in, &rows);
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status rank_by_slope(slm_encoder *encoder, const slm_net *net,
+                                    const slm_batch *batch, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    double *sensitivity;
+    SLM_NEW(ctx, &memory, sensitivity, net->features);
+    SLM_TRY(slm_net_sensitivity(net, batch, MOST_BLOCKS, sensitivity, ctx));
+    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
+        double sum = 0;
+        for (size_t f = in->feature; f < in->feature + in->width; f++)
+            sum += sensitivity[f] * variance(batch, f);
+        in->importance = sqrt(sum);
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_rank_on_batch(slimelm_model *model, const slm_net *net, const slm_batch *batch,
                                  slm_ctx *ctx)
 {
-    SLM_ARENA(memory);
-    double *sensitivity, total = 0;
-    SLM_NEW(ctx, &memory, sensitivity, net->features);
-    SLM_TRY(slm_net_sensitivity(net, batch, MOST_BLOCKS, sensitivity, ctx));
+    SLM_TRY((net->rules ? rank_by_exchange : rank_by_slope)(&model->encoder, net, batch, ctx));
     slm_input *inputs = model->encoder.inputs;
     size_t count = model->encoder.input_count;
-    for (size_t j = 0; j < count; j++) {
-        double sum = 0;
-        for (size_t f = inputs[j].feature; f < inputs[j].feature + inputs[j].width; f++)
-            sum += sensitivity[f] * variance(batch, f);
-        total += inputs[j].importance = sqrt(sum);
-    }
+    double total = 0;
+    for (size_t j = 0; j < count; j++)
+        total += inputs[j].importance;
     for (size_t j = 0; j < count; j++) /* the model may be flat, or past single precision */
         inputs[j].importance = isnormal(total) ? inputs[j].importance / total : NAN;
     return SLIMELM_OK;

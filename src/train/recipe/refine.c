@@ -4,9 +4,12 @@
 
 #include "solve/network/optimiser.h"
 #include "train/recipe/folds.h"
+#include "validate/held_out.h"
 
 #include <string.h>
 
+/* The decays run from 4 to 0.0003. As in `auto`, from which the optimiser's counts and rate are
+ * taken too, L-BFGS alone is quicker on a few blocks. */
 enum { DECAYS = 7, SMALL_BLOCKS = 12 };
 
 typedef struct {
@@ -53,7 +56,7 @@ static slimelm_status train(const refinement *job, slm_rows rows, double decay,
     SLM_SCOPED(slm_batch, batch, slm_batch_free);
     SLM_SCOPED(slm_net, net, slm_net_free);
     SLM_TRY(slm_batch_for_model(model, job->data, rows.index, rows.count, &batch, ctx));
-    SLM_TRY(slm_net_copy(&job->start, 0, &net, ctx));
+    SLM_TRY(slm_net_copy(&job->start, 0, 0, &net, ctx));
     slm_plan plan = {.decay = decay * batch.total / (double)batch.rows,
                      .iterations = 200,
                      .tolerance = 3e-5,
@@ -69,21 +72,14 @@ static slimelm_status train(const refinement *job, slm_rows rows, double decay,
     return SLIMELM_OK;
 }
 
-static slimelm_status set_intervals(const refinement *job, double *predictions,
-                                    slimelm_model *model, slm_ctx *ctx)
+static slimelm_status set_held_out(const refinement *job, const double *predictions,
+                                   slimelm_model *model, slm_ctx *ctx)
 {
-    SLM_ARENA(memory);
-    const slm_recipe_folds *folds = &job->folds;
-    size_t outputs = job->data->outputs;
-    double *weight;
-    SLM_NEW(ctx, &memory, weight, folds->held_rows);
-    for (size_t i = 0; i < folds->held_rows; i++) {
-        weight[i] = slm_weight(job->data, folds->order[i]);
-        for (size_t k = 0; k < outputs; k++)
-            predictions[i * outputs + k] -= slm_target_value(job->data, folds->order[i], k);
-    }
+    SLM_SCOPED(slm_data, held, slm_data_free);
+    SLM_TRY(slm_data_subset(job->data, (slm_rows){job->folds.order, 0, job->folds.held_rows}, &held,
+                            ctx));
     model->intervals = (slm_intervals){0};
-    return slm_model_set_residuals(model, predictions, weight, folds->held_rows, ctx);
+    return slm_model_set_held_out(model, &held, predictions, ctx);
 }
 
 /* Lowers the decay until the loss has twice failed to fall. Keeps the best's `predictions`. */
@@ -140,5 +136,5 @@ slimelm_status slm_refine_model(slimelm_model *model, const slm_data *data,
     model->validated = true;
     model->trial_count = 0; /* they describe models that were not refined */
     slm_model_set_detail(model, "weight_decay", decay);
-    return data->classes ? SLIMELM_OK : set_intervals(&job, predictions, model, ctx);
+    return set_held_out(&job, predictions, model, ctx);
 }

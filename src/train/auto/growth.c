@@ -1,0 +1,144 @@
+/* Each step adds softclips, rules or Gaussians: whichever did most for the cost when it was last
+ * tried. Gains shrink as a network grows, so this is nearly the choice that trying all three would
+ * make. The constants are tuned. */
+#include "train/auto/growth.h"
+
+#include "solve/network/grow.h"
+#include "solve/rules.h"
+#include "train/auto/pool.h"
+
+enum { USUAL_NODES = 360, USUAL_RULES = 400 }; /* the most, without --keep or more effort */
+
+/* Lengths of training, beside that of a step that adds nodes. */
+#define RULES_LENGTH 0.4
+#define PRUNED_LENGTH 0.25
+
+/* Pruning is offered this many times what size is worth, as training wins some of the loss back. */
+#define BOLDNESS 1.5
+
+/* A family that a growth does not start with waits until the others gain less than this. */
+#define LATER 0.004
+
+static slimelm_status add_nodes(const slm_teacher *t, slm_growth *g, slm_node_kind kind,
+                                size_t more, slm_ctx *ctx)
+{
+    const slm_batch *rows = &t->transfer.train;
+    size_t blocks = 8 + g->net.nodes / 16 + slm_min(rows->blocks / 16, 32);
+    SLM_SCOPED(slm_net, wide, slm_net_free);
+    SLM_SCOPED(slm_net, pool, slm_net_free);
+    SLM_SCOPED(slm_net, larger, slm_net_free);
+    SLM_TRY(slm_make_pool(t->committee, kind, 64 + 3 * more, &g->random, &wide, ctx));
+    SLM_TRY(slm_net_narrow(&wide, t->relevant, &pool, ctx));
+    SLM_TRY(slm_net_grow(&g->net, &pool, more, rows, blocks, &larger, ctx));
+    slm_net_move(&larger, &g->net);
+    return slm_student_train(t, &g->net, 1, ctx);
+}
+
+/* A rule that would be the first to read a feature must earn half of that feature's size too. */
+static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, larger, slm_net_free);
+    SLM_ARENA(memory);
+    float *merit;
+    SLM_NEW(ctx, &memory, merit, g->net.features);
+    for (size_t f = 0; f < g->net.features; f++) {
+        double extra = g->last.keep[f] ? 0 : t->sizes.feature[f] / 2;
+        merit[f] = t->cuttable[f] ? (float)(t->sizes.rule / (t->sizes.rule + extra)) : 0;
+    }
+    /* More rules have smaller regions, so need more rows. */
+    slm_batch rows = slm_batch_view(&t->transfer.train, 0, 48 + (g->net.rules + more) / 2);
+    SLM_TRY(slm_net_add_rules(&g->net, more, &rows, &t->bins, merit, &larger, ctx));
+    slm_net_move(&larger, &g->net);
+    return slm_student_train(t, &g->net, RULES_LENGTH, ctx);
+}
+
+/* How many to add: half as many again, or as many again while the cost falls steeply; and more if
+ * the family is a small part of the model. */
+static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family next)
+{
+    const slm_dataset *dataset = t->committee->dataset;
+    bool rules = next == SLM_RULES;
+    double share = g->promise[next] > 0.03 ? 1 : 0.5;
+    double own = (double)(rules ? g->net.rules : g->net.nodes);
+    double part = (double)g->net.rules * t->sizes.rule / g->last.size;
+    double more = share * own / sqrt(fmax(rules ? part : 1 - part, 0.25));
+    more = fmax(more,
+                !rules ? 1 + (own > 1) : fmax(6, own > 0 ? 0 : g->last.size / t->sizes.rule / 6));
+    double room = SLM_GIVEN(dataset->options, keep)
+                      ? (double)dataset->options->keep - (double)(slm_head_width(&g->net) - 1)
+                      : sqrt(dataset->effort) * (rules ? USUAL_RULES : USUAL_NODES) - own;
+    return (size_t)fmax(1.4 * more > room ? room : round(more), 0);
+}
+
+static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, slm_ctx *ctx)
+{
+    size_t rounds = t->committee->exacting ? 2 : 0;
+    slm_candidate_free(&g->last);
+    return slm_candidate_create(
+        t, &g->net, NULL, (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds}, &g->last, ctx);
+}
+
+slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growth *g, slm_ctx *ctx)
+{
+    static const double promises[SLM_STARTS][SLM_FAMILIES] = {
+        [SLM_SMOOTH] = {INFINITY, 1, -INFINITY},
+        [SLM_STEPPED] = {INFINITY, INFINITY, -INFINITY},
+        [SLM_CLUSTERED] = {1, 1, INFINITY},
+        [SLM_LINEAR] = {-INFINITY, INFINITY, -INFINITY}};
+    const slm_dataset *dataset = t->committee->dataset;
+    size_t d = t->transfer.train.features;
+    *g = (slm_growth){.growing = true,
+                      .random = slm_random_start(dataset->options->seed, "auto student", start)};
+    for (slm_family f = 0; f < SLM_FAMILIES; f++)
+        g->promise[f] = promises[start][f] == 1 ? LATER : promises[start][f];
+    if (!t->cuttable)
+        g->promise[SLM_RULES] = -INFINITY;
+    SLM_TRY(slm_net_create(0, d, dataset->scores, start == SLM_LINEAR, &g->net, ctx));
+    SLM_TRY(slm_student_train(t, &g->net, 1, ctx));
+    SLM_TRY(prune(t, g, 50 + 2 * (double)slm_net_length(&g->net), ctx));
+    g->least = g->last.cost;
+    return SLIMELM_OK;
+}
+
+static slm_family most_promising(const slm_growth *g)
+{
+    slm_family best = 0;
+    for (slm_family f = best; f < SLM_FAMILIES; f++)
+        best = g->promise[f] > g->promise[best] ? f : best;
+    return best;
+}
+
+slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
+{
+    slm_family next = most_promising(g);
+    size_t more = g->promise[next] > -INFINITY ? step_size(t, g, next) : 0;
+    size_t units = slm_net_units(&g->net), survivors = slm_net_units(&g->last.net);
+    if (more)
+        SLM_TRY(next == SLM_RULES
+                    ? add_rules(t, g, more, ctx)
+                    : add_nodes(t, g, next == SLM_GAUSSIANS ? SLM_NODE_GAUSSIAN : SLM_NODE_SOFTCLIP,
+                                more, ctx));
+    g->promise[next] = -INFINITY;
+    if (slm_net_units(&g->net) > units) {
+        SLM_TRY(prune(t, g, 1.4 * g->last.size + 50, ctx));
+        double gain = g->least - g->last.cost;
+        bool failed = !(gain > SLM_COST_NOISE);
+        bool undone = more >= 4 && slm_net_units(&g->last.net) < survivors + more / 3;
+        /* A family is dropped when it fails twice, or gains little and pruning undid its step. */
+        if (!(failed && g->failed[next]) && !(undone && gain < LATER))
+            g->promise[next] = gain;
+        g->failed[next] = failed;
+        g->failures = failed ? g->failures + 1 : 0;
+        g->least = fmin(g->least, g->last.cost);
+        g->steps++;
+    }
+    g->growing = g->promise[most_promising(g)] > (g->failures < 2 ? -INFINITY : LATER / 2);
+    return SLIMELM_OK;
+}
+
+void slm_growth_free(slm_growth *growth)
+{
+    slm_net_free(&growth->net);
+    slm_candidate_free(&growth->last);
+    growth->growing = false;
+}
