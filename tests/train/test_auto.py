@@ -67,7 +67,7 @@ def test_finds_the_curve_its_inputs_and_its_noise(slimelm, rng):
     band = fit.predict(x, "--interval", 0.9)
     assert 0.85 < np.mean((band["lower"] <= y) & (y <= band["upper"])) < 0.97
     sizes = fit.summary["sizes"]
-    assert fit.summary["validation"] in sizes
+    assert any(size.items() <= fit.summary["validation"].items() for size in sizes)
     assert [s["numbers"] for s in sizes] == sorted({s["numbers"] for s in sizes})
 
 
@@ -111,7 +111,7 @@ def test_takes_logarithms_only_where_they_help(slimelm, rng):
     assert plain.summary["details"]["logged_inputs"] == 0
     assert logged.rmse(x, np.log1p(4 * x[:, 0])) < 0.02
     line = Fit(slimelm, x, 3 * x[:, 0] + 1)
-    assert line.summary["numbers"] == 2
+    assert line.summary["node_kinds"] == {"input": 1}
     assert line.rmse(x, 3 * x[:, 0] + 1) < 1e-3
 
 

@@ -168,8 +168,9 @@ slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committ
     SLM_NEW(ctx, &c->memory, c->held, dataset->held_length);
     bool searching = dataset->data.features && dataset->held_weight > 0;
     double crowding = (double)dataset->data.features / dataset->evidence;
-    slm_settings first[] = {{.decay = 1, .length = 1},
-                            {.direct = true, .decay = 1 + 50 * crowding, .length = 1}};
+    slm_settings first[] = {
+        {.decay = 1, .length = 1},
+        {.direct = true, .decay = searching ? 1 + 50 * crowding : 1, .length = 1}};
     if (like)
         first[1].decay = like->linear->settings.decay;
     SLM_TRY(add_members(c, first, 2, ctx));
