@@ -23,7 +23,9 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
         return slm_train_updatable(table, roles, rows, given, out, ctx);
     SLM_TRY(slm_configure(method, given, roles->task, rows.count, &options, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
-    SLM_TRY(slm_encoder_fit(table, roles, rows, options.scale, !options.no_intercept,
+    slm_roles own = *roles;
+    own.learnt_encoding = method->own_recipe && roles->task != SLM_TASK_ANOMALY;
+    SLM_TRY(slm_encoder_fit(table, &own, rows, options.scale, !options.no_intercept,
                             &model->encoder, ctx));
     SLM_TRY(slm_encode(&model->encoder, table, rows, roles->weights, &data, ctx));
     SLM_TRY(slm_mark_origins(table, roles, rows, &model->encoder, &data, ctx));
