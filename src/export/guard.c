@@ -148,7 +148,8 @@ static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame,
     SLM_TRY(p->predict_q ? round_centres(p, centres, exponent, &sizes, &common, ctx)
                          : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
                                               slm_real_type(p), &g->radius, 1, &radius, ctx));
-    slm_call_routine(p, routine, frame->place);
+    for (size_t s = 0; s < frame->place->step_count; s++) /* it may come after `routine` in C */
+        routine->steps[routine->step_count++] = frame->place->steps[s];
     slm_loops(p->predict_q
                   ? SLM_CALL(p, routine, "guard_q", SLM_ALL(frame->z), SLM_ALL(centres),
                              SLM_ALL(sizes), SLM_INT(count), SLM_INT(features), SLM_ALL(score),

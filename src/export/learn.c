@@ -23,6 +23,18 @@ static const char *data_or_null(const slm_array *array, const char *text)
     return array ? text : "NULL";
 }
 
+/* C that declares `row`, and fills it from `in` by a private routine. With a window, a routine in
+ * floating point reads its samples as whole numbers. */
+static void write_row(const slm_program *p, const char *routine, size_t length, slm_text *text)
+{
+    bool converts = p->front && !p->predict_q;
+    slm_text_printf(text, "        slm_rt_real row[%zu];\n", length);
+    if (converts)
+        slm_text_printf(text, "        int16_t window[%zu];\n        slm_rt_convert(in, window);\n",
+                        p->in->count);
+    slm_text_printf(text, "        slm_rt_%s(%s, row);\n", routine, converts ? "window" : "in");
+}
+
 /* One of the learner's lines, for the program's own features and nodes. Returns its bias. */
 static double arrange_line(const slm_program *p, size_t line, double *w)
 {
@@ -106,11 +118,12 @@ static void write_head(const slm_program *p, const slm_array *decision, bodies *
     const struct slm_learner *l = p->model->learner;
     size_t length = p->outputs + l->columns;
     const char *start = l->start ? "slm_rt_data.learn_start" : "NULL";
-    for (slm_text *text = &b->learn; text; text = text == &b->learn ? &b->predict : NULL)
-        slm_text_printf(text,
-                        "        slm_rt_real row[%zu];\n        row[0] = SLM_RT_REAL(0.0);\n"
-                        "        row[%zu] = SLM_RT_REAL(1.0);\n        slm_rt_row(in, row);\n",
-                        length, length - 1);
+    slm_text *both[] = {&b->learn, &b->predict};
+    for (size_t k = 0; k < 2; k++) {
+        write_row(p, "row", length, both[k]);
+        slm_text_printf(both[k], "        row[%zu] = SLM_RT_REAL(1.0);\n%s", length - 1,
+                        l->start ? "        row[0] = SLM_RT_REAL(0.0);\n" : "");
+    }
     slm_text_printf(&b->learn, "        slm_rt_real line[%zu];\n", length);
     if (!l->start)
         slm_text_printf(&b->learn,
@@ -165,7 +178,6 @@ static void add_normal(slm_program *p, const slm_guard_frame *frame, double *sta
     state[4] /= frame->unit;
     for (size_t j = 0, at = SLM_RT_NORMAL_HEADER + 2; j < l->centres; j++, at += 2 + features)
         slm_to_guard_frame(p, frame, l->state + at, state + at);
-    const char *place = "slm_rt_place";
     if (p->predict_q) {
         slm_array *row = slm_buffer(p, "row", slm_real_type(p), features);
         slm_routine *r =
@@ -174,17 +186,16 @@ static void add_normal(slm_program *p, const slm_guard_frame *frame, double *sta
         slm_call_routine(p, r, frame->place);
         slm_loops(SLM_CALL(p, r, "widen", SLM_ALL(frame->z), SLM_INT(features), SLM_ALL(row)),
                   features, 0);
-        place = "slm_rt_row";
     }
+    write_row(p, p->predict_q ? "row" : "place", features, &b->learn);
+    write_row(p, p->predict_q ? "row" : "place", features, &b->predict);
     slm_text_printf(&b->learn,
-                    "        slm_rt_real row[%zu];\n        (void)truth;\n        %s(in, row);\n"
-                    "        status = slm_rt_learn_normal(learner->state, "
+                    "        (void)truth;\n        status = slm_rt_learn_normal(learner->state, "
                     "slm_rt_data.learn_settings, %zu, %zu, row);\n",
-                    features, place, l->centres, features);
+                    l->centres, features);
     slm_text_printf(&b->predict,
-                    "        slm_rt_real row[%zu];\n        %s(in, row);\n"
                     "        result = slm_rt_normal_score(learner->state, %zu, %zu, row, out);\n",
-                    features, place, l->centres, features);
+                    l->centres, features);
     b->numbers = features;
 }
 

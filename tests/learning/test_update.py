@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from machines import ANOMALY, AUTO, faults, gestures, levels, machine
+from machines import ANOMALY, AUTO, faults, gestures, hum, levels, machine
 from small_tables import predictions, save
 
 
@@ -96,6 +96,14 @@ def test_an_anomaly_model_learns_its_own_machine(slimelm, in_turn):
     teach(slimelm, rows.sort_values("speed", key=lambda s: s > 2000) if in_turn else rows)
     assert 0.001 < score(slimelm, own)["false_alarms"] < 0.03
     assert score(slimelm, faults(offset=0.6))["false_alarms"] > 0.9
+
+
+def test_a_least_squares_model_takes_more_windows(slimelm):
+    rows = fit(slimelm, hum(), "--window", 32, "--method", "reos-elm")["rows"]
+    three = hum(seed=1, pitches=(0.05, 0.2, 0.1))
+    assert "added the class 'c'" in teach(slimelm, three).stderr
+    assert slimelm.json("inspect", "model.json")["rows"] > 2 * rows
+    assert score(slimelm, hum(seed=2, pitches=(0.05, 0.2, 0.1)))["accuracy"] > 0.7
 
 
 def test_one_strange_row_does_not_become_normal(slimelm):

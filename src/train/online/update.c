@@ -3,6 +3,7 @@
 #include "model/update.h"
 #include "encode/rows.h"
 #include "linalg/blas.h"
+#include "model/window.h"
 #include "train/online/accumulator_file.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/adapt.h"
@@ -77,6 +78,26 @@ static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *
     return slm_accumulator_model(a, out, ctx);
 }
 
+/* The accumulator knows the window's features as columns. */
+static slimelm_status add_windows(slimelm_accumulator *a, const slimelm_model *old,
+                                  const slimelm_table *windows, slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    if (a->encoder.input_count != old->window->feature_count || a->encoder.input_count == 0)
+        return slm_fail(ctx, SLIMELM_EMODEL,
+                        "this model dropped some of its window's features, so it cannot be "
+                        "updated; train with --method auto and --updatable");
+    SLM_TRY(slm_window_table(old->window, a->encoder.inputs, windows, slm_all_rows(windows), &table,
+                             ctx));
+    SLM_TRY(add_rows(a, table, ctx));
+    SLM_TRY(finish(a, old, &model, ctx));
+    SLM_TRY(slm_model_set_window(model, old->window, a->encoder.inputs[0].column, ctx));
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
+}
+
 static slimelm_status adapt_to_table(const slimelm_model *model, const slimelm_table *table,
                                      slimelm_model **out, slm_ctx *ctx)
 {
@@ -112,6 +133,8 @@ slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *t
     if (model->learner)
         return adapt_to_table(model, table, out, ctx);
     SLM_TRY(reopen(model, &a, ctx));
+    if (model->window)
+        return add_windows(a, model, table, out, ctx);
     SLM_TRY(add_rows(a, table, ctx));
     return finish(a, model, out, ctx);
 }
@@ -126,6 +149,10 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     SLM_SCOPED(slm_stream *, stream, slm_stream_release);
     SLM_SCOPED(slimelm_table *, first, slm_table_release);
     SLM_TRY(check(model, path, out, ctx));
+    if (model->window) { /* windows cross the batches of a stream */
+        SLM_TRY(slimelm_table_read_for(model, path, options, &first, err));
+        return slimelm_update(model, first, options, out, err);
+    }
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
     SLM_TRY(slm_stream_open(path, &stream, ctx));
