@@ -105,8 +105,10 @@ static slimelm_status check_guard(const slm_program *p, const slimelm_table *che
     SLM_TRY(slm_machine_create(p, &m, ctx));
     SLM_NEW(ctx, &m.memory, scores, rows.count);
     SLM_TRY(slm_guard_rows(p->model, check, rows, scores, NULL, &quiet));
+    m.skipped = p->front;
+    const slm_array *in = p->front ? p->inputs : p->in;
     for (size_t r = 0; r < rows.count; r++) {
-        slm_machine_put(&m, p->in, raw + r * p->in->count);
+        slm_machine_put(&m, in, raw + r * in->count);
         changed += slm_machine_run(&m, p->unfamiliar) != (scores[r] > 1);
     }
     slm_json_set(summary, "unfamiliar_changed", slm_json_count(changed));
@@ -127,7 +129,7 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     if (p->front) {
         SLM_NEW(ctx, &arena, own, rows.count * encoder->input_count);
         SLM_TRY(slm_program_features(p, check, own, ctx));
-    } else {
+    } else if (p->head.kind != SLM_HEAD_SCORE) { /* anomalies are meant to lie outside */
         check_ranges(encoder, raw, rows.count, ctx);
     }
     slm_ctx optional = *ctx;
@@ -157,7 +159,7 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
         slm_json_set(summary, keys[encoder->task == SLM_TASK_CLASSIFICATION][side],
                      slm_json_number(encoder->task == SLM_TASK_CLASSIFICATION ? mean : sqrt(mean)));
     }
-    return p->unfamiliar ? check_guard(p, check, raw, summary, ctx) : SLIMELM_OK;
+    return p->unfamiliar ? check_guard(p, check, own, summary, ctx) : SLIMELM_OK;
 }
 
 /* Integers hold an input if its range fits, and the part that matters most spans many steps. */

@@ -35,6 +35,17 @@ def gestures(rows=300, seed=0, drift=0.0):
     return pd.DataFrame(x.round(4), columns=["x1", "x2"]).assign(y=np.array(list("abcd"))[y])
 
 
+def hum(windows=40, seed=0, gain=1.0, pitches=(0.05, 0.2)):
+    """A recording for each pitch, in cycles a sample, of as many windows of 32 samples."""
+    random, t = np.random.default_rng(seed), np.arange(32 * windows)
+    return pd.concat(
+        pd.DataFrame(
+            {"v": (gain * np.sin(2 * np.pi * pitch * t) + random.normal(0, 0.3, len(t))).round(3)}
+        ).assign(y=name)
+        for pitch, name in zip(pitches, "abcd", strict=False)
+    )
+
+
 def levels(rows=300, seed=0, gain=1.0):
     random = np.random.default_rng(seed)
     x1, x2, noise = random.normal(size=(3, rows))
