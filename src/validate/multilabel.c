@@ -19,6 +19,14 @@ static void add_label(const slm_outcomes *o, size_t t, counts *c)
     }
 }
 
+double slm_multilabel_log_loss(const slm_outcomes *o)
+{
+    counts all = {0};
+    for (size_t t = 0; t < o->targets; t++)
+        add_label(o, t, &all);
+    return all.loss / slm_outcomes_weight(o) / (double)o->targets;
+}
+
 static void set_scores(json_t **object, counts c, double weight)
 {
     slm_json_set(object, "f1", slm_json_number(2 * c.right / (c.actual + c.claimed)));

@@ -5,6 +5,9 @@
 #include "core/json.h"
 #include "validate/outcomes.h"
 
+/* The mean over labels. */
+double slm_multilabel_log_loss(const slm_outcomes *outcomes);
+
 /* Adds `log_loss`, the mean over labels; `f1`, from the counts of all labels together;
  * `exact_match`, the share of rows with every label right; and `by_target`. Returns false if there
  * is no memory. */
