@@ -23,7 +23,9 @@ static void print_sizes(const json_t *model, bool classifies)
     if (json_array_size(sizes) < 2)
         return;
     cli_grid grid = {.align = classifies ? "rrrrl" : "rrrl"};
-    cli_row(&grid, "Nodes\tNumbers\t%s", classifies ? "Accuracy\tLog loss" : "Relative RMSE");
+    bool numbers = cli_has_task(model, "regression");
+    cli_row(&grid, "Nodes\tNumbers\t%s%s", classifies ? "Accuracy\t" : "",
+            numbers ? "Relative RMSE" : "Log loss");
     /* A long path is thinned to steps of at least a third. */
     size_t count = json_array_size(sizes);
     double next = 0;
@@ -38,7 +40,7 @@ static void print_sizes(const json_t *model, bool classifies)
         cli_row(&grid, "%.0f\t%.0f", nodes, cli_number(size, "numbers"));
         if (classifies)
             cli_number_cell(&grid, "%.1f%%", 100 * cli_number(size, "accuracy"));
-        cli_number_cell(&grid, "%.4f", cli_number(size, classifies ? "log_loss" : "relative_rmse"));
+        cli_number_cell(&grid, "%.4f", cli_number(size, numbers ? "relative_rmse" : "log_loss"));
         cli_cells(&grid, "%s", is_chosen ? "chosen" : "");
     }
     puts("\nSizes tried, with the scores to expect on new rows:");
@@ -145,7 +147,10 @@ void cli_print_summary(const json_t *model)
         cli_row(&grid, "Size\t%.0f node%s, %.0f number%s", nodes, plural(nodes), numbers,
                 plural(numbers));
     cli_learning_rows(&grid, model);
-    if (!isnan(cli_number(validation, "log_loss")))
+    if (!classifies && !isnan(cli_number(validation, "log_loss")))
+        cli_row(&grid, "Validation\tlog loss %.4f, the mean over labels",
+                cli_number(validation, "log_loss"));
+    else if (!isnan(cli_number(validation, "log_loss")))
         cli_row(&grid, "Validation\taccuracy %.1f%%, log loss %.4f",
                 100 * cli_number(validation, "accuracy"), cli_number(validation, "log_loss"));
     if (!isnan(cli_number(validation, "relative_rmse")))

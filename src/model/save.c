@@ -97,7 +97,8 @@ json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial)
     slm_json_set(&object, "numbers", slm_json_count(trial->numbers));
     if (classifies)
         slm_json_set(&object, "accuracy", slm_json_number(trial->accuracy));
-    slm_json_set(&object, classifies ? "log_loss" : "relative_rmse", slm_json_number(trial->loss));
+    slm_json_set(&object, model->encoder.task == SLM_TASK_REGRESSION ? "relative_rmse" : "log_loss",
+                 slm_json_number(trial->loss));
     return object;
 }
 

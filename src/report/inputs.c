@@ -12,6 +12,11 @@ enum { MOST_SAMPLED = 400, FEWEST_SAMPLED = 20, MOST_LISTED = 40, MOST_EFFECTS =
 /* Multiplications to spend, about a second's worth. */
 static const double BUDGET = 4e9;
 
+static bool has_chances(const slm_report *r)
+{
+    return r->model->encoder.task != SLM_TASK_REGRESSION;
+}
+
 /* Predicts the sample, with one input set to `value`. */
 static slimelm_status predict_with(slm_report *r, size_t input, double value, double *out,
                                    slm_ctx *ctx)
@@ -134,7 +139,7 @@ static slimelm_status measure_effect(slm_report *r, size_t j, slm_arena *arena, 
     for (size_t k = 0; k < outputs; k++) {
         double mean = 0,
                variance = r->outcomes.targets > 1 ? slm_truth_variance(&r->outcomes, k, &mean) : 0;
-        for (size_t s = 0; s < e->steps && r->outcomes.targets > 1; s++)
+        for (size_t s = 0; s < e->steps && r->outcomes.targets > 1 && !has_chances(r); s++)
             e->y[k * STEPS + s] =
                 (e->y[k * STEPS + s] - mean) / (variance > 0 ? sqrt(variance) : 1);
         slm_axis span = slm_axis_named("");
@@ -161,8 +166,8 @@ static void add_categories(slm_report *r, const effect *e)
     for (size_t s = 0; s < e->steps; s++) {
         slm_html_text(&r->html, "\n<tr><th>", e->input->categories[(size_t)e->x[s]], "");
         for (size_t k = 0; k < e->series; k++)
-            slm_html_number(&r->html, "<td>", r->outcomes.classes ? "%.0f%%" : "%.5g",
-                            e->y[e->output[k] * STEPS + s] * (r->outcomes.classes ? 100 : 1), "");
+            slm_html_number(&r->html, "<td>", has_chances(r) ? "%.0f%%" : "%.5g",
+                            e->y[e->output[k] * STEPS + s] * (has_chances(r) ? 100 : 1), "");
     }
     slm_html_table_end(&r->html);
     if (e->steps < e->input->category_count)
@@ -190,10 +195,10 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
     effect effects[MOST_EFFECTS];
     size_t count = slm_min(r->model->encoder.input_count, MOST_EFFECTS);
     /* One scale for all, so that a weak effect looks weak. */
-    slm_axis up = slm_axis_named(r->outcomes.classes       ? "Mean probability"
+    slm_axis up = slm_axis_named(has_chances(r)            ? "Mean probability"
                                  : r->outcomes.targets > 1 ? "Standard deviations"
                                                            : "Mean prediction");
-    up.percent = r->outcomes.classes > 0;
+    up.percent = has_chances(r);
     for (effect *e = effects; e < effects + count; e++) {
         SLM_TRY(measure_effect(r, r->ranking[e - effects], &scratch, e, ctx));
         for (size_t k = 0; k < e->series; k++)

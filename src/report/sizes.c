@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool has_labels(const slm_report *r)
+{
+    return r->model->encoder.task == SLM_TASK_MULTILABEL;
+}
+
 static double score_of(const slm_report *r, const slm_trial *trial)
 {
     return r->outcomes.classes ? trial->accuracy : trial->loss;
@@ -32,7 +37,9 @@ static slimelm_status add_path(slm_report *r, slm_ctx *ctx)
         y[i] = score_of(r, trial);
     }
     slm_axis across = slm_axis_named("Numbers in the model");
-    slm_axis up = slm_axis_named(r->outcomes.classes ? "Accuracy" : "Relative RMSE");
+    slm_axis up = slm_axis_named(r->outcomes.classes ? "Accuracy"
+                                 : has_labels(r)     ? "Log loss"
+                                                     : "Relative RMSE");
     across.log = true;
     up.percent = r->outcomes.classes > 0;
     slm_axis_hold(&across, x, count + model->validated);
@@ -57,7 +64,9 @@ static void add_export(slm_report *r, const json_t *facts)
     slm_text *html = &r->html;
     slm_html_number(html, "<td>", "%.0f", slm_member(facts, "bytes"), "");
     slm_html_number(html, "<td>", "%.0f", slm_member(facts, "stack_bytes"), "");
-    if (r->outcomes.classes) {
+    if (has_labels(r)) {
+        slm_html_number(html, "<td>", "%.0f", slm_member(facts, "labels_changed"), "");
+    } else if (r->outcomes.classes) {
         slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(facts, "exported_accuracy"), "");
         slm_html_number(html, "<td>", "%.0f", slm_member(facts, "labels_changed"), "");
     } else {
@@ -99,7 +108,9 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
     slm_text_printf(html, "<figure><h3>Exported as C</h3>");
     slm_html_table(html);
     slm_text_printf(html, "<th>Precision<th>Flash<th>Stack%s",
-                    r->outcomes.classes ? "<th>Accuracy<th>Changed" : "<th>RMSE<th>Change");
+                    has_labels(r)         ? "<th>Changed"
+                    : r->outcomes.classes ? "<th>Accuracy<th>Changed"
+                                          : "<th>RMSE<th>Change");
     for (int precision = SLM_DOUBLE; precision <= SLM_INT8; precision++)
         SLM_TRY(add_precision(r, precision, ctx));
     slm_html_table_end(html);
@@ -108,7 +119,7 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
         "<figcaption>Flash is bytes of constant data, without the code; stack is in "
         "bytes too. The rows, unweighted, went through each export's own arithmetic. %s"
         "</figcaption></figure></div>\n",
-        r->outcomes.classes ? "Changed counts the rows that get another label."
+        r->outcomes.classes || has_labels(r) ? "Changed counts the rows that get another label."
         : r->outcomes.targets > 1
             ? "RMSE is the first target's. Change is the most that any prediction moves."
             : "Change is the most that any prediction moves.");

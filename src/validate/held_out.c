@@ -1,5 +1,6 @@
 #include "validate/held_out.h"
 
+#include "validate/multilabel.h"
 #include "validate/spread.h"
 
 static slimelm_status set_class_scores(slimelm_model *model, const slm_outcomes *o, slm_ctx *ctx)
@@ -12,6 +13,8 @@ static slimelm_status set_class_scores(slimelm_model *model, const slm_outcomes 
 slimelm_status slm_model_set_held_out(slimelm_model *model, const slm_data *held,
                                       const double *predicted, slm_ctx *ctx)
 {
+    if (model->encoder.task == SLM_TASK_MULTILABEL)
+        return SLIMELM_OK;
     if (!held->classes)
         return slm_fit_intervals(model, held, predicted, ctx);
     SLM_SCOPED(slm_outcomes, o, slm_outcomes_free);
@@ -36,6 +39,10 @@ slimelm_status slm_model_state_scores(slimelm_model *model, const slm_outcomes *
         model->validation.accuracy = slm_accuracy(o);
         model->validation.loss = slm_log_loss(o);
         return set_class_scores(model, o, ctx);
+    }
+    if (model->encoder.task == SLM_TASK_MULTILABEL) {
+        model->validation.loss = slm_multilabel_log_loss(o);
+        return SLIMELM_OK;
     }
     double sum = 0;
     for (size_t t = 0; t < o->targets; t++)

@@ -170,7 +170,7 @@ const slm_method slm_method_auto = {
     .name = "auto",
     .family = "automatic",
     .summary = "The best small model that we can find, with no tuning",
-    .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
+    .tasks = SLM_CLASSIFIES | SLM_REGRESSES | SLM_MULTILABELS,
     .options = {SLM_WEIGHT_OPTIONS, SLM_OPT(keep), SLM_OPT(effort), SLM_OPT(draw), SLM_OPT(refine),
                 SLM_OPT(select_inputs), SLM_OPT(distil), SLM_OPT(log_inputs), SLM_OPT(updatable),
                 SLM_OPT(forget), SLM_OPT(factory_rows)},
