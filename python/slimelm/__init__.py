@@ -3,8 +3,9 @@
 `slimelm.plots` and `slimelm.dask` need the extras of the same names, and are imported by name.
 """
 
-from ._estimators import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer, load
-from ._functions import compare, export
+from ._detector import SlimELMOutlierDetector
+from ._estimators import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer
+from ._functions import compare, export, load
 from ._handles import methods
 from ._library import SlimELMWarning
 from ._library import version as _version
@@ -12,6 +13,7 @@ from ._library import version as _version
 __version__: str = _version()
 __all__ = [
     "SlimELMClassifier",
+    "SlimELMOutlierDetector",
     "SlimELMRegressor",
     "SlimELMTransformer",
     "SlimELMWarning",

@@ -36,7 +36,7 @@ def column_names(x: Any) -> list[str] | None:
 
 
 def check_inputs(x: Any, owner: object) -> Any:
-    """Returns a frame, a CSC matrix or an array, with two dimensions."""
+    """Returns a frame, a CSC matrix or an array, with two dimensions, or three for windows."""
     if hasattr(x, "__dask_graph__"):
         raise TypeError("X is a Dask collection: use the functions in slimelm.dask, or compute it")
     if isinstance(_from_narwhals(x), nw.LazyFrame):
@@ -52,9 +52,12 @@ def check_inputs(x: Any, owner: object) -> Any:
         accept_sparse="csc",
         dtype=None,
         ensure_all_finite=False,
+        allow_nd=True,
         estimator=owner,
         input_name="X",
     )
+    if x.ndim > 3:
+        raise ValueError(f"X has {x.ndim} dimensions, but windows x channels x samples are 3")
     if sparse.issparse(x) and not x.has_canonical_format:
         x = x.copy()
         x.sum_duplicates()
@@ -104,7 +107,8 @@ def columns_of(x: Any) -> Iterator[tuple[Any, bool]]:
 class Inputs(Table):
     """The table for what `check_inputs` returned, less the columns named in `without`.
 
-    `kinds` is what is known of the columns; the values of the others decide theirs.
+    `kinds` is what is known of the columns; the values of the others decide theirs. A table for
+    training is `dated`, so that the model remembers which columns were dates.
     """
 
     def __init__(
@@ -114,6 +118,7 @@ class Inputs(Table):
         kinds: Mapping[str, Kind],
         *,
         named: bool = True,
+        dated: bool = False,
         without: Collection[str] = (),
     ) -> None:
         super().__init__(x.shape[0])
@@ -131,7 +136,7 @@ class Inputs(Table):
                 self.add_text(c_name, column.codes, column.texts)
                 self.kinds[name] = ()
             elif column is not None:
-                self.add_numbers(c_name, column.values)
+                self.add_numbers(c_name, column.values, dates=dated and column.dates)
                 self.kinds[name] = "date" if column.dates else "number"
                 self.numbers[name] = column.values
 
@@ -146,6 +151,15 @@ class Inputs(Table):
         for place, (name, (column, declared)) in enumerate(zip(names, columns_of(x), strict=True)):
             kind = kinds.get(name)
             yield None if name in without else _columns.read(column, name, place, kind, declared)
+
+
+class Windows(Table):
+    """The table for an array of windows x channels x samples."""
+
+    def __init__(self, x: Array) -> None:
+        super().__init__(len(x))
+        self.kinds: dict[str, Kind] = {}
+        self.add_windows(finite(np.require(x, np.float64, ["C", "A"])))
 
 
 @dataclass(frozen=True)
@@ -186,6 +200,34 @@ def check_labels(y: Any) -> Labels:
 def check_values(y: Any) -> Array:
     """Regression targets, in one or two dimensions."""
     return np.asarray(check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"))
+
+
+def check_indicators(y: Any) -> Array:
+    """Several yes-or-no targets, as 0 and 1."""
+    values = check_values(y.toarray() if sparse.issparse(y) else y)
+    if not np.isin(values, (0, 1)).all():
+        raise ValueError("y has several columns, so each must be of 0 and 1, or of booleans")
+    return values
+
+
+def check_groups(groups: Any) -> tuple[Array, list[str]]:
+    """Each row's code, and the text of each code."""
+    codes, values = factorize(column_or_1d(np.asarray(groups)))
+    if (codes < 0).any():
+        raise ValueError("Input groups contains NaN or another missing value")
+    return codes, [text_of(value) for value in values]
+
+
+def check_eval_set(held: Any) -> tuple[Any, Any, Any] | None:
+    """X, y and the weights. LightGBM's list of sets is taken too, if it holds just one."""
+    if held is None:
+        return None
+    if isinstance(held, list) and len(held) == 1:
+        held = held[0]
+    pairs = isinstance(held, list) and any(isinstance(each, tuple) for each in held)
+    if pairs or not isinstance(held, tuple | list) or len(held) not in (2, 3) or held[1] is None:
+        raise ValueError("eval_set takes one (X, y), or one (X, y, sample_weight)")
+    return held[0], held[1], held[2] if len(held) == 3 else None
 
 
 def check_weights(weights: Any, rows: int) -> Array | None:

@@ -5,6 +5,14 @@ from html import escape
 from typing import Any
 
 _LISTED = 12  # names, or rows of a table, before the rest are only counted
+_SPLITS = {
+    "rows": "rows held out at random",
+    "groups": "held-out groups",
+    "recordings": "held-out recordings",
+    "blocks": "held-out blocks of neighbouring rows",
+    "time": "rows later than those trained on",
+    "table": "separate rows",
+}
 
 
 def _names(names: Sequence[str]) -> str:
@@ -16,9 +24,14 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
 def _scores(trial: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for key, name, form in (
         ("accuracy", "Accuracy", ".1%"),
+        ("baseline_accuracy", "Always guessing", ".1%"),
         ("log_loss", "Log loss", ".4f"),
         ("relative_rmse", "Relative RMSE", ".4f"),
     ):
@@ -53,12 +66,38 @@ class Summary(dict[str, Any]):
         if self["classes"]:
             yield "Classes", _names(self["classes"])
         yield "Inputs", _names(self["inputs"])
-        yield "Method", f"{self['method']}, on {_count(self['rows'], 'row')}"
-        yield "Size", f"{_count(self['nodes'], 'node')}, {_count(self['numbers'], 'number')}"
-        yield from _scores(self.get("validation", {}))
+        if "window" in self:
+            yield "Window", f"{_count(self['window'], 'sample')}, every {self['hop']:,}"
+        rows = _count(self["rows"], "window" if "window" in self else "row")
+        yield "Method", f"{self['method']}, on {rows}"
+        nouns = ("features", "feature"), ("nodes", "node"), ("numbers", "number")
+        yield "Size", ", ".join(_count(self[key], noun) for key, noun in nouns if self.get(key))
+        if "guard" in self:
+            yield "False alarms", f"{100 * self['guard']['false_alarms']:.3g}% of normal rows"
+        validation = self.get("validation", {})
+        yield from _scores(validation)
+        if validation.get("split") in _SPLITS:
+            yield "Scored on", _SPLITS[validation["split"]]
+        for label, factor in self.get("decision", {}).items():
+            if factor != 1:
+                yield "Decision", f"the probability of {label} counts {factor:.3g} times"
 
     def _tables(self) -> Iterator[str]:
         yield _table(self._facts())
+        if classes := self.get("validation", {}).get("by_class"):
+            worst = sorted(classes, key=lambda label: classes[label]["recall"] or 0)[:_LISTED]
+            figures = [
+                (
+                    label,
+                    f"{each['rows']:,.0f}",
+                    _percent(each["recall"]),
+                    _percent(each["precision"]),
+                )
+                for label, each in classes.items()
+                if label in worst
+            ]
+            title = "Class" if len(classes) <= _LISTED else "Hardest classes"
+            yield _table(figures, (title, "Rows", "Recall", "Precision"))
         if ranked := self["importance"][:_LISTED]:
             rows = [(each["input"], f"{each['share']:.1%}") for each in ranked]
             yield _table(rows, ("Input", "Importance"))

@@ -1,12 +1,11 @@
 """The classifier, the regressor and the transformer."""
 
-import inspect
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import (
     ClassifierMixin,
     ClassNamePrefixFeaturesOutMixin,
@@ -15,44 +14,65 @@ from sklearn.base import (
 )
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from . import _data
-from ._base import FEW_ROWS, Estimator, Task
+from ._base import Supervised, Targets, Task
 from ._columns import text_of
 from ._data import Labels
-from ._handles import Array, Model
+from ._fitted import Settings
+from ._handles import Array, Model, Table
 from ._library import lib
-from ._parameters import Parameters
-
-_Class = TypeVar("_Class", bound=type)
+from ._parameters import documented
 
 
-def _documented(cls: _Class) -> _Class:
-    """Puts the shared parameters into a docstring, before the class's own."""
-    about, _, own = inspect.cleandoc(cls.__doc__ or "").partition("\n\nParameters\n----------")
-    cls.__doc__ = f"{about}\n\n{inspect.cleandoc(Parameters.__doc__ or '')}{own}"
-    return cls
-
-
-@_documented
-class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+@documented
+@dataclass(eq=False, repr=False, kw_only=True)
+class SlimELMClassifier(ClassifierMixin, Supervised):  # type: ignore[misc]
     """A very small classifier, with calibrated probabilities.
 
     Once fitted it has `classes_`, in np.unique order, and `summary_`, which is what
-    `slimelm inspect --json` prints.
+    `slimelm inspect --json` prints. A `y` with several columns of 0 and 1 is multilabel.
+
+    Parameters
+    ----------
+    recall : dict, optional
+        By label, the share of that class which `predict` is to catch, as in {"failure": 0.9}.
+    cost : dict, optional
+        By label, how many errors a miss of that class counts as. Neither changes probabilities.
     """
 
-    _task = "classification"
+    _tasks = ("classification", "multilabel")
 
-    classes_: Array
-    _texts: list[str]  # the library's text for each of `classes_`
-    _places: Array | None  # of the model's classes in `classes_`; None if they are the same
+    recall: Mapping[Any, float] | None = None
+    cost: Mapping[Any, float] | None = None
+
+    if TYPE_CHECKING:  # a dataclass would make parameters of these
+        classes_: Array = field(init=False)
+        _texts: list[str] = field(init=False)  # the library's text for each of `classes_`
+        _places: Array | None = field(init=False)  # of the model's classes in it, if they differ
+        _answers: np.dtype[Any] = field(init=False)  # the type of a multilabel y
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = self._method_has("tasks", "multilabel")
+        return tags
 
     def predict(self, X: Any) -> Array:
-        """The most probable class of each row, and the first in `classes_` of those that tie."""
-        best: Array = self.predict_proba(X).argmax(axis=1)
+        """The most probable class of each row, unless `recall` or `cost` sets another rule.
+
+        A tie goes to the first in `classes_`. For a multilabel `y`, each label's 0 or 1.
+        """
+        scores = self.predict_proba(X)
+        if self.summary_["task"] == "multilabel":
+            return (scores > 0.5).astype(self._answers)
+        if factors := self.summary_.get("decision"):
+            scores = scores * [factors.get(text, 1) for text in self._texts]
+        best: Array = scores.argmax(axis=1)
         return self.classes_.take(best)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy of `predict`."""
+        return float(super().score(X, *self._per_answer(X, y, sample_weight)))
 
     def predict_proba(self, X: Any) -> Array:
         """Each row's probability for each of `classes_`."""
@@ -63,32 +83,51 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         everything[:, self._places] = known
         return everything
 
-    @available_if(Estimator._can_update)  # type: ignore[untyped-decorator]
+    @available_if(Supervised._can_update)  # type: ignore[untyped-decorator]
     def partial_fit(
         self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
     ) -> "SlimELMClassifier":
-        """Learns from more rows, with a least-squares method.
+        """Learns from more rows, with a least-squares method or with "auto" and `updatable`.
 
-        New labels are added as they come. `classes` gives them their columns beforehand, and a
-        label that is not among them is refused.
+        Least squares adds new labels as they come. `classes` gives them their columns beforehand,
+        and a label that is not among them is refused.
         """
         with self._all_or_nothing():
-            labels = self._check_targets(y)
+            labels = _data.check_labels(y)
             listed = labels.classes if classes is None else _data.check_labels(classes).classes
             if strangers := set(labels.classes) - set(listed):
                 raise ValueError(f"y has labels that are not in classes: {sorted(strangers)}")
             if hasattr(self, "_model"):
                 table = self._input_table(X)
                 self._add_classes(listed)
-                self._update(table, labels, sample_weight)
+                self._learn(table, labels, sample_weight)
             else:
                 self._train(X, y, sample_weight, updatable=True)
                 self._add_classes(listed)
                 self._place_classes()
         return self
 
-    def _check_targets(self, y: Any) -> Labels:
-        return _data.check_labels(y)
+    def _check_targets(self, y: Any) -> Labels | Array:
+        shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
+        several = len(shape) == 2 and shape[1] > 1
+        return _data.check_indicators(y) if several else _data.check_labels(y)
+
+    def _task_for(self, targets: Labels | Array) -> Task:
+        return "classification" if isinstance(targets, Labels) else "multilabel"
+
+    def _begin(self, table: Table, y: Any, sample_weight: Any) -> tuple[Settings, Targets]:
+        settings, targets = super()._begin(table, y, sample_weight)
+        if not isinstance(targets, Labels):
+            self._answers = y.dtype if sparse.issparse(y) else np.asarray(y).dtype
+        return settings, targets
+
+    def _training_settings(self, inputs: Sequence[str]) -> Settings:
+        settings = super()._training_settings(inputs)
+        for name, rule in ("recall", self.recall), ("cost", self.cost):
+            if not isinstance(rule, Mapping | None):
+                raise ValueError(f"{name} takes a dict by label, not {rule!r}")
+            settings[name] = ",".join(f"{text_of(c)}={x}" for c, x in (rule or {}).items()) or None
+        return settings
 
     def _spell(self, classes: Array) -> list[str]:
         if not self._from_file:
@@ -111,6 +150,10 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _adopt(self, model: Model, targets: Labels | Array | None) -> None:
         super()._adopt(model, targets)
+        if self.summary_["task"] == "multilabel":
+            self.classes_, self._places = np.arange(len(self._targets)), None
+            self._answers = getattr(self, "_answers", np.dtype(int))
+            return
         if isinstance(targets, Labels):
             self.classes_, self._texts = targets.classes, self._spell(targets.classes)
             weighted = set(self.class_weight) if isinstance(self.class_weight, Mapping) else set()
@@ -124,14 +167,14 @@ class SlimELMClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self._place_classes()
 
 
-@_documented
-class SlimELMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+@documented
+class SlimELMRegressor(RegressorMixin, Supervised):  # type: ignore[misc]
     """A very small regression model of one or more targets, with prediction intervals.
 
     Once fitted it has `summary_`, which is what `slimelm inspect --json` prints.
     """
 
-    _task = "regression"
+    _tasks = ("regression",)
 
     _flat: bool  # whether y had one dimension
 
@@ -144,22 +187,23 @@ class SlimELMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         """A value for each row, or a column for each target if `y` had two dimensions."""
         return self._shaped(self._outputs(X))
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The coefficient of determination, R², of `predict`."""
+        return float(super().score(X, *self._per_answer(X, y, sample_weight)))
+
     def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Array, Array]:
         """Lower and upper bounds, meant to hold the target with probability `level`."""
-        check_is_fitted(self)
-        table = self._input_table(X)
-        options = self._options_for(table)
+        table = self._rows(X)
         lower, upper = np.empty((2, table.rows, len(self._targets)))
-        arguments = self._model, table, float(level), options, lower.ctypes, upper.ctypes
-        options.run(lib.slimelm_predict_interval, *arguments, brief=table.rows <= FEW_ROWS)
+        self._fill(lib.slimelm_predict_interval, table, lower, upper, level=float(level))
         return self._shaped(lower), self._shaped(upper)
 
-    @available_if(Estimator._can_update)  # type: ignore[untyped-decorator]
+    @available_if(Supervised._can_update)  # type: ignore[untyped-decorator]
     def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SlimELMRegressor":
-        """Learns from more rows, with a least-squares method."""
+        """Learns from more rows, with a least-squares method or with "auto" and `updatable`."""
         with self._all_or_nothing():
             if hasattr(self, "_model"):
-                self._update(self._input_table(X), self._check_targets(y), sample_weight)
+                self._learn(self._input_table(X), self._check_targets(y), sample_weight)
             else:
                 self._train(X, y, sample_weight, updatable=True)
         return self
@@ -178,23 +222,27 @@ class SlimELMRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
             self._flat = len(self._targets) == 1
 
 
-@_documented
+@documented
 @dataclass(eq=False, repr=False)
-class SlimELMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):  # type: ignore[misc]
+class SlimELMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Supervised):  # type: ignore[misc]
     """Trains a model, and gives the outputs of the nodes that it kept.
 
     Parameters
     ----------
-    task : {"classification", "regression"}, optional
+    task : {"classification", "regression", "multilabel"}, optional
         By default classification if `y` is not numbers, or is at most 20 distinct whole numbers.
     """
+
+    _tasks = ("classification", "regression", "multilabel")
 
     task: Task | None = field(default=None, kw_only=True)
 
     def transform(self, X: Any) -> Array:
         """A column for each kept node."""
-        check_is_fitted(self)
-        return self._apply(lib.slimelm_transform, X, self._n_features_out)
+        table = self._rows(X)
+        return self._fill(
+            lib.slimelm_transform, table, np.empty((table.rows, self._n_features_out))
+        )
 
     @property
     def _n_features_out(self) -> int:
@@ -208,11 +256,3 @@ class SlimELMTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Esti
 
     def _task_for(self, targets: Labels | Array) -> Task | None:
         return self.task or ("classification" if isinstance(targets, Labels) else None)
-
-
-def load(path: str | os.PathLike[str]) -> SlimELMClassifier | SlimELMRegressor:
-    """Reads a model file, from `save` or from the command, as the estimator for its task."""
-    model = Model.load(path)
-    if model.describe()["classes"]:
-        return SlimELMClassifier._around(model)
-    return SlimELMRegressor._around(model)

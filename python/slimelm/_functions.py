@@ -1,4 +1,4 @@
-"""What works on an estimator from outside it: export of a pipeline, and comparing methods."""
+"""What works on an estimator from outside it: loading, export of a pipeline, and comparison."""
 
 import json
 import os
@@ -7,9 +7,25 @@ from typing import Any
 
 from sklearn.base import clone
 
-from ._base import Estimator
+from ._base import Supervised
+from ._detector import SlimELMOutlierDetector
+from ._estimators import SlimELMClassifier, SlimELMRegressor
+from ._handles import Model
 from ._library import c_text, lib
 from ._pipeline import as_one_estimator
+
+
+def load(
+    path: str | os.PathLike[str],
+) -> SlimELMClassifier | SlimELMRegressor | SlimELMOutlierDetector:
+    """Reads a model file, from `save` or from the command, as the estimator for its task."""
+    model = Model.load(path)
+    task = model.describe()["task"]
+    if task in SlimELMClassifier._tasks:
+        return SlimELMClassifier._around(model)
+    if task in SlimELMRegressor._tasks:
+        return SlimELMRegressor._around(model)
+    return SlimELMOutlierDetector._around(model)
 
 
 def export(estimator: Any, path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:
@@ -24,13 +40,14 @@ def export(estimator: Any, path: str | os.PathLike[str], **options: Any) -> dict
 
 
 def compare(
-    estimator: Estimator,
+    estimator: Supervised,
     X: Any,
     y: Any,
     sample_weight: Any = None,
     *,
     methods: Sequence[str] | None = None,
     folds: int = 5,
+    groups: Any = None,
 ) -> dict[str, Any]:
     """Cross-validates `methods`, or all of them, on the same folds, as `slimelm compare` does.
 
@@ -42,7 +59,7 @@ def compare(
         raise ValueError(f"methods takes a list of names, not {methods!r}")
     # That method takes every parameter which is otherwise dropped with a warning.
     reader = clone(estimator).set_params(method="relm")
-    table, options, _ = reader._start(X, y, sample_weight, updatable=False)
+    table, options, _ = reader._start(X, y, sample_weight, updatable=False, groups=groups)
     options.set({"method": None, "folds": folds})
     names = None if methods is None else c_text(",".join(methods))
     return dict(json.loads(options.text(lib.slimelm_compare, table, names)))

@@ -90,7 +90,7 @@ class Options(Handle):
         self._as_parameter_ = c_void_p(lib.slimelm_options_create())
         if not self:
             raise MemoryError
-        self.set(settings)
+        self.set({name: value for name, value in settings.items() if value is not None})
 
         notes: list[bytes] = []
         stop, progress = ctypes.create_string_buffer(b"0"), Progress()
@@ -164,13 +164,14 @@ class Table(Handle):
                 f"{[self.rows, len(column)]}"
             )
 
-    def add_numbers(self, name: bytes | None, values: Array) -> None:
+    def add_numbers(self, name: bytes | None, values: Array, *, dates: bool = False) -> None:
         self._check(values)
         if values.dtype != np.float64 or not values.flags.aligned:
             values = values.astype(np.float64)
         self._borrowed.append(values)
         stride = values.strides[0] // values.itemsize
-        call(lib.slimelm_table_add_numbers, self, name, values.ctypes.data, stride)
+        add = lib.slimelm_table_add_dates if dates else lib.slimelm_table_add_numbers
+        call(add, self, name, values.ctypes.data, stride)
 
     def add_text(self, name: bytes | None, codes: Array, levels: Sequence[str]) -> None:
         self._check(codes)
@@ -183,6 +184,28 @@ class Table(Handle):
         rows = np.require(rows, np.int64, ["C", "A"])
         self._borrowed.append(values)
         call(lib.slimelm_table_add_sparse, self, name, values.ctypes, rows.ctypes, len(rows))
+
+    def add_windows(self, x: Array) -> None:
+        """`x` is rows x channels x samples, of doubles in C's order."""
+        self._borrowed.append(x)
+        call(lib.slimelm_table_add_windows, self, None, x.ctypes, *x.shape[1:])
+
+    def windows(self, model: "Model", options: Options) -> "Table":
+        """These samples, cut as the model's were."""
+        cut = Table.__new__(Table)
+        Handle.__init__(cut)
+        options.run(lib.slimelm_table_windows, model, self, options, cut.out)
+        cut.rows = lib.slimelm_table_rows(cut)
+        return cut
+
+    def cells(self, name: str) -> list[bytes]:
+        text, cells = Text(), []
+        call(lib.slimelm_table_cells, self, c_text(name), text.out)
+        address = text._as_parameter_.value or 0
+        for _ in range(self.rows + 1):
+            cells.append(ctypes.string_at(address))
+            address += len(cells[-1]) + 1
+        return cells[1:]
 
 
 class Model(Handle):

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import sys
 import warnings
 from ctypes import c_char_p, c_double, c_size_t, c_ssize_t, c_void_p
@@ -51,6 +52,10 @@ _CHECKED: dict[str, list[Any]] = {
     "table_add_numbers": [_P, _TEXT, _P, c_ssize_t],
     "table_add_text": [_P, _TEXT, _P, _P, _SIZE],
     "table_add_sparse": [_P, _TEXT, _P, _P, _SIZE],
+    "table_add_dates": [_P, _TEXT, _P, c_ssize_t],
+    "table_add_windows": [_P, _P, _P, _SIZE, _SIZE],
+    "table_windows": [_P, _P, _P, _P],
+    "table_cells": [_P, _TEXT, _P],
     "methods": [_P],
     "train": [_P, _P, _P],
     "update": [_P, _P, _P, _P],
@@ -58,6 +63,7 @@ _CHECKED: dict[str, list[Any]] = {
     "predict_array": [_P, _P, _SIZE, _SIZE, _P],
     "predict_interval": [_P, _P, c_double, _P, _P, _P],
     "predict_outside": [_P, _P, _P, _P],
+    "predict_strangeness": [_P, _P, _P, _P, _P],
     "transform": [_P, _P, _P, _P],
     "evaluate": [_P, _P, c_double, _P, _P],
     "report": [_P, _P, _P, _P],
@@ -65,6 +71,7 @@ _CHECKED: dict[str, list[Any]] = {
     "export": [_P, _TEXT, _P, _P, _P, _P],
     "export_describe": [_P, _TEXT, _P, _P, _P],
     "model_describe": [_P, _P],
+    "model_validate": [_P, _P, _P, _P],
     "model_save": [_P, _TEXT],
     "model_load": [_TEXT, _P],
     "model_to_json": [_P, _P],
@@ -78,6 +85,7 @@ _CHECKED: dict[str, list[Any]] = {
 }
 _UNCHECKED: dict[str, tuple[Any, list[Any]]] = {
     "version": (_TEXT, []),
+    "table_rows": (_SIZE, [_P]),
     "options_create": (_P, []),
     "options_on_progress": (None, [_P, _P, _P]),
     "options_on_note": (None, [_P, _P, _P]),
@@ -122,7 +130,7 @@ def described(what: str) -> dict[str, dict[str, Any]]:
 def translated(message: bytes) -> str:
     """An error or a note of the library's, in Python's terms."""
     options = described("options_describe").items()
-    choices = {name: (option["argument"] or "").split("|") for name, option in options}
+    choices = {name: re.findall("[^|]+", option["argument"] or "") for name, option in options}
     return in_python(message.decode(errors="replace"), choices | {"method": described("methods")})
 
 

@@ -1,9 +1,10 @@
 """The estimators' parameters, and the library's options that they stand for."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -13,19 +14,135 @@ from ._library import described, warn
 from ._messages import RENAMED
 
 _OPTION = {parameter: option for option, parameter in RENAMED.items()}
+_HEADING = "Parameters\n----------\n"
+
+_Class = TypeVar("_Class", bound=type)
+
+
+def documented(cls: _Class) -> _Class:
+    """Gathers into a docstring the parameters that the class and its bases describe."""
+    bases = [base for base in cls.__mro__[1:] if "__dataclass_fields__" in vars(base)]
+    parts = [inspect.cleandoc(each.__doc__ or "").partition(_HEADING) for each in (cls, *bases)]
+    lists = filter(None, [listed for _, _, listed in (*parts[1:], parts[0])])
+    cls.__doc__ = f"{parts[0][0].rstrip()}\n\n{_HEADING}" + "\n".join(lists)
+    return cls
+
+
+def _column(parameter: str, column: Any, inputs: Sequence[str]) -> str:
+    if isinstance(column, str) and column in inputs:
+        return column
+    if np.asarray(column).dtype.kind in "iu" and 0 <= int(column) < len(inputs):
+        return inputs[int(column)]
+    raise ValueError(f"{parameter} names {column!r}, which is not a column of X")
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Parameters(BaseEstimator):  # type: ignore[misc]
+    """Those of every estimator.
+
+    Parameters
+    ----------
+    keep : int, optional
+        The most distinct nodes to keep; by default chosen from the data.
+    categorical : list of int or str, optional
+        Columns, by name or by place from 0, whose numbers are codes for categories.
+    use : list of int or str, optional
+        Columns to take as they are, even if some of their values look like a sensor's error codes.
+    time_order : bool, default=False
+        Whether the rows are in time order, so that validation must use later ones.
+    window : int or str, optional
+        Makes each row of X a sample, and learns from windows of this many, or of "2s".
+        An array of windows x channels x samples needs no `window`.
+    hop : int or str, optional
+        Samples or seconds from one window to the next; by default half a window.
+    rate : float, optional
+        Samples a second.
+    recording : int or str, optional
+        With `window`, a column of X, by name or by place from 0, whose changes no window crosses.
+    false_alarms : float, optional
+        The share of normal rows that a guard or an outlier detector flags; by default 0.01.
+    max_bytes : int or str, optional
+        A budget, such as 2000 or "2K", for the exported model's constants.
+    precision : {"double", "float", "int16", "int8"}, optional
+        The arithmetic that budgets assume and that `export` uses; by default "float".
+    updatable : bool, default=False
+        Whether `fit` keeps what `partial_fit` needs.
+    forget : float, optional
+        A factor, such as 0.999, by which each new row multiplies the weight of all earlier ones.
+    factory_rows : float, optional
+        How many rows the training set is worth when `partial_fit` adapts a model of "auto".
+    random_state : int or RandomState, optional
+        The seed. None means 1, as for the command, so fits repeat by default.
+    n_jobs : int, optional
+        Threads: None means 1, and -1 all. The model does not depend on it.
+    memory : int or str, optional
+        Bytes to stay within, such as "500M"; by default what the machine has.
+    verbose : bool, default=False
+        Whether to show progress on standard error.
+    """
+
+    keep: int | None = None
+    categorical: Sequence[int | str] | None = None
+    use: Sequence[int | str] | None = None
+    time_order: bool = False
+    window: int | str | None = None
+    hop: int | str | None = None
+    rate: float | None = None
+    recording: int | str | None = None
+    false_alarms: float | None = None
+    max_bytes: int | str | None = None
+    precision: Literal["double", "float", "int16", "int8"] | None = None
+    updatable: bool = False
+    forget: float | None = None
+    factory_rows: float | None = None
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
+    memory: int | str | None = None
+    verbose: bool = False
+
+    def _running_settings(self) -> dict[str, object]:
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
+            raise ValueError(f"n_jobs takes None or a non-zero whole number, not {self.n_jobs!r}")
+        # joblib would answer 1 for any number inside another library's worker process.
+        given = self.n_jobs is not None and self.n_jobs > 0
+        threads = self.n_jobs if given else effective_n_jobs(self.n_jobs)
+        return {"threads": threads, "memory": self.memory}
+
+    def _training_settings(self, inputs: Sequence[str]) -> dict[str, object]:
+        """Every parameter as an option. The library checks their values."""
+        settings: dict[str, object] = {
+            _OPTION.get(field.name, field.name.replace("_", "-")): getattr(self, field.name)
+            for field in fields(self)
+            if field.name != "verbose"
+        }
+        for name in ("categorical", "use"):
+            settings[name] = ",".join(self._listed(name, inputs)) or None
+        if self.recording is not None:
+            settings["recording"] = _column("recording", self.recording, inputs)
+        if isinstance(self.random_state, np.random.RandomState):
+            settings["seed"] = self.random_state.randint(2**32, dtype=np.uint32)
+        return settings | self._running_settings()
+
+    def _listed(self, parameter: str, inputs: Sequence[str]) -> list[str]:
+        """The names of the columns that a parameter lists."""
+        columns = getattr(self, parameter)
+        if columns is None:
+            return []
+        if np.ndim(columns) != 1:
+            raise ValueError(f"{parameter} takes a list of columns, not {columns!r}")
+        return [_column(parameter, column, inputs) for column in columns]
 
 
 @dataclass(eq=False, repr=False)
-class Parameters(BaseEstimator):  # type: ignore[misc]
-    """
+class MethodParameters(Parameters):
+    """Those of the estimators that learn from a target.
+
     Parameters
     ----------
     method : str, default="auto"
         A name from `slimelm.methods()`. It refuses the parameters that it cannot use.
     nodes : int, optional
         The candidate nodes to draw.
-    keep : int, optional
-        The most distinct nodes to keep; by default chosen from the data.
     alpha : float, optional
         The ridge term of H'H + alpha I, as in `Ridge`; by default chosen from the data.
     gamma : float, optional
@@ -47,8 +164,6 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         Whether to fit a constant term.
     class_weight : "balanced" or dict, optional
         Gives every class the same total weight, or a weight by label. For classification only.
-    categorical : list of int or str, optional
-        Columns, by name or by place from 0, whose numbers are codes for categories.
     effort : {"low", "normal", "high"}, optional
         How long "auto" searches.
     refine : bool, optional
@@ -59,28 +174,13 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         Whether "auto" fits its model to larger ones; by default it does.
     log_inputs : bool, optional
         Whether "auto" may take logarithms of heavy-tailed inputs; by default it may.
-    max_bytes : int or str, optional
-        A budget, such as 2000 or "2K", for the exported model's constants.
-    precision : {"double", "float", "int16", "int8"}, optional
-        The arithmetic that budgets assume and that `export` uses; by default "float".
-    updatable : bool, default=False
-        Whether `fit` keeps what `partial_fit` needs.
-    forget : float, optional
-        A factor, such as 0.999, by which each new row multiplies the weight of all earlier ones.
-    random_state : int or RandomState, optional
-        The seed. None means 1, as for the command, so fits repeat by default.
-    n_jobs : int, optional
-        Threads: None means 1, and -1 all. The model does not depend on it.
-    memory : int or str, optional
-        Bytes to stay within, such as "500M"; by default what the machine has.
-    verbose : bool, default=False
-        Whether to show progress on standard error.
+    guard : bool, default=False
+        Whether the model also tells which rows are `unfamiliar`.
     """
 
     method: str = "auto"
     _: KW_ONLY
     nodes: int | None = None
-    keep: int | None = None
     alpha: float | None = None
     gamma: float | None = None
     activation: Literal["sigmoid", "tanh", "relu", "gaussian"] | None = None
@@ -91,65 +191,26 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     scale: Literal["minmax", "standard", "none"] | None = None
     fit_intercept: bool = True
     class_weight: Literal["balanced"] | Mapping[Any, float] | None = None
-    categorical: Sequence[int | str] | None = None
     effort: Literal["low", "normal", "high"] | None = None
     refine: bool | None = None
     select_inputs: bool | None = None
     distil: bool | None = None
     log_inputs: bool | None = None
-    max_bytes: int | str | None = None
-    precision: Literal["double", "float", "int16", "int8"] | None = None
-    updatable: bool = False
-    forget: float | None = None
-    random_state: int | np.random.RandomState | None = None
-    n_jobs: int | None = None
-    memory: int | str | None = None
-    verbose: bool = False
+    guard: bool = False
 
-    def _method_takes(self, option: str) -> bool:
-        return option in described("methods").get(str(self.method), {"options": ()})["options"]
-
-    def _running_settings(self) -> dict[str, object]:
-        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
-            raise ValueError(f"n_jobs takes None or a non-zero whole number, not {self.n_jobs!r}")
-        # joblib would answer 1 for any number inside another library's worker process.
-        given = self.n_jobs is not None and self.n_jobs > 0
-        threads = self.n_jobs if given else effective_n_jobs(self.n_jobs)
-        return {"threads": threads, "memory": self.memory}
+    def _method_has(self, key: Literal["options", "tasks"], name: str) -> bool:
+        return name in described("methods").get(str(self.method), {key: ()})[key]
 
     def _training_settings(self, inputs: Sequence[str]) -> dict[str, object]:
-        """Every parameter as an option. The library checks their values."""
-        settings: dict[str, object] = {
-            _OPTION.get(field.name, field.name.replace("_", "-")): getattr(self, field.name)
-            for field in fields(Parameters)
-            if field.name != "verbose"
-        }
+        settings = super()._training_settings(inputs)
         if not isinstance(self.fit_intercept, bool | np.bool_):
             raise ValueError(f"fit_intercept takes True or False, not {self.fit_intercept!r}")
         settings["no-intercept"] = not self.fit_intercept
-        settings["categorical"] = ",".join(self._categorical(inputs)) or None
         if isinstance(self.class_weight, Mapping):
             settings["class-weight"] = None  # it goes into the rows' weights
-        if isinstance(self.random_state, np.random.RandomState):
-            settings["seed"] = self.random_state.randint(2**32, dtype=np.uint32)
         # scikit-learn's checks set `alpha` on any regressor that has one, so it cannot be refused.
         known = str(self.method) in described("methods")
-        if known and self.alpha is not None and not self._method_takes("lambda"):
+        if known and self.alpha is not None and not self._method_has("options", "lambda"):
             warn(f"{self.method} has no ridge term to set, so alpha is not used")
             settings["lambda"] = None
-        return settings | self._running_settings()
-
-    def _categorical(self, inputs: Sequence[str]) -> list[str]:
-        if self.categorical is None:
-            return []
-        if np.ndim(self.categorical) != 1:
-            raise ValueError(f"categorical takes a list of columns, not {self.categorical!r}")
-        names = []
-        for column in self.categorical:
-            if isinstance(column, str) and column in inputs:
-                names.append(column)
-            elif np.asarray(column).dtype.kind in "iu" and 0 <= int(column) < len(inputs):
-                names.append(inputs[int(column)])
-            else:
-                raise ValueError(f"categorical names {column!r}, which is not a column of X")
-        return names
+        return settings

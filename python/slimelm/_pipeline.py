@@ -162,6 +162,8 @@ def as_one_estimator(pipeline: Any) -> Estimator:
     check_is_fitted(last)
     if not steps:
         return last
+    if last._windowed:
+        raise _refuse(*steps[0], "a model of windows takes raw samples, so leave the step out")
     if last._by_name:
         raise _refuse(name, last, "it was loaded from a file, and not fitted in this pipeline")
     first = steps[0][1]

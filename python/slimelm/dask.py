@@ -27,8 +27,9 @@ try:
 except ImportError as error:
     raise ImportError("slimelm.dask needs Dask: pip install 'slimelm[dask]'") from error
 
-from ._base import Estimator
+from ._base import Supervised
 from ._data import Labels
+from ._detector import SlimELMOutlierDetector
 from ._estimators import SlimELMClassifier, SlimELMRegressor
 from ._handles import Accumulator, Array, Model, Options, Table
 from ._library import call, lib
@@ -75,10 +76,16 @@ def fit(estimator: _Fitted, X: Any, y: Any, sample_weight: Any = None) -> _Fitte
     return estimator
 
 
-def predict(estimator: SlimELMClassifier | SlimELMRegressor, X: Any) -> Any:
+def predict(
+    estimator: SlimELMClassifier | SlimELMRegressor | SlimELMOutlierDetector, X: Any
+) -> Any:
     """Lazy predictions: an array for an array, and a series or frame with the index of a frame."""
     check_is_fitted(estimator)
+    if isinstance(estimator, SlimELMOutlierDetector):
+        return _lazily(estimator.predict, X, np.dtype(int), None)
     if isinstance(estimator, SlimELMClassifier):
+        if estimator.summary_["task"] == "multilabel":
+            return _lazily(estimator.predict, X, estimator._answers, estimator._targets)
         return _lazily(estimator.predict, X, estimator.classes_.dtype, None)
     columns = None if estimator._flat else estimator._targets
     return _lazily(estimator.predict, X, np.dtype(np.float64), columns)
@@ -202,7 +209,7 @@ class _Sample:
     data: list[Any]  # X, y and perhaps the weights
     keys: Array
 
-    def least(self, size: int, reader: Estimator) -> "_Sample":
+    def least(self, size: int, reader: Supervised) -> "_Sample":
         order = np.argsort(self.keys)
         chosen = [order[:size]]
         targets = reader._check_targets(self.data[1])
@@ -217,7 +224,7 @@ class _Sample:
 class _Job:
     """A pass. The first one also draws the sample."""
 
-    reader: Estimator
+    reader: Supervised
     empty: bytes
     sample_size: int = 0
     partitions: int = 1
@@ -233,7 +240,7 @@ class _Sum:
         return len(self.json) + int(sizeof(self.sample.data) if self.sample else 0)
 
 
-def _table(reader: Estimator, x: Any, y: Any, weights: Any = None) -> tuple[Table, Labels | Array]:
+def _table(reader: Supervised, x: Any, y: Any, weights: Any = None) -> tuple[Table, Labels | Array]:
     table, targets = reader._input_table(x), reader._check_targets(y)
     reader._add_targets(table, targets, weights)
     return table, targets
@@ -291,6 +298,8 @@ def _predict_part(
 
 
 def _lazily(method: Any, X: Any, dtype: np.dtype[Any], columns: list[Any] | None) -> Any:
+    if method.__self__._windowed:
+        raise ValueError("a model of windows cannot predict by partition: one may span two")
     (x,) = _aligned([X])
     # The copy keeps the answer the same if the estimator is fitted again before it is computed.
     method = getattr(copy.copy(method.__self__), method.__name__)

@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks
-from slimelm import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer
+from slimelm import SlimELMClassifier, SlimELMOutlierDetector, SlimELMRegressor, SlimELMTransformer
 
 SPLITS = {
     f"check_sample_weight_equivalence_on_{kind}_data": "repeated rows change the validation split"
@@ -27,6 +27,8 @@ SPLITS = {
         (SlimELMClassifier(), SPLITS),
         (SlimELMRegressor(), SPLITS),
         (SlimELMTransformer(), SPLITS),
+        # The checks want some training rows flagged, which score lower than new ones.
+        (SlimELMOutlierDetector(false_alarms=0.05, updatable=True), {}),
         (SlimELMClassifier("sbelm", nodes=30), {}),
         (SlimELMClassifier("reos-elm", nodes=30), {}),
         (SlimELMRegressor("reos-elm", nodes=30), {}),

@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -156,3 +157,19 @@ def test_exported_c_predicts_as_python_does_within_its_budget(tmp_path, arrays):
     subprocess.run(["cc", "main.c", "-o", "main", "-lm"], cwd=tmp_path, check=True)
     answer = float(subprocess.check_output(tmp_path / "main"))
     assert answer == pytest.approx(model.predict([[0.5, -1]])[0], abs=0.01)
+
+
+def test_a_failed_export_replaces_neither_file(tmp_path, arrays, monkeypatch):
+    x, _, y = arrays
+    SlimELMRegressor("relm", nodes=5).fit(x, y).export(tmp_path / "m.c")
+    before, write = {path: path.read_bytes() for path in tmp_path.iterdir()}, Path.write_bytes
+
+    def full_at_the_header(path, content):
+        if path.suffix == ".h":
+            raise OSError("no space left")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", full_at_the_header)
+    with pytest.raises(OSError, match="no space"):
+        SlimELMRegressor("relm", nodes=9).fit(x, y).export(tmp_path / "m.c")
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -79,6 +79,17 @@ def test_times_are_days(table):
     assert least["clock"] == pytest.approx(first["clock"].hour / 24 + 1 / 48)
 
 
+def test_the_command_reads_dates_for_a_model_from_a_frame(slimelm, tmp_path, table):
+    x, y = table[0].select(["real", "day"]).to_pandas(), table[1]
+    model = regressor().fit(x, y)
+    model.save(tmp_path / "model.json")
+    x.to_csv(tmp_path / "x.csv", index=False)
+    answers = slimelm("predict", "model.json", "x.csv").stdout.split()[1:]
+    assert_allclose(np.array(answers, float), model.predict(x), rtol=1e-5)
+    as_text = pd.read_csv(tmp_path / "x.csv")
+    assert_array_equal(load(tmp_path / "model.json").predict(as_text), model.predict(x))
+
+
 @pytest.mark.parametrize("holder", [pl.DataFrame, pd.DataFrame])
 def test_a_target_keeps_its_name(holder, table):
     x, y = table

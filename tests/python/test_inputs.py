@@ -198,7 +198,7 @@ def changed(values, value):
         (lambda x, y: (changed(np.full(x.shape, "a"), "a\0b"), y), ValueError, "NUL"),
         (lambda x, y: (pd.DataFrame(x, columns=[*"abca"]), y), ValueError, "'a'"),
         (lambda x, y: (x[:, 0], y), ValueError, "Expected 2D array"),
-        (lambda x, y: (x[None], y), ValueError, "dim 3"),
+        (lambda x, y: (x[None, None], y), ValueError, "4 dimensions"),
         (lambda x, y: (pd.DataFrame(x)[:0], y[:0]), ValueError, "0 sample"),
         (lambda x, y: (x, y[1:]), ValueError, "inconsistent numbers of samples"),
         (lambda x, y: (x, changed(y, np.nan)), ValueError, "NaN"),
@@ -231,3 +231,11 @@ def test_bad_rows_to_predict(arrays):
         model.predict(x[:, :3])
     with pytest.raises(ValueError, match="'high' is not a number"):
         model.predict([["high", 0, 0, 0]])
+
+
+def test_a_wild_cell_is_named_and_use_keeps_it(arrays):
+    x, _, y = arrays
+    x[9, 2] = 9.9e37
+    with pytest.warns(SlimELMWarning, match="NaN marks an error code, and use keeps"):
+        assert SlimELMRegressor(effort="low").fit(x, y).summary_["rows"] == 299
+    assert SlimELMRegressor(effort="low", use=[2]).fit(x, y).summary_["rows"] == 300

@@ -11,7 +11,13 @@ import slimelm as package
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit, softmax
 from sklearn.metrics import accuracy_score, log_loss
-from slimelm import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer, load
+from slimelm import (
+    SlimELMClassifier,
+    SlimELMOutlierDetector,
+    SlimELMRegressor,
+    SlimELMTransformer,
+    load,
+)
 from slimelm._library import translated
 
 
@@ -124,7 +130,9 @@ def test_a_notebook_shows_the_summary_as_text(arrays):
     assert shown in model._repr_mimebundle_()["text/html"]
 
 
-@pytest.mark.parametrize("kind", [SlimELMClassifier, SlimELMRegressor, SlimELMTransformer])
+@pytest.mark.parametrize(
+    "kind", [SlimELMClassifier, SlimELMRegressor, SlimELMTransformer, SlimELMOutlierDetector]
+)
 def test_help_lists_every_parameter(kind):
     listed = re.findall(r"^(\w+) : ", inspect.getdoc(kind), re.MULTILINE)
     assert sorted(listed) == sorted(kind().get_params())
@@ -135,6 +143,10 @@ def test_help_lists_every_parameter(kind):
     [
         ("use fewer --nodes, or --solver fast", "use fewer nodes, or solver='fast'"),
         ("use --method cp-relm-1 or --refine no", "use method='cp-relm-1' or refine=False"),
+        (
+            "give --time-order, or leave it out with --ignore",
+            "give time_order=True, or leave it out of X",
+        ),
         ("--lambda takes a number, not '--lambda'", "alpha takes a number, not '--lambda'"),
         (
             "a model's --max-bytes and rows' --no-intercept",

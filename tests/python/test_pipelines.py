@@ -137,7 +137,7 @@ def test_exporting_the_last_step_alone_warns(scaler, raw, tmp_path):
     pipeline = make_pipeline(scaler(), regressor()).fit(x, y)
     with pytest.warns(SlimELMWarning, match=r"learnt from scaled inputs.*slimelm\.export"):
         pipeline[-1].export(tmp_path / "m.h")
-    with pytest.warns(SlimELMWarning, match="'x1' is outside its training range"):
+    with pytest.warns(SlimELMWarning, match=r"outside its training range.*slimelm\.export"):
         pipeline[-1].export(tmp_path / "m.h", check=x)
     # Warnings are errors here.
     pipeline[-1].export(tmp_path / "m.h", check=pipeline[0].transform(x))

@@ -22,9 +22,13 @@ OWN_MATRIX = {"nodes": 0, "direct": True, "scale": "none"}
 
 def test_every_training_option_is_a_parameter():
     options = json.loads(text_from(lib.slimelm_options_describe))
-    wanted = [each["name"] for each in options if each["group"] in ("training", "running")]
+    wanted = [
+        each["name"] for each in options if each["group"] in ("training", "decision", "running")
+    ]
     names = {RENAMED.get(name, name.replace("-", "_")) for name in wanted}
-    assert set(SlimELMRegressor().get_params()) == names | {"categorical", "verbose"}
+    others = {"categorical", "verbose", "use", "time_order", "window", "hop", "rate", "recording"}
+    assert set(SlimELMClassifier().get_params()) == names | others
+    assert set(SlimELMRegressor().get_params()) == (names | others) - {"recall", "cost"}
 
 
 @pytest.mark.parametrize("method", slimelm.methods(), ids=lambda method: method["name"])
