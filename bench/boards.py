@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import atexit
 import functools
+import re
 import shutil
 import subprocess
 import tempfile
@@ -48,6 +49,14 @@ M4F = Board(
 # The same M0 code on a board with more flash. Its M3 runs the same instructions.
 LARGE_M0 = Board("M0", M0.tools, M0.flags, "mps2-an385", 40)
 AVR = Board("AVR", "avr-", ("-mmcu=atmega328p",), flash=1 << 15)
+RISCV = Board(
+    "RISC-V",
+    "riscv64-unknown-elf-",
+    ("-march=rv32imac", "-mabi=ilp32", "-misa-spec=2.2", "--specs=picolibc.specs"),
+    "virt",
+)
+# By their names for --board.
+ESTIMATED = {"cortex-m0": LARGE_M0, "cortex-m4f": M4F, "avr": AVR, "riscv32": RISCV}
 
 
 @dataclass(frozen=True)
@@ -81,11 +90,23 @@ def constant_data(board: Board, file: Path) -> int:
     return sum(n for name, n in sections(board, file).items() if name.startswith((".ro", ".prog")))
 
 
-@functools.cache
-def avr_runner() -> Path:
+def scratch() -> Path:
     folder = tempfile.mkdtemp()
     atexit.register(shutil.rmtree, folder)
-    path = Path(folder) / "avr_runner"
+    return Path(folder)
+
+
+@functools.cache
+def compiled(*command: object) -> Path:
+    """An object file that many programs share."""
+    path = scratch() / "shared.o"
+    call(*command, "-c", "-o", path)
+    return path
+
+
+@functools.cache
+def avr_runner() -> Path:
+    path = scratch() / "avr_runner"
     call("cc", "-O2", FIRMWARE / "avr_runner.c", "-lsimavr", "-o", path)
     return path
 
@@ -114,7 +135,7 @@ class Firmware:
         self.object = source.with_suffix(f".{board.name}.o")
         self.program = source.with_suffix(f".{board.name}.elf")
         try:
-            self._compile("-c", source, "-o", self.object)
+            call(*self._compiler(), *self._shape(), "-c", source, "-o", self.object)
             self._link(self.object, self.program)
         except RuntimeError as error:
             signs = ("overflowed", "will not fit", "not within region", "too large", "out of range")
@@ -124,23 +145,28 @@ class Firmware:
         if board.tools and self._sizes(self.program)[0] > board.flash:
             raise DoesNotFit
 
-    def _compile(self, *arguments: object) -> None:
+    def _compiler(self) -> tuple[str, ...]:
+        options = ("-std=c99", "-ffunction-sections", "-fdata-sections", *self.flags)
+        return (f"{self.board.tools}gcc", *self.board.flags, *options)
+
+    def _shape(self) -> tuple[str, ...]:
         inputs, outputs = self.shape
-        call(
-            f"{self.board.tools}gcc",
-            *self.board.flags,
-            *("-std=c99", "-ffunction-sections", "-fdata-sections", *self.flags),
-            *(f"-DVALUE={C_TYPES[self.value]}", f"-DINPUTS={inputs}", f"-DOUTPUTS={outputs}"),
-            *arguments,
-        )
+        return (f"-DVALUE={C_TYPES[self.value]}", f"-DINPUTS={inputs}", f"-DOUTPUTS={outputs}")
 
     def _link(self, subject: Path, program: Path) -> None:
-        extra: tuple[object, ...] = ()
-        if self.board.machine:
-            extra = (CORTEX / "board.c", "-I", CORTEX, "-nostartfiles", "--specs=nano.specs")
-            extra += (f"-Wl,--defsym=flash_size={self.board.flash}", "-T", CORTEX / "board.ld")
-        harness = FIRMWARE / "harness.c"
-        self._compile("-w", harness, subject, *extra, "-Wl,--gc-sections", "-lm", "-o", program)
+        compiler = (*self._compiler(), "-w", "-I", CORTEX)
+        parts: list[object] = [compiled(*compiler, *self._shape(), FIRMWARE / "harness.c"), subject]
+        if self.board is RISCV:
+            parts += [compiled(*compiler, FIRMWARE / "riscv.c"), "-nostartfiles"]
+            parts += ["-T", FIRMWARE / "riscv.ld"]
+        elif self.board.machine:
+            parts += [
+                compiled(*compiler, CORTEX / "board.c"),
+                "-nostartfiles",
+                "--specs=nano.specs",
+            ]
+            parts += [f"-Wl,--defsym=flash_size={self.board.flash}", "-T", CORTEX / "board.ld"]
+        call(*compiler, *parts, "-Wl,--gc-sections", "-lm", "-o", program)
 
     def _sizes(self, program: Path) -> tuple[int, int]:
         text, data, bss = map(int, call(f"{self.board.tools}size", program).split()[6:9])
@@ -161,8 +187,10 @@ class Firmware:
         given = np.ascontiguousarray(rows, self.value).tobytes()
         if self.board.machine:
             (self.folder / "rows").write_bytes(given)
+            riscv = ("qemu-system-riscv32", "-bios", "none")
+            emulator = riscv if self.board is RISCV else ("qemu-system-arm",)
             call(
-                *("qemu-system-arm", "-M", self.board.machine, "-display", "none", "-nodefaults"),
+                *(*emulator, "-M", self.board.machine, "-display", "none", "-nodefaults"),
                 *("-semihosting", "-icount", "shift=0", "-kernel", self.program),
                 folder=self.folder,
             )
@@ -178,11 +206,30 @@ class Firmware:
 
 
 def exported(
-    board: Board, header: Path, value: str, shape: tuple[int, int], flags: Sequence[str] = ("-Os",)
+    board: Board,
+    header: Path,
+    value: str,
+    shape: tuple[int, int],
+    flags: Sequence[str] = ("-Os",),
+    function: str = "",
 ) -> Firmware:
-    """An exported header's PREFIX_predict, or its PREFIX_predict_q if `value` is "int32"."""
-    source = header.with_name(f"{header.stem}-{value}.c")
-    function = f"{header.stem}_predict" + "_q" * (value == "int32")
-    signature = "int subject(const VALUE *in, VALUE *out)"
-    source.write_text(f'#include "{header.name}"\n{signature} {{ return {function}(in, out); }}\n')
+    """An exported header's `function`: by default predict, or predict_q if `value` is "int32"."""
+    function = function or "predict" + "_q" * (value == "int32")
+    source = header.with_name(f"{header.stem}-{function}.c")
+    arguments = "((void)out, in)" if function == "classify_q" else "in, out"
+    source.write_text(
+        f'#include "{header.name}"\nint subject(const VALUE *in, VALUE *out)\n'
+        f"{{ return {header.stem}_{function}({arguments}); }}\n"
+    )
     return Firmware(board, source, value, shape, flags)
+
+
+def fixed_rows(header: Path, rows: Array) -> Array:
+    """Raw rows as m_predict_q takes them, by the scales in a header."""
+    text = header.read_text().split("/* Older names")[0]
+    values = dict(re.findall(r"#define M_(\w+) \(?([-+.\de]+)", text))
+    names = re.findall(r"#define M_(IN_\w+)", text) or [""]
+    offset = np.array([float(values.get(f"OFFSET_{name}", 0)) for name in names])
+    scale = np.array([float(values.get(f"SCALE_{name}", 1)) for name in names])
+    fixed: Array = np.nan_to_num(np.round((rows - offset) * scale).clip(-1e9, 1e9), nan=-(2**31))
+    return fixed

@@ -54,18 +54,11 @@ def raw_rows(model: Path, fold: Fold) -> Array:
 
 
 def fixed_rows(rows: Array) -> Array:
-    """Raw rows as m_predict_q takes them, by the scales in FOLDER/m.h."""
-    text = (FOLDER / "m.h").read_text()
-    values = dict(re.findall(r"#define M_(\w+) \(?([-+.\de]+)", text))
-    names = re.findall(r"#define M_(IN_\w+)", text.split("/* Older names")[0]) or [""]
-    offset = np.array([float(values.get(f"OFFSET_{name}", 0)) for name in names])
-    scale = np.array([float(values.get(f"SCALE_{name}", 1)) for name in names])
-    fixed: Array = np.nan_to_num(np.round((rows - offset) * scale).clip(-1e9, 1e9), nan=-(2**31))
-    return fixed
+    return boards.fixed_rows(FOLDER / "m.h", rows)
 
 
-def firmware(board: boards.Board, value: str) -> boards.Firmware:
+def firmware(board: boards.Board, value: str, function: str = "") -> boards.Firmware:
     """FOLDER/m.h, built for a board."""
     text = (FOLDER / "m.h").read_text()
     inputs, outputs = map(int, re.findall(r"#define M_(?:IN|OUT)PUTS (\d+)", text))
-    return boards.exported(board, FOLDER / "m.h", value, (inputs, outputs))
+    return boards.exported(board, FOLDER / "m.h", value, (inputs, outputs), function=function)

@@ -91,7 +91,7 @@ const cli_command cli_export = {
         "Writes one C99 header that takes raw units and needs no heap. If FILE ends in "
         ".c, writes a source file and its header; if in .onnx, an ONNX graph. With int16 "
         "or int8, the C uses integers throughout, and gives the same bits on any target.",
-    .options = "@export precision @reading @running",
+    .options = "@export precision board @reading @running",
     .flags = {{"output", "FILE", "Where to write: NAME.h, NAME.c or NAME.onnx"},
               {"check", "DATA", "Report how the exported answers differ from the model's on DATA"}},
     .examples = {"export model.json -o pump.h",

@@ -1,4 +1,4 @@
-/* Feeds rows to subject() on the host, a Cortex-M or an AVR. Each row is INPUTS values of type
+/* Feeds rows to subject() on the host or an emulated board. Each row is INPUTS values of type
  * VALUE; each answer is the class, the ticks and the stack used (32 bits each), and OUTPUTS values.
  */
 #include <stddef.h>
@@ -34,7 +34,7 @@ static void predict(void)
     receive(answer + 1, 2 * sizeof *answer);
 }
 
-#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#elif defined(__riscv) || (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
 #include "board.h"
 
 enum { OPEN = 1, WRITE = 5, READ = 6, PAINT = 0x5a17c3e9, TICKS = 0xffffff };
@@ -57,7 +57,18 @@ static int transfer(int32_t operation, const void *bytes, size_t count)
 
 static void predict(void)
 {
-    volatile uint32_t *systick = (volatile uint32_t *)0xe000e010, *top, *word;
+    volatile uint32_t *top, *word;
+#ifdef __riscv
+    uint32_t start, end;
+    __asm__ volatile("mv %0, sp" : "=r"(top));
+    for (word = bss_end; word < top; word++)
+        *word = PAINT;
+    __asm__ volatile("rdinstret %0" : "=r"(start));
+    answer[0] = subject(in, out);
+    __asm__ volatile("rdinstret %0" : "=r"(end));
+    answer[1] = (int32_t)(end - start);
+#else
+    volatile uint32_t *systick = (volatile uint32_t *)0xe000e010;
     __asm__ volatile("mov %0, sp" : "=r"(top));
     for (word = bss_end; word < top; word++)
         *word = PAINT;
@@ -66,6 +77,7 @@ static void predict(void)
     uint32_t start = systick[2];
     answer[0] = subject(in, out);
     answer[1] = (int32_t)((start - systick[2]) & TICKS);
+#endif
     for (word = bss_end; word < top && *word == PAINT;)
         word++;
     answer[2] = 4 * (top - word);

@@ -15,4 +15,22 @@ typedef struct {
     double instructions; /* for one prediction */
 } slm_cost;
 
+enum { SLM_MAX_PRICED = 160 };
+
+/* The parts of some code, by their names in prices.def. Zero is empty. */
+typedef struct {
+    size_t count;
+    struct slm_priced {
+        char name[48];
+        double written, run; /* how often it stands in the code, and runs in one call */
+    } parts[SLM_MAX_PRICED];
+} slm_bill;
+
+/* The part's name is `stem` and then `ending`. */
+void slm_bill_add(slm_bill *bill, const char *stem, const char *ending, double written, double run);
+
+/* A part that has no price costs nothing. */
+slm_cost slm_price(const char *name, slm_board board);
+slm_cost slm_bill_cost(const slm_bill *bill, slm_board board);
+
 #endif

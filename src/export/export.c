@@ -1,7 +1,9 @@
 #include "export/c/earlier.h"
+#include "export/c/interface.h"
 #include "export/c/source.h"
 #include "export/c/text.h"
 #include "export/check.h"
+#include "export/estimate.h"
 #include "export/lower.h"
 #include "export/onnx/onnx.h"
 #include "linalg/blas.h"
@@ -64,15 +66,25 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
-    if (onnx && model->window)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "a model trained with --window cannot be exported to ONNX; export it as C");
-    if (onnx && (options->self_test || options->learn))
-        return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX",
-                        options->learn ? "learn" : "self-test");
+    static const size_t for_c[] = {SLM_OPTION_self_test, SLM_OPTION_optimise,
+                                   SLM_OPTION_export_interval};
+    for (size_t k = 0; k < SLM_LENGTH(for_c) && onnx; k++)
+        if (k == 0 ? options->self_test : options->given[for_c[k]])
+            return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX",
+                            slm_option_name(for_c[k]));
+    if (precision == SLM_DOUBLE && SLM_GIVEN(options, board) && options->board == SLM_AVR && !onnx)
+        return slm_fail(ctx, SLIMELM_EINVAL, "an AVR's double has 32 bits; use --precision float");
     SLM_TRY(name_things(j, file, ctx));
     SLM_TRY(slm_lower(model, precision, options, &j->program, ctx));
     j->c.bytes = slm_program_bytes(&j->program);
+    if (!j->program.speed)
+        return SLIMELM_OK;
+    SLM_SCOPED(slm_program, loops, slm_program_free);
+    slimelm_options size = *options;
+    size.optimise = 0;
+    SLM_GIVEN(&size, optimise) = true;
+    SLM_TRY(slm_lower(model, precision, &size, &loops, ctx));
+    j->c.bytes = slm_program_bytes(&loops);
     return SLIMELM_OK;
 }
 
@@ -87,15 +99,29 @@ static slimelm_status write_onnx(job *j, slm_text *file, slm_ctx *ctx)
 #endif
 }
 
-static void check_budget(const job *j, slm_ctx *ctx)
+static slimelm_status check_budget(const job *j, slm_ctx *ctx)
 {
-    const slimelm_model *model = j->program.model;
-    if (model->budget && model->budget->bytes > 0 && j->c.bytes > model->budget->bytes)
-        slm_note(ctx, "this export takes %zu bytes, and the model was trained for %zu; %s",
-                 j->c.bytes, model->budget->bytes,
-                 j->program.precision != model->precision
-                     ? "leave out --precision to get the one that it was trained for"
-                     : "--self-test and --learn add to it");
+    const slm_program *p = &j->program;
+    const struct slm_budget *budget = p->model->budget;
+    slm_cost cost;
+    if (!budget)
+        return SLIMELM_OK;
+    SLM_TRY(slm_estimate_for_budget(p, &cost, ctx));
+    static const char *const units[] = {"bytes", "bytes of flash", "instructions"};
+    const size_t taken[] = {j->c.bytes, (size_t)cost.flash, (size_t)cost.instructions};
+    const size_t allowed[] = {budget->bytes, budget->flash, budget->instructions};
+    for (size_t k = 0; k < SLM_LENGTH(units); k++)
+        if (allowed[k] > 0 && taken[k] > allowed[k])
+            slm_note(
+                ctx, "this export %s %zu %s, and the model was trained for %zu; %s",
+                k ? "may take" : "takes", taken[k], units[k], allowed[k],
+                p->precision != p->model->precision
+                    ? "leave out --precision to get the one that it was trained for"
+                : k && p->board != budget->board ? "that was for another --board"
+                : k && p->speed != budget->speed ? "leave out --optimise to get what was assumed"
+                : ctx->call->options->self_test  ? "the self-test's rows are the difference"
+                                                 : "the functions added to it are the difference");
+    return SLIMELM_OK;
 }
 
 static void check_ending(const job *j, slm_ctx *ctx)
@@ -112,7 +138,7 @@ static void check_ending(const job *j, slm_ctx *ctx)
 static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_ctx *ctx)
 {
     slm_text *header = j->c.header_name ? companion : file;
-    check_budget(j, ctx);
+    SLM_TRY(check_budget(j, ctx));
     check_ending(j, ctx);
     SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
     if (!j->path || strcmp(j->path, "-") == 0)
@@ -152,6 +178,44 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
     return SLIMELM_OK;
 }
 
+/* A size that training tried is taken to cost what this one does, but for the part that grows with
+ * its numbers: all but a model with no nodes. */
+static json_t *describe_sizes(const slm_program *p, slm_cost own, slm_cost least)
+{
+    json_t *sizes = json_array();
+    double numbers = fmax((double)slm_model_numbers(p->model), 1);
+    for (const slm_trial *t = p->model->trials; t < p->model->trials + p->model->trial_count; t++) {
+        double share = (double)t->numbers / numbers;
+        slm_json_push(&sizes,
+                      json_pack("{sI sI}", "flash_bytes",
+                                (json_int_t)(least.flash + share * (own.flash - least.flash)),
+                                "instructions",
+                                (json_int_t)(least.instructions +
+                                             share * (own.instructions - least.instructions))));
+    }
+    return sizes;
+}
+
+static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
+{
+    const slm_program *p = &j->program;
+    slm_cost cost, least;
+    SLM_TRY(slm_estimate(p, slm_quickest(p), &cost, ctx));
+    SLM_TRY(slm_estimate_without_nodes(p, &least, ctx));
+    slm_json_set(summary, "stack_bytes", slm_json_count(slm_program_stack(p)));
+    slm_json_set(summary, "name", json_string(j->prefix.data));
+    slm_json_set(summary, "interface",
+                 json_sprintf("0x%08lx", (unsigned long)slm_c_interface_hash(p)));
+    slm_json_set(summary, "optimise", json_string(slm_layout_names[p->speed]));
+    slm_json_set(summary, "board", json_string(slm_board_names[p->board]));
+    slm_json_set(summary, "function", json_sprintf("%s_%s", j->prefix.data, slm_quickest(p)->name));
+    slm_json_set(summary, "flash_bytes", slm_json_count((size_t)cost.flash));
+    slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state));
+    slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));
+    slm_json_set(summary, "sizes", describe_sizes(p, cost, least));
+    return SLIMELM_OK;
+}
+
 slimelm_status slimelm_export_describe(const slimelm_model *model, const char *path,
                                        const slimelm_table *check, const slimelm_options *options,
                                        char **json, slimelm_error *err)
@@ -170,12 +234,8 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
     json_auto_t *summary =
         json_pack("{ss ss sI}", "format", onnx ? "onnx" : "c", "precision",
                   slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
-    if (!onnx) {
-        slm_json_set(&summary, "stack_bytes", slm_json_count(slm_program_stack(&j.program)));
-        if (ctx->call->options->learn)
-            slm_json_set(&summary, "state_bytes", slm_json_count(j.program.own.state));
-        slm_json_set(&summary, "name", json_string(j.prefix.data));
-    }
+    if (!onnx)
+        SLM_TRY(describe_c(&j, &summary, ctx));
     if (check)
         SLM_TRY(slm_check_table(&j.program, check, onnx, &summary, ctx));
     return slm_json_finish(json_incref(summary), json, ctx);

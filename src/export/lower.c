@@ -6,6 +6,7 @@
 #include "export/quantise/quantise.h"
 #include "export/self_test.h"
 #include "export/window_check.h"
+#include "model/budget.h"
 
 #include <float.h>
 
@@ -87,12 +88,31 @@ static slimelm_status finish(slm_program *p, slm_ctx *ctx)
                     : SLIMELM_OK;
 }
 
-static slimelm_status start(const slimelm_model *model, int precision, slm_program *p, slm_ctx *ctx)
+/* Straight code takes about 8 bytes a weight, so past this many it would fill a small chip. Rules
+ * are not counted: they take less, and gain far more. */
+enum { MOST_STRAIGHT_WEIGHTS = 2048 };
+
+static void choose_layout(slm_program *p, const slimelm_options *options)
+{
+    const struct slm_budget *budget = p->model->budget;
+    size_t weights = 0;
+    for (size_t k = 0; k < p->node_sums.rows * p->layer.features; k++)
+        weights += p->layer.weights[k] != 0;
+    for (size_t k = 0; k < p->head.scores * p->layer.nodes; k++)
+        weights += p->head.weights[k] != 0 && p->layer.kind[k % p->layer.nodes] != SLM_NODE_RULE;
+    p->board = budget && !SLM_GIVEN(options, board) ? budget->board : (slm_board)options->board;
+    p->speed = budget && !SLM_GIVEN(options, optimise) ? budget->speed : options->optimise;
+    p->straight = p->speed && p->layer.nodes > 0 && weights <= MOST_STRAIGHT_WEIGHTS;
+}
+
+static slimelm_status start(const slimelm_model *model, int precision,
+                            const slimelm_options *options, slm_program *p, slm_ctx *ctx)
 {
     *p = (slm_program){
         .model = model, .precision = precision, .outputs = slm_encoder_outputs(&model->encoder)};
     SLM_TRY(slm_program_start(p, ctx));
     SLM_TRY(slm_arrange(p, ctx));
+    choose_layout(p, options);
     if (model->window)
         SLM_TRY(slm_lower_window(p, ctx));
     else
@@ -105,14 +125,14 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
                          slm_program *p, slm_ctx *ctx)
 {
     SLM_TRY(check_model(model, precision, ctx));
-    SLM_TRY(start(model, precision, p, ctx));
+    SLM_TRY(start(model, precision, options, p, ctx));
     if (!slm_is_integer(precision)) {
         SLM_TRY(lower_real(p, ctx));
     } else if (model->ranges || p->head.kind != SLM_HEAD_LINEAR) {
         SLM_TRY(slm_quantise(p, model->ranges ? model->ranges->targets : NULL, ctx));
     } else {
         SLM_SCOPED(slm_program, released, slm_program_free);
-        SLM_TRY(start(model, precision, &released, ctx));
+        SLM_TRY(start(model, precision, options, &released, ctx));
         SLM_TRY(slm_quantise_as_released(&released, ctx));
         SLM_TRY(slm_quantise(p, released.target_scales, ctx));
     }

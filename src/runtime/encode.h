@@ -90,23 +90,32 @@ static inline void slm_rt_inputs_to_fixed(const float *in, const float *offset,
 /* The weights hold the rest of each number's scale, and a missing number counts as its centre. That
    is within 2^29 and a shift at most 15, so a difference that wraps is never taken for a small one.
  */
+static inline int16_t slm_rt_number_q(int32_t value, int32_t centre, int shift)
+{
+    uint32_t wrapped = (uint32_t)value - (uint32_t)centre;
+    int32_t difference = (int32_t)wrapped >> shift;
+    int16_t feature = (int16_t)difference;
+    if (feature != difference) {
+        feature = (int16_t)((value == SLM_RT_MISSING) ? 0 : ((value < centre) ? -32767 : 32767));
+    }
+    return feature;
+}
+
 static inline void slm_rt_numbers_q(const int32_t *in, const slm_rt_index *source,
                                     const int32_t *centre, const int8_t *shift, int count,
                                     int16_t *x)
 {
     for (int k = 0; k < count; k++) {
-        int32_t value = in[slm_rt_position(source, k)];
-        int32_t middle = SLM_RT_READ(int32_t, centre[k]);
-        uint32_t wrapped = (uint32_t)value - (uint32_t)middle;
-        int32_t difference = (int32_t)wrapped;
-        if (shift != NULL) {
-            difference >>= SLM_RT_READ(int8_t, shift[k]);
-        }
-        if ((int16_t)difference != difference) {
-            difference = (value == SLM_RT_MISSING) ? 0 : ((value < middle) ? -32767 : 32767);
-        }
-        x[k] = (int16_t)difference;
+        x[k] = slm_rt_number_q(in[slm_rt_position(source, k)], SLM_RT_READ(int32_t, centre[k]),
+                               (shift != NULL) ? SLM_RT_READ(int8_t, shift[k]) : 0);
     }
+}
+
+/* One less, so that a missing number becomes the largest. */
+static inline int32_t slm_rt_before_q(int32_t value)
+{
+    uint32_t wrapped = (uint32_t)value - 1u;
+    return (int32_t)wrapped;
 }
 
 /* For a scale that a shift alone cannot give: (value - centre) x gain x 2^-(15 + shift). */

@@ -1,5 +1,8 @@
 /* The library's run of an export, with the protocol of bench/firmware/harness.c:
- *   export_simulate MODEL PRECISION int32|float32 < rows > answers */
+ *   export_simulate MODEL PRECISION int32|float32 < rows > answers
+ * or the parts that it prices, for bench/device_prices.py:
+ *   export_simulate MODEL PRECISION size|speed FUNCTION */
+#include "export/estimate.h"
 #include "export/lower.h"
 #include "export/lower/machine.h"
 #include "linalg/blas.h"
@@ -20,6 +23,19 @@ static slimelm_status answer_rows(const slm_program *p, bool integers, slm_ctx *
     return SLIMELM_OK;
 }
 
+static slimelm_status print_parts(const slm_program *p, const char *function, slm_ctx *ctx)
+{
+    static slm_bill bill;
+    slm_cost apart = {0};
+    for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
+        if (strcmp(r->name, function) == 0)
+            SLM_TRY(slm_count_parts(p, r, &bill, &apart, ctx));
+    printf("apart,%g,%g\n", apart.flash, apart.instructions);
+    for (const struct slm_priced *part = bill.parts; part < bill.parts + bill.count; part++)
+        printf("%s,%g,%g\n", part->name, part->written, part->run);
+    return SLIMELM_OK;
+}
+
 int main(int argc, char **argv)
 {
     SLM_ENTER(ctx, NULL, NULL);
@@ -27,10 +43,14 @@ int main(int argc, char **argv)
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slm_program, program, slm_program_free);
     int precision = SLM_DOUBLE;
-    while (argc == 4 && precision < SLM_INT8 &&
+    while (argc >= 4 && precision < SLM_INT8 &&
            strcmp(argv[2], slm_precision_names[precision]) != 0)
         precision++;
-    return argc != 4 || slimelm_model_load(argv[1], &model, NULL) ||
-           slm_lower(model, precision, &slm_default_options, &program, ctx) ||
-           answer_rows(&program, strcmp(argv[3], "int32") == 0, ctx);
+    slimelm_options options = slm_default_options;
+    options.optimise = argc == 5 && strcmp(argv[3], "speed") == 0;
+    SLM_GIVEN(&options, optimise) = true;
+    return argc < 4 || slimelm_model_load(argv[1], &model, NULL) ||
+           slm_lower(model, precision, &options, &program, ctx) ||
+           (argc == 5 ? print_parts(&program, argv[4], ctx)
+                      : answer_rows(&program, strcmp(argv[3], "int32") == 0, ctx));
 }

@@ -52,10 +52,10 @@ static void add_opening(const slm_c_request *request, slm_text *out)
     slm_c_commented(out, p->model->method);
     slm_text_printf(
         out,
-        ", with %zu node%s from %zu rows.\n * It takes %zu bytes of constant data, at "
+        ", with %zu node%s from %zu rows.\n * It takes %zu bytes of constant data%s, at "
         "most %zu bytes of stack, and no other memory.\n *\n * %s\n",
         p->layer.nodes, p->layer.nodes == 1 ? "" : "s", p->model->rows, request->bytes,
-        slm_program_stack(p),
+        p->speed ? " as loops" : "", slm_program_stack(p),
         p->port_count
             ? "Inputs, in raw units, with the values seen in training. Any may be missing:"
             : "No input is read. `in` has one place, as C has no empty arrays.");

@@ -169,7 +169,8 @@ static void add_wrapped(const char *line, size_t length, slm_text *out)
 {
     enum { COLUMNS = 100, CONTINUATION = 8 };
     int indent = 0, own = (int)strspn(line, " ");
-    bool code = line[own] != '#' && line[length - 1] != '\\' && line[length - 1] != '/';
+    bool code = line[own] != '#' && line[length - 1] != '\\' && line[length - 1] != '/' &&
+                !memchr(line, '"', length);
     while (code && (size_t)indent + length > COLUMNS) {
         size_t cut = COLUMNS - (size_t)indent;
         while (cut > (size_t)own && !(line[cut] == ' ' && strchr(",&|+-?:=", line[cut - 1])))
@@ -194,7 +195,8 @@ void slm_c_rename(const slm_c_request *request, const slm_text *code, slm_text *
         } else if (*c != '\n') {
             depth += (*c == '(') - (*c == ')');
             slm_text_append(&line, c++, 1);
-        } else if (depth > 0 && line.length > 0 && c[-1] != '\\') { /* the statement goes on */
+        } else if (depth > 0 && line.length > 0 && c[-1] != '\\' &&
+                   c[-1] != '"') { /* the statement goes on */
             c += 1 + strspn(c + 1, " ");
             slm_text_append(&line, " ", 1);
         } else {

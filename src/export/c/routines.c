@@ -1,5 +1,6 @@
 #include "export/c/routines.h"
 
+#include "export/c/straight.h"
 #include "export/c/text.h"
 
 static void add_signature(const slm_program *p, const slm_routine *r, slm_text *out)
@@ -62,8 +63,23 @@ static bool mentions(const slm_routine *r, const slm_array *array)
     return false;
 }
 
+/* The steps that straight code still calls. */
+static slm_routine kept_steps(const slm_program *p)
+{
+    slm_routine kept = *p->score;
+    kept.step_count = p->score->steps[0].routine == p->front && p->front;
+    for (const slm_step *step = p->hidden->steps; step < p->hidden->steps + p->hidden->step_count;
+         step++)
+        if (slm_straight_keeps(p, step))
+            kept.steps[kept.step_count++] = *step;
+    return kept;
+}
+
 void slm_c_routine(const slm_program *p, const slm_routine *r, slm_text *out)
 {
+    bool straight = r == p->score && p->straight;
+    slm_routine kept = straight ? kept_steps(p) : (slm_routine){0};
+    r = straight ? &kept : r;
     const slm_array *locals[SLM_MAX_ARRAYS];
     const slm_step *result = slm_routine_result(r);
     add_signature(p, r, out);
@@ -76,6 +92,8 @@ void slm_c_routine(const slm_program *p, const slm_routine *r, slm_text *out)
         slm_text_printf(out, "    (void)%s;\n", r->parameters[0]->name);
     for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
         add_call(step, step == result, out);
+    if (straight)
+        slm_c_straight(p, out, &(slm_bill){0});
     slm_text_printf(out, "%s}\n\n",
                     result            ? "    return result;\n"
                     : r->returns_zero ? "    return 0;\n"

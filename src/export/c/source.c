@@ -6,6 +6,7 @@
 #include "export/c/routines.h"
 #include "export/c/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static void append(slm_text *to, const slm_text *from)
@@ -15,14 +16,26 @@ static void append(slm_text *to, const slm_text *from)
     to->failed |= from->failed;
 }
 
+static bool is_held(const slm_program *p, const slm_array *a, const char *code)
+{
+    size_t length = strlen(a->name);
+    for (const char *c = code; a->values && p->straight && (c = strstr(c, "slm_rt_data."));) {
+        c += strlen("slm_rt_data.");
+        if (strncmp(c, a->name, length) == 0 && c[length] != '_' &&
+            !isalnum((unsigned char)c[length]))
+            return true;
+    }
+    return a->values && !p->straight;
+}
+
 /* One struct, widest first, so that it needs no padding. */
-static void add_constants(const slm_program *p, slm_text *out)
+static void add_constants(const slm_program *p, const char *code, slm_text *out)
 {
     SLM_TEXT(values);
     slm_text_printf(out, "static const struct {\n");
     for (size_t size = 8; size > 0; size /= 2)
         for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++) {
-            if (!a->values || slm_type_bytes(p, a->type) != size)
+            if (!is_held(p, a, code) || slm_type_bytes(p, a->type) != size)
                 continue;
             size_t start = out->length;
             slm_text_printf(out, "    %s %s[%zu]; ", slm_c_type_name(p, a->type), a->name,
@@ -37,7 +50,7 @@ static void add_constants(const slm_program *p, slm_text *out)
     slm_text_printf(out, "};\n\n");
 }
 
-static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx)
+static slimelm_status add_code(const slm_program *p, slm_text *code, slm_ctx *ctx)
 {
     SLM_TEXT(library);
     SLM_TEXT(roots);
@@ -47,6 +60,27 @@ static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx
     append(&roots, &p->own.definitions);
     if (library.failed || roots.failed)
         return slm_no_memory(ctx);
+    SLM_TRY(slm_c_link(library.data, roots.data, code, ctx));
+    append(code, &roots);
+    return code->failed ? slm_no_memory(ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_c_constant_bytes(const slm_program *p, size_t *bytes, slm_ctx *ctx)
+{
+    SLM_TEXT(code);
+    *bytes = p->straight ? 0 : slm_program_bytes(p);
+    if (!p->straight)
+        return SLIMELM_OK;
+    SLM_TRY(add_code(p, &code, ctx));
+    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        *bytes += is_held(p, a, code.data) ? slm_array_bytes(p, a) : 0;
+    return SLIMELM_OK;
+}
+
+static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx)
+{
+    SLM_TEXT(code);
+    SLM_TRY(add_code(p, &code, ctx));
     if (p->precision == SLM_DOUBLE)
         slm_text_printf(out,
                         "#if defined(__SIZEOF_DOUBLE__) && (__SIZEOF_DOUBLE__ < 8)\n"
@@ -58,9 +92,9 @@ static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx
                  "must round down, as\n   they do with every common compiler. */\n"
                  "typedef char slm_rt_needs_signed_shifts[((-3 >> 1) == -2) ? 1 : -1];\n\n");
     slm_text_printf(out, "%s", slm_c_flash_access);
-    add_constants(p, out);
-    SLM_TRY(slm_c_link(library.data, roots.data, out, ctx));
-    append(out, &roots);
+    if (strstr(code.data, "slm_rt_data."))
+        add_constants(p, code.data, out);
+    append(out, &code);
     return out->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 

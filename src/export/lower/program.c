@@ -209,6 +209,18 @@ size_t slm_program_bytes(const slm_program *p)
     return (bytes + alignment - 1) / alignment * alignment;
 }
 
+size_t slm_node_bytes(const slm_program *p)
+{
+    static const char *const names[] = {
+        "weight",    "mask",     "terms",          "column",        "bias",       "step",
+        "pick",      "gaussian", "gaussian_width", "gaussian_step", "region",     "tested",
+        "threshold", "damp",     "head",           "head_mask",     "head_column"};
+    size_t bytes = 0;
+    for (size_t k = 0; k < SLM_LENGTH(names); k++)
+        bytes += slm_array_bytes(p, slm_array_named(p, names[k]));
+    return bytes;
+}
+
 size_t slm_routine_buffer_bytes(const slm_program *p, const slm_routine *r)
 {
     const slm_array *locals[SLM_MAX_ARRAYS];
@@ -226,8 +238,13 @@ size_t slm_program_stack(const slm_program *p)
     /* Frames, saved registers and the C library's calls, for each precision. The deepest seen are
      * unoptimised builds: tests/export/test_devices.py measures them. */
     static const size_t frames[SLM_PRECISIONS] = {512, 384, 352, 352};
-    size_t buffers = 0;
+    size_t buffers = 0, each = p->precision == SLM_DOUBLE ? 8 : 4;
+    /* Straight code has a variable for each value, which a compiler may copy once. */
+    size_t variables = p->straight ? 2 * each *
+                                         (p->layer.features + p->layer.nodes -
+                                          p->nodes_of[SLM_NODE_RULE].count + p->head.scores)
+                                   : 0;
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         buffers = slm_max(buffers, slm_routine_buffer_bytes(p, r));
-    return (buffers + p->own.stack + frames[p->precision] + 7) / 8 * 8;
+    return (buffers + variables + p->own.stack + frames[p->precision] + 7) / 8 * 8;
 }

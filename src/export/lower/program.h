@@ -101,7 +101,8 @@ typedef struct {
     const slimelm_model *model; /* borrowed */
     int precision;
     slm_board board;
-    bool speed;           /* the layout: straight code, not loops */
+    bool speed;           /* --optimise speed */
+    bool straight;        /* and it is small enough for straight code */
     bool features_shared; /* a stage other than the nodes reads them */
     size_t outputs;
 
@@ -236,6 +237,9 @@ size_t slm_routine_buffer_bytes(const slm_program *program, const slm_routine *r
 /* The step whose result a routine returns, or NULL; and whether it returns anything. */
 const slm_step *slm_routine_result(const slm_routine *routine);
 bool slm_routine_returns(const slm_routine *routine);
+
+/* The constants that grow with the number of nodes. */
+size_t slm_node_bytes(const slm_program *program);
 
 /* The size of the constant data, and a bound on the stack that any routine takes. */
 size_t slm_program_bytes(const slm_program *program);

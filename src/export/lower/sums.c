@@ -1,10 +1,10 @@
-/* A matrix of weights, in one of the three forms of runtime/sums.h. */
+/* A matrix of weights, in one of the forms of runtime/sums.h. */
 #include "export/lower/stages.h"
 
 /* Bytes that leaving out zeros must save, to be worth its longer and slower code. */
 enum { LEAST_SAVING = 24 };
 
-typedef enum { DENSE, MASKED, SPARSE } form;
+typedef enum { DENSE, MASKED, SPARSE, UNROLLED } form;
 
 static form smallest_form(const slm_program *p, const slm_sums *sums, size_t used)
 {
@@ -16,17 +16,33 @@ static form smallest_form(const slm_program *p, const slm_sums *sums, size_t use
     return mask < lists ? MASKED : SPARSE;
 }
 
+/* A term takes about half as long in a whole row as it does in a list. */
+static form quickest_form(const slm_program *p, const slm_sums *sums, size_t used)
+{
+    if (used > 0 && 5 * used < 2 * sums->rows * sums->columns)
+        return SPARSE;
+    return slm_is_integer(p->precision) && sums->columns >= 8 ? UNROLLED : DENSE;
+}
+
+/* The weight that slm_rt_unrolled_q expects at place k. */
+static size_t unrolled_place(const slm_sums *sums, size_t k)
+{
+    size_t column = k % sums->columns;
+    return column >= sums->columns / 8 * 8 ? k : k + (column % 4 == 1) - (column % 4 == 2);
+}
+
 slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_sums *sums, slm_ctx *ctx)
 {
-    static const char *const functions[] = {"dense", "masked", "sparse"};
+    static const char *const functions[] = {"dense", "masked", "sparse", "unrolled"};
     static const char *const names[2][4] = {{"head", "head_mask", "head_terms", "head_column"},
                                             {"weight", "mask", "terms", "column"}};
     bool nodes = sums == &p->node_sums, integer = slm_is_integer(p->precision);
     size_t cells = sums->rows * sums->columns, used = 0;
     for (size_t k = 0; k < cells; k++)
         used += sums->weights[k] != 0;
-    form chosen = smallest_form(p, sums, used);
-    used = chosen == DENSE ? cells : used;
+    form chosen = (p->speed && !p->straight ? quickest_form : smallest_form)(p, sums, used);
+    bool whole = chosen == DENSE || chosen == UNROLLED;
+    used = whole ? cells : used;
 
     slm_array *weights, *mask, *terms, *column;
     SLM_TRY(slm_constants(p, names[nodes][0],
@@ -39,7 +55,7 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_sums *sum
     SLM_TRY(slm_constants(p, names[nodes][3], "what each weight multiplies", SLM_C_INDEX,
                           chosen == SPARSE ? used : 0, &column, ctx));
     for (size_t k = 0, term = 0; k < cells; k++) {
-        if (chosen != DENSE && sums->weights[k] == 0)
+        if (!whole && sums->weights[k] == 0)
             continue;
         if (mask)
             mask->values[k / 8] += 1 << k % 8;
@@ -47,7 +63,7 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_sums *sum
             terms->values[k / sums->columns]++;
             column->values[term] = (double)(k % sums->columns);
         }
-        weights->values[term++] = sums->weights[k];
+        weights->values[term++] = sums->weights[chosen == UNROLLED ? unrolled_place(sums, k) : k];
     }
 
     slm_argument all[SLM_RT_MAX_ARGUMENTS], *next = all;

@@ -90,6 +90,7 @@ static slimelm_status observe_program(fit *f, const double *raw, slm_ctx *ctx)
 static slimelm_status damp_nodes(fit *f, double *gain, slm_ctx *ctx)
 {
     SLM_ARENA(arena);
+    size_t damped = f->nodes - f->p->nodes_of[SLM_NODE_RULE].count; /* rules chose their gain */
     double *share, before = 0, after = 0;
     SLM_NEW(ctx, &arena, share, f->nodes);
     for (size_t s = 0; s < f->scores; s++) {
@@ -105,7 +106,7 @@ static slimelm_status damp_nodes(fit *f, double *gain, slm_ctx *ctx)
         double variance = 0;
         for (size_t r = 1; r < f->rows; r++)
             variance += (h[r] - h[r - 1]) * (h[r] - h[r - 1]);
-        share[j] = fmin(floor(-log2(share[j])), 6);
+        share[j] = j < damped ? fmin(floor(-log2(share[j])), 6) : 0;
         before += variance;
         after += ldexp(variance, -2 * (int)share[j]);
     }
@@ -113,10 +114,10 @@ static slimelm_status damp_nodes(fit *f, double *gain, slm_ctx *ctx)
         return SLIMELM_OK;
     slm_array *damp;
     SLM_TRY(slm_constants_from(f->p, "damp", "bits dropped from each node", SLM_C_UINT8, share,
-                               f->nodes, &damp, ctx));
+                               damped, &damp, ctx));
     slm_loops(
-        SLM_CALL(f->p, f->p->hidden, "damp_q", SLM_ALL(damp), SLM_INT(f->nodes), SLM_ALL(f->p->h)),
-        f->nodes, 0);
+        SLM_CALL(f->p, f->p->hidden, "damp_q", SLM_ALL(damp), SLM_INT(damped), SLM_ALL(f->p->h)),
+        damped, 0);
     for (size_t j = 0; j < f->nodes; j++) {
         int bits = (int)share[j];
         gain[j] = ldexp(gain[j], -bits);

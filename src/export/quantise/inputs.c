@@ -243,7 +243,7 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
 static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *ctx)
 {
     slm_run run = p->inputs_of[SLM_LOGARITHMS];
-    slm_array *centre, *knee, *gain, *fill, *shift;
+    slm_array *centre, *knee, *gain, *fill, *shift, *log_knee;
     slm_argument from[2];
     double *shifts;
     SLM_NEW(ctx, &p->memory, shifts, run.count);
@@ -255,6 +255,8 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
                           &gain, ctx));
     SLM_TRY(slm_constants(p, "fill", "its feature if it is missing", SLM_C_INT16, run.count, &fill,
                           ctx));
+    SLM_TRY(slm_constants(p, "log_knee", "the logarithm of the knee", SLM_C_INT32,
+                          p->speed ? run.count : 0, &log_knee, ctx));
     for (size_t k = 0, f = run.first; k < run.count; k++, f++) {
         const slm_input *input = number(p, f);
         slm_scale s = p->input_scales[p->input[f]];
@@ -263,6 +265,8 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
         centre->values[k] = centre_of(input, s);
         shifts[k] = fmin(fmax(ceil(log2(bend / UINT16_MAX)), 0), 30);
         knee->values[k] = fmax(1, slm_within(round(ldexp(bend, -(int)shifts[k])), UINT16_MAX));
+        if (log_knee)
+            log_knee->values[k] = slm_rt_log2_q((uint32_t)knee->values[k]);
         gain->values[k] = slm_within(round(32768 * groups[f].gain / steps), INT16_MAX);
         p->gain[f] = gain->values[k] == 0 ? groups[f].gain : steps * gain->values[k] / 32768;
         double missing = (slm_encode_number(input, NAN) - p->shift[f]) * p->gain[f];
@@ -270,9 +274,9 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
     }
     SLM_TRY(add_shifts(p, "log_shift", shifts, run.count, &shift, ctx));
     slm_loops(SLM_CALL(p, p->hidden, "logs_q", from[0], from[1], SLM_ALL(centre), SLM_ALL(shift),
-                       SLM_ALL(knee), SLM_ALL(NULL), SLM_ALL(gain), SLM_ALL(fill),
+                       SLM_ALL(knee), SLM_ALL(log_knee), SLM_ALL(gain), SLM_ALL(fill),
                        SLM_INT(run.count), SLM_AT(p->x, run.first)),
-              run.count, 0);
+              run.count, log_knee ? 0 : run.count);
     return SLIMELM_OK;
 }
 

@@ -100,7 +100,7 @@ static void set_rule_gains(slm_program *p)
         unit = fmax(unit, own / others);
     }
     for (size_t j = rules.first; j < rules.first + rules.count; j++)
-        p->node_gain[j] = fmin(exp2(ceil(log2(unit))), INT16_MAX);
+        p->node_gain[j] = fmin(exp2(ceil(log2(unit))), 16384);
 }
 
 slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx)

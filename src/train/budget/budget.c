@@ -1,12 +1,14 @@
-/* The most accurate model that fits a number of bytes, in few fits.
+/* The most accurate model that fits its budgets, in few fits.
  *
- * The first fit has no limit, and is the answer if it fits. Otherwise its export tells what the
- * inputs and each node cost, and so how many nodes to ask for. Where inputs may be dropped, the
- * less important ones are then traded for nodes for as long as validation improves. */
+ * The first fit has no limit on its nodes, and is the answer if it fits. Otherwise its export tells
+ * what share of the budget the inputs and each node take, and so how many nodes to ask for. Where
+ * inputs may be dropped, the less important ones are then traded for nodes for as long as
+ * validation improves. */
 #include "train/budget/budget.h"
 
+#include "export/estimate.h"
 #include "export/lower.h"
-#include "model/budget.h"
+#include "train/budget/precision.h"
 #include "train/train.h"
 
 #include <stdlib.h>
@@ -16,8 +18,8 @@ enum { MOST_FITTING_TRIES = 3, LEAST_INPUT_BYTES = 5 };
 /* A trained model, and what its export costs. */
 typedef struct {
     slimelm_model *model;
-    size_t bytes;
-    double base, per_node; /* bytes = base + nodes x per_node, for nodes that have weights */
+    slm_use use;
+    double base, per_node; /* its ratio = base + nodes x per_node, for nodes that have weights */
     bool refitted;
 } attempt;
 
@@ -26,8 +28,8 @@ typedef struct {
     const slimelm_options *options;
     const slm_encoder *encoder;
     const slm_data *data;
-    attempt *best;    /* of those that fit */
-    size_t *smallest; /* bytes, of those that did not */
+    attempt *best;     /* of those that fit */
+    slm_use *smallest; /* of those that did not */
 } search;
 
 static void free_attempt(attempt *a)
@@ -36,28 +38,45 @@ static void free_attempt(attempt *a)
     *a = (attempt){0};
 }
 
-static double bytes_of(const slm_program *p, const char *const *names)
+/* The share of the tightest budget that does not grow with the nodes, roughly. */
+static slimelm_status fixed_share(const attempt *a, const slimelm_options *options, double *share,
+                                  slm_ctx *ctx)
 {
-    size_t bytes = 0;
-    while (*names)
-        bytes += slm_array_bytes(p, slm_array_named(p, *names++));
-    return (double)bytes;
+    SLM_SCOPED(slm_program, p, slm_program_free);
+    slimelm_options shape = slm_default_options;
+    shape.board = options->board;
+    shape.optimise = a->use.taken.speed;
+    SLM_TRY(slm_lower(a->model, options->precision, &shape, &p, ctx));
+    slm_cost all, least;
+    SLM_TRY(slm_estimate(&p, slm_quickest(&p), &all, ctx));
+    SLM_TRY(slm_estimate_without_nodes(&p, &least, ctx));
+    const struct slm_budget *taken = &a->use.taken;
+    *share =
+        (double)taken->instructions >= 0.999 * a->use.ratio * (double)options->max_instructions &&
+                options->max_instructions
+            ? least.instructions / all.instructions
+        : (double)taken->flash >= 0.999 * a->use.ratio * (double)options->max_flash &&
+                options->max_flash
+            ? 1 - (all.flash - least.flash) / (double)taken->flash
+            : 1 - (double)slm_node_bytes(&p) / (double)slm_program_bytes(&p);
+    return SLIMELM_OK;
 }
 
-#define BYTES_OF(p, ...) bytes_of(p, (const char *[]){__VA_ARGS__, NULL})
-
-static slimelm_status measure(attempt *a, int precision, slm_ctx *ctx)
+static slimelm_status measure(attempt *a, const slimelm_options *options, slm_ctx *ctx)
 {
-    static const double weight_bytes[] = {8, 4, 2, 1}, node_bytes[] = {8, 4, 5, 3};
-    SLM_SCOPED(slm_program, p, slm_program_free);
-    SLM_TRY(slm_lower(a->model, precision, &slm_default_options, &p, ctx));
-    double head = BYTES_OF(&p, "head", "head_mask", "head_column", "damp");
-    a->bytes = slm_program_bytes(&p);
-    a->base = (double)a->bytes - head -
-              BYTES_OF(&p, "weight", "mask", "terms", "column", "bias", "step", "pick", "gaussian",
-                       "gaussian_width", "gaussian_step");
-    a->per_node = (double)p.layer.features * weight_bytes[precision] + node_bytes[precision] +
-                  head / (double)slm_max(p.layer.nodes, 1);
+    if (!slm_has_budget(options))
+        return SLIMELM_OK;
+    const slm_layer *layer = &a->model->layer;
+    double share, weighted = 0;
+    SLM_TRY(slm_measure_use(a->model, options, &a->use, ctx));
+    SLM_TRY(fixed_share(a, options, &share, ctx));
+    /* A node that passes a feature on has only its weights in the head. */
+    double scores = (double)a->model->head.scores;
+    for (size_t j = 0; j < layer->nodes; j++)
+        weighted +=
+            layer->kind[j] == SLM_NODE_INPUT ? scores / (scores + (double)layer->features) : 1;
+    a->base = a->use.ratio * share;
+    a->per_node = fmax(a->use.ratio - a->base, 1e-9) / (weighted > 0 ? weighted : 1);
     return SLIMELM_OK;
 }
 
@@ -75,14 +94,14 @@ static slimelm_status fit(const search *s, size_t nodes, attempt *a, slm_ctx *ct
         *(has_keep(s->method) ? &options.keep : &options.nodes) = nodes;
         options.given[has_keep(s->method) ? SLM_OPTION_keep : SLM_OPTION_nodes] = true;
         part.quiet = true;
-        SLM_TRY(slm_progress(ctx, "fitting the byte budget", s->best->model ? 0.7 : 0.4));
+        SLM_TRY(slm_progress(ctx, "fitting the budget", s->best->model ? 0.7 : 0.4));
     }
     SLM_TRY(slm_model_create(&a->model, ctx));
     SLM_TRY(slm_encoder_copy(s->encoder, &a->model->encoder, ctx));
     SLM_TRY(slm_train_encoded(s->method, s->data, &options, a->model, &part));
     SLM_TRY(slm_model_set_ranges(a->model, s->encoder, s->data, ctx));
     SLM_TRY(slm_suit_precision(a->model, s->encoder, s->data, &options, &a->refitted, ctx));
-    return measure(a, options.precision, ctx);
+    return measure(a, &options, ctx);
 }
 
 /* Takes over the attempt if it is the best so far. */
@@ -98,9 +117,9 @@ static void consider(const search *s, attempt *a)
     a->model = NULL;
 }
 
-static size_t nodes_that_fit(const search *s, const attempt *a)
+static size_t nodes_that_fit(const attempt *a)
 {
-    return (size_t)fmax(floor(((double)s->options->max_bytes - a->base) / a->per_node), 0);
+    return (size_t)fmin(fmax(floor((1 - a->base) / a->per_node + 1e-9), 0), SLM_MAX_NODES);
 }
 
 /* Tries limits below `too_many`, starting from `nodes`. */
@@ -111,12 +130,12 @@ static slimelm_status search_nodes(const search *s, size_t nodes, size_t too_man
         SLM_SCOPED(attempt, a, free_attempt);
         nodes = slm_min(slm_max(nodes, enough + 1), too_many - 1);
         SLM_TRY(fit(s, nodes, &a, ctx));
-        size_t room = nodes_that_fit(s, &a), kept = a.model->layer.nodes;
+        size_t room = nodes_that_fit(&a), kept = a.model->layer.nodes;
         if (kept == 0) /* a constant may fit, but a refusal is of more use */
             break;
         bool excess = SLM_GIVEN(s->options, keep) && kept > s->options->keep;
-        if (a.bytes > s->options->max_bytes || excess) {
-            *s->smallest = slm_min(*s->smallest, a.bytes);
+        if (a.use.ratio > 1 || excess) {
+            *s->smallest = a.use.ratio < s->smallest->ratio ? a.use : *s->smallest;
             too_many = nodes;
             tries += enough > 0;
             nodes = slm_min(room, nodes - nodes / 64 - 1);
@@ -172,7 +191,7 @@ static slimelm_status search_inputs(const search *s, const slm_input *ranked, si
     guess.per_node *= ((double)encoder.features + scores + 2) /
                       ((double)free_fit->model->encoder.features + scores + 2);
     size_t most = SLM_GIVEN(s->options, keep) ? s->options->keep : free_fit->model->layer.nodes;
-    return search_nodes(&narrow, nodes_that_fit(s, &guess), most + 1, ctx);
+    return search_nodes(&narrow, nodes_that_fit(&guess), most + 1, ctx);
 }
 
 static slimelm_status trade_inputs(const search *s, const attempt *free_fit, slm_ctx *ctx)
@@ -186,7 +205,7 @@ static slimelm_status trade_inputs(const search *s, const attempt *free_fit, slm
     while (count > 1) {
         double before = s->best->model ? s->best->model->validation.loss : INFINITY;
         count = count * 2 / 3;
-        if (count > 2 && count * LEAST_INPUT_BYTES > budget)
+        if (count > 2 && budget > 0 && count * LEAST_INPUT_BYTES > budget)
             continue;
         SLM_TRY(search_inputs(s, ranked, count, free_fit, ctx));
         if (s->best->model && !(s->best->model->validation.loss < before))
@@ -195,35 +214,50 @@ static slimelm_status trade_inputs(const search *s, const attempt *free_fit, slm
     return SLIMELM_OK;
 }
 
+static slimelm_status refuse(const search *s, slm_ctx *ctx)
+{
+    static const char *const units[] = {"bytes", "bytes of flash", "instructions"};
+    const struct slm_budget *least = &s->smallest->taken;
+    const size_t taken[] = {least->bytes, least->flash, least->instructions};
+    const size_t allowed[] = {s->options->max_bytes, s->options->max_flash,
+                              s->options->max_instructions};
+    size_t k = 0;
+    while (k < 2 && (allowed[k] == 0 || taken[k] <= allowed[k]))
+        k++;
+    return slm_fail(
+        ctx, SLIMELM_ELIMIT, "no %s model fits %zu %s in %s%s%s: the smallest takes %zu %s%s",
+        s->method->name, allowed[k], units[k], slm_precision_names[s->options->precision],
+        k ? " on " : "", k ? slm_board_names[s->options->board] : "", taken[k], units[k],
+        s->options->precision == SLM_INT8 ? "" : "; --precision int8 needs least");
+}
+
 static slimelm_status shrink(const search *s, const attempt *free_fit, slm_ctx *ctx)
 {
     const slimelm_model *model = free_fit->model;
-    size_t room = nodes_that_fit(s, free_fit), nodes = model->layer.nodes;
+    size_t room = nodes_that_fit(free_fit), nodes = model->layer.nodes;
     bool resizes = has_keep(s->method) || s->method->options[SLM_OPTION_nodes];
-    *s->smallest = free_fit->bytes;
+    *s->smallest = free_fit->use;
     if (resizes)
         SLM_TRY(search_nodes(s, room, slm_max(nodes, nodes > 0 ? 2 : 0), ctx));
     /* A model that lost under half of its nodes has little to gain from fewer inputs. */
     if (resizes && s->options->select_inputs && (2 * room < nodes || !s->best->model))
         SLM_TRY(trade_inputs(s, free_fit, ctx));
-    if (s->best->model)
-        return SLIMELM_OK;
-    return slm_fail(
-        ctx, SLIMELM_ELIMIT, "no %s model fits %zu bytes in %s: the smallest takes %zu bytes%s",
-        s->method->name, s->options->max_bytes, slm_precision_names[s->options->precision],
-        *s->smallest, s->options->precision == SLM_INT8 ? "" : "; --precision int8 needs least");
+    return s->best->model ? SLIMELM_OK : refuse(s, ctx);
 }
 
 slimelm_status slm_train_within_budget(const slm_method *method, const slm_data *data,
-                                       const slimelm_options *options, slimelm_model *model,
+                                       const slimelm_options *given, slimelm_model *model,
                                        slm_ctx *ctx)
 {
+    slimelm_options own = *given, *options = &own;
+    own.precision = slm_budget_precision(given);
+    SLM_GIVEN(&own, precision) |= own.precision != given->precision;
     SLM_SCOPED(attempt, free_fit, free_attempt);
     SLM_SCOPED(attempt, best, free_attempt);
-    size_t smallest = SIZE_MAX;
+    slm_use smallest;
     search s = {method, options, &model->encoder, data, &best, &smallest};
     SLM_TRY(fit(&s, SIZE_MAX, &free_fit, ctx));
-    if (SLM_GIVEN(options, max_bytes) && free_fit.bytes > options->max_bytes)
+    if (free_fit.use.ratio > 1)
         SLM_TRY(shrink(&s, &free_fit, ctx));
     else
         consider(&s, &free_fit);
@@ -236,8 +270,13 @@ slimelm_status slm_train_within_budget(const slm_method *method, const slm_data 
     model->precision = options->precision;
     if (SLM_GIVEN(options, max_bytes)) {
         slm_model_set_detail(model, "max_bytes", (double)options->max_bytes);
-        slm_model_set_detail(model, "bytes", (double)best.bytes);
-        SLM_TRY(slm_model_set_budget(model, (struct slm_budget){.bytes = options->max_bytes}, ctx));
+        slm_model_set_detail(model, "bytes", (double)best.use.taken.bytes);
     }
-    return SLIMELM_OK;
+    if (!slm_has_budget(options) && !SLM_GIVEN(options, board))
+        return SLIMELM_OK;
+    return slm_model_set_budget(
+        model,
+        (struct slm_budget){options->max_bytes, options->max_flash, options->max_instructions,
+                            (slm_board)options->board, best.use.taken.speed},
+        ctx);
 }

@@ -1,7 +1,7 @@
 /* A least-squares fit with little or no ridge term has large weights that cancel, and rounding
  * spoils the cancellation. On the training rows, much smaller weights give nearly the same scores
  * s: those of (H'H + ridge) w = H's. Each ridge in a ladder is tried through the export itself. */
-#include "train/budget/budget.h"
+#include "train/budget/precision.h"
 
 #include "export/lower.h"
 #include "export/lower/machine.h"

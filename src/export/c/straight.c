@@ -1,0 +1,302 @@
+/* Features and nodes become variables, and weights literals, so that a zero costs nothing. Rules
+ * become nested tests that add constants to the scores, so only those that a row reaches are run.
+ */
+#include "export/c/straight.h"
+
+#include "export/c/text.h"
+#include "export/lower/kinds.h"
+#include "export/quantise/grid.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Checkers and old compilers limit the depth of an expression. */
+enum { TERMS_A_STATEMENT = 24 };
+
+typedef struct {
+    const slm_program *p;
+    slm_text *out;
+    slm_bill *bill;
+    bool integer;
+    const slm_step *numbers; /* the step that is written out, if any */
+    slm_run rules;
+    double rule_unit; /* what divides all that the rules add */
+} writer;
+
+#define PRINT(...) slm_text_printf(w->out, __VA_ARGS__)
+
+static void count(const writer *w, const char *part, double written, double run)
+{
+    slm_bill_add(w->bill, part, w->integer ? "_q" : "", written, run);
+}
+
+static bool calls(const slm_step *step, const char *function)
+{
+    return strcmp(step->function->name, function) == 0;
+}
+
+bool slm_straight_keeps(const slm_program *p, const slm_step *step)
+{
+    if (calls(step, "numbers_q")) /* which a model with Gaussians never has */
+        return false;
+    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h != p->x; k++)
+        if (step->arguments[k].array == p->h)
+            return calls(step, slm_twin(p, "gaussian_nodes"));
+    return true;
+}
+
+static const slm_step *plain_numbers(const slm_program *p)
+{
+    return p->hidden->step_count > 0 && calls(p->hidden->steps, "numbers_q") ? p->hidden->steps
+                                                                             : NULL;
+}
+
+/* A plain number's place among the inputs, its centre and its shift, as its step has them. */
+typedef struct {
+    int place, shift;
+    double centre;
+} plain_number;
+
+static bool is_plain(const writer *w, size_t f, plain_number *n)
+{
+    if (!w->numbers || f >= w->p->inputs_of[SLM_PLAIN_NUMBERS].count)
+        return false;
+    const slm_argument *a = w->numbers->arguments;
+    *n = (plain_number){a[1].array ? (int)a[1].array->values[f] : a[0].number + (int)f,
+                        a[3].array ? (int)a[3].array->values[f] : 0, a[2].array->values[f]};
+    return true;
+}
+
+static int damp_of(const writer *w, size_t j)
+{
+    const slm_array *damp = slm_array_named(w->p, "damp");
+    return damp && j < damp->count ? (int)damp->values[j] : 0;
+}
+
+static bool is_read(const slm_sums *sums, size_t column)
+{
+    for (size_t row = 0; row < sums->rows; row++)
+        if (sums->weights[row * sums->columns + column] != 0)
+            return true;
+    return false;
+}
+
+static bool feature_is_read(const slm_program *p, size_t f)
+{
+    for (size_t j = 0; j < p->layer.nodes; j++)
+        if (is_read(&p->score_sums, j) &&
+            (j < p->node_sums.rows
+                 ? p->node_sums.weights[j * p->layer.features + f] != 0
+                 : p->layer.kind[j] == SLM_NODE_INPUT && slm_node_feature(&p->layer, j) == f))
+            return true;
+    return false;
+}
+
+/* The fastest type that holds 16 bits needs no widening on a 32-bit processor, and keeps an AVR's
+ * products short. */
+static void declare(const writer *w, char letter, size_t k)
+{
+    PRINT("    %s %c%zu = ", w->integer ? "int_fast16_t" : "slm_rt_real", letter, k);
+}
+
+static void add_features(const writer *w)
+{
+    for (size_t f = 0; f < w->p->layer.features && w->p->layer.nodes > 0; f++) {
+        plain_number n;
+        if (!feature_is_read(w->p, f))
+            continue;
+        declare(w, 'x', f);
+        if (is_plain(w, f, &n))
+            PRINT("slm_rt_number_q(%s[%d], %.0f, %d);\n", w->p->inputs->name, n.place,
+                  n.centre + 0.0, n.shift);
+        else
+            PRINT("x[%zu];\n", f);
+        count(w, is_plain(w, f, &n) ? "straight number" : "straight copy", 1, 1);
+    }
+}
+
+static const char *literal(const writer *w, double value, char out[static 40])
+{
+    slm_c_type type = w->integer ? SLM_C_INT32 : slm_real_type(w->p);
+    return slm_c_literal(type == SLM_C_FLOAT ? (float)value : value, type, out);
+}
+
+/* The terms whose weights have this sign, or all if it is 0. Each statement starts with `start`. */
+static void add_terms(const writer *w, const double *weights, size_t columns, char letter, int sign,
+                      const char *start)
+{
+    size_t terms = 0;
+    char text[40];
+    for (size_t k = 0; k < columns; k++) {
+        if (weights[k] == 0 || weights[k] * sign < 0)
+            continue;
+        PRINT("%s%s", terms > 0 && terms % TERMS_A_STATEMENT == 0 ? ";\n" : "",
+              terms % TERMS_A_STATEMENT ? " + " : start);
+        literal(w, sign ? fabs(weights[k]) : weights[k], text);
+        PRINT(w->p->precision == SLM_INT16 ? "((%s * (int32_t)%c%zu) >> 8)"
+              : w->integer                 ? "(%s * (int32_t)%c%zu)"
+                                           : "(%s * %c%zu)",
+              text, letter, k);
+        terms++;
+    }
+    PRINT("%s", terms > 0 ? ";\n" : "");
+    count(w, w->p->precision == SLM_INT16 ? "straight wide term" : "straight term", (double)terms,
+          (double)terms);
+}
+
+/* Leaves the row's sum in `sum`. Small positive literals are the cheapest, so an int8 sum takes its
+ * negative terms together. */
+static void add_sum(const writer *w, const slm_sums *sums, size_t row, size_t columns, char letter)
+{
+    const double *weights = sums->weights + row * sums->columns;
+    char text[40];
+    double unit = w->integer ? slm_bias_unit(w->p, sums == &w->p->score_sums) : 1;
+    PRINT("    sum = %s;\n", literal(w, sums->bias->values[row] * unit, text));
+    if (w->p->precision == SLM_INT8) {
+        add_terms(w, weights, columns, letter, 1, "    sum += ");
+        add_terms(w, weights, columns, letter, -1, "    sum -= ");
+    } else {
+        add_terms(w, weights, columns, letter, 0, "    sum = sum + ");
+    }
+    count(w, "straight sum", 1, 1);
+}
+
+static void add_scaled(const writer *w, const slm_sums *sums, size_t row)
+{
+    int step = w->integer ? (int)sums->step->values[row] : 0;
+    if (!w->integer)
+        PRINT("sum");
+    else if (step < 64)
+        PRINT("slm_rt_rescale_q(sum, %du)", step);
+    else
+        PRINT("((sum >> 4) * %d) >> %d", 8 + (step & 7), (step >> 3) - 8);
+}
+
+static void add_node(const writer *w, size_t j)
+{
+    const slm_program *p = w->p;
+    const char *curve = slm_exported_kinds[p->layer.kind[j]].function;
+    if (j < p->node_sums.rows)
+        add_sum(w, &p->node_sums, j, p->layer.features, 'x');
+    declare(w, 'h', j);
+    if (j < p->node_sums.rows) {
+        if (curve) /* the function for one node is named as that for many, without the s */
+            PRINT("slm_rt_%.*s%s(", (int)strlen(curve) - 1, curve, w->integer ? "_q" : "");
+        else
+            PRINT("%s(", w->integer ? "slm_rt_narrow_q" : "");
+        add_scaled(w, &p->node_sums, j);
+        PRINT(")");
+        slm_bill_add(w->bill, "straight ", curve ? slm_twin(p, curve) : "linear", 1, 1);
+    } else if (p->layer.kind[j] == SLM_NODE_INPUT) {
+        PRINT("x%zu", slm_node_feature(&p->layer, j));
+    } else {
+        PRINT("h[%zu]", j);
+        count(w, "straight copy", 1, 1);
+    }
+    PRINT(damp_of(w, j) ? " >> %d;\n" : ";\n", damp_of(w, j));
+}
+
+/* What rule j adds to a score's sum. */
+static double effect(const writer *w, size_t j, size_t score)
+{
+    double weight = w->p->score_sums.weights[score * w->p->layer.nodes + j];
+    return w->integer ? floor(ldexp(weight * w->p->node_gain[j], -slm_product_shift(w->p)))
+                      : weight;
+}
+
+/* A plain number is compared before it is encoded. Taking 1 from a missing one wraps it round to
+ * the top, where it belongs if the threshold lies below the centre. */
+static void add_test(const writer *w, size_t j, bool above)
+{
+    size_t f = (size_t)slm_array_named(w->p, "tested")->values[j - w->rules.first];
+    double threshold = slm_array_named(w->p, "threshold")->values[j - w->rules.first];
+    plain_number n;
+    char text[40];
+    if (!is_plain(w, f, &n)) {
+        PRINT("x[%zu] %s %s", f, above ? ">" : "<=", literal(w, threshold, text));
+        return;
+    }
+    literal(w, n.centre + ldexp(threshold + 1, n.shift) - 1 - (threshold < 0), text);
+    PRINT(threshold < 0 ? "slm_rt_before_q(%s[%d]) %s %s" : "%s[%d] %s %s", w->p->inputs->name,
+          n.place, above ? ">" : "<=", text);
+}
+
+/* The first rule from j on that lies outside the side `above` of a rule with `depth` tests. */
+static size_t side_end(const writer *w, size_t j, size_t depth, bool above)
+{
+    const slm_rule *rules = w->p->layer.rule;
+    while (j < w->rules.first + w->rules.count && rules[j].count > depth &&
+           rules[j].test[depth - 1].above == above)
+        j++;
+    return j;
+}
+
+static bool any_effect(const writer *w, size_t first, size_t end)
+{
+    for (size_t j = first; j < end; j++)
+        if (is_read(&w->p->score_sums, j))
+            return true;
+    return false;
+}
+
+/* Rules first to end - 1, which a share `reached` of rows come to. The side that has more rules is
+ * taken to have more of the rows too. */
+static void add_rules(const writer *w, size_t first, size_t end, double reached)
+{
+    for (size_t j = first, next; j < end; j = next) {
+        size_t depth = w->p->layer.rule[j].count, middle = side_end(w, j + 1, depth, true);
+        int indent = 4 * (int)depth;
+        next = side_end(w, middle, depth, false);
+        bool above = any_effect(w, j, middle), rest = any_effect(w, middle, next);
+        double share = (double)(middle - j) / (double)(next - j + 1);
+        if (!above && !rest)
+            continue;
+        PRINT("%*sif (", indent, "");
+        add_test(w, j, above);
+        PRINT(") {\n");
+        count(w, "straight test", 1, reached);
+        for (size_t s = 0; s < w->p->head.scores; s++) {
+            char text[40];
+            double added = effect(w, j, s) / w->rule_unit;
+            if (added == 0)
+                continue;
+            PRINT("%*s    rules%zu += %s;\n", indent, "", s, literal(w, added, text));
+            count(w, w->p->head.scores > 3 ? "straight spilt effect" : "straight effect", 1,
+                  reached * share);
+        }
+        add_rules(w, j + 1, middle, reached * share);
+        if (above && rest)
+            PRINT("%*s} else {\n", indent, "");
+        add_rules(w, middle, next, reached * (1 - share));
+        PRINT("%*s}\n", indent, "");
+    }
+}
+
+void slm_c_straight(const slm_program *p, slm_text *out, slm_bill *bill)
+{
+    writer *w = &(writer){
+        p, out, bill, slm_is_integer(p->precision), plain_numbers(p), p->nodes_of[SLM_NODE_RULE],
+        1};
+    const char *type = w->integer ? "int32_t" : "slm_rt_real";
+    size_t others = p->layer.nodes - w->rules.count; /* the rules come last */
+    char text[40];
+    if (p->precision == SLM_INT8 && w->rules.count > 0)
+        w->rule_unit = p->node_gain[others];
+    add_features(w);
+    PRINT("    %s sum;\n", type);
+    for (size_t j = 0; j < others; j++)
+        if (is_read(&p->score_sums, j))
+            add_node(w, j);
+    for (size_t s = 0; s < p->head.scores && w->rules.count > 0; s++)
+        PRINT("    %s rules%zu = %s;\n", type, s, literal(w, 0, text));
+    add_rules(w, others, p->layer.nodes, 1);
+    for (size_t s = 0; s < p->head.scores; s++) {
+        add_sum(w, &p->score_sums, s, others, 'h');
+        if (w->rules.count > 0)
+            PRINT(w->rule_unit == 1 ? "    sum += rules%zu;\n" : "    sum += rules%zu * %.0f;\n", s,
+                  w->rule_unit);
+        PRINT("    %s[%zu] = ", p->scores->name, s);
+        add_scaled(w, &p->score_sums, s);
+        PRINT(";\n");
+    }
+}
