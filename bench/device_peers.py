@@ -17,7 +17,7 @@ from typing import Any
 import emlearn
 import m2cgen
 from lightgbm import LGBMClassifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.neural_network import MLPClassifier
@@ -38,7 +38,8 @@ class Peer:
 
 
 def fit_forest(x: Array, y: Array) -> Any:
-    return RandomForestClassifier(10, random_state=0).fit(x, y)
+    kind = RandomForestRegressor if y.dtype == float else RandomForestClassifier
+    return kind(10, random_state=0).fit(x, y)
 
 
 def fit_mlp(x: Array, y: Array) -> Any:
@@ -58,10 +59,12 @@ def fit_svm(x: Array, y: Array) -> Any:
 
 def forest_source(model: Any) -> str:
     code = emlearn.convert(model, method="inline", dtype="int16_t").save(name="peer")
+    call = "peer_predict(x, INPUTS);"
+    ending = f"return {call}" if hasattr(model, "classes_") else f"*(float *)out = {call} return 0;"
     return f"""{code}\n{OPENING}
         int16_t x[INPUTS];
         for (int i = 0; i < INPUTS; i++) x[i] = in[i];
-        return peer_predict(x, INPUTS); }}"""
+        {ending} }}"""
 
 
 def mlp_source(model: Any) -> str:
@@ -104,8 +107,9 @@ def svm_source(model: Any) -> str:
     return m2cgen_source(model, votes + BEST)
 
 
+FOREST = Peer("emlearn forest", fit_forest, forest_source, 1000)
 PEERS = (
-    Peer("emlearn forest", fit_forest, forest_source, 1000),
+    FOREST,
     Peer("emlearn MLP", fit_mlp, mlp_source),
     Peer("m2cgen LightGBM", fit_lightgbm, lightgbm_source),
     Peer("m2cgen SVM", fit_svm, svm_source),

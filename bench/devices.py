@@ -1,179 +1,200 @@
-"""Flash, RAM and instructions on a Cortex-M0, a Cortex-M4F and an ATmega328P, beside the peers.
+"""Flash, RAM and instructions on four emulated boards, beside emlearn's forest of ten trees.
 
-Accuracy is the mean over the folds, and the rest is from fold 0's model, built with -Os.
+A score is the mean over the folds, or fold 0's for a set of over 1,000 rows. The rest is from fold
+0's model, built with -Os, for firmware that calls the quickest function.
 """
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Callable
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import NullLocator
 
-from bench import boards, exporting, protocol
-from bench.boards import AVR, LARGE_M0, M4F, Board, Firmware
-from bench.device_peers import FLAGS, PEERS, Peer
+from bench import boards, data, exporting, protocol
+from bench.boards import AVR, ESTIMATED, M4F, Board, Firmware
+from bench.device_peers import FLAGS, FOREST, Peer
 from bench.exporting import FOLDER
 from bench.protocol import Array, Fold
 
-SETS = ("breast", "diabetes", "glass", "iris", "segment", "wine")
-LADDER = (
-    ("--keep", 2),
-    ("--keep", 4),
-    ("--keep", 8),
-    (),
-    ("--max-bytes", "4K", "--precision", "int8"),
+CLASSES = (
+    *("breast", "diabetes", "glass", "iris", "segment", "wine", "vehicle"),
+    *("car", "page_blocks", "qsar_biodeg", "sick", "steel_plates", "wall_robot"),
 )
-ROWS = 20
+TARGETS = ("airfoil", "concrete", "fish_toxicity", "insurance")
+ROWS = 40
 AVR_RAM = 2048 - 256  # the harness has a stack too
-DEFAULT = "slimelm"
 
 Result = dict[str, Any]
 
 
-def measure(build: Callable[[Board], Firmware], rows: Array, labels: Array) -> Result:
-    """Each board's figures. The firmware must give nearly the same `labels` as the host."""
-    result: Result = {}
-    for board in (LARGE_M0, M4F, AVR):
-        try:
-            if board is AVR and result["M0 flash"] > 2 * AVR.flash:
-                continue
-            firmware = build(board)
-        except boards.DoesNotFit:
-            continue
-        flash, ram = firmware.added()
-        if board is AVR and ram > AVR_RAM:
-            continue
-        answers = firmware.run(rows)
-        if np.mean(answers.labels == labels) < 0.8:
-            raise RuntimeError(f"{firmware.program} gives {answers.labels}, not {labels}")
-        result[f"{board.name} flash"] = flash
-        result[f"{board.name} RAM"] = ram + answers.stack
-        result[f"{board.name} instructions"] = answers.instructions
-    return result
+class TargetFold(Fold):
+    @property
+    def task(self) -> str:
+        return "regression"
 
 
-def ours(folds: list[Fold], options: tuple[object, ...], reuse: bool, precision: str) -> Result:
-    models = [exporting.trained(fold, reuse, *options) for fold in folds]
-    checks = [exporting.export(m, f, precision) for m, f in zip(models, folds, strict=True)]
-    exporting.export(models[0], folds[0], precision)
-    rows = exporting.raw_rows(models[0], folds[0])[:ROWS]
+def folds_of(name: str) -> list[Fold]:
+    folds = protocol.folds(name)
+    few = sum(map(len, folds[0].frames())) <= 1000
+    kind = TargetFold if name in TARGETS else Fold
+    return [kind(fold.name, fold.train, fold.test) for fold in folds[: 5 if few else 1]]
+
+
+def some(rows: Array) -> Array:
+    """Evenly spaced, since some sets are sorted by class."""
+    return rows[:: max(len(rows) // ROWS, 1)][:ROWS]
+
+
+def measure(board: Board, build: Callable[[], Firmware], rows: Array, labels: Array) -> Result:
+    """The firmware must give nearly the same `labels` as the host."""
+    try:
+        firmware = build()
+    except boards.DoesNotFit:
+        return {}
+    flash, ram = firmware.added()
+    if board is AVR and ram > AVR_RAM:
+        return {}
+    answers = firmware.run(rows)
+    if np.mean(answers.labels == labels) < 0.8:
+        raise RuntimeError(f"{firmware.program} gives {answers.labels}, not {labels}")
+    return {"flash": flash, "RAM": ram + answers.stack, "instructions": answers.instructions}
+
+
+def on_boards(model: Any, fold: Fold, precision: str, *options: object) -> list[Result]:
+    exporting.export(model, fold, precision, "m.h", *options)
+    rows = some(exporting.raw_rows(model, fold))
     labels = exporting.firmware(boards.HOST, "float32").run(rows).labels
     value = "float32" if precision == "float" else "int32"
     rows = rows if precision == "float" else exporting.fixed_rows(rows)
-    accuracy = 100 * np.mean([check["exported_accuracy"] for check in checks])
-    return {"accuracy": accuracy} | measure(lambda b: exporting.firmware(b, value), rows, labels)
+    results = []
+    for name, board in ESTIMATED.items():
+        told = exporting.export(model, fold, precision, "m.h", *options, "--board", name)
+        function = told["function"].removeprefix("m_")
+        if board is AVR and (told["flash_bytes"] > AVR.flash or told["ram_bytes"] > 3000):
+            continue
+        build = functools.partial(exporting.firmware, board, value, function)
+        estimates = {"told flash": told["flash_bytes"], "told instructions": told["instructions"]}
+        results.append({"board": name} | estimates | measure(board, build, rows, labels))
+    return results
 
 
-def theirs(folds: list[Fold], peer: Peer, reuse: bool) -> Result:
-    record = FOLDER / f"{folds[0].name} {peer.name}.result"
+def ours(
+    folds: list[Fold], reuse: bool, training: tuple[object, ...], *export: str
+) -> list[Result]:
+    models = [exporting.trained(fold, reuse, *training) for fold in folds]
+    checks = [exporting.export(m, f, export[0]) for m, f in zip(models, folds, strict=True)]
+    if folds[0].task == "classification":
+        scores = [100 * check["exported_accuracy"] for check in checks]
+    else:
+        spreads = [np.std(fold.frames()[0]["target"]) for fold in folds]
+        scores = [check["exported_rmse"] / s for check, s in zip(checks, spreads, strict=True)]
+    return [{"score": np.mean(scores)} | r for r in on_boards(models[0], folds[0], *export)]
+
+
+def theirs(folds: list[Fold], peer: Peer, reuse: bool) -> list[Result]:
+    record = FOLDER / f"{folds[0].name} {peer.name}.results"
     if not (reuse and record.exists()):
-        scores = []
+        classifies, scores = folds[0].task == "classification", []
         for fold in reversed(folds):
             x, y, x_test, y_test = fold.arrays()
             if peer.scale != 1:
                 x, x_test = (np.round(a * peer.scale).clip(-32767, 32767) for a in (x, x_test))
             model = peer.fit(x, y)
-            scores.append(100 * np.mean(model.predict(x_test) == y_test))
-        source, rows = FOLDER / "peer.c", x_test[:ROWS]
+            said = model.predict(x_test)
+            right = 100 * np.mean(said == y_test)
+            scores.append(right if classifies else protocol.relative_rmse(said, y_test, y))
+        source, rows = FOLDER / "peer.c", some(x_test)
         source.write_text(peer.source(model))
-        labels = np.searchsorted(model.classes_, model.predict(rows))
-        value, shape = "float32" if peer.scale == 1 else "int32", (x.shape[1], len(model.classes_))
-        result = measure(lambda b: Firmware(b, source, value, shape, FLAGS), rows, labels)
-        record.write_text(json.dumps({"accuracy": np.mean(scores)} | result))
-    return dict(json.loads(record.read_text()))
+        labels = np.searchsorted(model.classes_, model.predict(rows)) if classifies else np.zeros(1)
+        value = "float32" if peer.scale == 1 else "int32"
+        shape = (x.shape[1], len(model.classes_) if classifies else 1)
+        results: list[Result] = []
+        for name, board in ESTIMATED.items():
+            if board is not AVR or results[0]["flash"] < 2 * AVR.flash:
+                build = functools.partial(Firmware, board, source, value, shape, FLAGS)
+                figures = measure(board, build, rows, labels)
+                results.append({"board": name, "score": np.mean(scores)} | figures)
+        record.write_text(json.dumps(results))
+    return list(json.loads(record.read_text()))
 
 
 def compare(name: str, reuse: bool) -> list[Result]:
-    folds = protocol.folds(name)
-    results = {peer.name: theirs(folds, peer, reuse) for peer in PEERS}
-    for options in LADDER:
-        results[" ".join(map(str, (DEFAULT, *options)))] = ours(folds, options, reuse, "int8")
-    for precision in ("int16", "float"):
-        results[f"{precision} {DEFAULT}"] = ours(folds, (), reuse, precision)
-    return [{"set": name, "model": model} | result for model, result in results.items()]
+    folds = folds_of(name)
+    forest = theirs(folds, FOREST, reuse)
+    allowed = int(forest[0]["instructions"])
+    results = {
+        "forest": forest,
+        "size": ours(folds, reuse, (), "int8"),
+        "speed": ours(folds, reuse, (), "int8", "--optimise", "speed"),
+        "budget": ours(folds, reuse, ("--max-instructions", allowed), "int8"),
+        "float": ours(folds, reuse, (), "float"),
+    }
+    return [{"set": name, "model": model} | r for model, rs in results.items() for r in rs]
 
 
-def flash_share(table: pd.DataFrame, peer: str) -> bool:
-    """The smallest model of the ladder within 0.5 points of the peer, over the peer's M0 flash."""
-    shares, unmatched = [], []
-    for name, rows in table.groupby("set"):
-        rival = rows[rows["model"] == peer].iloc[0]
-        close = rows["model"].str.startswith(DEFAULT) & (
-            rows["accuracy"] >= rival["accuracy"] - 0.5
-        )
-        if close.any():
-            shares.append(rows[close]["M0 flash"].min() / rival["M0 flash"])
-        else:
-            unmatched.append(str(name))
-    what = f"{peer}, sets where its accuracy is not reached {unmatched}"
-    matched = protocol.verdict(what, len(unmatched), most=0)
-    what = f"{peer}, share of its flash on the other {len(shares)}"
-    return protocol.verdict(what, protocol.geometric_mean(shares), most=0.2) and matched
+def judge(table: pd.DataFrame) -> list[bool]:
+    m0 = table[table["board"] == "cortex-m0"].set_index(["model", "set"])
+
+    def over_forest(model: str, figure: str) -> pd.Series[float]:
+        return m0[figure][model] / m0[figure]["forest"]
+
+    mean = protocol.geometric_mean
+    scores = m0["score"].unstack("model")
+    accuracy = scores[scores.index.isin(CLASSES)].mean()
+    met = [
+        protocol.verdict(
+            "speed, instructions", mean(over_forest("speed", "instructions")), most=2.5
+        ),
+        protocol.verdict("speed, flash", mean(over_forest("speed", "flash")), most=0.25),
+        protocol.verdict("budget, accuracy", accuracy["budget"], least=accuracy["forest"]),
+        protocol.verdict("budget, flash", mean(over_forest("budget", "flash")), most=0.25),
+        protocol.verdict(
+            "budget, most of it used", over_forest("budget", "instructions").max(), most=1
+        ),
+    ]
+    for figure in ("flash", "instructions"):
+        ratio = (table[f"told {figure}"] / table[figure]).dropna()
+        what = f"estimates of {figure}, from {ratio.min():.2f} to {ratio.max():.2f} of the truth"
+        what += f", and {(abs(ratio - 1) <= 0.15).sum()} of {len(ratio)} within 15%; worst"
+        met.append(protocol.verdict(what, abs(ratio - 1).max(), most=0.15))
+    return met
 
 
-def plot(table: pd.DataFrame) -> None:
-    groups = list(table.groupby("set"))
-    figure, axes = plt.subplots(-(-len(groups) // 3), 3, figsize=(10, 6), layout="constrained")
-    for axis, (name, rows) in zip(axes.flat, groups, strict=False):
-        ladder = rows[rows["model"].str.startswith(DEFAULT)].sort_values("M0 flash")
-        axis.plot(
-            ladder["M0 flash"], ladder["accuracy"], "o", ms=5, label="slimelm int8, at five sizes"
-        )
-        for peer, marker in zip(PEERS, "s^Dv", strict=True):
-            rival = rows[rows["model"] == peer.name]
-            axis.plot(rival["M0 flash"], rival["accuracy"], marker, label=peer.name)
-        top = rows["accuracy"].max()
-        axis.set(title=name, xscale="log", xlim=(300, 1.5e6), ylim=(top - 13, top + 1))
-        axis.set_xticks(
-            [2**10, 10 * 2**10, 100 * 2**10, 2**20], ["1 KB", "10 KB", "100 KB", "1 MB"]
-        )
-        axis.xaxis.set_minor_locator(NullLocator())
-        axis.grid(alpha=0.3)
-    figure.supxlabel("Flash on a Cortex-M0: code, constants and the C library's part")
-    figure.supylabel("Accuracy (%), within 13 points of the best")
-    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
-    figure.savefig(protocol.RESULTS / "devices.png", dpi=100)
-
-
-def within_budget(name: str, budget: int, least: float, board: Board, reuse: bool) -> bool:
-    """Scores every test row on the board itself."""
-    scores, sizes = [], []
-    for fold in protocol.folds(name):
-        model = exporting.trained(fold, reuse, "--max-bytes", budget, "--precision", "int8")
-        exporting.export(model, fold, "int8")
-        firmware = exporting.firmware(board, "float32")
-        answers = firmware.run(exporting.raw_rows(model, fold))
-        classes = json.loads(model.read_text())["encoder"]["classes"]
-        truth = fold.frames()[1]["target"].to_numpy()
-        scores.append(protocol.class_scores(classes, answers.out, truth)["score"])
-        sizes.append(boards.constant_data(board, firmware.object))
-    print(
-        f"{name} on the {board.name}: {firmware.added()[0]} bytes of flash, {answers.stack} of "
-        f"stack, {answers.instructions:.0f} instructions"
-    )
-    fits = protocol.verdict(f"{name}, bytes of constants", max(sizes), most=budget)
-    return protocol.verdict(f"{name}, accuracy", float(np.mean(scores)), least=least) and fits
+def within_budget(name: str, budget: int, board: Board, reuse: bool) -> tuple[float, float]:
+    """Accuracy and instructions, with every test row of fold 0 run on the board itself."""
+    fold = protocol.folds(name)[0]
+    model = exporting.trained(fold, reuse, "--max-bytes", budget, "--precision", "int8")
+    told = exporting.export(model, fold, "int8", "m.h", "--optimise", "speed")
+    firmware = exporting.firmware(board, "int32", "classify_q")
+    answers = firmware.run(exporting.fixed_rows(exporting.raw_rows(model, fold)))
+    classes = np.array(json.loads(model.read_text())["encoder"]["classes"])
+    print(f"{name}: {told['bytes']} bytes as loops; {firmware.added()[0]} of flash for speed")
+    return 100 * np.mean(
+        classes[answers.labels] == fold.frames()[1]["target"]
+    ), answers.instructions
 
 
 def main() -> None:
-    given = exporting.arguments(__doc__, SETS)
-    table = pd.DataFrame([result for name in given.sets for result in compare(name, given.reuse)])
-    table.to_csv(protocol.RESULTS / "devices.csv", index=False)
-    print(table.round(1).to_string(index=False, na_rep="-"))
-    figures = table.drop(columns=["set", "model", "accuracy"])
-    summary = np.exp(np.log(figures).groupby(table["model"]).mean()).round()
-    summary.insert(0, "accuracy", table.groupby("model")["accuracy"].mean().round(1))
-    summary["fit the AVR"] = table.groupby("model")["AVR flash"].count()
-    print(f"\nMeans over the sets (for the AVR, those that fit)\n{summary.to_string()}\n")
-    plot(table)
-    met = [flash_share(table, peer.name) for peer in PEERS]
-    met.append(within_budget("segment", 1024, 96, AVR, given.reuse))
-    met.append(within_budget("letter", 16384, 97.1, M4F, given.reuse))
+    given = exporting.arguments(__doc__, data.present((*CLASSES, *TARGETS, "letter")))
+    met, names = [], [name for name in given.sets if name != "letter"]
+    if names:
+        table = pd.DataFrame([result for name in names for result in compare(name, given.reuse)])
+        table.to_csv(protocol.RESULTS / "devices.csv", index=False)
+        print(table[table["board"] == "cortex-m0"].round(2).to_string(index=False, na_rep="-"))
+        logs = np.log(table[["flash", "RAM", "instructions"]]).groupby(
+            [table["board"], table["model"]]
+        )
+        summary = np.exp(logs.mean()).round().assign(sets=logs["flash"].count())
+        print(f"\nGeometric means over the sets that fit\n{summary.to_string()}\n")
+        met += judge(table)
+    if "letter" in given.sets:
+        accuracy, instructions = within_budget("letter", 16384, M4F, given.reuse)
+        met.append(protocol.verdict("letter, accuracy", accuracy, least=97.25))
+        met.append(protocol.verdict("letter, M4F instructions", instructions, most=96297 / 2))
     raise SystemExit(not all(met))
 
 

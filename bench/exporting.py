@@ -32,9 +32,11 @@ def trained(fold: Fold, reuse: bool, *options: object) -> Path:
     return model
 
 
-def export(model: Path, fold: Fold, precision: str, file: str = "m.h") -> dict[str, Any]:
+def export(
+    model: Path, fold: Fold, precision: str, file: str = "m.h", *more: object
+) -> dict[str, Any]:
     """Writes FOLDER/file, and returns the summary of a check on the fold's test rows."""
-    options = ("--precision", precision, "--check", fold.test, "--threads", 1, "--json")
+    options = ("--precision", precision, "--check", fold.test, "--threads", 1, "--json", *more)
     summary: dict[str, Any] = json.loads(
         protocol.slimelm("export", model, "-o", FOLDER / file, *options)
     )

@@ -1,8 +1,27 @@
-#include "console.h"
+#include "export.h"
+
 #include "output.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+void cli_add_export(const slimelm_model *model, json_t *description)
+{
+    char *json;
+    if (slimelm_export_describe(model, NULL, NULL, NULL, &json, NULL) == SLIMELM_OK)
+        json_object_set_new(description, "export", cli_take_json(json));
+}
+
+void cli_export_row(cli_grid *grid, const json_t *description)
+{
+    const json_t *facts = json_object_get(description, "export");
+    if (facts)
+        cli_row(grid, "Export\t%s on %s: flash ~%.0f, instructions ~%.0f, RAM %.0f",
+                cli_text(facts, "precision"), cli_text(facts, "board"),
+                cli_number(facts, "flash_bytes"), cli_number(facts, "instructions"),
+                cli_number(facts, "ram_bytes"));
+}
 
 static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
 {
@@ -36,7 +55,16 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
     cli_row(&grid, "Precision\t%s", cli_text(summary, "precision"));
     cli_row(&grid, "Constant data\t%.0f bytes", cli_number(summary, "bytes"));
     if (json_object_get(summary, "stack_bytes")) {
+        cli_row(&grid, "Whole flash\tabout %.0f bytes on %s", cli_number(summary, "flash_bytes"),
+                cli_text(summary, "board"));
+        cli_row(&grid, "Instructions\tabout %.0f for %s, optimised for %s",
+                cli_number(summary, "instructions"), cli_text(summary, "function"),
+                cli_text(summary, "optimise"));
         cli_row(&grid, "Stack\tat most %.0f bytes", cli_number(summary, "stack_bytes"));
+        if (cli_number(summary, "ram_bytes") > cli_number(summary, "stack_bytes"))
+            cli_row(&grid, "RAM\tat most %.0f bytes, with the state that you keep",
+                    cli_number(summary, "ram_bytes"));
+        cli_row(&grid, "Interface\t%s", cli_text(summary, "interface"));
         if (json_object_get(summary, "state_bytes"))
             cli_row(&grid, "State\t%.0f bytes, which the caller keeps",
                     cli_number(summary, "state_bytes"));
@@ -44,6 +72,18 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
     }
     print_scores(&grid, summary, slimelm_model_classes(call->model) > 0);
     cli_print_grid(&grid);
+}
+
+static slimelm_status write_library(cli_call *call, const char *text)
+{
+    json_auto_t *texts = cli_need(json_loads(text, 0, NULL));
+    CLI_AUTO cli_file *files = cli_need(calloc(json_object_size(texts), sizeof *files));
+    size_t count = 0;
+    const char *path;
+    json_t *value;
+    json_object_foreach (texts, path, value)
+        files[count++] = (cli_file){path, json_string_value(value), json_string_length(value)};
+    return cli_write_folder(call, call->output, files, count);
 }
 
 static slimelm_status run(cli_call *call)
@@ -74,7 +114,12 @@ static slimelm_status run(cli_call *call)
     }
     cli_file files[] = {{call->output, bytes, size},
                         {header_path, header, header ? strlen(header) : 0}};
-    CLI_TRY(cli_write_outputs(call, files, header ? 2 : 1));
+    if (piped && strcmp(cli_text(summary, "format"), "arduino") == 0)
+        return cli_fail(call, SLIMELM_EINVAL,
+                        "--format arduino writes a folder, so -o cannot be -");
+    CLI_TRY(strcmp(cli_text(summary, "format"), "arduino") == 0
+                ? write_library(call, bytes)
+                : cli_write_outputs(call, files, header ? 2 : 1));
     if (call->json)
         cli_print_json(summary);
     else if (!piped)
@@ -92,10 +137,11 @@ const cli_command cli_export = {
         ".c, writes a source file and its header; if in .onnx, an ONNX graph. With int16 "
         "or int8, the C uses integers throughout, and gives the same bits on any target.",
     .options = "@export precision board @reading @running",
-    .flags = {{"output", "FILE", "Where to write: NAME.h, NAME.c or NAME.onnx"},
+    .flags = {{"output", "FILE",
+               "Where to write: NAME.h, NAME.c, NAME.onnx, or an Arduino library's folder"},
               {"check", "DATA", "Report how the exported answers differ from the model's on DATA"}},
     .examples = {"export model.json -o pump.h",
                  "export model.json -o pump.c --precision int8 --check test.csv",
-                 "export model.json -o pump.onnx"},
+                 "export model.json -o Pump --format arduino --precision int8 --optimise speed"},
     .run = run,
 };

@@ -1,4 +1,4 @@
-/* Models as C source or ONNX. Both calls use the "export" options and --precision.
+/* Models as C source or ONNX. Both calls use the "export" options, --precision and --board.
  *
  * `path` is where the caller will put the result; nothing is written here. Its ending chooses one
  * C header, a C source file with a header (".c") or ONNX (".onnx"), and its name gives the default
@@ -12,13 +12,20 @@ SLIMELM_BEGIN
 
 /* Gives the file's `size` bytes, followed by a NUL. For "x.c", `header` gets the text of "x.h";
  * otherwise it gets NULL, and may itself be NULL. Free both with slimelm_free. The note callback
- * is told when the precision cannot hold the model or its inputs. */
+ * is told when the precision cannot hold the model or its inputs, and when the interface differs
+ * from that of an earlier export at `path`. "x.c" is refused if an "x.h" is there that is no
+ * export.
+ *
+ * With --format arduino, `path` is a folder, and the bytes are a JSON object: the text of each
+ * file, by its path within that folder. */
 SLIMELM_API slimelm_status slimelm_export(const slimelm_model *model, const char *path,
                                           const slimelm_options *options, char **bytes,
                                           size_t *size, char **header, slimelm_error *err);
 
 /* What `slimelm export --json` prints: `format`, `precision`, `bytes` of constant data and, for C,
- * `name` and `stack_bytes`. Free it with slimelm_free.
+ * `name`, `interface`, `optimise`, `stack_bytes` and `ram_bytes`; estimates of `flash_bytes` and
+ * `instructions` for firmware that calls `function` on `board`; and the same two, more roughly, for
+ * each of the `sizes` that training tried. Free it with slimelm_free.
  *
  * The rows of `check`, unless it is NULL, go through the exported arithmetic. That adds `rows`,
  * `max_error` (in probability, or in the targets' units) and `labels_changed`; and, if they hold

@@ -76,7 +76,7 @@ static void check_ranges(const slm_encoder *encoder, const double *raw, size_t r
     for (size_t i = 0; i < encoder->input_count; i++) {
         const slm_input *input = &encoder->inputs[i];
         size_t count = 0;
-        for (size_t r = 0; r < rows && input->kind == SLM_INPUT_NUMBER; r++) {
+        for (size_t r = 0; r < rows && input->kind == SLM_INPUT_NUMBER && input->width > 0; r++) {
             double value = raw[r * encoder->input_count + i], width = input->max - input->min;
             count += value > input->max + width || value < input->min - width;
         }
@@ -180,7 +180,7 @@ static void check_inputs(const slm_program *p, slm_ctx *ctx)
     const slm_encoder *encoder = &p->model->encoder;
     for (size_t i = 0; i < encoder->input_count && p->precision != SLM_DOUBLE; i++) {
         const slm_input *input = &encoder->inputs[i];
-        if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
+        if (input->kind != SLM_INPUT_NUMBER || input->max == input->min || input->width == 0)
             continue;
         if (p->input_scales)
             check_scale(input, p->input_scales[i], ctx);

@@ -1,3 +1,4 @@
+#include "export/c/arduino.h"
 #include "export/c/earlier.h"
 #include "export/c/interface.h"
 #include "export/c/source.h"
@@ -15,19 +16,22 @@
 #include <string.h>
 #include <strings.h>
 
-enum { FORMAT_C, FORMAT_ONNX };
+enum { FORMAT_C, FORMAT_ONNX, FORMAT_ARDUINO };
+
+static const char *const format_names[] = {"c", "onnx", "arduino"};
 
 typedef struct {
     int format;
     const char *path, *ending;
     slm_program program;
-    slm_text prefix, capitals, header_path;
+    slm_text trimmed, prefix, capitals, header_path;
     slm_c_request c;
 } job;
 
 static void free_job(job *j)
 {
     slm_program_free(&j->program);
+    slm_text_free(&j->trimmed);
     slm_text_free(&j->prefix);
     slm_text_free(&j->capitals);
     slm_text_free(&j->header_path);
@@ -46,6 +50,10 @@ static slimelm_status name_things(job *j, const char *file, slm_ctx *ctx)
         slm_text_printf(&j->header_path, "%.*sh", (int)strlen(j->path) - 1, j->path);
         j->c.header_name = j->header_path.failed ? NULL : slm_file_name(j->header_path.data);
     }
+    if (j->format == FORMAT_ARDUINO) {
+        slm_text_printf(&j->header_path, "%s/src/%s.h", j->path ? j->path : ".", j->prefix.data);
+        j->c.header_name = j->header_path.failed ? NULL : slm_file_name(j->header_path.data);
+    }
     return j->capitals.failed || j->header_path.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
@@ -54,6 +62,15 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     const slimelm_options *options = ctx->call->options;
     if (!model)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
+    if (path && options->export_format == FORMAT_ARDUINO) { /* a folder may end in a slash */
+        size_t length = strlen(path);
+        while (length > 1 && path[length - 1] == '/')
+            length--;
+        slm_text_printf(&j->trimmed, "%.*s", (int)length, path);
+        if (j->trimmed.failed)
+            return slm_no_memory(ctx);
+        path = j->trimmed.data;
+    }
     const char *file = path ? slm_file_name(path) : "model.h";
     j->path = path;
     j->ending = strrchr(file, '.') ? strrchr(file, '.') : "";
@@ -66,12 +83,13 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
-    static const size_t for_c[] = {SLM_OPTION_self_test, SLM_OPTION_optimise,
-                                   SLM_OPTION_export_interval};
-    for (size_t k = 0; k < SLM_LENGTH(for_c) && onnx; k++)
-        if (k == 0 ? options->self_test : options->given[for_c[k]])
-            return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX",
-                            slm_option_name(for_c[k]));
+    const char *for_c = options->self_test                    ? "self-test"
+                        : options->learn                      ? "learn"
+                        : SLM_GIVEN(options, optimise)        ? "optimise"
+                        : SLM_GIVEN(options, export_interval) ? "interval"
+                                                              : NULL;
+    if (onnx && for_c)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX", for_c);
     if (precision == SLM_DOUBLE && SLM_GIVEN(options, board) && options->board == SLM_AVR && !onnx)
         return slm_fail(ctx, SLIMELM_EINVAL, "an AVR's double has 32 bits; use --precision float");
     SLM_TRY(name_things(j, file, ctx));
@@ -147,6 +165,14 @@ static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_c
                                !j->c.header_name, header->data, ctx);
 }
 
+static slimelm_status write_arduino(job *j, slm_text *files, slm_ctx *ctx)
+{
+    SLM_TEXT(source);
+    SLM_TEXT(header);
+    SLM_TRY(write_c(j, &source, &header, ctx));
+    return slm_arduino_library(&j->c, header.data, source.data, files, ctx);
+}
+
 slimelm_status slimelm_export(const slimelm_model *model, const char *path,
                               const slimelm_options *options, char **bytes, size_t *size,
                               char **header, slimelm_error *err)
@@ -163,11 +189,12 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
     SLM_TEXT(file);
     SLM_TEXT(companion);
     SLM_TRY(start(model, path, &j, ctx));
-    if (j.c.header_name && !header)
+    if (j.format == FORMAT_C && j.c.header_name && !header)
         return slm_fail(ctx, SLIMELM_EINVAL, "a .c file needs a place for its header");
     SLM_TRY(slm_check_precision(&j.program, ctx));
-    SLM_TRY(j.format == FORMAT_ONNX ? write_onnx(&j, &file, ctx)
-                                    : write_c(&j, &file, &companion, ctx));
+    SLM_TRY(j.format == FORMAT_ONNX      ? write_onnx(&j, &file, ctx)
+            : j.format == FORMAT_ARDUINO ? write_arduino(&j, &file, ctx)
+                                         : write_c(&j, &file, &companion, ctx));
     size_t length = file.length;
     SLM_TRY(slm_text_take(&file, bytes, ctx));
     *size = length;
@@ -232,7 +259,7 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
     if (onnx)
         SLM_TRY(write_onnx(&j, &file, ctx));
     json_auto_t *summary =
-        json_pack("{ss ss sI}", "format", onnx ? "onnx" : "c", "precision",
+        json_pack("{ss ss sI}", "format", format_names[j.format], "precision",
                   slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
     if (!onnx)
         SLM_TRY(describe_c(&j, &summary, ctx));

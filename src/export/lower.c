@@ -1,12 +1,14 @@
 #include "export/lower.h"
 
 #include "export/learn.h"
+#include "export/lower/interval.h"
 #include "export/lower/stages.h"
 #include "export/lower/window.h"
 #include "export/quantise/quantise.h"
 #include "export/self_test.h"
 #include "export/window_check.h"
 #include "model/budget.h"
+#include "model/like.h"
 
 #include <float.h>
 
@@ -110,6 +112,10 @@ static slimelm_status start(const slimelm_model *model, int precision,
 {
     *p = (slm_program){
         .model = model, .precision = precision, .outputs = slm_encoder_outputs(&model->encoder)};
+    if (model->like)
+        SLM_TRY(slm_model_as_like(model, &p->memory, &p->model, ctx));
+    if (model->like && slm_is_integer(precision))
+        p->port_scales = p->kept_scales = model->like->scales[precision - SLM_INT16];
     SLM_TRY(slm_program_start(p, ctx));
     SLM_TRY(slm_arrange(p, ctx));
     choose_layout(p, options);
@@ -128,8 +134,8 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
     SLM_TRY(start(model, precision, options, p, ctx));
     if (!slm_is_integer(precision)) {
         SLM_TRY(lower_real(p, ctx));
-    } else if (model->ranges || p->head.kind != SLM_HEAD_LINEAR) {
-        SLM_TRY(slm_quantise(p, model->ranges ? model->ranges->targets : NULL, ctx));
+    } else if (model->ranges || model->like || p->head.kind != SLM_HEAD_LINEAR) {
+        SLM_TRY(slm_quantise(p, model->like ? p->kept_scales + p->port_count : NULL, ctx));
     } else {
         SLM_SCOPED(slm_program, released, slm_program_free);
         SLM_TRY(start(model, precision, options, &released, ctx));
@@ -140,6 +146,8 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
     slm_guard_frame frame = {0};
     if (model->guard)
         SLM_TRY(slm_lower_guard(p, &frame, ctx));
+    if (SLM_GIVEN(options, export_interval))
+        SLM_TRY(slm_lower_interval(p, options->export_interval, ctx));
     if (options->learn)
         SLM_TRY(slm_lower_learner(p, &frame, ctx));
     if (model->window)

@@ -1,4 +1,5 @@
-/* What a model was trained to fit, so that an export can say when it does not. */
+/* What a model was trained to fit, so that an export can say when it does not. The file has
+ * "bytes", "flash", "instructions", "board" and "optimise". */
 #ifndef SLM_MODEL_BUDGET_H
 #define SLM_MODEL_BUDGET_H
 

@@ -49,14 +49,6 @@ slimelm_status slm_model_set_ranges(slimelm_model *model, const slm_encoder *mad
     return SLIMELM_OK;
 }
 
-static json_t *save_scales(const slm_scale *scales, size_t count)
-{
-    json_t *list = json_array();
-    for (size_t k = 0; k < count; k++)
-        slm_json_push(&list, json_pack("[fi]", scales[k].offset, scales[k].exponent));
-    return list;
-}
-
 static json_t *save(const slimelm_model *model)
 {
     const struct slm_ranges *r = model->ranges;
@@ -66,31 +58,7 @@ static json_t *save(const slimelm_model *model)
         any |= slm_node_reach(model, j) > 0;
     if (any)
         slm_json_set(&object, "reach", slm_store_array(r->reach, r->nodes));
-    if (r->inputs)
-        slm_json_set(&object, "inputs", save_scales(r->inputs, model->encoder.input_count));
-    if (r->targets)
-        slm_json_set(&object, "targets", save_scales(r->targets, model->head.scores));
     return object;
-}
-
-static slimelm_status load_scales(const json_t *object, const char *key, size_t count,
-                                  slm_arena *arena, slm_scale **out, slm_ctx *ctx)
-{
-    json_t *list = json_object_get(object, key);
-    if (!list)
-        return SLIMELM_OK;
-    if (!json_is_array(list) || json_array_size(list) != count)
-        return slm_damaged(ctx, key);
-    SLM_NEW(ctx, arena, *out, count);
-    for (size_t k = 0; k < count; k++) {
-        const json_t *offset = json_array_get(json_array_get(list, k), 0);
-        const json_t *exponent = json_array_get(json_array_get(list, k), 1);
-        if (!json_is_number(offset) || !(fabs(json_number_value(offset)) <= 3.1e38) ||
-            !json_is_number(exponent) || !(fabs(json_number_value(exponent)) <= 120))
-            return slm_damaged(ctx, key);
-        (*out)[k] = (slm_scale){(float)json_number_value(offset), (int)json_number_value(exponent)};
-    }
-    return SLIMELM_OK;
 }
 
 static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *ctx)
@@ -105,9 +73,6 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
     for (size_t j = 0; j < r.nodes; j++)
         if (!(r.reach[j] >= 0 && isfinite(r.reach[j])))
             return slm_damaged(ctx, "reach");
-    SLM_TRY(
-        load_scales(object, "inputs", model->encoder.input_count, &model->memory, &r.inputs, ctx));
-    SLM_TRY(load_scales(object, "targets", model->head.scores, &model->memory, &r.targets, ctx));
     SLM_COPY(ctx, &model->memory, model->ranges, &r, 1);
     return SLIMELM_OK;
 }
@@ -122,13 +87,4 @@ static void keep_nodes(slimelm_model *model, const bool *keep)
     r->nodes = kept;
 }
 
-/* With other inputs, the interface is not the one that was to be kept. */
-static void keep_features(slimelm_model *model, const bool *keep)
-{
-    for (size_t f = 0; f < model->encoder.features; f++)
-        if (!keep[f])
-            model->ranges->inputs = NULL;
-}
-
-const slm_part slm_part_ranges = {
-    .save = save, .load = load, .keep_nodes = keep_nodes, .keep_features = keep_features};
+const slm_part slm_part_ranges = {.save = save, .load = load, .keep_nodes = keep_nodes};

@@ -1,5 +1,6 @@
 /* What an integer export needs to know beyond the weights: how large the nodes' outputs get on real
- * rows, and any scales that it must keep. Models of format 1 and streamed models have neither. */
+ * rows. In the file that is "reach", which is left out if it is all 0. A model of format 1, or a
+ * streamed one, has no such part, and is bounded by the corners of its inputs' ranges. */
 #ifndef SLM_MODEL_RANGES_H
 #define SLM_MODEL_RANGES_H
 
@@ -17,7 +18,6 @@ struct slm_ranges {
      * activation or its feature bounds it already. */
     size_t nodes;
     double *reach;
-    slm_scale *inputs, *targets; /* from --like, or NULL */
 };
 
 /* The reach of a node, or 0 if none is known. */

@@ -2,6 +2,7 @@
 #include "report/report.h"
 
 #include "core/options.h"
+#include "model/budget.h"
 
 #include <slimelm/export.h>
 #include <stdlib.h>
@@ -62,8 +63,9 @@ static slimelm_status add_path(slm_report *r, slm_ctx *ctx)
 static void add_export(slm_report *r, const json_t *facts)
 {
     slm_text *html = &r->html;
-    slm_html_number(html, "<td>", "%.0f", slm_member(facts, "bytes"), "");
-    slm_html_number(html, "<td>", "%.0f", slm_member(facts, "stack_bytes"), "");
+    static const char *const sizes[] = {"bytes", "flash_bytes", "ram_bytes", "instructions"};
+    for (size_t k = 0; k < SLM_LENGTH(sizes); k++)
+        slm_html_number(html, "<td>", "%.0f", slm_member(facts, sizes[k]), "");
     if (has_labels(r)) {
         slm_html_number(html, "<td>", "%.0f", slm_member(facts, "labels_changed"), "");
     } else if (r->outcomes.classes) {
@@ -89,7 +91,7 @@ static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
         return slm_fail(ctx, status, "%s", err.message);
     slm_text_printf(&r->html, "\n<tr><th>%s", slm_precision_names[precision]);
     if (status != SLIMELM_OK) {
-        slm_html_text(&r->html, "<td colspan=4 style='white-space:normal'>", err.message, "");
+        slm_html_text(&r->html, "<td colspan=6 style='white-space:normal'>", err.message, "");
         return SLIMELM_OK;
     }
     json_auto_t *facts = slm_json_parse(text, strlen(text), NULL);
@@ -107,7 +109,7 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
     SLM_TRY(add_path(r, ctx));
     slm_text_printf(html, "<figure><h3>Exported as C</h3>");
     slm_html_table(html);
-    slm_text_printf(html, "<th>Precision<th>Flash<th>Stack%s",
+    slm_text_printf(html, "<th>Precision<th>Constants<th>Flash<th>RAM<th>Instructions%s",
                     has_labels(r)         ? "<th>Changed"
                     : r->outcomes.classes ? "<th>Accuracy<th>Changed"
                                           : "<th>RMSE<th>Change");
@@ -116,9 +118,10 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
     slm_html_table_end(html);
     slm_text_printf(
         html,
-        "<figcaption>Flash is bytes of constant data, without the code; stack is in "
-        "bytes too. The rows, unweighted, went through each export's own arithmetic. %s"
+        "<figcaption>Sizes are in bytes. Flash, which includes the code, and instructions are "
+        "estimates for %s. The rows, unweighted, went through each export's own arithmetic. %s"
         "</figcaption></figure></div>\n",
+        slm_board_names[r->model->budget ? r->model->budget->board : 0],
         r->outcomes.classes || has_labels(r) ? "Changed counts the rows that get another label."
         : r->outcomes.targets > 1
             ? "RMSE is the first target's. Change is the most that any prediction moves."

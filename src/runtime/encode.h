@@ -137,27 +137,31 @@ static inline void slm_rt_scaled_numbers_q(const int32_t *in, const slm_rt_index
 }
 
 /* log(1 + |value - centre| / knee), with its sign, where the knee is the curve's bend. */
+static inline int16_t slm_rt_log_q(int32_t value, int32_t centre, uint16_t knee, int32_t log_knee,
+                                   int16_t gain, int16_t fill, int shift)
+{
+    int16_t feature = fill;
+    if (value != SLM_RT_MISSING) {
+        uint32_t size = (value < centre) ? ((uint32_t)centre - (uint32_t)value)
+                                         : ((uint32_t)value - (uint32_t)centre);
+        int32_t scaled = (((slm_rt_log2_q((size >> shift) + knee) - log_knee) >> 1) * gain) >> 14;
+        feature = slm_rt_narrow_q((value < centre) ? -scaled : scaled);
+    }
+    return feature;
+}
+
 static inline void slm_rt_logs_q(const int32_t *in, const slm_rt_index *source,
                                  const int32_t *centre, const int8_t *shift, const uint16_t *knee,
                                  const int32_t *log_knee, const int16_t *gain, const int16_t *fill,
                                  int count, int16_t *x)
 {
     for (int k = 0; k < count; k++) {
-        int32_t value = in[slm_rt_position(source, k)];
-        if (value == SLM_RT_MISSING) {
-            x[k] = SLM_RT_READ(int16_t, fill[k]);
-        } else {
-            uint32_t bend = SLM_RT_READ(uint16_t, knee[k]);
-            value = slm_rt_clamp(value, 0x40000000) - SLM_RT_READ(int32_t, centre[k]);
-            int32_t size = (value < 0) ? -value : value;
-            if (shift != NULL) {
-                size >>= SLM_RT_READ(int8_t, shift[k]);
-            }
-            size = slm_rt_log2_q((uint32_t)size + bend);
-            size -= (log_knee != NULL) ? SLM_RT_READ(int32_t, log_knee[k]) : slm_rt_log2_q(bend);
-            size = ((size >> 1) * SLM_RT_READ(int16_t, gain[k])) >> 14;
-            x[k] = slm_rt_narrow_q((value < 0) ? -size : size);
-        }
+        uint16_t bend = SLM_RT_READ(uint16_t, knee[k]);
+        x[k] = slm_rt_log_q(in[slm_rt_position(source, k)], SLM_RT_READ(int32_t, centre[k]), bend,
+                            (log_knee != NULL) ? SLM_RT_READ(int32_t, log_knee[k])
+                                               : slm_rt_log2_q(bend),
+                            SLM_RT_READ(int16_t, gain[k]), SLM_RT_READ(int16_t, fill[k]),
+                            (shift != NULL) ? SLM_RT_READ(int8_t, shift[k]) : 0);
     }
 }
 

@@ -81,22 +81,28 @@ static inline int16_t slm_rt_tanh_q(int32_t power)
     return (int16_t)((power < 0) ? -(int32_t)r : (int32_t)r);
 }
 
-/* 4096 log2(value), for value >= 1, by the minimax quintic. */
+/* 4096 log2(value), for value >= 1, by the minimax quintic. It never falls as the value rises. */
 static inline int32_t slm_rt_log2_q(uint32_t value)
 {
-    uint32_t top = value;
-    uint32_t whole = 31u;
-    for (uint32_t bits = 16u; bits != 0u; bits >>= 1) {
-        if ((top >> (32u - bits)) == 0u) {
-            top <<= bits;
-            whole -= bits;
-        }
+    uint32_t f = value;
+    uint32_t whole = 14u;
+    while ((f >> 18) != 0u) {
+        f >>= 4;
+        whole += 4u;
     }
-    uint32_t f = (top >> 15) & 65535u;
-    uint32_t y = 6591u - ((f * 1580u) >> 16);
-    y = 13836u - ((f * y) >> 16);
-    y = 23316u - ((f * y) >> 16);
-    y = 47260u - ((f * y) >> 16);
+    while ((f >> 15) != 0u) {
+        f >>= 1;
+        whole++;
+    }
+    while ((f >> 14) == 0u) {
+        f <<= 1;
+        whole--;
+    }
+    f &= 16383u;
+    uint32_t y = 31686u - ((f * 8408u) >> 14);
+    y = 60117u - ((f * y) >> 14);
+    y = 95023u - ((f * y) >> 14);
+    y = 189264u - ((f * y) >> 14);
     y = (whole << 12) + ((f * y) >> 19);
     return (int32_t)y;
 }

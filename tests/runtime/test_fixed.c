@@ -23,6 +23,8 @@ static void log_is_right_at_every_size(void **state)
     (void)state;
     for (uint64_t value = 1; value <= UINT32_MAX; value += 1 + value / 997)
         assert_near(slm_rt_log2_q((uint32_t)value) + 0.5, 4096 * log2((double)value), 1);
+    for (uint32_t value = 1; value < 1 << 20; value++)
+        assert_true(slm_rt_log2_q(value + 1) >= slm_rt_log2_q(value));
 }
 
 /* Pairs that agree with some class scores but for `noise`; a large `spread` makes them certain. */

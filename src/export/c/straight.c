@@ -6,6 +6,7 @@
 #include "export/c/text.h"
 #include "export/lower/kinds.h"
 #include "export/quantise/grid.h"
+#include "runtime/encode.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +19,6 @@ typedef struct {
     slm_text *out;
     slm_bill *bill;
     bool integer;
-    const slm_step *numbers; /* the step that is written out, if any */
     slm_run rules;
     double rule_unit; /* what divides all that the rules add */
 } writer;
@@ -37,34 +37,69 @@ static bool calls(const slm_step *step, const char *function)
 
 bool slm_straight_keeps(const slm_program *p, const slm_step *step)
 {
-    if (calls(step, "numbers_q")) /* which a model with Gaussians never has */
-        return false;
+    if (calls(step, "numbers_q") || calls(step, "logs_q"))
+        return p->nodes_of[SLM_NODE_GAUSSIAN].count > 0;
     for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h != p->x; k++)
         if (step->arguments[k].array == p->h)
             return calls(step, slm_twin(p, "gaussian_nodes"));
     return true;
 }
 
-static const slm_step *plain_numbers(const slm_program *p)
+/* The arguments of slm_rt_number_q or slm_rt_log_q for one input. A plain number has no knee. */
+typedef struct {
+    int place, centre, shift, knee, log_knee, gain, fill;
+} number;
+
+static int argument(const slm_step *step, size_t position, size_t k)
 {
-    return p->hidden->step_count > 0 && calls(p->hidden->steps, "numbers_q") ? p->hidden->steps
-                                                                             : NULL;
+    const slm_array *array = step->arguments[position].array;
+    return array ? (int)array->values[k] : 0;
 }
 
-/* A plain number's place among the inputs, its centre and its shift, as its step has them. */
-typedef struct {
-    int place, shift;
-    double centre;
-} plain_number;
-
-static bool is_plain(const writer *w, size_t f, plain_number *n)
+/* Whether the code encodes feature f itself, and does not find it in x. */
+static bool is_written(const writer *w, size_t f, number *n)
 {
-    if (!w->numbers || f >= w->p->inputs_of[SLM_PLAIN_NUMBERS].count)
+    const slm_routine *hidden = w->p->hidden;
+    slm_run logs = w->p->inputs_of[SLM_LOGARITHMS];
+    bool log = f >= logs.first;
+    const slm_step *step = hidden->steps + (log && logs.first > 0);
+    size_t k = log ? f - logs.first : f;
+    if (f >= logs.first + logs.count || slm_straight_keeps(w->p, step))
         return false;
-    const slm_argument *a = w->numbers->arguments;
-    *n = (plain_number){a[1].array ? (int)a[1].array->values[f] : a[0].number + (int)f,
-                        a[3].array ? (int)a[3].array->values[f] : 0, a[2].array->values[f]};
+    *n = (number){step->arguments[1].array ? argument(step, 1, k)
+                                           : step->arguments[0].number + (int)k,
+                  argument(step, 2, k), .shift = argument(step, 3, k)};
+    if (log)
+        *n = (number){n->place,
+                      n->centre,
+                      n->shift,
+                      argument(step, 4, k),
+                      argument(step, 5, k),
+                      argument(step, 6, k),
+                      argument(step, 7, k)};
     return true;
+}
+
+static int encode(const number *n, int32_t value)
+{
+    return n->knee ? slm_rt_log_q(value, n->centre, (uint16_t)n->knee, n->log_knee,
+                                  (int16_t)n->gain, (int16_t)n->fill, n->shift)
+                   : slm_rt_number_q(value, n->centre, n->shift);
+}
+
+static void add_feature(const writer *w, size_t f)
+{
+    number n;
+    const char *in = w->p->inputs->name;
+    bool written = is_written(w, f, &n);
+    if (!written)
+        PRINT("x[%zu]", f);
+    else if (n.knee)
+        PRINT("slm_rt_log_q(%s[%d], %d, %du, %d, %d, %d, %d)", in, n.place, n.centre, n.knee,
+              n.log_knee, n.gain, n.fill, n.shift);
+    else
+        PRINT("slm_rt_number_q(%s[%d], %d, %d)", in, n.place, n.centre, n.shift);
+    count(w, !written ? "straight copy" : n.knee ? "straight log" : "straight number", 1, 1);
 }
 
 static int damp_of(const writer *w, size_t j)
@@ -101,17 +136,12 @@ static void declare(const writer *w, char letter, size_t k)
 
 static void add_features(const writer *w)
 {
-    for (size_t f = 0; f < w->p->layer.features && w->p->layer.nodes > 0; f++) {
-        plain_number n;
+    for (size_t f = 0; f < w->p->layer.features; f++) {
         if (!feature_is_read(w->p, f))
             continue;
         declare(w, 'x', f);
-        if (is_plain(w, f, &n))
-            PRINT("slm_rt_number_q(%s[%d], %.0f, %d);\n", w->p->inputs->name, n.place,
-                  n.centre + 0.0, n.shift);
-        else
-            PRINT("x[%zu];\n", f);
-        count(w, is_plain(w, f, &n) ? "straight number" : "straight copy", 1, 1);
+        add_feature(w, f);
+        PRINT(";\n");
     }
 }
 
@@ -204,21 +234,30 @@ static double effect(const writer *w, size_t j, size_t score)
                       : weight;
 }
 
-/* A plain number is compared before it is encoded. Taking 1 from a missing one wraps it round to
- * the top, where it belongs if the threshold lies below the centre. */
+/* A feature that rises with its input need not be computed: the input is compared with the last
+ * value whose feature does not pass. Taking 1 from a missing input wraps it round to the top. */
 static void add_test(const writer *w, size_t j, bool above)
 {
     size_t f = (size_t)slm_array_named(w->p, "tested")->values[j - w->rules.first];
     double threshold = slm_array_named(w->p, "threshold")->values[j - w->rules.first];
-    plain_number n;
+    int64_t low = INT32_MIN + 3, high = INT32_MAX - 1;
+    const char *sign = above ? ">" : "<=";
     char text[40];
-    if (!is_plain(w, f, &n)) {
-        PRINT("x[%zu] %s %s", f, above ? ">" : "<=", literal(w, threshold, text));
-        return;
+    number n;
+    if (!is_written(w, f, &n)) {
+        PRINT("x[%zu] %s %s", f, sign, literal(w, threshold, text));
+    } else if (encode(&n, (int32_t)low) > threshold || encode(&n, (int32_t)high) <= threshold) {
+        add_feature(w, f);
+        PRINT(" %s %s", sign, literal(w, threshold, text));
+    } else {
+        while (high - low > 1) {
+            int64_t middle = (low + high) / 2;
+            *(encode(&n, (int32_t)middle) > threshold ? &high : &low) = middle;
+        }
+        bool wraps = encode(&n, INT32_MIN) > threshold;
+        PRINT(wraps ? "slm_rt_before_q(%s[%d]) %s %s" : "%s[%d] %s %s", w->p->inputs->name, n.place,
+              sign, literal(w, (double)(low - wraps), text));
     }
-    literal(w, n.centre + ldexp(threshold + 1, n.shift) - 1 - (threshold < 0), text);
-    PRINT(threshold < 0 ? "slm_rt_before_q(%s[%d]) %s %s" : "%s[%d] %s %s", w->p->inputs->name,
-          n.place, above ? ">" : "<=", text);
 }
 
 /* The first rule from j on that lies outside the side `above` of a rule with `depth` tests. */
@@ -274,9 +313,8 @@ static void add_rules(const writer *w, size_t first, size_t end, double reached)
 
 void slm_c_straight(const slm_program *p, slm_text *out, slm_bill *bill)
 {
-    writer *w = &(writer){
-        p, out, bill, slm_is_integer(p->precision), plain_numbers(p), p->nodes_of[SLM_NODE_RULE],
-        1};
+    writer *w =
+        &(writer){p, out, bill, slm_is_integer(p->precision), p->nodes_of[SLM_NODE_RULE], 1};
     const char *type = w->integer ? "int32_t" : "slm_rt_real";
     size_t others = p->layer.nodes - w->rules.count; /* the rules come last */
     char text[40];

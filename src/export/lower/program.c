@@ -186,7 +186,7 @@ size_t slm_routine_locals(const slm_routine *r, const slm_array *locals[SLM_MAX_
 
 const slm_step *slm_routine_result(const slm_routine *r)
 {
-    for (size_t k = r->step_count; k-- > 0;)
+    for (size_t k = r->step_count; k-- > 0 && !r->returns_nothing;)
         if (r->steps[k].routine ? slm_routine_returns(r->steps[k].routine)
                                 : r->steps[k].function->returns)
             return &r->steps[k];

@@ -57,7 +57,8 @@ typedef struct {
 typedef struct slm_routine {
     const char *name, *doc;
     const slm_array *parameters[SLM_MAX_PARAMETERS];
-    bool returns_zero; /* if no step has a result */
+    bool returns_zero;    /* if no step has a result */
+    bool returns_nothing; /* even if one has */
     size_t step_count;
     slm_step steps[SLM_MAX_STEPS];
 } slm_routine;
@@ -136,6 +137,7 @@ typedef struct {
     slm_routine *unfamiliar; /* (in), with a guard beside the model */
 
     /* With integers: feature f is (real - shift[f]) gain[f], and node j is real x node_gain[j]. */
+    const slm_scale *kept_scales; /* from --like: the inputs', and then the targets' */
     slm_scale *input_scales, *target_scales;
     double *shift, *gain, *node_gain;
 

@@ -311,7 +311,6 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
     SLM_ARENA(arena);
     slm_program *p = q->p;
     size_t numbers = slm_number_count(p);
-    const slm_scale *kept = p->model->ranges ? p->model->ranges->inputs : NULL;
     group *groups;
     SLM_NEW(ctx, &arena, groups, single_count(p) + 1);
     SLM_NEW(ctx, &p->memory, p->input_scales, p->model->encoder.input_count);
@@ -319,8 +318,9 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
     choose_gains(p, groups);
     /* A window's features are integers already. */
     for (size_t k = 0; k < numbers && !p->front; k++)
-        p->input_scales[p->input[k]] =
-            kept ? kept[p->input[k]] : choose_scale(q, number(p, k), &groups[k]);
+        p->input_scales[p->input[k]] = choose_scale(q, number(p, k), &groups[k]);
+    for (size_t i = 0; p->kept_scales && i < p->port_count; i++)
+        p->input_scales[i] = p->kept_scales[i];
     if (!p->front)
         SLM_TRY(add_conversion(p, ctx));
     if (p->inputs_of[SLM_PLAIN_NUMBERS].count > 0)

@@ -2,6 +2,7 @@
 
 #include "export/estimate.h"
 #include "export/lower.h"
+#include "train/budget/like.h"
 
 static double share(size_t taken, size_t allowed)
 {
@@ -32,6 +33,15 @@ static slimelm_status measure_layout(const slimelm_model *model, const slimelm_o
 slimelm_status slm_measure_use(const slimelm_model *model, const slimelm_options *options,
                                slm_use *out, slm_ctx *ctx)
 {
+    slimelm_model kept = *model; /* the interface has a cost too */
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    kept.memory = (slm_arena){0};
+    slimelm_status status = slm_keep_interface(options, &kept, &quiet);
+    SLM_ARENA(arena);
+    arena = kept.memory;
+    SLM_TRY(status);
+    model = &kept;
     SLM_TRY(measure_layout(model, options, false, out, ctx));
     if (options->max_instructions == 0)
         return SLIMELM_OK;

@@ -1,0 +1,11 @@
+/* A library for the Arduino IDE and PlatformIO. */
+#ifndef SLM_EXPORT_C_ARDUINO_H
+#define SLM_EXPORT_C_ARDUINO_H
+
+#include "export/c/request.h"
+
+/* Appends a JSON object: the text of each file, by its path within the library's folder. */
+slimelm_status slm_arduino_library(const slm_c_request *request, const char *header,
+                                   const char *source, slm_text *out, slm_ctx *ctx);
+
+#endif
