@@ -33,8 +33,8 @@ static inline void slm_rt_nodes_to_real(const int16_t *h, int count, slm_rt_real
 }
 
 /* A target's gains are a weight for each node, a bias, and the least and the most of their sum. */
-static inline void slm_rt_widen(const slm_rt_real *gains, const slm_rt_real *h, int nodes,
-                                int count, slm_rt_real *width)
+static inline void slm_rt_widen_by_gain(const slm_rt_real *gains, const slm_rt_real *h, int nodes,
+                                        int count, slm_rt_real *width)
 {
     const slm_rt_real *gain = gains;
     for (int t = 0; t < count; t++) {

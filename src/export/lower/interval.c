@@ -81,8 +81,8 @@ static slimelm_status add_widening(slm_program *p, slm_routine *routine,
         }
     }
     const slm_array *h = add_nodes(p, routine);
-    slm_loops(SLM_CALL(p, routine, rules->gain ? "widen" : "widen_by_posterior", SLM_ALL(array),
-                       SLM_ALL(h), SLM_INT(nodes), SLM_INT(p->outputs),
+    slm_loops(SLM_CALL(p, routine, rules->gain ? "widen_by_gain" : "widen_by_posterior",
+                       SLM_ALL(array), SLM_ALL(h), SLM_INT(nodes), SLM_INT(p->outputs),
                        SLM_ALL(routine->parameters[2])),
               p->outputs, array->count);
     return SLIMELM_OK;
