@@ -128,6 +128,8 @@ slimelm_status slm_count_parts(const slm_program *p, const slm_routine *r, slm_b
     SLM_TEXT(roots);
     counter c = {p, bill, apart, .roots = &roots};
     count_routine(&c, r);
+    apart->flash += p->own.cost.flash;
+    apart->instructions += p->own.cost.instructions;
     return count_code(&c, ctx);
 }
 
@@ -176,7 +178,8 @@ slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_
     counter c = {p, NULL, &apart, .roots = &roots};
     SLM_NEW(ctx, &arena, c.bill, 1);
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
-        if (r->doc && (!p->in_q || r->parameters[0] == p->in_q))
+        if (r == p->predict_q || r == p->classify_q ||
+            (r->doc && (!p->in_q || r->parameters[0] == p->in_q)))
             count_routine(&c, r);
     const slm_text *own = &p->own.definitions;
     if (own->length > 0) {

@@ -83,6 +83,9 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
+    if (onnx && model->window)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "a model trained with --window cannot be exported to ONNX; export it as C");
     const char *for_c = options->self_test                    ? "self-test"
                         : options->learn                      ? "learn"
                         : SLM_GIVEN(options, optimise)        ? "optimise"
@@ -235,7 +238,11 @@ static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
                  json_sprintf("0x%08lx", (unsigned long)slm_c_interface_hash(p)));
     slm_json_set(summary, "optimise", json_string(slm_layout_names[p->speed]));
     slm_json_set(summary, "board", json_string(slm_board_names[p->board]));
-    slm_json_set(summary, "function", json_sprintf("%s_%s", j->prefix.data, slm_quickest(p)->name));
+    slm_json_set(summary, "function",
+                 json_sprintf("%s_%s", j->prefix.data,
+                              p->classify_q  ? "classify_q"
+                              : p->predict_q ? "predict_q"
+                                             : "predict"));
     slm_json_set(summary, "flash_bytes", slm_json_count((size_t)cost.flash));
     slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state));
     slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));

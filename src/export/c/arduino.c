@@ -19,7 +19,8 @@ static slimelm_status add_readings(const slm_program *p, slm_text *code, slm_ctx
             continue;
         const slm_input *input = &p->ports[n->position];
         char value[40];
-        slm_c_literal((float)(input->width ? input->mean : input->min), SLM_C_FLOAT, value);
+        slm_c_literal((float)(input->width ? input->mean : input->min / 2 + input->max / 2),
+                      SLM_C_FLOAT, value);
         slm_text_printf(code, "    in[SLM_PUBLIC_%s] = ", n->name);
         if (input->category_count > 0)
             slm_text_printf(code, "SLM_PUBLIC_%s;\n", n[1].name);

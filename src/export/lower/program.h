@@ -70,8 +70,9 @@ typedef struct {
     slm_text macros;       /* for the header, and part of what PREFIX_INTERFACE stands for */
     slm_text declarations; /* other macros, types and prototypes, for the header */
     slm_text definitions;
-    size_t stack; /* bytes that these add to the deepest call */
-    size_t state; /* bytes that the caller must keep */
+    slm_cost cost; /* what they add to a call of any routine */
+    size_t stack;  /* bytes that these add to the deepest call */
+    size_t state;  /* bytes that the caller must keep */
 } slm_own_code;
 
 /* How inputs become features, in the order that a program holds them. */

@@ -42,13 +42,14 @@ static slimelm_status check_outputs(const slimelm_table *table, const slm_roles 
     return SLIMELM_OK;
 }
 
-slimelm_status slm_roles_like(const slimelm_table *table, const slimelm_options *options,
-                              slm_arena *arena, slm_roles *roles, slm_ctx *ctx)
+static slimelm_status narrow_roles(const slimelm_table *table, const slimelm_options *options,
+                                   slm_arena *arena, slm_roles *roles, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
-    if (!options->like)
-        return SLIMELM_OK;
     SLM_TRY(load_earlier(options->like, &earlier, ctx));
+    if (earlier->window || slm_table_windows(table))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "--like cannot keep the interface of a model with a window");
     SLM_TRY(check_outputs(table, roles, earlier, ctx));
     const slm_roles all = *roles;
     slm_encoder old = interface_of(earlier);
@@ -116,4 +117,19 @@ slimelm_status slm_keep_interface(const slimelm_options *options, slimelm_model 
     if (!SLM_GIVEN(options, precision) && !model->budget)
         model->precision = earlier->precision;
     return slm_model_set_like(model, &like, ctx);
+}
+
+slimelm_status slm_train_like(slm_trainer *train, const slm_method *method,
+                              const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              const slimelm_options *options, slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_ARENA(arena);
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    slm_roles narrow = *roles;
+    SLM_TRY(narrow_roles(table, options, &arena, &narrow, ctx));
+    SLM_TRY(train(method, table, &narrow, rows, options, &model, ctx));
+    SLM_TRY(slm_keep_interface(options, model, ctx));
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
 }

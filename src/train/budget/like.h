@@ -2,15 +2,22 @@
 #ifndef SLM_TRAIN_BUDGET_LIKE_H
 #define SLM_TRAIN_BUDGET_LIKE_H
 
+#include "methods/method.h"
 #include "model/like.h"
 
-/* Leaves in `roles`, which is a shallow copy, only the earlier model's inputs. Refuses other
- * targets or classes. */
-slimelm_status slm_roles_like(const slimelm_table *table, const slimelm_options *options,
-                              slm_arena *arena, slm_roles *roles, slm_ctx *ctx);
+typedef slimelm_status slm_trainer(const slm_method *method, const slimelm_table *table,
+                                   const slm_roles *roles, slm_rows rows,
+                                   const slimelm_options *options, slimelm_model **out,
+                                   slm_ctx *ctx);
 
-/* Gives the model the earlier one's interface, and its precision unless one was given. Both calls
- * do nothing without --like. */
+/* Trains on the earlier model's inputs alone, and keeps its interface. Refuses other targets or
+ * classes. */
+slimelm_status slm_train_like(slm_trainer *train, const slm_method *method,
+                              const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              const slimelm_options *options, slimelm_model **out, slm_ctx *ctx);
+
+/* Gives the model the earlier one's interface, and its precision unless one was given. It does
+ * nothing without --like. */
 slimelm_status slm_keep_interface(const slimelm_options *options, slimelm_model *model,
                                   slm_ctx *ctx);
 
