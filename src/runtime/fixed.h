@@ -115,7 +115,7 @@ static inline int32_t slm_rt_to_fixed(float value, int exponent)
 {
     uint32_t bits = slm_rt_bits(value);
     uint32_t power = (bits >> 23) & 255u;
-    uint32_t half = (exponent == SLM_RT_WHOLE) ? 0u : 1u;
+    uint32_t half = (exponent == SLM_RT_WHOLE) ? (uint32_t)0u : (uint32_t)1u;
     int shift = 156 - (int)power - ((half == 0u) ? 0 : exponent);
     uint32_t size = 0u;
     if ((power == 255u) || (shift < 0)) {

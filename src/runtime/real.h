@@ -6,7 +6,7 @@
 
 static inline uint32_t slm_rt_bits(float value)
 {
-    union {
+    union slm_rt_float {
         float real;
         uint32_t bits;
     } number;

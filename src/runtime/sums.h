@@ -60,7 +60,10 @@ static inline void slm_rt_sparse(const slm_rt_index *terms, const slm_rt_index *
 static inline void slm_rt_store_q(int32_t sum, const slm_rt_bias *bias, const uint8_t *step, int j,
                                   int16_t *nodes, int32_t *scores)
 {
-    int32_t unit = (nodes != NULL) ? SLM_RT_NODE_BIAS_UNIT : SLM_RT_SCORE_BIAS_UNIT;
+    int32_t unit = SLM_RT_SCORE_BIAS_UNIT;
+    if (nodes != NULL) {
+        unit = SLM_RT_NODE_BIAS_UNIT;
+    }
     int32_t total = sum + (SLM_RT_READ(slm_rt_bias, bias[j]) * unit);
     total = slm_rt_rescale_q(total, SLM_RT_READ(uint8_t, step[j]));
     if (nodes != NULL) {

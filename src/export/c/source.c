@@ -32,7 +32,7 @@ static bool is_held(const slm_program *p, const slm_array *a, const char *code)
 static void add_constants(const slm_program *p, const char *code, slm_text *out)
 {
     SLM_TEXT(values);
-    slm_text_printf(out, "static const struct {\n");
+    slm_text_printf(out, "static const struct slm_rt_constants {\n");
     for (size_t size = 8; size > 0; size /= 2)
         for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++) {
             if (!is_held(p, a, code) || slm_type_bytes(p, a->type) != size)

@@ -1,6 +1,7 @@
 #include "train/budget/like.h"
 
 #include "export/lower.h"
+#include "window/windows.h"
 
 #include <string.h>
 
