@@ -1,0 +1,153 @@
+#include "model/like.h"
+
+#include "core/store.h"
+#include "core/text.h"
+
+#include <string.h>
+
+static const slm_input *named(const slm_input *inputs, size_t count, const slm_input *wanted)
+{
+    for (const slm_input *input = inputs; input < inputs + count; input++)
+        if (input->kind == wanted->kind && strcmp(input->name, wanted->name) == 0)
+            return input;
+    return NULL;
+}
+
+static json_t *to_json(const slimelm_model *model, const struct slm_like *like)
+{
+    json_t *object = json_object(), *inputs = json_array();
+    for (const slm_input *in = like->inputs; in < like->inputs + like->input_count; in++) {
+        json_t *each = json_pack("{ss sI}", "name", in->name, "column", (json_int_t)in->column);
+        if (in->kind == SLM_INPUT_CATEGORY) {
+            slm_json_set(&each, "categories", slm_json_strings(in->categories, in->category_count));
+        } else {
+            slm_json_set(&each, "min", json_real(in->min));
+            slm_json_set(&each, "max", json_real(in->max));
+            slm_json_set(&each, "date", json_boolean(in->date));
+        }
+        slm_json_push(&inputs, each);
+    }
+    slm_json_set(&object, "inputs", inputs);
+    for (size_t k = 0; k < 2; k++) {
+        json_t *list = json_array();
+        for (size_t i = 0; i < slm_like_scale_count(model, like->input_count); i++) {
+            slm_json_push(&list, json_real(like->scales[k][i].offset));
+            slm_json_push(&list, json_integer(like->scales[k][i].exponent));
+        }
+        slm_json_set(&object, slm_precision_names[SLM_INT16 + k], list);
+    }
+    return object;
+}
+
+static slimelm_status load_input(const json_t *object, slm_arena *arena, slm_input *in,
+                                 slm_ctx *ctx)
+{
+    SLM_TRY(slm_load_string(object, "name", arena, &in->name, ctx));
+    SLM_TRY(slm_load_count(object, "column", SLM_MAX_COLUMNS, &in->column, ctx));
+    if (!json_object_get(object, "categories")) {
+        in->date = json_is_true(json_object_get(object, "date"));
+        SLM_TRY(slm_load_number(object, "min", &in->min, ctx));
+        return slm_load_number(object, "max", &in->max, ctx);
+    }
+    const json_t *list;
+    in->kind = SLM_INPUT_CATEGORY;
+    SLM_TRY(slm_load_list(object, "categories", INT32_MAX, &list, &in->category_count, ctx));
+    SLM_NEW(ctx, arena, in->categories, in->category_count);
+    for (size_t c = 0; c < in->category_count; c++) {
+        if (!json_is_string(json_array_get(list, c)))
+            return slm_damaged(ctx, "categories");
+        in->categories[c] = slm_strdup(arena, json_string_value(json_array_get(list, c)));
+        if (!in->categories[c])
+            return slm_no_memory(ctx);
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status load_scales(const json_t *object, const char *key, size_t count,
+                                  slm_arena *arena, slm_scale **out, slm_ctx *ctx)
+{
+    double *values;
+    SLM_TRY(slm_load_array(object, key, 2 * count, arena, &values, ctx));
+    SLM_NEW(ctx, arena, *out, count);
+    for (size_t k = 0; k < count; k++) {
+        if (!(fabs(values[2 * k]) <= 3.1e38 && fabs(values[2 * k + 1]) <= 120))
+            return slm_damaged(ctx, key);
+        (*out)[k] = (slm_scale){(float)values[2 * k], (int)values[2 * k + 1]};
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *ctx)
+{
+    struct slm_like like = {0};
+    const slm_encoder *own = &model->encoder;
+    const json_t *list;
+    SLM_TRY(slm_load_list(object, "inputs", SLM_MAX_COLUMNS, &list, &like.input_count, ctx));
+    SLM_NEW(ctx, &model->memory, like.inputs, like.input_count);
+    size_t read = 0;
+    for (size_t i = 0; i < like.input_count; i++) {
+        SLM_TRY(load_input(json_array_get(list, i), &model->memory, &like.inputs[i], ctx));
+        if (named(like.inputs, i, &like.inputs[i]))
+            return slm_damaged(ctx, "like");
+        read += named(own->inputs, own->input_count, &like.inputs[i]) != NULL;
+    }
+    if (read != own->input_count || model->window)
+        return slm_damaged(ctx, "like");
+    for (size_t k = 0; k < 2; k++)
+        SLM_TRY(load_scales(object, slm_precision_names[SLM_INT16 + k],
+                            slm_like_scale_count(model, like.input_count), &model->memory,
+                            &like.scales[k], ctx));
+    SLM_COPY(ctx, &model->memory, model->like, &like, 1);
+    return SLIMELM_OK;
+}
+
+static json_t *save(const slimelm_model *model)
+{
+    return to_json(model, model->like);
+}
+
+const slm_part slm_part_like = {.save = save, .load = load};
+
+slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_like *like, slm_ctx *ctx)
+{
+    json_auto_t *object = to_json(model, like);
+    return object ? load(object, model, ctx) : slm_no_memory(ctx);
+}
+
+/* A category that the model never saw sets no feature. */
+static slimelm_status reorder_categories(const slm_input *earlier, const slm_input *own,
+                                         slm_arena *arena, slm_input *to, slm_ctx *ctx)
+{
+    to->categories = earlier->categories;
+    to->category_count = earlier->category_count;
+    SLM_NEW(ctx, arena, to->slot, to->category_count);
+    if (to->values)
+        SLM_NEW(ctx, arena, to->values, to->category_count);
+    for (size_t c = 0; c < to->category_count; c++) {
+        double index =
+            own ? slm_find_label(to->categories[c], own->categories, own->category_count) : -1;
+        to->slot[c] = own && index >= 0 ? own->slot[(size_t)index] : -1;
+        if (own && index >= 0 && to->values)
+            to->values[c] = own->values[(size_t)index];
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_model_as_like(const slimelm_model *model, slm_arena *arena,
+                                 const slimelm_model **out, slm_ctx *ctx)
+{
+    const struct slm_like *like = model->like;
+    slimelm_model *view;
+    SLM_COPY(ctx, arena, view, model, 1);
+    SLM_NEW(ctx, arena, view->encoder.inputs, like->input_count);
+    view->encoder.input_count = like->input_count;
+    for (size_t i = 0; i < like->input_count; i++) {
+        const slm_input *earlier = &like->inputs[i];
+        const slm_input *own = named(model->encoder.inputs, model->encoder.input_count, earlier);
+        view->encoder.inputs[i] = own ? *own : *earlier;
+        if (earlier->kind == SLM_INPUT_CATEGORY)
+            SLM_TRY(reorder_categories(earlier, own, arena, &view->encoder.inputs[i], ctx));
+    }
+    *out = view;
+    return SLIMELM_OK;
+}
