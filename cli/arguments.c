@@ -227,7 +227,9 @@ static slimelm_status check_files(cli_call *call)
     if (command->needs_output && !call->output)
         return cli_fail(call, SLIMELM_EINVAL, "-o %s is missing, as in: slimelm %s",
                         command->needs_output, command->examples[0]);
-    return cli_check_output(call, call->output);
+    const char *format = cli_value(call, "format");
+    bool folder = format && strcmp(format, "arduino") == 0; /* its files are checked later */
+    return folder ? SLIMELM_OK : cli_check_output(call, call->output);
 }
 
 slimelm_status cli_parse(cli_call *call, int argc, char **argv)

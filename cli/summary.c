@@ -1,6 +1,6 @@
 #include "summary.h"
 
-#include "console.h"
+#include "export.h"
 #include "output.h"
 #include "scores.h"
 #include "tasks.h"
@@ -14,6 +14,7 @@ slimelm_status cli_describe_model(cli_call *call, json_t **out)
     char *text;
     CLI_TRY(slimelm_model_describe(call->model, &text, &call->err));
     *out = cli_take_json(text);
+    cli_add_export(call->model, *out);
     return SLIMELM_OK;
 }
 
@@ -22,9 +23,9 @@ static void print_sizes(const json_t *model, bool classifies)
     const json_t *sizes = json_object_get(model, "sizes");
     if (json_array_size(sizes) < 2)
         return;
-    cli_grid grid = {.align = classifies ? "rrrrl" : "rrrl"};
+    cli_grid grid = {.align = classifies ? "rrrrrrl" : "rrrrrl"};
     bool numbers = cli_has_task(model, "regression");
-    cli_row(&grid, "Nodes\tNumbers\t%s%s", classifies ? "Accuracy\t" : "",
+    cli_row(&grid, "Nodes\tNumbers\t%s%s\tFlash\tInstructions", classifies ? "Accuracy\t" : "",
             numbers ? "Relative RMSE" : "Log loss");
     /* A long path is thinned to steps of at least a third. */
     size_t count = json_array_size(sizes);
@@ -41,6 +42,10 @@ static void print_sizes(const json_t *model, bool classifies)
         if (classifies)
             cli_number_cell(&grid, "%.1f%%", 100 * cli_number(size, "accuracy"));
         cli_number_cell(&grid, "%.4f", cli_number(size, numbers ? "relative_rmse" : "log_loss"));
+        const json_t *cost =
+            json_array_get(json_object_get(json_object_get(model, "export"), "sizes"), i);
+        cli_number_cell(&grid, "%.0f", cli_number(cost, "flash_bytes"));
+        cli_number_cell(&grid, "%.0f", cli_number(cost, "instructions"));
         cli_cells(&grid, "%s", is_chosen ? "chosen" : "");
     }
     puts("\nSizes tried, with the scores to expect on new rows:");
@@ -146,6 +151,7 @@ void cli_print_summary(const json_t *model)
     else
         cli_row(&grid, "Size\t%.0f node%s, %.0f number%s", nodes, plural(nodes), numbers,
                 plural(numbers));
+    cli_export_row(&grid, model);
     cli_learning_rows(&grid, model);
     if (!classifies && !isnan(cli_number(validation, "log_loss")))
         cli_row(&grid, "Validation\tlog loss %.4f, the mean over labels",

@@ -143,7 +143,7 @@ static inline size_t slm_place_without_targets(const slm_encoder *encoder, size_
 static inline void slm_encode_value(const slm_input *input, double raw, double *x, size_t stride)
 {
     x += input->feature * stride;
-    if (input->kind == SLM_INPUT_NUMBER) {
+    if (input->kind == SLM_INPUT_NUMBER && input->width > 0) { /* see slm_model_as_like */
         *x = slm_encode_number(input, raw);
         return;
     }

@@ -68,9 +68,10 @@ slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx
 bool slm_method_takes(const slm_method *method, size_t option)
 {
     static const slm_option_set drivers = {
-        SLM_OPT(method),    SLM_OPT(seed),          SLM_OPT(scale),
-        SLM_OPT(refine),    SLM_OPT(select_inputs), SLM_OPT(max_bytes),
-        SLM_OPT(precision), SLM_OPT(guard),         SLM_OPT(false_alarms)};
+        SLM_OPT(method),           SLM_OPT(seed),      SLM_OPT(scale),     SLM_OPT(refine),
+        SLM_OPT(select_inputs),    SLM_OPT(max_bytes), SLM_OPT(precision), SLM_OPT(max_flash),
+        SLM_OPT(max_instructions), SLM_OPT(board),     SLM_OPT(like),      SLM_OPT(guard),
+        SLM_OPT(false_alarms)};
     return method->options[option] || drivers[option];
 }
 
@@ -95,7 +96,7 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
     if (slm_is_updatable(*out, options) && slm_needs_rows(options))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "an updatable model keeps sums, not rows, so it cannot use --refine, "
-                        "--select-inputs, --guard, --max-bytes or --precision");
+                        "--select-inputs, --guard, --like, --precision or a budget");
     return slm_check_learning(options, automatic, ctx);
 }
 

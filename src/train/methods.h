@@ -3,6 +3,7 @@
 #define SLM_TRAIN_METHODS_H
 
 #include "methods/method.h"
+#include "train/budget/use.h"
 
 /* The table of methods: NULL past the last. */
 const slm_method *slm_method_at(size_t index);
@@ -18,8 +19,8 @@ slimelm_status slm_choose_method(const slimelm_options *options, const slm_metho
 /* Whether the options ask for a step that goes back to the rows, whatever the method. */
 static inline bool slm_needs_rows(const slimelm_options *options)
 {
-    return options->refine || options->select_inputs || options->guard ||
-           SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, precision);
+    return options->refine || options->select_inputs || options->guard || options->like ||
+           slm_has_budget(options) || SLM_GIVEN(options, precision);
 }
 
 /* Whether the model will keep its accumulator. */

@@ -6,7 +6,8 @@
 slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
                               const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
 {
-    bool budgeted = SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, precision);
+    bool budgeted =
+        slm_has_budget(options) || SLM_GIVEN(options, precision) || SLM_GIVEN(options, board);
     if (budgeted) {
         SLM_TRY(slm_train_within_budget(method, data, options, model, ctx));
     } else {

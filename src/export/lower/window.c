@@ -128,6 +128,7 @@ static slimelm_status wrap_reals(slm_program *p, slm_routine *r, slm_ctx *ctx)
     memcpy(outer->parameters, r->parameters, sizeof r->parameters);
     outer->parameters[0] = p->in;
     outer->returns_zero = r->returns_zero;
+    outer->returns_nothing = r->returns_nothing;
     SLM_TRY(make_private(p, r, ctx));
     slm_call_routine(p, outer, p->to_fixed);
     slm_call_routine(p, outer, r);
