@@ -29,6 +29,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wformat=2 -Wno-form
                     -ffp-contract=off -fno-math-errno
                     $<$<BOOL:${SLIMELM_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(MINGW)
+  add_link_options(LINKER:--stack,8388608) # as on Linux
+endif()
 if(SLIMELM_SANITIZE)
   add_compile_options(-fsanitize=${SLIMELM_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer

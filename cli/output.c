@@ -42,7 +42,7 @@ bool cli_is_standard_stream(const char *path)
 static slimelm_status cannot_write(cli_call *call, const char *path, int code)
 {
     return cli_fail(call, SLIMELM_EIO, "cannot write %s: %s",
-                    cli_is_standard_stream(path) ? "standard output" : path, strerror(code));
+                    cli_is_standard_stream(path) ? "standard output" : path, slm_error_text(code));
 }
 
 static bool is_same_file(const char *input, const slm_file_facts *output)
@@ -77,7 +77,7 @@ static slimelm_status begin(cli_call *call, const char *path, size_t most, FILE 
     if (!unfinished)
         unfinished = cli_need(calloc(most, sizeof *unfinished));
     /* Opening a pipe waits for its reader, and leaves no file to remove. */
-    bool may_wait = slm_path_facts(path, &old) == 0 && old.kind == SLM_FILE_OTHER;
+    bool may_wait = slm_path_facts(path, &old) == 0 && old.kind != SLM_FILE_ORDINARY;
     slm_replacement *next = &unfinished[unfinished_count];
     int code = may_wait ? slm_replacement_begin(next, path) : 0;
     slm_hold_interrupts();

@@ -33,6 +33,14 @@ target_include_directories(slimelm_private INTERFACE ${PROJECT_SOURCE_DIR}/inclu
 target_compile_definitions(slimelm_private INTERFACE SLM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(slimelm_private INTERFACE slimelm_dependencies)
 
+if(WIN32)
+  target_compile_definitions(slimelm_private INTERFACE SLIMELM_BUILDING_DLL)
+  target_include_directories(slimelm_private INTERFACE ${PROJECT_SOURCE_DIR}/src/platform/windows)
+  # MinGW's GCC spills wide vectors to a stack that it has not aligned for them (GCC bug 54412).
+  target_compile_options(slimelm_private INTERFACE
+                         $<$<C_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
+endif()
+
 add_library(slimelm_objects OBJECT ${sources})
 target_link_libraries(slimelm_objects PRIVATE slimelm_private)
 set(SLIMELM_OBJECTS $<TARGET_OBJECTS:slimelm_objects>)

@@ -7,7 +7,7 @@
 
 static slimelm_status io_error(slm_ctx *ctx, const char *verb, const char *path, int code)
 {
-    return slm_fail(ctx, SLIMELM_EIO, "cannot %s %s: %s", verb, path, strerror(code));
+    return slm_fail(ctx, SLIMELM_EIO, "cannot %s %s: %s", verb, path, slm_error_text(code));
 }
 
 slimelm_status slm_read_file(const char *path, slm_text *out, slm_ctx *ctx)

@@ -10,10 +10,12 @@
 enum { SLM_PATH_ROOM = 4096 };
 
 typedef struct {
-    enum { SLM_FILE_ORDINARY, SLM_FILE_FOLDER, SLM_FILE_OTHER } kind;
+    enum { SLM_FILE_ORDINARY, SLM_FILE_FOLDER, SLM_FILE_PIPE, SLM_FILE_DEVICE } kind;
     uint64_t bytes;
     uint64_t device, number; /* together, the same for every name of one file */
 } slm_file_facts;
+
+const char *slm_error_text(int code);
 
 int slm_path_facts(const char *path, slm_file_facts *out);
 int slm_descriptor_facts(int descriptor, slm_file_facts *out);

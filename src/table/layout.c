@@ -2,6 +2,7 @@
 
 #include "core/options.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_TITLES = 100, MOST_UNIT_ROWS = 8, HEADER_NO = 0, HEADER_YES = 1 };
@@ -329,15 +330,35 @@ static void set_repeats_aside(slm_sample_row *rows, size_t count)
     }
 }
 
-static slimelm_status add_columns(const slm_sample_row *header, size_t shift, size_t columns,
+/* The name that starts nearly all of a column's cells, as Arduino's plotter takes them; or "". */
+static const char *shared_name(const sample *s, size_t column, char out[static 64])
+{
+    char a[32], b[32];
+    const char *text = slm_cell_text(cell_at(&s->rows[s->count / 2], column), a);
+    size_t length = slm_name_length(text, strlen(text)), same = 0;
+    for (size_t i = 0; length && i < s->count; i++)
+        same += strncmp(slm_cell_text(cell_at(&s->rows[i], column), b), text, length) == 0;
+    /* A capture may start and end in the middle of a line. */
+    bool shared = 2 * same > s->count && s->count - same <= 2 + s->count / 10;
+    snprintf(out, 64, "%.*s", shared ? (int)length - 1 : 0, text);
+    return out;
+}
+
+static slimelm_status add_columns(const sample *s, size_t shift, slm_layout *layout,
                                   slimelm_table *shape, slm_ctx *ctx)
 {
-    SLM_TRY(slm_table_check_columns(shape, columns, ctx));
-    bool noted = false;
-    for (size_t j = 0; j < columns; j++) {
-        char room[32];
-        const char *name =
-            header && j >= shift ? slm_cell_text(cell_at(header, j - shift), room) : "";
+    SLM_TRY(slm_table_check_columns(shape, layout->columns, ctx));
+    char room[64];
+    for (size_t j = 0; !layout->header && j < layout->columns; j++)
+        layout->named_cells |=
+            is_quantity(cell_at(&s->rows[s->count / 2], j)) && *shared_name(s, j, room);
+    if (layout->named_cells)
+        slm_note(ctx, "%s: the columns are named by their name:value cells", shape->name);
+    for (size_t j = 0, noted = false; j < layout->columns; j++) {
+        const char *name = layout->header && j >= shift
+                               ? slm_cell_text(cell_at(s->rows, j - shift), room)
+                           : layout->named_cells ? shared_name(s, j, room)
+                                                 : "";
         SLM_TRY(slm_table_add_column(shape, name, false, ctx));
         if (*name && !noted && strcmp(name, slm_column_name(shape, j)) != 0) {
             slm_note(ctx, "%s: the name '%.80s' is repeated, so column %zu is called '%.100s'",
@@ -345,7 +366,7 @@ static slimelm_status add_columns(const slm_sample_row *header, size_t shift, si
             noted = true;
         }
     }
-    shape->named = header != NULL;
+    shape->named = layout->header || layout->named_cells;
     return SLIMELM_OK;
 }
 
@@ -367,8 +388,8 @@ static bool lacks_first_name(const sample *s, size_t at)
     return true;
 }
 
-slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, const slm_sample_row *names,
-                               slimelm_table *shape, slm_layout *out, slm_ctx *ctx)
+slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
+                               slm_layout *out, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
     sample s = {.rows = rows, .count = count};
@@ -400,6 +421,7 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, const slm_sam
     out->columns = slm_max(out->columns, 1);
     out->first = at + header;
     out->header = header;
+    out->named_cells = false;
     out->like_data = header && !count_values(s.rows) && header_votes(&s, 0) <= 0;
     size_t units =
         header && (!SLM_GIVEN(options, skip) || options->bad_rows) ? count_units_rows(&s) : 0;
@@ -409,5 +431,5 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, const slm_sam
                  "a guess)",
                  shape->name, s.rows[i].line);
     out->first += units;
-    return add_columns(header ? s.rows : names, shift, out->columns, shape, ctx);
+    return add_columns(&s, shift, out, shape, ctx);
 }

@@ -9,19 +9,18 @@ typedef struct {
     size_t line, offset; /* where it starts */
     size_t count;        /* of fields */
     slm_cell *cells;
-    bool
-        comment; /* it starts with a comment sign, which `cells` leaves out; or repeats a heading */
+    bool comment; /* or a repeated heading. `cells` leaves out the comment sign */
 } slm_sample_row;
 
 typedef struct {
     size_t first;           /* the first row of data; may be one past the sample */
     size_t columns;         /* without trailing empty ones */
+    bool named_cells;       /* there is no header, and cells are written name:value */
     bool header, like_data; /* whether there is one, and whether a row could equal it */
 } slm_layout;
 
-/* Finds the titles and the header, and gives `shape` its columns. There is at least one row. With
- * no header, the columns are called by `names`, if that is not NULL. */
-slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, const slm_sample_row *names,
-                               slimelm_table *shape, slm_layout *out, slm_ctx *ctx);
+/* Finds the titles and the header, and gives `shape` its columns. There is at least one row. */
+slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
+                               slm_layout *out, slm_ctx *ctx);
 
 #endif

@@ -5,26 +5,28 @@
 #include "core/file.h"
 #include "fuzz/models.h"
 
-#include <glob.h>
+#include <dirent.h>
 
 static void replay(const char *folder, bool (*target)(const void *, size_t))
 {
     TEST_CONTEXT(ctx);
-    char pattern[4096];
-    snprintf(pattern, sizeof pattern, "%s/tests/fuzz/corpus/%s/*", SLM_SOURCE_DIR, folder);
-    glob_t found;
-    require(glob(pattern, 0, NULL, &found) == 0, "nothing matches %s\n", pattern);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path = found.gl_pathv[i];
+    char path[4096];
+    int length = snprintf(path, sizeof path, "%s/tests/fuzz/corpus/%s/", SLM_SOURCE_DIR, folder);
+    DIR *files = opendir(path);
+    require(files, "there is no %s\n", path);
+    for (const struct dirent *file; (file = readdir(files));) {
+        if (*file->d_name == '.')
+            continue;
+        snprintf(path + length, sizeof path - length, "%s", file->d_name);
         SLM_TEXT(bytes);
         assert_ok(slm_read_file(path, &bytes, ctx));
-        bool bad = strncmp(strrchr(path, '/'), "/bad", 4) == 0;
+        bool bad = strncmp(file->d_name, "bad", 3) == 0;
         require(target(bytes.data, bytes.length) != bad, "%s was %s\n", path,
                 bad ? "accepted" : "refused");
         for (size_t cut = 0; cut < bytes.length; cut += bytes.length / 40 + 1)
             target(bytes.data, cut);
     }
-    globfree(&found);
+    closedir(files);
 }
 
 static void tables(void **state)

@@ -1,32 +1,46 @@
-/* Bytes as a file that a reader can open by its path, with nothing left on disk. */
+/* Bytes as a file that a reader can open by its path. On Linux, nothing reaches the disk. */
 #ifndef SLM_TESTS_TABLE_FILES_H
 #define SLM_TESTS_TABLE_FILES_H
 
 #include "core/text.h"
+#include "platform/files.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 typedef struct {
-    int descriptor;
-    char path[32];
+    FILE *stream;
+    char path[48];
 } memory_file;
 
 static inline memory_file memory_file_open(const void *data, size_t size)
 {
-    memory_file file = {.descriptor = memfd_create("table", MFD_CLOEXEC)};
-    if (file.descriptor < 0 || (size && write(file.descriptor, data, size) != (ssize_t)size))
+    memory_file file;
+#ifdef __linux__
+    int descriptor = memfd_create("table", MFD_CLOEXEC);
+    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", descriptor);
+    file.stream = fdopen(descriptor, "w");
+#else
+    static int count;
+    snprintf(file.path, sizeof file.path, "table-%d-%d", (int)getpid(), count++);
+    file.stream = slm_create_file(file.path, "");
+#endif
+    if (!file.stream || (size && !fwrite(data, size, 1, file.stream)) || fflush(file.stream) != 0)
         abort();
-    snprintf(file.path, sizeof file.path, "/proc/self/fd/%d", file.descriptor);
     return file;
 }
 
 static inline void memory_file_close(memory_file *file)
 {
-    close(file->descriptor);
+    if (file->stream)
+        fclose(file->stream);
+#ifndef __linux__
+    slm_remove_file(file->path);
+#endif
 }
 
 #endif

@@ -127,16 +127,16 @@ static void dates_agree_with_the_c_library(void **state)
         size_t k = i % SLM_LENGTH(cases);
         time_t seconds =
             (time_t)slm_random_below(&random, 2000000000) / cases[k].unit * cases[k].unit;
-        struct tm date;
         char text[64];
-        size_t length = strftime(text, sizeof text, cases[k].format, gmtime_r(&seconds, &date));
+        size_t length = strftime(text, sizeof text, cases[k].format, gmtime(&seconds));
         double days;
         require(slm_kind_is_date(slm_parse_date(text, length, cases[k].day_first, &days)),
                 "%s is no date\n", text);
         require(llround(days * 86400) == seconds - cases[k].zone, "%s is misread\n", text);
         seconds = seconds * 3 - 4000000001;
         char written[SLM_DATE_ROOM];
-        if (gmtime_r(&seconds, &date) && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &date))
+        const struct tm *date = gmtime(&seconds); /* on Windows, NULL before 1970 */
+        if (date && strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", date))
             assert_string_equal(slm_format_date((double)seconds / 86400, written), text);
     }
 }

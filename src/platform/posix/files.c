@@ -13,12 +13,19 @@ static int outcome(int result)
     return result == 0 ? 0 : errno;
 }
 
+const char *slm_error_text(int code)
+{
+    return strerror(code);
+}
+
 static int describe(int result, const struct stat *file, slm_file_facts *out)
 {
     if (result == 0)
         *out = (slm_file_facts){.kind = S_ISREG(file->st_mode)   ? SLM_FILE_ORDINARY
                                         : S_ISDIR(file->st_mode) ? SLM_FILE_FOLDER
-                                                                 : SLM_FILE_OTHER,
+                                        : S_ISFIFO(file->st_mode) || S_ISSOCK(file->st_mode)
+                                            ? SLM_FILE_PIPE
+                                            : SLM_FILE_DEVICE,
                                 .bytes = (uint64_t)file->st_size,
                                 .device = (uint64_t)file->st_dev,
                                 .number = file->st_ino};

@@ -1,7 +1,6 @@
 /* Delimited text. Each round finds the rows in a few megabytes, then parses them in parallel. */
 #include "core/parallel.h"
 #include "table/delimited/dialect.h"
-#include "table/delimited/logs.h"
 #include "table/last_row.h"
 
 #include <math.h>
@@ -48,8 +47,8 @@ static inline const char *read_bare_number(const reader *r, const char *text, sl
                                            slm_cell *out)
 {
     /* NumPy's usual 1.234567890123456789e+00 is not worth trying to pack. */
-    bool long_form =
-        r->limit - text > 22 && text[20 + (*text == '-')] == 'e' && text[1 + (*text == '-')] == '.';
+    const char *first = text + (*text == '-');
+    bool long_form = r->limit - first > 21 && first[20] == 'e' && first[1] == '.';
     const char *end = long_form ? NULL : slm_cell_pack(text, '.', out);
     if (end && (*end == r->style.dialect.delimiter || *end == '\n'))
         return end;

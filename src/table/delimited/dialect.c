@@ -1,6 +1,6 @@
 #include "table/delimited/dialect.h"
 
-#include "table/delimited/logs.h"
+#include "table/layout.h"
 
 #include <string.h>
 #include <strings.h>
@@ -35,6 +35,12 @@ size_t slm_comment_sign(slm_dialect dialect, const char *line)
     if (line[1] == dialect.delimiter && line[1] != ' ' && line[1] != '\n')
         return 0;
     return !slm_is_sheet_error(line, strcspn(line, (char[]){dialect.delimiter, '\n', '\0'}));
+}
+
+const char *slm_pass_stamp(const char *line)
+{
+    const char *end = line + strspn(line, "0123456789:.");
+    return end - line == 12 && line[2] == ':' && strncmp(end, " -> ", 4) == 0 ? end + 4 : line;
 }
 
 bool slm_is_blank_line(slm_dialect dialect, const char *line)
@@ -311,15 +317,10 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_c
         return slm_fail(ctx, SLIMELM_EDATA, "%s is empty", source->name);
 
     slm_layout layout;
-    slm_sample_row names = {0};
-    SLM_TRY(slm_take_names(t.rows, t.count, &t.words, &names, ctx));
-    SLM_TRY(
-        slm_find_layout(t.rows, t.count, names.count ? &names : NULL, stream->shape, &layout, ctx));
+    SLM_TRY(slm_find_layout(t.rows, t.count, stream->shape, &layout, ctx));
     SLM_TRY(keep_headings(stream, &t, layout, style, ctx));
-    style->labelled = names.count && !layout.header;
+    style->labelled = layout.named_cells;
     style->stamped = t.stamped;
-    if (style->labelled)
-        slm_note(ctx, "%s: the columns are named by their name:value cells", source->name);
     if (style->stamped)
         slm_note(ctx, "%s: the serial monitor's times were left out", source->name);
     if (layout.first)

@@ -62,33 +62,10 @@ static int decode_utf8(slm_decoder *d, const char **in, const char *end, bool la
     return 0;
 }
 
-static size_t unify_line_ends(slm_decoder *d, char *text, size_t length)
-{
-    if (!length)
-        return 0;
-    const char *p = text + (d->after_cr && *text == '\n'), *end = text + length;
-    d->after_cr = end[-1] == '\r';
-    char *out = text;
-    while (p < end) {
-        const char *cr = memchr(p, '\r', (size_t)(end - p));
-        size_t run = (size_t)((cr ? cr : end) - p);
-        if (out != p)
-            memmove(out, p, run);
-        out += run;
-        if (!cr)
-            break;
-        p = cr + 1 + (cr + 1 < end && cr[1] == '\n');
-        *out++ = '\n';
-    }
-    return (size_t)(out - text);
-}
-
 int slm_decode(slm_decoder *d, const char **bytes, size_t count, bool last, char **out)
 {
-    char *start = *out;
     d->converter.from = d->encoding == SLM_UTF8 ? SLM_WINDOWS_1252 : d->encoding;
     int code = d->encoding == SLM_UTF8 ? decode_utf8(d, bytes, *bytes + count, last, out)
                                        : slm_convert(&d->converter, bytes, count, out);
-    *out = start + unify_line_ends(d, start, (size_t)(*out - start));
     return code == EINVAL && last ? EILSEQ : code == EINVAL ? 0 : code;
 }

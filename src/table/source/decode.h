@@ -1,4 +1,4 @@
-/* Text encodings to UTF-8, and line endings to LF, a piece at a time. */
+/* Text encodings to UTF-8, a piece at a time. */
 #ifndef SLM_TABLE_SOURCE_DECODE_H
 #define SLM_TABLE_SOURCE_DECODE_H
 
@@ -11,7 +11,6 @@ typedef struct {
     bool lenient;            /* bytes that are not UTF-8 are read as Windows-1252 */
     bool fell_back;          /* and some were */
     bool erased; /* 0xff has come twice running, as in erased flash, and now reads as NUL */
-    bool after_cr;
 } slm_decoder;
 
 /* Settles the encoding from the first bytes, unless `given` is one. Returns the mark's length. */

@@ -14,7 +14,7 @@ enum { PIECE = 1 << 16, LEAST_PADDING = 8 }; /* fewer NULs than that are a sign 
 /* file -> packed -> (inflate) -> bytes -> (decode) -> buffer */
 struct slm_pipeline {
     FILE *file;
-    bool file_ended, bytes_ended, between_members, cut, noted_padding;
+    bool file_ended, bytes_ended, between_members, cut, noted_padding, after_cr;
     double size, read, unpacked;
     z_stream inflater;
     slm_decoder decoder;
@@ -27,7 +27,7 @@ struct slm_pipeline {
 
 static slimelm_status fail_io(const slm_source *source, int code, slm_ctx *ctx)
 {
-    return slm_fail(ctx, SLIMELM_EIO, "cannot read %s: %s", source->name, strerror(code));
+    return slm_fail(ctx, SLIMELM_EIO, "cannot read %s: %s", source->name, slm_error_text(code));
 }
 
 /* Fills `out`, unless the file ends first. */
@@ -221,19 +221,25 @@ static slimelm_status drop_padding(slm_source *source, bool last, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Joins the text that has been decoded up to `end` to the unread text. */
-static slimelm_status take_text(slm_source *source, const char *end, slm_ctx *ctx)
+/* Joins the text that has been decoded up to `end` to the unread text, with LF for CR or CRLF. */
+static slimelm_status take_text(slm_source *source, char *end, slm_ctx *ctx)
 {
     struct slm_pipeline *p = source->pipeline;
+    *end = '\0';
     for (const char *in = p->buffer + source->length; in < end;) {
-        size_t length = strnlen(in, (size_t)(end - in));
-        if (length && p->nuls)
+        in += p->after_cr && *in == '\n';
+        size_t length = strcspn(in, "\r");
+        p->after_cr = in[length] == '\r';
+        if ((length || p->after_cr) && p->nuls)
             SLM_TRY(drop_padding(source, false, ctx));
         if (in != p->buffer + source->length)
             memmove(p->buffer + source->length, in, length);
         source->length += length;
-        p->nuls += !length;
-        in += length ? length : 1;
+        in += length;
+        p->nuls += !*in && in < end;
+        in++;
+        if (p->after_cr)
+            p->buffer[source->length++] = '\n';
     }
     return SLIMELM_OK;
 }

@@ -151,7 +151,7 @@ static slimelm_status find_table(reader *r, slimelm_table *shape, slm_ctx *ctx)
             rows[count].cells[c->column - r->left] = c->cell;
     }
     slm_layout layout;
-    SLM_TRY(slm_find_layout(rows, count, NULL, shape, &layout, ctx));
+    SLM_TRY(slm_find_layout(rows, count, shape, &layout, ctx));
     r->next += layout.first < count ? rows[layout.first].offset : (size_t)(c - r->next);
     r->skips_headers = layout.header && !layout.like_data;
     return SLIMELM_OK;
