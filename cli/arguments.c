@@ -116,9 +116,16 @@ slimelm_status cli_find_command(cli_call *call, const char *name)
     return cli_fail(call, SLIMELM_EINVAL, "unknown command '%s'; see 'slimelm --help'", name);
 }
 
+static char *before_equals(const char *word)
+{
+    char *copy = cli_need(strdup(word));
+    copy[strcspn(copy, "=")] = '\0';
+    return copy;
+}
+
 static slimelm_status refuse_option(cli_call *call, const json_t *table, const char *word)
 {
-    CLI_AUTO char *typed = cli_need(strndup(word, strcspn(word, "=")));
+    CLI_AUTO char *typed = before_equals(word);
     const char *name = typed + strspn(typed, "-"), *command = call->command->name;
     guess best = {NULL, TOO_FAR};
     for (size_t i = 0; i < json_array_size(table); i++)
@@ -141,7 +148,7 @@ static slimelm_status refuse_option(cli_call *call, const json_t *table, const c
 static slimelm_status take_option(cli_call *call, const json_t *table, int code, const char *word)
 {
     bool is_long = word[1] == '-';
-    CLI_AUTO char *name = cli_need(is_long          ? strndup(word + 2, strcspn(word + 2, "="))
+    CLI_AUTO char *name = cli_need(is_long          ? before_equals(word + 2)
                                    : word[1] == 'o' ? strdup("output")
                                                     : strdup(strcmp(word, "-h") ? "" : "help"));
     if (!find_option(table, name))

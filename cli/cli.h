@@ -2,12 +2,14 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include "platform/host.h"
+
 #include <jansson.h>
 #include <slimelm/slimelm.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-#define CLI_PRINTF(format, first) __attribute__((__format__(__printf__, format, first)))
+#define CLI_PRINTF SLM_PRINTF
 
 /* Returns from the calling function if `call` fails. */
 #define CLI_TRY(call)                                                                              \

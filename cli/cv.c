@@ -3,22 +3,24 @@
 #include "tasks.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Such as "nodes=10,30 lambda=1,2". */
 static char *spell_lists(json_t *lists)
 {
-    char *text;
-    size_t length;
-    FILE *out = cli_need(open_memstream(&text, &length));
+    char *text = cli_need(calloc(1, 1));
     const char *name;
     json_t *values;
     json_object_foreach (lists, name, values) {
-        fprintf(out, " %s=", name);
+        size_t length = strlen(text);
+        text = cli_need(realloc(text, length + strlen(name) + json_string_length(values) + 3));
+        char *out = text + length + snprintf(text + length, strlen(name) + 3, " %s=", name);
         for (const char *c = json_string_value(values); *c; c++)
             if (*c != ' ' || (c > json_string_value(values) && c[-1] != ','))
-                putc(*c, out);
+                *out++ = *c;
+        *out = '\0';
     }
-    return cli_need(fclose(out) == 0 ? text : NULL);
+    return text;
 }
 
 static void print_settings(const json_t *result)

@@ -2,13 +2,12 @@
 
 #include "console.h"
 #include "output.h"
+#include "platform/files.h"
 #include "summary.h"
 #include "window.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static void print_inputs(const json_t *model)
@@ -112,7 +111,7 @@ static slimelm_status inspect_table(cli_call *call, const char *path)
 /* A pipe can be read only once, so it is copied to a nameless file that becomes standard input. */
 static bool spool_to_standard_input(int fd)
 {
-    FILE *copy = tmpfile();
+    FILE *copy = slm_open_nameless();
     char block[65536];
     ssize_t got = -1;
     while (copy && (got = read(fd, block, sizeof block)) > 0 &&
@@ -128,15 +127,18 @@ static bool spool_to_standard_input(int fd)
  */
 static slimelm_status look_for_model(cli_call *call, const char **path, bool *is_model)
 {
-    int fd = cli_is_standard_stream(*path) ? dup(STDIN_FILENO) : open(*path, O_RDONLY | O_CLOEXEC);
-    char start[256] = "";
-    struct stat file;
-    bool is_pipe = fd >= 0 && fstat(fd, &file) == 0 &&
-                   (S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode) || isatty(fd));
+    FILE *file = cli_is_standard_stream(*path) ? stdin : slm_open_to_read(*path);
+    int fd = file ? fileno(file) : -1;
+    slm_file_facts facts;
+    bool is_pipe = file && slm_descriptor_facts(fd, &facts) == 0 &&
+                   (facts.kind == SLM_FILE_PIPE || slm_is_terminal(file));
     int code = is_pipe && !spool_to_standard_input(fd) ? errno : 0;
-    bool has_text = pread(is_pipe ? STDIN_FILENO : fd, start, sizeof start - 1, 0) > 0;
-    if (fd >= 0)
-        close(fd);
+    fd = is_pipe ? STDIN_FILENO : fd;
+    char start[256] = "";
+    ssize_t got = file && !code ? read(fd, start, sizeof start - 1) : 0;
+    bool has_text = got > 0 && lseek(fd, -got, SEEK_CUR) >= 0;
+    if (file && file != stdin)
+        fclose(file);
     if (code)
         return cli_fail(call, SLIMELM_EIO, "cannot copy %s to a temporary file: %s", *path,
                         strerror(code));

@@ -19,7 +19,7 @@ foreach(source ${tests})
 endforeach()
 target_sources(test_cli_csv PRIVATE ../cli/csv_number.cpp)
 target_link_options(test_train_allocation PRIVATE
-                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc
                     LINKER:--wrap=strdup,--wrap=free)
 target_link_options(test_linalg_decompositions PRIVATE
                     LINKER:--wrap=LAPACKE_dgesdd_work,--wrap=LAPACKE_dsyevd_work)

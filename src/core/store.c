@@ -147,7 +147,8 @@ slimelm_status slm_store_open(const char *text, size_t length, const char *forma
     *out = slm_json_parse(text, length, &error);
     if (!*out && errno == ENOMEM)
         return slm_no_memory(ctx);
-    if (!*out && memmem(text, slm_min(length, 256), format, strlen(format)))
+    char start[257] = "";
+    if (!*out && length && strstr(memcpy(start, text, slm_min(length, sizeof start - 1)), format))
         return slm_fail(ctx, SLIMELM_EMODEL, "the file is damaged or cut off: %s on line %d",
                         error.text, error.line);
     if (slm_word_index(json_object_get(*out, "format"), &format, 1) != 0)

@@ -28,9 +28,9 @@ static void job_free(job *j)
 /* Ends `list` after its first column. A name may hold commas, so the longest one that fits wins. */
 static char *cut_first(const slimelm_table *table, char *list)
 {
-    char *cut = strchrnul(list, ',');
+    char *cut = list + strcspn(list, ",");
     for (char *end = cut; *end && end - list < 1024;) {
-        end = strchrnul(end + 1, ',');
+        end += 1 + strcspn(end + 1, ",");
         char saved = *end;
         *end = '\0';
         if (slm_column_find(table, list) != SIZE_MAX)

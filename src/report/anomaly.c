@@ -2,6 +2,7 @@
 
 #include "model/guard_table.h"
 #include "model/predict.h"
+#include "platform/files.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,8 +20,7 @@ void slm_report_anomaly_scores(slm_report *r)
     slm_text_printf(html,
                     "<p>It learnt %zu centres from %zu normal rows, and is scored here on %zu ",
                     model->guard->centre_count, model->rows, r->outcomes.rows);
-    const char *name = slm_table_name(r->table), *slash = strrchr(name, '/');
-    slm_html_text(html, "of <b>", slash ? slash + 1 : name, "</b>.</p>\n");
+    slm_html_text(html, "of <b>", slm_file_name(slm_table_name(r->table)), "</b>.</p>\n");
     bool labelled = slm_member(r->metrics, "anomalies") > 0;
     slm_text_printf(html,
                     "<p class=notice><b>The scores are fair only if it was not trained on these "

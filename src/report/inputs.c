@@ -33,10 +33,11 @@ static slimelm_status predict_with(slm_report *r, size_t input, double value, do
     return slm_poll(ctx);
 }
 
-static int by_falling_key(const void *a, const void *b, void *keys)
+static _Thread_local const double *key; /* since qsort passes nothing to its comparison */
+
+static int by_falling_key(const void *a, const void *b)
 {
     size_t i = *(const size_t *)a, j = *(const size_t *)b;
-    const double *key = keys;
     return key[i] > key[j] ? -1 : key[i] < key[j] ? 1 : (i > j) - (i < j);
 }
 
@@ -44,7 +45,8 @@ static void rank(size_t *order, double *keys, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         order[i] = i;
-    qsort_r(order, count, sizeof *order, by_falling_key, keys);
+    key = keys;
+    qsort(order, count, sizeof *order, by_falling_key);
 }
 
 slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)

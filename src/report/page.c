@@ -3,6 +3,7 @@
 
 #include "core/options.h"
 #include "linalg/blas.h"
+#include "platform/files.h"
 #include "report/anomaly.h"
 #include "report/multilabel.h"
 
@@ -77,8 +78,7 @@ static void add_heading(slm_report *r)
     slm_html_text(&r->html, "It was trained by the method <code>", model->method, "</code> on ");
     slm_text_printf(&r->html, "%zu rows, and is scored here on %zu row%s of ", model->rows,
                     r->outcomes.rows, plural(r->outcomes.rows));
-    const char *name = slm_table_name(r->table), *slash = strrchr(name, '/');
-    slm_html_text(&r->html, "<b>", slash ? slash + 1 : name, "</b>.</p>\n");
+    slm_html_text(&r->html, "<b>", slm_file_name(slm_table_name(r->table)), "</b>.</p>\n");
 }
 
 static void add_split(slm_report *r)

@@ -6,10 +6,14 @@
 static const char *written(double value)
 {
     static char text[64];
-    FILE *out = fmemopen(text, sizeof text, "w");
-    require(out, "no memory\n");
+    static FILE *out;
+    out = out ? out : slm_open_nameless();
+    require(out, "no temporary file\n");
+    rewind(out);
     cli_csv_number(out, value);
-    fclose(out);
+    putc('\0', out);
+    rewind(out);
+    assert_non_null(fgets(text, sizeof text, out));
     return text;
 }
 

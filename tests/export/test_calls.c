@@ -36,7 +36,10 @@ static void the_path_chooses_the_files_and_the_prefix(void **state)
 
     assert_ok(slimelm_export(*state, "fan.ONNX", NULL, &bytes, &size, NULL, &test_error));
     assert_true(strlen(bytes) < size);
-    assert_non_null(memmem(bytes, size, "Softmax", 7));
+    size_t at = 0;
+    while (at + 7 <= size && memcmp(bytes + at, "Softmax", 7) != 0)
+        at++;
+    assert_true(at + 7 <= size);
     slimelm_free(bytes);
 }
 

@@ -21,7 +21,6 @@ void __real_free(void *block);
 __typeof__(malloc) __wrap_malloc;
 __typeof__(calloc) __wrap_calloc;
 __typeof__(realloc) __wrap_realloc;
-__typeof__(reallocarray) __wrap_reallocarray;
 __typeof__(strdup) __wrap_strdup;
 __typeof__(free) __wrap_free;
 
@@ -61,11 +60,6 @@ void *__wrap_realloc(void *block, size_t size)
     return refuse() ? NULL
            : block  ? __real_realloc(block, size)
                     : counted(__real_realloc(NULL, size));
-}
-
-void *__wrap_reallocarray(void *block, size_t count, size_t size)
-{
-    return __wrap_realloc(block, slm_times(count, size));
 }
 
 void __wrap_free(void *block)

@@ -10,8 +10,10 @@
 #include <sched.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/wait.h>
+#endif
 
 static slimelm_model *load(const char *json)
 {
@@ -98,6 +100,7 @@ enum { CHILD_SECONDS = 600 };
 enum { CHILD_SECONDS = 20 };
 #endif
 
+#ifdef __linux__
 static void a_forked_child_gets_the_same_model(void **state)
 {
     (void)state;
@@ -132,6 +135,7 @@ static void the_default_threads_follow_the_allowed_cpus(void **state)
     assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
     assert_int_equal(ctx->threads, 1);
 }
+#endif
 
 /* Reads a LIBSVM file, trains, saves, loads and exports; returns the model file and the C. */
 static char *whole_job(const char *data)
@@ -245,7 +249,9 @@ static void wrong_arguments_are_refused(void **state)
     assert_int_equal(slimelm_update(model, table, NULL, &other, NULL), SLIMELM_EMODEL);
     assert_int_equal(slimelm_model_load("no/such/file", &other, NULL), SLIMELM_EIO);
     assert_int_equal(slimelm_model_save(model, "no/such/file", NULL), SLIMELM_EIO);
+#ifdef __linux__
     assert_int_equal(slimelm_model_save(model, "/dev/full", NULL), SLIMELM_EIO);
+#endif
     for (size_t cut = 0; cut + 2 < strlen(json); cut += 7)
         assert_int_equal(slimelm_model_from_json(json, cut, &other, NULL), SLIMELM_EMODEL);
     assert_null(other);
@@ -260,8 +266,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_repeats_and_round_trips),
         cmocka_unit_test(threads_share_a_model_and_blas_is_restored),
+#ifdef __linux__
         cmocka_unit_test(a_forked_child_gets_the_same_model),
         cmocka_unit_test(the_default_threads_follow_the_allowed_cpus),
+#endif
         cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
         cmocka_unit_test(every_method_can_be_cancelled),
         cmocka_unit_test(a_failed_call_leaves_its_result_null),

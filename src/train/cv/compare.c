@@ -1,5 +1,6 @@
 /* Methods side by side, on the same folds. */
 #include "core/text.h"
+#include "core/text_split.h"
 #include "linalg/blas.h"
 #include "train/audit.h"
 #include "train/cv/cv.h"
@@ -25,7 +26,7 @@ static slimelm_status list_methods(const char *wanted, const char **names, size_
     while (text) {
         const slm_method *method;
         text += strspn(text, " ");
-        SLM_TRY(slm_find_method(strsep(&text, ","), &method, ctx));
+        SLM_TRY(slm_find_method(slm_next_item(&text, ','), &method, ctx));
         size_t place = 0;
         while (place < *count && names[place] != method->name)
             place++;

@@ -1,5 +1,6 @@
 /* Cross-validation of every combination of some lists of option values. */
 #include "core/text.h"
+#include "core/text_split.h"
 #include "linalg/blas.h"
 #include "train/audit.h"
 #include "train/cv/cv.h"
@@ -31,7 +32,7 @@ static const char *value_of(const list *l, size_t setting)
 /* Takes apart "name=a,b,c". */
 static slimelm_status add_list(grid *g, char *text, slm_arena *arena, slm_ctx *ctx)
 {
-    const char *name = strsep(&text, "=");
+    const char *name = slm_next_item(&text, '=');
     size_t option = 0;
     while (option < SLM_OPTIONS && strcmp(slm_option_name(option), name) != 0)
         option++;
@@ -45,7 +46,7 @@ static slimelm_status add_list(grid *g, char *text, slm_arena *arena, slm_ctx *c
     list added = {.name = name, .step = 1};
     SLM_NEW(ctx, arena, added.values, strlen(text) + 1);
     do
-        added.values[added.count++] = strsep(&text, ",");
+        added.values[added.count++] = slm_next_item(&text, ',');
     while (text);
     for (size_t i = 0; i < g->count; i++)
         g->lists[i].step *= added.count;
@@ -63,7 +64,7 @@ static slimelm_status parse_grid(const char *lists, slm_arena *arena, grid *g, s
     if (!text)
         return slm_no_memory(ctx);
     *g = (grid){.settings = 1};
-    for (char *word; (word = strsep(&text, " "));)
+    for (char *word; (word = slm_next_item(&text, ' '));)
         if (*word)
             SLM_TRY(add_list(g, word, arena, ctx));
     return SLIMELM_OK;
