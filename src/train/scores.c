@@ -152,6 +152,15 @@ static slimelm_status score_table(slimelm_model *model, const slimelm_table *tab
     return set_source(model, SLM_SCORED_ON_TABLE, named ? name : NULL, ctx);
 }
 
+/* The same for a table as it was read, whose samples a model with a window must first cut up. */
+static slimelm_status score_file(slimelm_model *model, const slimelm_table *table, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_table *, windows, slm_table_release);
+    if (model->window)
+        SLM_TRY(slimelm_table_windows(model, table, ctx->call->options, &windows, ctx->err));
+    return score_table(model, windows ? windows : table, ctx);
+}
+
 static slimelm_status check_task(slm_task task, slm_ctx *ctx)
 {
     if (task != SLM_TASK_ANOMALY)
@@ -173,13 +182,10 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
     }
     SLM_TRY(slm_train_deciding(t, t->roles->rows, &model, ctx));
     SLM_TRY(slm_note_weights(t, model, ctx));
-    SLM_SCOPED(slimelm_table *, windows, slm_table_release);
-    if (separate && model->window)
-        SLM_TRY(slimelm_table_windows(model, separate, ctx->call->options, &windows, ctx->err));
-    SLM_TRY(separate ? score_table(model, windows ? windows : separate, ctx)
-                     : record_split(t, model, ctx));
-    if (!separate)
-        SLM_TRY(slm_audit(t, model, ctx));
+    slm_ctx splitting = *ctx;
+    splitting.quiet |= separate != NULL; /* its doubts are about a score that will be replaced */
+    SLM_TRY(record_split(t, model, &splitting));
+    SLM_TRY(separate ? score_file(model, separate, ctx) : slm_audit(t, model, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;

@@ -93,7 +93,8 @@ slimelm_status slimelm_compare(const slimelm_table *table, const char *methods,
         (void)slm_cv_set_method(&cv.settings[s], names[s], &own);
     }
     SLM_TRY(slm_cv_run(&cv, ctx));
-    slm_training best = {table, &cv.roles, &cv.settings[slm_cv_best(&cv)].options, slm_train_rows};
+    slm_training best = {cv.table, &cv.roles, &cv.settings[slm_cv_best(&cv)].options,
+                         slm_train_rows};
     SLM_TRY(slm_audit(&best, NULL, ctx));
     return slm_json_finish(describe(&cv), json, ctx);
 }
