@@ -339,7 +339,6 @@ static void tidy(slm_intervals *all, size_t targets, size_t nodes, const node_ou
     *all = (slm_intervals){.quantiles = all->quantiles};
 }
 
-/* Without `predicted`, the targets of `held` are the residuals, and the width is constant. */
 slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
                                  const double *predicted, slm_ctx *ctx)
 {
@@ -347,9 +346,7 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
     SLM_SCOPED(slm_split, split, slm_split_free);
     size_t rows = held->rows, targets = held->outputs, nodes = model->layer.nodes;
     job j = {.held = held, .rows = rows, .nodes = nodes, .total = slm_total_weight(held)};
-    j.knots = predicted && rows >= 2 * (size_t)ROWS_A_KNOT
-                  ? slm_min(rows / ROWS_A_KNOT, SLM_MOST_KNOTS)
-                  : 0;
+    j.knots = rows >= 2 * (size_t)ROWS_A_KNOT ? slm_min(rows / ROWS_A_KNOT, SLM_MOST_KNOTS) : 0;
     slm_intervals all = {.knots = j.knots};
     SLM_NEW(ctx, &model->memory, all.quantiles, targets * SLM_QUANTILES);
     SLM_NEW(ctx, &model->memory, all.at, targets * j.knots);
@@ -371,7 +368,7 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
     bool shaped = false, gained = false;
     for (size_t t = 0; t < targets && rows; t++) {
         for (size_t i = 0; i < rows; i++) {
-            j.y[i] = predicted ? predicted[i * targets + t] : 0;
+            j.y[i] = predicted[i * targets + t];
             j.size[i] = fmin(fabs(held->t[i * targets + t] - j.y[i]), SLM_WEIGHT_LIMIT);
             j.y[i] = fmax(fmin(j.y[i], SLM_WEIGHT_LIMIT), -SLM_WEIGHT_LIMIT);
         }
@@ -390,17 +387,6 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
     tidy(&all, targets, nodes, &outputs, shaped, gained && j.h);
     model->intervals = all;
     return SLIMELM_OK;
-}
-
-slimelm_status slm_model_set_residuals(slimelm_model *model, const double *residuals,
-                                       const double *weight, size_t rows, slm_ctx *ctx)
-{
-    SLM_SCOPED(slm_data, held, slm_data_free);
-    held = (slm_data){.rows = rows, .outputs = model->encoder.target_count};
-    SLM_COPY(ctx, &held.memory, held.t, residuals, rows * held.outputs);
-    if (weight)
-        SLM_COPY(ctx, &held.memory, held.weight, weight, rows);
-    return slm_fit_intervals(model, &held, NULL, ctx);
 }
 
 /* Half the least value of a target that is at least moderately skewed (above 1/2; Bulmer 1979), or
