@@ -108,11 +108,6 @@ size_t slm_head_scores(slm_head_kind head, size_t outputs);
 
 void slm_model_set_detail(slimelm_model *model, const char *name, double value);
 
-/* Sets the intervals from out-of-sample residuals (rows x targets, row by row, in scaled units).
- * `weight` may be NULL. */
-slimelm_status slm_model_set_residuals(slimelm_model *model, const double *residuals,
-                                       const double *weight, size_t rows, slm_ctx *ctx);
-
 /* Drops the nodes that no score reads. */
 slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx);
 
