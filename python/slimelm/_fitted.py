@@ -143,6 +143,9 @@ class Fitted(Parameters):
         check: Any = None,
         y: Any = None,
         format: Literal["c", "onnx", "arduino"] | None = None,
+        optimise: Literal["size", "speed"] | None = None,
+        board: Literal["cortex-m0", "cortex-m4f", "avr", "riscv32"] | None = None,
+        interval: float | None = None,
         learn: bool = False,
     ) -> dict[str, Any]:
         """Writes the model as C (x.h, or x.c and x.h), ONNX (x.onnx) or an Arduino folder.
@@ -160,7 +163,7 @@ class Fitted(Parameters):
             raise ValueError("y needs its rows of X, as check")
         table, settings = (None, {}) if check is None else self._scored_rows(check, y, None)
         settings |= {"precision": precision, "name": name, "self-test": self_test, "format": format}
-        settings |= {"learn": learn}
+        settings |= {"optimise": optimise, "board": board, "interval": interval, "learn": learn}
         summary = _export.export(self._model, path, table, settings | self._running_settings())
         if table is None:  # otherwise the library compares those rows with the training rows
             _units.check_exported(self._model)

@@ -1,6 +1,7 @@
 """The estimators' parameters, and the library's options that they stand for."""
 
 import inspect
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral
@@ -63,8 +64,16 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         The share of normal rows that a guard or an outlier detector flags; by default 0.01.
     max_bytes : int or str, optional
         A budget, such as 2000 or "2K", for the exported model's constants.
+    max_flash : int or str, optional
+        A budget for all that the export adds to firmware.
+    max_instructions : int, optional
+        A budget for one call of the export's quickest function.
+    board : {"cortex-m0", "cortex-m4f", "avr", "riscv32"}, optional
+        What flash and instructions are estimated for; by default "cortex-m0".
     precision : {"double", "float", "int16", "int8"}, optional
         The arithmetic that budgets assume and that `export` uses; by default "float".
+    like : path, optional
+        A model file whose inputs, positions, categories, classes and integer scales are kept.
     updatable : bool, default=False
         Whether `fit` keeps what `partial_fit` needs.
     forget : float, optional
@@ -91,7 +100,11 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     recording: int | str | None = None
     false_alarms: float | None = None
     max_bytes: int | str | None = None
+    max_flash: int | str | None = None
+    max_instructions: int | None = None
+    board: Literal["cortex-m0", "cortex-m4f", "avr", "riscv32"] | None = None
     precision: Literal["double", "float", "int16", "int8"] | None = None
+    like: str | os.PathLike[str] | None = None
     updatable: bool = False
     forget: float | None = None
     factory_rows: float | None = None
@@ -119,6 +132,10 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
             settings[name] = ",".join(self._listed(name, inputs)) or None
         if self.recording is not None:
             settings["recording"] = _column("recording", self.recording, inputs)
+        if self.like is not None:
+            if not isinstance(self.like, str | os.PathLike):
+                raise ValueError(f"like takes the path of a saved model, not {self.like!r}")
+            settings["like"] = os.fspath(self.like)
         if isinstance(self.random_state, np.random.RandomState):
             settings["seed"] = self.random_state.randint(2**32, dtype=np.uint32)
         return settings | self._running_settings()

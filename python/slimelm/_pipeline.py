@@ -26,6 +26,12 @@ from ._base import Estimator
 from ._data import unused_name
 from ._handles import Model
 
+# What folding knows of a model's file. Anything else, such as `like`, may be in the inputs' units.
+_PARTS = {"format", "version", "encoder", "nodes", "head", "intervals", "training", "update"}
+_PARTS |= {"decision", "ranges", "budget", "guard", "learner"}
+_IN_UNITS = {"min", "max", "mean", "offset", "fill"}
+_OTHER_KEYS = {"deviation", "scale", "name", "column", "type", "date", "log", "importance"}
+
 
 @dataclass(frozen=True)
 class _Output:
@@ -124,7 +130,9 @@ def _rescale(record: dict[str, Any], output: _Output) -> None:
         return
     if record["type"] != "number":
         raise ValueError(f"cannot export: {record['name']!r} is scaled, then read as categories")
-    for key in record.keys() & {"min", "max", "mean", "offset", "fill"}:
+    if unknown := record.keys() - _IN_UNITS - _OTHER_KEYS:
+        raise ValueError(f"cannot export: the {unknown.pop()!r} of an input cannot be rescaled")
+    for key in record.keys() & _IN_UNITS:
         record[key] = output.raw(record[key])
     # The last digits are rounding errors, which would put the extremes outside their own range.
     places = 14 - len(f"{max(-record['min'], record['max']):.0f}")
@@ -136,6 +144,8 @@ def _rescale(record: dict[str, Any], output: _Output) -> None:
 
 def _fold(last: Estimator, outputs: Sequence[_Output], names: list[str], named: bool) -> Model:
     file = last._model.file()
+    if unknown := file.keys() - _PARTS:
+        raise ValueError(f"cannot export a pipeline whose model was trained with {unknown.pop()}")
     encoder, by_name = file["encoder"], dict(zip(last._inputs, outputs, strict=True))
     used = set()
     for record in encoder["inputs"]:
@@ -148,8 +158,6 @@ def _fold(last: Estimator, outputs: Sequence[_Output], names: list[str], named: 
     for place, target in enumerate(encoder["targets"], len(names)):
         target["name"], target["column"] = unused_name(target["name"], names), place
     encoder["columns"], encoder["named"] = len(names) + len(encoder["targets"]), named
-    if "inputs" in file.get("ranges", {}):
-        raise ValueError("cannot export: `like` fixed the model's integer scales in other units")
     file.pop("update", None)  # only the host reads it, and it has the old units
     return Model.from_json(json.dumps(file).encode())
 

@@ -30,18 +30,21 @@ def _plain(text: str) -> str:
     return (text if len(text) <= 30 else text[:29] + "…").replace("$", r"\$")
 
 
-def _require(estimator: object, kind: type, plot: str) -> None:
+def _require(estimator: Any, kind: type, plot: str) -> None:
     if not isinstance(estimator, kind):
         raise TypeError(f"{plot} needs a {kind.__name__}, not a {type(estimator).__name__}")
     check_is_fitted(estimator)
+    if estimator.summary_["task"] == "multilabel":
+        raise ValueError(f"{plot} needs one label a row; report() shows a multilabel model")
 
 
 def accuracy_by_size(estimator: _Estimator, *, ax: Axes | None = None) -> Axes:
     """The validation accuracy, or relative RMSE, of each size that training tried."""
     check_is_fitted(estimator)
     summary = estimator.summary_
-    key = "accuracy" if summary["classes"] else "relative_rmse"
-    tried = sorted((s["numbers"], s[key]) for s in summary["sizes"] if s[key] is not None)
+    classifies = summary["task"] != "regression"
+    key = "accuracy" if classifies else "relative_rmse"
+    tried = sorted((s["numbers"], s[key]) for s in summary["sizes"] if s.get(key) is not None)
     if not tried:
         raise ValueError(f"{summary['method']} compared no sizes; 'auto' and 'cp-relm-1' do")
     ax = _axes(ax)
@@ -51,8 +54,8 @@ def accuracy_by_size(estimator: _Estimator, *, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_formatter(NullFormatter())
-    ax.set_ylabel("Validation accuracy" if summary["classes"] else "Validation RMSE / deviation")
-    if summary["classes"]:
+    ax.set_ylabel("Validation accuracy" if classifies else "Validation RMSE / deviation")
+    if classifies:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend()
     return ax
@@ -124,7 +127,7 @@ def residuals(
     rmse = estimator.evaluate(X, y)["rmse_by_target"][names[target]]
     predicted, true = (
         values.reshape(-1, len(names))[:, target]
-        for values in (estimator.predict(X), check_values(y))
+        for values in (estimator.predict(X), check_values(*estimator._per_answer(X, y)))
     )
     ax = _axes(ax)
     ax.axhline(0, **_GUIDE)
@@ -147,5 +150,6 @@ def importance(estimator: _Estimator, *, most: int = 15, ax: Axes | None = None)
     ax.set_yticks(range(len(shown)), [_plain(each["input"]) for each in shown])
     ax.set(ylim=(len(shown) - 0.4, -0.6), xlabel="Share of importance")
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.set_title(f"{len(ranked)} of {estimator.n_features_in_} inputs used")
+    used = len(estimator.summary_["inputs"]) if estimator._windowed else len(ranked)
+    ax.set_title(f"{used} of {estimator.n_features_in_} inputs used")
     return ax

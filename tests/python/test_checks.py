@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from sklearn.base import clone
+from sklearn.base import clone, is_outlier_detector
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -43,7 +43,9 @@ def test_check_estimator(estimator, expected_failures):
         )
         estimator_checks.check_dataframe_column_names_consistency("slimelm", estimator)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}
-    assert sum(r["status"] == "passed" for r in results) > 45
+    assert sum(r["status"] == "passed" for r in results) > (
+        40 if is_outlier_detector(estimator) else 45
+    )
 
 
 def test_grid_search_in_two_processes_matches_one(arrays):

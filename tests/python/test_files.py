@@ -173,3 +173,41 @@ def test_a_failed_export_replaces_neither_file(tmp_path, arrays, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         SlimELMRegressor("relm", nodes=9).fit(x, y).export(tmp_path / "m.c")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"format": "arduino", "precision": "int8", "board": "avr"},
+        {"optimise": "speed", "interval": 0.9},
+    ],
+)
+def test_export_options_are_the_commands(options, slimelm, tmp_path, arrays):
+    x, _, y = arrays
+    model = SlimELMRegressor("cp-relm-2", keep=4).fit(x, y)
+    model.save(tmp_path / "model.json")
+    name, written = "fan" if "format" in options else "fan.h", []
+    for folder in ("ours", "theirs"):
+        (tmp_path / folder).mkdir()
+    flags = [f"--{option}={value}" for option, value in options.items()]
+    theirs = slimelm.json("export", "model.json", "-o", f"theirs/{name}", *flags)
+    assert model.export(tmp_path / "ours" / name, **options) == theirs
+    for folder in (tmp_path / "ours", tmp_path / "theirs"):
+        files = filter(Path.is_file, folder.rglob("*"))
+        written.append({path.relative_to(folder): path.read_bytes() for path in files})
+    assert written[0] == written[1]
+
+
+def test_budgets_and_a_kept_interface(tmp_path, arrays):
+    x, _, y = arrays
+    first = SlimELMRegressor("cp-relm-2", max_flash="2K", max_instructions=3000, board="avr")
+    summary = first.fit(x, y).export(tmp_path / "m.h")
+    assert summary["board"] == "avr"
+    assert summary["flash_bytes"] <= 2048 and summary["instructions"] <= 3000
+    first.save(tmp_path / "first.json")
+    again = SlimELMRegressor("cp-relm-2", precision="int8", like=tmp_path / "first.json")
+    assert again.fit(1.5 * x, y).export(tmp_path / "m.h")["interface"] == summary["interface"]
+    with pytest.warns(UserWarning, match="interface"):
+        again.set_params(like=None).fit(9 * x, y).export(tmp_path / "m.h")
+    with pytest.raises(ValueError, match="path of a saved model"):
+        again.set_params(like=first).fit(x, y)

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import slimelm as package
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.metrics import roc_auc_score
+from scipy import sparse
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from slimelm import SlimELMClassifier, SlimELMOutlierDetector, SlimELMRegressor, load
@@ -89,3 +90,18 @@ def test_auto_adapts_as_the_command_does(slimelm, tmp_path, arrays):
     np.savetxt(tmp_path / "new.csv", np.c_[x, y + 3][200:250], delimiter=",")
     slimelm("update", "m.json", "new.csv")
     assert_allclose(load(tmp_path / "m.json").predict(x), model.predict(x))
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, pd.DataFrame])
+def test_several_columns_of_yes_and_no_are_multilabel(form, arrays, tmp_path):
+    x = arrays[0]
+    y = np.c_[x[:, 0] > 0, x[:, 1] > 1, x[:, 0] + x[:, 2] > 0.5]
+    model = SlimELMClassifier(effort="low").fit(x, form(y))
+    answers = model.predict(x)
+    assert_array_equal(answers, model.predict_proba(x) > 0.5, strict=True)
+    assert model.score(x, y) > 0.9
+    assert model.evaluate(x, y)["f1"] == pytest.approx(f1_score(y, answers, average="micro"))
+    model.save(tmp_path / "m.json")
+    assert_array_equal(load(tmp_path / "m.json").predict(x), answers)
+    with pytest.raises(ValueError, match="0 and 1"):
+        model.fit(x, y * 2)

@@ -94,6 +94,26 @@ def test_what_auto_learns_of_each_input_is_folded_too(raw):
     assert_allclose(as_one_estimator(pipeline).predict(x), pipeline.predict(x), atol=1e-8)
 
 
+def test_a_guard_a_learner_and_intervals_need_no_other_units(raw):
+    x, y = raw
+    last = SlimELMRegressor(effort="low", guard=True, updatable=True)
+    pipeline = make_pipeline(StandardScaler(), last).fit(x[:200], y[:200])
+    folded, moved = as_one_estimator(pipeline), x * 1.05
+    scaled = pipeline[0].transform(moved)
+    assert_allclose(folded.predict_interval(moved), last.predict_interval(scaled), atol=1e-8)
+    assert_allclose(folded.explain(moved), last.explain(scaled), atol=1e-8)
+    learnt = folded.partial_fit(moved, y).predict(moved)
+    assert_allclose(learnt, last.partial_fit(scaled, y).predict(scaled), atol=1e-6)
+
+
+def test_a_model_that_keeps_an_interface_is_not_rescaled(raw, tmp_path):
+    x, y = raw[0].to_numpy(), raw[1]
+    make_pipeline(StandardScaler(), regressor()).fit(x, y)[-1].save(tmp_path / "old.json")
+    pipeline = make_pipeline(StandardScaler(), regressor(like=tmp_path / "old.json")).fit(x, y)
+    with pytest.raises(ValueError, match="trained with like"):
+        slimelm.export(pipeline, tmp_path / "m.h")
+
+
 def test_a_search_over_a_pipeline_with_categories(frame, tmp_path):
     x, y = frame
     columns = make_column_transformer((StandardScaler(), ["temp"]), remainder="passthrough")
