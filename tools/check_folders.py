@@ -1,7 +1,8 @@
-"""Holds the order of the folders: each may include only itself and those before it."""
+"""Holds the order of the folders, and refuses files that depend on each other in a circle."""
 
 import re
 import sys
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -11,6 +12,13 @@ ORDER = (
 )
 # Whatever the order allows, these work on a finished model, and so serve every method alike.
 APART_FROM_METHODS = ("export", "report")
+INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]', re.M)
+DEFINITION = re.compile(
+    r"^(?!static|typedef)\w[^;{}()=#]*?\b((?:slm|slimelm|cli)_\w+)\([^;{}]*\)\n\{", re.M
+)
+COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
+
+Sources = dict[Path, str]
 
 
 def allowed(path: Path) -> set[str]:
@@ -22,19 +30,61 @@ def allowed(path: Path) -> set[str]:
     return before - {"methods"} if folder in APART_FROM_METHODS else before
 
 
+def out_of_order(sources: Sources) -> list[str]:
+    return [
+        f"{path} may not include {name}"
+        for path, text in sources.items()
+        for name in INCLUDE.findall(text)
+        if ".." in name or ("/" in name and name.split("/")[0] in set(ORDER) - allowed(path))
+    ]
+
+
+def unit(path: Path) -> Path:
+    """A source file and its header count as one."""
+    return path.with_name(path.name.split(".")[0])
+
+
+def dependencies(sources: Sources) -> dict[Path, set[Path]]:
+    """A file depends on those that it includes, and on those whose functions it names."""
+    code = {path: COMMENT_OR_STRING.sub("", text) for path, text in sources.items()}
+    home = {name: unit(path) for path in code for name in DEFINITION.findall(code[path])}
+    graph: dict[Path, set[Path]] = {unit(path): set() for path in sources}
+    for path, text in sources.items():
+        included = {
+            top / name for name in INCLUDE.findall(text) for top in (Path("src"), path.parent)
+        }
+        uses = {unit(file) for file in included & sources.keys()}
+        if path.suffix != ".h":
+            uses |= {
+                home[word] for word in re.findall(r"\b\w+(?=[(,;)])", code[path]) if word in home
+            }
+        graph[unit(path)] |= uses - {unit(path)}
+    return graph
+
+
+def circles(sources: Sources) -> list[str]:
+    graph, found = dependencies(sources), []
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+            return found
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            found.append("a circle: " + " uses ".join(map(str, circle)))
+            graph[circle[0]].discard(circle[1])
+
+
+def read(*tops: str) -> Sources:
+    files = [file for top in tops for file in sorted((ROOT / top).rglob("*.[ch]"))]
+    return {file.relative_to(ROOT): file.read_text() for file in files}
+
+
 def main() -> int:
-    faults = 0
-    for top in ("src", "cli", "include", "python", "examples"):
-        for file in sorted((ROOT / top).rglob("*.[ch]")):
-            path = file.relative_to(ROOT)
-            for name in re.findall(r'^\s*#\s*include\s*["<](.*)[">]', file.read_text(), re.M):
-                folder = name.split("/")[0]
-                if ".." in name or (
-                    "/" in name and folder in ORDER and folder not in allowed(path)
-                ):
-                    print(f"{path} may not include {name}")
-                    faults += 1
-    return int(faults > 0)
+    faults = out_of_order(read("src", "cli", "include", "python", "examples"))
+    faults += circles(read("src")) + circles(read("cli"))
+    for fault in faults:
+        print(fault)
+    return int(bool(faults))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,31 @@
+"""The check of the source's structure finds what it is for."""
+
+from pathlib import Path
+
+from tools import check_folders
+
+
+def sources(**files):
+    return {Path("src/core", name.replace("_", ".")): text for name, text in files.items()}
+
+
+def test_a_circle_of_includes_is_found():
+    files = sources(a_h="", b_h="", a_c='#include "core/b.h"\n', b_c='#include "core/a.h"\n')
+    assert len(check_folders.circles(files)) == 1
+    files[Path("src/core/b.c")] = '#include "core/b.h"\n'
+    assert check_folders.circles(files) == []
+
+
+def test_a_circle_of_calls_behind_one_header_is_found():
+    files = sources(
+        a_c="int slm_a(void)\n{\n    return slm_b();\n}\n",
+        b_c="int slm_b(void)\n{\n    return slm_a();\n}\n",
+    )
+    assert len(check_folders.circles(files)) == 1
+    files[Path("src/core/b.c")] = "int slm_b(void)\n{\n    return 0; /* not slm_a() */\n}\n"
+    assert check_folders.circles(files) == []
+
+
+def test_a_folder_may_use_only_those_above_it():
+    assert check_folders.out_of_order(sources(a_c='#include "model/model.h"\n'))
+    assert not check_folders.out_of_order(sources(a_c='#include "platform/files.h"\n'))
