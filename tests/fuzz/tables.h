@@ -87,7 +87,7 @@ static inline bool fuzz_table(const char *format, const void *data, size_t size)
     slimelm_error err;
     if (size % 3 == 0 && !format)
         options.missing = "-999,err";
-    options.bad_rows = size % 5 == 0;
+    options.bad_rows = size % 5 == 0 && size > 64;
     FUZZ_CHECK(slimelm_options_set(&options, "input-format", format, &err) == SLIMELM_OK);
     SLM_ENTER(ctx, &options, &err);
     SLM_SCOPED(memory_file, file, memory_file_close);

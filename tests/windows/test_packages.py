@@ -145,9 +145,7 @@ def test_a_program_links_to_the_library(top, root):
 def test_the_wheel(tmp_path):
     python = os.environ.get("SLIMELM_WINDOWS_PYTHON")
     if not python:
-        pytest.skip(
-            "set SLIMELM_WINDOWS_PYTHON to a python.exe that has the package's dependencies"
-        )
+        pytest.skip("set SLIMELM_WINDOWS_PYTHON to a python.exe that has scikit-learn and narwhals")
     unpack("slimelm-*-win_amd64.whl", tmp_path)
     script = """if True:
         import numpy, slimelm
