@@ -24,7 +24,7 @@ def flags(slimelm, command):
         ("frobnicate", "see 'slimelm --help'"),
         ("train", "DATA is missing"),
         ("train d", "-o MODEL is missing"),
-        ("train d e -o m", "unexpected argument 'e'"),
+        ("export d e -o m", "unexpected argument 'e'"),
         ("train d -o m --lamda 1", "unknown option --lamda; did you mean --lambda?"),
         ("train d -o m --nod 5", "unknown option --nod; did you mean --nodes?"),
         ("train d -o m --nod=5", "unknown option --nod; did you mean --nodes?"),

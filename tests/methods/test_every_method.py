@@ -44,21 +44,31 @@ def test_learns_two_targets_with_intervals(slimelm, regressor):
         assert 0.83 < covered.mean() < 0.97
 
 
+def cases(rows, tasks):
+    """A table and the options for each of the tasks."""
+    labels = numbers(rows).assign(u=lambda f: (f.u > 0) * 1, v=lambda f: (f.v > f.v.median()) * 1)
+    every = {
+        "classification": (classes(rows),),
+        "regression": (numbers(rows).drop(columns="v"),),
+        "multilabel": (labels, "--target", "u,v"),
+        "anomaly": (classes(rows).drop(columns="y"),),
+    }
+    return [(*every[task], "--task", task) for task in tasks]
+
+
 def test_same_file_on_any_threads_and_after_reloading(slimelm, method, method_table):
-    cases = {"classification": classes(150), "regression": numbers(150).drop(columns="v")}
-    for task in method_table[method]["tasks"]:
-        summary = fit(slimelm, cases[task], method, "--threads", 1, "--seed", 7)
+    for frame, *options in cases(150, method_table[method]["tasks"]):
+        summary = fit(slimelm, frame, method, *options, "--threads", 1, "--seed", 7)
         text = (slimelm.folder / "model.json").read_bytes()
-        fit(slimelm, cases[task], method, "--threads", 3, "--seed", 7)
+        fit(slimelm, frame, method, *options, "--threads", 3, "--seed", 7)
         assert (slimelm.folder / "model.json").read_bytes() == text
         del summary["seconds"]
         assert slimelm.json("inspect", "model.json") == summary
 
 
 def test_exports(slimelm, method, method_table):
-    cases = {"classification": classes(120), "regression": numbers(120).drop(columns="v")}
-    for task in method_table[method]["tasks"]:
-        fit(slimelm, cases[task], method)
+    for frame, *options in cases(120, method_table[method]["tasks"]):
+        fit(slimelm, frame, method, *options)
         check = ("-o", "m.h", "--precision", "double", "--check", "data.csv")
         result = slimelm.json("export", "model.json", *check)
         assert result["max_error"] < 1e-6 and result["labels_changed"] == 0
@@ -157,6 +167,6 @@ def test_the_label_is_the_most_probable_class(slimelm, classifier):
 
 def test_two_rows(slimelm, method, method_table):
     frame = pd.DataFrame({"x": [0.5, 1.5], "y": [3, 4]})
-    for task in method_table[method]["tasks"]:
+    for task in {"classification", "regression"} & set(method_table[method]["tasks"]):
         fit(slimelm, frame, method, "--task", task)
         assert predictions(slimelm, "data.csv")["prediction"].between(2, 5).all()

@@ -1,0 +1,102 @@
+"""Firmware relies on an export's positions, scales and names. The files here are records too.
+
+macros-1 holds the public macros that release 1 gave for the models of models-1. format-2 holds a
+model of each task, its predictions, its macros, and firmware that calls every kind of function.
+"""
+
+import io
+import re
+import subprocess
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+HERE = Path(__file__).parent
+SECOND = HERE / "format-2"
+# For each model of format 2: the options of `predict`, and of `export`.
+USES = {
+    "classes": (("--proba",), ("--learn",)),
+    "numbers": (("--interval", 0.9), ("--interval", 0.9)),
+    "labels": (("--proba",), ()),
+    "normal": ((), ()),
+    "hum": (("--proba",), ()),
+}
+
+
+def rows_for(name):
+    return SECOND / ("samples.csv" if name == "hum" else "rows.csv")
+
+
+def macros(slimelm, model, *options):
+    """Each public macro of an int8 export, with its value."""
+    slimelm("export", model, "-o", "m.h", "--precision", "int8", *options)
+    command = ["gcc", "-std=c99", "-E", "-dM", "m.h"]
+    text = subprocess.run(command, cwd=slimelm.folder, capture_output=True, text=True, check=True)
+    return dict(re.findall(r"^#define (M_\w*[^_\W]) (.+)", text.stdout, re.M))
+
+
+def check_macros(record, found):
+    """Compiles a comparison of each recorded number with today's, however either is spelt."""
+    promised = dict(line.split(" ", 1) for line in record.read_text().splitlines())
+    assert sorted(promised.keys() - found.keys()) == []
+    lines = ["#include <stdint.h>", *(f"#define {name} {value}" for name, value in found.items())]
+    for name, value in promised.items():
+        if value.startswith("{"):
+            assert found[name] == value
+        else:
+            lines.append(f'static_assert(({name}) == ({value}), "{name}");')
+    command = ["g++", "-fsyntax-only", "-xc++", "-"]
+    done = subprocess.run(command, input="\n".join(lines), capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("record", sorted(HERE.glob("macros-1/*.txt")), ids=lambda p: p.stem)
+def test_format_1_keeps_its_positions_and_scales(slimelm, record):
+    check_macros(record, macros(slimelm, HERE / "models-1" / f"{record.stem}.json"))
+
+
+def test_a_changed_scale_is_noticed(slimelm):
+    found = macros(slimelm, HERE / "models-1/softmax.json")
+    with pytest.raises(AssertionError, match="M_SCALE_IN_RPM"):
+        check_macros(HERE / "macros-1/softmax.txt", found | {"M_SCALE_IN_RPM": "3"})
+
+
+def check_predictions(slimelm, model, name, recorded):
+    text = slimelm("predict", model, rows_for(name), *USES[name][0]).stdout
+    actual, expected = pd.read_csv(io.StringIO(text)), pd.read_csv(SECOND / recorded)
+    actual = actual.drop(columns="recording", errors="ignore")  # it holds the file's path
+    pd.testing.assert_frame_equal(actual, expected, rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", USES)
+def test_format_2_predicts_and_exports_as_it_did(slimelm, name):
+    model = SECOND / f"{name}.json"
+    check_predictions(slimelm, model, name, f"{name}.csv")
+    check_macros(SECOND / f"{name}.txt", macros(slimelm, model, *USES[name][1]))
+
+
+def test_format_2_learns_as_it_did(slimelm):
+    slimelm("update", SECOND / "classes.json", SECOND / "rows.csv", "-o", "updated.json")
+    check_predictions(slimelm, "updated.json", "classes", "updated.csv")
+
+
+@pytest.mark.parametrize("layout", ["size", "speed"])
+def test_firmware_for_format_2_still_works(slimelm, layout):
+    for name, (_, options) in USES.items():
+        how = ("--precision", "int16", "--optimise", layout, "--self-test", *options)
+        slimelm("export", SECOND / f"{name}.json", "-o", f"{name}.h", *how)
+    command = ["gcc", "-std=c99", "-Wall", "-Werror", "-I.", SECOND / "firmware.c", "-lm"]
+    subprocess.run(command, cwd=slimelm.folder, check=True)
+    samples = "\n".join(map(str, pd.read_csv(SECOND / "samples.csv")["v"]))
+    done = subprocess.run(
+        "./a.out", cwd=slimelm.folder, input=samples, capture_output=True, text=True, check=True
+    )
+    for line in done.stdout.splitlines():
+        name, column, value = line.split()
+        expected = pd.read_csv(SECOND / f"{name}.csv")[column].iloc[0]
+        if isinstance(expected, str):
+            assert value == expected
+        else:
+            assert float(value) == pytest.approx(expected, rel=0.01, abs=0.01), line
+    assert len(done.stdout.splitlines()) == 11
