@@ -165,10 +165,10 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
 /* Integers hold an input if its range fits, and the part that matters most spans many steps. */
 static void check_scale(const slm_input *input, slm_scale s, slm_ctx *ctx)
 {
-    enum { FEWEST_STEPS = 16 };
-    double detail = input->log ? 1 / fabs(input->scale) : input->deviation;
+    enum { FEWEST_STEPS = 256 };
+    double detail = input->log ? 1 / fabs(input->scale) : 16 * input->deviation;
     double size = fmax(fabs(input->min - s.offset), fabs(input->max - s.offset));
-    if (ldexp(detail, s.exponent) < FEWEST_STEPS || ldexp(size, s.exponent) > 0x1p30)
+    if (ldexp(detail, s.exponent) < FEWEST_STEPS || ldexp(size, s.exponent) > 0x1p31)
         slm_note(ctx,
                  "32-bit integers cannot hold '%s' well: it runs from %.3g to %.3g, and the export "
                  "counts it in steps of %.3g; train on its logarithm, or use --precision float",

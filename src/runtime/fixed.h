@@ -116,12 +116,12 @@ static inline int32_t slm_rt_to_fixed(float value, int exponent)
     uint32_t bits = slm_rt_bits(value);
     uint32_t power = (bits >> 23) & 255u;
     uint32_t half = (exponent == SLM_RT_WHOLE) ? (uint32_t)0u : (uint32_t)1u;
-    int shift = 156 - (int)power - ((half == 0u) ? 0 : exponent);
+    int shift = 157 - (int)power - ((half == 0u) ? 0 : exponent);
     uint32_t size = 0u;
     if ((power == 255u) || (shift < 0)) {
-        size = 0x40000000u;
-    } else if ((power != 0u) && (shift < 31)) {
-        size = (((((bits & 0x7fffffu) | 0x800000u) << 7) >> shift) + half) >> 1;
+        size = 0x7fffffffu;
+    } else if ((power != 0u) && (shift < 32)) {
+        size = (((((bits & 0x7fffffu) | 0x800000u) << 8) >> shift) + half) >> 1;
     } else {
         /* too small to count */
     }

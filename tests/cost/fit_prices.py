@@ -75,6 +75,9 @@ def gather():
             made = Made(inputs, kinds, "softmax", random.randint(2, 16), density=random.rand())
         way = ("double", "size") if seed >= 130 else WAYS[seed % len(WAYS)]
         way = (way[0], "speed") if large else way
+        idle = ~made.w.any(1) & ~np.isin(made.kinds, ["rule"])
+        if way[1] == "speed":  # a compiler would fold away a node that reads nothing
+            made.w[idle, np.arange(idle.sum()) % made.w.shape[1]] = 0.7
         samples.append(remembered(seed, made.save(FOLDER / "m.json"), *way, seed % 4 > 0))
     for model in map(Path, sys.argv[1:]):
         for way in sorted(set(WAYS)):

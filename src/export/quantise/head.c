@@ -76,7 +76,7 @@ static slimelm_status observe_program(fit *f, const double *raw, slm_ctx *ctx)
         for (size_t i = 0; i < p->model->encoder.input_count; i++) {
             double value = *raw++, scaled = value - p->input_scales[i].offset;
             scaled = round(ldexp(scaled, p->input_scales[i].exponent));
-            in[i] = isnan(value) ? INT32_MIN : (int32_t)slm_within(scaled, 0x1p30);
+            in[i] = isnan(value) ? INT32_MIN : (int32_t)slm_within(scaled, INT32_MAX);
         }
         slm_machine_run(&machine, p->hidden);
         for (size_t j = 0; j < f->nodes; j++)

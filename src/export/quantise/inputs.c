@@ -168,7 +168,9 @@ static slm_scale choose_scale(const slm_quantiser *q, const slm_input *input, co
     int exponent = 0;
     if (scale > 0 && input->log) {
         double reach = fmax(input->max - middle, middle - input->min);
-        exponent = slm_exponent_within(fmax(1 / scale, reach / 8192), 32768);
+        /* The knee takes 15 bits, unless the range would then pass 30 (28 in format 1). */
+        double room = q->p->model->ranges ? 32768 : 8192;
+        exponent = slm_exponent_within(fmax(1 / scale, reach / room), 32768);
     } else if (scale > 0) {
         exponent = slm_exponent_within(1 / (g->gain * scale), 2);
         /* Models of format 1 keep their scales; for the others, this saves a shift. */
