@@ -6,21 +6,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-void cli_add_export(const slimelm_model *model, json_t *description)
+static void add_description(const slimelm_model *model, const slimelm_options *options,
+                            const char *key, json_t *description)
 {
     char *json;
-    if (slimelm_export_describe(model, NULL, NULL, NULL, &json, NULL) == SLIMELM_OK)
-        json_object_set_new(description, "export", cli_take_json(json));
+    if (slimelm_export_describe(model, NULL, NULL, options, &json, NULL) == SLIMELM_OK)
+        json_object_set_new(description, key, cli_take_json(json));
+}
+
+void cli_add_export(const slimelm_model *model, json_t *description)
+{
+    enum { MOST_NUMBERS = 20000 }; /* rounding more would keep the user waiting */
+    add_description(model, NULL, "export", description);
+    const json_t *own = json_object_get(description, "export");
+    if (!own || strcmp(cli_text(own, "precision"), "int8") == 0 ||
+        cli_number(description, "numbers") > MOST_NUMBERS)
+        return;
+    slimelm_options *options = cli_need(slimelm_options_create());
+    if (slimelm_options_set(options, "precision", "int8", NULL) == SLIMELM_OK)
+        add_description(model, options, "export_int8", description);
+    slimelm_options_free(options);
+}
+
+const json_t *cli_smallest_export(const json_t *description)
+{
+    const json_t *small = json_object_get(description, "export_int8");
+    return small ? small : json_object_get(description, "export");
 }
 
 void cli_export_row(cli_grid *grid, const json_t *description)
 {
-    const json_t *facts = json_object_get(description, "export");
-    if (facts)
-        cli_row(grid, "Export\t%s on %s: flash ~%.0f, instructions ~%.0f, RAM %.0f",
-                cli_text(facts, "precision"), cli_text(facts, "board"),
-                cli_number(facts, "flash_bytes"), cli_number(facts, "instructions"),
-                cli_number(facts, "ram_bytes"));
+    static const char *const keys[] = {"export", "export_int8"};
+    for (size_t k = 0; k < 2; k++) {
+        const json_t *facts = json_object_get(description, keys[k]);
+        if (facts)
+            cli_row(grid, "As %s\t%.0f B of flash, %.0f B of RAM, %.0f instructions (%s)",
+                    cli_text(facts, "precision"), cli_number(facts, "flash_bytes"),
+                    cli_number(facts, "ram_bytes"), cli_number(facts, "instructions"),
+                    cli_text(facts, "board"));
+    }
 }
 
 static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)

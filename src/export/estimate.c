@@ -1,5 +1,5 @@
-/* Code is priced by its tokens, and a loop by its turns. cost/prices.def corrects those general
- * prices for each function that was measured, so one that was not still has a fair price. */
+/* Code is priced function by function, and a loop by its turns. What cost/prices.def does not name
+ * takes a general price for each token or turn. */
 #include "export/estimate.h"
 
 #include "export/c/paste.h"
@@ -24,6 +24,18 @@ const slm_routine *slm_quickest(const slm_program *p)
     return p->classify_q ? p->classify_q : p->predict_q ? p->predict_q : p->predict;
 }
 
+/* Terms that multiply a 0 or a 1, which floating point in software does quickly. */
+static size_t flag_terms(const slm_program *p, const slm_sums *sums, size_t terms)
+{
+    size_t first = sums == &p->node_sums ? p->inputs_of[SLM_CATEGORIES].first
+                                         : p->layer.nodes - p->nodes_of[SLM_NODE_RULE].count;
+    size_t flags = 0;
+    for (size_t k = 0; k < sums->rows * sums->columns; k++)
+        flags += k % sums->columns >= first &&
+                 (terms == sums->rows * sums->columns || sums->weights[k] != 0);
+    return flags;
+}
+
 static void count_step(counter *c, const slm_step *step, bool written)
 {
     const slm_program *p = c->p;
@@ -41,16 +53,20 @@ static void count_step(counter *c, const slm_step *step, bool written)
     slm_text_printf(c->roots, "slm_rt_%s ", name);
     slm_bill_add(c->bill, "argument", "", written ? (double)strlen(step->function->parameters) : 0,
                  1);
-    slm_bill_add(c->bill, "item", twin, 0, (double)step->items);
-    slm_bill_add(c->bill, "term", twin, 0, (double)step->terms);
+    size_t flags = sums && !*twin ? flag_terms(p, sums, step->terms) : 0;
     slm_bill_add(c->bill, name, " item", 0, (double)step->items);
-    slm_bill_add(c->bill, name, " term", 0, (double)step->terms);
+    slm_bill_add(c->bill, name, " term", 0, (double)(step->terms - flags));
+    slm_bill_add(c->bill, "flag term", "", 0, (double)flags);
+    if (slm_price(name, p->board).flash == 0) {
+        slm_bill_add(c->bill, "item", twin, 0, (double)step->items);
+        slm_bill_add(c->bill, "term", twin, 0, (double)step->terms);
+    }
     if (positions && positions->type == SLM_C_INDEX && !sums)
         slm_bill_add(c->bill, "position", "", written, (double)step->items);
     if (sums && strncmp(name, "masked", 6) == 0)
         slm_bill_add(c->bill, "mask bit", "", 0, (double)(sums->rows * sums->columns));
     if (sums && p->precision == SLM_INT16)
-        slm_bill_add(c->bill, name, " wide term", written, (double)step->terms);
+        slm_bill_add(c->bill, "wide term", "", 0, (double)step->terms);
 }
 
 static void count_routine(counter *c, const slm_routine *r)
@@ -113,7 +129,8 @@ static slimelm_status count_code(counter *c, slm_ctx *ctx)
         name += strlen("slm_rt_");
         memcpy(own, name, slm_min((size_t)(open - name), sizeof own - 1));
         slm_bill_add(c->bill, own, "", 1, 0);
-        slm_bill_add(c->bill, "token", "", tokens_in(strchr(open, '{'), end), 0);
+        if (slm_price(own, c->p->board).flash == 0)
+            slm_bill_add(c->bill, "token", "", tokens_in(strchr(open, '{'), end), 0);
     }
     for (size_t k = 0; k < SLM_LENGTH(library) && code.data; k++)
         if (strstr(code.data, library[k]))

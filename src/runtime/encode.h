@@ -136,30 +136,31 @@ static inline void slm_rt_scaled_numbers_q(const int32_t *in, const slm_rt_index
     }
 }
 
-/* log(1 + |value - centre| / knee), with its sign, where the knee is the curve's bend. */
-static inline int16_t slm_rt_log_q(int32_t value, int32_t centre, uint16_t knee, int32_t log_knee,
-                                   int16_t gain, int16_t fill, int shift)
+/* log(1 + |value - centre| / unit), with its sign. */
+static inline int16_t slm_rt_log_q(int32_t value, int32_t centre, uint16_t unit,
+                                   int32_t log_of_unit, int16_t gain, int16_t fill, int shift)
 {
     int16_t feature = fill;
     if (value != SLM_RT_MISSING) {
         uint32_t size = (value < centre) ? ((uint32_t)centre - (uint32_t)value)
                                          : ((uint32_t)value - (uint32_t)centre);
-        int32_t scaled = (((slm_rt_log2_q((size >> shift) + knee) - log_knee) >> 1) * gain) >> 14;
+        int32_t scaled =
+            (((slm_rt_log2_q((size >> shift) + unit) - log_of_unit) >> 1) * gain) >> 14;
         feature = slm_rt_narrow_q((value < centre) ? -scaled : scaled);
     }
     return feature;
 }
 
 static inline void slm_rt_logs_q(const int32_t *in, const slm_rt_index *source,
-                                 const int32_t *centre, const int8_t *shift, const uint16_t *knee,
-                                 const int32_t *log_knee, const int16_t *gain, const int16_t *fill,
-                                 int count, int16_t *x)
+                                 const int32_t *centre, const int8_t *shift, const uint16_t *unit,
+                                 const int32_t *log_of_unit, const int16_t *gain,
+                                 const int16_t *fill, int count, int16_t *x)
 {
     for (int k = 0; k < count; k++) {
-        uint16_t bend = SLM_RT_READ(uint16_t, knee[k]);
+        uint16_t bend = SLM_RT_READ(uint16_t, unit[k]);
         x[k] = slm_rt_log_q(in[slm_rt_position(source, k)], SLM_RT_READ(int32_t, centre[k]), bend,
-                            (log_knee != NULL) ? SLM_RT_READ(int32_t, log_knee[k])
-                                               : slm_rt_log2_q(bend),
+                            (log_of_unit != NULL) ? SLM_RT_READ(int32_t, log_of_unit[k])
+                                                  : slm_rt_log2_q(bend),
                             SLM_RT_READ(int16_t, gain[k]), SLM_RT_READ(int16_t, fill[k]),
                             (shift != NULL) ? SLM_RT_READ(int8_t, shift[k]) : 0);
     }

@@ -1,23 +1,29 @@
 """Makes src/cost/prices.def. Run it after a change to src/runtime or to the straight code:
 
-    PYTHONPATH=.:tests/support python tests/cost/fit_prices.py [MODEL...]
+    PYTHONPATH=.:tests/support python tests/cost/fit_prices.py
 
-It builds random models for each board, and any that are named. The prices of their parts are those
-that give the least relative error, with a ridge term that holds each function to the general price.
+It builds random models for each board, and trained ones, on sets that bench/devices.py does not use. The prices are those that give the
+least relative error. There are too many for that alone, so each is a first guess times three
+factors that are held near 1: one for the part, one for the board, and one for the pair.
 """
 
+import contextlib
+import functools
 import json
-import sys
-from pathlib import Path
+import re
 
 import numpy as np
 from made_models import Made, random_inputs, random_model
 
-from bench import boards, protocol
+from bench import boards, data, protocol
 
 FOLDER = protocol.RESULTS / "prices"
+SETS = ("australian", "balance", "cardiotocography", "eucalyptus", "german", "vowel", "wilt")
+SETS += ("autompg", "boston", "energy", "winequality_red")
 SHAPE = (160, 16)  # the harness is then built only once
-GENERAL = ("token", "argument", "item", "term", "item_q", "term_q", "integers", "floats")
+GENERAL = ("token", "item", "term", "item_q", "term_q")  # for functions that have no price yet
+SPREADS = (0.5, 1.5, 0.3)  # of those factors' logarithms
+NOISE = 0.04
 WAYS = [("int8", "size")] * 4 + [("int8", "speed")] * 3 + [("int16", "size"), ("int16", "speed")]
 WAYS += [("float", "size")] * 3 + [("float", "speed")]
 
@@ -34,33 +40,34 @@ def rows_for(model):
     return np.array(columns, float).T
 
 
-def measure(model, precision, layout, quickest=True):
-    """The parts of an export, and each board's flash and instructions."""
+def measure(model, precision, layout, function):
+    """Each board's flash and instructions."""
     options = ("--precision", precision, "--optimise", layout, "--threads", 1, "--json")
     told = json.loads(protocol.slimelm("export", model, "-o", FOLDER / "m.h", *options))
-    integers = "int" in precision
-    function = told["function"][2:] if quickest or not integers else "predict_q"
-    listed = boards.call(protocol.BUILD / "export_simulate", model, precision, layout, function)
-    lines = (line.split(",") for line in listed.decode().splitlines())
-    sample = {"parts": {name: [float(a), float(b)] for name, a, b in lines}, "precision": precision}
-    rows = boards.fixed_rows(FOLDER / "m.h", rows_for(model)) if integers else rows_for(model)
+    rows = rows_for(model)
+    rows = boards.fixed_rows(FOLDER / "m.h", rows) if "int" in precision else rows
     rows = np.pad(rows, [(0, 0), (0, SHAPE[0] - rows.shape[1])])
     value = {"double": "float64", "float": "float32"}.get(precision, "int32")
+    figures = {}
     for name, board in boards.ESTIMATED.items():
-        try:
-            if board is not boards.AVR or (precision != "double" and told["ram_bytes"] < 1500):
+        if board is not boards.AVR or (precision != "double" and told["ram_bytes"] < 1500):
+            with contextlib.suppress(boards.DoesNotFit):
                 firmware = boards.exported(board, FOLDER / "m.h", value, SHAPE, function=function)
-                sample[name] = [firmware.added()[0], firmware.run(rows).instructions]
-        except boards.DoesNotFit:
-            pass
-    return sample
+                figures[name] = [firmware.added()[0], firmware.run(rows).instructions]
+    return figures
 
 
-def remembered(key, *arguments):
+def sample(key, model, precision, layout, quickest=True):
+    """Those figures, which are kept under `key`, and the parts of the export."""
+    classifies = quickest and json.loads(model.read_text())["encoder"].get("classes")
+    function = "predict" if "int" not in precision else "classify_q" if classifies else "predict_q"
     record = FOLDER / f"{key}.result"
     if not record.exists():
-        record.write_text(json.dumps(measure(*arguments)))
-    return json.loads(record.read_text())
+        record.write_text(json.dumps(measure(model, precision, layout, function)))
+    listed = boards.call(protocol.BUILD / "export_simulate", model, precision, layout, function)
+    lines = (line.split(",") for line in listed.decode().splitlines())
+    parts = {name: [float(a), float(b)] for name, a, b in lines}
+    return json.loads(record.read_text()) | {"parts": parts, "precision": precision, "key": key}
 
 
 def gather():
@@ -78,43 +85,102 @@ def gather():
         idle = ~made.w.any(1) & ~np.isin(made.kinds, ["rule"])
         if way[1] == "speed":  # a compiler would fold away a node that reads nothing
             made.w[idle, np.arange(idle.sum()) % made.w.shape[1]] = 0.7
-        samples.append(remembered(seed, made.save(FOLDER / "m.json"), *way, seed % 4 > 0))
-    for model in map(Path, sys.argv[1:]):
+        samples.append(sample(seed, made.save(FOLDER / "m.json"), *way, seed % 4 > 0))
+    for name in data.present(SETS):
+        model = FOLDER / f"{name}.json"
+        if not model.exists():
+            protocol.train(protocol.folds(name)[0], model)
         for way in sorted(set(WAYS)):
             if way[0] == "int8" or way == ("float", "size"):
-                samples.append(remembered("-".join([model.stem, *way]), model, *way))
+                samples.append(sample("-".join([model.stem, *way]), model, *way))
     return samples
 
 
-def fit(samples, names, board, figure):
-    """`figure` is 0 for flash and 1 for instructions."""
-    samples = [sample for sample in samples if board in sample]
-    counts = np.array([[s["parts"].get(name, [0, 0])[figure] for name in names] for s in samples])
-    truth = np.array([sample[board][figure] for sample in samples])
-    code = truth - [sample["parts"]["apart"][figure] for sample in samples]
-    double = np.array([sample["precision"] == "double" for sample in samples])
-    a = (counts / truth[:, None])[~double]
-    size = np.sqrt((a**2).sum(0) / np.maximum((a != 0).sum(0), 1))
-    free = np.array([name in GENERAL or name.startswith(("straight", "MATH")) for name in names])
-    ridge = np.diag(np.where(size > 0, size, 1) * np.where(free, 0.01, 0.15))
-    wanted = np.r_[(code / truth)[~double], np.zeros(len(names))]
-    prices = np.linalg.lstsq(np.vstack([a, ridge]), wanted, rcond=None)[0]
-    errors = (counts @ prices - code)[~double] / truth[~double]
-    print(
-        f"{board} {figure}: errors from {errors.min():.2f} to {errors.max():.2f}, rms {errors.std():.3f}"
+@functools.cache
+def tokens():
+    """Each runtime function's, counted as src/export/estimate.c does."""
+    text = "".join(path.read_text() for path in (protocol.ROOT / "src/runtime").glob("*.h"))
+    text = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
+    found = re.findall(r"inline \w+\s+slm_rt_(\w+)\([^{]*(.*?)\n}", text, re.S)
+    return {name: len(re.findall(r"[-+*/<>=&|^?[;]", body)) for name, body in found}
+
+
+def is_floating(name):
+    return "_q" not in name and not re.match("integers|argument|position|mask bit|wide|token", name)
+
+
+def first_guess(name, figure):
+    """For a board with floating point in hardware. Each pattern has bytes and instructions."""
+    guesses = {
+        "MATH": (500, 1),
+        "floats|integers": (30, 15),
+        "argument|token": (2, 5),
+        "straight (spilt|distant) term": (1.5, 0.7),
+        "straight.*(term|effect|copy)": (6, 3),
+        "straight (log|tanh|sigmoid)": (20, 60),
+        "straight": (14, 8),
+        "(logs|tanh|sigmoid|gaussian|softmax|labels|couple).* item|logs_q term": (1, 60),
+        "(dense|masked|sparse|unrolled|categories).* item": (1, 25),
+        "position|wide term|numbers_q term": (6, 2),
+        ".*item": (1, 12),
+        ".*term|mask bit": (1, 7),
+    }
+    if name in tokens():
+        return 1.7 * tokens()[name]
+    return next((g[figure] for pattern, g in guesses.items() if re.match(pattern, name)), 10)
+
+
+def fit(samples, names, figure):
+    """Prices by board and name. `figure` is 0 for flash and 1 for instructions."""
+    runs = [
+        (s, b, s[name][figure])
+        for b, name in enumerate(boards.ESTIMATED)
+        for s in samples
+        if name in s
+    ]
+    counts = np.array([[s["parts"].get(n, [0, 0])[figure] for n in names] for s, _, _ in runs])
+    counts *= [name not in GENERAL for name in names]
+    board, truth = np.array([b for _, b, _ in runs]), np.array([t for _, _, t in runs])
+    code = truth - [s["parts"]["apart"][figure] for s, _, _ in runs]
+    plain = np.array([s["precision"] != "double" for s, _, _ in runs])
+    guess, kind = (
+        np.array([first_guess(n, figure) for n in names]),
+        np.array([is_floating(n) for n in names]),
     )
-    factor = np.mean(code[double] / (counts @ prices)[double]) if double.any() else 1
-    return [*prices, factor]
+    n = len(names)
+    # From the factors' logarithms to those of the 4n prices.
+    by_board = np.kron(np.eye(4), np.c_[kind, ~kind])
+    factors = np.hstack([np.tile(np.eye(n), (4, 1)), by_board, np.eye(4 * n)])
+    factors *= np.repeat(SPREADS, [n, 8, 4 * n])
+    for shared in ("floats", "MATH(exp)", "MATH(log)"):  # the C library differs far more
+        factors[names.index(shared) :: n, n + 8 :] *= 6
+    a = (np.eye(4)[board][:, :, None] * counts[:, None, :]).reshape(len(runs), -1) / truth[:, None]
+    z = np.zeros(factors.shape[1])
+    for _ in range(40):  # Gauss-Newton on the logarithms, with short steps and Cauchy's weights
+        terms = a[plain] * np.tile(guess, 4) * np.exp(factors @ z)
+        total = terms.sum(1) + (1 - code / truth)[plain]
+        weight = 1 / NOISE / np.sqrt(1 + (np.log(total) / 0.15) ** 2)
+        slope = (terms / total[:, None] * weight[:, None]) @ factors
+        step = np.linalg.solve(
+            slope.T @ slope + np.eye(len(z)), slope.T @ (np.log(total) * weight) + z
+        )
+        z -= step / max(1, abs(factors @ step).max())
+    prices = np.tile(guess, 4) * np.exp(factors @ z)
+    ratios = code / truth / (a @ prices)
+    double = [np.mean(ratios[~plain & (board == b)]) if b != 2 else 1 for b in range(4)]
+    return np.c_[prices.reshape(4, n) * ((counts.any(0)) | np.isin(names, GENERAL)), double]
 
 
 def main():
     FOLDER.mkdir(parents=True, exist_ok=True)
     samples = gather()
-    names = sorted({name for sample in samples for name in sample["parts"]} - {"apart"})
-    table = np.array([[fit(samples, names, b, k) for b in boards.ESTIMATED] for k in (0, 1)])
+    names = sorted(
+        {name for sample in samples for name in sample["parts"]} - {"apart"} | set(GENERAL)
+    )
+    table = np.array([fit(samples, names, figure) for figure in (0, 1)])
     lines = [
         "/* Made by tests/cost/fit_prices.py: each part's bytes of flash and its instructions, on the boards",
-        " * of slm_board. A function's price corrects that of its tokens, items and terms. */",
+        " * of slm_board. A name that is a runtime function's stands for its code. */",
     ]
     for name, prices in zip([*names, "times for double"], table.transpose(2, 0, 1), strict=True):
         halves = ("{" + ", ".join(f"{round(x, 2) + 0:.4g}" for x in half) + "}" for half in prices)

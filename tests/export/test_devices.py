@@ -12,7 +12,7 @@ from made_models import MODELS, Made, number
 
 from bench import boards
 
-BOARDS = [boards.M0, boards.M4F, boards.AVR]
+BOARDS = [boards.M0, boards.M4F, boards.AVR, boards.RISCV]
 by_name = {"ids": lambda board: board.name}
 
 

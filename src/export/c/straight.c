@@ -45,9 +45,9 @@ bool slm_straight_keeps(const slm_program *p, const slm_step *step)
     return true;
 }
 
-/* The arguments of slm_rt_number_q or slm_rt_log_q for one input. A plain number has no knee. */
+/* The arguments of slm_rt_number_q or slm_rt_log_q for one input. A plain number has no unit. */
 typedef struct {
-    int place, centre, shift, knee, log_knee, gain, fill;
+    int place, centre, shift, unit, log_of_unit, gain, fill;
 } number;
 
 static int argument(const slm_step *step, size_t position, size_t k)
@@ -82,7 +82,7 @@ static bool is_written(const writer *w, size_t f, number *n)
 
 static int encode(const number *n, int32_t value)
 {
-    return n->knee ? slm_rt_log_q(value, n->centre, (uint16_t)n->knee, n->log_knee,
+    return n->unit ? slm_rt_log_q(value, n->centre, (uint16_t)n->unit, n->log_of_unit,
                                   (int16_t)n->gain, (int16_t)n->fill, n->shift)
                    : slm_rt_number_q(value, n->centre, n->shift);
 }
@@ -94,12 +94,12 @@ static void add_feature(const writer *w, size_t f)
     bool written = is_written(w, f, &n);
     if (!written)
         PRINT("x[%zu]", f);
-    else if (n.knee)
-        PRINT("slm_rt_log_q(%s[%d], %d, %du, %d, %d, %d, %d)", in, n.place, n.centre, n.knee,
-              n.log_knee, n.gain, n.fill, n.shift);
+    else if (n.unit)
+        PRINT("slm_rt_log_q(%s[%d], %d, %du, %d, %d, %d, %d)", in, n.place, n.centre, n.unit,
+              n.log_of_unit, n.gain, n.fill, n.shift);
     else
         PRINT("slm_rt_number_q(%s[%d], %d, %d)", in, n.place, n.centre, n.shift);
-    count(w, !written ? "straight copy" : n.knee ? "straight log" : "straight number", 1, 1);
+    count(w, !written ? "straight copy" : n.unit ? "straight log" : "straight number", 1, 1);
 }
 
 static int damp_of(const writer *w, size_t j)
@@ -172,6 +172,12 @@ static void add_terms(const writer *w, const double *weights, size_t columns, ch
     PRINT("%s", terms > 0 ? ";\n" : "");
     count(w, w->p->precision == SLM_INT16 ? "straight wide term" : "straight term", (double)terms,
           (double)terms);
+    /* Past a few, variables leave the registers; past more, an AVR needs longer to reach them. */
+    double variables = (double)(w->p->layer.features + w->p->layer.nodes - w->rules.count);
+    double spilt = (double)terms * fmax(0, 1 - 6 / variables),
+           distant = (double)terms * fmax(0, 1 - 16 / variables);
+    count(w, "straight spilt term", spilt, spilt);
+    count(w, "straight distant term", distant, distant);
 }
 
 /* Leaves the row's sum in `sum`. Small positive literals are the cheapest, so an int8 sum takes its

@@ -168,9 +168,12 @@ static slm_scale choose_scale(const slm_quantiser *q, const slm_input *input, co
     int exponent = 0;
     if (scale > 0 && input->log) {
         double reach = fmax(input->max - middle, middle - input->min);
-        /* The knee takes 15 bits, unless the range would then pass 30 (28 in format 1). */
+        /* The unit takes 15 bits, unless the range would then pass 30 (28 in format 1). */
         double room = q->p->model->ranges ? 32768 : 8192;
         exponent = slm_exponent_within(fmax(1 / scale, reach / room), 32768);
+        /* With few steps to the unit, one more bit is worth more than room past the range. */
+        if (q->p->model->ranges && ldexp(1 / scale, exponent) < 256)
+            exponent += ldexp(reach + fabs(middle), exponent + 1) < INT32_MAX;
     } else if (scale > 0) {
         exponent = slm_exponent_within(1 / (g->gain * scale), 2);
         /* Models of format 1 keep their scales; for the others, this saves a shift. */
@@ -245,20 +248,20 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
 static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *ctx)
 {
     slm_run run = p->inputs_of[SLM_LOGARITHMS];
-    slm_array *centre, *knee, *gain, *fill, *shift, *log_knee;
+    slm_array *centre, *unit, *gain, *fill, *shift, *log_of_unit;
     slm_argument from[2];
     double *shifts;
     SLM_NEW(ctx, &p->memory, shifts, run.count);
     SLM_TRY(slm_positions(p, "log_source", p->inputs, p->input + run.first, run.count, from, ctx));
     SLM_TRY(slm_constants(p, "log_centre", "subtracted before each logarithm", SLM_C_INT32,
                           run.count, &centre, ctx));
-    SLM_TRY(slm_constants(p, "knee", "where it bends", SLM_C_UINT16, run.count, &knee, ctx));
+    SLM_TRY(slm_constants(p, "log_unit", "then divides it", SLM_C_UINT16, run.count, &unit, ctx));
     SLM_TRY(slm_constants(p, "log_gain", "multiplies it, in 32768ths", SLM_C_INT16, run.count,
                           &gain, ctx));
     SLM_TRY(slm_constants(p, "fill", "its feature if it is missing", SLM_C_INT16, run.count, &fill,
                           ctx));
-    SLM_TRY(slm_constants(p, "log_knee", "the logarithm of the knee", SLM_C_INT32,
-                          p->speed ? run.count : 0, &log_knee, ctx));
+    SLM_TRY(slm_constants(p, "log_of_unit", "the logarithm of the unit", SLM_C_INT32,
+                          p->speed ? run.count : 0, &log_of_unit, ctx));
     for (size_t k = 0, f = run.first; k < run.count; k++, f++) {
         const slm_input *input = number(p, f);
         slm_scale s = p->input_scales[p->input[f]];
@@ -266,9 +269,9 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
         double steps = copysign(SLM_POWER_UNIT, input->scale) / input->log_scale;
         centre->values[k] = centre_of(input, s);
         shifts[k] = fmin(fmax(ceil(log2(bend / UINT16_MAX)), 0), 30);
-        knee->values[k] = fmax(1, slm_within(round(ldexp(bend, -(int)shifts[k])), UINT16_MAX));
-        if (log_knee)
-            log_knee->values[k] = slm_rt_log2_q((uint32_t)knee->values[k]);
+        unit->values[k] = fmax(1, slm_within(round(ldexp(bend, -(int)shifts[k])), UINT16_MAX));
+        if (log_of_unit)
+            log_of_unit->values[k] = slm_rt_log2_q((uint32_t)unit->values[k]);
         gain->values[k] = slm_within(round(32768 * groups[f].gain / steps), INT16_MAX);
         p->gain[f] = gain->values[k] == 0 ? groups[f].gain : steps * gain->values[k] / 32768;
         double missing = (slm_encode_number(input, NAN) - p->shift[f]) * p->gain[f];
@@ -276,9 +279,9 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
     }
     SLM_TRY(add_shifts(p, "log_shift", shifts, run.count, &shift, ctx));
     slm_loops(SLM_CALL(p, p->hidden, "logs_q", from[0], from[1], SLM_ALL(centre), SLM_ALL(shift),
-                       SLM_ALL(knee), SLM_ALL(log_knee), SLM_ALL(gain), SLM_ALL(fill),
+                       SLM_ALL(unit), SLM_ALL(log_of_unit), SLM_ALL(gain), SLM_ALL(fill),
                        SLM_INT(run.count), SLM_AT(p->x, run.first)),
-              run.count, log_knee ? 0 : run.count);
+              run.count, log_of_unit ? 0 : run.count);
     return SLIMELM_OK;
 }
 
