@@ -43,12 +43,13 @@ static void print_sizes(const json_t *model, bool classifies)
             cli_number_cell(&grid, "%.1f%%", 100 * cli_number(size, "accuracy"));
         cli_number_cell(&grid, "%.4f", cli_number(size, numbers ? "relative_rmse" : "log_loss"));
         const json_t *cost =
-            json_array_get(json_object_get(json_object_get(model, "export"), "sizes"), i);
+            json_array_get(json_object_get(cli_smallest_export(model), "sizes"), i);
         cli_number_cell(&grid, "%.0f", cli_number(cost, "flash_bytes"));
         cli_number_cell(&grid, "%.0f", cli_number(cost, "instructions"));
         cli_cells(&grid, "%s", is_chosen ? "chosen" : "");
     }
-    puts("\nSizes tried, with the scores to expect on new rows:");
+    printf("\nSizes tried, with the scores to expect on new rows, and rough costs in %s:\n",
+           cli_text(cli_smallest_export(model), "precision"));
     cli_print_grid(&grid);
 }
 
