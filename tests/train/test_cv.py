@@ -17,11 +17,11 @@ def by_hand(slimelm, splits, *options):
 def test_groups_give_what_training_on_each_fold_gives(slimelm):
     frame = numbers(90).assign(site=["p"] * 40 + ["q"] * 30 + ["r"] * 20, w=[1, 2, 3] * 30)
     frame.loc[0, "x1"] = 40  # would change the scaling, if a test row reached the encoder
-    options = ("--target", "u,v", "--weights", "w")
+    options = ("--target", "u,v", "--weights", "w", "--use", "x1", "--group", "site")
     data = save(slimelm, frame, "all.csv")
-    got = slimelm.json("cv", data, *QUICK, *options, "--group", "site")
+    got = slimelm.json("cv", data, *QUICK, *options)
     splits = [(frame[frame.site != s], frame[frame.site == s]) for s in "pqr"]
-    out = pd.concat(by_hand(slimelm, splits, *options, "--ignore", "site"))
+    out = pd.concat(by_hand(slimelm, splits, *options))
     errors = (out.to_numpy() - frame[["u", "v"]].to_numpy()) ** 2
     mse = np.average(errors, weights=frame.w, axis=0)
     variance = np.diag(np.cov(frame[["u", "v"]].T, aweights=frame.w, ddof=0))
@@ -36,7 +36,8 @@ def test_time_order_gives_what_training_on_the_past_gives(slimelm):
     frame = classes(160)
     got = slimelm.json("cv", save(slimelm, frame, "all.csv"), *QUICK, "--time-order", "--folds", 3)
     splits = [(frame[:cut], frame[cut : cut + 40]) for cut in (40, 80, 120)]
-    right = [(out.prediction == frame.y[out.index]).mean() for out in by_hand(slimelm, splits)]
+    outs = by_hand(slimelm, splits, "--time-order")
+    right = [(out.prediction == frame.y[out.index]).mean() for out in outs]
     assert got["rows"] == 120
     assert [fold["accuracy"] for fold in got["by_fold"]] == approx(right)
     assert got["accuracy"] == approx(np.mean(right))
