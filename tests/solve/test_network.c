@@ -168,7 +168,7 @@ static void lbfgs_finds_a_known_minimum_and_leaves_fixed_entries(void **state)
     assert_near((double)p[1], 9, 1e-3);
 }
 
-static void both_optimisers_reach_the_ridge_solution(void **state)
+static void each_optimiser_reaches_the_ridge_solution(void **state)
 {
     (void)state;
     enum { N = FEATURES + 1 };
@@ -191,6 +191,7 @@ static void both_optimisers_reach_the_ridge_solution(void **state)
     assert_true(slm_cholesky(N, a, N));
     slm_cholesky_solve(N, 1, a, N, w, N);
     const slm_plan plans[] = {{.decay = decay, .iterations = 100},
+                              {.decay = decay, .rounds = 3},
                               {.decay = decay, .steps = 2000, .rate = 0.01}};
     for (size_t i = 0; i < SLM_LENGTH(plans); i++) {
         SLM_SCOPED(slm_net, net, slm_net_free);
@@ -256,7 +257,7 @@ int main(void)
         cmocka_unit_test(every_instruction_set_matches_finite_differences),
         cmocka_unit_test(activations_are_close_over_the_whole_range),
         cmocka_unit_test(lbfgs_finds_a_known_minimum_and_leaves_fixed_entries),
-        cmocka_unit_test(both_optimisers_reach_the_ridge_solution),
+        cmocka_unit_test(each_optimiser_reaches_the_ridge_solution),
         cmocka_unit_test(growing_finds_the_nodes_that_made_the_target),
         cmocka_unit_test(sensitivity_is_the_mean_squared_slope),
     };

@@ -102,6 +102,91 @@ def test_finds_a_few_inputs_among_more_than_the_rows(slimelm, rng):
     assert len(fit.summary["inputs"]) < 30
 
 
+def steps(x):
+    return 3.0 * (x[:, 0] > 0.3) + 2.0 * ((x[:, 1] > 0.6) & (x[:, 2] < 0.5))
+
+
+def test_thresholds_become_rules_that_say_what_the_model_does(slimelm, rng):
+    x = rng.rand(3000, 5)
+    fit = Fit(slimelm, x[:800], steps(x[:800]) + 0.05 * rng.randn(800))
+    assert fit.rmse(x[800:], steps(x[800:])) < 0.16
+    rules = fit.summary["rules"]
+    assert len(rules) == fit.summary["node_kinds"]["rule"]
+    table = fit.frame(x[800:])
+    told = sum(rule["adds"][0] * table.eval(rule["when"]) for rule in rules)
+    rest = fit.predict(x[800:])["prediction"] - told
+    assert np.percentile(np.abs(rest - rest.median()), 98) < 0.2
+    assert rules[0]["when"] in slimelm("inspect", "m.json").stdout
+
+
+def test_a_model_of_rules_refuses_damage(slimelm, rng):
+    x = rng.rand(200, 3)
+    model = json.loads(Fit(slimelm, x, steps(x) + 0.05 * rng.randn(200), "--effort", "low").text)
+    orphan = [[0, ">", 0.123], [1, ">", 0.456]]
+    for rule in ([[99, ">", 0]], [[0, "<=", 0]], [[0, "=", 0]], [], orphan, orphan * 7):
+        model["nodes"]["rules"][0] = rule
+        (slimelm.folder / "bad.json").write_text(json.dumps(model))
+        assert "'rules'" in slimelm("inspect", "bad.json", status=1).stderr
+
+
+def test_keeps_a_handful_of_a_thousand_inputs(slimelm, rng):
+    x = rng.randn(1000, 1000).round(2)
+    truth = x[:, 0] + np.sin(2 * x[:, 1]) + (x[:, 2] > 0.5) + 0.7 * np.abs(x[:, 3])
+    fit = Fit(slimelm, x[:600], truth[:600] + 0.3 * rng.randn(600), "--effort", "low")
+    assert set(list(fit.shares)[:4]) == {"x0", "x1", "x2", "x3"}
+    assert len(fit.summary["inputs"]) <= 8
+    assert fit.rmse(x[600:], truth[600:]) < 0.35
+
+
+def test_each_level_of_a_large_category_gets_a_value(slimelm, rng):
+    effect, level = rng.randn(200), rng.randint(200, size=2400)
+    x = pd.DataFrame({0: rng.randn(2400), 1: [f"s{c}" for c in level]})
+    y = x[0].to_numpy() + effect[level] + 0.3 * rng.randn(2400)
+    fit = Fit(slimelm, x[:1200], y[:1200])
+    error = fit.rmse(x[1200:], y[1200:])
+    assert error < 0.4
+    assert fit.summary["validation"]["relative_rmse"] * y.std() == pytest.approx(error, rel=0.15)
+    assert "pooled" not in fit.notes
+
+
+def test_a_large_category_of_noise_promises_nothing(slimelm, rng):
+    x = pd.DataFrame({0: rng.randn(600), 1: [f"s{c}" for c in rng.randint(200, size=600)]})
+    fit = Fit(slimelm, x, x[0] + rng.randn(600))
+    assert fit.summary["validation"]["relative_rmse"] > 0.66  # the truth is 0.71
+
+
+def test_learns_what_a_gap_means(slimelm, rng):
+    x = rng.randn(1200, 2)
+    gap = rng.rand(1200) < 0.15
+    truth = np.where(gap, 2.5, x[:, 0]) + x[:, 1]
+    x[gap, 0] = np.nan
+    fit = Fit(slimelm, x[:400], truth[:400] + 0.2 * rng.randn(400))
+    assert fit.rmse(x[400:], truth[400:]) < 0.08
+    assert json.loads(fit.text)["encoder"]["inputs"][0]["fill"] == pytest.approx(2.5, abs=0.2)
+
+
+def test_groups_give_the_loss_of_new_groups(slimelm, rng):
+    centres = rng.randn(1060, 5)
+    y = centres[:, 0] + rng.randn(1060)
+    x = np.repeat(centres[:60], 10, axis=0) + 0.03 * rng.randn(600, 5)
+    fit = Fit(slimelm, x, np.repeat(y[:60], 10), "--group", "g", g=np.arange(600) // 10)
+    error = fit.rmse(centres[60:], y[60:])
+    assert error < 1.2  # the noise is 1
+    stated = fit.summary["validation"]["relative_rmse"] * y[:60].std()
+    assert stated == pytest.approx(error, rel=0.25)
+
+
+def test_time_order_still_learns_from_the_latest_rows(slimelm, rng):
+    x = np.r_[rng.uniform(-1, 1, (350, 1)), rng.uniform(1, 2, (50, 1))]
+    fit = Fit(slimelm, x, np.minimum(x, 2 - x)[:, 0] + 0.05 * rng.randn(400), "--time-order")
+    assert fit.rmse(np.array([[1.8]]), 0.2) < 0.1
+
+
+def test_threads_do_not_matter_on_many_rows(slimelm, rng):
+    x, y = waves(rng, 4000, 2)
+    assert len({Fit(slimelm, x, y, "--threads", threads).text for threads in (1, 3)}) == 1
+
+
 def test_takes_logarithms_only_where_they_help(slimelm, rng):
     x = np.exp(2 * rng.randn(200, 1))
     noise = 0.01 * rng.randn(200)

@@ -3,6 +3,7 @@
  */
 #include "solve/network/optimiser.h"
 
+#include "core/parallel.h"
 #include "core/random.h"
 #include "solve/network/curvature.h"
 #include "solve/network/lbfgs.h"
@@ -13,19 +14,54 @@
 #include <xmmintrin.h>
 #endif
 
+enum {
+    MOST_SHARDS = 8,
+    SHARD_BLOCKS = 16, /* the fewest that are worth a thread's start */
+    ROUND_STEPS = 32   /* of Adam between averages, for the same reason */
+};
+
+/* What one task works with. */
 typedef struct {
     slm_runner runner;
+    float *gradient, *pull, *p;
+    slm_adam adam;
+    double loss;
+} shard;
+
+typedef struct {
+    slm_arena memory;
     slm_curvature curvature;
     const slm_batch *batch;
     size_t length;
-    float *decay, *pace, *scale, *pull; /* for each parameter; a pace of 0 fixes it */
+    float *decay, *pace, *scale; /* for each parameter; a pace of 0 fixes it */
+    size_t shards;
+    shard shard[MOST_SHARDS];
+    const float *at; /* the parameters that the shards are evaluating */
+    slm_ctx *ctx;
 } fitting;
 
 static void fitting_free(fitting *job)
 {
-    slm_runner_free(&job->runner);
+    for (size_t i = 0; i < job->shards; i++)
+        slm_runner_free(&job->shard[i].runner);
     slm_curvature_free(&job->curvature);
+    slm_arena_free(&job->memory);
 }
+
+/* Unused weights decay into subnormal numbers, which x86 processors handle slowly. So each thread
+ * flushes them to zero until the end of the scope. */
+#ifdef __x86_64__
+static void restore_flushing(const unsigned *mode)
+{
+    _MM_SET_FLUSH_ZERO_MODE(*mode);
+}
+
+#define FLUSH_SUBNORMALS()                                                                         \
+    __attribute__((cleanup(restore_flushing))) unsigned mode_ = _MM_GET_FLUSH_ZERO_MODE();         \
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON)
+#else
+#define FLUSH_SUBNORMALS() (void)0
+#endif
 
 /* How one sort of parameter is treated: its share of the decay, and of Adam's rate. A Gaussian's
  * centre has far to go, its width is touchy, and its output is small, so its weight is large.
@@ -83,7 +119,7 @@ static void set_head_terms(const slm_net *net, const slm_plan *plan, size_t k, f
 static void set_scale(const slm_net *net, fitting *job)
 {
     const slm_batch *batch = job->batch;
-    slm_runner *run = &job->runner;
+    slm_runner *run = &job->shard[0].runner;
     size_t rows = slm_block_rows(batch, 0), d = net->features, n = net->nodes;
     float curvature = batch->loss == SLM_LOSS_SQUARED    ? 1
                       : batch->loss == SLM_LOSS_LOGISTIC ? 0.1F
@@ -116,48 +152,111 @@ static void set_scale(const slm_net *net, fitting *job)
         job->scale[i] = job->pace[i] > 0 ? 1 / (job->scale[i] + job->decay[i]) : 0;
 }
 
-/* The loss on some blocks, with `share` of the penalty. */
-static double evaluate_part(fitting *job, const float *p, size_t first, size_t end, float share,
-                            float *gradient)
+/* Sets a shard's loss and gradient on some blocks, with `share` of the penalty. */
+static void evaluate_part(const fitting *job, shard *s, const float *p, size_t first, size_t end,
+                          float share)
 {
-    const slm_pass_table *k = job->runner.passes;
-    slm_runner_use(&job->runner, p);
-    double loss = slm_run_gradient(&job->runner, job->batch, first, end, gradient);
-    loss += 0.5 * share * k->penalise(p, job->decay, share, job->pull, job->length);
-    k->axpy(1, job->pull, gradient, job->length);
-    return loss;
+    const slm_pass_table *k = s->runner.passes;
+    slm_runner_use(&s->runner, p);
+    s->loss = slm_run_gradient(&s->runner, job->batch, first, end, s->gradient);
+    if (share == 0)
+        return;
+    s->loss += 0.5 * share * k->penalise(p, job->decay, share, s->pull, job->length);
+    k->axpy(1, s->pull, s->gradient, job->length);
 }
 
+static slimelm_status evaluate_shard(void *user, size_t i, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    (void)ctx;
+    FLUSH_SUBNORMALS();
+    fitting *job = user;
+    size_t blocks = job->batch->blocks;
+    evaluate_part(job, &job->shard[i], job->at, i * blocks / job->shards,
+                  (i + 1) * blocks / job->shards, i == 0);
+    return SLIMELM_OK;
+}
+
+/* If the loop fails, as on an interrupt, the shards are evaluated here and the next poll reports
+ * it. */
 static double evaluate(void *user, const float *p, float *gradient)
 {
     fitting *job = user;
-    return evaluate_part(job, p, 0, job->batch->blocks, 1, gradient);
+    job->at = p;
+    if (job->shards == 1 || slm_parallel(job->ctx, NULL, job->shards, evaluate_shard, job))
+        for (size_t i = 0; i < job->shards; i++)
+            (void)evaluate_shard(job, i, 0, job->ctx);
+    double loss = 0;
+    memset(gradient, 0, job->length * sizeof *gradient);
+    for (const shard *s = job->shard; s < job->shard + job->shards; s++) {
+        loss += s->loss;
+        s->runner.passes->axpy(1, s->gradient, gradient, job->length);
+    }
+    return loss;
 }
 
-/* Adam over the blocks in random order, at a rate that rises briefly and then falls to 0. */
+typedef struct {
+    fitting *job;
+    size_t replicas, steps, first; /* the steps of each replica, and the first of this round */
+    double rate;
+    size_t *block; /* for each step of the round, and each replica */
+} descent;
+
+static slimelm_status descend_replica(void *user, size_t i, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    (void)ctx;
+    FLUSH_SUBNORMALS();
+    const descent *d = user;
+    shard *s = &d->job->shard[i];
+    double unseen = pow(s->adam.keep_square, (double)d->first);
+    for (size_t step = d->first; step < slm_min(d->first + ROUND_STEPS, d->steps); step++) {
+        size_t b = d->block[(step - d->first) * d->replicas + i];
+        evaluate_part(d->job, s, s->p, b, b + 1, 1 / (float)d->job->batch->blocks);
+        double done = (double)(step + 1) / (double)(d->steps + 1);
+        unseen *= s->adam.keep_square;
+        s->adam.rate = (float)(d->rate * sqrt(1 - unseen) * fmin(20 * done, 1 - done));
+        s->runner.passes->adam(&s->adam, s->gradient, d->job->pace, s->p, d->job->length);
+    }
+    return SLIMELM_OK;
+}
+
+/* Adam over the blocks in random order, at a rate that rises briefly and then falls to 0. A long
+ * descent on many rows shares its steps among replicas, which are averaged after each round (local
+ * SGD: Stich 2019). A replica needs a thousand steps of its own, or the whole falls short. */
 static slimelm_status descend(fitting *job, const slm_plan *plan, float *p, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    slm_adam adam = {.keep_mean = 0.9F, .keep_square = 0.99F};
-    float *gradient;
-    size_t *order, blocks = job->batch->blocks;
-    SLM_NEW(ctx, &memory, adam.mean, job->length);
-    SLM_NEW(ctx, &memory, adam.square, job->length);
-    SLM_NEW(ctx, &memory, gradient, job->length);
+    size_t *order, blocks = job->batch->blocks, bytes = job->length * sizeof *p;
+    descent d = {.job = job, .replicas = 1};
+    while (2 * d.replicas <= slm_min(job->shards / 2, plan->steps / 1000))
+        d.replicas *= 2;
+    d.steps = plan->steps / d.replicas;
+    d.rate = plan->rate * pow((double)d.replicas, 0.5);
     SLM_NEW(ctx, &memory, order, blocks);
+    SLM_NEW(ctx, &memory, d.block, ROUND_STEPS * d.replicas);
+    for (shard *s = job->shard; s < job->shard + d.replicas; s++) {
+        s->adam = (slm_adam){.keep_mean = 0.9F, .keep_square = 0.99F};
+        SLM_NEW(ctx, &memory, s->adam.mean, job->length);
+        SLM_NEW(ctx, &memory, s->adam.square, job->length);
+        SLM_NEW(ctx, &memory, s->p, job->length);
+    }
     slm_random random = slm_random_start(plan->seed, "blocks", 0);
-    double unseen = 1;
-    for (size_t step = 0; step < plan->steps; step++) {
-        if (step % blocks == 0)
-            slm_random_order(&random, order, blocks);
-        if (step % 16 == 0)
-            SLM_TRY(slm_poll(ctx));
-        size_t b = order[step % blocks];
-        (void)evaluate_part(job, p, b, b + 1, 1 / (float)blocks, gradient);
-        double done = (double)(step + 1) / (double)(plan->steps + 1);
-        unseen *= adam.keep_square;
-        adam.rate = (float)(plan->rate * sqrt(1 - unseen) * fmin(20 * done, 1 - done));
-        job->runner.passes->adam(&adam, gradient, job->pace, p, job->length);
+    for (size_t taken = 0; d.first < d.steps; d.first += ROUND_STEPS) {
+        for (size_t i = 0; i < ROUND_STEPS * d.replicas; i++, taken++) {
+            if (taken % blocks == 0)
+                slm_random_order(&random, order, blocks);
+            d.block[i] = order[taken % blocks];
+        }
+        for (size_t i = 0; i < d.replicas; i++)
+            memcpy(job->shard[i].p, p, bytes);
+        SLM_TRY(slm_parallel(ctx, NULL, d.replicas, descend_replica, &d));
+        /* In pairs, so that a parameter that none of them moved stays exactly as it is. */
+        for (size_t half = d.replicas / 2; half; half /= 2)
+            for (size_t i = 0; i < half; i++)
+                slm_passes()->axpy(1, job->shard[i + half].p, job->shard[i].p, job->length);
+        slm_passes()->axpy(1 / (float)d.replicas, job->shard[0].p, memset(p, 0, bytes),
+                           job->length);
     }
     return SLIMELM_OK;
 }
@@ -189,7 +288,7 @@ static slimelm_status marquardt(fitting *job, const slm_plan *plan, float *p, sl
         if (round % 2 == 0 && earlier - value < 100 * plan->tolerance * value)
             break;
         earlier = round % 2 ? earlier : value;
-        SLM_TRY(slm_curvature_measure(&job->curvature, &job->runner, job->batch, ctx));
+        SLM_TRY(slm_curvature_measure(&job->curvature, &job->shard[0].runner, job->batch, ctx));
         for (size_t raises = 0;; raises++, damping *= 5) {
             if (raises == RAISES)
                 return SLIMELM_OK;
@@ -208,16 +307,26 @@ static slimelm_status marquardt(fitting *job, const slm_plan *plan, float *p, sl
     return SLIMELM_OK;
 }
 
-static slimelm_status fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)
+slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)
 {
+    if (!batch->rows)
+        return SLIMELM_OK;
+    FLUSH_SUBNORMALS();
     SLM_SCOPED(fitting, job, fitting_free);
-    SLM_TRY(slm_runner_create(net, &job.runner, ctx));
     job.batch = batch;
+    job.ctx = ctx;
     job.length = slm_net_length(net);
-    SLM_NEW(ctx, &job.runner.memory, job.decay, job.length);
-    SLM_NEW(ctx, &job.runner.memory, job.pace, job.length);
-    SLM_NEW(ctx, &job.runner.memory, job.scale, job.length);
-    SLM_NEW(ctx, &job.runner.memory, job.pull, job.length);
+    for (job.shards = 1;
+         job.shards < MOST_SHARDS && 2 * job.shards * SHARD_BLOCKS <= batch->blocks;)
+        job.shards *= 2;
+    for (shard *s = job.shard; s < job.shard + job.shards; s++) {
+        SLM_TRY(slm_runner_create(net, &s->runner, ctx));
+        SLM_NEW(ctx, &job.memory, s->gradient, job.length);
+        SLM_NEW(ctx, &job.memory, s->pull, job.length);
+    }
+    SLM_NEW(ctx, &job.memory, job.decay, job.length);
+    SLM_NEW(ctx, &job.memory, job.pace, job.length);
+    SLM_NEW(ctx, &job.memory, job.scale, job.length);
     for (size_t j = 0; j < net->nodes; j++)
         set_node_terms(net, plan, j, &job);
     for (size_t k = 0; k < net->scores; k++)
@@ -225,27 +334,11 @@ static slimelm_status fit(slm_net *net, const slm_batch *batch, const slm_plan *
     if (plan->steps)
         SLM_TRY(descend(&job, plan, net->p, ctx));
     if (plan->iterations) {
-        slm_runner_use(&job.runner, net->p);
+        slm_runner_use(&job.shard[0].runner, net->p);
         set_scale(net, &job);
         slm_objective objective = {job.length,       evaluate,        &job, job.scale,
                                    plan->iterations, plan->tolerance, NULL};
         SLM_TRY(slm_lbfgs(&objective, net->p, ctx));
     }
     return plan->rounds ? marquardt(&job, plan, net->p, ctx) : SLIMELM_OK;
-}
-
-slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan *plan, slm_ctx *ctx)
-{
-    if (!batch->rows)
-        return SLIMELM_OK;
-#ifdef __x86_64__
-    /* Unused weights decay into subnormal numbers, which x86 processors handle slowly. */
-    unsigned mode = _MM_GET_FLUSH_ZERO_MODE();
-    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
-    slimelm_status status = fit(net, batch, plan, ctx);
-    _MM_SET_FLUSH_ZERO_MODE(mode);
-    return status;
-#else
-    return fit(net, batch, plan, ctx);
-#endif
 }

@@ -1,5 +1,7 @@
 /* Stochastic gradient boosting (Friedman 2001, 2002), with one tree for all scores. A leaf takes
- * the Newton step -RATE G / (H + RIDGE), where each score has its own curvature H. */
+ * the Newton step -RATE G / (H + ridge), where each score has its own curvature H. The ridge
+ * shrinks with the root of the mean curvature, or it would stall a classifier that is nearly always
+ * right. */
 #include "solve/trees/boost.h"
 
 #include "solve/trees/cut.h"
@@ -47,7 +49,7 @@ static void make_leaf(builder *b, size_t leaf, const uint32_t *row, size_t count
     const slm_batch *batch = b->forest->batch;
     bool shared = batch->scores == 1 || batch->loss == SLM_LOSS_SQUARED;
     for (size_t k = 0; k < batch->scores; k++) {
-        float g = 0, h = RIDGE;
+        float g = 0, h = b->cutter.ridge;
         for (size_t i = 0; i < count; i++) {
             const float *record = b->cutter.record + row[i] * b->cutter.width;
             float size = fabsf(record[k + 1]);
@@ -139,6 +141,7 @@ slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx)
         size_t count = draw_rows(forest, row);
         draw_features(forest, &b.cutter);
         slm_cutter_set_scores(&b.cutter, forest->scores);
+        b.cutter.ridge = RIDGE * sqrtf(b.cutter.mean_curvature);
         slm_histogram(&b.cutter, row, count, b.cells);
         b.tree.branches = 0;
         build(&b, 0, row, count, forest->depth, b.cells, SIZE_MAX);

@@ -10,7 +10,7 @@
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-enum { MERGED = 8, COARSE = SLM_BINS / MERGED };
+enum { MERGED = 8, COARSE = SLM_BINS / MERGED, SAMPLE_ROWS = 512 };
 
 /* The most that is added to a feature's gain, in chance gains. Like CatBoost's random strength, it
  * stops every tree from fitting the same noise. Tuned with the constants of boost.c. */
@@ -56,13 +56,14 @@ void slm_cutter_set_scores(slm_cutter *c, const float *scores)
                 record[r * width + k] = lines[k * SLM_BLOCK + r];
     }
     float squares = 0, curvature = 1e-9F;
-    for (size_t i = 0; i < slm_min(batch->rows, 512) && c->random; i++) {
+    for (size_t i = 0; i < slm_min(batch->rows, SAMPLE_ROWS) && c->random; i++) {
         const float *record = c->record + i * width;
         curvature += record[0];
         for (size_t k = 1; k <= batch->scores; k++)
             squares += record[k] * record[k];
     }
     c->chance_gain = squares / curvature;
+    c->mean_curvature = curvature / (float)slm_min(batch->rows, SAMPLE_ROWS);
 }
 
 ALWAYS_INLINE void add_record(float *restrict to, const float *restrict record, size_t width)

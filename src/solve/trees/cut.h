@@ -13,9 +13,10 @@ typedef struct {
     const slm_bins *bins;   /* borrowed */
     float ridge;            /* added to a side's curvature */
     slm_random *random;     /* if not NULL, features of nearly equal gain are chosen by chance */
-    float chance_gain;      /* about what a cut of a useless feature gains */
-    size_t width;           /* of a record */
-    size_t tried;           /* only the first `tried` of `feature` are looked at */
+    float mean_curvature; /* of a row; set with the records if there is `random`, as is the next */
+    float chance_gain;    /* about what a cut of a useless feature gains */
+    size_t width;         /* of a record */
+    size_t tried;         /* only the first `tried` of `feature` are looked at */
     size_t *feature;
     float *merit;  /* multiplies each feature's gain; starts at 1 */
     float *record; /* for each row */

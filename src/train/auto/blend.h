@@ -4,8 +4,8 @@
 
 #include "train/auto/member.h"
 
-/* One for each family of committee.c, and one for a challenger. */
-enum { SLM_MAX_MEMBERS = 12 };
+/* committee.c adds at most 18. */
+enum { SLM_MAX_MEMBERS = 20 };
 
 /* Zero is empty. */
 typedef struct {

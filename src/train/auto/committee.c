@@ -5,11 +5,14 @@
 #include "train/auto/committee.h"
 
 #include "core/parallel.h"
+#include "train/auto/cost.h"
+#include "train/budget/use.h"
 
 #include <string.h>
 
-/* A step must leave at most this share of the loss for a walk, or boosting, to go on. */
+/* A step must leave at most this share of the loss for a walk, or for boosting, to go on. */
 #define PROGRESS 0.996
+#define BOOSTING_PROGRESS 0.993
 
 /* The length of training that starts from a neighbour on the walk. */
 #define WARM_LENGTH 0.5
@@ -79,8 +82,13 @@ static slimelm_status add_members(slm_committee *c, const slm_settings *settings
 static slimelm_status boost(slm_committee *c, slm_member *trees, slm_ctx *ctx)
 {
     double most = 400 * sqrt(c->dataset->effort), before = trees->settings.start->loss;
-    while ((double)trees->forest[0].count < most && trees->loss < PROGRESS * before &&
-           trees->loss - 10 * (before - trees->loss) < 1.5 * least_loss(c)) {
+    /* Trees on a constant also choose features, so get more patience than those on a network. */
+    bool first = trees->settings.start == c->member;
+    double floor = slm_row_loss(c->dataset, SLM_LOSS_FLOOR) * c->dataset->held_weight;
+    while ((double)trees->forest[0].count < most &&
+           trees->loss + floor < BOOSTING_PROGRESS * (before + floor) &&
+           trees->loss - (first ? 8 : 4) * (before - trees->loss) <
+               (first ? 1.4 : 1.15) * least_loss(c)) {
         before = trees->loss;
         SLM_TRY(train(c, trees, 1, ctx));
     }
@@ -88,12 +96,17 @@ static slimelm_status boost(slm_committee *c, slm_member *trees, slm_ctx *ctx)
 }
 
 /* Trains a neighbour of `member`, and keeps the better of the two in its place. `ratio` gets the
- * neighbour's loss over the member's. */
+ * neighbour's loss over the member's.
+ *
+ * Classifiers that start afresh make different mistakes, so the first network's neighbours do so,
+ * and stay for the blend if they come close. Others gain more from going on where the member
+ * stopped. */
 static slimelm_status challenge(slm_committee *c, slm_member *member, slm_settings settings,
                                 double length, double *ratio, slm_ctx *ctx)
 {
-    settings.start = member;
-    settings.length = length;
+    bool afresh = member == c->network && !slm_dataset_regresses(c->dataset) && 1;
+    settings.start = afresh ? NULL : member;
+    settings.length = afresh ? 0.8 : length;
     SLM_TRY(add_members(c, &settings, 1, ctx));
     *ratio = newest(c)->loss / member->loss;
     if (*ratio < 1) {
@@ -101,7 +114,8 @@ static slimelm_status challenge(slm_committee *c, slm_member *member, slm_settin
         *member = *newest(c);
         *newest(c) = loser;
     }
-    drop_newest(c);
+    if (!afresh || newest(c)->loss > 1.2 * member->loss)
+        drop_newest(c);
     return SLIMELM_OK;
 }
 
@@ -211,7 +225,7 @@ static slimelm_status converge(slm_committee *c, slm_ctx *ctx)
     size_t nodes = PARAMETERS / (dataset->data.features + dataset->scores + 1);
     if (!slm_dataset_regresses(dataset) || !settings.nodes || nodes < 2 ||
         !is_close(c, best, 1.1) || best->loss > 0.08 * c->member[0].loss ||
-        dataset->options->precision == SLM_INT8)
+        slm_budget_precision(dataset->options) == SLM_INT8)
         return SLIMELM_OK;
     settings.rounds = (size_t)(8 * sqrt(dataset->effort));
     if (settings.nodes > nodes * 3 / 2) {
@@ -244,7 +258,7 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
     SLM_TRY(boost(c, c->trees, ctx));
     SLM_TRY(slm_member_screen(dataset, c->trees, &c->memory, ctx));
 
-    enum { KERNEL, SCREENED, ADDITIVE, SPARSE_LINEAR, VARIANTS };
+    enum { SCREENED, KERNEL, ADDITIVE, SPARSE_LINEAR, VARIANTS };
     slm_settings network = c->network->settings, variant[VARIANTS];
     network.start = NULL;
     network.length = 1;
@@ -264,7 +278,10 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
     variant[SPARSE_LINEAR].start = NULL;
     variant[SPARSE_LINEAR].length = 1;
     variant[SPARSE_LINEAR].prior = SLM_PRIOR_FEATURES;
-    size_t count = VARIANTS - (c->linear->loss > 1.3 * c->network->loss);
+    /* Where trees are far ahead, only a network on their features may catch up. */
+    size_t count = !is_close(c, c->network, 3) && c->network->loss < c->member[0].loss / 2
+                       ? 1
+                       : VARIANTS - (c->linear->loss > 1.3 * c->network->loss);
     slm_member *first = newest(c) + 1;
     SLM_TRY(add_members(c, variant, count, ctx));
     for (size_t v = 0; v < count; v++) {

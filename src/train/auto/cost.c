@@ -9,11 +9,10 @@
  * three constants are tuned. */
 #include "train/auto/cost.h"
 
+#include "train/budget/use.h"
+
 /* Past this, gains are more certain, and the price falls, to a quarter at least. */
 #define MANY_ROWS 10000
-
-/* Added to L: halving a loss that is far below this is of little use. */
-#define LOSS_FLOOR 0.01
 
 /* What every model has: its interface and its head's biases. */
 #define BASE_SIZE 24
@@ -24,7 +23,9 @@
 /* A budget says which of the two matters. */
 static double instruction_size(const slimelm_options *options)
 {
-    return SLM_GIVEN(options, max_bytes) ? 1.0 / 64 : 1.0 / 8;
+    return SLM_GIVEN(options, max_instructions) ? 1
+           : SLM_GIVEN(options, max_bytes)      ? 1.0 / 64
+                                                : 1.0 / 8;
 }
 
 /* The figures are those of docs/benchmarks/firmware.md's exports. A rule's instructions are halved,
@@ -86,11 +87,11 @@ typedef struct {
 static terms terms_for(const slm_dataset *dataset, double loss)
 {
     terms t =
-        slm_dataset_regresses(dataset) ? (terms){0.7, 0.007, 0.08} : (terms){0.4, 0.009, 0.02};
+        slm_dataset_regresses(dataset) ? (terms){0.7, 0.007, 0.08} : (terms){0.4, 0.007, 0.012};
     t.price *= 1;
     t.crowding *= 1;
     t.price *= fmax(fmin(MANY_ROWS / dataset->evidence, 1), 0.25) / sqrt(fmax(dataset->effort, 1));
-    if (SLM_GIVEN(dataset->options, max_bytes)) /* the most accurate model that fits is wanted */
+    if (slm_has_budget(dataset->options)) /* the most accurate model that fits is wanted */
         t.price /= 10;
     if (slm_dataset_regresses(dataset)) /* the committee errs in proportion to the noise */
         t.crowding *= pow(loss, 1.5);
@@ -118,7 +119,7 @@ double slm_row_loss(const slm_dataset *dataset, double reported)
 double slm_model_cost(const slm_dataset *dataset, double loss, double size, size_t flexible)
 {
     terms t = terms_for(dataset, loss);
-    return pow(loss + LOSS_FLOOR, t.power) / t.power + t.price * log(size) +
+    return pow(loss + SLM_LOSS_FLOOR, t.power) / t.power + t.price * log(size) +
            t.crowding * (double)flexible;
 }
 
@@ -127,6 +128,6 @@ double slm_size_price(const slm_dataset *dataset, double loss, double size, bool
     terms t = terms_for(dataset, loss);
     /* A number is about three units of size. */
     double price = (t.price / size + (flexible ? t.crowding / 3 : 0)) *
-                   pow(loss + LOSS_FLOOR, 1 - t.power) * labels_of(dataset);
+                   pow(loss + SLM_LOSS_FLOOR, 1 - t.power) * labels_of(dataset);
     return slm_dataset_regresses(dataset) ? price * loss : price;
 }

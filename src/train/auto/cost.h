@@ -7,6 +7,9 @@
 /* A smaller fall in the cost is within its noise. */
 #define SLM_COST_NOISE 8e-4
 
+/* Added to a loss when gains are judged: halving one that is far below this is of little use. */
+#define SLM_LOSS_FLOOR 0.01
+
 /* What each part adds to a model's size. */
 typedef struct {
     double weight, node, gaussian, coordinate, rule; /* a coordinate is of a Gaussian's centre */

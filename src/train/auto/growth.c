@@ -121,7 +121,7 @@ slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx
     g->promise[next] = -INFINITY;
     if (slm_net_units(&g->net) > units) {
         SLM_TRY(prune(t, g, 1.4 * g->last.size + 50, ctx));
-        double gain = g->least - g->last.cost;
+        double gain = g->gain = g->least - g->last.cost;
         bool failed = !(gain > SLM_COST_NOISE);
         bool undone = more >= 4 && slm_net_units(&g->last.net) < survivors + more / 3;
         /* A family is dropped when it fails twice, or gains little and pruning undid its step. */

@@ -14,6 +14,7 @@ typedef struct {
     bool growing;
     slm_net net; /* never pruned */
     slm_candidate last;
+    double gain;                  /* by which `last` lowered the cost */
     double least;                 /* cost so far */
     double promise[SLM_FAMILIES]; /* the fall in cost that each last gave */
     bool failed[SLM_FAMILIES];

@@ -6,6 +6,7 @@
 
 #include "core/parallel.h"
 #include "train/auto/growth.h"
+#include "train/budget/use.h"
 
 /* The length of each of the last trainings, and how boldly they prune: see growth.c. */
 #define FINAL_LENGTH 2
@@ -39,11 +40,29 @@ static const slm_dataset *dataset_of(const slm_student *s)
     return s->teacher.committee->dataset;
 }
 
+static slimelm_status budget_used(const slm_student *s, const slm_candidate *c, double *ratio,
+                                  slm_ctx *ctx)
+{
+    *ratio = 0;
+    if (!slm_has_budget(dataset_of(s)->options) || slm_head_width(&c->net) == 1)
+        return SLIMELM_OK;
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_candidate_write(&s->teacher, c, model, ctx));
+    SLM_TRY(slm_model_drop_unused_features(model, ctx));
+    return slm_budget_use(model, dataset_of(s)->options, ratio, ctx);
+}
+
 /* Keeps a copy of a candidate that the options allow, if it is the best so far. */
 static slimelm_status consider(slm_student *s, const slm_candidate *c, double *ratio, slm_ctx *ctx)
 {
     const slimelm_options *options = dataset_of(s)->options;
-    *ratio = 0;
+    SLM_TRY(budget_used(s, c, ratio, ctx));
+    if (*ratio > 1 && (!s->nearest.keep || *ratio < s->overrun)) {
+        s->overrun = *ratio;
+        slm_candidate_free(&s->nearest);
+        SLM_TRY(slm_candidate_copy(&s->teacher, c, &s->nearest, ctx));
+    }
     /* Rules alone would leave inputs unread. */
     if (*ratio > 1 || (!options->select_inputs && c->net.rules && !slm_net_sums(&c->net)) ||
         (SLM_GIVEN(options, keep) && c->trial.nodes > options->keep))
@@ -73,11 +92,13 @@ static slimelm_status squeeze(slm_student *s, const slm_candidate *large, slm_ct
     return SLIMELM_OK;
 }
 
+/* A growth is credited with half of its last gain again. */
 static bool is_beaten(const race *r, slm_start start)
 {
     const slm_candidate *own = &r->growth[start].last;
     for (const record *other = r->record; other < r->record + r->records; other++)
-        if (other->start != start && other->size <= 1.2 * own->size && other->cost < own->cost)
+        if (other->start != start && other->size <= 1.2 * own->size &&
+            other->cost < own->cost - fmax(r->growth[start].gain, 0) / 2)
             return true;
     return false;
 }
@@ -113,7 +134,7 @@ static slimelm_status judge(race *r, slm_ctx *ctx)
         size_t *defeats = &r->defeats[*start];
         *defeats = g->steps && is_beaten(r, (slm_start)*start) ? *defeats + 1 : 0;
         /* A few nodes say little of what more could do, and are quick to train. */
-        if (*defeats >= (g->last.size < 150 ? 4 : 2) || is_out_of_reach(r->student, &g->last))
+        if (*defeats >= (g->last.size < 150 ? 3 : 2) || is_out_of_reach(r->student, &g->last))
             g->growing = false;
     }
     return SLIMELM_OK;
@@ -166,7 +187,7 @@ static void choose_movers(race *r)
 static slimelm_status finish(slm_student *s, slm_ctx *ctx)
 {
     const slm_candidate *best = &s->best;
-    double boldness = SLM_GIVEN(dataset_of(s)->options, max_bytes) ? 0 : FINAL_BOLDNESS, ratio;
+    double boldness = slm_has_budget(dataset_of(s)->options) ? 0 : FINAL_BOLDNESS, ratio;
     for (size_t round = 0; round < FINAL_ROUNDS; round++) {
         SLM_SCOPED(slm_candidate, c, slm_candidate_free);
         double before = best->cost;
@@ -196,11 +217,16 @@ slimelm_status slm_student_search(const slm_committee *committee, slm_student *s
         if (committee->constant || !committee->dataset->data.features)
             return SLIMELM_OK;
     }
-    return finish(s, ctx);
+    if (slm_head_width(&s->best.net) > 1 || !s->nearest.keep)
+        return finish(s, ctx);
+    /* Only a constant fits. The driver's refusal, which names the size needed, is of more use. */
+    slm_candidate_free(&s->best);
+    return slm_candidate_copy(&s->teacher, &s->nearest, &s->best, ctx);
 }
 
 void slm_student_free(slm_student *student)
 {
     slm_teacher_free(&student->teacher);
     slm_candidate_free(&student->best);
+    slm_candidate_free(&student->nearest);
 }
