@@ -41,8 +41,11 @@ static slimelm_status write_trials(slm_student *student, slimelm_model *model, s
     qsort(trials, student->trial_count, sizeof *trials, by_size);
     size_t count = 0;
     for (size_t i = 0; i < student->trial_count; i++)
-        if (!count || trials[i].loss < trials[count - 1].loss)
-            trials[count++] = trials[i];
+        if (by_size(&trials[i], &chosen) == 0 ||
+            (trials[i].numbers != chosen.numbers &&
+             (!count || trials[i].loss < trials[count - 1].loss)))
+            if (!count || trials[i].numbers != trials[count - 1].numbers)
+                trials[count++] = trials[i];
     SLM_COPY(ctx, &model->memory, model->trials, trials, count);
     model->trial_count = count;
     model->validation = chosen;

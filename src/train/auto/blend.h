@@ -4,7 +4,7 @@
 
 #include "train/auto/member.h"
 
-/* committee.c adds at most 18. */
+/* committee.c adds at most 19. */
 enum { SLM_MAX_MEMBERS = 20 };
 
 /* Zero is empty. */

@@ -80,8 +80,8 @@ static slimelm_status look(const slm_teacher *teacher, const bool *keep, view *v
                      : SLIMELM_OK;
 }
 
-static slimelm_status drop_features(const slm_teacher *teacher, double price, view *v,
-                                    slm_candidate *c, slm_ctx *ctx)
+static slimelm_status drop_features(const slm_teacher *teacher, double price, const bool *without,
+                                    view *v, slm_candidate *c, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_net, narrow, slm_net_free);
     size_t d = c->net.features;
@@ -92,7 +92,7 @@ static slimelm_status drop_features(const slm_teacher *teacher, double price, vi
     /* Of a feature's weights, about half would have been pruned anyway. */
     double weights = (double)slm_net_sums(&c->net) * teacher->sizes.weight / 2;
     for (size_t f = 0; f < d; f++)
-        prices[f] = price * (v->size[f] + weights);
+        prices[f] = without && without[f] ? 1e30 : price * (v->size[f] + weights);
     SLM_TRY(slm_prune_features(&c->net, &v->transfer->train, prices, kept, &narrow, ctx));
     slm_net_move(&narrow, &c->net);
     for (size_t f = 0, i = 0; f < teacher->transfer.train.features; f++)
@@ -120,6 +120,23 @@ static slimelm_status drop_units(const slm_teacher *teacher, double price, view 
     return SLIMELM_OK;
 }
 
+/* Those that read the features, and those that divide them. */
+static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, fewer, slm_net_free);
+    double *prices;
+    SLM_NEW(ctx, &v->memory, prices, slm_net_units(net));
+    for (size_t j = 0; j < net->rules; j++) {
+        slm_net_rule rule = net->rule[j];
+        if (without[rule.feature] ||
+            (rule.parent && prices[net->nodes + (rule.parent - 1) / 2] > 0))
+            prices[net->nodes + j] = 1e30;
+    }
+    SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
+    slm_net_move(&fewer, net);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
                                     const bool *keep, slm_pruning pruning, slm_candidate *c,
                                     slm_ctx *ctx)
@@ -137,8 +154,10 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
     double missed = slm_row_loss(dataset, c->trial.loss) - v.transfer->loss;
     price = pruning.boldness *
             (price + 0.5 * fmax(missed, 0) / (double)v.transfer->train.rows / (double)net->scores);
+    if (pruning.without)
+        SLM_TRY(drop_rules(pruning.without, &v, &c->net, ctx));
     if (price > 0 && dataset->options->select_inputs) {
-        SLM_TRY(drop_features(teacher, price, &v, c, ctx));
+        SLM_TRY(drop_features(teacher, price, pruning.without, &v, c, ctx));
         if (dataset->options->refine)
             SLM_TRY(slm_prune_weights(&c->net, &v.transfer->train,
                                       price * 1 * teacher->sizes.weight, ctx));

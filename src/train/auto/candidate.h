@@ -19,10 +19,11 @@ slimelm_status slm_student_train(const slm_teacher *teacher, slm_net *net, doubl
 
 /* How hard to prune. */
 typedef struct {
-    double size;     /* about what the candidate's will be, which sets what size is worth */
-    double boldness; /* multiplies that worth; 0 prunes nothing */
-    double length;   /* of the training that follows */
-    size_t rounds;   /* of Levenberg-Marquardt, at its end */
+    double size;         /* about what the candidate's will be, which sets what size is worth */
+    double boldness;     /* multiplies that worth; 0 prunes nothing */
+    double length;       /* of the training that follows */
+    size_t rounds;       /* of Levenberg-Marquardt, at its end */
+    const bool *without; /* the features of the network that must go, or NULL */
 } slm_pruning;
 
 /* `keep` says which features `net` has, or is NULL for all. */

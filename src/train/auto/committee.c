@@ -272,7 +272,10 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
     variant[SCREENED].screen = c->trees;
     variant[SCREENED].prior = SLM_PRIOR_FEATURES;
     variant[ADDITIVE].prior = SLM_PRIOR_WEIGHTS;
-    variant[SCREENED].decay = network.decay / 2;
+    double kept = 0;
+    for (size_t f = 0; f < dataset->data.features; f++)
+        kept += c->trees->screened[0][f] / (double)dataset->data.features;
+    variant[SCREENED].decay = fmax(network.decay * kept, fmin(network.decay, 1)) / 2;
     variant[ADDITIVE].decay = network.decay / 2;
     variant[SPARSE_LINEAR] = c->linear->settings;
     variant[SPARSE_LINEAR].start = NULL;
@@ -292,6 +295,11 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
                     : SLIMELM_OK);
     }
 
+    if (variant[KERNEL].gamma > 0) { /* it cannot learn where a few clusters are, or how wide */
+        slm_settings clusters = {
+            .kind = SLM_NODE_GAUSSIAN, .nodes = dataset->scores + 1, .decay = 0.3, .length = 1};
+        SLM_TRY(add_members(c, &clusters, 1, ctx));
+    }
     SLM_TRY(converge(c, ctx));
     slm_member *best = best_network(c);
     slm_settings corrections = {.start = best, .screen = best->settings.screen, .depth = 4};

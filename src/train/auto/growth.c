@@ -74,8 +74,9 @@ static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, sl
 {
     size_t rounds = t->committee->exacting ? 2 : 0;
     slm_candidate_free(&g->last);
-    return slm_candidate_create(
-        t, &g->net, NULL, (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds}, &g->last, ctx);
+    return slm_candidate_create(t, &g->net, NULL,
+                                (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
+                                &g->last, ctx);
 }
 
 slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growth *g, slm_ctx *ctx)

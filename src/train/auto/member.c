@@ -95,7 +95,7 @@ slimelm_status slm_member_screen(const slm_dataset *dataset, slm_member *member,
             squares += excess[f];
         }
         for (size_t f = 0; f < d; f++)
-            member->screened[k][f] = sqrtf(excess[f]) * sum >= 0.2 * squares;
+            member->screened[k][f] = sqrtf(excess[f]) * sum >= 0.15 * squares;
     }
     return SLIMELM_OK;
 }

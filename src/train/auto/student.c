@@ -6,13 +6,14 @@
 
 #include "core/parallel.h"
 #include "train/auto/growth.h"
+#include "train/auto/useless.h"
 #include "train/budget/use.h"
 
 /* The length of each of the last trainings, and how boldly they prune: see growth.c. */
 #define FINAL_LENGTH 2
 #define FINAL_BOLDNESS 2.5
 
-enum { FINAL_ROUNDS = 3, BUDGET_TRIES = 7 };
+enum { FINAL_ROUNDS = 3, FINAL_MARQUARDT = 10, BUDGET_TRIES = 7 };
 
 typedef struct {
     slm_start start;
@@ -81,7 +82,7 @@ static slimelm_status squeeze(slm_student *s, const slm_candidate *large, slm_ct
     double low = 1, high = 0;
     for (size_t tries = 0; tries < BUDGET_TRIES; tries++) {
         SLM_SCOPED(slm_candidate, c, slm_candidate_free);
-        slm_pruning pruning = {large->size, high > 0 ? sqrt(low * high) : 8 * low, 0.4, 0};
+        slm_pruning pruning = {large->size, high > 0 ? sqrt(low * high) : 8 * low, 0.4, 0, NULL};
         double ratio;
         SLM_TRY(slm_candidate_create(&s->teacher, &large->net, large->keep, pruning, &c, ctx));
         SLM_TRY(consider(s, &c, &ratio, ctx));
@@ -183,6 +184,36 @@ static void choose_movers(race *r)
             r->mover[r->movers++] = start;
 }
 
+static slm_pruning final_pruning(const slm_student *s, double boldness, const bool *without)
+{
+    return (slm_pruning){s->best.size, boldness, FINAL_LENGTH,
+                         s->teacher.committee->exacting ? FINAL_MARQUARDT : 0, without};
+}
+
+/* The cost cannot judge this step, since it takes the committee for the truth. */
+static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    SLM_SCOPED(slm_candidate, c, slm_candidate_free);
+    const slm_dataset *dataset = dataset_of(s);
+    bool *useless;
+    double worth, ratio;
+    SLM_NEW(ctx, &memory, useless, s->best.net.features);
+    SLM_TRY(slm_find_useless(&s->teacher, &s->best, useless, &worth, ctx));
+    if (worth == 0)
+        return SLIMELM_OK;
+    slm_pruning pruning =
+        final_pruning(s, slm_has_budget(dataset->options) ? 1 : FINAL_BOLDNESS, useless);
+    SLM_TRY(slm_candidate_create(&s->teacher, &s->best.net, s->best.keep, pruning, &c, ctx));
+    if (slm_row_loss(dataset, c.trial.loss) > slm_row_loss(dataset, s->best.trial.loss) + worth)
+        return SLIMELM_OK;
+    double cost = s->best.cost;
+    s->best.cost = INFINITY;
+    SLM_TRY(consider(s, &c, &ratio, ctx));
+    s->best.cost = isinf(s->best.cost) ? cost : s->best.cost;
+    return SLIMELM_OK;
+}
+
 /* Prunes the best candidate and trains it for long, for as long as that pays. */
 static slimelm_status finish(slm_student *s, slm_ctx *ctx)
 {
@@ -193,16 +224,14 @@ static slimelm_status finish(slm_student *s, slm_ctx *ctx)
         double before = best->cost;
         SLM_TRY(slm_progress(ctx, "finishing the model", (double)round / FINAL_ROUNDS));
         SLM_TRY(slm_candidate_create(&s->teacher, &best->net, best->keep,
-                                     (slm_pruning){best->size, boldness, FINAL_LENGTH,
-                                                   s->teacher.committee->exacting ? 10 : 0},
-                                     &c, ctx));
+                                     final_pruning(s, boldness, NULL), &c, ctx));
         SLM_TRY(consider(s, &c, &ratio, ctx));
         if (c.cost > before + SLM_COST_NOISE && boldness > 0)
             boldness = 0;
         else if (!(c.cost < before - 2 * SLM_COST_NOISE))
             break;
     }
-    return SLIMELM_OK;
+    return dataset_of(s)->options->select_inputs ? drop_useless(s, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_student_search(const slm_committee *committee, slm_student *s, slm_ctx *ctx)

@@ -7,8 +7,7 @@
 
 #include "core/random.h"
 #include "solve/network/gradient.h"
-
-#include <string.h>
+#include "solve/network/reliance.h"
 
 /* A thousand rows give a share to within a few percent of itself. */
 enum { MOST_BLOCKS = 8, LEAST_ROWS = 128 };
@@ -28,43 +27,19 @@ static double variance(const slm_batch *batch, size_t feature)
     return fmax(squares - sum * sum / total, 0) / total;
 }
 
-/* Exchanges the two halves of each line of an input, so a second call undoes the first. */
-static void exchange_rows(const slm_input *input, slm_batch *batch)
-{
-    for (size_t b = 0; b < batch->blocks; b++) {
-        float *block = batch->x + b * (batch->features + 2) * SLM_BLOCK;
-        float *squares = block + (batch->features + 1) * SLM_BLOCK;
-        for (size_t f = input->feature; f < input->feature + input->width; f++)
-            for (size_t r = 0, half = slm_block_rows(batch, b) / 2; r < half; r++) {
-                float *x = block + (f + 1) * SLM_BLOCK + r, first = x[0], second = x[half];
-                x[0] = second;
-                x[half] = first;
-                squares[r] += second * second - first * first;
-                squares[r + half] -= second * second - first * first;
-            }
-    }
-}
-
 static slimelm_status rank_by_exchange(slm_encoder *encoder, const slm_net *net,
                                        const slm_batch *batch, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    slm_batch rows = slm_batch_view(batch, 0, MOST_BLOCKS);
-    size_t length = slm_score_count(&rows);
-    float *scores, *own;
-    SLM_COPY(ctx, &memory, rows.x, batch->x, rows.blocks * (rows.features + 2) * SLM_BLOCK);
-    SLM_NEW(ctx, &memory, scores, length);
-    SLM_TRY(slm_net_add_scores(net, &rows, 1, scores, ctx));
-    SLM_COPY(ctx, &memory, own, scores, length);
-    slm_batch_predictions(&rows, own);
-    rows.t = own;
-    double least = slm_batch_loss(&rows, scores);
-    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
-        exchange_rows(in, &rows);
-        SLM_TRY(slm_net_add_scores(net, &rows, 1, memset(scores, 0, length * sizeof *scores), ctx));
-        in->importance = sqrt(fmax(slm_batch_loss(&rows, scores) - least, 0));
-        exchange_rows(in, &rows);
-    }
+    size_t count = encoder->input_count, *end;
+    double *reliance;
+    SLM_NEW(ctx, &memory, end, count);
+    SLM_NEW(ctx, &memory, reliance, count);
+    for (size_t j = 0; j < count; j++)
+        end[j] = encoder->inputs[j].feature + encoder->inputs[j].width;
+    SLM_TRY(slm_net_reliance(net, batch, end, count, reliance, ctx));
+    for (size_t j = 0; j < count; j++)
+        encoder->inputs[j].importance = sqrt(reliance[j]);
     return SLIMELM_OK;
 }
 
