@@ -115,9 +115,13 @@ def test_thresholds_become_rules_that_say_what_the_model_does(slimelm, rng):
     assert len(rules) == fit.summary["node_kinds"]["rule"]
     table = fit.frame(x[800:])
     told = sum(rule["adds"][0] * table.eval(rule["when"]) for rule in rules)
-    rest = fit.predict(x[800:])["prediction"] - told
-    assert np.percentile(np.abs(rest - rest.median()), 98) < 0.2
     assert rules[0]["when"] in slimelm("inspect", "m.json").stdout
+    model = json.loads(fit.text)
+    is_rule = np.array(model["nodes"]["kinds"]) == "rule"
+    model["head"]["weights"] = is_rule * model["head"]["weights"]
+    fit.text = json.dumps(model, default=list)
+    rest = fit.predict(x[800:])["prediction"] - told
+    assert np.percentile(np.abs(rest - rest.median()), 99) < 1e-4  # thresholds are rounded
 
 
 def test_a_model_of_rules_refuses_damage(slimelm, rng):

@@ -273,9 +273,12 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
     SLM_TRY(teach(committee, &out->check, bins, &memory, &scores, &spread, ctx));
     SLM_COPY(ctx, arena, *teacher, scores, slm_score_count(&out->check));
     out->floor = slm_batch_loss(&out->check, scores);
-    /* A mean of models is better than they are by their spread (Krogh and Vedelsby 1995). Half is
-     * credited, as choosing their settings has flattered their out-of-fold loss. */
-    out->loss = committee->loss - fmin(spread / out->check.total, committee->loss / 4) / 2;
+    /* A mean of models is better than they are by their spread (Krogh and Vedelsby 1995). On few or
+     * tied rows half is credited, as choosing their settings has flattered their out-of-fold loss.
+     */
+    double credit = dataset->tied ? 0.5 : fmin(0.5 + dataset->evidence / 10000, 0.9);
+    out->loss =
+        committee->loss - credit * fmin(spread / out->check.total, credit * committee->loss / 2);
 
     m.reach = 1;
     /* Where the target is nearly exact, such rows would take most of the student's nodes. */
