@@ -123,6 +123,7 @@ slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder 
     if (data->classes)
         SLM_TRY(renumber_classes(data, out, ctx));
     out->loss = encoder->task == SLM_TASK_MULTILABEL ? SLM_LOSS_LOGISTIC : slm_loss_for(&out->data);
+    out->class_weight = data->class_weight;
     out->scores = slm_scores_for(&out->data);
     double mean_weight = slm_total_weight(data) / (double)data->rows;
     for (size_t i = 0; data->weight && i < data->rows; i++)
@@ -140,6 +141,7 @@ slimelm_status slm_dataset_take_logs(const slm_dataset *from, slm_dataset *out, 
                          .loss = from->loss,
                          .scores = from->scores};
     SLM_TRY(slm_data_subset(&from->data, (slm_rows){.count = from->data.rows}, &out->data, ctx));
+    out->class_weight = from->class_weight;
     if (from->class_of)
         SLM_COPY(ctx, &out->memory, out->class_of, from->class_of, from->data.classes);
     SLM_TRY(slm_encoder_copy(&from->encoder, &out->encoder, ctx));

@@ -28,8 +28,9 @@ typedef struct {
     /* Shuffled, with weights of mean 1. Classes are those that have rows, numbered as they first
      * appear, so that their names cannot matter. */
     slm_data data;
-    size_t *class_of;    /* the encoder's number for each class of `data` */
-    slm_encoder encoder; /* that gives data.x */
+    size_t *class_of;     /* the encoder's number for each class of `data` */
+    double *class_weight; /* the problem's, by the encoder's numbers; borrowed, and may be NULL */
+    slm_encoder encoder;  /* that gives data.x */
     slm_loss loss;
     size_t scores;
     slm_edges edges;

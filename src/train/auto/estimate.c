@@ -134,6 +134,8 @@ static void write_row(const slm_dataset *dataset, size_t row, const float *p, co
     size_t place = held->rows++, skipped = data->outputs - dataset->scores;
     predicted += place * held->outputs;
     held->weight[place] = slm_weight(data, row);
+    if (data->origin)
+        held->origin[place] = data->origin[row];
     for (size_t f = 0, kept = 0; f < data->features; f++)
         if (keep[f])
             held->x[place * held->features + kept++] = data->x[row * data->features + f];
@@ -175,6 +177,10 @@ slimelm_status slm_estimate_held_out(const slm_teacher *teacher, const slm_batch
     size_t width = dataset->loss == SLM_LOSS_SOFTMAX ? net->scores : 1;
     for (size_t first = 0; first < net->scores; first += width)
         add_departures(teacher, student, first, width, sorted, scores);
+    if (dataset->data.origin)
+        SLM_NEW(ctx, &held.memory, held.origin, held.rows);
+    held.layout = dataset->data.layout;
+    held.class_weight = dataset->class_weight;
     held.rows = 0;
     for (const slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++) {
         slm_batch_predictions(&f->held, scores + f->first);
