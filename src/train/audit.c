@@ -105,11 +105,12 @@ slimelm_status slm_audit(const slm_training *t, const slimelm_model *model, slm_
     }
     if (ties.clock != SLM_NO_COLUMN && (ties.runs || reads_column(model, ties.clock))) {
         SLM_TRY(stricter_score(t, ties.clock, false, score, ctx));
-        slm_note(ctx,
-                 "column '%.80s' runs like a clock, so a model can learn when things happened, and "
-                 "fail on a new recording. Leave it out with --ignore, or give --time-order: "
-                 "without it, holding out blocks of rows gives %s",
-                 slm_column_name(t->table, ties.clock), score);
+        slm_note(
+            ctx,
+            "column '%.80s' runs like a clock, so a model can learn when things happened, and "
+            "fail on a new recording. Leave it out with --ignore, or give --time-order (or "
+            "--group, if it numbers recordings): without it, holding out blocks of rows gives %s",
+            slm_column_name(t->table, ties.clock), score);
     } else if (ties.neighbours && ties.category == SLM_NO_COLUMN) {
         SLM_TRY(stricter_score(t, SLM_NO_COLUMN, false, score, ctx));
         slm_note(ctx,

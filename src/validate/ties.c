@@ -8,8 +8,9 @@
 
 enum {
     LEAST_ROWS = 60,
-    PAIRS = 400,   /* of neighbouring rows */
-    STRANGERS = 8, /* rows from elsewhere that each neighbour is compared with */
+    PAIRS = 400,     /* of neighbouring rows */
+    STRANGERS = 8,   /* rows from elsewhere that each neighbour is compared with */
+    LEAST_TICKS = 8, /* of a clock that many rows share, as whole seconds are */
     CATEGORY_ROWS = 4000,
     LEAST_LEVELS = 5 /* for a regression; fewer are settings, not recordings */
 };
@@ -144,9 +145,9 @@ static bool has_near_neighbours(pairs *p)
            median(p->a, count) < NEAR_INPUTS * NEAR_INPUTS * median(p->b, count);
 }
 
-/* A clock nearly always rises, and through many values. A table that is sorted by a measurement
- * rises too, but in uneven steps; that counts only if classes come in runs, and it never starts
- * again. */
+/* A clock nearly always rises, in even steps and through many values. A table that is sorted by a
+ * measurement rises too, so uneven or few steps count only if classes come in runs and the column
+ * never starts again. */
 static bool runs_like_clock(pairs *p, const double *values, bool class_runs)
 {
     size_t steps = 0, falls = 0, later = 0, restarts = 0, even = 0;
@@ -158,12 +159,16 @@ static bool runs_like_clock(pairs *p, const double *values, bool class_runs)
         if (step > 0)
             p->a[steps++] = step;
     }
-    if ((double)falls > (1 - RISING) * (double)p->count || 2 * later < p->count || !steps)
+    if ((double)falls > (1 - RISING) * (double)p->count)
+        return false;
+    if (class_runs && !restarts && later >= LEAST_TICKS)
+        return true;
+    if (2 * later < p->count || !steps)
         return false;
     double usual = median(p->a, steps);
     for (size_t i = 0; i < steps; i++)
         even += fabs(p->a[i] - usual) < usual / 3;
-    return (class_runs && !restarts) || 3 * even > 2 * steps;
+    return 3 * even > 2 * steps;
 }
 
 static slimelm_status find_clock(const slimelm_table *table, const slm_roles *roles, pairs *p,

@@ -122,9 +122,10 @@ def test_a_category_that_gives_the_class_is_noticed(slimelm):
     assert stricter_accuracy(notes) < 0.75
 
 
-def test_a_clock_is_noticed(slimelm):
+@pytest.mark.parametrize("seconds", [np.arange(300) * 0.016, np.arange(300) // 20])
+def test_a_clock_is_noticed(slimelm, seconds):
     frame = classes(300).sort_values("y")
-    frame.insert(0, "seconds", np.arange(300) * 0.016)
+    frame.insert(0, "seconds", seconds)
     notes = run(slimelm, frame, *QUICK)[1]
     assert "'seconds' runs like a clock" in notes
     assert 0.6 < stricter_accuracy(notes) < 0.85
