@@ -16,6 +16,18 @@ enum {
 
 #define MOST_COST 1e9
 
+slimelm_status slm_reserve_rule(const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
+{
+    if (!slm_wants_rule(options) || model->decision)
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    double *factors;
+    SLM_NEW(ctx, &scratch, factors, model->encoder.class_count);
+    for (size_t c = 0; c < model->encoder.class_count; c++)
+        factors[c] = 2 + (double)c; /* all different, so that nothing folds away */
+    return slm_model_set_decision(model, factors, ctx);
+}
+
 /* Cuts "CLASS=NUMBER" off a list. A class's name may hold commas, and before its last, '='. */
 static char *cut_item(char *list, char **number)
 {

@@ -15,6 +15,9 @@ static inline bool slm_wants_rule(const slimelm_options *options)
     return options->recall || options->cost;
 }
 
+/* If the options ask for a rule and the model has none yet, gives it one of the same cost. */
+slimelm_status slm_reserve_rule(const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
+
 /* Reads the two options, into `arena`. */
 slimelm_status slm_read_rule(const slimelm_options *options, const slm_roles *roles,
                              slm_arena *arena, slm_rule_request *out, slm_ctx *ctx);

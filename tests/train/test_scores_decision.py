@@ -83,6 +83,15 @@ def test_cv_applies_the_rule_and_does_not_try_a_list_in_turn(slimelm):
     assert slimelm.json("inspect", "model.json")["decision"] == {"a": 50, "b": 1, "c": 50}
 
 
+@pytest.mark.parametrize("method", [("--effort", "low"), ("--method", "cp-relm-2")])
+def test_the_rule_fits_within_a_budget(slimelm, method):
+    train = ("train", save(slimelm, classes(120)), "-o", "model.json", *method)
+    slimelm(*train, "--max-bytes", 200)
+    plain = slimelm.json("export", "model.json", "-o", "m.h")["bytes"]
+    slimelm(*train, "--max-bytes", plain, "--cost", "a=5")
+    assert slimelm.json("export", "model.json", "-o", "m.h")["bytes"] <= plain
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
