@@ -3,6 +3,7 @@
 #include "export/estimate.h"
 #include "export/lower.h"
 #include "train/budget/like.h"
+#include "train/decision.h"
 
 static double share(size_t taken, size_t allowed)
 {
@@ -38,6 +39,8 @@ slimelm_status slm_measure_use(const slimelm_model *model, const slimelm_options
     quiet.quiet = true;
     kept.memory = (slm_arena){0};
     slimelm_status status = slm_keep_interface(options, &kept, &quiet);
+    if (status == SLIMELM_OK)
+        status = slm_reserve_rule(options, &kept, ctx);
     SLM_ARENA(arena);
     arena = kept.memory;
     SLM_TRY(status);
