@@ -113,7 +113,10 @@ def guard(name: str, model: Path) -> dict[str, float]:
 
 
 def show(table: pd.DataFrame) -> None:
-    rows = ([name, *(f"{value:.4g}" for value in row)] for name, row in table.iterrows())
+    rows = (
+        [name, *(f"{value:.0f}" if value > 1000 else f"{value:.4g}" for value in row)]
+        for name, row in table.iterrows()
+    )
     print(markdown(["Set", *table.columns], rows))
 
 

@@ -9,15 +9,16 @@ classes shown, and with the second half.
 from __future__ import annotations
 
 import argparse
+import json
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from bench import data
+from bench import boards, data
 from bench.anomaly import Export, show, train
-from bench.protocol import Array, verdict
+from bench.protocol import Array, slimelm, verdict
 
 FACTORY_BATCHES = {"gas": 2, "emg_people": 9, "activity_people": 15}
 TARGETS = {"gas": 93, "emg_people": 94, "activity_people": 97.5}
@@ -55,11 +56,47 @@ def measure(export: Export, later: pd.DataFrame, split: int) -> dict[str, float]
     }
 
 
+CALLS = {
+    "predict": "m_predict(in, out)",
+    "learn": "m_learn(&learner, in, truth)",
+    "learner_predict": "m_learner_predict(&learner, in, out)",
+}
+SUBJECT = """#include "m.h"
+static m_learner learner;
+int subject(const float *in, float *out)
+{
+    static const float truth[M_OUTPUTS] = {1};
+    if (learner.identity == 0u)
+        m_learner_reset(&learner);
+    return CALL;
+}
+"""
+
+
+def costs(model: Path, rows: pd.DataFrame) -> dict[str, float]:
+    """The int8 export's instructions for each call, and the flash of all three, on two boards."""
+    header, found = model.with_name("m.h"), {}
+    slimelm("export", model, "-o", header, "--precision", "int8", "--learn")
+    described = json.loads(slimelm("inspect", model, "--json"))
+    x = rows[described["inputs"]].to_numpy()[:40]
+    shape = (x.shape[1], len(described["classes"]))
+    for board in (boards.M0, boards.M4F):
+        for name, call in (CALLS | {"all": " + ".join(CALLS.values())}).items():
+            source = model.with_name(f"{name}.c")
+            source.write_text(SUBJECT.replace("CALL", call))
+            firmware = boards.Firmware(board, source, "float32", shape)
+            if name == "all":
+                found[f"{board.name} flash"] = float(firmware.added()[0])
+            else:
+                found[f"{board.name} {name}"] = firmware.run(x).instructions
+    return found
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*")
     parser.add_argument("--split", type=int, default=0, help="other rows, to develop on")
-    given, results, met = parser.parse_args(), {}, []
+    given, results, prices, met = parser.parse_args(), {}, {}, []
     for name in data.present(given.sets or FACTORY_BATCHES, "drift"):
         frame = pd.read_csv(data.path(name, "drift"), dtype={"target": str})
         factory = frame["batch"].isin(np.unique(frame["batch"])[: FACTORY_BATCHES[name]])
@@ -67,10 +104,12 @@ def main() -> int:
             model = Path(folder) / "model.json"
             options = ("--task", "classification", "--ignore", "batch", "--updatable")
             train(frame[factory], model, *options)
+            prices[name] = costs(model, frame[~factory])
             for precision in ("float", "int8"):
                 export = Export(model, precision, "--learn")
                 results[f"{name}, {precision}"] = measure(export, frame[~factory], given.split)
     show(pd.DataFrame(results).T)
+    show(pd.DataFrame(prices).T)
     for name, found in results.items():
         loss = -min(found["worst change"], found["its worst change"])
         met += [

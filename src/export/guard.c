@@ -100,7 +100,7 @@ static slimelm_status add_place(slm_program *p, slm_guard_frame *frame, slm_ctx 
                       : SLM_CALL(p, frame->place, "guard_place", SLM_ALL(p->x), SLM_ALL(directions),
                                  SLM_ALL(shrinks), SLM_INT(count), SLM_INT(features),
                                  SLM_ALL(frame->z)),
-              features, count * features);
+              features, 2 * count * features);
     return SLIMELM_OK;
 }
 
@@ -115,13 +115,13 @@ static double size_for(const double *values, size_t count, double most)
 
 /* Centres share one size if rounding then moves them by under a twentieth of the radius. Otherwise
  * each has its own, so that a far one leaves the near ones their detail. */
-static slimelm_status round_centres(slm_program *p, slm_array *centres, int exponent,
+static slimelm_status round_centres(slm_program *p, slm_array *centres, double radius,
                                     slm_array **sizes, double *common, slm_ctx *ctx)
 {
     size_t features = p->layer.features, count = centres->count / features;
     double most = p->precision == SLM_INT8 ? INT8_MAX : INT16_MAX;
     *common = size_for(centres->values, centres->count, most);
-    bool shared = *common == 1 || *common * sqrt((double)features / 12) < ldexp(0.05, exponent);
+    bool shared = *common == 1 || *common * sqrt((double)features / 12) < 0.05 * radius;
     SLM_TRY(slm_constants(p, "guard_size", "multiplies each", SLM_C_UINT8, shared ? 0 : count,
                           sizes, ctx));
     for (size_t j = 0; j < count; j++) {
@@ -139,24 +139,33 @@ static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame,
 {
     const struct slm_guard *g = p->model->guard;
     size_t features = g->features, count = g->centre_count;
-    slm_array *centres, *sizes = NULL, *radius = NULL;
-    double common = 1;
+    slm_array *centres, *reaches, *sizes = NULL, *radius = NULL;
+    double common = 1, least = 1;
     SLM_TRY(slm_constants(p, "guard_centre", "the centres of normal rows", slm_weight_type(p),
                           count * features, &centres, ctx));
+    SLM_TRY(slm_constants(p, "guard_reach", "each one's share of the radius",
+                          p->predict_q ? SLM_C_UINT8 : slm_real_type(p), g->reaches ? count : 0,
+                          &reaches, ctx));
     for (size_t j = 0; j < count; j++)
         slm_to_guard_frame(p, frame, g->centres + j * features, centres->values + j * features);
-    SLM_TRY(p->predict_q ? round_centres(p, centres, exponent, &sizes, &common, ctx)
+    for (size_t j = 0; g->reaches && j < count; j++) {
+        reaches->values[j] = p->predict_q ? floor(256 * g->reaches[j]) : g->reaches[j];
+        least = fmin(least, g->reaches[j]);
+    }
+    SLM_TRY(p->predict_q ? round_centres(p, centres, ldexp(least, exponent), &sizes, &common, ctx)
                          : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
                                               slm_real_type(p), &g->radius, 1, &radius, ctx));
     for (size_t s = 0; s < frame->place->step_count; s++) /* it may come after `routine` in C */
         routine->steps[routine->step_count++] = frame->place->steps[s];
+    /* In integers a term takes about twice the instructions of one in a sum. */
     slm_loops(p->predict_q
-                  ? SLM_CALL(p, routine, "guard_q", SLM_ALL(frame->z), SLM_ALL(centres),
-                             SLM_ALL(sizes), SLM_INT(count), SLM_INT(features), SLM_ALL(score),
-                             SLM_INT(common), SLM_INT(exponent))
+                  ? SLM_CALL(p, routine, score ? "guard_q" : "guard_beyond_q", SLM_ALL(frame->z),
+                             SLM_ALL(centres), SLM_ALL(sizes), SLM_INT(common), SLM_INT(exponent),
+                             SLM_INT(count), SLM_INT(features), SLM_ALL(score ? score : reaches))
                   : SLM_CALL(p, routine, "guard", SLM_ALL(frame->z), SLM_ALL(centres),
-                             SLM_ALL(radius), SLM_INT(count), SLM_INT(features), SLM_ALL(score)),
-              count, count * features);
+                             SLM_ALL(reaches), SLM_ALL(radius), SLM_INT(count), SLM_INT(features),
+                             SLM_ALL(score)),
+              count, (p->predict_q ? 2 : 1) * count * features);
     return SLIMELM_OK;
 }
 

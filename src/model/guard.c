@@ -14,8 +14,8 @@ void slm_guard_place(const struct slm_guard *guard, const double *x, double *z)
 double slm_guard_distance(const struct slm_guard *guard, const double *z, size_t *nearest)
 {
     int found;
-    double squared = slm_rt_guard_nearest(z, guard->centres, (int)guard->centre_count,
-                                          (int)guard->features, &found);
+    double squared = slm_rt_guard_nearest(z, guard->centres, guard->reaches,
+                                          (int)guard->centre_count, (int)guard->features, &found);
     if (nearest)
         *nearest = (size_t)found;
     return sqrt(squared);
@@ -43,6 +43,8 @@ static json_t *save(const slimelm_model *model)
                  slm_store_array(g->directions, g->direction_count * g->features));
     slm_json_set(&object, "shrinks", slm_store_array(g->shrinks, g->direction_count));
     slm_json_set(&object, "centres", slm_store_array(g->centres, g->centre_count * g->features));
+    if (g->reaches)
+        slm_json_set(&object, "reaches", slm_store_array(g->reaches, g->centre_count));
     return object;
 }
 
@@ -74,10 +76,14 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
                            &g->directions, ctx));
     SLM_TRY(slm_load_array(object, "shrinks", g->direction_count, memory, &g->shrinks, ctx));
     SLM_TRY(slm_load_array(object, "centres", cells, memory, &g->centres, ctx));
+    if (model->encoder.task != SLM_TASK_ANOMALY)
+        SLM_TRY(slm_load_array(object, "reaches", g->centre_count, memory, &g->reaches, ctx));
     bool sound = cells > 0 && g->radius > 1e-30 && g->radius < 1e30 && g->false_alarms > 0 &&
                  g->false_alarms < 1 && only_shrinks(g);
     for (size_t i = 0; i < cells; i++)
         sound &= fabs(g->centres[i]) < 1e18;
+    for (size_t j = 0; g->reaches && j < g->centre_count; j++)
+        sound &= g->reaches[j] >= 1.0 / 256 && g->reaches[j] < 1;
     return sound ? SLIMELM_OK : slm_damaged(ctx, "guard");
 }
 

@@ -19,6 +19,9 @@ struct slm_guard {
     double *directions; /* direction_count x features */
     double *shrinks;
     double *centres; /* centre_count x features, already shrunk */
+    /* Beside a model, classes differ in spread, so each centre's distance is first divided by its
+     * reach, in whole 256ths. NULL in an anomaly model, whose scores rank rows better without. */
+    double *reaches;
     double radius;
     double false_alarms; /* the share of new normal rows that should lie beyond it */
 };
@@ -36,7 +39,7 @@ void slm_guard_scores(const struct slm_guard *guard, const double *x, size_t row
 static inline size_t slm_guard_numbers(const struct slm_guard *guard)
 {
     return (guard->direction_count + guard->centre_count) * guard->features +
-           guard->direction_count + 1;
+           guard->direction_count + (guard->reaches ? guard->centre_count : 0) + 1;
 }
 
 #endif

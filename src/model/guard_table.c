@@ -23,13 +23,16 @@ slimelm_status slm_model_features(const slimelm_model *model, const slimelm_tabl
 
 /* Shrinking leaves each feature on its own axis, so the squared distance divides among them. */
 static void share_out(const slm_encoder *encoder, const double *z, const double *centre,
-                      double distance, double *shares)
+                      double *shares)
 {
+    double total = 0;
+    for (size_t k = 0; k < encoder->features; k++)
+        total += pow(z[k] - centre[k], 2);
     for (size_t i = 0; i < encoder->input_count; i++) {
         const slm_input *input = &encoder->inputs[i];
-        shares[i] = distance > 0 ? 0 : 1 / (double)encoder->input_count;
-        for (size_t k = input->feature; distance > 0 && k < input->feature + input->width; k++)
-            shares[i] += pow((z[k] - centre[k]) / distance, 2);
+        shares[i] = total > 0 ? 0 : 1 / (double)encoder->input_count;
+        for (size_t k = input->feature; total > 0 && k < input->feature + input->width; k++)
+            shares[i] += pow(z[k] - centre[k], 2) / total;
     }
 }
 
@@ -48,7 +51,7 @@ slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *t
         double distance = slm_guard_distance(guard, z, &nearest);
         scores[i] = distance / guard->radius;
         if (shares)
-            share_out(&model->encoder, z, guard->centres + nearest * guard->features, distance,
+            share_out(&model->encoder, z, guard->centres + nearest * guard->features,
                       shares + i * model->encoder.input_count);
     }
     return SLIMELM_OK;

@@ -19,9 +19,13 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     const slimelm_options *options = problem->options;
     slm_layer none = {.features = problem->data->features};
     slm_distances seen;
+    /* So many centres would learn a short, narrow table by heart. */
+    size_t vectors = slm_min(VECTORS, slm_max(6 * none.features, problem->data->rows / 25));
+    if (SLM_GIVEN(options, keep))
+        vectors = slm_max(options->keep, 1);
     scale_constants(&model->encoder);
     SLM_TRY(slm_model_set_nodes(model, &none, NULL, 0, SLM_HEAD_SCORE, ctx));
-    SLM_TRY(slm_fit_guard(problem->data, options, slm_max(options->keep, 1), model, &seen, ctx));
+    SLM_TRY(slm_fit_guard(problem->data, options, vectors, model, &seen, ctx));
     return options->updatable ? slm_add_normal_learner(seen, options, model, ctx) : SLIMELM_OK;
 }
 
@@ -30,8 +34,6 @@ static void set_defaults(slimelm_options *options, size_t rows)
     (void)rows;
     if (!SLM_GIVEN(options, scale))
         options->scale = SLM_SCALE_STANDARD;
-    if (!SLM_GIVEN(options, keep))
-        options->keep = VECTORS;
 }
 
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)

@@ -3,6 +3,7 @@
  * quantile of out-of-sample distances. */
 #include "train/guard.h"
 
+#include "train/budget/use.h"
 #include "train/guard_centres.h"
 #include "validate/split.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     const slm_data *data;
     uint64_t seed;
     size_t centres, directions;
+    bool reaches;
 } plan;
 
 static int rising(const void *a, const void *b)
@@ -48,7 +50,8 @@ static slimelm_status fit(const plan *p, slm_rows shuffled, size_t index, slm_cl
 {
     SLM_TRY(start(p, shuffled, index, out, ctx));
     SLM_TRY(slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
-    return slm_clustering_grow(out, p->centres, ROUNDS, ctx);
+    SLM_TRY(slm_clustering_grow(out, p->centres, ROUNDS, ctx));
+    return p->reaches ? slm_clustering_set_reaches(out, ctx) : SLIMELM_OK;
 }
 
 static double distance_to_neighbours(const slm_clustering *c, const double *z)
@@ -169,13 +172,16 @@ static slimelm_status keep_guard(const struct slm_guard *g, slimelm_model *model
     SLM_COPY(ctx, memory, model->guard, g, 1);
     SLM_COPY(ctx, memory, model->guard->directions, g->directions,
              g->direction_count * g->features);
+    if (g->reaches)
+        SLM_COPY(ctx, memory, model->guard->reaches, g->reaches, g->centre_count);
     SLM_COPY(ctx, memory, model->guard->shrinks, g->shrinks, g->direction_count);
     SLM_COPY(ctx, memory, model->guard->centres, g->centres, g->centre_count * g->features);
     return SLIMELM_OK;
 }
 
-slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
-                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx)
+static slimelm_status fit_guard(const slm_data *data, const slimelm_options *options,
+                                size_t vectors, slimelm_model *model, slm_distances *seen,
+                                slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     SLM_SCOPED(slm_split, split, slm_split_free);
@@ -186,8 +192,9 @@ slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *option
     if (split.count == 0 || data->features == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "%s, so there is nothing to call unfamiliar",
                         data->features ? "too few rows differ" : "the model reads no input");
-    plan p = {data, options->seed, 0,
-              slm_min(slm_min(MOST_DIRECTIONS, data->features - 1), vectors / 4)};
+    plan p = {
+        .data = data, .seed = options->seed, .reaches = model->encoder.task != SLM_TASK_ANOMALY};
+    p.directions = slm_min(slm_min(MOST_DIRECTIONS, data->features - 1), vectors / 4);
     p.centres = slm_max(slm_min(vectors - p.directions, data->rows / ROWS_PER_CENTRE), 1);
     slm_rows train, test;
     SLM_TRY(slm_split_fold(&split, split.count - 1, &scratch, &train, &test, ctx));
@@ -208,4 +215,18 @@ slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *option
     if (seen)
         *seen = summarise(held, count, unit, c.guard.radius);
     return keep_guard(&c.guard, model, ctx);
+}
+
+slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
+                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx)
+{
+    slm_ctx part = *ctx;
+    for (double use;; part.quiet = true) {
+        SLM_TRY(fit_guard(data, options, vectors, model, seen, &part));
+        SLM_TRY(slm_budget_use(model, options, &use, ctx));
+        vectors = model->guard->centre_count + model->guard->direction_count;
+        if (use <= 1 || vectors == 1)
+            return SLIMELM_OK;
+        vectors = slm_max(slm_min(vectors - 1 - vectors / 16, (size_t)((double)vectors / use)), 1);
+    }
 }

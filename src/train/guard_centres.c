@@ -18,7 +18,7 @@ static const double FLOOR = 0.005, FLOOR_PER_FEATURE = 1.5;
  * keeps at least an eighth of their total variance. */
 static const double MOST_SHARES = 8;
 
-enum { POWER_STEPS = 3, ROUNDS_PER_METRIC = 3 };
+enum { POWER_STEPS = 3, ROUNDS_PER_METRIC = 3, FEWEST_ROWS = 2 };
 
 void slm_clustering_free(slm_clustering *c)
 {
@@ -191,16 +191,59 @@ static void fit_directions(slm_clustering *c)
         slm_guard_place(g, c->x + i * d, c->z + i * d);
 }
 
+/* A stray row must not make its place normal, unless rows are so few that most centres
+ * have little more. Returns whether any centre went. */
+static bool drop_lonely_centres(slm_clustering *c)
+{
+    size_t d = c->guard.features, count = c->guard.centre_count, kept = 0;
+    if (c->rows < 4 * FEWEST_ROWS * count)
+        return false;
+    memset(c->totals, 0, count * sizeof *c->totals);
+    for (size_t i = 0; i < c->rows; i++)
+        c->totals[c->nearest[i]]++;
+    for (size_t j = 0; j < count; j++)
+        if (c->totals[j] >= FEWEST_ROWS)
+            memmove(c->means + kept++ * d, c->means + j * d, d * sizeof *c->means);
+    c->guard.centre_count = kept;
+    return kept < count;
+}
+
 slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t rounds, slm_ctx *ctx)
 {
-    while (c->guard.centre_count < count && add_centre(c))
-        SLM_TRY(slm_poll(ctx));
     for (size_t round = 0; round < rounds; round++) {
+        while (2 * round < rounds && c->guard.centre_count < count && add_centre(c))
+            SLM_TRY(slm_poll(ctx));
         SLM_TRY(slm_poll(ctx));
         move_centres(c);
         if (c->guard.direction_count && round % ROUNDS_PER_METRIC == 1)
             fit_directions(c);
         assign_rows(c);
+        if (drop_lonely_centres(c))
+            assign_rows(c);
     }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_clustering_set_reaches(slm_clustering *c, slm_ctx *ctx)
+{
+    /* A centre's mean distance starts from a few rows of the overall mean, and stays from a third
+     * of that to twice it: rounding would show below, and stray rows set it above. */
+    static const double PRIOR_ROWS = 5, LEAST = 1.0 / 3, MOST = 2;
+    size_t count = c->guard.centre_count;
+    double mean = 1e-9, *reaches;
+    SLM_NEW(ctx, &c->memory, reaches, count);
+    memset(c->totals, 0, count * sizeof *c->totals);
+    for (size_t i = 0; i < c->rows; i++) {
+        mean += c->distance[i] / (double)c->rows;
+        reaches[c->nearest[i]] += c->distance[i];
+        c->totals[c->nearest[i]]++;
+    }
+    for (size_t j = 0; j < count; j++) {
+        double spread = (reaches[j] / mean + PRIOR_ROWS) / (c->totals[j] + PRIOR_ROWS);
+        reaches[j] = round(255 * fmin(fmax(spread, LEAST), MOST) / MOST) / 256;
+    }
+    c->guard.reaches = reaches;
+    for (size_t i = 0; i < c->rows; i++)
+        c->distance[i] = slm_guard_distance(&c->guard, c->z + i * c->guard.features, NULL);
     return SLIMELM_OK;
 }

@@ -26,8 +26,11 @@ slimelm_status slm_clustering_start(const slm_data *data, slm_rows rows, size_t 
                                     slm_ctx *ctx);
 
 /* Adds centres until there are `count`, or one on every row, and then moves all of them and the
- * directions for some `rounds`. */
+ * directions for some `rounds`. It may end with fewer. */
 slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t rounds, slm_ctx *ctx);
+
+/* Gives each centre a reach, from the spread of its rows, and divides their distances by it. */
+slimelm_status slm_clustering_set_reaches(slm_clustering *c, slm_ctx *ctx);
 
 void slm_clustering_free(slm_clustering *c);
 

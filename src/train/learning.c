@@ -2,6 +2,7 @@
 
 #include "model/guard_table.h"
 #include "model/ranges.h"
+#include "train/budget/use.h"
 #include "train/learner.h"
 
 /* Fewer could not outline even a few classes, and more gain little. */
@@ -29,8 +30,39 @@ slimelm_status slm_check_learning(const slimelm_options *options, bool learns, s
 static size_t affordable_vectors(const slimelm_model *model)
 {
     size_t features = model->encoder.features;
-    size_t vectors = (slm_model_numbers(model) + 3 * features) / (features + 1);
+    size_t vectors = (slm_model_numbers(model) + 3 * features) / (features + 2);
     return slm_min(slm_max(vectors, FEWEST_VECTORS), MOST_VECTORS);
+}
+
+slimelm_options slm_leave_room_for_guard(const slimelm_options *options)
+{
+    slimelm_options own = *options;
+    if (options->guard) {
+        own.max_bytes -= own.max_bytes / 2;
+        own.max_flash -= own.max_flash / 2;
+    }
+    return own;
+}
+
+/* Records the whole budget, in place of the share that the model had. */
+static slimelm_status settle_budget(const slimelm_options *options, slimelm_model *model,
+                                    slm_ctx *ctx)
+{
+    slm_use use;
+    SLM_TRY(slm_measure_use(model, options, &use, ctx));
+    if (use.ratio > 1)
+        return slm_fail(
+            ctx, SLIMELM_ELIMIT,
+            "with the smallest guard, the model takes %.0f%% of its budget; raise that, "
+            "or leave out --guard",
+            ceil(100 * use.ratio));
+    model->budget->bytes = options->max_bytes;
+    model->budget->flash = options->max_flash;
+    if (SLM_GIVEN(options, max_bytes)) {
+        slm_model_set_detail(model, "max_bytes", (double)options->max_bytes);
+        slm_model_set_detail(model, "bytes", (double)use.taken.bytes);
+    }
+    return SLIMELM_OK;
 }
 
 static bool is_wanted(const slimelm_options *options)
@@ -53,7 +85,8 @@ static slimelm_status add_parts(const slm_data *data, double *x, const slimelm_o
     for (slm_trial *trial = model->trials; trial < model->trials + model->trial_count; trial++)
         trial->numbers += model->guard ? slm_guard_numbers(model->guard) : 0;
     model->validation.numbers = slm_model_numbers(model);
-    return SLIMELM_OK;
+    return model->budget && slm_has_budget(options) ? settle_budget(options, model, ctx)
+                                                    : SLIMELM_OK;
 }
 
 slimelm_status slm_add_guard_and_learner(const slimelm_table *table, slm_rows rows,

@@ -9,6 +9,9 @@
  * gives an updatable model a learner, and not an accumulator. */
 slimelm_status slm_check_learning(const slimelm_options *options, bool learns, slm_ctx *ctx);
 
+/* The options for the method's own fit, which leave a guard half of the bytes and the flash. */
+slimelm_options slm_leave_room_for_guard(const slimelm_options *options);
+
 /* After a method's fit, adds the guard and the learner that the options ask for. `data` holds the
  * same `rows` of `table`, under whatever encoder. */
 slimelm_status slm_add_guard_and_learner(const slimelm_table *table, slm_rows rows,

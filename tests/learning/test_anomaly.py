@@ -40,6 +40,11 @@ def test_false_alarms_come_as_asked(slimelm, rate):
     assert rate / 2 < found["false_alarms"] < 1.6 * rate and found["auc"] is None
 
 
+def test_a_stray_training_row_does_not_become_normal(slimelm):
+    fit(slimelm, pd.concat([machine(1000), faults(1)]), *ANOMALY)
+    assert predictions(slimelm, save(slimelm, faults(1)))["prediction"][0] == "anomaly"
+
+
 def test_labels_choose_the_rows_and_score_the_model(slimelm):
     summary = fit(slimelm, labelled(), *ANOMALY, "--target", "state", "--normal", "ok")
     assert summary["rows"] == 600 and summary["task"] == "anomaly"
@@ -140,6 +145,17 @@ def test_a_guard_flags_a_new_class_and_changes_no_prediction(slimelm):
 def test_options_that_would_do_nothing_are_refused(slimelm, options, cause):
     arguments = ("train", save(slimelm, gestures(40)), "-o", "model.json", *options)
     assert cause in slimelm(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize("options", [(*ANOMALY, "--ignore", "y"), (*QUICK, "--guard")])
+def test_a_budget_counts_the_guard(slimelm, options):
+    frame = gestures(400)
+    for most in (400, 120):
+        summary = fit(slimelm, frame, *options, "--max-bytes", most)
+        taken = slimelm.json("export", "model.json", "-o", "m.h")["bytes"]
+        assert most / 2 < taken <= most and summary["guard"]["centres"] > 1
+    arguments = ("train", "data.csv", "-o", "model.json", *options, "--max-bytes", 20)
+    assert "smallest" in slimelm(*arguments, status=1).stderr
 
 
 def test_few_rows_get_a_note_or_an_error(slimelm):

@@ -43,7 +43,8 @@ static slimelm_status fit_sample(const slimelm_accumulator *a, const slimelm_opt
             ctx,
             "to stay within the memory, %s is trained on a random sample of %zu of the %zu rows",
             a->method->name, data.rows, a->rows);
-    SLM_TRY(slm_train_data(a->method, &data, options, model, ctx));
+    slimelm_options own = slm_leave_room_for_guard(options);
+    SLM_TRY(slm_train_data(a->method, &data, &own, model, ctx));
     return slm_add_guard_and_learner_encoded(&a->encoder, &data, options, model, ctx);
 }
 
