@@ -1,6 +1,7 @@
 #include "model/guard_table.h"
 
 #include "model/predict.h"
+#include "model/window.h"
 
 #include <slimelm/guard.h>
 
@@ -57,6 +58,27 @@ slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *t
     return SLIMELM_OK;
 }
 
+/* To a caller, a window's inputs are its channels. A feature's share goes to those that it reads.
+ */
+static slimelm_status share_among_channels(const slimelm_model *model, const slimelm_table *table,
+                                           double *scores, double *shares, slm_ctx *ctx)
+{
+    const slm_window *w = model->window;
+    slm_rows rows = slm_all_rows(table);
+    SLM_ARENA(scratch);
+    double *own;
+    SLM_NEW(ctx, &scratch, own, slm_times(rows.count, w->feature_count));
+    SLM_TRY(slm_guard_rows(model, table, rows, scores, own, ctx));
+    for (size_t i = 0; i < rows.count; i++, shares += w->channel_count) {
+        for (size_t c = 0; c < w->channel_count; c++)
+            shares[c] = 0;
+        for (const slm_feature *f = w->features; f < w->features + w->feature_count; f++, own++)
+            for (int k = 0; k < slm_feature_taps(f); k++)
+                shares[f->taps[k].channel] += *own / slm_feature_taps(f);
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slimelm_predict_strangeness(const slimelm_model *model, const slimelm_table *table,
                                            const slimelm_options *options, double *scores,
                                            double *shares, slimelm_error *err)
@@ -67,5 +89,7 @@ slimelm_status slimelm_predict_strangeness(const slimelm_model *model, const sli
     if (!model->guard)
         return slm_fail(ctx, SLIMELM_EMODEL,
                         "this model has no guard; train with --guard, or with --task anomaly");
+    if (model->window && shares)
+        return share_among_channels(model, table, scores, shares, ctx);
     return slm_guard_rows(model, table, slm_all_rows(table), scores, shares, ctx);
 }

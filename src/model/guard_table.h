@@ -5,7 +5,7 @@
 #include "model/guard.h"
 #include "model/model.h"
 
-/* slimelm_predict_strangeness, for some rows. */
+/* slimelm_predict_strangeness, for some rows. With a window, the shares are its features'. */
 slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
                               double *scores, double *shares, slm_ctx *ctx);
 

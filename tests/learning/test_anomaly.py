@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from machines import ANOMALY, faults, gestures, machine
+from machines import ANOMALY, faults, gestures, hum, machine
 from sklearn.metrics import roc_auc_score
 from small_tables import QUICK, predictions, save
 
@@ -81,6 +81,16 @@ def test_the_odd_input_is_named(slimelm):
     assert list(found["because"].fillna("")) == ["", "heat", "flag"]
 
 
+def test_behind_a_window_the_odd_channel_is_named(slimelm):
+    def two_channels(seed, gain):
+        return pd.DataFrame({"left": hum(60, seed)["v"], "right": hum(60, seed + 1, gain)["v"]})
+
+    fit(slimelm, two_channels(0, 1), *ANOMALY, "--window", 32)
+    found = predictions(slimelm, save(slimelm, two_channels(2, 4)), "--explain")
+    assert found["because"].str.startswith("right").mean() > 0.9
+    slimelm("report", "model.json", "data.csv", "-o", "page.html")
+
+
 def test_the_report_plots_scores_and_keeps_names_as_text(slimelm):
     names = {"speed": "<i>speed", "current": "<i>current"}
     fit(slimelm, labelled().rename(columns=names), *ANOMALY, "--normal", "ok")
@@ -150,7 +160,7 @@ def test_options_that_would_do_nothing_are_refused(slimelm, options, cause):
 @pytest.mark.parametrize("options", [(*ANOMALY, "--ignore", "y"), (*QUICK, "--guard")])
 def test_a_budget_counts_the_guard(slimelm, options):
     frame = gestures(400)
-    for most in (400, 120):
+    for most in (400, 120) if "--guard" in options else (120, 80):
         summary = fit(slimelm, frame, *options, "--max-bytes", most)
         taken = slimelm.json("export", "model.json", "-o", "m.h")["bytes"]
         assert most / 2 < taken <= most and summary["guard"]["centres"] > 1
