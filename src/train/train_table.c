@@ -32,7 +32,8 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
     SLM_TRY(slm_mark_origins(table, roles, rows, &model->encoder, &data, ctx));
     if (options.class_weight)
         SLM_TRY(slm_balance_classes(&data, ctx));
-    SLM_TRY(slm_train_data(method, &data, &options, model, ctx));
+    slimelm_options share = slm_leave_room_for_guard(&options);
+    SLM_TRY(slm_train_data(method, &data, &share, model, ctx));
     SLM_TRY(slm_add_guard_and_learner(table, rows, &data, &options, model, ctx));
     *out = model;
     model = NULL;

@@ -284,6 +284,8 @@ static void add_guard(builder *b, const char *raw)
                            guard->centre_count, guard->features);
     const char *gaps = OP("Sub", OP("Unsqueeze", z, LIST(1)), centres);
     const char *squares = OP("Flatten", OP("ReduceSum", OP("Mul", gaps, gaps), LIST(2)));
+    if (guard->reaches)
+        squares = OP("Div", OP("Div", squares, named(b, "guard_reach")), named(b, "guard_reach"));
     const char *nearest = SLM_OP_WITH(b->g, "ArgMin", "axis", 1, squares);
     const char *s = OP("Sqrt", SLM_OP_WITH(b->g, "GatherElements", "axis", 1, squares, nearest));
     s = OP("Div", s, named(b, "guard_radius"));
