@@ -336,3 +336,12 @@ def test_importance_of_a_line_is_its_scaled_slopes(slimelm, rng):
     expected = np.abs(slopes) * x.std(0)
     got = [fit.shares[f"x{j}"] for j in range(3)]
     np.testing.assert_allclose(got, expected / expected.sum(), rtol=1e-4)
+
+
+def test_the_classes_of_a_small_model_add_up_to_its_accuracy(slimelm, rng):
+    x, y = sectors(rng, 600)
+    fit = Fit(slimelm, x, y, "--keep", 1, "--effort", "low")
+    x, y = sectors(rng, 3000)
+    accuracy = np.mean(fit.predict(x)["prediction"] == y)
+    classes = fit.summary["validation"]["by_class"].values()
+    assert sum(c["recall"] * c["rows"] for c in classes) / 600 == pytest.approx(accuracy, abs=0.05)

@@ -1,4 +1,4 @@
-/* `auto`: cross-validate a committee of networks, then find a small model that predicts as it does.
+/* `auto`: cross-validate a committee, then find a small model that predicts as it does.
  */
 #include "train/auto/committee.h"
 #include "train/auto/cost.h"
@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-enum { FEW_ROWS = 30 };
+enum { FEW_ROWS = 30 }; /* the statistician's customary small sample */
 
 /* Logarithms cost a device time, so must leave at most this share of the loss. */
 #define LOG_GAIN 0.995

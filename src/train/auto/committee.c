@@ -246,18 +246,12 @@ static slimelm_status converge(slm_committee *c, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
+/* Relatives of the network, trained side by side: on the features that the trees favour, of
+ * Gaussians, and with few weights in each node; and a sparse linear model. */
+static slimelm_status add_variants(slm_committee *c, slm_ctx *ctx)
 {
-    if (!c->network)
-        return slm_committee_blend(c, ctx);
     const slm_dataset *dataset = c->dataset;
     const slm_dataset_fold *fold = &dataset->fold[dataset->folds - 1];
-    SLM_TRY(walk_decay(c, c->network, 7, ctx));
-    SLM_TRY(add_members(c, &(slm_settings){.start = c->member, .depth = 6}, 1, ctx));
-    c->trees = newest(c);
-    SLM_TRY(boost(c, c->trees, ctx));
-    SLM_TRY(slm_member_screen(dataset, c->trees, &c->memory, ctx));
-
     enum { SCREENED, KERNEL, ADDITIVE, SPARSE_LINEAR, VARIANTS };
     slm_settings network = c->network->settings, variant[VARIANTS];
     network.start = NULL;
@@ -300,6 +294,20 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
             .kind = SLM_NODE_GAUSSIAN, .nodes = dataset->scores + 1, .decay = 0.3, .length = 1};
         SLM_TRY(add_members(c, &clusters, 1, ctx));
     }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
+{
+    if (!c->network)
+        return slm_committee_blend(c, ctx);
+    const slm_dataset *dataset = c->dataset;
+    SLM_TRY(walk_decay(c, c->network, 7, ctx));
+    SLM_TRY(add_members(c, &(slm_settings){.start = c->member, .depth = 6}, 1, ctx));
+    c->trees = newest(c);
+    SLM_TRY(boost(c, c->trees, ctx));
+    SLM_TRY(slm_member_screen(dataset, c->trees, &c->memory, ctx));
+    SLM_TRY(add_variants(c, ctx));
     SLM_TRY(converge(c, ctx));
     slm_member *best = best_network(c);
     slm_settings corrections = {.start = best, .screen = best->settings.screen, .depth = 4};

@@ -71,7 +71,7 @@ slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_tran
 
 /* A row of the check set, by what the committee says of it. */
 typedef struct {
-    float key;
+    double key;
     size_t at;
 } keyed;
 
@@ -82,47 +82,67 @@ static int by_key(const void *left, const void *right)
                             : (a->at > b->at) - (a->at < b->at);
 }
 
-/* For one score, itself. For a softmax's, the best class and then its lead. */
-static float key_of(const float *s, size_t width)
+static size_t best_score(const float *s, size_t width, size_t but)
 {
-    size_t best = 0;
-    float second = -INFINITY;
-    for (size_t k = 1; k < width; k++) {
-        second = fmaxf(second, fminf(s[k * SLM_BLOCK], s[best * SLM_BLOCK]));
-        best = s[k * SLM_BLOCK] > s[best * SLM_BLOCK] ? k : best;
-    }
-    return width == 1 ? *s : 100 * (float)best + fminf(s[best * SLM_BLOCK] - second, 49);
+    size_t best = but == 0 && width > 1;
+    for (size_t k = 0; k < width; k++)
+        best = k != but && s[k * SLM_BLOCK] > s[best * SLM_BLOCK] ? k : best;
+    return best;
 }
 
-/* To scores [first, first + width) of each held row, adds the student's departure from the
- * committee on a made-up row that the committee scores alike. Its departure on the row itself would
- * not do, as both have seen that row. */
+/* For one score, itself. For a softmax's: the best class, then the second, then the lead. */
+static double key_of(const float *s, size_t width)
+{
+    if (width == 1)
+        return *s;
+    size_t best = best_score(s, width, SIZE_MAX), second = best_score(s, width, best);
+    return (double)(best * width + second) +
+           tanh((double)(s[best * SLM_BLOCK] - s[second * SLM_BLOCK]) / 8) / 3;
+}
+
+/* One of the nearest few to `key`, by `turn`, so that no one row stands for many. */
+static const keyed *find_like(const keyed *sorted, size_t count, double key, size_t turn)
+{
+    enum { NEAREST = 5 };
+    size_t above = 0;
+    for (size_t high = count; above < high;) {
+        size_t middle = (above + high) / 2;
+        *(sorted[middle].key < key ? &above : &high) = middle + (sorted[middle].key < key);
+    }
+    const keyed *like = NULL;
+    for (size_t n = 0, below = above; n <= turn % NEAREST && n < count; n++) {
+        bool up =
+            above < count && (!below || sorted[above].key - key < key - sorted[below - 1].key);
+        const keyed *next = up ? &sorted[above++] : &sorted[--below];
+        if (!like || fabs(next->key - key) < 0.5)
+            like = next;
+    }
+    return like;
+}
+
+/* Makes scores [first, first + width) of each held row stand for the student's, by way of a made-up
+ * row that the committee scores alike. The row itself would not do, as both have seen it. One score
+ * gets the student's departure from the committee there, and a softmax the student's scores. */
 static void add_departures(const slm_teacher *teacher, const float *student, size_t first,
                            size_t width, keyed *sorted, float *held)
 {
-    enum { NEAR = 4 }; /* it is one of this many on either side */
     const slm_dataset *dataset = teacher->committee->dataset;
-    size_t rows = teacher->transfer.check.rows, count = 0;
+    size_t rows = teacher->transfer.check.rows;
     for (size_t i = 0; i < rows; i++) {
         size_t at = slm_place(i, dataset->scores) + first * SLM_BLOCK;
         sorted[i] = (keyed){key_of(teacher->scores + at, width), at};
     }
     qsort(sorted, rows, sizeof *sorted, by_key);
     for (const slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++)
-        for (size_t i = 0; i < f->held.rows; i++) {
+        for (size_t i = 0; i < f->held.rows && rows; i++) {
             float *s = held + f->first + slm_place(i, dataset->scores) + first * SLM_BLOCK;
-            float key = key_of(s, width);
-            size_t low = 0;
-            for (size_t high = rows; low < high;) {
-                size_t middle = (low + high) / 2;
-                *(sorted[middle].key < key ? &low : &high) = middle + (sorted[middle].key < key);
-            }
-            size_t like =
-                slm_min(slm_max(low + count++ % (2 * (size_t)NEAR), NEAR) - NEAR, rows - 1);
-            if (width > 1 && fabsf(sorted[like].key - key) > 50) /* it is of another class */
-                continue;
-            for (size_t k = 0; k < width * SLM_BLOCK; k += SLM_BLOCK)
-                s[k] += student[sorted[like].at + k] - teacher->scores[sorted[like].at + k];
+            size_t at = find_like(sorted, rows, key_of(s, width), i)->at;
+            if (width == 1)
+                *s += student[at] - teacher->scores[at];
+            else if (best_score(s, width, SIZE_MAX) ==
+                     best_score(teacher->scores + at, width, SIZE_MAX))
+                for (size_t k = 0; k < width * SLM_BLOCK; k += SLM_BLOCK)
+                    s[k] = student[at + k];
         }
 }
 

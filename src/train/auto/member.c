@@ -124,7 +124,7 @@ static slimelm_status train_network(const slm_dataset *dataset, size_t k, slm_ra
     SLM_TRY(slm_batch_narrow(rows, keep, &few, ctx));
     SLM_TRY(slm_net_narrow(net, keep, &narrow, ctx));
     /* Nodes that were drawn for all the features regain their slope. */
-    float gain = sqrtf((float)rows->features / (float)narrow.features);
+    float gain = sqrtf((float)rows->features / (float)slm_max(narrow.features, 1));
     for (size_t i = 0; i < slm_node_at(&narrow, narrow.nodes) && !settings->start; i++)
         narrow.p[i] *= i % (narrow.features + 2) ? gain : 1;
     SLM_TRY(fit_network(settings, &few, plan, &narrow, ctx));

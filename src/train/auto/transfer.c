@@ -8,7 +8,10 @@
 
 #include <string.h>
 
-enum { SAMPLE_ROWS = 1024, TASK_BLOCKS = 8 };
+enum {
+    SAMPLE_ROWS = 1024, /* that tell whether an input has few values */
+    TASK_BLOCKS = 8     /* that a thread labels at a time */
+};
 
 typedef struct {
     const slm_dataset *dataset;
