@@ -38,6 +38,7 @@ class Export:
         self.facts: dict[str, Any] = json.loads(slimelm(*arguments))
         described = json.loads(slimelm("inspect", model, "--json"))
         self.inputs, self.classes = described["inputs"], described["classes"]
+        self.state_bytes = described.get("learner", {}).get("state_bytes")
         library = source.with_suffix(".so")
         subprocess.run(["cc", "-O1", "-shared", "-fPIC", source, "-lm", "-o", library], check=True)
         self.c = ctypes.CDLL(str(library))

@@ -27,7 +27,7 @@ TARGETS = {"gas": 93, "emg_people": 94, "activity_people": 97.5}
 def teach(export: Export, batch: pd.DataFrame, shown: Array) -> tuple[float, float]:
     """The accuracy before and after, on the rows that were not learnt."""
     learnt = batch["target"].isin(shown) & (batch.groupby("target").cumcount() < 5)
-    state = np.zeros(export.facts["state_bytes"], np.uint8)
+    state = np.zeros(export.state_bytes, np.uint8)
     truth = (batch[["target"]].to_numpy() == export.classes).astype(np.float32)
     export.c.m_learner_reset(state.ctypes)
     for x, t in zip(export.rows(batch[learnt]), np.ascontiguousarray(truth[learnt]), strict=True):
@@ -51,7 +51,7 @@ def measure(export: Export, later: pd.DataFrame, split: int) -> dict[str, float]
         "worst change": float(np.diff(whole).min()),
         "half shown": float(np.mean(halves, axis=0)[1]),
         "its worst change": float(np.diff(halves).min()),
-        "state bytes": export.facts["state_bytes"],
+        "state bytes": export.state_bytes,
         "constant bytes": export.facts["bytes"],
     }
 

@@ -36,9 +36,12 @@ static inline slm_rt_real slm_rt_guard_nearest(const slm_rt_real *z, const slm_r
         slm_rt_real reach = (reaches != NULL) ? SLM_RT_READ_REAL(reaches[j]) : SLM_RT_REAL(1.0);
         slm_rt_real limit = least * reach * reach;
         slm_rt_real sum = SLM_RT_REAL(0.0);
-        for (int k = 0; (k < features) && (sum < limit); k++) {
+        for (int k = 0; k < features; k++) {
             slm_rt_real gap = z[k] - SLM_RT_READ_REAL(centre[k]);
             sum += gap * gap;
+            if (sum >= limit) {
+                break;
+            }
         }
         if (sum < limit) {
             least = sum / (reach * reach);

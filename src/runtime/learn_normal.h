@@ -31,9 +31,13 @@ static inline slm_rt_real slm_rt_normal_radius(const slm_rt_real *state)
 /* A centre that this machine does not use lapses, when it is below a thousandth of the rows. */
 static inline int slm_rt_centre_counts(const slm_rt_real *state, const slm_rt_real *centre)
 {
-    int used =
-        ((centre[0] >= SLM_RT_REAL(1.0)) || (centre[0] >= (state[0] * SLM_RT_REAL(1e-3)))) ? 1 : 0;
-    return (centre[1] > SLM_RT_REAL(0.0)) ? used : 0;
+    int counts = 0;
+    if ((centre[0] >= SLM_RT_REAL(1.0)) || (centre[0] >= (state[0] * SLM_RT_REAL(1e-3)))) {
+        if (centre[1] > SLM_RT_REAL(0.0)) {
+            counts = 1;
+        }
+    }
+    return counts;
 }
 
 /* The distances to the nearest centre, which it returns, and to the nearest that counts. */
@@ -47,7 +51,7 @@ static inline int slm_rt_normal_nearest(const slm_rt_real *state, int count, int
     int nearest = 0;
     for (int j = 0; j < count; j++) {
         slm_rt_real sum = SLM_RT_REAL(0.0);
-        for (int k = 0; (k < features) && (sum < counted); k++) {
+        for (int k = 0; k < features; k++) {
             sum += (z[k] - centre[2 + k]) * (z[k] - centre[2 + k]);
         }
         if (sum < least) {

@@ -132,7 +132,21 @@ def test_onnx_holds_the_guard(slimelm, alone):
         assert (session.run(["unfamiliar"], inputs)[0] == host["unfamiliar"]).all()
 
 
+def stepped(frame):
+    """Steps, which auto meets with rules."""
+    return frame.assign(
+        y=frame["y"] + 30 * ((frame["x1"] > 0.5) ^ (frame["x2"] > 0)) + 20 * (frame["x1"] // 1 % 2)
+    )
+
+
 CASES = {
+    "rules": (
+        stepped(levels(1000)),
+        ("--threads", 1),
+        stepped(levels(40, 1, 1.5)),
+        levels(100, 2),
+        20,
+    ),
     "classes": (gestures(), AUTO, gestures(40, 1, 1.5), gestures(100, 2, 1.5), 1),
     "numbers": (levels(), AUTO, levels(40, 1, 1.5), levels(100, 2, 1.5), 15),
     "anomalies": (machine(), ANOMALY, machine(60, 1, 0.6), machine(100, 2, 0.6), 1),
@@ -147,8 +161,12 @@ def test_the_device_learns_as_the_host_does(slimelm, case):
         found = predictions(slimelm, save(slimelm, new), *["--proba"] * (case == "classes"))
         return found.select_dtypes("number").to_numpy()
 
-    fit(slimelm, factory, *options, "--updatable", "--forget", 0.99)
-    exports = {0.001: Export(slimelm, "float", "--learn"), 0.1: Export(slimelm, "int8", "--learn")}
+    summary = fit(slimelm, factory, *options, "--updatable", "--forget", 0.99)
+    assert case != "rules" or "rule" in summary["node_kinds"]
+    exports = {
+        0.001: Export(slimelm, "float", "--learn"),
+        0.1: Export(slimelm, "int8", "--learn", "--optimise", "speed"),
+    }
     before = host()
     slimelm("update", "model.json", save(slimelm, taught[:20]))
     resumed = Export(slimelm, "double", "--learn")
@@ -158,7 +176,7 @@ def test_the_device_learns_as_the_host_does(slimelm, case):
     resumed.learn(taught[20:])
     np.testing.assert_allclose(resumed.predict(new)[1], after, atol=1e-6 * unit)
     for tolerance, export in exports.items():
-        assert export.facts["state_bytes"] == len(export.state)
+        assert summary["learner"]["state_bytes"] == len(export.state)
         export.learn(taught)
         found = export.predict(new)[1]
         if case == "anomalies" and export.facts["precision"] == "int8":
@@ -260,6 +278,16 @@ def test_a_million_updates_with_long_idle_stretches(slimelm, forget):
     found = (export.predict(rows)[1][:, 0] - target["offset"]) / target["scale"]
     assert abs(c @ change).max() > 0.2
     np.testing.assert_allclose(found, factory + c @ change, atol=0.01)
+
+
+@pytest.mark.parametrize("precision", ["float", "int8"])
+@pytest.mark.parametrize("options", [(*ANOMALY, "--ignore", "y"), (*AUTO, "--guard")])
+def test_it_builds_as_cpp_and_for_an_avr(slimelm, options, precision):
+    fit(slimelm, gestures(120), *options, "--updatable")
+    slimelm("export", "model.json", "-o", "m.c", "--precision", precision, "--learn")
+    for compiler in (("g++", "-xc++", "-std=c++11"), ("avr-gcc", "-mmcu=atmega328p", "-std=c99")):
+        command = [*compiler, "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "m.c"]
+        subprocess.run(command, cwd=slimelm.folder, check=True)
 
 
 def test_learning_needs_an_updatable_model_and_c(slimelm):

@@ -153,6 +153,10 @@ static slimelm_status add_links(slimelm_model *model, slm_ctx *ctx)
     size_t nodes = model->learner->nodes, d = old->features;
     SLM_SCOPED(slm_layer, layer, slm_layer_free);
     SLM_TRY(slm_layer_create(nodes + d, d, &layer, ctx));
+    if (old->rule) {
+        SLM_TRY(slm_layer_allow_rules(&layer, ctx));
+        memcpy(layer.rule, old->rule, nodes * sizeof *layer.rule);
+    }
     memcpy(layer.kind, old->kind, nodes * sizeof *layer.kind);
     memcpy(layer.bias, old->bias, nodes * sizeof *layer.bias);
     memcpy(layer.weights, old->weights, nodes * d * sizeof *layer.weights);
