@@ -1,4 +1,10 @@
-/* The window stage as a part of the model, and in its file. */
+/* The window stage as a part of the model.
+ *
+ * In the file, "length" and "hop" count samples, and "rate" is in hertz, or 0. "columns", "offered"
+ * and "named" describe the training table: its columns, how many were channels, and whether they
+ * had names. "recording" and "clock" may name two of them, and "clock_step" is the latter's mean
+ * step. Each of "channels" has the fields of an slm_channel. Each of "features" is one of the
+ * encoder's inputs, in order, with the numbers of runtime/window.h; a tap is [channel, sample]. */
 #include "model/window.h"
 
 #include "core/store.h"

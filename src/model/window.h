@@ -20,4 +20,8 @@ slimelm_status slm_window_table(const slm_window *window, const slm_input *input
 slimelm_status slm_model_set_window(slimelm_model *model, const slm_window *window, size_t first,
                                     slm_ctx *ctx);
 
+/* Reads a whole file that a model will learn from, so that no window crosses a change of class. */
+slimelm_status slm_read_to_learn(const slimelm_model *model, const char *path, slimelm_table **out,
+                                 slm_ctx *ctx);
+
 #endif

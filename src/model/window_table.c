@@ -12,6 +12,11 @@ size_t slimelm_model_window(const slimelm_model *model)
     return model && model->window ? model->window->length : 0;
 }
 
+static const char *label_name(const slimelm_model *model)
+{
+    return model->encoder.target_count ? model->encoder.targets[0].name : NULL;
+}
+
 /* Matches channels and targets as an encoder of the samples would, and has them take its names. */
 static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, slm_ctx *ctx)
 {
@@ -77,7 +82,7 @@ static slimelm_status read_clock(const slm_window *w, slm_cut *cut, slm_ctx *ctx
 }
 
 static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *samples,
-                              slimelm_table **out, slm_ctx *ctx)
+                              bool learning, slimelm_table **out, slm_ctx *ctx)
 {
     const slm_window *w = model->window;
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
@@ -95,6 +100,11 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
     cut.at_end = model->encoder.task == SLM_TASK_REGRESSION;
     SLM_TRY(match_columns(model, &cut, ctx));
     SLM_TRY(read_clock(w, &cut, ctx));
+    cut.training = learning;
+    for (size_t j = 0; learning && !cut.at_end && j < slm_table_columns(samples); j++)
+        for (size_t t = 0; t < model->encoder.target_count; t++)
+            if (cut.rename[j] == model->encoder.targets[t].name)
+                SLM_TRY(slm_cut_at_changes(&cut, j, ctx));
     slm_windows *windows;
     SLM_TRY(slm_cut_windows(&cut, &table, &windows, ctx));
     SLM_TRY(slm_note_strange_channels(w, table, ctx));
@@ -116,7 +126,15 @@ slimelm_status slimelm_table_windows(const slimelm_model *model, const slimelm_t
         return slm_fail(ctx, SLIMELM_EINVAL, "%s",
                         model->window ? "the table already holds windows"
                                       : "the model was not trained on windows");
-    return cut_for(model, samples, out, ctx);
+    return cut_for(model, samples, false, out, ctx);
+}
+
+slimelm_status slm_read_to_learn(const slimelm_model *model, const char *path, slimelm_table **out,
+                                 slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_table *, samples, slm_table_release);
+    SLM_TRY(slm_read_files(&path, 1, label_name(model), model->window ? &samples : out, ctx));
+    return model->window ? cut_for(model, samples, true, out, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *const *paths,
@@ -133,11 +151,9 @@ slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *
         return slm_fail(ctx, SLIMELM_EINVAL, "the paths and the output must not be NULL");
     if (!model)
         return slm_read_files(paths, count, NULL, out, ctx);
-    const slm_encoder *encoder = &model->encoder;
-    slimelm_options reading = slm_encoder_reading(encoder, ctx->call->options);
+    slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
     SLM_SCOPED(slimelm_table *, samples, slm_table_release);
-    SLM_TRY(slm_read_files(paths, count, encoder->target_count ? encoder->targets[0].name : NULL,
-                           model->window ? &samples : out, ctx));
-    return model->window ? cut_for(model, samples, out, ctx) : SLIMELM_OK;
+    SLM_TRY(slm_read_files(paths, count, label_name(model), model->window ? &samples : out, ctx));
+    return model->window ? cut_for(model, samples, false, out, ctx) : SLIMELM_OK;
 }

@@ -15,6 +15,14 @@
 
 #include "runtime/real.h"
 
+/* For a function that is not to be inlined: its loops then have the registers to themselves, which
+ * saves a quarter of the instructions on a Cortex-M0, and its frame is there only while it runs. */
+#if defined(__GNUC__)
+#define SLM_RT_APART static __attribute__((noinline, unused))
+#else
+#define SLM_RT_APART static inline
+#endif
+
 /* How many outputs lie above the threshold. */
 #define SLM_RT_ABOVE 0
 
@@ -75,7 +83,7 @@ static inline uint32_t slm_rt_amplitude(int32_t real, int32_t imaginary)
 }
 
 /* One bin of a short Fourier transform of the steps between samples, which have no offset. */
-static inline uint32_t slm_rt_band(const int16_t *x, int channels, int bits, int frequency)
+SLM_RT_APART uint32_t slm_rt_band(const int16_t *x, int channels, int bits, int frequency)
 {
     const int16_t *at = x;
     int32_t real = 0;
@@ -93,20 +101,43 @@ static inline uint32_t slm_rt_band(const int16_t *x, int channels, int bits, int
     return slm_rt_amplitude(real, imaginary);
 }
 
-/* A kernel's output. Its taps end at `end`. */
-static inline int32_t slm_rt_kernel(const int16_t *x, const int16_t *taps, const int16_t *end)
+/* A kernel's statistic, before any logarithm or shift. Its last tap is taken first, so that one
+ * subtraction for each gives the alternating sum. */
+SLM_RT_APART int32_t slm_rt_slide(const int16_t *window, const int16_t *taps, const int16_t *end,
+                                  size_t step, size_t count, int statistic, int32_t threshold)
 {
-    const int16_t *tap = &taps[1];
-    int32_t y = x[SLM_RT_READ(int16_t, taps[0])];
-    while (tap != end) {
-        y -= x[SLM_RT_READ(int16_t, tap[0])];
-        if (&tap[1] == end) {
+    const int16_t *x = &window[(count - 1u) * step];
+    int32_t value = 0;
+    if (statistic >= SLM_RT_HIGHEST) {
+        value = (statistic == SLM_RT_HIGHEST) ? INT16_MIN : INT16_MAX;
+    }
+    for (;;) {
+        const int16_t *tap = end;
+        int32_t y = 0;
+        do {
+            tap = &tap[-1];
+            y = x[(uint16_t)SLM_RT_READ(int16_t, tap[0])] - y;
+        } while (tap != taps);
+        if (statistic == SLM_RT_ABOVE) {
+            if (y > threshold) {
+                value++;
+            }
+        } else if (statistic == SLM_RT_LEVEL) {
+            y -= threshold;
+            value += (y < 0) ? -y : y;
+        } else if (statistic == SLM_RT_SUM) {
+            value += y;
+        } else if (statistic == SLM_RT_HIGHEST) {
+            value = (y > value) ? y : value;
+        } else {
+            value = (y < value) ? y : value;
+        }
+        if (x == window) {
             break;
         }
-        y += x[SLM_RT_READ(int16_t, tap[1])];
-        tap = &tap[2];
+        x = &x[-(ptrdiff_t)step];
     }
-    return y;
+    return value;
 }
 
 /* The feature at *plan, which moves on to the next. `bands` is 0 if the plan has none. */
@@ -132,23 +163,7 @@ static inline int32_t slm_rt_window_feature(const int16_t *window, int channels,
         *plan = &taps[1];
     } else {
         const int16_t *end = &taps[size];
-        size_t at = count * step;
-        if (statistic >= SLM_RT_HIGHEST) {
-            value = (statistic == SLM_RT_HIGHEST) ? INT16_MIN : INT16_MAX;
-        }
-        do {
-            at -= step;
-            int32_t y = slm_rt_kernel(&window[at], taps, end);
-            if (statistic == SLM_RT_ABOVE) {
-                value += (y > threshold) ? 1 : 0;
-            } else if (statistic == SLM_RT_LEVEL) {
-                value += (y > threshold) ? (y - threshold) : (threshold - y);
-            } else if (statistic == SLM_RT_SUM) {
-                value += y;
-            } else {
-                value = ((y > value) == (statistic == SLM_RT_HIGHEST)) ? y : value;
-            }
-        } while (at != 0u);
+        value = slm_rt_slide(window, taps, end, step, count, statistic, threshold);
         if (statistic == SLM_RT_LEVEL) {
             value = slm_rt_level_of((uint32_t)value + (uint32_t)count);
         }

@@ -161,7 +161,7 @@ static slimelm_status wrap_integers(slm_program *p, slm_routine *r, slm_ctx *ctx
             : "",
         result_of(r), type, r->name, parameters.data);
     slm_text_printf(&p->own.definitions,
-                    "static inline %s slm_public_%s_filled_(%s)\n{\n%s    int16_t window[%zu];\n"
+                    "SLM_RT_APART %s slm_public_%s_filled_(%s)\n{\n%s    int16_t window[%zu];\n"
                     "    slm_rt_window_fill(in, slm_rt_data.rest, %zu, %zu, window);\n"
                     "    %sslm_rt_%s_whole(window%s);\n%s}\n\n",
                     type, r->name, parameters.data, start, p->in->count, p->port_count,
@@ -174,6 +174,16 @@ static slimelm_status wrap_integers(slm_program *p, slm_routine *r, slm_ctx *ctx
                     type, r->name, parameters.data, start, p->in->count, set, r->name, others.data,
                     set, r->name, others.data, end);
     return make_private(p, r, ctx);
+}
+
+/* A private routine that no other calls is one that a stage's own code does. */
+static bool is_called(const slm_program *p, const slm_routine *called)
+{
+    for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
+        for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
+            if (step->routine == called)
+                return true;
+    return called == p->front;
 }
 
 /* Makes the routines read `window` where they read `in`. */
@@ -245,7 +255,7 @@ slimelm_status slm_lower_stream(slm_program *p, slm_ctx *ctx)
         add_conversion(p, window);
     }
     for (slm_routine *r = p->routines, *end = r + p->routine_count; r < end; r++)
-        if (r->doc && r->parameters[0] == window)
+        if (r->parameters[0] == window && (r->doc || (!p->in_q && !is_called(p, r))))
             SLM_TRY((p->in_q ? wrap_integers : wrap_reals)(p, r, ctx));
     add_stream(p);
     return SLIMELM_OK;

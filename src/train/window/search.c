@@ -94,7 +94,8 @@ static slimelm_status read_targets(slm_window_search *s, const slimelm_table *ta
 
 static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
 {
-    slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
+    slm_split_plan plan = {
+        .parts = PARTS, .folds = (size_t)KNOB(folds, 0), .seed = s->options->seed};
     if (s->task != SLM_TASK_ANOMALY)
         SLM_TRY(slm_split_create(&s->data, plan, &s->split, ctx));
     size_t *tested, count = 0;
@@ -231,7 +232,7 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
         SLM_TRY(slm_teach(&s->teacher, fold->train, s->ridge, true, targets, ctx));
     else
         probe(s, targets);
-    double truth = KNOB(truth, 0);
+    double truth = KNOB(truth, 0), label = KNOB(label, 0), made = KNOB(made, 1);
     for (size_t i = 0; i < fold->train.count; i++) {
         size_t row = slm_row(fold->train, i);
         weight[row] = s->data.weight[row];
@@ -239,7 +240,12 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
             targets[k] += truth * (s->teacher.targets[k] - targets[k]);
     }
     for (size_t i = s->data.rows; i < rows; i++)
-        weight[i] = weight[s->parents[i][1]] > 0 ? KNOB(made, 1) * weight[s->parents[i][0]] : 0;
+        weight[i] = weight[s->parents[i][1]] > 0 ? made * weight[s->parents[i][0]] : 0;
+    for (size_t i = s->data.rows; labelled && i < rows; i++)
+        for (size_t k = 0; s->parents[i][0] == s->parents[i][1] && k < outputs; k++)
+            targets[i * outputs + k] +=
+                label *
+                (s->teacher.targets[s->parents[i][0] * outputs + k] - targets[i * outputs + k]);
     slm_selection selection = {.pool = &s->pool,
                                .responses = &s->responses,
                                .channels = s->window.channel_count,

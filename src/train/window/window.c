@@ -84,7 +84,7 @@ slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *met
     SLM_SCOPED(job, j, job_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     j = (job){.train = train, .table = table, .roles = roles, .options = options};
-    size_t count, most = sizes[SLM_LENGTH(sizes) - 1];
+    size_t count, most = (size_t)KNOB(size, 64);
     SLM_TRY(slm_search_windows(table, roles, rows, options, most, &j.search, ctx));
     const slm_path *path = slm_final_path(&j.search);
     if (!path->count)

@@ -1,0 +1,231 @@
+#include "report/window.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_POINTS = 512 };
+
+typedef struct {
+    slm_report *r;
+    const slm_window *window;
+    const slm_windows *windows;
+    size_t *channels; /* the table's, for each of the window's */
+    size_t shown, order[SLM_SERIES];
+    bool relative; /* the channels' units differ too much for one axis */
+} gallery;
+
+/* Shows the channels that the important features read most, in their own order. */
+static slimelm_status choose_channels(gallery *g, slm_ctx *ctx)
+{
+    const slm_window *w = g->window;
+    double *use, low = INFINITY, high = -INFINITY, narrowest = INFINITY;
+    SLM_NEW(ctx, &g->r->memory, use, w->channel_count);
+    for (size_t f = 0; f < w->feature_count; f++)
+        for (int k = 0, taps = slm_feature_taps(&w->features[f]); k < taps; k++)
+            use[w->features[f].taps[k].channel] += (g->r->share ? g->r->share[f] : 1) / taps;
+    for (size_t c = 0; c < w->channel_count && g->shown < SLM_SERIES; c++) {
+        size_t better = 0;
+        for (size_t other = 0; other < w->channel_count; other++)
+            better += use[other] > use[c];
+        if (better >= SLM_SERIES)
+            continue;
+        g->order[g->shown++] = c;
+        low = fmin(low, w->channels[c].min);
+        high = fmax(high, w->channels[c].max);
+        narrowest = fmin(narrowest, w->channels[c].max - w->channels[c].min);
+    }
+    g->relative = high - low > 8 * narrowest;
+    return SLIMELM_OK;
+}
+
+/* A long window is drawn as its highest and lowest samples in turn, so that no spike is lost. */
+static size_t trace(const gallery *g, size_t row, size_t c, double *x, double *y)
+{
+    const slm_window *w = g->window;
+    const slm_channel *channel = &w->channels[c];
+    const double *samples =
+        slm_window_samples(g->windows, g->r->outcomes.index[row], g->channels[c]);
+    size_t every = (w->length + MOST_POINTS - 1) / MOST_POINTS, count = 0;
+    for (size_t t = 0; t < w->length; t += every) {
+        double value = NAN;
+        for (size_t k = t; k < slm_min(t + (every > 1 ? 2 * every : 1), w->length); k++)
+            value = count % 2 ? fmin(value, samples[k]) : fmax(value, samples[k]);
+        if (g->relative)
+            value = (value - channel->min) / fmax(channel->max - channel->min, 1e-300);
+        x[count] = (double)t / (w->rate > 0 ? w->rate : 1);
+        y[count] = value;
+        count += !isnan(value);
+    }
+    return count;
+}
+
+static void add_answer(const gallery *g, size_t row)
+{
+    slm_text *html = &g->r->html;
+    const slm_outcomes *o = &g->r->outcomes;
+    const slm_encoder *encoder = &g->r->model->encoder;
+    const double *predicted = o->predicted + row * o->outputs, *truth = o->truth + row * o->targets;
+    if (encoder->task == SLM_TASK_ANOMALY) {
+        slm_html_number(html, "Score ", "%.3g", predicted[0], "");
+    } else if (o->classes) {
+        size_t best = slm_predicted_class(o, row);
+        slm_html_text(html, "<b>", *truth < 0 ? "(never seen)" : encoder->classes[(size_t)*truth],
+                      "</b>");
+        if (*truth != (double)best)
+            slm_html_text(html, ", taken for <b>", encoder->classes[best], "</b>");
+        slm_html_number(html, " (", "%.0f%%", 100 * predicted[best], ")");
+    } else {
+        for (size_t t = 0; t < slm_min(o->targets, 4); t++) {
+            slm_html_text(html, t ? "; " : "", encoder->targets[t].name, " ");
+            slm_html_number(html, "<b>", "%.5g", truth[t], "</b>");
+            slm_html_number(html, ", predicted ", "%.3g", predicted[t], "");
+        }
+    }
+}
+
+static void add_place(const gallery *g, size_t row)
+{
+    const slimelm_table *table = g->r->table;
+    size_t at = g->r->outcomes.index[row], columns = slm_table_columns(table);
+    char room[32];
+    if (!g->windows->hop) {
+        slm_text_printf(&g->r->html, "Window %zu", at + 1);
+        return;
+    }
+    slm_html_text(&g->r->html, "Recording ", slm_column_text(table, columns - 2, at, room), "");
+    slm_html_text(&g->r->html, ", from sample ", slm_column_text(table, columns - 1, at, room), "");
+}
+
+/* The plots of a set share their axes, so that sizes can be compared. */
+static void add_plots(const gallery *g, const size_t *rows, size_t count)
+{
+    slm_text *html = &g->r->html;
+    const slm_window *w = g->window;
+    double x[MOST_POINTS + 1], y[MOST_POINTS + 1];
+    slm_axis time = slm_axis_named(w->rate > 0 ? "Seconds" : "Sample");
+    slm_axis value = slm_axis_named(g->relative     ? "Share of its range"
+                                    : g->shown == 1 ? w->channels[g->order[0]].name
+                                                    : "Value");
+    value.percent = g->relative;
+    for (size_t k = 0; k < count * g->shown; k++) {
+        size_t points = trace(g, rows[k / g->shown], g->order[k % g->shown], x, y);
+        slm_axis_hold(&time, x, points);
+        slm_axis_hold(&value, y, points);
+    }
+    slm_text_printf(html, "<p>");
+    for (size_t k = 0; k < g->shown && g->shown > 1; k++)
+        slm_plot_key(html, k, w->channels[g->order[k]].name);
+    slm_text_printf(html, "</p>\n<div class=plots>\n");
+    for (size_t i = 0; i < count; i++) {
+        slm_text_printf(html, "<figure class=signal><figcaption>");
+        add_answer(g, rows[i]);
+        slm_text_printf(html, "<br>");
+        add_place(g, rows[i]);
+        slm_text_printf(html, "</figcaption>\n");
+        slm_plot plot = slm_plot_begin(html, time, value);
+        for (size_t k = 0; k < g->shown; k++)
+            slm_plot_line(&plot, k, x, y, trace(g, rows[i], g->order[k], x, y));
+        slm_plot_end(&plot);
+        slm_text_printf(html, "</figure>\n");
+    }
+    slm_text_printf(html, "</div>\n");
+}
+
+typedef struct {
+    double key;
+    size_t row;
+} ranked;
+
+static int by_key(const void *a, const void *b)
+{
+    const ranked *x = a, *y = b;
+    return x->key != y->key ? (x->key > y->key ? 1 : -1) : (x->row > y->row) - (x->row < y->row);
+}
+
+static double badness(const slm_report *r, size_t row)
+{
+    const slm_outcomes *o = &r->outcomes;
+    if (r->model->encoder.task == SLM_TASK_ANOMALY)
+        return o->predicted[row];
+    if (o->classes)
+        return 1 - slm_true_probability(o, row);
+    double worst = 0;
+    for (size_t t = 0, at = row * o->targets; t < o->targets; t++, at++)
+        worst = fmax(worst,
+                     fabs((o->truth[at] - o->predicted[at]) / r->model->encoder.targets[t].scale));
+    return worst;
+}
+
+/* For each class, the window of middling badness. Otherwise low, middling and high predictions. */
+static size_t find_typical(const slm_report *r, ranked *all, size_t *rows)
+{
+    const slm_outcomes *o = &r->outcomes;
+    size_t count = 0;
+    for (size_t c = 0; c < o->classes && count < MOST_CLASSES; c++) {
+        size_t members = 0;
+        for (size_t i = 0; i < o->rows; i++)
+            if (o->truth[i] == (double)c)
+                all[members++] = (ranked){badness(r, i), i};
+        qsort(all, members, sizeof *all, by_key);
+        if (members)
+            rows[count++] = all[members / 2].row;
+    }
+    if (o->classes)
+        return count;
+    for (size_t i = 0; i < o->rows; i++)
+        all[i] = (ranked){o->predicted[i * o->outputs], i};
+    qsort(all, o->rows, sizeof *all, by_key);
+    size_t span = r->model->encoder.task == SLM_TASK_ANOMALY ? (o->rows + 1) / 2 : o->rows;
+    for (; count < slm_min(3, span); count++)
+        rows[count] = all[span * (1 + 4 * count) / 10].row;
+    return count;
+}
+
+/* Windows that overlap a worse one would only show it again. */
+static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
+{
+    const slm_outcomes *o = &g->r->outcomes;
+    const size_t *start = g->windows->start;
+    size_t count = 0;
+    for (size_t i = 0; i < o->rows; i++)
+        all[i] = (ranked){-badness(g->r, i), i};
+    qsort(all, o->rows, sizeof *all, by_key);
+    for (size_t i = 0; i < o->rows && count < MOST_WORST; i++) {
+        size_t row = all[i].row, own = start[o->index[row]];
+        bool shown = o->classes && o->truth[row] == (double)slm_predicted_class(o, row);
+        for (size_t k = 0; k < count; k++) {
+            size_t other = start[o->index[rows[k]]];
+            shown |= slm_max(own, other) - slm_min(own, other) < g->window->length;
+        }
+        if (!shown)
+            rows[count++] = row;
+    }
+    return count;
+}
+
+slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
+{
+    gallery g = {.r = r, .window = r->model->window, .windows = slm_table_windows(r->table)};
+    bool anomalies = r->model->encoder.task == SLM_TASK_ANOMALY;
+    size_t rows[MOST_CLASSES];
+    ranked *all;
+    SLM_TRY(slm_window_match(g.window, r->table, &r->memory, &g.channels, ctx));
+    SLM_TRY(choose_channels(&g, ctx));
+    SLM_NEW(ctx, &r->memory, all, r->outcomes.rows);
+    slm_text_printf(&r->html, "<h2>Typical windows</h2>\n<p>%s%s</p>\n",
+                    r->outcomes.classes ? "For each class, one of middling difficulty."
+                    : anomalies         ? "Some with ordinary scores."
+                                        : "With a low, a middling and a high prediction.",
+                    g.shown < g.window->channel_count ? " Only the main channels are drawn." : "");
+    add_plots(&g, rows, find_typical(r, all, rows));
+    size_t count = find_worst(&g, all, rows);
+    slm_text_printf(&r->html, "<h2>The %s</h2>\n<p>%s</p>\n",
+                    anomalies ? "strangest windows" : "worst mistakes",
+                    !count      ? "There is none."
+                    : anomalies ? "Those with the highest scores."
+                                : "Check them: such windows often have a wrong label, or a change "
+                                  "in the middle.");
+    if (count)
+        add_plots(&g, rows, count);
+    return SLIMELM_OK;
+}
