@@ -15,3 +15,9 @@ double slm_window_code_bytes(slm_board board, bool bands)
     (void)board;
     return bands ? 700 : 400;
 }
+
+slm_cost slm_stream_cost(slm_board board, size_t length, size_t hop, size_t channels)
+{
+    (void)board;
+    return (slm_cost){200, (double)(hop * (40 + 10 * channels) + length * channels * 3)};
+}

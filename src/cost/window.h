@@ -12,4 +12,7 @@ slm_cost slm_window_feature_cost(slm_board board, int statistic, int size, int c
 /* The bytes of code that any plan needs, with or without bands. */
 double slm_window_code_bytes(slm_board board, bool bands);
 
+/* Resetting a stream, and pushing the samples from one answer to the next. */
+slm_cost slm_stream_cost(slm_board board, size_t length, size_t hop, size_t channels);
+
 #endif

@@ -118,8 +118,8 @@ static void place(drawing *d, slm_feature *f, int span, double part)
         first = first < 0 ? 0 : least(first, room - places);
     }
     f->stride = (places + SLM_MAX_PLACES - 1) / SLM_MAX_PLACES;
-    while (places / f->stride >= KNOB(minplaces, 48) && f->stride < 64 &&
-           chance(d, KNOB(stride, 0.5)))
+    while (places / f->stride >= KNOB(minplaces, 32) && f->stride < 64 &&
+           chance(d, KNOB(stride, 0.6)))
         f->stride++;
     f->count = (places - 1) / f->stride + 1;
     for (int k = 0; k < f->size; k++)
@@ -128,7 +128,7 @@ static void place(drawing *d, slm_feature *f, int span, double part)
 
 static void add_statistics(drawing *d, const slm_feature *f)
 {
-    for (int k = 0; k < KNOB(above, 2); k++)
+    for (int k = 0; k < KNOB(above, 3); k++)
         add(d, *f, SLM_RT_ABOVE, some_output(d, f));
     bool level = f->size == 1 || f->taps[0].channel != f->taps[1].channel;
     add(d, *f, SLM_RT_LEVEL, level ? some_output(d, f) : 0);
@@ -151,7 +151,7 @@ static void draw_kernel(drawing *d)
     int channels[3] = {any_channel(d)}, used = chance(d, KNOB(alone, 0.5)) ? 1 : 2 + below(d, 2);
     for (int c = 1; c < used; c++)
         channels[c] = partner(d, channels[0]);
-    int width = (int)fmax(log_uniform(d, KNOB(minw, 2.8), fmax(KNOB(maxw, 0.8) * d->length, 3)),
+    int width = (int)fmax(log_uniform(d, KNOB(minw, 2.8), fmax(KNOB(maxw, 0.6) * d->length, 3)),
                           f.size - 1) +
                 1;
     width = least(width, d->length);
@@ -226,7 +226,7 @@ slimelm_status slm_draw_features(const slm_examples *examples, uint64_t seed, sl
                  .length = (int)examples->length,
                  .channels = (int)examples->channels,
                  .pool = out};
-    int kernels = (int)KNOB(kernels, 700), plain = (int)KNOB(plain, 150);
+    int kernels = (int)KNOB(kernels, 600), plain = (int)KNOB(plain, 150);
     SLM_NEW(ctx, &scratch, d.spread, examples->channels);
     SLM_NEW(ctx, &scratch, d.peak, examples->channels);
     SLM_NEW(ctx, &scratch, d.live, examples->channels);

@@ -117,8 +117,8 @@ static void note_faults(const slimelm_table *table, const survey *s, const char 
                  low > high ? s->min : s->max);
 }
 
-slimelm_status slm_window_fit(const slimelm_table *table, slm_rows rows, const size_t *columns,
-                              size_t count, slm_window *out, slm_ctx *ctx)
+slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, const size_t *columns,
+                                  size_t count, slm_window *out, slm_ctx *ctx)
 {
     const slm_windows *windows = slm_table_windows(table);
     *out =

@@ -176,16 +176,6 @@ static slimelm_status wrap_integers(slm_program *p, slm_routine *r, slm_ctx *ctx
     return make_private(p, r, ctx);
 }
 
-/* A private routine that no other calls is one that a stage's own code does. */
-static bool is_called(const slm_program *p, const slm_routine *called)
-{
-    for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
-        for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
-            if (step->routine == called)
-                return true;
-    return called == p->front;
-}
-
 /* Makes the routines read `window` where they read `in`. */
 static void retarget(slm_program *p, const slm_array *window)
 {
@@ -255,7 +245,7 @@ slimelm_status slm_lower_stream(slm_program *p, slm_ctx *ctx)
         add_conversion(p, window);
     }
     for (slm_routine *r = p->routines, *end = r + p->routine_count; r < end; r++)
-        if (r->parameters[0] == window && (r->doc || (!p->in_q && !is_called(p, r))))
+        if (r->doc && r->parameters[0] == window)
             SLM_TRY((p->in_q ? wrap_integers : wrap_reals)(p, r, ctx));
     add_stream(p);
     return SLIMELM_OK;

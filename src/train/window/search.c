@@ -141,13 +141,25 @@ static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *ta
     return slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx);
 }
 
-static slimelm_status set_prices(slm_window_search *s, slm_ctx *ctx)
+static double share(double taken, size_t allowed)
 {
+    return allowed ? taken / (double)allowed : 0;
+}
+
+/* A feature's price is 1, and more for each usual amount of bytes or instructions that it takes.
+ * Under a budget, it is also the number of features that could each have its share of that. */
+static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx)
+{
+    const slimelm_options *o = s->options;
     SLM_NEW(ctx, &s->memory, s->price, s->pool.count);
     for (size_t f = 0; f < s->pool.count; f++) {
-        slm_cost cost = slm_feature_cost(&s->pool.features[f], SLM_CORTEX_M0);
-        s->price[f] = 1 + cost.flash / KNOB(bytes, 200) +
-                      cost.instructions / (KNOB(instr, 100) * (double)s->window.length);
+        slm_cost usual = slm_feature_cost(&s->pool.features[f], SLM_CORTEX_M0);
+        slm_cost cost = slm_feature_cost(&s->pool.features[f], (slm_board)o->board);
+        double budgeted = share(cost.flash, o->max_bytes) + share(cost.flash, o->max_flash) +
+                          share(cost.instructions, o->max_instructions);
+        s->price[f] = 1 + usual.flash / KNOB(bytes, 200) +
+                      usual.instructions / (KNOB(instr, 40) * (double)s->window.length) +
+                      budgeted * (double)most / 2;
     }
     return SLIMELM_OK;
 }
@@ -265,7 +277,7 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
 {
     *out = (slm_window_search){.options = options, .task = roles->task};
     slm_window *window = &out->window;
-    SLM_TRY(slm_window_fit(table, rows, roles->inputs, roles->input_count, window, ctx));
+    SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, window, ctx));
     window->rate = options->rate > 0 ? options->rate : window->rate;
     window->hop = window->hop ? window->hop : window->length / 2;
     if (options->hop)
@@ -278,7 +290,7 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
     SLM_TRY(read_targets(out, table, roles, rows, real, ctx));
     SLM_TRY(make_folds(out, ctx));
     SLM_TRY(compute_pool(out, table, made_up, ctx));
-    SLM_TRY(set_prices(out, ctx));
+    SLM_TRY(set_prices(out, most, ctx));
     if (out->task != SLM_TASK_ANOMALY)
         SLM_TRY(start_teacher(out, ctx));
     job j = {out, most};

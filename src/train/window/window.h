@@ -2,13 +2,7 @@
 #ifndef SLM_TRAIN_WINDOW_WINDOW_H
 #define SLM_TRAIN_WINDOW_WINDOW_H
 
-#include "methods/method.h"
-
-/* How the driver trains a method on some rows of an ordinary table. */
-typedef slimelm_status slm_table_trainer(const slm_method *method, const slimelm_table *table,
-                                         const slm_roles *roles, slm_rows rows,
-                                         const slimelm_options *options, slimelm_model **out,
-                                         slm_ctx *ctx);
+#include "train/window/fit.h"
 
 /* The features were chosen on every row that a method could hold out, so its own score is hopeful.
  * Unless the search's folds give one, the model states none, and the caller must cross-validate. */

@@ -1,0 +1,236 @@
+/* The vector code against the runtime, and the selection against brute force. */
+#include "support/support.h"
+
+#include "core/random.h"
+#include "linalg/blas.h"
+#include "window/lanes.h"
+#include "window/select.h"
+#include "window/teacher.h"
+
+#include <string.h>
+
+enum { CHANNELS = 3 };
+
+/* Noise, or with `extreme` the square waves that make the largest sums. */
+static slm_examples make_examples(size_t count, size_t length, bool extreme, slm_arena *arena)
+{
+    slm_examples e = {.length = length, .channels = CHANNELS, .real = count, .count = count};
+    slm_random random = slm_random_start(length, "test", 0);
+    e.samples = slm_alloc(arena, count * CHANNELS * length, sizeof *e.samples);
+    require(e.samples, "no memory");
+    for (size_t k = 0; k < count * CHANNELS * length; k++) {
+        size_t period = k / length % 7 + 1;
+        double size = (double)(100 * period);
+        e.samples[k] =
+            (int16_t)(extreme && k / length % 2 ? (k / period % 2 ? INT16_MAX : -INT16_MAX)
+                                                : slm_random_uniform(&random, -size, size));
+    }
+    return e;
+}
+
+static int32_t on_a_device(const slm_feature *f, const int16_t *window)
+{
+    int16_t plan[SLM_RT_HEADING + SLM_MAX_TAPS] = {
+        (int16_t)(f->statistic + 8 * f->size + 128 * f->stride), (int16_t)f->count,
+        (int16_t)f->threshold, (int16_t)f->low, (int16_t)f->high};
+    for (int k = 0; k < slm_feature_taps(f); k++)
+        plan[SLM_RT_HEADING + k] = (int16_t)(f->taps[k].sample * CHANNELS + f->taps[k].channel);
+    int32_t value;
+    slm_rt_window_features_q(window, CHANNELS, 1, plan, 1, &value);
+    return value;
+}
+
+static void check_pool(size_t length, size_t every)
+{
+    TEST_CONTEXT(ctx);
+    SLM_ARENA(arena);
+    SLM_SCOPED(slm_pool, pool, slm_pool_free);
+    slm_examples e = make_examples(SLM_LANES, length, true, &arena);
+    assert_ok(slm_draw_features(&e, length, &pool, ctx));
+    int16_t *lanes = slm_alloc(&arena, CHANNELS * length * SLM_LANES, sizeof *lanes);
+    int16_t *window = slm_alloc(&arena, CHANNELS * length, sizeof *window);
+    int16_t *values = slm_alloc(&arena, pool.count * SLM_LANES, sizeof *values);
+    int32_t *scratch = slm_alloc(&arena, (size_t)SLM_MAX_PLACES * SLM_LANES, sizeof *scratch);
+    require(lanes && window && values && scratch, "no memory");
+    for (size_t k = 0; k < CHANNELS * length * SLM_LANES; k++)
+        lanes[k] = slm_example(&e, k % SLM_LANES)[k / SLM_LANES];
+    for (size_t f = 0; f < pool.count; f++)
+        assert_true(slm_feature_is_sound(&pool.features[f], CHANNELS, length));
+    for (slm_isa isa = 0; isa <= slm_best_isa(); isa++) {
+        slm_lanes_for(isa)->features(pool.features, pool.count, lanes, length, scratch, values);
+        for (size_t l = 0; l < SLM_LANES; l++) {
+            for (size_t k = 0; k < CHANNELS * length; k++)
+                window[k] = slm_example(&e, l)[k % CHANNELS * length + k / CHANNELS];
+            for (size_t f = l % every; f < pool.count; f += every)
+                assert_int_equal(values[f * SLM_LANES + l], on_a_device(&pool.features[f], window));
+        }
+    }
+}
+
+static void vectors_give_the_runtimes_bits(void **state)
+{
+    (void)state;
+    for (size_t length = 2; length <= 10; length++)
+        check_pool(length, 1);
+    check_pool(33, 1);
+    check_pool(300, 3);
+    check_pool(2500, 16);
+}
+
+static void a_band_answers_to_its_own_tone(void **state)
+{
+    (void)state;
+    int16_t window[CHANNELS * 129] = {0};
+    slm_feature band = {.statistic = SLM_RT_BAND,
+                        .size = 6,
+                        .count = 2,
+                        .stride = 1,
+                        .threshold = 32768 / 8,
+                        .high = INT16_MAX};
+    int32_t level[3];
+    for (size_t k = 0; k < 3; k++) { /* on its frequency, twice as loud, and a quarter higher */
+        for (size_t t = 0; t < 129; t++)
+            window[CHANNELS * t] =
+                (int16_t)(5000 +
+                          (k == 1 ? 8000 : 4000) * sin(6.2831853 * (double)t / (k == 2 ? 6.4 : 8)));
+        level[k] = on_a_device(&band, window);
+    }
+    assert_near(level[1] - level[0], 256, 2);
+    assert_true(level[2] < level[0] - 3 * 256);
+}
+
+static void dots_match_loops(void **state)
+{
+    (void)state;
+    enum { COUNT = 7, LENGTH = 77 };
+    int8_t z[COUNT * LENGTH];
+    int16_t v[LENGTH];
+    int32_t out[COUNT];
+    slm_random random = slm_random_start(0, "test", 0);
+    for (size_t k = 0; k < SLM_LENGTH(z); k++) {
+        z[k] = (int8_t)slm_random_uniform(&random, -128, 128);
+        v[k % LENGTH] = (int16_t)slm_random_uniform(&random, -1000, 1000);
+    }
+    for (slm_isa isa = 0; isa <= slm_best_isa(); isa++)
+        for (int squared = 0; squared < 2; squared++) {
+            slm_lanes_for(isa)->dots(z, COUNT, LENGTH, v, squared, out);
+            for (size_t k = 0; k < SLM_LENGTH(z); k++)
+                out[k / LENGTH] -= z[k] * (squared ? z[k] : 1) * v[k % LENGTH];
+            assert_memory_equal(out, (int32_t[COUNT]){0}, sizeof out);
+        }
+}
+
+enum { ROWS = 40, KEPT = 4 };
+
+/* The least penalised error of these features, by the normal equations. */
+static double least_error(const slm_selection *s, const size_t *kept, size_t count, double *weights)
+{
+    double gram[(KEPT + 1) * (KEPT + 1)] = {0}, side[KEPT + 1] = {0}, total = 0, error = 0;
+    size_t n = count + 1;
+    for (size_t i = 0; i < ROWS; i++) {
+        double x[KEPT + 1];
+        for (size_t a = 0; a < n; a++)
+            x[a] = a < count ? slm_vector(s->responses->by_feature, kept[a])[i] : 1;
+        for (size_t a = 0; a < n * n; a++)
+            gram[a] += s->weight[i] * x[a / n] * x[a % n];
+        for (size_t a = 0; a < n; a++)
+            side[a] += s->weight[i] * x[a] * s->targets[i];
+        error += s->weight[i] * s->targets[i] * s->targets[i];
+        total += s->weight[i];
+    }
+    for (size_t a = 0; a < count; a++)
+        gram[a * n + a] += total * s->ridge * s->responses->variance;
+    memcpy(weights, side, n * sizeof *side);
+    assert_true(slm_cholesky(n, gram, n));
+    slm_cholesky_solve(n, 1, gram, n, weights, n);
+    for (size_t a = 0; a < n; a++)
+        error -= weights[a] * side[a];
+    return error;
+}
+
+static void each_step_has_the_most_gain_for_its_price(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    SLM_ARENA(arena);
+    SLM_SCOPED(slm_pool, pool, slm_pool_free);
+    SLM_SCOPED(slm_responses, responses, slm_responses_free);
+    SLM_SCOPED(slm_path, path, slm_path_free);
+    slm_examples e = make_examples(ROWS, 20, false, &arena);
+    assert_ok(slm_draw_features(&e, 0, &pool, ctx));
+    pool.count = 300;
+    assert_ok(slm_responses_create(&e, &pool, 3, &responses, ctx));
+    double targets[ROWS], weight[ROWS], price[300], expected[KEPT + 1], weights[KEPT], bias;
+    for (size_t k = 0; k < pool.count; k++) {
+        targets[k % ROWS] = sin((double)k);
+        weight[k % ROWS] = (double)(k % ROWS % 3);
+        price[k] = (double)(1 + k % 4);
+    }
+    slm_selection s = {&pool, &responses, CHANNELS, 1, targets, weight, price, 0.05, 0, KEPT};
+    assert_ok(slm_select_features(&s, &path, ctx));
+    assert_int_equal(path.count, KEPT);
+    for (size_t step = 0; step < KEPT; step++) {
+        size_t tried[KEPT];
+        memcpy(tried, path.kept, sizeof tried);
+        double before = least_error(&s, tried, step, expected);
+        double gain = (before - least_error(&s, tried, step + 1, expected)) / price[tried[step]];
+        slm_path_fit(&path, step + 1, weights, &bias);
+        for (size_t j = 0; j <= step; j++)
+            assert_near(weights[j], expected[j], 1e-3 * fabs(expected[j]));
+        assert_near(bias, expected[step + 1], 1e-3);
+        for (tried[step] = 0; tried[step] < pool.count; tried[step]++)
+            assert_true(before - least_error(&s, tried, step + 1, expected) <=
+                        1.001 * gain * price[tried[step]]);
+    }
+}
+
+/* A made-up window that is a copy of a real one is scored through the weights, not the dual. */
+static void the_teacher_solves_ridge_regression(void **state)
+{
+    (void)state;
+    TEST_CONTEXT(ctx);
+    SLM_ARENA(arena);
+    SLM_SCOPED(slm_pool, pool, slm_pool_free);
+    SLM_SCOPED(slm_responses, responses, slm_responses_free);
+    enum { REAL = 70 };
+    slm_examples e = make_examples(REAL + 5, 20, false, &arena);
+    e.real = REAL;
+    memcpy(slm_example(&e, REAL), e.samples, (size_t)5 * CHANNELS * 20 * sizeof *e.samples);
+    assert_ok(slm_draw_features(&e, 0, &pool, ctx));
+    assert_ok(slm_responses_create(&e, &pool, 3, &responses, ctx));
+    double targets[REAL], weight[REAL], scores[REAL + 5];
+    for (size_t i = 0; i < REAL; i++) {
+        targets[i] = sin((double)i);
+        weight[i] = 1;
+    }
+    slm_teacher teacher = {&responses, 1, targets, weight, NULL};
+    assert_ok(slm_teacher_start(&teacher, &arena, ctx));
+    assert_ok(slm_teach(&teacher, (slm_rows){NULL, 2, REAL - 2}, 0.1, true, scores, ctx));
+    for (size_t i = 0; i < 5; i++)
+        assert_near(scores[REAL + i], scores[i], 2e-3);
+    /* At the solution, each training row's dual is its residual over the ridge. */
+    for (size_t i = 0; i < REAL; i++) {
+        double score = 0;
+        for (size_t other = 2; other < REAL; other++) {
+            double product = 0;
+            for (size_t f = 0; f < pool.count; f++)
+                product += slm_vector(responses.by_feature, f)[i] *
+                           slm_vector(responses.by_feature, f)[other];
+            product = product / (responses.variance * (double)pool.count + 1) + 10;
+            score += product * (targets[other] - scores[other]) / 0.1;
+        }
+        assert_near(scores[i], score, 1e-7);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(vectors_give_the_runtimes_bits),
+        cmocka_unit_test(a_band_answers_to_its_own_tone),
+        cmocka_unit_test(dots_match_loops),
+        cmocka_unit_test(each_step_has_the_most_gain_for_its_price),
+        cmocka_unit_test(the_teacher_solves_ridge_regression),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

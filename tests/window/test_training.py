@@ -1,0 +1,211 @@
+"""Training on windows, for every task, and what is said of the result."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.window.signals import as_table_model, feature, recordings, rows_of
+
+CUT = ("--window", 32, "--recording", "take")
+
+
+def test_tones_are_told_apart_and_noise_is_dropped(slimelm, trained):
+    summary = slimelm.json("inspect", trained / "m.json")
+    assert (summary["window"], summary["hop"], summary["rows"]) == (32, 16, 60)
+    assert summary["inputs"] == ["x"]
+    assert 0 < summary["features"] == len(summary["columns"]) <= 48
+    scores = slimelm.json("eval", trained / "m.json", trained / "test.csv")
+    assert (scores["rows"], scores["accuracy"]) == (60, 1)
+
+
+def test_features_follow_their_definition(slimelm, trained, tmp_path):
+    model, window = as_table_model(trained / "m.json")
+    assert len({f["statistic"] for f in window["features"]}) >= 3
+    (tmp_path / "plain.json").write_text(json.dumps(model))
+    (channel,) = window["channels"]
+    raw = pd.read_csv(trained / "test.csv").x.to_numpy(np.float32)
+    samples = np.rint((raw - channel["offset"]) * channel["scale"])[:, None]
+    starts = [take + start for take in range(0, len(raw), 96) for start in range(0, 65, 16)]
+    rows = [[feature(f, samples[s : s + 32]) for f in window["features"]] for s in starts]
+    names = [each["name"] for each in model["encoder"]["inputs"]]
+    pd.DataFrame(rows, columns=names).to_csv(tmp_path / "features.csv", index=False)
+    expected = rows_of(slimelm("predict", "plain.json", "features.csv", "--proba"))
+    given = rows_of(slimelm("predict", trained / "m.json", trained / "test.csv", "--proba"))
+    assert list(given[0])[:3] == ["recording", "start", "prediction"]
+    assert [(row.pop("recording"), row.pop("start")) for row in given][4:6] == [
+        ("r0", "64"),
+        ("r1", "0"),
+    ]
+    assert given == expected
+
+
+def test_the_model_does_not_depend_on_threads(slimelm, trained, tmp_path):
+    slimelm("train", trained / "train.csv", *CUT, "--rate", 100, "--threads", 3, "-o", "m.json")
+    assert (tmp_path / "m.json").read_text() == (trained / "m.json").read_text()
+
+
+@pytest.mark.parametrize("options", [(), ("--method", "relm")])
+def test_the_stated_score_is_not_flattered_by_the_choice_of_features(slimelm, tmp_path, options):
+    random = np.random.default_rng(0)
+    take = np.arange(60 * 16) // 16
+    frame = pd.DataFrame({"take": take, "x": random.normal(size=len(take)), "label": take % 2})
+    frame.to_csv(tmp_path / "noise.csv", index=False)
+    cut = ("--window", 16, "--recording", "take")
+    assert (
+        slimelm.json("train", "noise.csv", *cut, *options, "-o", "m.json")["validation"]["accuracy"]
+        < 0.7
+    )
+
+
+def test_overlapping_windows_never_meet_across_folds(slimelm, tmp_path):
+    """Both classes are the same noise, in one recording each. Only a leak could tell them apart."""
+    random = np.random.default_rng(1)
+    for name in "ab":
+        pd.DataFrame({"x": random.normal(size=640)}).to_csv(tmp_path / f"{name}.csv", index=False)
+    data = ("a.csv", "b.csv", "--label-from", "file", "--window", 16, "--hop", 2)
+    summary = slimelm.json("train", *data, "-o", "m.json")
+    assert summary["validation"]["accuracy"] < 0.68
+    assert slimelm.json("eval", "m.json", *data[:4])["accuracy"] > 0.7
+    assert slimelm.json("cv", *data, "--folds", 2, "--keep", 8)["accuracy"] < 0.68
+
+
+def with_size(seed):
+    frame = recordings(seed, each=10, length=48).drop(columns="label")
+    size = np.random.default_rng(seed).uniform(1, 3, 30).repeat(48)
+    return frame.assign(x=frame.x * size, size=size)
+
+
+def test_a_quantity_is_predicted_with_intervals(slimelm, tmp_path):
+    with_size(0).to_csv(tmp_path / "train.csv", index=False)
+    with_size(1).to_csv(tmp_path / "test.csv", index=False)
+    slimelm("train", "train.csv", *CUT, "-o", "m.json")
+    scores = slimelm.json("eval", "m.json", "test.csv")
+    assert scores["r2_by_target"]["size"] > 0.75
+    assert scores["coverage_by_target"]["size"] > 0.7
+    slimelm("report", "m.json", "test.csv", "-o", "report.html")
+
+
+def two_tones(seed):
+    frame = recordings(seed, each=8, length=48).drop(columns="label")
+    t = np.arange(len(frame))
+    hum, whine = t // 48 % 2, t // 96 % 2
+    return frame.assign(
+        x=0.3 * frame.y + hum * np.sin(0.4 * t) + whine * np.sin(2 * t), hum=hum, whine=whine
+    )
+
+
+def test_several_labels(slimelm, tmp_path):
+    two_tones(0).to_csv(tmp_path / "train.csv", index=False)
+    two_tones(1).to_csv(tmp_path / "test.csv", index=False)
+    slimelm(
+        "train", "train.csv", *CUT, "--task", "multilabel", "--target", "hum,whine", "-o", "m.json"
+    )
+    scores = slimelm.json("eval", "m.json", "test.csv")
+    assert scores["f1"] > 0.95
+    assert scores["log_loss"] < 0.15
+
+
+def test_anomalies_are_found_from_normal_windows_alone(slimelm, trained, tmp_path):
+    recordings(2, each=20).to_csv(tmp_path / "train.csv", index=False)
+    normal = ("--task", "anomaly", "--target", "label", "--normal", "slow")
+    assert slimelm.json("train", "train.csv", *CUT, *normal, "-o", "m.json")["rows"] == 100
+    assert slimelm.json("eval", "m.json", trained / "test.csv")["auc"] > 0.99
+    slimelm("report", "m.json", trained / "test.csv", "-o", "report.html")
+    assert "The strangest windows" in (tmp_path / "report.html").read_text()
+
+
+def test_a_guard_and_a_learner(slimelm, trained, tmp_path):
+    slimelm("train", trained / "train.csv", *CUT, "--guard", "--updatable", "-o", "m.json")
+    other = recordings(3)
+    other.assign(x=np.sin(2.7 * np.arange(len(other)))).to_csv(tmp_path / "odd.csv", index=False)
+    flags = [row["unfamiliar"] == "1" for row in rows_of(slimelm("predict", "m.json", "odd.csv"))]
+    assert np.mean(flags) > 0.9
+    swapped = other.label.replace({"slow": "fast", "fast": "slow"})
+    other.assign(label=swapped).drop(columns="take").to_csv(tmp_path / "swapped.csv", index=False)
+    assert (
+        slimelm.json("update", "m.json", "swapped.csv")["rows"] == 120
+    )  # no window has two classes
+    assert slimelm.json("eval", "m.json", "swapped.csv")["accuracy"] > 0.7
+
+
+def test_features_are_described_in_hertz_and_seconds(slimelm, trained):
+    text = slimelm("inspect", trained / "m.json").stdout
+    assert "0.32 s at 100 Hz" in text
+    lines = re.findall(r"%  f\d+: (.*)", text)
+    assert len(lines) == slimelm.json("inspect", trained / "m.json")["features"]
+    assert not any("sample" in line or "period" in line for line in lines)
+    for f, line in zip(
+        as_table_model(trained / "m.json")[1]["features"],
+        slimelm.json("inspect", trained / "m.json")["columns"],
+        strict=True,
+    ):
+        if f["statistic"] == "band":
+            assert f"amplitude of x near {100 * f['threshold'] / 32768:.3g} Hz" in line["name"]
+
+
+def test_the_report_plots_each_class_and_the_mistakes(slimelm, trained, tmp_path):
+    frame = recordings(1)
+    frame.loc[frame["take"] == "r0", ["take", "label"]] = "<odd>", "fast"
+    frame.to_csv(tmp_path / "test.csv", index=False)
+    slimelm("report", trained / "m.json", "test.csv", "-o", "report.html")
+    typical, worst = (
+        (tmp_path / "report.html")
+        .read_text()
+        .split("Typical windows")[1]
+        .split("The worst mistakes")
+    )
+    assert re.findall(r"<figcaption><b>(\w+)</b>", typical) == ["fast", "middling", "slow"]
+    assert 2 <= worst.count("<svg") == worst.count("<b>fast</b>, taken for <b>slow</b>") <= 3
+    assert "&#60;odd&#62;" in worst
+
+
+def test_a_separate_file_gives_the_score(slimelm, trained):
+    summary = slimelm.json(
+        "train",
+        trained / "train.csv",
+        *CUT,
+        "--keep",
+        1,
+        "--validate",
+        trained / "test.csv",
+        "-o",
+        "m.json",
+    )
+    assert summary["features"] == 1
+    assert (
+        summary["validation"]["accuracy"]
+        == slimelm.json("eval", "m.json", trained / "test.csv")["accuracy"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("length",), 4),
+        (("hop",), 0),
+        (("channels",), []),
+        (("features",), []),
+        (("channels", 0, "scale"), 3),
+        (("channels", 0, "position"), 2),
+        (("channels", 0, "rest"), -32768),
+        (("features", 0, "count"), 33),
+        (("features", 0, "size"), 9),
+        (("features", 0, "stride"), 0),
+        (("features", 0, "statistic"), "median"),
+        (("features", 0, "low"), 32768),
+        (("features", 0, "taps", 0), [1, 0]),
+        (("features", 0, "taps", 0), [0, -1]),
+        (("features", 0, "taps"), []),
+    ],
+)
+def test_a_damaged_window_is_refused(slimelm, trained, tmp_path, path, value):
+    model = json.loads((trained / "m.json").read_text())
+    part = model["window"]
+    for key in path[:-1]:
+        part = part[key]
+    part[path[-1]] = value
+    (tmp_path / "bad.json").write_text(json.dumps(model))
+    assert "damaged" in slimelm("inspect", "bad.json", status=1).stderr
