@@ -1,17 +1,108 @@
+/* A feature's prior variance is the product of three factors, each of which helped a little on
+ * nearly every set in validation (docs/benchmarks/signals.md):
+ *
+ *   LOGARITHMS, for a level or a band, in which a ratio of two sizes is a difference;
+ *   1 / (STEADY + n), where small changes to a window move it by a share n of its variance;
+ *   1 / (ALONE - r), where by itself it explains a share r of the targets' variance. */
 #include "window/teacher.h"
 
 #include "core/parallel.h"
 #include "linalg/blas.h"
+#include "window/knob.h"
 #include "window/lanes.h"
+
+#include <string.h>
+
+#define LOGARITHMS KNOB(logs, 4.0)
+#define STEADY KNOB(steady, 0.3)
+#define ALONE KNOB(alone2, 1.1)
 
 /* Added to every product: an intercept, whose penalty is next to none. */
 #define INTERCEPT 10.0
 
 enum { TILE = 64 }; /* examples that stay in the cache while the others pass */
 
-static double product_scale(const slm_responses *r)
+void slm_teacher_free(slm_teacher *teacher)
 {
-    return 1 / (r->variance * (double)r->width + 1);
+    slm_arena_free(&teacher->memory);
+    *teacher = (slm_teacher){0};
+}
+
+void slm_trust_features(const slm_examples *e, const slm_pool *pool, const slm_responses *r,
+                        double *trust)
+{
+    size_t changed = 0;
+    for (size_t f = 0; f < r->width; f++)
+        trust[f] = 0;
+    for (size_t i = e->real; i < e->count; i++) {
+        if (e->parents[i][0] != e->parents[i][1])
+            continue;
+        const int8_t *z = slm_vector(r->by_example, i);
+        const int8_t *parent = slm_vector(r->by_example, e->parents[i][0]);
+        for (size_t f = 0; f < r->width; f++)
+            trust[f] += (z[f] - parent[f]) * (z[f] - parent[f]);
+        changed++;
+    }
+    for (size_t f = 0; f < r->width; f++) {
+        int kind = pool->features[f].statistic;
+        trust[f] = (kind == SLM_RT_LEVEL || kind == SLM_RT_BAND ? LOGARITHMS : 1) /
+                   (STEADY + trust[f] / ((double)changed * r->variance + 1));
+    }
+}
+
+/* Each feature's variance on the training rows, and how much of it the targets explain. */
+static slimelm_status correlate(const slm_teacher *teacher, double *variance, double *explained,
+                                slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_teaching *t = teacher->teaching;
+    const slm_responses *r = t->responses;
+    double *weight, *factor, *mean, *sums, total = 0;
+    SLM_NEW(ctx, &scratch, weight, r->real);
+    SLM_NEW(ctx, &scratch, factor, r->real);
+    SLM_NEW(ctx, &scratch, mean, r->width);
+    SLM_NEW(ctx, &scratch, sums, r->width);
+    for (size_t a = 0; a < teacher->train.count; a++)
+        total += t->weight[slm_row(teacher->train, a)];
+    for (size_t a = 0; a < teacher->train.count; a++)
+        weight[slm_row(teacher->train, a)] = t->weight[slm_row(teacher->train, a)] / total;
+    SLM_TRY(slm_project(r->by_feature, weight, r->real, false, mean, ctx));
+    SLM_TRY(slm_project(r->by_feature, weight, r->real, true, variance, ctx));
+    for (size_t f = 0; f < r->width; f++)
+        variance[f] = fmax(variance[f] - mean[f] * mean[f], 0);
+    for (size_t k = 0; k < t->outputs; k++) {
+        double sum = 0, squares = 1e-100;
+        for (size_t i = 0; i < r->real; i++) {
+            sum += factor[i] = weight[i] * t->targets[i * t->outputs + k];
+            squares += factor[i] * t->targets[i * t->outputs + k];
+        }
+        SLM_TRY(slm_project(r->by_feature, factor, r->real, false, sums, ctx));
+        for (size_t f = 0; f < r->width; f++)
+            explained[f] += pow(sums[f] - sum * mean[f], 2) / squares;
+    }
+    return SLIMELM_OK;
+}
+
+/* The emphases are whole numbers, so small that a product of two examples fits 32 bits. */
+static slimelm_status emphasise(slm_teacher *teacher, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_responses *r = teacher->teaching->responses;
+    double *variance, *prior, total = 0, diagonal = 1;
+    SLM_NEW(ctx, &scratch, variance, r->width);
+    SLM_NEW(ctx, &scratch, prior, r->width);
+    SLM_NEW(ctx, &teacher->memory, teacher->emphasis, r->by_example.length);
+    SLM_TRY(correlate(teacher, variance, prior, ctx));
+    for (size_t f = 0; f < r->width; f++)
+        total += prior[f] =
+            teacher->teaching->trust[f] / (ALONE - fmin(prior[f] / (variance[f] + 1), 1));
+    double room = INT32_MAX / (127.0 * 127) - (double)r->width;
+    for (size_t f = 0; f < r->width; f++) {
+        teacher->emphasis[f] = (int16_t)fmin(round(prior[f] * room / total), 255);
+        diagonal += teacher->emphasis[f] * variance[f];
+    }
+    teacher->scale = 1 / diagonal;
+    return SLIMELM_OK;
 }
 
 /* One tile's rows of the upper half. */
@@ -19,95 +110,81 @@ static slimelm_status multiply(void *argument, size_t task, size_t worker, slm_c
 {
     (void)worker;
     const slm_teacher *teacher = argument;
-    const slm_responses *r = teacher->responses;
-    size_t first = task * TILE, count = slm_min(TILE, r->real - first),
-           length = r->by_example.length;
+    slm_bytes all = teacher->teaching->responses->by_example;
+    size_t n = teacher->train.count, first = task * TILE, count = slm_min(TILE, n - first);
     SLM_ARENA(scratch);
+    int8_t *tile;
     int16_t *v;
     int32_t sums[TILE];
-    SLM_NEW(ctx, &scratch, v, length);
-    for (size_t i = first; i < r->real; i++) {
-        const int8_t *z = slm_vector(r->by_example, i);
-        for (size_t f = 0; f < length; f++)
-            v[f] = (int16_t)z[f];
-        slm_lanes()->dots(slm_vector(r->by_example, first), count, length, v, false, sums);
+    SLM_NEW(ctx, &scratch, tile, count * all.length);
+    SLM_NEW(ctx, &scratch, v, all.length);
+    for (size_t k = 0; k < count; k++)
+        memcpy(tile + k * all.length, slm_vector(all, slm_row(teacher->train, first + k)),
+               all.length);
+    for (size_t a = first; a < n; a++) {
+        const int8_t *z = slm_vector(all, slm_row(teacher->train, a));
+        const int16_t *emphasis = teacher->emphasis;
+        for (size_t f = 0; f < all.length; f++)
+            v[f] = (int16_t)(z[f] * emphasis[f]);
+        slm_lanes()->dots(tile, count, all.length, v, false, sums);
         for (size_t k = 0; k < count; k++)
-            teacher->gram[i * r->real + first + k] = sums[k] * product_scale(r);
+            teacher->gram[a * n + first + k] = (float)(sums[k] * teacher->scale);
     }
     return SLIMELM_OK;
 }
 
-slimelm_status slm_teacher_start(slm_teacher *teacher, slm_arena *arena, slm_ctx *ctx)
+slimelm_status slm_teacher_create(const slm_teaching *teaching, slm_rows train, slm_teacher *out,
+                                  slm_ctx *ctx)
 {
-    size_t real = teacher->responses->real;
-    SLM_NEW(ctx, arena, teacher->gram, real * real);
-    SLM_TRY(slm_parallel(ctx, NULL, (real + TILE - 1) / TILE, multiply, teacher));
-    slm_mirror(real, teacher->gram, real);
-    return SLIMELM_OK;
+    *out = (slm_teacher){.teaching = teaching, .train = train};
+    SLM_TRY(emphasise(out, ctx));
+    SLM_NEW(ctx, &out->memory, out->gram, train.count * train.count);
+    return slm_parallel(ctx, NULL, (train.count + TILE - 1) / TILE, multiply, out);
 }
 
-/* `dual` is real x outputs, column by column, and 0 outside `train`. */
-static slimelm_status solve(const slm_teacher *teacher, slm_rows train, double ridge, double *dual,
-                            slm_ctx *ctx)
+/* `dual` is train x outputs, column by column. */
+static slimelm_status solve(const slm_teacher *teacher, double ridge, double *dual, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    size_t n = train.count, real = teacher->responses->real, outputs = teacher->outputs;
-    double *system, *side;
+    const slm_teaching *t = teacher->teaching;
+    size_t n = teacher->train.count;
+    double *system;
     SLM_NEW(ctx, &scratch, system, n * n);
-    SLM_NEW(ctx, &scratch, side, n * outputs);
     for (size_t a = 0; a < n; a++) {
-        size_t row = slm_row(train, a);
+        size_t row = slm_row(teacher->train, a);
         for (size_t b = 0; b <= a; b++)
-            system[a * n + b] = teacher->gram[row * real + slm_row(train, b)] + INTERCEPT;
-        system[a * n + a] += ridge / fmax(teacher->weight[row], 1e-100);
-        for (size_t k = 0; k < outputs; k++)
-            side[k * n + a] = teacher->targets[row * outputs + k];
+            system[a * n + b] = teacher->gram[a * n + b] + INTERCEPT;
+        system[a * n + a] += ridge / fmax(t->weight[row], 1e-100);
+        for (size_t k = 0; k < t->outputs; k++)
+            dual[k * n + a] = t->targets[row * t->outputs + k];
     }
     if (!slm_cholesky(n, system, n))
         return slm_fail(ctx, SLIMELM_ENUMERIC, "the windows' weights are too uneven to learn from");
-    slm_cholesky_solve(n, outputs, system, n, side, n);
-    for (size_t k = 0; k < outputs; k++)
-        for (size_t a = 0; a < n; a++)
-            dual[k * real + slm_row(train, a)] = side[k * n + a];
+    slm_cholesky_solve(n, t->outputs, system, n, dual, n);
     return SLIMELM_OK;
 }
 
-static slimelm_status score_made_up(const slm_teacher *teacher, const double *dual, double *scores,
-                                    slm_ctx *ctx)
+slimelm_status slm_teach(const slm_teacher *teacher, double ridge, double *scores, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    const slm_responses *r = teacher->responses;
-    size_t outputs = teacher->outputs;
-    slm_bytes made_up = slm_vectors(r->by_example, r->real, r->rows - r->real);
-    double *weights, *sums;
+    const slm_responses *r = teacher->teaching->responses;
+    size_t outputs = teacher->teaching->outputs, n = teacher->train.count;
+    double *dual, *factor, *weights, *sums;
+    SLM_NEW(ctx, &scratch, dual, n * outputs);
+    SLM_NEW(ctx, &scratch, factor, r->real);
     SLM_NEW(ctx, &scratch, weights, r->width);
-    SLM_NEW(ctx, &scratch, sums, made_up.count);
+    SLM_NEW(ctx, &scratch, sums, r->rows);
+    SLM_TRY(solve(teacher, ridge, dual, ctx));
     for (size_t k = 0; k < outputs; k++) {
-        SLM_TRY(slm_project(r->by_feature, dual + k * r->real, r->real, false, weights, ctx));
-        SLM_TRY(slm_project(made_up, weights, r->width, false, sums, ctx));
-        for (size_t i = 0; i < made_up.count; i++)
-            scores[(r->real + i) * outputs + k] += sums[i] * product_scale(r);
+        double total = 0;
+        for (size_t a = 0; a < n; a++)
+            total += factor[slm_row(teacher->train, a)] = dual[k * n + a];
+        SLM_TRY(slm_project(r->by_feature, factor, r->real, false, weights, ctx));
+        for (size_t f = 0; f < r->width; f++)
+            weights[f] *= teacher->emphasis[f] * teacher->scale;
+        SLM_TRY(slm_project(r->by_example, weights, r->width, false, sums, ctx));
+        for (size_t i = 0; i < r->rows; i++)
+            scores[i * outputs + k] = sums[i] + INTERCEPT * total;
     }
     return SLIMELM_OK;
-}
-
-slimelm_status slm_teach(const slm_teacher *teacher, slm_rows train, double ridge, bool made_up,
-                         double *scores, slm_ctx *ctx)
-{
-    SLM_ARENA(scratch);
-    const slm_responses *r = teacher->responses;
-    size_t outputs = teacher->outputs;
-    double *dual;
-    SLM_NEW(ctx, &scratch, dual, r->real * outputs);
-    SLM_TRY(solve(teacher, train, ridge, dual, ctx));
-    for (size_t k = 0; k < outputs; k++) {
-        double sum = 0;
-        for (size_t i = 0; i < r->real; i++)
-            sum += dual[k * r->real + i];
-        for (size_t i = 0; i < (made_up ? r->rows : r->real); i++)
-            scores[i * outputs + k] = INTERCEPT * sum;
-    }
-    slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, outputs, r->real, r->real, 1, dual, r->real, teacher->gram,
-             r->real, 1, scores, outputs);
-    return made_up ? score_made_up(teacher, dual, scores, ctx) : SLIMELM_OK;
 }

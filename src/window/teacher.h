@@ -5,20 +5,34 @@
 
 #include "window/responses.h"
 
+/* What every fold's teacher learns from. */
 typedef struct {
     const slm_responses *responses;
     size_t outputs;
     const double *targets; /* real x outputs, row by row */
     const double *weight;  /* for each real example; about 1 on average */
-    double *gram;          /* real x real: the examples' products, about 1 on the diagonal */
+    const double *trust;   /* for each feature: its prior variance, before any label is seen */
+} slm_teaching;
+
+/* Sets `trust`, from the kind of each feature and how little the made-up changes move it. */
+void slm_trust_features(const slm_examples *examples, const slm_pool *pool,
+                        const slm_responses *responses, double *trust);
+
+/* Zero is empty. It borrows the teaching and the rows. */
+typedef struct {
+    slm_arena memory;
+    const slm_teaching *teaching;
+    slm_rows train;    /* among the real examples */
+    int16_t *emphasis; /* each feature's prior variance, in units of `scale` */
+    double scale;
+    float *gram; /* train x train, the upper half: their products, about 1 on the diagonal */
 } slm_teacher;
 
-/* Fills in the Gram matrix, in `arena`. */
-slimelm_status slm_teacher_start(slm_teacher *teacher, slm_arena *arena, slm_ctx *ctx);
+slimelm_status slm_teacher_create(const slm_teaching *teaching, slm_rows train, slm_teacher *out,
+                                  slm_ctx *ctx);
+void slm_teacher_free(slm_teacher *teacher);
 
-/* Learns from the real examples `train`, and writes scores (outputs for each): for every example,
- * or for the real ones alone. */
-slimelm_status slm_teach(const slm_teacher *teacher, slm_rows train, double ridge, bool made_up,
-                         double *scores, slm_ctx *ctx);
+/* Writes every example's scores (rows x outputs, row by row). */
+slimelm_status slm_teach(const slm_teacher *teacher, double ridge, double *scores, slm_ctx *ctx);
 
 #endif

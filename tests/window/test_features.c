@@ -184,7 +184,8 @@ static void each_step_has_the_most_gain_for_its_price(void **state)
     }
 }
 
-/* A made-up window that is a copy of a real one is scored through the weights, not the dual. */
+/* At the solution, each weight is its prior variance times its product with the residuals, over the
+ * ridge. That also gives the score of a row that was not trained on. */
 static void the_teacher_solves_ridge_regression(void **state)
 {
     (void)state;
@@ -192,35 +193,33 @@ static void the_teacher_solves_ridge_regression(void **state)
     SLM_ARENA(arena);
     SLM_SCOPED(slm_pool, pool, slm_pool_free);
     SLM_SCOPED(slm_responses, responses, slm_responses_free);
-    enum { REAL = 70 };
+    SLM_SCOPED(slm_teacher, teacher, slm_teacher_free);
+    enum { REAL = 70, WIDTH = 300 };
     slm_examples e = make_examples(REAL + 5, 20, false, &arena);
     e.real = REAL;
-    memcpy(slm_example(&e, REAL), e.samples, (size_t)5 * CHANNELS * 20 * sizeof *e.samples);
     assert_ok(slm_draw_features(&e, 0, &pool, ctx));
+    pool.count = WIDTH;
     assert_ok(slm_responses_create(&e, &pool, 3, &responses, ctx));
-    double targets[REAL], weight[REAL], scores[REAL + 5];
-    for (size_t i = 0; i < REAL; i++) {
-        targets[i] = sin((double)i);
-        weight[i] = 1;
+    double targets[REAL], weight[REAL], trust[WIDTH], scores[REAL + 5], expected[REAL + 5] = {0};
+    for (size_t k = 0; k < WIDTH; k++) {
+        targets[k % REAL] = sin((double)k);
+        weight[k % REAL] = (double)(1 + k % 2);
+        trust[k] = (double)(1 + k % 3);
     }
-    slm_teacher teacher = {&responses, 1, targets, weight, NULL};
-    assert_ok(slm_teacher_start(&teacher, &arena, ctx));
-    assert_ok(slm_teach(&teacher, (slm_rows){NULL, 2, REAL - 2}, 0.1, true, scores, ctx));
-    for (size_t i = 0; i < 5; i++)
-        assert_near(scores[REAL + i], scores[i], 2e-3);
-    /* At the solution, each training row's dual is its residual over the ridge. */
-    for (size_t i = 0; i < REAL; i++) {
-        double score = 0;
-        for (size_t other = 2; other < REAL; other++) {
-            double product = 0;
-            for (size_t f = 0; f < pool.count; f++)
-                product += slm_vector(responses.by_feature, f)[i] *
-                           slm_vector(responses.by_feature, f)[other];
-            product = product / (responses.variance * (double)pool.count + 1) + 10;
-            score += product * (targets[other] - scores[other]) / 0.1;
-        }
-        assert_near(scores[i], score, 1e-7);
+    slm_teaching teaching = {&responses, 1, targets, weight, trust};
+    assert_ok(slm_teacher_create(&teaching, (slm_rows){NULL, 2, REAL - 2}, &teacher, ctx));
+    assert_ok(slm_teach(&teacher, 2, scores, ctx));
+    for (size_t f = 0; f < WIDTH; f++) {
+        const int8_t *z = slm_vector(responses.by_feature, f);
+        double slope = 0;
+        for (size_t i = 2; i < REAL; i++)
+            slope += weight[i] * (targets[i] - scores[i]) * z[i] / 2;
+        for (size_t i = 0; i < REAL + 5; i++)
+            expected[i] += teacher.emphasis[f] * teacher.scale * slope * z[i];
     }
+    assert_true(fabs(scores[2] - scores[3]) > 0.05);
+    for (size_t i = 1; i < REAL + 5; i++)
+        assert_near(scores[i] - scores[0], expected[i] - expected[0], 1e-3);
 }
 
 int main(void)

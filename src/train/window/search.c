@@ -13,15 +13,17 @@
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
  * so that their samples stay within MOST_VALUES. */
-enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5 };
+enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5, ROWS_FOR_RIDGE = 300 };
 
 /* With no labels, features are chosen to follow this many of the pool, drawn at random. */
 enum { PROBES = 96 };
 
 void slm_window_search_free(slm_window_search *s)
 {
-    for (size_t f = 0; s->folds && f <= s->fold_count; f++)
+    for (size_t f = 0; s->folds && f <= s->fold_count; f++) {
+        slm_teacher_free(&s->folds[f].teacher);
         slm_path_free(&s->folds[f].path);
+    }
     slm_window_free(&s->window);
     slm_encoder_free(&s->encoder);
     slm_data_free(&s->data);
@@ -138,7 +140,12 @@ static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *ta
     double reach = s->task == SLM_TASK_ANOMALY      ? 12
                    : s->task == SLM_TASK_REGRESSION ? 4.5
                                                     : KNOB(reach, 3);
-    return slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx);
+    SLM_TRY(slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx));
+    double *trust;
+    SLM_NEW(ctx, &s->memory, trust, s->pool.count);
+    slm_trust_features(&examples, &s->pool, &s->responses, trust);
+    s->teaching.trust = trust;
+    return SLIMELM_OK;
 }
 
 static double share(double taken, size_t allowed)
@@ -164,28 +171,37 @@ static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx
     return SLIMELM_OK;
 }
 
-/* The teacher's squared error on the test rows of the first folds. */
+static slimelm_status start_teacher(const slm_window_search *s, slm_window_fold *fold, slm_ctx *ctx)
+{
+    return fold->teacher.gram ? SLIMELM_OK
+                              : slm_teacher_create(&s->teaching, fold->train, &fold->teacher, ctx);
+}
+
+/* The teachers' squared error on the test rows of the first folds. */
 static slimelm_status teacher_error(const slm_window_search *s, double ridge, double *error,
                                     slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    const slm_teacher *teacher = &s->teacher;
-    size_t outputs = teacher->outputs, tested = 0;
+    const slm_teaching *t = &s->teaching;
+    size_t tested = 0;
     double *scores;
-    SLM_NEW(ctx, &scratch, scores, s->data.rows * outputs);
+    SLM_NEW(ctx, &scratch, scores, s->responses.rows * t->outputs);
     *error = 0;
-    for (size_t f = 0; f < s->fold_count && tested < 300; tested += s->folds[f++].test.count) {
-        SLM_TRY(slm_teach(teacher, s->folds[f].train, ridge, false, scores, ctx));
+    for (size_t f = 0; f < s->fold_count && tested < ROWS_FOR_RIDGE;
+         tested += s->folds[f++].test.count) {
+        SLM_TRY(start_teacher(s, &s->folds[f], ctx));
+        SLM_TRY(slm_teach(&s->folds[f].teacher, ridge, scores, ctx));
         for (size_t i = 0; i < s->folds[f].test.count; i++) {
             size_t row = slm_row(s->folds[f].test, i);
-            for (size_t k = row * outputs; k < (row + 1) * outputs; k++)
-                *error += teacher->weight[row] * pow(scores[k] - teacher->targets[k], 2);
+            for (size_t k = row * t->outputs; k < (row + 1) * t->outputs; k++)
+                *error += t->weight[row] * pow(scores[k] - t->targets[k], 2);
         }
     }
     return SLIMELM_OK;
 }
 
-static slimelm_status start_teacher(slm_window_search *s, slm_ctx *ctx)
+/* From a ridge that suits clean labels, upwards while that clearly helps. */
+static slimelm_status choose_ridge(slm_window_search *s, slm_ctx *ctx)
 {
     const slm_data *data = &s->data;
     double *targets, least = INFINITY, error;
@@ -193,9 +209,8 @@ static slimelm_status start_teacher(slm_window_search *s, slm_ctx *ctx)
     for (size_t i = 0; i < data->rows; i++)
         for (size_t k = 0; k < data->outputs; k++)
             targets[i * data->outputs + k] = slm_target_value(data, i, k);
-    s->teacher = (slm_teacher){&s->responses, data->outputs, targets, data->weight, NULL};
-    SLM_TRY(slm_teacher_start(&s->teacher, &s->memory, ctx));
-    /* From a ridge that suits clean labels, upwards while that clearly helps. */
+    s->teaching =
+        (slm_teaching){&s->responses, data->outputs, targets, data->weight, s->teaching.trust};
     for (int step = 0; step < KNOB(steps, 6); step++) {
         double ridge = KNOB(lam, 0.03) * pow(4, step);
         SLM_TRY(teacher_error(s, ridge, &error, ctx));
@@ -240,24 +255,17 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     double *targets, *weight;
     SLM_NEW(ctx, &scratch, targets, rows * outputs);
     SLM_NEW(ctx, &scratch, weight, rows);
-    if (labelled)
-        SLM_TRY(slm_teach(&s->teacher, fold->train, s->ridge, true, targets, ctx));
-    else
+    if (labelled) {
+        SLM_TRY(start_teacher(s, fold, ctx));
+        SLM_TRY(slm_teach(&fold->teacher, s->ridge, targets, ctx));
+        slm_teacher_free(&fold->teacher);
+    } else {
         probe(s, targets);
-    double truth = KNOB(truth, 0), label = KNOB(label, 0), made = KNOB(made, 1);
-    for (size_t i = 0; i < fold->train.count; i++) {
-        size_t row = slm_row(fold->train, i);
-        weight[row] = s->data.weight[row];
-        for (size_t k = row * outputs; labelled && k < (row + 1) * outputs; k++)
-            targets[k] += truth * (s->teacher.targets[k] - targets[k]);
     }
+    for (size_t i = 0; i < fold->train.count; i++)
+        weight[slm_row(fold->train, i)] = s->data.weight[slm_row(fold->train, i)];
     for (size_t i = s->data.rows; i < rows; i++)
-        weight[i] = weight[s->parents[i][1]] > 0 ? made * weight[s->parents[i][0]] : 0;
-    for (size_t i = s->data.rows; labelled && i < rows; i++)
-        for (size_t k = 0; s->parents[i][0] == s->parents[i][1] && k < outputs; k++)
-            targets[i * outputs + k] +=
-                label *
-                (s->teacher.targets[s->parents[i][0] * outputs + k] - targets[i * outputs + k]);
+        weight[i] = weight[s->parents[i][1]] > 0 ? weight[s->parents[i][0]] : 0;
     slm_selection selection = {.pool = &s->pool,
                                .responses = &s->responses,
                                .channels = s->window.channel_count,
@@ -292,7 +300,7 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
     SLM_TRY(compute_pool(out, table, made_up, ctx));
     SLM_TRY(set_prices(out, most, ctx));
     if (out->task != SLM_TASK_ANOMALY)
-        SLM_TRY(start_teacher(out, ctx));
+        SLM_TRY(choose_ridge(out, ctx));
     job j = {out, most};
     return slm_parallel(ctx, "choosing features", out->fold_count + 1, run_fold, &j);
 }

@@ -10,6 +10,7 @@
 /* One fold: it chooses its own features, from its own training windows. */
 typedef struct {
     slm_rows train, test; /* among the real examples */
+    slm_teacher teacher;  /* while it is needed */
     slm_path path;
 } slm_window_fold;
 
@@ -26,7 +27,7 @@ typedef struct {
     slm_pool pool;
     slm_responses responses;
     size_t (*parents)[2]; /* as in slm_examples */
-    slm_teacher teacher;
+    slm_teaching teaching;
     double ridge; /* the teacher's */
     double *price;
 
