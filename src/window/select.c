@@ -7,10 +7,10 @@
 #include "linalg/blas.h"
 #include "simd/kernels.h"
 
-void slm_path_free(slm_path *path)
+void slm_ranking_free(slm_ranking *ranking)
 {
-    slm_arena_free(&path->memory);
-    *path = (slm_path){0};
+    slm_arena_free(&ranking->memory);
+    *ranking = (slm_ranking){0};
 }
 
 typedef struct {
@@ -40,7 +40,7 @@ static slimelm_status project(const search *s, bool squared, double *out, slm_ct
     return SLIMELM_OK;
 }
 
-static slimelm_status start(search *s, slm_path *path, slm_ctx *ctx)
+static slimelm_status start(search *s, slm_ranking *ranking, slm_ctx *ctx)
 {
     const slm_selection *given = s->s;
     for (size_t i = 0; i < s->rows; i++) {
@@ -61,7 +61,7 @@ static slimelm_status start(search *s, slm_path *path, slm_ctx *ctx)
             s->factor[i] = given->weight[i] * gap;
             s->squares += given->weight[i] * gap * gap / s->total;
         }
-        path->target_mean[k] = mean;
+        ranking->target_mean[k] = mean;
         SLM_TRY(project(s, false, s->products + k * s->width, ctx));
     }
     return SLIMELM_OK;
@@ -101,21 +101,21 @@ static size_t best_feature(const search *s, bool first)
     return best;
 }
 
-static slimelm_status add(search *s, size_t chosen, slm_path *path, slm_ctx *ctx)
+static slimelm_status add(search *s, size_t chosen, slm_ranking *ranking, slm_ctx *ctx)
 {
     const slm_selection *given = s->s;
     const slm_kernel_table *kernels = slm_kernels();
-    size_t step = path->count++, width = s->width;
+    size_t step = ranking->count++, width = s->width;
     double *column = s->columns + step * width, pivot = sqrt(s->unexplained[chosen]);
     for (size_t i = 0; i < s->rows; i++)
         s->factor[i] = given->weight[i] * slm_vector(given->responses->by_feature, chosen)[i];
     SLM_TRY(project(s, false, column, ctx));
     kernels->axpy(-s->mean[chosen], s->mean, column, width);
     for (size_t k = 0; k < step; k++) {
-        path->factor[step * path->most + k] = s->columns[k * width + chosen];
+        ranking->factor[step * ranking->most + k] = s->columns[k * width + chosen];
         kernels->axpy(-s->columns[k * width + chosen], s->columns + k * width, column, width);
     }
-    path->factor[step * path->most + step] = pivot;
+    ranking->factor[step * ranking->most + step] = pivot;
     for (size_t f = 0; f < width; f++) {
         column[f] /= pivot;
         double left = s->unexplained[f] - column[f] * column[f];
@@ -124,24 +124,24 @@ static slimelm_status add(search *s, size_t chosen, slm_path *path, slm_ctx *ctx
     s->unexplained[chosen] = INFINITY;
     for (size_t k = 0; k < given->outputs; k++) {
         double share = s->products[k * width + chosen] / pivot;
-        path->rotated[k * path->most + step] = share;
+        ranking->rotated[k * ranking->most + step] = share;
         kernels->axpy(-share, column, s->products + k * width, width);
     }
-    path->kept[step] = chosen;
-    path->mean[step] = s->mean[chosen];
+    ranking->kept[step] = chosen;
+    ranking->mean[step] = s->mean[chosen];
     const slm_feature *feature = &given->pool->features[chosen];
     for (int k = 0; k < slm_feature_taps(feature); k++)
         s->open[feature->taps[k].channel] = true;
     return SLIMELM_OK;
 }
 
-slimelm_status slm_select_features(const slm_selection *selection, slm_path *out, slm_ctx *ctx)
+slimelm_status slm_select_features(const slm_selection *selection, slm_ranking *out, slm_ctx *ctx)
 {
     SLM_SCOPED(search, s, search_free);
     size_t most = selection->most, outputs = selection->outputs;
     s = (search){.s = selection, .rows = selection->responses->rows};
     s.width = selection->responses->width;
-    *out = (slm_path){.most = most, .outputs = outputs};
+    *out = (slm_ranking){.most = most, .outputs = outputs};
     SLM_NEW(ctx, &out->memory, out->kept, most);
     SLM_NEW(ctx, &out->memory, out->factor, most * most);
     SLM_NEW(ctx, &out->memory, out->rotated, most * outputs);
@@ -164,17 +164,17 @@ slimelm_status slm_select_features(const slm_selection *selection, slm_path *out
     return SLIMELM_OK;
 }
 
-void slm_path_fit(const slm_path *path, size_t count, double *weights, double *bias)
+void slm_ranking_fit(const slm_ranking *ranking, size_t count, double *weights, double *bias)
 {
-    for (size_t k = 0; k < path->outputs; k++)
+    for (size_t k = 0; k < ranking->outputs; k++)
         for (size_t j = 0; j < count; j++)
-            weights[k * count + j] = path->rotated[k * path->most + j];
+            weights[k * count + j] = ranking->rotated[k * ranking->most + j];
     if (count)
-        slm_triangular_solve(SLM_AS_IS, count, path->outputs, path->factor, path->most, weights,
-                             count);
-    for (size_t k = 0; k < path->outputs; k++) {
-        bias[k] = path->target_mean[k];
+        slm_triangular_solve(SLM_AS_IS, count, ranking->outputs, ranking->factor, ranking->most,
+                             weights, count);
+    for (size_t k = 0; k < ranking->outputs; k++) {
+        bias[k] = ranking->target_mean[k];
         for (size_t j = 0; j < count; j++)
-            bias[k] -= weights[k * count + j] * path->mean[j];
+            bias[k] -= weights[k * count + j] * ranking->mean[j];
     }
 }

@@ -25,13 +25,13 @@ typedef struct {
     double *rotated;     /* most x outputs, column by column: R^-T of their products with targets */
     double *mean;        /* of each kept feature's z */
     double *target_mean; /* for each output */
-} slm_path;
+} slm_ranking;
 
-slimelm_status slm_select_features(const slm_selection *selection, slm_path *out, slm_ctx *ctx);
-void slm_path_free(slm_path *path);
+slimelm_status slm_select_features(const slm_selection *selection, slm_ranking *out, slm_ctx *ctx);
+void slm_ranking_free(slm_ranking *ranking);
 
 /* The fit to the z of the first `count` features: weights (outputs x count, row by row), and bias.
  */
-void slm_path_fit(const slm_path *path, size_t count, double *weights, double *bias);
+void slm_ranking_fit(const slm_ranking *ranking, size_t count, double *weights, double *bias);
 
 #endif

@@ -22,10 +22,10 @@
 
 enum { TILE = 64 }; /* examples that stay in the cache while the others pass */
 
-void slm_teacher_free(slm_teacher *teacher)
+void slm_pool_teacher_free(slm_pool_teacher *teacher)
 {
     slm_arena_free(&teacher->memory);
-    *teacher = (slm_teacher){0};
+    *teacher = (slm_pool_teacher){0};
 }
 
 void slm_trust_features(const slm_examples *e, const slm_pool *pool, const slm_responses *r,
@@ -51,8 +51,8 @@ void slm_trust_features(const slm_examples *e, const slm_pool *pool, const slm_r
 }
 
 /* Each feature's variance on the training rows, and how much of it the targets explain. */
-static slimelm_status correlate(const slm_teacher *teacher, double *variance, double *explained,
-                                slm_ctx *ctx)
+static slimelm_status correlate(const slm_pool_teacher *teacher, double *variance,
+                                double *explained, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_teaching *t = teacher->teaching;
@@ -84,7 +84,7 @@ static slimelm_status correlate(const slm_teacher *teacher, double *variance, do
 }
 
 /* The emphases are whole numbers, so small that a product of two examples fits 32 bits. */
-static slimelm_status emphasise(slm_teacher *teacher, slm_ctx *ctx)
+static slimelm_status emphasise(slm_pool_teacher *teacher, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_responses *r = teacher->teaching->responses;
@@ -109,7 +109,7 @@ static slimelm_status emphasise(slm_teacher *teacher, slm_ctx *ctx)
 static slimelm_status multiply(void *argument, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
-    const slm_teacher *teacher = argument;
+    const slm_pool_teacher *teacher = argument;
     slm_bytes all = teacher->teaching->responses->by_example;
     size_t n = teacher->train.count, first = task * TILE, count = slm_min(TILE, n - first);
     SLM_ARENA(scratch);
@@ -133,17 +133,18 @@ static slimelm_status multiply(void *argument, size_t task, size_t worker, slm_c
     return SLIMELM_OK;
 }
 
-slimelm_status slm_teacher_create(const slm_teaching *teaching, slm_rows train, slm_teacher *out,
-                                  slm_ctx *ctx)
+slimelm_status slm_pool_teacher_create(const slm_teaching *teaching, slm_rows train,
+                                       slm_pool_teacher *out, slm_ctx *ctx)
 {
-    *out = (slm_teacher){.teaching = teaching, .train = train};
+    *out = (slm_pool_teacher){.teaching = teaching, .train = train};
     SLM_TRY(emphasise(out, ctx));
     SLM_NEW(ctx, &out->memory, out->gram, train.count * train.count);
     return slm_parallel(ctx, NULL, (train.count + TILE - 1) / TILE, multiply, out);
 }
 
 /* `dual` is train x outputs, column by column. */
-static slimelm_status solve(const slm_teacher *teacher, double ridge, double *dual, slm_ctx *ctx)
+static slimelm_status solve(const slm_pool_teacher *teacher, double ridge, double *dual,
+                            slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_teaching *t = teacher->teaching;
@@ -164,7 +165,8 @@ static slimelm_status solve(const slm_teacher *teacher, double ridge, double *du
     return SLIMELM_OK;
 }
 
-slimelm_status slm_teach(const slm_teacher *teacher, double ridge, double *scores, slm_ctx *ctx)
+slimelm_status slm_pool_teach(const slm_pool_teacher *teacher, double ridge, double *scores,
+                              slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_responses *r = teacher->teaching->responses;

@@ -26,13 +26,14 @@ typedef struct {
     int16_t *emphasis; /* each feature's prior variance, in units of `scale` */
     double scale;
     float *gram; /* train x train, the upper half: their products, about 1 on the diagonal */
-} slm_teacher;
+} slm_pool_teacher;
 
-slimelm_status slm_teacher_create(const slm_teaching *teaching, slm_rows train, slm_teacher *out,
-                                  slm_ctx *ctx);
-void slm_teacher_free(slm_teacher *teacher);
+slimelm_status slm_pool_teacher_create(const slm_teaching *teaching, slm_rows train,
+                                       slm_pool_teacher *out, slm_ctx *ctx);
+void slm_pool_teacher_free(slm_pool_teacher *teacher);
 
 /* Writes every example's scores (rows x outputs, row by row). */
-slimelm_status slm_teach(const slm_teacher *teacher, double ridge, double *scores, slm_ctx *ctx);
+slimelm_status slm_pool_teach(const slm_pool_teacher *teacher, double ridge, double *scores,
+                              slm_ctx *ctx);
 
 #endif

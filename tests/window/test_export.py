@@ -133,9 +133,9 @@ def test_the_boards_give_the_hosts_bits(slimelm, trained):
 
 
 @needs("arm-none-eabi-gcc", "qemu-system-arm")
-@pytest.mark.parametrize("options", [(), ("--method", "relm")])
+@pytest.mark.parametrize("options", [(), ("--method", "elm", "--nodes", 20)])
 def test_budgets_hold_on_the_board(slimelm, trained, tmp_path, options):
-    budgets = ("--max-flash", 2300, "--max-instructions", 12000)
+    budgets = ("--max-flash", 2300, "--max-instructions", 12000, "--validate", trained / "test.csv")
     summary = slimelm.json("train", trained / "train.csv", *CUT, *budgets, *options, "-o", "m.json")
     assert summary["validation"]["accuracy"] > 0.9
     header = export(slimelm, "m.json", "int8")

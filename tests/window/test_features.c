@@ -155,7 +155,7 @@ static void each_step_has_the_most_gain_for_its_price(void **state)
     SLM_ARENA(arena);
     SLM_SCOPED(slm_pool, pool, slm_pool_free);
     SLM_SCOPED(slm_responses, responses, slm_responses_free);
-    SLM_SCOPED(slm_path, path, slm_path_free);
+    SLM_SCOPED(slm_ranking, ranking, slm_ranking_free);
     slm_examples e = make_examples(ROWS, 20, false, &arena);
     assert_ok(slm_draw_features(&e, 0, &pool, ctx));
     pool.count = 300;
@@ -167,14 +167,14 @@ static void each_step_has_the_most_gain_for_its_price(void **state)
         price[k] = (double)(1 + k % 4);
     }
     slm_selection s = {&pool, &responses, CHANNELS, 1, targets, weight, price, 0.05, 0, KEPT};
-    assert_ok(slm_select_features(&s, &path, ctx));
-    assert_int_equal(path.count, KEPT);
+    assert_ok(slm_select_features(&s, &ranking, ctx));
+    assert_int_equal(ranking.count, KEPT);
     for (size_t step = 0; step < KEPT; step++) {
         size_t tried[KEPT];
-        memcpy(tried, path.kept, sizeof tried);
+        memcpy(tried, ranking.kept, sizeof tried);
         double before = least_error(&s, tried, step, expected);
         double gain = (before - least_error(&s, tried, step + 1, expected)) / price[tried[step]];
-        slm_path_fit(&path, step + 1, weights, &bias);
+        slm_ranking_fit(&ranking, step + 1, weights, &bias);
         for (size_t j = 0; j <= step; j++)
             assert_near(weights[j], expected[j], 1e-3 * fabs(expected[j]));
         assert_near(bias, expected[step + 1], 1e-3);
@@ -193,7 +193,7 @@ static void the_teacher_solves_ridge_regression(void **state)
     SLM_ARENA(arena);
     SLM_SCOPED(slm_pool, pool, slm_pool_free);
     SLM_SCOPED(slm_responses, responses, slm_responses_free);
-    SLM_SCOPED(slm_teacher, teacher, slm_teacher_free);
+    SLM_SCOPED(slm_pool_teacher, teacher, slm_pool_teacher_free);
     enum { REAL = 70, WIDTH = 300 };
     slm_examples e = make_examples(REAL + 5, 20, false, &arena);
     e.real = REAL;
@@ -207,8 +207,8 @@ static void the_teacher_solves_ridge_regression(void **state)
         trust[k] = (double)(1 + k % 3);
     }
     slm_teaching teaching = {&responses, 1, targets, weight, trust};
-    assert_ok(slm_teacher_create(&teaching, (slm_rows){NULL, 2, REAL - 2}, &teacher, ctx));
-    assert_ok(slm_teach(&teacher, 2, scores, ctx));
+    assert_ok(slm_pool_teacher_create(&teaching, (slm_rows){NULL, 2, REAL - 2}, &teacher, ctx));
+    assert_ok(slm_pool_teach(&teacher, 2, scores, ctx));
     for (size_t f = 0; f < WIDTH; f++) {
         const int8_t *z = slm_vector(responses.by_feature, f);
         double slope = 0;

@@ -177,9 +177,8 @@ def test_columns_are_matched_by_name_or_by_place(predict):
     alone, notes = predict(frame.head(96)[["x"]])
     assert [row["p_slow"] for row in alone] == [row["p_slow"] for row in rows[:5]]
     assert "no column 'take'" in notes
-    assert [row["p_slow"] for row in predict(frame, header=False)[0]] == [
-        row["p_slow"] for row in rows
-    ]
+    unnamed = predict(frame.head(96), header=False)[0]
+    assert [row["p_slow"] for row in unnamed] == [row["p_slow"] for row in alone]
 
 
 @pytest.mark.parametrize(

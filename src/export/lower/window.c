@@ -234,6 +234,7 @@ static void add_stream(slm_program *p)
                     integer ? "sample" : "scaled", w->channel_count, w->length,
                     integer ? "_q" : "");
     p->own.state += sizeof(int32_t) + (p->in->count + 1) / 2 * sizeof(int32_t);
+    p->own.cost = slm_stream_cost(p->board, w->length, w->hop, w->channel_count);
 }
 
 slimelm_status slm_lower_stream(slm_program *p, slm_ctx *ctx)

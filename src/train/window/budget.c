@@ -8,13 +8,13 @@
 /* Estimates of a whole export have about this margin. */
 #define MARGIN 1.15
 
-/* What a path's first features take, beside the model that reads them. */
+/* What a ranking's first features take, beside the model that reads them. */
 static slimelm_status window_share(const slm_window_fit *fit, size_t count, struct slm_budget *out,
                                    slm_ctx *ctx)
 {
     SLM_SCOPED(slm_window, window, slm_window_free);
     slm_board board = (slm_board)fit->options->board;
-    SLM_TRY(slm_path_window(fit->search, slm_final_path(fit->search), count, &window, ctx));
+    SLM_TRY(slm_ranking_window(fit->search, slm_final_ranking(fit->search), count, &window, ctx));
     slm_cost code = slm_window_code_cost(&window, board);
     slm_cost stream = slm_stream_cost(board, window.length, window.hop, window.channel_count);
     double bytes =

@@ -26,14 +26,14 @@ static slimelm_status roles_of_features(slm_rows rows, size_t first, size_t coun
     return SLIMELM_OK;
 }
 
-static slimelm_status train_on(const slm_window_fit *fit, const slm_path *path, size_t count,
+static slimelm_status train_on(const slm_window_fit *fit, const slm_ranking *ranking, size_t count,
                                slm_rows rows, slimelm_model **out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     SLM_SCOPED(slm_window, window, slm_window_free);
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    SLM_TRY(slm_path_window(fit->search, path, count, &window, ctx));
+    SLM_TRY(slm_ranking_window(fit->search, ranking, count, &window, ctx));
     /* The limits that served the choice would hide how strange a window is. */
     for (size_t f = 0; f < window.feature_count && fit->roles->task == SLM_TASK_ANOMALY; f++) {
         window.features[f].low = INT16_MIN;
@@ -56,7 +56,7 @@ static slimelm_status train_on(const slm_window_fit *fit, const slm_path *path, 
 slimelm_status slm_fit_on_features(const slm_window_fit *fit, size_t count, slimelm_model **out,
                                    slm_ctx *ctx)
 {
-    return train_on(fit, slm_final_path(fit->search), count, fit->rows, out, ctx);
+    return train_on(fit, slm_final_ranking(fit->search), count, fit->rows, out, ctx);
 }
 
 static slimelm_status table_rows(const slm_window_search *s, slm_rows examples, slm_arena *arena,
@@ -79,14 +79,14 @@ slimelm_status slm_fit_on_folds(const slm_window_fit *fit, size_t count, size_t 
     *held = s->held;
     held->x = NULL;
     held->rows = 0;
-    for (size_t f = 0; f < s->fold_count && held->rows < enough && s->folds[f].path.count; f++) {
+    for (size_t f = 0; f < s->fold_count && held->rows < enough && s->folds[f].ranking.count; f++) {
         SLM_ARENA(scratch);
         SLM_SCOPED(slimelm_model *, model, slm_model_release);
         slm_rows train, test;
         SLM_TRY(slm_progress(ctx, "validating", (double)f / (double)s->fold_count));
         SLM_TRY(table_rows(s, s->folds[f].train, &scratch, &train, ctx));
         SLM_TRY(table_rows(s, s->folds[f].test, &scratch, &test, ctx));
-        SLM_TRY(train_on(fit, &s->folds[f].path, count, train, &model, &quiet));
+        SLM_TRY(train_on(fit, &s->folds[f].ranking, count, train, &model, &quiet));
         SLM_TRY(
             slm_predict_rows(model, fit->table, test, scores + held->rows * held->outputs, &quiet));
         held->rows += test.count;

@@ -77,13 +77,13 @@ static slimelm_status fit_features(const slm_window_linear *own, const slm_encod
 {
     SLM_ARENA(scratch);
     const slm_responses *responses = &own->search->responses;
-    const slm_path *path = slm_final_path(own->search);
+    const slm_ranking *ranking = slm_final_ranking(own->search);
     double *fitted;
-    SLM_NEW(ctx, &scratch, fitted, path->outputs * own->count);
-    slm_path_fit(path, own->count, fitted, bias);
+    SLM_NEW(ctx, &scratch, fitted, ranking->outputs * own->count);
+    slm_ranking_fit(ranking, own->count, fitted, bias);
     for (const slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
-        size_t j = in->column - own->first, f = path->kept[j];
-        for (size_t k = 0; k < path->outputs; k++) {
+        size_t j = in->column - own->first, f = ranking->kept[j];
+        for (size_t k = 0; k < ranking->outputs; k++) {
             double slope = fitted[k * own->count + j] * responses->gain[f];
             weights[k * encoder->features + in->feature] = in->scale == 0 ? 0 : slope / in->scale;
             bias[k] += slope * ((in->scale == 0 ? in->mean : in->offset) - responses->centre[f]);

@@ -21,8 +21,8 @@ enum { PROBES = 96 };
 void slm_window_search_free(slm_window_search *s)
 {
     for (size_t f = 0; s->folds && f <= s->fold_count; f++) {
-        slm_teacher_free(&s->folds[f].teacher);
-        slm_path_free(&s->folds[f].path);
+        slm_pool_teacher_free(&s->folds[f].teacher);
+        slm_ranking_free(&s->folds[f].ranking);
     }
     slm_window_free(&s->window);
     slm_encoder_free(&s->encoder);
@@ -173,8 +173,9 @@ static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx
 
 static slimelm_status start_teacher(const slm_window_search *s, slm_window_fold *fold, slm_ctx *ctx)
 {
-    return fold->teacher.gram ? SLIMELM_OK
-                              : slm_teacher_create(&s->teaching, fold->train, &fold->teacher, ctx);
+    return fold->teacher.gram
+               ? SLIMELM_OK
+               : slm_pool_teacher_create(&s->teaching, fold->train, &fold->teacher, ctx);
 }
 
 /* The teachers' squared error on the test rows of the first folds. */
@@ -190,7 +191,7 @@ static slimelm_status teacher_error(const slm_window_search *s, double ridge, do
     for (size_t f = 0; f < s->fold_count && tested < ROWS_FOR_RIDGE;
          tested += s->folds[f++].test.count) {
         SLM_TRY(start_teacher(s, &s->folds[f], ctx));
-        SLM_TRY(slm_teach(&s->folds[f].teacher, ridge, scores, ctx));
+        SLM_TRY(slm_pool_teach(&s->folds[f].teacher, ridge, scores, ctx));
         for (size_t i = 0; i < s->folds[f].test.count; i++) {
             size_t row = slm_row(s->folds[f].test, i);
             for (size_t k = row * t->outputs; k < (row + 1) * t->outputs; k++)
@@ -257,8 +258,8 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     SLM_NEW(ctx, &scratch, weight, rows);
     if (labelled) {
         SLM_TRY(start_teacher(s, fold, ctx));
-        SLM_TRY(slm_teach(&fold->teacher, s->ridge, targets, ctx));
-        slm_teacher_free(&fold->teacher);
+        SLM_TRY(slm_pool_teach(&fold->teacher, s->ridge, targets, ctx));
+        slm_pool_teacher_free(&fold->teacher);
     } else {
         probe(s, targets);
     }
@@ -276,7 +277,7 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
                                .ridge = KNOB(ridge, 0.03),
                                .toll = labelled ? KNOB(toll, 0.002) : 0,
                                .most = j->most};
-    return slm_select_features(&selection, &fold->path, ctx);
+    return slm_select_features(&selection, &fold->ranking, ctx);
 }
 
 slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
@@ -314,28 +315,28 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double 
     SLM_NEW(ctx, &scratch, weights, outputs * count);
     SLM_NEW(ctx, &scratch, bias, outputs);
     for (const slm_window_fold *fold = s->folds; fold < s->folds + s->fold_count; fold++) {
-        size_t used = slm_min(count, fold->path.count);
-        slm_path_fit(&fold->path, used, weights, bias);
+        size_t used = slm_min(count, fold->ranking.count);
+        slm_ranking_fit(&fold->ranking, used, weights, bias);
         for (size_t i = 0; i < fold->test.count; i++) {
             const int8_t *z = slm_vector(s->responses.by_example, slm_row(fold->test, i));
             for (size_t k = 0; k < outputs; k++, scores++) {
                 *scores = bias[k];
                 for (size_t j = 0; j < used; j++)
-                    *scores += weights[k * used + j] * z[fold->path.kept[j]];
+                    *scores += weights[k * used + j] * z[fold->ranking.kept[j]];
             }
         }
     }
     return SLIMELM_OK;
 }
 
-slimelm_status slm_path_window(const slm_window_search *s, const slm_path *path, size_t count,
-                               slm_window *out, slm_ctx *ctx)
+slimelm_status slm_ranking_window(const slm_window_search *s, const slm_ranking *ranking,
+                                  size_t count, slm_window *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_feature *features;
-    count = slm_min(count, path->count);
+    count = slm_min(count, ranking->count);
     SLM_NEW(ctx, &scratch, features, count);
     for (size_t j = 0; j < count; j++)
-        features[j] = s->pool.features[path->kept[j]];
+        features[j] = s->pool.features[ranking->kept[j]];
     return slm_window_with(&s->window, features, count, out, ctx);
 }

@@ -9,9 +9,9 @@
 
 /* One fold: it chooses its own features, from its own training windows. */
 typedef struct {
-    slm_rows train, test; /* among the real examples */
-    slm_teacher teacher;  /* while it is needed */
-    slm_path path;
+    slm_rows train, test;     /* among the real examples */
+    slm_pool_teacher teacher; /* while it is needed */
+    slm_ranking ranking;
 } slm_window_fold;
 
 /* Zero is empty. */
@@ -42,9 +42,9 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
                                   slm_window_search *out, slm_ctx *ctx);
 void slm_window_search_free(slm_window_search *search);
 
-static inline const slm_path *slm_final_path(const slm_window_search *search)
+static inline const slm_ranking *slm_final_ranking(const slm_window_search *search)
 {
-    return &search->folds[search->fold_count].path;
+    return &search->folds[search->fold_count].ranking;
 }
 
 /* What linear fits to each fold's first `count` features give on its test rows (held.rows x
@@ -52,8 +52,8 @@ static inline const slm_path *slm_final_path(const slm_window_search *search)
 slimelm_status slm_held_scores(const slm_window_search *search, size_t count, double *scores,
                                slm_ctx *ctx);
 
-/* The window stage with a path's first `count` features. */
-slimelm_status slm_path_window(const slm_window_search *search, const slm_path *path, size_t count,
-                               slm_window *out, slm_ctx *ctx);
+/* The window stage with a ranking's first `count` features. */
+slimelm_status slm_ranking_window(const slm_window_search *search, const slm_ranking *ranking,
+                                  size_t count, slm_window *out, slm_ctx *ctx);
 
 #endif

@@ -123,7 +123,7 @@ static slimelm_status try_network(slm_window_fit fit, size_t count, slimelm_mode
 
 static slimelm_status fit_model(const slm_window_fit *fit, slimelm_model **out, slm_ctx *ctx)
 {
-    size_t count = slm_final_path(fit->search)->count;
+    size_t count = slm_final_ranking(fit->search)->count;
     trials tried = {0};
     if (fit->linear && slm_has_budget(fit->options))
         SLM_TRY(slm_affordable_features(fit, &count, ctx));
@@ -163,7 +163,7 @@ slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *met
     if (fit.linear && SLM_GIVEN(options, keep))
         most = slm_min(slm_max(options->keep, 1), MOST_WITH_EFFORT);
     SLM_TRY(slm_search_windows(table, roles, rows, options, most, &search, ctx));
-    if (!slm_final_path(&search)->count)
+    if (!slm_final_ranking(&search)->count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s: the windows are too few, or too alike, to learn from",
                         slm_table_name(table));
