@@ -3,7 +3,8 @@
     python -m bench.signal_speed [SET ...]
 
 Both run on one thread, and are timed in CPU seconds. Our time includes reading the file;
-MiniRocket's is its `fit` on windows in memory, after Numba has compiled it.
+MiniRocket's is its `fit` on windows in memory, after Numba has compiled it. aeon needs other
+versions of NumPy and pandas than ours, so run this in an environment of its own, with aeon==1.6.0.
 """
 
 import os

@@ -32,11 +32,11 @@ void cli_window_rows(cli_grid *grid, const json_t *model)
     double length = cli_number(model, "window"), hop = cli_number(model, "hop");
     double rate = cli_number(model, "rate"), offered = cli_number(model, "channels_offered");
     const json_t *channels = json_object_get(model, "channels");
-    if ((double)json_array_size(channels) < offered)
-        cli_row(grid, "Channels (%zu of %.0f)", json_array_size(channels), offered);
-    else
-        cli_row(grid, "Channels");
+    cli_row(grid, "Channels");
     cli_list_cell(grid, channels);
+    if ((double)json_array_size(channels) < offered)
+        cli_row(grid, "Dropped\t%.0f more, which did not help",
+                offered - (double)json_array_size(channels));
     if (isnan(rate))
         cli_row(grid, "Windows\t%.0f, of %.0f samples, one every %.0f", cli_number(model, "rows"),
                 length, hop);

@@ -2,22 +2,42 @@
 
 #include "runtime/window.h"
 
+/* Bytes of code; then instructions for each feature, each place or block, and each tap or sample.
+ */
+typedef struct {
+    double flash, feature, place, tap;
+} feature_cost;
+
+/* From bench/signal_costs.py. A plan with bands has the second code in place of the first. */
+static const struct {
+    feature_cost kernel, band;
+    struct {
+        double flash, pushed, moved; /* the instructions are for each value */
+    } stream;
+} boards[SLM_BOARDS] = {
+    {{296, 71.1, 14.5, 8.0}, {584, 66.0, 46.7, 60.1}, {180, 27.2, 12.0}},     /* M0 */
+    {{280, 46.6, 13.4, 5.0}, {548, 42.8, 35.9, 35.2}, {148, 21.7, 8.1}},      /* M4F */
+    {{756, 191.2, 29.7, 24.0}, {1676, 173.8, 74.8, 331.3}, {436, 71.9, 9.3}}, /* AVR */
+    {{368, 51.0, 10.1, 7.0}, {704, 41.7, 48.4, 41.2}, {160, 32.6, 12.0}},     /* RISC-V */
+};
+
 slm_cost slm_window_feature_cost(slm_board board, int statistic, int size, int count)
 {
-    (void)board;
-    if (statistic == SLM_RT_BAND)
-        return (slm_cost){2 * (SLM_RT_HEADING + 1), 100 + count * (30 + 50.0 * (1 << size))};
-    return (slm_cost){2 * (SLM_RT_HEADING + size), 60 + count * (16 + 6.0 * size)};
+    bool band = statistic == SLM_RT_BAND;
+    const feature_cost *c = band ? &boards[board].band : &boards[board].kernel;
+    return (slm_cost){2 * (SLM_RT_HEADING + (band ? 1 : size)),
+                      c->feature + count * (c->place + c->tap * (band ? 1 << size : size))};
 }
 
 double slm_window_code_bytes(slm_board board, bool bands)
 {
-    (void)board;
-    return bands ? 700 : 400;
+    return bands ? boards[board].band.flash : boards[board].kernel.flash;
 }
 
 slm_cost slm_stream_cost(slm_board board, size_t length, size_t hop, size_t channels)
 {
-    (void)board;
-    return (slm_cost){200, (double)(hop * (40 + 10 * channels) + length * channels * 3)};
+    double moved = length > hop ? (double)(length - hop) : 0;
+    return (slm_cost){boards[board].stream.flash,
+                      (double)channels * ((double)hop * boards[board].stream.pushed +
+                                          moved * boards[board].stream.moved)};
 }

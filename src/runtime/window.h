@@ -294,15 +294,15 @@ static inline int slm_rt_window_push(int16_t *window, int32_t *filled, const int
     return (*filled == length) ? 1 : 0;
 }
 
-/* Sample `t` of the self-test's signal number `row`: a zigzag and noise, both smaller in each row.
+/* Sample `t` of the self-test's signal number `row`: a zigzag, quicker in each row, and noise.
  */
 static inline int16_t slm_rt_test_sample(uint32_t *state, int t, int row, int rest, int reach)
 {
-    uint32_t phase = ((uint32_t)t * ((3u * (uint32_t)row) + 2u)) & 63u;
+    uint32_t phase = ((uint32_t)t * ((5u * (uint32_t)row) + 2u)) & 63u;
     int32_t wave = (int32_t)((phase < 32u) ? phase : (64u - phase)) - 16;
     *state = (*state * 1664525u) + 1013904223u;
     int32_t noise = (int32_t)(*state >> 26) - 32;
-    int32_t value = rest + ((((6 * wave) + noise) * reach) >> (7 + row));
+    int32_t value = rest + ((((6 * wave) + noise) * reach) >> (7 + (row % 2)));
     return (int16_t)((value > 32767) ? 32767 : ((value < -32767) ? -32767 : value));
 }
 

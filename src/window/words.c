@@ -110,7 +110,10 @@ void slm_describe_feature(const slm_window *window, const slm_feature *f, slm_te
     } else {
         bool in_units = add_kernel(window, f, last - first, out);
         if (distance || (f->statistic == SLM_RT_ABOVE && in_units))
-            slm_text_printf(out, " %s %.*g", distance ? "from" : "above", f->size == 1 ? 5 : 3,
+            slm_text_printf(out, " %s %.*g", distance ? "from" : "above",
+                            channel->offset != 0 && f->size == 1 ? 9
+                            : fabs(level) < 1000                 ? 3
+                                                                 : 5,
                             level);
         else if (f->statistic == SLM_RT_ABOVE)
             slm_text_printf(out, " above a set level");

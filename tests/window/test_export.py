@@ -89,7 +89,7 @@ def test_whole_windows_agree_with_the_stream(slimelm, trained, tmp_path):
 def test_the_self_test_notices_a_wrong_feature(slimelm, trained, tmp_path, precision):
     header = export(slimelm, trained / "m.json", precision, "--self-test")
     assert run_main(tmp_path, "return m_self_test();", ("c++", "-std=c++11", "-xc++")) == 0
-    header.write_text(header.read_text().replace("y > threshold", "y > threshold + 300"))
+    header.write_text(header.read_text().replace("y -= threshold;", "y -= threshold + 30;"))
     assert run_main(tmp_path, "return m_self_test();") != 0
 
 

@@ -95,7 +95,7 @@ static void a_band_answers_to_its_own_tone(void **state)
                           (k == 1 ? 8000 : 4000) * sin(6.2831853 * (double)t / (k == 2 ? 6.4 : 8)));
         level[k] = on_a_device(&band, window);
     }
-    assert_near(level[1] - level[0], 256, 2);
+    assert_in_range(level[1] - level[0], 254, 258);
     assert_true(level[2] < level[0] - 3 * 256);
 }
 
@@ -218,8 +218,8 @@ static void the_teacher_solves_ridge_regression(void **state)
             expected[i] += teacher.emphasis[f] * teacher.scale * slope * z[i];
     }
     assert_true(fabs(scores[2] - scores[3]) > 0.05);
-    for (size_t i = 1; i < REAL + 5; i++)
-        assert_near(scores[i] - scores[0], expected[i] - expected[0], 1e-3);
+    for (size_t i = 1; i < REAL + 5; i++) /* the sum over rows magnifies 16 bits' rounding */
+        assert_near(scores[i] - scores[0], expected[i] - expected[0], 4e-3);
 }
 
 int main(void)

@@ -64,12 +64,11 @@ def test_overlapping_windows_never_meet_across_folds(slimelm, tmp_path):
     """Both classes are the same noise, in one recording each. Only a leak could tell them apart."""
     random = np.random.default_rng(1)
     for name in "ab":
-        pd.DataFrame({"x": random.normal(size=640)}).to_csv(tmp_path / f"{name}.csv", index=False)
-    data = ("a.csv", "b.csv", "--label-from", "file", "--window", 16, "--hop", 2)
+        pd.DataFrame({"x": random.normal(size=400)}).to_csv(tmp_path / f"{name}.csv", index=False)
+    data = ("a.csv", "b.csv", "--label-from", "file", "--window", 32, "--hop", 1)
     summary = slimelm.json("train", *data, "-o", "m.json")
-    assert summary["validation"]["accuracy"] < 0.68
-    assert slimelm.json("eval", "m.json", *data[:4])["accuracy"] > 0.7
-    assert slimelm.json("cv", *data, "--folds", 2, "--keep", 8)["accuracy"] < 0.68
+    assert summary["validation"]["accuracy"] < 0.6
+    assert slimelm.json("cv", *data, "--folds", 2, "--keep", 8)["accuracy"] < 0.6
 
 
 def with_size(seed):

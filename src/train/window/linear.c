@@ -55,14 +55,31 @@ static slimelm_status finish_labels(slimelm_model *model, const slm_layer *links
     return SLIMELM_OK;
 }
 
+static double unexplained_share(const slm_data *held, const double *scores)
+{
+    double error = 0, variance = 1e-100, total = slm_total_weight(held);
+    for (size_t k = 0; k < held->outputs; k++) {
+        double mean = 0;
+        for (size_t i = 0; i < held->rows; i++)
+            mean += slm_weight(held, i) * slm_target_value(held, i, k) / total;
+        for (size_t i = 0; i < held->rows; i++) {
+            double target = slm_target_value(held, i, k);
+            error += slm_weight(held, i) * pow(target - scores[i * held->outputs + k], 2);
+            variance += slm_weight(held, i) * pow(target - mean, 2);
+        }
+    }
+    return error / variance;
+}
+
 slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, slm_trial *out,
-                                slm_ctx *ctx)
+                                double *unexplained, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_data *held = &search->held;
     double *scores;
     SLM_NEW(ctx, &scratch, scores, held->rows * held->outputs);
     SLM_TRY(slm_held_scores(search, count, scores, ctx));
+    *unexplained = unexplained_share(held, scores);
     *out = (slm_trial){.nodes = count, .accuracy = NAN};
     if (search->task != SLM_TASK_MULTILABEL)
         slm_score_linear_fit(held, scores, out);

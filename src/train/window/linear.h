@@ -16,8 +16,9 @@ typedef struct {
 slm_window_linear slm_window_linear_method(const slm_method *like, const slm_window_search *search,
                                            size_t count, size_t first);
 
-/* The held-out score of a linear model on that many features. */
+/* The held-out score of a linear model on that many features, and the share of the targets'
+ * variance that its scores leave. */
 slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, slm_trial *out,
-                                slm_ctx *ctx);
+                                double *unexplained, slm_ctx *ctx);
 
 #endif

@@ -89,7 +89,7 @@ static slimelm_status find_clocks(const slm_roles *roles, const slimelm_options 
         slm_note(ctx, "--rate is %g Hz, but the times in '%.80s' give %g Hz", options->rate, name,
                  rate);
     else if (rate > 0 && options->rate == 0)
-        slm_note(ctx, "the times in '%.80s' give a rate of %g Hz", name, rate);
+        slm_note(ctx, "'%.80s' tells the time, so it is no channel; the rate is %g Hz", name, rate);
     return SLIMELM_OK;
 }
 
@@ -133,6 +133,8 @@ static slimelm_status choose_channels(slm_roles *roles, const slimelm_options *o
         bool number = roles->kinds[i] == SLM_INPUT_NUMBER, steady = false;
         if (number && !is_listed(table, column, options->use))
             SLM_TRY(is_steady(cut, column, &steady, ctx));
+        if (cut->clock.times && column == cut->clock.column && cut->clock.rate > 0)
+            continue; /* its rate has been noted, or was expected */
         const char *why = !number            ? "a channel must be a number"
                           : is_clock[column] ? "it tells the time (--use keeps a column)"
                           : steady ? "it never changes within a recording (see --group; --use "

@@ -165,7 +165,7 @@ static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx
         double budgeted = share(cost.flash, o->max_bytes) + share(cost.flash, o->max_flash) +
                           share(cost.instructions, o->max_instructions);
         s->price[f] = 1 + usual.flash / KNOB(bytes, 200) +
-                      usual.instructions / (KNOB(instr, 40) * (double)s->window.length) +
+                      usual.instructions / (KNOB(instr, 35) * (double)s->window.length) +
                       budgeted * (double)most / 2;
     }
     return SLIMELM_OK;
@@ -267,16 +267,17 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
         weight[slm_row(fold->train, i)] = s->data.weight[slm_row(fold->train, i)];
     for (size_t i = s->data.rows; i < rows; i++)
         weight[i] = weight[s->parents[i][1]] > 0 ? weight[s->parents[i][0]] : 0;
-    slm_selection selection = {.pool = &s->pool,
-                               .responses = &s->responses,
-                               .channels = s->window.channel_count,
-                               .outputs = outputs,
-                               .targets = targets,
-                               .weight = weight,
-                               .price = s->price,
-                               .ridge = KNOB(ridge, 0.03),
-                               .toll = labelled ? KNOB(toll, 0.002) : 0,
-                               .most = j->most};
+    slm_selection selection = {
+        .pool = &s->pool,
+        .responses = &s->responses,
+        .channels = s->window.channel_count,
+        .outputs = outputs,
+        .targets = targets,
+        .weight = weight,
+        .price = s->price,
+        .ridge = KNOB(ridge, 0.03),
+        .toll = labelled ? KNOB(toll, 0.002) + KNOB(tolln, 0.2) / (double)fold->train.count : 0,
+        .most = j->most};
     return slm_select_features(&selection, &fold->ranking, ctx);
 }
 

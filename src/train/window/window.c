@@ -20,8 +20,10 @@ static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80,
 
 /* A size costs log(loss + LOSS_FLOOR) + FEATURE_PRICE x size + DOUBT / (rows x size). So ten more
  * features must lower the loss by 2%. The last term keeps a model large while its held-out rows are
- * too few to show that a small one is as good. */
+ * too few to show that a small one is as good; it shrinks if the largest leaves less than
+ * CLEAR_CUT of the targets' variance unexplained. */
 #define LOSS_FLOOR 0.05
+#define CLEAR_CUT KNOB(clear, 0.1)
 #define FEATURE_PRICE 0.002
 #define DOUBT KNOB(doubt, 1000.0)
 
@@ -38,13 +40,15 @@ static slimelm_status choose_size(const slm_window_search *s, size_t *count, tri
                                   slm_ctx *ctx)
 {
     size_t most = *count;
-    double least = INFINITY;
-    for (size_t k = 0; s->held.rows && k < SLM_LENGTH(sizes) && (!k || sizes[k - 1] < most); k++) {
-        slm_trial *trial = &tried->all[tried->count++];
-        SLM_TRY(slm_linear_trial(s, slm_min(sizes[k], most), trial, ctx));
+    double least = INFINITY, unexplained = 1;
+    for (size_t k = 0; s->held.rows && k < SLM_LENGTH(sizes) && (!k || sizes[k - 1] < most); k++)
+        SLM_TRY(slm_linear_trial(s, slm_min(sizes[k], most), &tried->all[tried->count++],
+                                 &unexplained, ctx));
+    double doubt =
+        DOUBT * pow(fmin(unexplained / CLEAR_CUT, 1), 3) / (double)slm_max(s->held.rows, 1);
+    for (const slm_trial *trial = tried->all; trial < tried->all + tried->count; trial++) {
         double size = (double)trial->nodes;
-        double cost = log(trial->loss + LOSS_FLOOR) + FEATURE_PRICE * size +
-                      DOUBT / ((double)s->held.rows * size);
+        double cost = log(trial->loss + LOSS_FLOOR) + FEATURE_PRICE * size + doubt / size;
         if (cost < least) {
             least = cost;
             *count = trial->nodes;
