@@ -4,17 +4,19 @@
 
 #include "core/parallel.h"
 #include "core/random.h"
-#include "window/knob.h"
 
 /* Standard deviations: of a warp as a share of the window, of a gain's logarithm, and of an offset
  * as a share of the channel's spread. docs/benchmarks/signals.md says how they were settled. */
-#define WARP KNOB(warp, 0.03)
-#define GAIN KNOB(gain, 0.15)
-#define OFFSET KNOB(offset, 0.1)
+#define WARP 0.03
+#define GAIN 0.15
+#define OFFSET 0.1
+
+/* Added noise is up to this share of a window's mean second difference. */
+#define NOISE 0.3
 
 #define HALF_TURN 3.141592653589793
 
-enum { MADE_A_TASK = 32 };
+enum { MADE_A_TASK = 32, PARTNERS_TRIED = 32 };
 
 void slm_examples_free(slm_examples *examples)
 {
@@ -82,7 +84,7 @@ static void vary_channel(const job *j, const int16_t *own, const int16_t *other,
     bends /= (double)length;
     bool rough = bends > spread; /* values between its samples would be too small */
     double gain = exp(GAIN * normal(random)), offset = OFFSET * spread * normal(random);
-    double noise = bends * slm_random_uniform(random, 0, KNOB(noise, 0.3));
+    double noise = bends * slm_random_uniform(random, 0, NOISE);
     for (size_t t = 0; t < length; t++) {
         size_t at = slm_min((size_t)times[t], length - 2);
         double part = times[t] - (double)at;
@@ -108,8 +110,8 @@ static slimelm_status make_up(void *argument, size_t task, size_t worker, slm_ct
     for (size_t i = first; i < slm_min(first + MADE_A_TASK, e->count); i++) {
         slm_random random = slm_random_start(j->plan.seed, "made-up windows", i);
         size_t own = j->plan.count >= e->real ? i % e->real : slm_random_below(&random, e->real);
-        size_t other = own;
-        for (int tries = slm_random_uniform(&random, 0, 1) < KNOB(mix, 0.5) ? 32 : 0;
+        size_t other = own; /* half are blended with another */
+        for (int tries = slm_random_below(&random, 2) ? PARTNERS_TRIED : 0;
              tries && j->plan.part && other == own; tries--) {
             other = slm_random_below(&random, e->real);
             other = j->plan.part[other] == j->plan.part[own] ? other : own;

@@ -6,11 +6,18 @@
 #include "window/pool.h"
 
 #include "core/random.h"
-#include "window/knob.h"
 
 #include <string.h>
 
-enum { MOST_A_KERNEL = 7, BANDS = 256 };
+enum { KERNELS = 600, PLAIN = 150, BANDS = 256, THRESHOLDS = 3, MOST_A_KERNEL = THRESHOLDS + 3 };
+
+/* A kernel is up to this share of the window wide, and has this chance of sliding over a part. */
+#define WIDEST 0.6
+#define KERNEL_PART 0.33
+
+/* While it has this many places, its stride has this chance of growing by one. */
+enum { PLACES_TO_STRIDE = 32 };
+#define LONGER_STRIDE 0.6
 
 typedef struct {
     const slm_examples *examples;
@@ -113,13 +120,12 @@ static void place(drawing *d, slm_feature *f, int span, double part)
 {
     int room = d->length - span, places = room, first = 0;
     if (chance(d, part)) {
-        places = (int)fmax(room / log_uniform(d, 1.4, KNOB(part, 8)), 1);
+        places = (int)fmax(room / log_uniform(d, 1.4, 8), 1);
         first = below(d, room) - places / 2; /* so that the ends are reached as often */
         first = first < 0 ? 0 : least(first, room - places);
     }
     f->stride = (places + SLM_MAX_PLACES - 1) / SLM_MAX_PLACES;
-    while (places / f->stride >= KNOB(minplaces, 32) && f->stride < 64 &&
-           chance(d, KNOB(stride, 0.6)))
+    while (places / f->stride >= PLACES_TO_STRIDE && f->stride < 64 && chance(d, LONGER_STRIDE))
         f->stride++;
     f->count = (places - 1) / f->stride + 1;
     for (int k = 0; k < f->size; k++)
@@ -128,12 +134,11 @@ static void place(drawing *d, slm_feature *f, int span, double part)
 
 static void add_statistics(drawing *d, const slm_feature *f)
 {
-    for (int k = 0; k < KNOB(above, 3); k++)
+    for (int k = 0; k < THRESHOLDS; k++)
         add(d, *f, SLM_RT_ABOVE, some_output(d, f));
     bool level = f->size == 1 || f->taps[0].channel != f->taps[1].channel;
     add(d, *f, SLM_RT_LEVEL, level ? some_output(d, f) : 0);
-    if (KNOB(max, 1))
-        add(d, *f, chance(d, 0.5) ? SLM_RT_HIGHEST : SLM_RT_LOWEST, 0);
+    add(d, *f, chance(d, 0.5) ? SLM_RT_HIGHEST : SLM_RT_LOWEST, 0);
     if (!level)
         return;
     /* The shift leaves room for four times the largest sum of training. */
@@ -148,12 +153,10 @@ static void draw_kernel(drawing *d)
 {
     static const int sizes[] = {2, 4, 4, 6, 6, 8};
     slm_feature f = {.size = least(sizes[below(d, SLM_LENGTH(sizes))], d->length / 2 * 2)};
-    int channels[3] = {any_channel(d)}, used = chance(d, KNOB(alone, 0.5)) ? 1 : 2 + below(d, 2);
+    int channels[3] = {any_channel(d)}, used = chance(d, 0.5) ? 1 : 2 + below(d, 2);
     for (int c = 1; c < used; c++)
         channels[c] = partner(d, channels[0]);
-    int width = (int)fmax(log_uniform(d, KNOB(minw, 2.8), fmax(KNOB(maxw, 0.6) * d->length, 3)),
-                          f.size - 1) +
-                1;
+    int width = (int)fmax(log_uniform(d, 2.8, fmax(WIDEST * d->length, 3)), f.size - 1) + 1;
     width = least(width, d->length);
     int first = width, last = 0;
     for (int k = 0; k < f.size; k++) {
@@ -165,7 +168,7 @@ static void draw_kernel(drawing *d)
                 taken |= f.taps[other].sample == f.taps[k].sample;
         } while (taken);
         /* The same difference on two channels tells whether they move together. */
-        if (k == 3 && f.taps[3].channel != f.taps[0].channel && chance(d, KNOB(mirror, 0.3))) {
+        if (k == 3 && f.taps[3].channel != f.taps[0].channel && chance(d, 0.3)) {
             int turned = below(d, 2);
             f.taps[2].sample = f.taps[turned].sample;
             f.taps[3].sample = f.taps[1 - turned].sample;
@@ -177,7 +180,7 @@ static void draw_kernel(drawing *d)
     }
     for (int k = 0; k < f.size; k++)
         f.taps[k].sample -= first;
-    place(d, &f, last - first, KNOB(kpart, 0.33));
+    place(d, &f, last - first, KERNEL_PART);
     add_statistics(d, &f);
 }
 
@@ -198,7 +201,7 @@ static void draw_bands(drawing *d)
     int most = 2;
     while (most < SLM_MAX_BLOCK_BITS && 2 << most < d->length)
         most++;
-    for (int bits = 3, left = (int)KNOB(bands, BANDS); bits <= most; bits++) {
+    for (int bits = 3, left = BANDS; bits <= most; bits++) {
         int blocks = (d->length - 1) >> bits, bins = 1 << (bits - 1);
         int candidates = bins * (int)d->live_count, wanted = left / (most - bits + 1);
         slm_feature f = {.size = bits, .stride = (blocks + SLM_MAX_BLOCKS - 1) / SLM_MAX_BLOCKS};
@@ -226,18 +229,16 @@ slimelm_status slm_draw_features(const slm_examples *examples, uint64_t seed, sl
                  .length = (int)examples->length,
                  .channels = (int)examples->channels,
                  .pool = out};
-    int kernels = (int)KNOB(kernels, 600), plain = (int)KNOB(plain, 150);
     SLM_NEW(ctx, &scratch, d.spread, examples->channels);
     SLM_NEW(ctx, &scratch, d.peak, examples->channels);
     SLM_NEW(ctx, &scratch, d.live, examples->channels);
-    SLM_NEW(ctx, &out->memory, out->features,
-            (size_t)(kernels + plain) * MOST_A_KERNEL + 4 * BANDS);
+    SLM_NEW(ctx, &out->memory, out->features, (size_t)(KERNELS + PLAIN) * MOST_A_KERNEL + BANDS);
     survey(&d);
     if (!d.live_count)
         return slm_fail(ctx, SLIMELM_EDATA, "every channel is constant, so there is no signal");
-    for (int k = 0; k < kernels; k++)
+    for (int k = 0; k < KERNELS; k++)
         draw_kernel(&d);
-    for (int k = 0; k < plain; k++)
+    for (int k = 0; k < PLAIN; k++)
         draw_plain(&d);
     draw_bands(&d);
     return SLIMELM_OK;

@@ -8,14 +8,13 @@
 
 #include "core/parallel.h"
 #include "linalg/blas.h"
-#include "window/knob.h"
 #include "window/lanes.h"
 
 #include <string.h>
 
-#define LOGARITHMS KNOB(logs, 4.0)
-#define STEADY KNOB(steady, 0.3)
-#define ALONE KNOB(alone2, 1.1)
+#define LOGARITHMS 4.0
+#define STEADY 0.3
+#define ALONE 1.1
 
 /* Added to every product: an intercept, whose penalty is next to none. */
 #define INTERCEPT 10.0

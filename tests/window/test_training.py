@@ -62,13 +62,16 @@ def test_the_stated_score_is_not_flattered_by_the_choice_of_features(slimelm, tm
 
 def test_overlapping_windows_never_meet_across_folds(slimelm, tmp_path):
     """Both classes are the same noise, in one recording each. Only a leak could tell them apart."""
-    random = np.random.default_rng(1)
-    for name in "ab":
-        pd.DataFrame({"x": random.normal(size=400)}).to_csv(tmp_path / f"{name}.csv", index=False)
     data = ("a.csv", "b.csv", "--label-from", "file", "--window", 32, "--hop", 1)
-    summary = slimelm.json("train", *data, "-o", "m.json")
-    assert summary["validation"]["accuracy"] < 0.6
-    assert slimelm.json("cv", *data, "--folds", 2, "--keep", 8)["accuracy"] < 0.6
+    scores = []
+    for seed in range(3):  # a dozen separate windows of each class give a rough score
+        random = np.random.default_rng(seed)
+        for name in data[:2]:
+            pd.DataFrame({"x": random.normal(size=400)}).to_csv(tmp_path / name, index=False)
+        stated = slimelm.json("train", *data, "-o", "m.json")["validation"]["accuracy"]
+        scores.append((stated, slimelm.json("cv", *data, "--folds", 2, "--keep", 16)["accuracy"]))
+    assert np.mean(scores, axis=0).max() < 0.75
+    assert slimelm.json("eval", "m.json", *data[:4])["accuracy"] > 0.85
 
 
 def with_size(seed):

@@ -8,12 +8,31 @@
 #include "core/random.h"
 #include "train/window/roles.h"
 #include "validate/origins.h"
-#include "window/knob.h"
 #include "window/scaling.h"
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
  * so that their samples stay within MOST_VALUES. */
 enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5, ROWS_FOR_RIDGE = 300 };
+
+/* docs/benchmarks/signals.md says how the rest were settled. A feature is held within this many
+ * standard deviations. A class needs no more; a quantity, or strangeness, goes further. */
+#define CLASS_REACH 3.0
+#define QUANTITY_REACH 4.5
+#define ANOMALY_REACH 12.0
+
+/* The teacher's ridge is the least times a power of 4. Both are shares of a feature's variance. */
+enum { RIDGES = 6 };
+#define LEAST_RIDGE 0.03
+#define SELECTION_RIDGE 0.03
+
+/* A feature must gain twice as much for this many bytes, or instructions for each sample. */
+#define USUAL_BYTES 200.0
+#define USUAL_INSTRUCTIONS 35.0
+
+/* Another channel must explain TOLL + TOLL_ROWS / rows of the variance. Chance explains 1 / rows.
+ */
+#define TOLL 0.002
+#define TOLL_ROWS 0.2
 
 /* With no labels, features are chosen to follow this many of the pool, drawn at random. */
 enum { PROBES = 96 };
@@ -96,8 +115,7 @@ static slimelm_status read_targets(slm_window_search *s, const slimelm_table *ta
 
 static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
 {
-    slm_split_plan plan = {
-        .parts = PARTS, .folds = (size_t)KNOB(folds, 0), .seed = s->options->seed};
+    slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
     if (s->task != SLM_TASK_ANOMALY)
         SLM_TRY(slm_split_create(&s->data, plan, &s->split, ctx));
     size_t *tested, count = 0;
@@ -136,10 +154,9 @@ static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *ta
     SLM_TRY(slm_examples_create(&s->window, table, s->rows, variations, &examples, ctx));
     SLM_COPY(ctx, &s->memory, s->parents, examples.parents, examples.count);
     SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
-    /* In standard deviations. A class needs no more; a quantity, or strangeness, goes further. */
-    double reach = s->task == SLM_TASK_ANOMALY      ? 12
-                   : s->task == SLM_TASK_REGRESSION ? 4.5
-                                                    : KNOB(reach, 3);
+    double reach = s->task == SLM_TASK_ANOMALY      ? ANOMALY_REACH
+                   : s->task == SLM_TASK_REGRESSION ? QUANTITY_REACH
+                                                    : CLASS_REACH;
     SLM_TRY(slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx));
     double *trust;
     SLM_NEW(ctx, &s->memory, trust, s->pool.count);
@@ -164,8 +181,8 @@ static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx
         slm_cost cost = slm_feature_cost(&s->pool.features[f], (slm_board)o->board);
         double budgeted = share(cost.flash, o->max_bytes) + share(cost.flash, o->max_flash) +
                           share(cost.instructions, o->max_instructions);
-        s->price[f] = 1 + usual.flash / KNOB(bytes, 200) +
-                      usual.instructions / (KNOB(instr, 35) * (double)s->window.length) +
+        s->price[f] = 1 + usual.flash / USUAL_BYTES +
+                      usual.instructions / (USUAL_INSTRUCTIONS * (double)s->window.length) +
                       budgeted * (double)most / 2;
     }
     return SLIMELM_OK;
@@ -212,8 +229,8 @@ static slimelm_status choose_ridge(slm_window_search *s, slm_ctx *ctx)
             targets[i * data->outputs + k] = slm_target_value(data, i, k);
     s->teaching =
         (slm_teaching){&s->responses, data->outputs, targets, data->weight, s->teaching.trust};
-    for (int step = 0; step < KNOB(steps, 6); step++) {
-        double ridge = KNOB(lam, 0.03) * pow(4, step);
+    for (int step = 0; step < RIDGES; step++) {
+        double ridge = LEAST_RIDGE * pow(4, step);
         SLM_TRY(teacher_error(s, ridge, &error, ctx));
         if (!(error < 0.99 * least))
             break;
@@ -267,17 +284,16 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
         weight[slm_row(fold->train, i)] = s->data.weight[slm_row(fold->train, i)];
     for (size_t i = s->data.rows; i < rows; i++)
         weight[i] = weight[s->parents[i][1]] > 0 ? weight[s->parents[i][0]] : 0;
-    slm_selection selection = {
-        .pool = &s->pool,
-        .responses = &s->responses,
-        .channels = s->window.channel_count,
-        .outputs = outputs,
-        .targets = targets,
-        .weight = weight,
-        .price = s->price,
-        .ridge = KNOB(ridge, 0.03),
-        .toll = labelled ? KNOB(toll, 0.002) + KNOB(tolln, 0.2) / (double)fold->train.count : 0,
-        .most = j->most};
+    slm_selection selection = {.pool = &s->pool,
+                               .responses = &s->responses,
+                               .channels = s->window.channel_count,
+                               .outputs = outputs,
+                               .targets = targets,
+                               .weight = weight,
+                               .price = s->price,
+                               .ridge = SELECTION_RIDGE,
+                               .toll = labelled ? TOLL + TOLL_ROWS / (double)fold->train.count : 0,
+                               .most = j->most};
     return slm_select_features(&selection, &fold->ranking, ctx);
 }
 
@@ -295,8 +311,7 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
             slm_read_samples("hop", options->hop, window->rate, 1, SLM_MAX_HOP, &window->hop, ctx));
 
     size_t room = slm_max(MOST_VALUES / (window->length * window->channel_count), 150);
-    size_t real = slm_min((size_t)KNOB(real, MOST_REAL), 2 * room / 3),
-           made_up = slm_min((size_t)KNOB(madeup, MADE_UP), room / 3);
+    size_t real = slm_min(MOST_REAL, 2 * room / 3), made_up = slm_min(MADE_UP, room / 3);
     SLM_TRY(read_targets(out, table, roles, rows, real, ctx));
     SLM_TRY(make_folds(out, ctx));
     SLM_TRY(compute_pool(out, table, made_up, ctx));

@@ -8,7 +8,6 @@
 #include "train/window/budget.h"
 #include "train/window/linear.h"
 #include "validate/held_out.h"
-#include "window/knob.h"
 
 #include <string.h>
 
@@ -23,9 +22,9 @@ static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80,
  * too few to show that a small one is as good; it shrinks if the largest leaves less than
  * CLEAR_CUT of the targets' variance unexplained. */
 #define LOSS_FLOOR 0.05
-#define CLEAR_CUT KNOB(clear, 0.1)
+#define CLEAR_CUT 0.1
 #define FEATURE_PRICE 0.002
-#define DOUBT KNOB(doubt, 1000.0)
+#define DOUBT 1000.0
 
 /* A network needs this many rows, is tested on this many, and must lower the loss by this share. */
 enum { ROWS_FOR_NETWORK = 100, ROWS_TO_COMPARE = 300 };
@@ -54,8 +53,6 @@ static slimelm_status choose_size(const slm_window_search *s, size_t *count, tri
             *count = trial->nodes;
         }
     }
-    if (KNOB(size, 0))
-        *count = most;
     return SLIMELM_OK;
 }
 
@@ -163,7 +160,7 @@ slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *met
                         "auto needs scaled inputs, so cannot use --scale none");
     size_t most = roles->task == SLM_TASK_ANOMALY ? FOR_ANOMALIES
                   : is_effort_high(options)       ? MOST_WITH_EFFORT
-                                                  : (size_t)KNOB(size, MOST_FEATURES);
+                                                  : MOST_FEATURES;
     if (fit.linear && SLM_GIVEN(options, keep))
         most = slm_min(slm_max(options->keep, 1), MOST_WITH_EFFORT);
     SLM_TRY(slm_search_windows(table, roles, rows, options, most, &search, ctx));

@@ -1,2 +1,0 @@
-#include <stdlib.h>
-#define KNOB(name, value) (getenv("K_" #name) ? atof(getenv("K_" #name)) : (value))
