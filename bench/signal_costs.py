@@ -75,19 +75,23 @@ def fit(board: boards.Board, model: dict[str, Any], bands: bool) -> tuple[float,
 
 
 def stream(board: boards.Board, model: dict[str, Any]) -> tuple[float, np.ndarray]:
-    """A stream's bytes; and its instructions for each value pushed, and for each value moved."""
-    costs = []
-    for hop in (1, LENGTH):
-        model["window"]["hop"] = hop
-        header = export(model, KERNELS, 2, 1)[0]
+    """A stream's bytes; and its instructions for each sample, each value and each value moved."""
+    terms, costs = [], []
+    for channels, hop in ((CHANNELS + 6, LENGTH), (CHANNELS, 1), (CHANNELS, LENGTH)):
+        length = LENGTH // 4 if channels > CHANNELS else LENGTH
+        window = model["window"]
+        more = [window["channels"][0] | {"name": f"unread{k}"} for k in range(channels - CHANNELS)]
+        shape = {"length": length, "hop": min(hop, length), "offered": 20, "columns": 20}
+        changed = model | {"window": window | shape | {"channels": window["channels"] + more}}
+        hop, header = shape["hop"], export(changed, KERNELS, 2, 1)[0]
         whole = measure(board, "m_predict_q_whole_(window, out)") - measure(board, "out[0] = 0")
-        firmware = signal_firmware.build(board, header, (CHANNELS, 3))
-        totals = [
-            firmware.run(np.ones((n, CHANNELS))).instructions * n
-            for n in (LENGTH, LENGTH + 8 * hop)
-        ]
-        costs.append((totals[1] - totals[0]) / 8 - whole[1])
-    terms = CHANNELS * np.array([[1, LENGTH - 1], [LENGTH, 0]])
+        firmware = signal_firmware.build(board, header, (channels, 3))
+        first, last = (
+            firmware.run(np.ones((n, channels))).instructions * n
+            for n in (length, length + 8 * hop)
+        )
+        terms.append([hop, hop * channels, (length - hop) * channels])
+        costs.append((last - first) / 8 - whole[1])
     return firmware.added()[0] - whole[0], np.linalg.solve(terms, costs)
 
 

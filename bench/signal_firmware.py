@@ -66,4 +66,7 @@ def usage(
     flash, ram = firmware.added()
     labels = [int(label) for label in answers.labels if label >= 0]
     spare = ram + answers.stack - 2 * length * channels
-    return Usage(flash, spare, answers.instructions * len(samples) / len(labels), labels)
+    later = (
+        answers.instructions * len(samples) - firmware.run(samples[:length]).instructions * length
+    )
+    return Usage(flash, spare, float(later / 3), labels)

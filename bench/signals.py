@@ -58,6 +58,8 @@ def measure(data: signal_sets.SignalSet, seeds: int, options: list[str]) -> pd.D
         results.append(
             result
             | {"set": data.name, "seed": seed, "accuracy": 100 * check["exported_accuracy"]}
+            | {"flash_estimate": check["flash_bytes"] / used.flash}
+            | {"instructions_estimate": check["instructions"] / used.instructions}
             | {"flash": used.flash, "ram": used.spare_ram, "instructions": used.instructions}
         )
         if data.name == "hapt" and seed == 0:
@@ -94,6 +96,8 @@ def main() -> int:
     ]
     print(protocol.markdown(["set", *formats], rows))
     print("Mean accuracy by seed:", runs.groupby("seed").accuracy.mean().round(2).tolist())
+    for key in ("flash_estimate", "instructions_estimate"):
+        print(f"{key} over the measure: {runs[key].min():.2f} to {runs[key].max():.2f}")
     mean = table.loc["mean"]
     met = [
         protocol.verdict("mean accuracy", mean.accuracy, least=90.2),

@@ -61,8 +61,8 @@ def test_a_stream_gives_what_predict_does(slimelm, trained, tmp_path, precision,
     assert check["max_error"] == pytest.approx(error, abs=1e-12 if integer else 1e-6)
 
 
-def test_whole_windows_agree_with_the_stream(slimelm, trained, tmp_path):
-    export(slimelm, trained / "m.json", "int8")
+def test_whole_windows_agree_with_the_stream(slimelm, varied, tmp_path):
+    export(slimelm, varied, "int8")
     body = """m_stream stream;
         int16_t window[M_WINDOW];
         float raw[M_WINDOW], real[M_OUTPUTS];
@@ -86,10 +86,10 @@ def test_whole_windows_agree_with_the_stream(slimelm, trained, tmp_path):
 
 
 @pytest.mark.parametrize("precision", ["float", "int8"])
-def test_the_self_test_notices_a_wrong_feature(slimelm, trained, tmp_path, precision):
-    header = export(slimelm, trained / "m.json", precision, "--self-test")
+def test_the_self_test_notices_a_wrong_feature(slimelm, varied, tmp_path, precision):
+    header = export(slimelm, varied, precision, "--self-test")
     assert run_main(tmp_path, "return m_self_test();", ("c++", "-std=c++11", "-xc++")) == 0
-    header.write_text(header.read_text().replace("y -= threshold;", "y -= threshold + 30;"))
+    header.write_text(header.read_text().replace("y > threshold", "y > threshold + 300"))
     assert run_main(tmp_path, "return m_self_test();") != 0
 
 
@@ -119,9 +119,9 @@ def needs(*tools):
 
 
 @needs("arm-none-eabi-gcc", "qemu-system-arm", "avr-gcc")
-def test_the_boards_give_the_hosts_bits(slimelm, trained):
-    header = export(slimelm, trained / "m.json", "int8")
-    samples = signal_firmware.scaled(trained / "m.json", holed_recording().head(100))
+def test_the_boards_give_the_hosts_bits(slimelm, varied):
+    header = export(slimelm, varied, "int8")
+    samples = signal_firmware.scaled(varied, holed_recording().head(100))
     samples[50:60] = [[32767], [-32767]] * 5
     host, *others = (
         signal_firmware.build(board, header, (1, 3)).run(samples)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bench import signal_firmware
 from tests.window.signals import as_table_model, feature, recordings, rows_of
 
 CUT = ("--window", 32, "--recording", "take")
@@ -16,24 +17,23 @@ def test_tones_are_told_apart_and_noise_is_dropped(slimelm, trained):
     summary = slimelm.json("inspect", trained / "m.json")
     assert (summary["window"], summary["hop"], summary["rows"]) == (32, 16, 60)
     assert summary["inputs"] == ["x"]
-    assert 0 < summary["features"] == len(summary["columns"]) <= 48
+    assert 0 < summary["features"] == len(summary["columns"]) <= 16  # an easy task needs few
     scores = slimelm.json("eval", trained / "m.json", trained / "test.csv")
     assert (scores["rows"], scores["accuracy"]) == (60, 1)
 
 
-def test_features_follow_their_definition(slimelm, trained, tmp_path):
-    model, window = as_table_model(trained / "m.json")
-    assert len({f["statistic"] for f in window["features"]}) >= 3
+def test_features_follow_their_definition(slimelm, trained, varied, tmp_path):
+    model, window = as_table_model(varied)
+    assert len({f["statistic"] for f in window["features"]}) == 6
     (tmp_path / "plain.json").write_text(json.dumps(model))
-    (channel,) = window["channels"]
-    raw = pd.read_csv(trained / "test.csv").x.to_numpy(np.float32)
-    samples = np.rint((raw - channel["offset"]) * channel["scale"])[:, None]
-    starts = [take + start for take in range(0, len(raw), 96) for start in range(0, 65, 16)]
+    frame = pd.read_csv(trained / "test.csv")
+    samples = signal_firmware.scaled(varied, frame)
+    starts = [take + start for take in range(0, len(frame), 96) for start in range(0, 65, 16)]
     rows = [[feature(f, samples[s : s + 32]) for f in window["features"]] for s in starts]
     names = [each["name"] for each in model["encoder"]["inputs"]]
     pd.DataFrame(rows, columns=names).to_csv(tmp_path / "features.csv", index=False)
     expected = rows_of(slimelm("predict", "plain.json", "features.csv", "--proba"))
-    given = rows_of(slimelm("predict", trained / "m.json", trained / "test.csv", "--proba"))
+    given = rows_of(slimelm("predict", varied, trained / "test.csv", "--proba"))
     assert list(given[0])[:3] == ["recording", "start", "prediction"]
     assert [(row.pop("recording"), row.pop("start")) for row in given][4:6] == [
         ("r0", "64"),
@@ -133,19 +133,22 @@ def test_a_guard_and_a_learner(slimelm, trained, tmp_path):
     assert slimelm.json("eval", "m.json", "swapped.csv")["accuracy"] > 0.7
 
 
-def test_features_are_described_in_hertz_and_seconds(slimelm, trained):
-    text = slimelm("inspect", trained / "m.json").stdout
-    assert "0.32 s at 100 Hz" in text
+def test_features_are_described_in_hertz_and_seconds(slimelm, tmp_path):
+    t = np.arange(12 * 96)
+    noise = np.random.default_rng(0).normal(size=len(t))
+    hum = 0.6 * (t // 96 % 2) * np.sin(2 * np.pi * 25 * t / 100)
+    pd.DataFrame({"take": t // 96, "x": noise + hum, "y": t // 96 % 2}).to_csv(
+        tmp_path / "hum.csv", index=False
+    )
+    slimelm(
+        "train", "hum.csv", "--window", 96, "--recording", "take", "--rate", 100, "-o", "m.json"
+    )
+    text = slimelm("inspect", "m.json").stdout
+    assert "0.96 s at 100 Hz" in text
     lines = re.findall(r"%  f\d+: (.*)", text)
-    assert len(lines) == slimelm.json("inspect", trained / "m.json")["features"]
+    assert len(lines) == slimelm.json("inspect", "m.json")["features"]
+    assert "amplitude of x near 25 Hz" in "".join(lines)
     assert not any("sample" in line or "period" in line for line in lines)
-    for f, line in zip(
-        as_table_model(trained / "m.json")[1]["features"],
-        slimelm.json("inspect", trained / "m.json")["columns"],
-        strict=True,
-    ):
-        if f["statistic"] == "band":
-            assert f"amplitude of x near {100 * f['threshold'] / 32768:.3g} Hz" in line["name"]
 
 
 def test_the_report_plots_each_class_and_the_mistakes(slimelm, trained, tmp_path):
