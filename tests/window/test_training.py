@@ -163,6 +163,7 @@ def test_the_report_plots_each_class_and_the_mistakes(slimelm, trained, tmp_path
         .split("The worst mistakes")
     )
     assert re.findall(r"<figcaption><b>(\w+)</b>", typical) == ["fast", "middling", "slow"]
+    worst = worst.partition("<h2>")[0]
     assert 2 <= worst.count("<svg") == worst.count("<b>fast</b>, taken for <b>slow</b>") <= 3
     assert "&#60;odd&#62;" in worst
 
