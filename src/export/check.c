@@ -226,7 +226,7 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     SLM_NEW(ctx, &arena, exported, SAMPLE_ROWS * p->outputs);
     SLM_TRY(slm_sample_rows(p->model, "trial", SAMPLE_ROWS, &arena, &raw, ctx));
     for (size_t k = 0; k < SAMPLE_ROWS * p->model->encoder.input_count; k++)
-        raw[k] = p->front ? round(raw[k]) : p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
+        raw[k] = p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
     SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
     SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, NULL, ctx));
     double error = typical_error(p, exact, exported);

@@ -183,6 +183,10 @@ slimelm_status slm_estimate_without_nodes(const slm_program *p, slm_cost *out, s
             if (strstr(part->name, growing[k]) && part->run > 0)
                 part->run = part->written = 0;
     apart.flash -= p->straight ? 0 : (double)slm_node_bytes(p);
+    if (p->front) { /* a window's features grow with the nodes too */
+        apart.flash -= (double)slm_array_bytes(p, slm_array_named(p, "plan"));
+        apart.instructions -= p->front->steps->cost.instructions;
+    }
     *out = total(p, bill, apart);
     return SLIMELM_OK;
 }

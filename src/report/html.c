@@ -25,6 +25,7 @@ static const char style[] =
     ".plots{gap:24px;grid-template-columns:repeat(auto-fill,minmax(min(300px,100%),1fr))}\n"
     ".pair{grid-template-columns:repeat(auto-fill,minmax(min(400px,100%),1fr))}\n"
     "figure{margin:0;min-width:0;break-inside:avoid}\n"
+    ".signal path[class^=s]{stroke-width:1}tr th.words{white-space:normal;max-width:44em}\n"
     ".scroll{overflow-x:auto;margin:8px 0}\n"
     "table{border-collapse:collapse;font-size:.9em;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:5px 10px;text-align:right;border-bottom:1px solid var(--rule);"

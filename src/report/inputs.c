@@ -242,10 +242,11 @@ slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
     slm_text_printf(html, "<th>Input<th>Share<td>");
     for (size_t i = 0; i < slm_min(encoder->input_count, MOST_LISTED); i++) {
         size_t j = r->ranking[i];
-        slm_html_text(html, "\n<tr><th>", encoder->inputs[j].name, "");
+        slm_html_text(html, r->model->window ? "\n<tr><th class=words>" : "\n<tr><th>",
+                      encoder->inputs[j].name, "");
         slm_html_number(html, "<td>", "%.1f%%", 100 * r->share[j], "");
         slm_html_bar(html, r->share[j] / r->share[r->ranking[0]]);
     }
     slm_html_table_end(html);
-    return add_effects(r, ctx);
+    return r->model->window ? SLIMELM_OK : add_effects(r, ctx); /* no feature moves by itself */
 }

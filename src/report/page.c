@@ -6,6 +6,7 @@
 #include "platform/files.h"
 #include "report/anomaly.h"
 #include "report/multilabel.h"
+#include "report/window.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
@@ -72,9 +73,13 @@ static void add_heading(slm_report *r)
         slm_text_printf(&r->html, "<p>It predicts %zu target%s", encoder->target_count,
                         plural(encoder->target_count));
     size_t nodes = slimelm_model_nodes(model), numbers = slm_model_numbers(model);
-    slm_text_printf(&r->html, " from %zu input%s, with %zu node%s and %zu number%s. ",
-                    encoder->input_count, plural(encoder->input_count), nodes, plural(nodes),
-                    numbers, plural(numbers));
+    slm_text_printf(&r->html, " from %zu input%s", encoder->input_count,
+                    plural(encoder->input_count));
+    if (model->window)
+        slm_text_printf(&r->html, ", each a feature of a window of %zu samples (a row, below)",
+                        model->window->length);
+    slm_text_printf(&r->html, ", with %zu node%s and %zu number%s. ", nodes, plural(nodes), numbers,
+                    plural(numbers));
     slm_html_text(&r->html, "It was trained by the method <code>", model->method, "</code> on ");
     slm_text_printf(&r->html, "%zu rows, and is scored here on %zu row%s of ", model->rows,
                     r->outcomes.rows, plural(r->outcomes.rows));
@@ -133,9 +138,11 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
         SLM_TRY(slm_report_classes(r, ctx));
     else if (task == SLM_TASK_REGRESSION)
         SLM_TRY(slm_report_residuals(r, ctx));
+    if (r->model->window)
+        SLM_TRY(slm_report_windows(r, ctx));
     SLM_TRY(slm_report_sizes(r, ctx));
     SLM_TRY(slm_report_inputs(r, ctx));
-    return slm_report_worst_rows(r, ctx);
+    return r->model->window ? SLIMELM_OK : slm_report_worst_rows(r, ctx);
 }
 
 static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
@@ -145,6 +152,8 @@ static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
         slm_report_anomaly_scores(r);
     else
         SLM_TRY(add_predictions(r, ctx));
+    if (anomalies && r->model->window)
+        SLM_TRY(slm_report_windows(r, ctx));
     if (r->model->guard)
         SLM_TRY(slm_report_strangeness(r, ctx));
     slm_text_printf(&r->html, "<footer>Made by slimelm %s</footer>\n</html>\n", slimelm_version());

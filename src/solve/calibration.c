@@ -72,6 +72,17 @@ double slm_score_linear_fit(const slm_data *held, const double *scores, slm_tria
     return factor;
 }
 
+void slm_scores_to_probabilities(double *scores, size_t rows, size_t classes, double factor)
+{
+    for (double *row = scores; row < scores + rows * classes; row += classes) {
+        double top = row[slm_best_class(row, classes)], total = 0;
+        for (size_t c = 0; c < classes; c++)
+            total += row[c] = exp(factor * (row[c] - top));
+        for (size_t c = 0; c < classes; c++)
+            row[c] /= total;
+    }
+}
+
 slimelm_status slm_finish_linear_fit(slimelm_model *model, const slm_layer *pool,
                                      const size_t *index, size_t count, const double *weights,
                                      const double *bias, const slm_data *held, const double *scores,
@@ -97,12 +108,6 @@ slimelm_status slm_finish_linear_fit(slimelm_model *model, const slm_layer *pool
     size_t classes = held->classes;
     double *p;
     SLM_COPY(ctx, &scratch, p, scores, held->rows * classes);
-    for (double *row = p; row < p + held->rows * classes; row += classes) {
-        double top = row[slm_best_class(row, classes)], total = 0;
-        for (size_t c = 0; c < classes; c++)
-            total += row[c] = exp(factor * (row[c] - top));
-        for (size_t c = 0; c < classes; c++)
-            row[c] /= total;
-    }
+    slm_scores_to_probabilities(p, held->rows, classes, factor);
     return slm_model_set_held_out(model, held, p, ctx);
 }

@@ -21,4 +21,7 @@ slimelm_status slm_finish_linear_fit(slimelm_model *model, const slm_layer *pool
  * scores into the logits of least log loss, or 1 for regression. */
 double slm_score_linear_fit(const slm_data *held, const double *scores, slm_trial *trial);
 
+/* The softmax of factor x scores, in place. */
+void slm_scores_to_probabilities(double *scores, size_t rows, size_t classes, double factor);
+
 #endif

@@ -149,12 +149,12 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     SLM_SCOPED(slm_stream *, stream, slm_stream_release);
     SLM_SCOPED(slimelm_table *, first, slm_table_release);
     SLM_TRY(check(model, path, out, ctx));
-    if (model->window) { /* windows cross the batches of a stream */
-        SLM_TRY(slimelm_table_read_for(model, path, options, &first, err));
-        return slimelm_update(model, first, options, out, err);
-    }
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
+    if (model->window || SLM_GIVEN(&reading, label_from)) {
+        SLM_TRY(slm_read_to_learn(model, path, &first, ctx));
+        return slimelm_update(model, first, &reading, out, err);
+    }
     SLM_TRY(slm_stream_open(path, &stream, ctx));
     if (model->learner)
         return adapt_to_stream(model, stream, out, ctx);
