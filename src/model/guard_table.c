@@ -89,6 +89,8 @@ slimelm_status slimelm_predict_strangeness(const slimelm_model *model, const sli
     if (!model->guard)
         return slm_fail(ctx, SLIMELM_EMODEL,
                         "this model has no guard; train with --guard, or with --task anomaly");
+    if (!scores) /* there are no rows */
+        return SLIMELM_OK;
     if (model->window && shares)
         return share_among_channels(model, table, scores, shares, ctx);
     return slm_guard_rows(model, table, slm_all_rows(table), scores, shares, ctx);

@@ -34,14 +34,15 @@ static inline void slm_rt_project_q(const int16_t *x, const int16_t *h, const in
                                     slm_rt_real *row)
 {
     const int16_t *w = weights;
+    const slm_rt_real *line = lines;
     for (int j = 0; j < count; j++) {
         int32_t sum = 0;
         for (int k = 0; k < (features + nodes); k++) {
             int32_t value = (k < features) ? x[k] : h[k - features];
             sum += (value * SLM_RT_READ(int16_t, w[k])) >> 8;
         }
-        row[j] = SLM_RT_READ_REAL(lines[2 * j]) +
-                 (SLM_RT_READ_REAL(lines[(2 * j) + 1]) * (slm_rt_real)sum);
+        row[j] = SLM_RT_READ_REAL(line[0]) + (SLM_RT_READ_REAL(line[1]) * (slm_rt_real)sum);
+        line = &line[2];
         w = &w[features + nodes];
     }
 }
@@ -76,7 +77,7 @@ static inline void slm_rt_forget(slm_rt_real *state, const slm_rt_real *settings
     slm_rt_real ridge = SLM_RT_READ_REAL(settings[0]);
     slm_rt_real kept = SLM_RT_READ_REAL(settings[1]);
     slm_rt_real *r = &state[2 + outputs];
-    int next = (int)state[0] % columns;
+    int next = ((int)state[0] < columns) ? (int)state[0] : 0;
     for (int k = 1; k < (2 + outputs); k++) {
         state[k] *= kept;
     }
@@ -166,7 +167,8 @@ static inline int slm_rt_learn_head(slm_rt_real *state, const slm_rt_real *setti
         }
         for (int c = 0; c < outputs; c++) {
             if (start != NULL) {
-                error[c] = -slm_rt_dot(-truth[c], &start[c * columns], column, columns);
+                int first = c * columns;
+                error[c] = -slm_rt_dot(-truth[c], &start[first], column, columns);
             } else {
                 error[c] = truth[c] - row[c];
                 slm_rt_real far = (slm_rt_real)SLM_RT_MATH(fabs)(error[c]) / SLM_RT_REAL(3.0);
@@ -213,9 +215,9 @@ static inline void slm_rt_learner_scores(const slm_rt_real *state, const slm_rt_
     const slm_rt_real *r = &state[2 + outputs];
     slm_rt_real *column = &row[outputs];
     for (int c = 0; c < outputs; c++) {
-        scores[c] = (start != NULL)
-                        ? slm_rt_dot(SLM_RT_REAL(0.0), &start[c * columns], column, columns)
-                        : row[c];
+        int first = c * columns;
+        scores[c] =
+            (start != NULL) ? slm_rt_dot(SLM_RT_REAL(0.0), &start[first], column, columns) : row[c];
     }
     for (int j = 0; j < columns; j++) {
         for (int k = 1; k < (columns - j); k++) {

@@ -77,19 +77,18 @@ static inline int slm_rt_normal_score(const slm_rt_real *state, int count, int f
     return (score[0] > SLM_RT_REAL(1.0)) ? 1 : 0;
 }
 
-/* The lightest centre. Once a quarter of them are on trial, it is the lightest of those, so that a
-   burst of strange rows cannot clear out the rest. */
-static inline int slm_rt_normal_spare(const slm_rt_real *centres, int count, int width)
+/* Where the lightest centre starts, among `end` numbers. Once a quarter of them are on trial, it is
+   the lightest of those, so that a burst of strange rows cannot clear out the rest. */
+static inline int slm_rt_normal_spare(const slm_rt_real *centres, int end, int width)
 {
     int on_trial = 0;
     int spare = -1;
-    for (int j = 0; j < count; j++) {
-        on_trial += (centres[(j * width) + 1] > SLM_RT_REAL(0.0)) ? 0 : 1;
+    for (int at = 0; at < end; at += width) {
+        on_trial += (centres[at + 1] > SLM_RT_REAL(0.0)) ? 0 : width;
     }
-    for (int j = 0; j < count; j++) {
-        const slm_rt_real *centre = &centres[j * width];
-        if (((4 * on_trial) < count) || (centre[1] <= SLM_RT_REAL(0.0))) {
-            spare = ((spare < 0) || (centre[0] < centres[spare * width])) ? j : spare;
+    for (int at = 0; at < end; at += width) {
+        if ((on_trial < ((end + 3) / 4)) || (centres[at + 1] <= SLM_RT_REAL(0.0))) {
+            spare = ((spare < 0) || (centres[at] < centres[spare])) ? at : spare;
         }
     }
     return spare;
@@ -122,16 +121,17 @@ static inline int slm_rt_learn_normal(slm_rt_real *state, const slm_rt_real *set
     slm_rt_real distances[2];
     slm_rt_real radius = slm_rt_normal_radius(state);
     int width = 2 + features;
+    int end = count * width;
     int status = SLM_RT_BAD_INPUT;
-    int nearest = slm_rt_normal_nearest(state, count, features, z, distances);
+    int nearest = width * slm_rt_normal_nearest(state, count, features, z, distances);
     if (distances[0] < (SLM_RT_REAL(1e6) * state[4])) {
-        slm_rt_real *centre = &centres[nearest * width];
+        slm_rt_real *centre = &centres[nearest];
         state[0] = (state[0] * SLM_RT_READ_REAL(settings[0])) + one;
-        for (int j = 0; j < count; j++) {
-            centres[j * width] *= SLM_RT_READ_REAL(settings[0]);
+        for (int at = 0; at < end; at += width) {
+            centres[at] *= SLM_RT_READ_REAL(settings[0]);
         }
         if (distances[0] > radius) {
-            centre = &centres[slm_rt_normal_spare(centres, count, width) * width];
+            centre = &centres[slm_rt_normal_spare(centres, end, width)];
             centre[0] = SLM_RT_REAL(0.0);
             centre[1] = SLM_RT_REAL(0.0);
         }

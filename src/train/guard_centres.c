@@ -196,7 +196,7 @@ static void fit_directions(slm_clustering *c)
 static bool drop_lonely_centres(slm_clustering *c)
 {
     size_t d = c->guard.features, count = c->guard.centre_count, kept = 0;
-    if (c->rows < 4 * FEWEST_ROWS * count)
+    if (c->rows < count * 4 * FEWEST_ROWS)
         return false;
     memset(c->totals, 0, count * sizeof *c->totals);
     for (size_t i = 0; i < c->rows; i++)
