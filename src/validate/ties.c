@@ -1,4 +1,4 @@
-/* The thresholds were set on 70 public tables, to part those that are series from those that are
+/* The thresholds were set on public tables, to part those that are series from those that are
  * only sorted. docs/benchmarks/scores.md lists where they fire. */
 #include "validate/ties.h"
 
