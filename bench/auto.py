@@ -1,6 +1,6 @@
 """`auto` with its defaults, against every target set for it.
 
-    python -m bench.auto [sets] [speed] [large] [growth] [parts] [plot]
+    python -m bench.auto [sets] [speed] [large] [threads] [growth] [parts] [plot]
 
 With no words, all of them run. Times are CPU seconds on one thread; ours are for the whole command.
 """
@@ -18,7 +18,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from bench import protocol
+from bench import data, protocol
 from bench.protocol import APART, CLASSIFICATION, REGRESSION, Fold, geometric_mean, verdict
 
 SEEDS = (1, 2, 3)
@@ -154,6 +154,16 @@ def large() -> list[bool]:
     ]
 
 
+def threads() -> list[bool]:
+    """Wall time on one thread and on two, which needs an idle machine."""
+    met = []
+    for name in data.present(("california", "adult")):
+        fold = protocol.folds(name)[0]
+        one, two = (protocol.train(fold, MODEL, "--threads", n)["seconds"] for n in (1, 2))
+        met.append(verdict(f"{name}: {one:.1f} s over two threads' time", one / two, least=1.7))
+    return met
+
+
 def growth() -> list[bool]:
     """Time against rows, on ever larger samples of two sets."""
     met = []
@@ -173,7 +183,7 @@ def growth() -> list[bool]:
 
 def parts() -> list[bool]:
     """What each part is worth, on two folds of each set of under 2,000 rows."""
-    small = [name for name in SETS if len(pd.read_csv(protocol.source(name))) < 2000]
+    small = [name for name in SETS if len(pd.read_csv(data.path(name))) < 2000]
     rows = {switch or "Defaults": run_sets(small, *switch.split(), folds=2) for switch in SWITCHES}
     print_headlines("Options", rows)
     return []
@@ -189,7 +199,7 @@ def plot() -> list[bool]:
 
 def main() -> int:
     steps: dict[str, Callable[[], list[bool]]] = {
-        step.__name__: step for step in (sets, speed, large, growth, parts, plot)
+        step.__name__: step for step in (sets, speed, large, threads, growth, parts, plot)
     }
     chosen = sys.argv[1:] or list(steps)
     if not set(chosen) <= set(steps):

@@ -1,4 +1,4 @@
-"""`auto` with its defaults on tables that it was not tuned on, against the best of five peers.
+"""`auto` with its defaults on 44 tables, against the best of five peers.
 
     python -m bench.broad [--seeds N] [--resume] [SET ...]
 
