@@ -155,10 +155,12 @@ class Supervised(Estimator, MethodParameters):
 
         A row's `features` are z = (x - `offset`) * `scale`; a category gives features of 0 or 1,
         and a feature that is not affine has NaN there. Node j, of `kinds[j]`, has the weights
-        `hidden[:, j]` and `hidden_bias[j]`; `rules` has the tests of those that are rules. For
-        node outputs H, the scores are
-        `H @ output + output_bias`, which `head` turns into `outputs`: "linear" leaves them as they
-        are, "softmax" gives probabilities, and "pairwise" couples the log odds of each pair.
+        `hidden[:, j]` and `hidden_bias[j]`; `rules` has the tests of those that are rules.
+
+        For node outputs H, the scores are `H @ output + output_bias`. `head` names what turns them
+        into `outputs`: "linear" leaves them as they are, "softmax" gives probabilities, and
+        "pairwise" couples the log odds of each pair. A multilabel model's are each label's log
+        odds. docs/model-format.md defines every kind.
         """
         check_is_fitted(self)
         return weights_of(self._model.file())

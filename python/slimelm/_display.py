@@ -100,7 +100,7 @@ class Summary(dict[str, Any]):
             yield _table(figures, (title, "Rows", "Recall", "Precision"))
         if ranked := self["importance"][:_LISTED]:
             rows = [(each["input"], f"{each['share']:.1%}") for each in ranked]
-            yield _table(rows, ("Input", "Importance"))
+            yield _table(rows, ("Feature" if "window" in self else "Input", "Importance"))
 
     def _repr_html_(self) -> str:
         style = "display:flex;flex-wrap:wrap;gap:8px 24px;align-items:flex-start"

@@ -116,6 +116,7 @@ class Fitted(Parameters):
 
         That is its middle sample, or its last for a regression.
         """
+        check_is_fitted(self)
         samples = self._input_table(X)
         if not self._cuts(samples):
             raise ValueError("window_rows needs a model of windows, and a row for each sample")
@@ -223,7 +224,6 @@ class Fitted(Parameters):
         return Inputs(x, names, {**dict.fromkeys(names, ()), **self._kinds}, without=without)
 
     def _cuts(self, table: Table) -> bool:
-        check_is_fitted(self)
         return self._windowed and not isinstance(table, Windows)
 
     def _cut(self, table: Table) -> Table:

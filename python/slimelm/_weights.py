@@ -52,7 +52,7 @@ def weights_of(file: dict[str, Any]) -> Bunch:
         offset=np.array([offset for _, offset, _ in features], np.float64),
         scale=np.array([scale for _, _, scale in features], np.float64),
         kinds=nodes["kinds"],
-        rules=nodes.get("rules"),
+        rules=nodes.get("rules", []),
         hidden=_array(nodes["weights"], count, len(features)).T,
         hidden_bias=_array(nodes["bias"], count),
         head=head["kind"],

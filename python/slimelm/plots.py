@@ -19,15 +19,20 @@ __all__ = ["accuracy_by_size", "calibration", "confusion_matrix", "importance", 
 
 _Estimator = SlimELMClassifier | SlimELMRegressor | SlimELMTransformer
 _GUIDE: dict[str, Any] = {"color": "0.5", "linestyle": "--", "linewidth": 1, "zorder": 1}
+_SCORES = {
+    "classification": ("accuracy", "Validation accuracy"),
+    "regression": ("relative_rmse", "Validation RMSE / deviation"),
+    "multilabel": ("log_loss", "Validation log loss"),
+}
 
 
-def _axes(ax: Axes | None) -> Axes:
-    return ax or pyplot.figure(figsize=(5.2, 4), layout="constrained").add_subplot()
+def _axes(ax: Axes | None, width: float = 5.2) -> Axes:
+    return ax or pyplot.figure(figsize=(width, 4), layout="constrained").add_subplot()
 
 
-def _plain(text: str) -> str:
+def _plain(text: str, most: int = 30) -> str:
     """A user's text, shortened, and safe from being read as mathematics."""
-    return (text if len(text) <= 30 else text[:29] + "…").replace("$", r"\$")
+    return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
 
 
 def _require(estimator: Any, kind: type, plot: str) -> None:
@@ -39,11 +44,12 @@ def _require(estimator: Any, kind: type, plot: str) -> None:
 
 
 def accuracy_by_size(estimator: _Estimator, *, ax: Axes | None = None) -> Axes:
-    """The validation accuracy, or relative RMSE, of each size that training tried."""
+    """The validation accuracy, relative RMSE or multilabel log loss of each size that training tried."""
     check_is_fitted(estimator)
     summary = estimator.summary_
-    classifies = summary["task"] != "regression"
-    key = "accuracy" if classifies else "relative_rmse"
+    if summary["task"] == "anomaly":
+        raise ValueError("an outlier detector compares no sizes")
+    key, label = _SCORES[summary["task"]]
     tried = sorted((s["numbers"], s[key]) for s in summary["sizes"] if s.get(key) is not None)
     if not tried:
         raise ValueError(f"{summary['method']} compared no sizes; 'auto' and 'cp-relm-1' do")
@@ -54,8 +60,8 @@ def accuracy_by_size(estimator: _Estimator, *, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_formatter(NullFormatter())
-    ax.set_ylabel("Validation accuracy" if classifies else "Validation RMSE / deviation")
-    if classifies:
+    ax.set_ylabel(label)
+    if key == "accuracy":
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.legend()
     return ax
@@ -145,11 +151,11 @@ def importance(estimator: _Estimator, *, most: int = 15, ax: Axes | None = None)
     if not ranked:
         raise ValueError("this model has no ranking of its inputs")
     shown = ranked[:most]
-    ax = _axes(ax)
+    ax = _axes(ax, 8) if estimator._windowed else _axes(ax)  # features have long names
     ax.barh(range(len(shown)), [each["share"] for each in shown])
-    ax.set_yticks(range(len(shown)), [_plain(each["input"]) for each in shown])
+    ax.set_yticks(range(len(shown)), [_plain(each["input"], 60) for each in shown])
     ax.set(ylim=(len(shown) - 0.4, -0.6), xlabel="Share of importance")
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
     used = len(estimator.summary_["inputs"]) if estimator._windowed else len(ranked)
     ax.set_title(f"{used} of {estimator.n_features_in_} inputs used")
     return ax

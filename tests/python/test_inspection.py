@@ -91,6 +91,24 @@ def test_the_weights_of_categories_and_classes(arrays):
     )
 
 
+def test_the_weights_and_rules_of_auto_give_its_predictions(arrays):
+    x, _, value = arrays
+    model = SlimELMRegressor(log_inputs=False).fit(x, value + 4 * (x[:, 2] > 0) * (x[:, 3] > 0))
+    weights = model.weights_
+    z = (x[:, [int(name[1]) - 1 for name in weights.features]] - weights.offset) * weights.scale
+    sums, rules, nodes = z @ weights.hidden + weights.hidden_bias, iter(weights.rules), []
+    for kind, total in zip(weights.kinds, sums.T, strict=True):
+        if kind == "rule":
+            tests = [(z[:, k] > edge) == (sign == ">") for k, sign, edge in next(rules)]
+            nodes.append(np.all(tests, axis=0))
+        else:
+            c = np.clip(total, -1, 1)
+            nodes.append({"softclip": c * (3 - c * c) / 2, "input": total, "linear": total}[kind])
+    assert "rule" in weights.kinds
+    scores = np.transpose(nodes) @ weights.output + weights.output_bias
+    assert_allclose(scores[:, 0], model.predict(x), atol=1e-9)
+
+
 def test_mostly_zero_weights_are_unpacked():
     x = np.random.default_rng(0).normal(size=(100, 70))
     model = SlimELMRegressor("relm", nodes=0, direct=True).fit(x, x.sum(1))

@@ -68,3 +68,12 @@ def test_importance_and_sizes(arrays):
     assert_allclose(plots.accuracy_by_size(model).lines[0].get_xydata(), sizes)
     with pytest.raises(ValueError, match="compared no sizes"):
         plots.accuracy_by_size(SlimELMRegressor("elm").fit(x, y))
+
+
+def test_a_multilabel_model_has_sizes_but_no_confusion_matrix(arrays):
+    x = arrays[0]
+    model = SlimELMClassifier(effort="low").fit(x, x[:, :2] > x[:, 2:])
+    sizes = sorted([size["numbers"], size["log_loss"]] for size in model.summary_["sizes"])
+    assert_allclose(plots.accuracy_by_size(model).lines[0].get_xydata(), sizes)
+    with pytest.raises(ValueError, match="one label a row"):
+        plots.confusion_matrix(model, x, x[:, :2] > x[:, 2:])
