@@ -53,7 +53,7 @@ def compare(
 
     All get the estimator's other parameters; one that cannot use them has an `error` in place of
     its scores. To give them one pool of nodes, set `nodes`, `scale`, `activation` and
-    `weight_scale`. Returns what `--json` prints.
+    `weight_scale`. No fold splits a value of `groups`. Returns what `--json` prints.
     """
     if isinstance(methods, str):
         raise ValueError(f"methods takes a list of names, not {methods!r}")

@@ -27,6 +27,7 @@ SPLITS = {
         (SlimELMClassifier(), SPLITS),
         (SlimELMRegressor(), SPLITS),
         (SlimELMTransformer(), SPLITS),
+        (SlimELMOutlierDetector(), {}),
         # The checks want some training rows flagged, which score lower than new ones.
         (SlimELMOutlierDetector(false_alarms=0.05, updatable=True), {}),
         (SlimELMClassifier("sbelm", nodes=30), {}),

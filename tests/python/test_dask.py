@@ -228,3 +228,21 @@ def test_models_with_equal_parameters_keep_their_own_tasks(split, arrays):
     ):
         for answer, model in zip(dask.compute(*lazy, scheduler="sync"), models, strict=True):
             assert list(answer) == list(model.predict(x))
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"time_order": True},
+        {"window": 8},
+        {"guard": True},
+        {"recall": {1: 0.9}},
+        {"max_flash": 900},
+    ],
+    ids=str,
+)
+def test_what_needs_all_the_rows_at_once_is_refused_by_name(parameters, arrays):
+    x, y, _ = arrays
+    model = SlimELMClassifier("relm", nodes=9, **parameters)
+    with pytest.raises(ValueError, match=next(iter(parameters))):
+        slimelm.dask.fit(model, da.from_array(x, (100, -1)), da.from_array(y, 100))

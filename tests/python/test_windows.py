@@ -69,6 +69,9 @@ def test_windows_work_in_scikit_learns_tools_and_for_other_tasks(tones, tmp_path
     assert model.score(louder, gain) > 0.9
     detector = SlimELMOutlierDetector(false_alarms=0.05).fit(x[y == "slow"])
     assert np.mean(detector.predict(x[y == "fast"]) < 0) > 0.9
+    shares = detector.explain(x[y == "fast"])
+    assert_allclose(shares.sum(axis=1), 1)
+    assert shares.shape == (45, 2) and shares[:, 1].mean() > 0.5
 
 
 def test_a_table_of_samples_is_cut_as_by_the_command(slimelm, tmp_path, tones):
