@@ -35,7 +35,9 @@ def _plain(text: str, most: int = 30) -> str:
     return (text if len(text) <= most else text[: most - 1] + "…").replace("$", r"\$")
 
 
-def _require(estimator: Any, kind: type, plot: str) -> None:
+def _require(
+    estimator: object, kind: type[SlimELMClassifier | SlimELMRegressor], plot: str
+) -> None:
     if not isinstance(estimator, kind):
         raise TypeError(f"{plot} needs a {kind.__name__}, not a {type(estimator).__name__}")
     check_is_fitted(estimator)
@@ -44,7 +46,7 @@ def _require(estimator: Any, kind: type, plot: str) -> None:
 
 
 def accuracy_by_size(estimator: _Estimator, *, ax: Axes | None = None) -> Axes:
-    """The validation accuracy, relative RMSE or multilabel log loss of each size that training tried."""
+    """Each size that training tried, with its validation accuracy, relative RMSE or log loss."""
     check_is_fitted(estimator)
     summary = estimator.summary_
     if summary["task"] == "anomaly":
