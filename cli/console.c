@@ -46,7 +46,9 @@ void cli_tell(const char *prefix, const char *text)
 {
     CLI_AUTO char *shown = printable(text, strlen(text));
     cli_clear_progress();
-    fprintf(stderr, "%s: %s\n", prefix, shown);
+    fprintf(stderr, "%s: ", prefix);
+    fputs(shown, stderr); /* in one write, since a console may not join the bytes of a character */
+    putc('\n', stderr);
 }
 
 static void show_note(void *user, const char *note)

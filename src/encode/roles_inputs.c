@@ -70,7 +70,7 @@ static slimelm_status read_numbers(const scan *s, size_t column, slm_rows rows, 
     slimelm_error cause = *ctx->err;
     return slm_fail(ctx, status,
                     "%s (correct it or name it in --missing, or give the column to "
-                    "--categorical or --ignore)",
+                    "--categorical or --ignore; in delimited text, --bad-rows skip drops the row)",
                     cause.message);
 }
 

@@ -230,7 +230,7 @@ static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
     bool header, doubtful;
     if (!values) {
         /* With nothing to go by, words are names unless some cell is marked as missing. */
-        header = votes > 0 || (votes == 0 && !has_missing_word(row));
+        header = votes > 0 || (votes == 0 && !has_missing_word(row) && !is_quantity(row->cells[0]));
         doubtful = votes == 0 && s->count > 2 && row->count > 1;
     } else if (votes >= 0 && s->count > 1) {
         header = true;
@@ -399,6 +399,11 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
     while (!SLM_GIVEN(options, skip) && at + 1 < count && is_title(&s, at) &&
            (options->header == HEADER_NO || !is_commented_header(&s, at)))
         titles += !rows[at++].comment;
+    /* A capture may start in the middle of a line. */
+    for (; options->bad_rows && at + 1 < count && !rows[at].comment && rows[at].count < s.width &&
+           !lacks_first_name(&s, at);
+         at++)
+        titles++;
     if (titles)
         slm_note(ctx,
                  "%s: the table starts at line %zu, and the text above it was skipped (see --skip)",

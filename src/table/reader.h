@@ -50,7 +50,7 @@ struct slm_stream {
 /* Counts a line that is left out, for a note when the file ends. */
 static inline void slm_count_skipped(slm_stream *stream, slm_skip why, size_t line)
 {
-    if (!stream->skipped[why].count++)
+    if (!stream->skipped[why].count++ || line < stream->skipped[why].line)
         stream->skipped[why].line = line;
 }
 

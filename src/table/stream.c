@@ -93,6 +93,24 @@ static slimelm_status record_conventions(slimelm_table *table, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* Rows with words where numbers belong, such as a garbled line or another run's header. */
+static void drop_rows_of_words(slm_stream *stream, slimelm_table *table)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < table->rows; i++) {
+        bool bad = false;
+        for (slm_column *c = table->columns; c < table->columns + table->count; c++) {
+            c->cells[kept] = c->cells[i];
+            bad |= c->style.has_numbers && slm_cell_kind_of(c->cells[i]) == SLM_CELL_TEXT;
+        }
+        table->lines[kept] = table->lines[i];
+        kept += !bad;
+        if (bad)
+            slm_count_skipped(stream, SLM_BAD_ROWS, table->lines[i]);
+    }
+    table->rows = kept;
+}
+
 static void note_skipped(const slm_stream *stream, slm_ctx *ctx)
 {
     static const char *const what[] = {"rows of empty cells", "comments among the rows",
@@ -124,13 +142,15 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     SLM_TRY(record_conventions(table, ctx));
     SLM_TRY(stream->format->read(stream, table, rows, &local));
     stream->ended = table->rows < rows;
-    if (stream->ended)
-        note_skipped(stream, ctx);
-    if (stream->batches++ && !table->rows)
-        return SLIMELM_OK;
     if (!stream->source.zip)
         table->origin.encoding = slm_source_encoding(&stream->source);
     SLM_TRY(slm_table_settle(table, ctx));
+    if (ctx->call->options->bad_rows && stream->format == &slm_format_delimited)
+        drop_rows_of_words(stream, table);
+    if (stream->ended)
+        note_skipped(stream, ctx);
+    if (stream->batches++ && !table->rows && stream->ended)
+        return SLIMELM_OK;
     if (!stream->ended)
         SLM_TRY(remember(stream->shape, table, ctx));
     *out = table;

@@ -104,7 +104,8 @@ static inline bool fuzz_table(const char *format, const void *data, size_t size)
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     if (slm_assign_roles(table, &options, &roles, ctx) == SLIMELM_OK)
         FUZZ_CHECK(roles.input_count && roles.rows.count && roles.class_count != 1);
-    fuzz_batches(file.path, table, ctx);
+    if (!options.bad_rows) /* which rows are bad depends on the batch that settles the types */
+        fuzz_batches(file.path, table, ctx);
     if (size % 4 == 0 && slm_table_columns(table) < 64)
         fuzz_round_trip(file.path, table, &options);
     return true;

@@ -1,5 +1,6 @@
 """The installed files and the packages, used from outside the checkout."""
 
+import math
 import os
 import re
 import shutil
@@ -45,6 +46,14 @@ def check_command(command, folder):
     run(command, "train", "data.csv", "-o", "model.json", cwd=folder)
     labels = run(command, "predict", "model.json", "data.csv", cwd=folder).split()[1:]
     assert (frame.y == labels).mean() > 0.7
+    samples = [
+        f"{math.sin(i * (1 + i // 400))},{'slow' if i < 400 else 'fast'}" for i in range(800)
+    ]
+    (folder / "recording.csv").write_text("\n".join(["x,speed", *samples]))
+    run(command, "train", "recording.csv", "--window", 16, "-o", "signal.json", cwd=folder)
+    for name, function in (("model", "model_predict"), ("signal", "signal_push")):
+        run(command, "export", f"{name}.json", "-o", f"{name}.h", cwd=folder)
+        assert function in (folder / f"{name}.h").read_text()
 
 
 def check_consumer(folder, *settings):

@@ -82,6 +82,9 @@ REFUSED = {
     "joined": f"{HEADER}{EARLY}41.2,1541.3,1500,ok\n{LATE}",
     "message": f"{HEADER}{EARLY}brownout detected\n{LATE}",
     "quote": f'{HEADER}{EARLY}41.2,1500,"fa\n' + lines('{},{},"{}"\n', first=25),
+    "start": "15,ok\n" + lines("temp:{},rpm:{},state:{}\n"),
+    "other header": f"{HEADER}{EARLY}T,N,S\n{LATE}",
+    "garbled": f"{HEADER}{EARLY}4#1.2,1500,ok\n{LATE}",
     "zero": f"{HEADER}{EARLY}41.2,15\0{LATE}",
     "gzip": gzip.compress((HEADER + ROWS + "41.2,1500,fault\n").encode(), 0)[:-11],
 }
@@ -129,6 +132,11 @@ def test_a_number_that_looks_cut_is_kept_unless_asked(look):
 
 def test_text_after_gzip_data_is_not_lost(refusal):
     assert "damaged" in refusal(gzip.compress((HEADER + EARLY).encode()) + b"\0" + LATE.encode())
+
+
+def test_one_named_row_is_not_a_header(look):
+    seen = look("t:1.5,rpm:2\n")
+    assert (seen.range("t"), seen.range("rpm")) == ((1.5, 1.5), (2, 2))
 
 
 def test_rows_with_units_are_not_a_header(look):

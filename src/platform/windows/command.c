@@ -23,6 +23,8 @@ bool slm_start_command(int *argc, char ***argv)
 {
     for (int descriptor = 0; descriptor < 3; descriptor++)
         _setmode(descriptor, _O_BINARY);
+    /* A console would otherwise get a byte at a time, and so parts of characters. */
+    setvbuf(stdout, NULL, _IOFBF, 1 << 16);
     code_page = GetConsoleOutputCP();
     SetConsoleOutputCP(CP_UTF8);
     atexit(restore_console);
