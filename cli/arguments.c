@@ -153,6 +153,8 @@ static slimelm_status take_option(cli_call *call, const json_t *table, int code,
                                                     : strdup(strcmp(word, "-h") ? "" : "help"));
     if (!find_option(table, name))
         return refuse_option(call, table, word);
+    /* BSD's getopt_long, which MinGW has, gives ':' for a value that was not wanted too. */
+    code = code == ':' && strchr(word, '=') ? '?' : code;
     if (code == ':' || (optarg && optarg != word && !strchr(word, '=') &&
                         strncmp(optarg, "--", 2) == 0 && find_option(table, optarg + 2)))
         return cli_fail(call, SLIMELM_EINVAL, "%s needs a value", word);

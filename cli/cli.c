@@ -64,7 +64,7 @@ void *cli_need(void *pointer)
     if (pointer)
         return pointer;
     cli_before_abort();
-    fputs("slimelm: out of memory\n", stderr);
+    fputs("slimelm: out of memory for the results; use fewer rows or columns\n", stderr);
     _Exit(EXIT_FAILURE);
 }
 

@@ -2,6 +2,7 @@
 
 #include "../../cli/csv.c" /* NOLINT(bugprone-suspicious-include): the command is no library */
 #include "core/random.h"
+#include "table/decimal.h"
 
 static const char *written(double value)
 {
@@ -17,12 +18,19 @@ static const char *written(double value)
     return text;
 }
 
+/* MinGW's strtod misrounds just below a power of two. */
+static double read_back(const char *text)
+{
+    double value = NAN;
+    slm_read_double(text, text + strlen(text), &value);
+    return value;
+}
+
 static void check_with_neighbours(double value)
 {
     const double all[] = {value, -value, nextafter(value, 0), nextafter(value, INFINITY)};
     for (size_t i = 0; i < 4; i++)
-        require(strtod(written(all[i]), NULL) == all[i], "%.17g became %s\n", all[i],
-                written(all[i]));
+        require(read_back(written(all[i])) == all[i], "%.17g became %s\n", all[i], written(all[i]));
 }
 
 static void every_number_reads_back(void **state)
