@@ -9,7 +9,11 @@ SLIMELM_BEGIN
 /* Makes the model that `model`'s rows and the table's together would give with the same scaling and
  * nodes. `model` must have been trained with "updatable", as os-elm and reos-elm always are. A new
  * class is added. Of the training options, only "forget" and "weights" may be given; without
- * them, those of the training hold. */
+ * them, those of the training hold.
+ *
+ * An "auto" model instead learns the rows in order, as its export with "learn" does. It takes no
+ * weights and no new class, and skips rows with a missing input. An anomaly model needs no labels.
+ */
 SLIMELM_API slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *table,
                                           const slimelm_options *options, slimelm_model **out,
                                           slimelm_error *err);
