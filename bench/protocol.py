@@ -24,7 +24,6 @@ from numpy.typing import NDArray
 from bench import data
 
 ROOT = data.ROOT
-SHARED = ROOT.parent / "shared"
 BUILD = data.BUILD
 COMMAND = BUILD / "cli" / "slimelm"
 RESULTS = BUILD / "bench"
@@ -69,9 +68,6 @@ class Fold:
         mean, spread = x.mean(), x.std(ddof=0).replace(0, 1)
         a, b = (np.ascontiguousarray((f.fillna(mean) - mean) / spread) for f in (x, x_test))
         return a, train["target"].to_numpy(), b, test["target"].to_numpy()
-
-
-source = data.path
 
 
 def folds(name: str) -> list[Fold]:

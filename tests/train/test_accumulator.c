@@ -115,12 +115,37 @@ static void unlike_accumulators_are_not_merged(void **state)
     }
 }
 
+static void count_note(void *user, const char *note)
+{
+    *(int *)user += strstr(note, "--time-order") != NULL;
+}
+
+static void an_option_that_needs_the_rows_is_never_dropped_in_silence(void **state)
+{
+    (void)state;
+    slimelm_table *table = sample_table(0, 50, true);
+    slimelm_options *options = slimelm_options_create();
+    slimelm_accumulator *a;
+    int notes = 0;
+    slimelm_options_on_note(options, count_note, &notes);
+    assert_ok(slimelm_options_set(options, "method", "relm", &test_error));
+    assert_ok(slimelm_options_set(options, "time-order", "yes", &test_error));
+    assert_ok(slimelm_accumulator_create(table, options, &a, &test_error));
+    assert_int_equal(notes, 1);
+    slimelm_accumulator_free(a);
+    assert_ok(slimelm_options_set(options, "window", "8", &test_error));
+    assert_int_equal(slimelm_accumulator_create(table, options, &a, &test_error), SLIMELM_EINVAL);
+    slimelm_options_free(options);
+    slimelm_table_free(table);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(least_squares_matches_one_process),
         cmocka_unit_test(sbelm_comes_close_to_one_process),
         cmocka_unit_test(unlike_accumulators_are_not_merged),
+        cmocka_unit_test(an_option_that_needs_the_rows_is_never_dropped_in_silence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,9 +28,13 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
             ctx, SLIMELM_EINVAL,
             "%s%s needs all its rows together; the least-squares methods and sbelm do not",
             method->name, slm_needs_rows(options) ? " with these options" : "");
-    if (options->recall || options->cost || options->validate)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "accumulators keep no rows, so cannot use --recall, --cost or --validate");
+    if (options->recall || options->cost || options->validate || SLM_GIVEN(options, window))
+        return slm_fail(
+            ctx, SLIMELM_EINVAL,
+            "accumulators keep no rows, so cannot use --recall, --cost, --validate or --window");
+    if (options->group || options->time_order)
+        slm_note(ctx, "accumulators hold out rows at random, whatever --group or --time-order "
+                      "says, so the stated score may be too good");
     if (SLM_GIVEN(options, forget))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "accumulators cannot use --forget: their rows have no order");
