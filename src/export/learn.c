@@ -301,6 +301,9 @@ slimelm_status slm_lower_learner(slm_program *p, const slm_guard_frame *frame, s
     size_t size = slm_type_bytes(p, slm_real_type(p));
     declare(p, count);
     define(p, count, saved, &b);
+    /* A classifier's code, as bench/learning.py finds it on a Cortex-M4F and a Cortex-M0. The other
+     * boards also do floating point in software. */
+    p->own.cost.flash += p->board == SLM_CORTEX_M4F ? 3000 : 6900;
     p->own.state += 2 * sizeof(uint32_t) + count * size;
     p->own.stack += b.numbers * size + 192; /* three frames */
     return SLIMELM_OK;
