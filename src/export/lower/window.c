@@ -234,7 +234,9 @@ static void add_stream(slm_program *p)
                     integer ? "sample" : "scaled", w->channel_count, w->length,
                     integer ? "_q" : "");
     p->own.state += sizeof(int32_t) + (p->in->count + 1) / 2 * sizeof(int32_t);
-    p->own.cost = slm_stream_cost(p->board, w->length, w->hop, w->channel_count);
+    slm_cost cost = slm_stream_cost(p->board, w->length, w->hop, w->channel_count);
+    p->own.cost.flash += cost.flash;
+    p->own.cost.instructions += cost.instructions;
 }
 
 slimelm_status slm_lower_stream(slm_program *p, slm_ctx *ctx)
