@@ -89,9 +89,9 @@ static void set_scale(const survey *s, slm_channel *channel)
     channel->min = s->min;
     channel->max = s->max;
     channel->scale = 1;
-    if (!s->whole || s->max > INT16_MAX) {
-        bool centred = fabs(middle) <= half;
-        double reach = centred ? fmax(-s->min, s->max) : half > 0 ? half : fabs(middle);
+    if (!s->whole || s->max > INT16_MAX || half == 0) {
+        bool centred = fabs(middle) <= half || half == 0; /* a constant's changes are unknown */
+        double reach = s->max == 0 && half == 0 ? 1 : centred ? fmax(-s->min, s->max) : half;
         channel->scale = exp2(fmin(floor(log2(EXTREME_SAMPLE) - log2(reach)), 1000));
         /* A round offset is exact in single precision. */
         channel->offset = centred ? 0 : round(middle * channel->scale / 256) * 256 / channel->scale;

@@ -38,7 +38,7 @@ slimelm_status slm_window_with(const slm_window *from, const slm_feature *featur
         for (int k = 0; k < slm_feature_taps(&features[f]); k++)
             place[features[f].taps[k].channel] = 1;
     for (size_t c = 0; c < from->channel_count; c++) {
-        if (!place[c])
+        if (!place[c] && !from->fixed)
             continue;
         place[c] = (int)out->channel_count++;
         out->channels[place[c]] = from->channels[c];

@@ -28,6 +28,7 @@ typedef struct slm_window {
     char *recording;   /* the column that named its recordings, or NULL */
     char *clock;       /* the column of its times, or NULL */
     double clock_step; /* in that column's units */
+    bool fixed;        /* while training: no channel is dropped */
     size_t channel_count, feature_count;
     slm_channel *channels;
     slm_feature *features;

@@ -215,3 +215,31 @@ def test_a_damaged_window_is_refused(slimelm, trained, tmp_path, path, value):
     part[path[-1]] = value
     (tmp_path / "bad.json").write_text(json.dumps(model))
     assert "damaged" in slimelm("inspect", "bad.json", status=1).stderr
+
+
+def test_a_detector_watches_a_constant_channel(slimelm, tmp_path):
+    frame = recordings(each=12)[["x"]].assign(valve=0)
+    frame.to_csv(tmp_path / "normal.csv", index=False)
+    frame.assign(valve=0.3).to_csv(tmp_path / "open.csv", index=False)
+    slimelm("train", "normal.csv", "--task", "anomaly", "--window", 32, "-o", "m.json")
+    assert {row["prediction"] for row in rows_of(slimelm("predict", "m.json", "open.csv"))} == {
+        "anomaly"
+    }
+
+
+def test_like_keeps_the_interface(slimelm, trained, tmp_path):
+    frame = recordings(5)
+    frame.assign(x=2.5 * frame.x, y=frame.x).to_csv(tmp_path / "new.csv", index=False)
+    interfaces = []
+    for like in ((), ("--like", trained / "m.json")):
+        assert (
+            slimelm.json("train", "new.csv", *CUT, *like, "-o", "m.json")["validation"]["accuracy"]
+            > 0.95
+        )
+        for model in ("m.json", trained / "m.json"):
+            interfaces.append(
+                slimelm.json("export", model, "-o", "m.h", "--precision", "int8")["interface"]
+            )
+    assert interfaces[0] != interfaces[1] == interfaces[2]
+    done = slimelm("train", "new.csv", *CUT, "--hop", 8, *like, "-o", "m.json", status=2)
+    assert "--hop 16" in done.stderr

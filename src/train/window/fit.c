@@ -34,11 +34,6 @@ static slimelm_status train_on(const slm_window_fit *fit, const slm_ranking *ran
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_TRY(slm_ranking_window(fit->search, ranking, count, &window, ctx));
-    /* The limits that served the choice would hide how strange a window is. */
-    for (size_t f = 0; f < window.feature_count && fit->roles->task == SLM_TASK_ANOMALY; f++) {
-        window.features[f].low = INT16_MIN;
-        window.features[f].high = INT16_MAX;
-    }
     SLM_TRY(slm_window_table(&window, NULL, fit->table, rows, &table, ctx));
     slm_roles roles = *fit->roles;
     size_t first = slm_table_columns(fit->table);

@@ -6,6 +6,7 @@
 
 #include "core/parallel.h"
 #include "core/random.h"
+#include "train/window/like.h"
 #include "train/window/roles.h"
 #include "validate/origins.h"
 #include "window/scaling.h"
@@ -298,8 +299,8 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
 }
 
 slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slimelm_options *options, size_t most,
-                                  slm_window_search *out, slm_ctx *ctx)
+                                  const slimelm_options *options, const slm_window *like,
+                                  size_t most, slm_window_search *out, slm_ctx *ctx)
 {
     *out = (slm_window_search){.options = options, .task = roles->task};
     slm_window *window = &out->window;
@@ -309,6 +310,8 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
     if (options->hop)
         SLM_TRY(
             slm_read_samples("hop", options->hop, window->rate, 1, SLM_MAX_HOP, &window->hop, ctx));
+    if (like)
+        SLM_TRY(slm_keep_channels(like, window, ctx));
 
     size_t room = slm_max(MOST_VALUES / (window->length * window->channel_count), 150);
     size_t real = slm_min(MOST_REAL, 2 * room / 3), made_up = slm_min(MADE_UP, room / 3);
@@ -345,14 +348,41 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double 
     return SLIMELM_OK;
 }
 
+/* A detector must see a channel that no feature reads move, and above all a constant one. Nor may
+ * the limits that served the choice hide how strange a window is. Returns the new count. */
+static size_t watch_every_channel(const slm_window *window, slm_feature *features, size_t count)
+{
+    int stride = (int)(window->length - 1) / SLM_MAX_PLACES + 1;
+    for (int c = 0; c < (int)window->channel_count; c++) {
+        bool read = false;
+        for (size_t f = 0; f < count; f++)
+            for (int k = 0; k < slm_feature_taps(&features[f]); k++)
+                read |= features[f].taps[k].channel == c;
+        if (!read)
+            features[count++] = (slm_feature){.statistic = SLM_RT_LEVEL,
+                                              .size = 1,
+                                              .count = ((int)window->length - 1) / stride + 1,
+                                              .stride = stride,
+                                              .threshold = window->channels[c].rest,
+                                              .taps = {{c, 0}}};
+    }
+    for (size_t f = 0; f < count; f++) {
+        features[f].low = INT16_MIN;
+        features[f].high = INT16_MAX;
+    }
+    return count;
+}
+
 slimelm_status slm_ranking_window(const slm_window_search *s, const slm_ranking *ranking,
                                   size_t count, slm_window *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_feature *features;
     count = slm_min(count, ranking->count);
-    SLM_NEW(ctx, &scratch, features, count);
+    SLM_NEW(ctx, &scratch, features, count + s->window.channel_count);
     for (size_t j = 0; j < count; j++)
         features[j] = s->pool.features[ranking->kept[j]];
+    if (s->task == SLM_TASK_ANOMALY)
+        count = watch_every_channel(&s->window, features, count);
     return slm_window_with(&s->window, features, count, out, ctx);
 }

@@ -36,10 +36,11 @@ typedef struct {
     slm_data held;          /* the folds' test rows, in turn */
 } slm_window_search;
 
-/* Draws the pool, and orders up to `most` features for each fold and for all of `rows`. */
+/* Draws the pool, and orders up to `most` features for each fold and for all of `rows`.
+ * `like` may be NULL, or else the stage whose channels to keep. */
 slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slimelm_options *options, size_t most,
-                                  slm_window_search *out, slm_ctx *ctx);
+                                  const slimelm_options *options, const slm_window *like,
+                                  size_t most, slm_window_search *out, slm_ctx *ctx);
 void slm_window_search_free(slm_window_search *search);
 
 static inline const slm_ranking *slm_final_ranking(const slm_window_search *search)

@@ -6,6 +6,7 @@
 #include "solve/calibration.h"
 #include "train/budget/use.h"
 #include "train/window/budget.h"
+#include "train/window/like.h"
 #include "train/window/linear.h"
 #include "validate/held_out.h"
 
@@ -148,10 +149,16 @@ static slimelm_status fit_model(const slm_window_fit *fit, slimelm_model **out, 
 
 slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *method,
                                  const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                 const slimelm_options *options, slimelm_model **out, slm_ctx *ctx)
+                                 const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_window_search, search, slm_window_search_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
+    slimelm_options own = *given, *options = &own;
+    if (given->like)
+        SLM_TRY(slm_load_like_window(table, roles, given->like, &earlier, ctx));
+    own.like = NULL; /* the channels keep the interface, and the features are free */
+    SLM_GIVEN(&own, like) = false;
     slm_window_fit fit = {train,   method, starts_linear(method, roles->task, options),
                           table,   roles,  rows,
                           options, &search};
@@ -163,12 +170,17 @@ slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *met
                                                   : MOST_FEATURES;
     if (fit.linear && SLM_GIVEN(options, keep))
         most = slm_min(slm_max(options->keep, 1), MOST_WITH_EFFORT);
-    SLM_TRY(slm_search_windows(table, roles, rows, options, most, &search, ctx));
+    SLM_TRY(slm_search_windows(table, roles, rows, options, earlier ? earlier->window : NULL, most,
+                               &search, ctx));
     if (!slm_final_ranking(&search)->count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s: the windows are too few, or too alike, to learn from",
                         slm_table_name(table));
     SLM_TRY(fit_model(&fit, &model, ctx));
+    if (earlier && !SLM_GIVEN(options, precision) && !model->budget)
+        model->precision = earlier->precision;
+    if (!search.held.rows && roles->task != SLM_TASK_ANOMALY)
+        slm_note(ctx, "there are too few windows to hold any out, so the model has no score");
     *out = model;
     model = NULL;
     return SLIMELM_OK;
