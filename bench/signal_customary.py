@@ -47,7 +47,7 @@ def measure(data: signal_sets.SignalSet) -> tuple[float, int, float]:
     shape = (train.shape[1], 22 * data.channels)
     features = boards.Firmware(boards.HOST, source, "float32", shape).run(train).out
     mean, gain = features.mean(axis=0), 1 / np.maximum(features.std(axis=0), 1e-6)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), np.errstate(under="ignore"):  # emlearn makes that an error
         warnings.simplefilter("ignore", ConvergenceWarning)
         network = MLPClassifier((20, 10), max_iter=500, random_state=0)
         network.fit((features - mean) * gain, y)

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-
 from tests.conftest import Command
 from tests.window.signals import recordings
 

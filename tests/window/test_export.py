@@ -73,7 +73,8 @@ def test_whole_windows_agree_with_the_stream(slimelm, varied, tmp_path):
             for (int t = 0; t < M_WINDOW; t++) {
                 int missing = holes && t % 5 == 0;
                 window[t] = (int16_t)(missing ? M_MISSING_SAMPLE : t * t * 977 % 6000 - 3000);
-                raw[t] = missing ? __builtin_nanf("") : (float)window[t] / M_SCALE_IN_X + M_OFFSET_IN_X;
+                raw[t] = (float)window[t] / M_SCALE_IN_X + M_OFFSET_IN_X;
+                raw[t] = missing ? __builtin_nanf("") : raw[t];
                 best = m_push(&stream, &window[t], pushed);
             }
             wrong += m_predict_q(window, whole) != best || m_classify_q(window) != best;
@@ -99,14 +100,14 @@ def test_guards_and_learners_take_windows(slimelm, trained, tmp_path, precision,
     slimelm("train", trained / "train.csv", *CUT, *task, "--updatable", "-o", "m.json")
     export(slimelm, "m.json", precision, "--learn", "--self-test")
     guard = "--guard" in task
+    learns = "m_learn(&learner, in, truth) + m_learner_predict(&learner, in, out)" if guard else "0"
     body = f"""static m_learner learner;
         float in[M_WINDOW * M_CHANNELS], truth[M_OUTPUTS] = {{1}}, out[M_OUTPUTS];
         for (int k = 0; k < M_WINDOW * M_CHANNELS; k++)
             in[k] = k / M_CHANNELS % 2 ? 3.0f : -3.0f;
         m_learner_reset(&learner);
         (void)out, (void)truth;
-        return m_self_test() + !{"m_unfamiliar(in)" if guard else "m_predict(in, out)"} +
-               {"m_learn(&learner, in, truth) + m_learner_predict(&learner, in, out)" if guard else "0"};"""
+        return m_self_test() + !{"m_unfamiliar(in)" if guard else "m_predict(in, out)"} + {learns};"""
     assert run_main(tmp_path, body) == 0
 
 

@@ -3,7 +3,7 @@
 #define SLM_TRAIN_WINDOW_LIKE_H
 
 #include "encode/data.h"
-#include "window/window.h"
+#include "model/window.h"
 
 /* Loads the earlier model, and refuses one whose outputs cannot be kept. */
 slimelm_status slm_load_like_window(const slimelm_table *table, const slm_roles *roles,
