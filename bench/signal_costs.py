@@ -1,4 +1,4 @@
-"""Measures the window's runtime on each emulated board, and prints the rows of src/cost/window.c."""
+"""Measures the window's runtime on each emulated board, for the rows of src/cost/window.c."""
 
 import json
 from pathlib import Path

@@ -60,7 +60,7 @@ def long_recording(minutes: int) -> tuple[float, float]:
     report = "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])"
     code = f"import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); {report}"
     command = [sys.executable, "-c", code, protocol.COMMAND, "train", path, *options]
-    user, system, peak = map(float, subprocess.check_output(command).split()[-3:])
+    user, system, peak = map(float, subprocess.check_output(list(map(str, command))).split()[-3:])
     os.remove(path)
     return user + system, peak / 1024
 

@@ -212,10 +212,9 @@ static inline int16_t slm_rt_sample_of(float raw, float offset, float scale)
 
 static inline int16_t slm_rt_scaled(slm_rt_real raw, slm_rt_real offset, slm_rt_real scale)
 {
-    slm_rt_real shift = offset * scale;
     int16_t sample;
     if ((sizeof(slm_rt_real) > sizeof(float)) &&
-        ((shift > SLM_RT_WIDE_OFFSET) || (shift < -SLM_RT_WIDE_OFFSET) ||
+        (((offset * scale) > SLM_RT_WIDE_OFFSET) || ((offset * scale) < -SLM_RT_WIDE_OFFSET) ||
          (scale > SLM_RT_WIDE_SCALE) || ((scale * SLM_RT_WIDE_SCALE) < SLM_RT_REAL(1.0)))) {
         sample = slm_rt_sample_of((float)((raw - offset) * scale), 0.0f, 1.0f);
     } else {
@@ -233,8 +232,8 @@ static inline void slm_rt_window_scale(const slm_rt_real *in, const slm_rt_real 
         for (int c = 0; c < channels; c++) {
             out[k] = INT16_MIN;
             if (slm_rt_is_nan(in[k]) == 0) {
-                out[k] = slm_rt_scaled(in[k], SLM_RT_READ_REAL(scaling[2 * c]),
-                                       SLM_RT_READ_REAL(scaling[(2 * c) + 1]));
+                out[k] = slm_rt_scaled(in[k], SLM_RT_READ_REAL(scaling[c + c]),
+                                       SLM_RT_READ_REAL(scaling[c + c + 1]));
             }
             k++;
         }

@@ -107,7 +107,8 @@ def test_guards_and_learners_take_windows(slimelm, trained, tmp_path, precision,
             in[k] = k / M_CHANNELS % 2 ? 3.0f : -3.0f;
         m_learner_reset(&learner);
         (void)out, (void)truth;
-        return m_self_test() + !{"m_unfamiliar(in)" if guard else "m_predict(in, out)"} + {learns};"""
+        return m_self_test() + !{"m_unfamiliar(in)" if guard else "m_predict(in, out)"}
+            + {learns};"""
     assert run_main(tmp_path, body) == 0
 
 
