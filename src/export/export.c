@@ -246,7 +246,10 @@ static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
     slm_json_set(summary, "flash_bytes", slm_json_count((size_t)cost.flash));
     if (p->own.state > 0)
         slm_json_set(summary, "state_bytes", slm_json_count(p->own.state));
-    slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state));
+    /* Firmware keeps a stream, or has a window copied to the stack; only a stage's own code does
+     * both. */
+    size_t twice = p->front && !p->own.stack ? sizeof(int16_t) * p->in->count : 0;
+    slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state - twice));
     slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));
     slm_json_set(summary, "sizes", describe_sizes(p, cost, least));
     return SLIMELM_OK;

@@ -45,10 +45,10 @@ slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles
 {
     const slm_method *method;
     SLM_TRY(slm_choose_method(given, &method, ctx));
-    if (given->like)
-        return slm_train_like(train_by, method, table, roles, rows, given, out, ctx);
     if (slm_table_windows(table))
         return slm_train_windows(train_by, method, table, roles, rows, given, out, ctx);
+    if (given->like)
+        return slm_train_like(train_by, method, table, roles, rows, given, out, ctx);
     return train_by(method, table, roles, rows, given, out, ctx);
 }
 

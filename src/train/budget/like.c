@@ -1,7 +1,6 @@
 #include "train/budget/like.h"
 
 #include "export/lower.h"
-#include "window/windows.h"
 
 #include <string.h>
 
@@ -43,15 +42,20 @@ static slimelm_status check_outputs(const slimelm_table *table, const slm_roles 
     return SLIMELM_OK;
 }
 
+slimelm_status slm_load_like(const slimelm_table *table, const slm_roles *roles, const char *path,
+                             slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_TRY(load_earlier(path, out, ctx));
+    return check_outputs(table, roles, *out, ctx);
+}
+
 static slimelm_status narrow_roles(const slimelm_table *table, const slimelm_options *options,
                                    slm_arena *arena, slm_roles *roles, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
-    SLM_TRY(load_earlier(options->like, &earlier, ctx));
-    if (earlier->window || slm_table_windows(table))
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "--like cannot keep the interface of a model with a window");
-    SLM_TRY(check_outputs(table, roles, earlier, ctx));
+    SLM_TRY(slm_load_like(table, roles, options->like, &earlier, ctx));
+    if (earlier->window)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--like names a model with a --window");
     const slm_roles all = *roles;
     slm_encoder old = interface_of(earlier);
     SLM_NEW(ctx, arena, roles->inputs, all.input_count);

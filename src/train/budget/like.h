@@ -10,6 +10,10 @@ typedef slimelm_status slm_trainer(const slm_method *method, const slimelm_table
                                    const slimelm_options *options, slimelm_model **out,
                                    slm_ctx *ctx);
 
+/* Loads the earlier model, and refuses other targets or classes. */
+slimelm_status slm_load_like(const slimelm_table *table, const slm_roles *roles, const char *path,
+                             slimelm_model **out, slm_ctx *ctx);
+
 /* Trains on the earlier model's inputs alone, and keeps its interface. Refuses other targets or
  * classes. */
 slimelm_status slm_train_like(slm_trainer *train, const slm_method *method,
