@@ -9,7 +9,7 @@ static int highest_first(const void *a, const void *b)
 }
 
 slm_curve slm_rank(const slm_outcomes *o, size_t output, size_t target, double positive,
-               slm_ranked *rows)
+                   slm_ranked *rows)
 {
     for (size_t i = 0; i < o->rows; i++) {
         double inside = o->truth[i * o->targets + target] == positive ? o->weight[i] : 0;

@@ -12,10 +12,10 @@
 
 #include "linalg/blas.h"
 #include "model/guard_table.h"
+#include "model/predict.h"
 #include "validate/anomaly.h"
 #include "validate/auc.h"
 #include "validate/multilabel.h"
-#include "model/predict.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
@@ -82,7 +82,7 @@ static void add_calibration(json_t **root, const slm_outcomes *o, size_t only)
 
 /* `confusion` has a row for each true class, and a last one for labels that the model never saw. */
 static void add_classes(json_t **root, const slm_outcomes *o, const slm_encoder *encoder,
-const double *confusion, slm_ranked *scratch, const slm_class_score *scores)
+                        const double *confusion, slm_ranked *scratch, const slm_class_score *scores)
 {
     size_t k = o->classes;
     json_t *by_class = json_object(), *matrix = json_array();
