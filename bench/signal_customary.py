@@ -17,7 +17,7 @@ from sklearn.neural_network import MLPClassifier
 from bench import boards, device_peers, protocol, signal_sets
 
 FOLDER = protocol.RESULTS / "signals"
-SOURCE = Path(__file__).with_suffix(".c")
+SOURCE = Path(__file__).with_name("signal_customary_features.h")
 SUBJECT = "int subject(const VALUE *in, VALUE *out)"
 
 
