@@ -25,11 +25,15 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     steps += [[sys.executable, ROOT / "examples/readings.py", model, data]]
     outputs = [subprocess.check_output(step, cwd=BUILD / "tidy") for step in steps]
     (BUILD / "tidy/readings.h").write_bytes(outputs[-1])
+    (signal := BUILD / "tidy/signal").mkdir(exist_ok=True)  # its model.h has a window
+    make = ["make", "-sf", f"{ROOT}/examples/signal/Makefile", f"SLIMELM={slimelm}", "model.h"]
+    subprocess.run(make, cwd=signal, check=True, capture_output=True)
 
     commands = []
     for top in ("bench", "examples", "tests"):
         for file in sorted({str(path) for path in (ROOT / top).rglob("*.c")} - built):
             flags = f"{ARM if top == 'examples' else HOST} -Iexamples/cortex-m -Ibuild/tidy"
+            flags = f"-I{signal} {flags}" if Path(file).parent.name == "signal" else flags
             commands.append(
                 {"directory": str(ROOT), "file": file, "command": f"cc {flags} -c {file}"}
             )
