@@ -53,6 +53,9 @@ typedef int32_t slm_rt_bias;
 /* A position or a count. A device gets the narrowest unsigned type that holds them all. */
 typedef uint32_t slm_rt_index;
 
+/* Whether any array of steps enlarges its sums. Few do, so an export can often leave that out. */
+#define SLM_RT_ENLARGES 1
+
 #define SLM_RT_READ(type, constant) (constant)
 #define SLM_RT_READ_REAL(constant) (constant)
 

@@ -31,13 +31,16 @@ static inline int16_t slm_rt_narrow_q(int32_t value)
 /* Multiplies a sum by its scale, which is a byte: five bits of shift and three of multiplier. */
 static inline int32_t slm_rt_rescale_q(int32_t sum, uint8_t step)
 {
-    int shift = ((int)step >> 3) - 8;
-    int32_t value = (sum >> 4) * (8 + ((int32_t)step & 7));
-    while (shift < 0) {
+    uint8_t shift = (uint8_t)(step >> 3);
+    uint8_t multiplier = (uint8_t)(8u + (step & 7u));
+    int32_t value = (sum >> 4) * (int32_t)multiplier;
+#if SLM_RT_ENLARGES
+    while (shift < 8u) {
         value = slm_rt_clamp(value, 0x1fffffff) * 2;
         shift++;
     }
-    return value >> shift;
+#endif
+    return value >> (shift - 8u);
 }
 
 /* `count` is at least 1. */
@@ -99,12 +102,13 @@ static inline int32_t slm_rt_log2_q(uint32_t value)
         whole--;
     }
     f &= 16383u;
-    uint32_t y = 31686u - ((f * 8408u) >> 14);
-    y = 60117u - ((f * y) >> 14);
-    y = 95023u - ((f * y) >> 14);
-    y = 189264u - ((f * y) >> 14);
-    y = (whole << 12) + ((f * y) >> 19);
-    return (int32_t)y;
+    uint16_t g = (uint16_t)(f << 2);
+    uint16_t y = (uint16_t)(15842u - (((uint32_t)g * 4205u) >> 16));
+    y = (uint16_t)(30057u - (((uint32_t)g * y) >> 16));
+    y = (uint16_t)(47510u - (((uint32_t)g * y) >> 16));
+    f = (f * (94631u - (((uint32_t)g * y) >> 16))) >> 16;
+    f = (whole << 12) + (f >> 2);
+    return (int32_t)f;
 }
 
 /* As an exponent: round down, as a category's index is. */

@@ -73,14 +73,26 @@ static inline void slm_rt_store_q(int32_t sum, const slm_rt_bias *bias, const ui
     }
 }
 
-static inline void slm_rt_dense_q(const slm_rt_weight *weights, const slm_rt_bias *bias,
-                                  const uint8_t *step, const int16_t *x, int columns, int rows,
-                                  int16_t *nodes, int32_t *scores)
+/* The usual form has a function for each use, so that compilers fold its arguments. */
+static inline void slm_rt_dense_nodes_q(const slm_rt_weight *weights, const slm_rt_bias *bias,
+                                        const uint8_t *step, const int16_t *x, int columns,
+                                        int rows, int16_t *nodes)
 {
-    const slm_rt_weight *w = weights;
     for (int j = 0; j < rows; j++) {
-        slm_rt_store_q(slm_rt_dot_q(0, w, x, columns), bias, step, j, nodes, scores);
-        w = &w[columns];
+        int32_t sum = (int32_t)SLM_RT_READ(slm_rt_bias, bias[j]) * SLM_RT_NODE_BIAS_UNIT;
+        sum = slm_rt_dot_q(sum, &weights[j * columns], x, columns);
+        nodes[j] = slm_rt_narrow_q(slm_rt_rescale_q(sum, SLM_RT_READ(uint8_t, step[j])));
+    }
+}
+
+static inline void slm_rt_dense_scores_q(const slm_rt_weight *weights, const slm_rt_bias *bias,
+                                         const uint8_t *step, const int16_t *h, int columns,
+                                         int rows, int32_t *scores)
+{
+    for (int j = 0; j < rows; j++) {
+        int32_t sum = (int32_t)SLM_RT_READ(slm_rt_bias, bias[j]) * SLM_RT_SCORE_BIAS_UNIT;
+        sum = slm_rt_dot_q(sum, &weights[j * columns], h, columns);
+        scores[j] = slm_rt_rescale_q(sum, SLM_RT_READ(uint8_t, step[j]));
     }
 }
 
@@ -120,7 +132,7 @@ static inline int32_t slm_rt_eight_q(int32_t start, const slm_rt_weight *w, cons
 }
 #endif
 
-/* slm_rt_dense_q for speed: each row is in whole eights as far as it can be. */
+/* A whole matrix, for speed: each row is in whole eights as far as it can be. */
 static inline void slm_rt_unrolled_q(const slm_rt_weight *weights, const slm_rt_bias *bias,
                                      const uint8_t *step, const int16_t *x, int columns, int rows,
                                      int16_t *nodes, int32_t *scores)

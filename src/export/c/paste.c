@@ -42,6 +42,7 @@ const char slm_c_flash_access[] =
 
 /* What runtime/base.h and the lines above define, which no pasted definition does. */
 static const char given[] = "slm_rt_real slm_rt_weight slm_rt_bias slm_rt_index slm_rt_data "
+                            "SLM_RT_ENLARGES "
                             "SLM_RT_BITS SLM_RT_MATH SLM_RT_REAL SLM_RT_READ SLM_RT_READ_REAL "
                             "SLM_RT_PRODUCT_SHIFT SLM_RT_NODE_BIAS_UNIT SLM_RT_SCORE_BIAS_UNIT";
 
@@ -121,6 +122,15 @@ slimelm_status slm_c_link(const char *library, const char *roots, slm_text *out,
     return SLIMELM_OK;
 }
 
+static bool enlarges(const slm_program *p)
+{
+    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        for (size_t k = 0; a->values && strstr(a->name, "step") && k < a->count; k++)
+            if (a->values[k] < 64)
+                return true;
+    return false;
+}
+
 /* Appends what stands for the word at `c`, and gives the text after it. */
 static const char *rename_word(const slm_c_request *request, const char *c, slm_text *out)
 {
@@ -147,6 +157,8 @@ static const char *rename_word(const slm_c_request *request, const char *c, slm_
         if (c + strlen(numbers[k].word) == end && starts(c, numbers[k].word))
             return slm_text_printf(out, "%d", numbers[k].value), end;
     }
+    if (starts(c, "SLM_RT_ENLARGES"))
+        return slm_text_printf(out, "%d", enlarges(p)), end;
     if (starts(c, "SLM_RT_MATH(") || starts(c, "SLM_RT_REAL(")) {
         length = (int)strcspn(++end, ")");
         slm_text_printf(out, "%.*s%s", length, end, p->precision == SLM_DOUBLE ? "" : "f");

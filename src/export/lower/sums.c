@@ -76,14 +76,17 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_sums *sum
     if (cells > 0 && chosen != SPARSE)
         *next++ = SLM_INT(sums->columns);
     *next++ = SLM_INT(sums->rows);
-    if (cells > 0 && integer && !nodes)
+    bool either = integer && chosen != DENSE; /* the function can fill nodes or scores */
+    if (either && !nodes)
         *next++ = SLM_ALL(NULL);
     *next++ = SLM_ALL(sums->to);
-    if (integer && nodes)
+    if (either && nodes)
         *next++ = SLM_ALL(NULL);
-    slm_step *step =
-        slm_call_function(p, caller, slm_twin(p, cells > 0 ? functions[chosen] : "biases"), all,
-                          (size_t)(next - all));
+    const char *function = cells == 0           ? "biases"
+                           : !integer || either ? functions[chosen]
+                           : nodes              ? "dense_nodes"
+                                                : "dense_scores";
+    slm_step *step = slm_call_function(p, caller, slm_twin(p, function), all, (size_t)(next - all));
     slm_loops(step, sums->rows, used);
     sums->call = step;
     return SLIMELM_OK;
