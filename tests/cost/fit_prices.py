@@ -19,8 +19,7 @@ from bench import boards, data, protocol
 
 FOLDER = protocol.RESULTS / "prices"
 SETS = ("australian", "balance", "cardiotocography", "eucalyptus", "german", "vowel", "wilt")
-SETS += ("autompg", "boston", "energy", "winequality_red")
-ANOMALIES = ("liver", "satimage")
+SETS += ("autompg", "boston", "energy")
 SHAPE = (160, 16)  # the harness is then built only once
 GENERAL = ("token", "item", "term", "item_q", "term_q")  # for functions that have no price yet
 SPREADS = (0.5, 1.5, 0.3)  # of those factors' logarithms
@@ -87,13 +86,10 @@ def gather():
         if way[1] == "speed":  # a compiler would fold away a node that reads nothing
             made.w[idle, np.arange(idle.sum()) % made.w.shape[1]] = 0.7
         samples.append(sample(seed, made.save(FOLDER / "m.json"), *way, seed % 4 > 0))
-    for name in data.present(SETS + ANOMALIES):
+    for name in data.present(SETS):
         model = FOLDER / f"{name}.json"
         if not model.exists():
-            anomalies = ("--task", "anomaly", "--ignore", "target") * (name in ANOMALIES)
-            protocol.slimelm(
-                "train", protocol.folds(name)[0].train, "-o", model, "--threads", 1, *anomalies
-            )
+            protocol.train(protocol.folds(name)[0], model)
         for way in sorted(set(WAYS)):
             if way[0] == "int8" or way == ("float", "size"):
                 samples.append(sample("-".join([model.stem, *way]), model, *way))
@@ -162,8 +158,7 @@ def fit(samples, names, figure):
         "MATH(log)",
         "MATH(sqrt)",
     ):  # the C library differs far more
-        if shared in names:
-            factors[names.index(shared) :: n, n + 8 :] *= 6
+        factors[names.index(shared) :: n, n + 8 :] *= 6
     a = (np.eye(4)[board][:, :, None] * counts[:, None, :]).reshape(len(runs), -1) / truth[:, None]
     z = np.zeros(factors.shape[1])
     for _ in range(40):  # Gauss-Newton on the logarithms, with short steps and Cauchy's weights

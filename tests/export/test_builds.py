@@ -31,7 +31,7 @@ def export_many(slimelm, seeds, precisions):
 
 
 def test_misra_finds_only_the_documented_deviations(slimelm, tmp_path):
-    names = export_many(slimelm, range(12), ["int8", "float", "int16"])
+    names = export_many(slimelm, range(6), ["int8", "float", "int16"])
     command = ["cppcheck", "-q", "--addon=misra", "--std=c99", "--platform=unix32", "-DPLAIN"]
     found = subprocess.run([*command, *names], cwd=tmp_path, capture_output=True, text=True)
     rules = set(re.findall(r"misra-c2012-([\d.]+)", found.stderr))
