@@ -152,12 +152,7 @@ def fit(samples, names, figure):
     by_board = np.kron(np.eye(4), np.c_[kind, ~kind])
     factors = np.hstack([np.tile(np.eye(n), (4, 1)), by_board, np.eye(4 * n)])
     factors *= np.repeat(SPREADS, [n, 8, 4 * n])
-    for shared in (
-        "floats",
-        "MATH(exp)",
-        "MATH(log)",
-        "MATH(sqrt)",
-    ):  # the C library differs far more
+    for shared in ("floats", "MATH(exp)", "MATH(log)"):  # the C library differs far more
         factors[names.index(shared) :: n, n + 8 :] *= 6
     a = (np.eye(4)[board][:, :, None] * counts[:, None, :]).reshape(len(runs), -1) / truth[:, None]
     z = np.zeros(factors.shape[1])
