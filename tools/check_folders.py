@@ -63,7 +63,8 @@ def dependencies(sources: Sources) -> dict[Path, set[Path]]:
 
 
 def circles(sources: Sources) -> list[str]:
-    graph, found = dependencies(sources), []
+    graph = dependencies(sources)
+    found: list[str] = []
     while True:
         try:
             TopologicalSorter(graph).prepare()

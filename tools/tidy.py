@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,8 @@ BUILD = ROOT / "build"
 BUDGET = [f"--extra-arg={a}" for a in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000")]
 ARM = "--target=thumbv7em-none-eabi -isystem /usr/lib/arm-none-eabi/include"
 HOST = "-D_GNU_SOURCE -Iinclude -Isrc -Itests -DVALUE=float -DINPUTS=2 -DOUTPUTS=2"
+# The examples whose models have a window or a learner.
+OWN_HEADERS = {"signal": ["model.h"], "learning": ["model.h", "site.h"]}
 
 
 def outside_the_build(built: set[str]) -> list[dict[str, str]]:
@@ -25,15 +28,16 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     steps += [[sys.executable, ROOT / "examples/readings.py", model, data]]
     outputs = [subprocess.check_output(step, cwd=BUILD / "tidy") for step in steps]
     (BUILD / "tidy/readings.h").write_bytes(outputs[-1])
-    (signal := BUILD / "tidy/signal").mkdir(exist_ok=True)  # its model.h has a window
-    make = ["make", "-sf", f"{ROOT}/examples/signal/Makefile", f"SLIMELM={slimelm}", "model.h"]
-    subprocess.run(make, cwd=signal, check=True, capture_output=True)
+    examples = shutil.copytree(ROOT / "examples", BUILD / "tidy/examples", dirs_exist_ok=True)
+    for name, headers in OWN_HEADERS.items():
+        make = ["make", "-s", f"SLIMELM={slimelm}", *headers]
+        subprocess.run(make, cwd=examples / name, check=True, capture_output=True)
 
     commands = []
     for top in ("bench", "examples", "tests"):
         for file in sorted({str(path) for path in (ROOT / top).rglob("*.c")} - built):
             flags = f"{ARM if top == 'examples' else HOST} -Iexamples/cortex-m -Ibuild/tidy"
-            flags = f"-I{signal} {flags}" if Path(file).parent.name == "signal" else flags
+            flags = f"-I{examples / Path(file).parent.name} {flags}"
             commands.append(
                 {"directory": str(ROOT), "file": file, "command": f"cc {flags} -c {file}"}
             )
