@@ -2,9 +2,10 @@
 
     PYTHONPATH=.:tests/support python tests/cost/fit_prices.py
 
-It builds random models for each board, and trained ones, on sets that bench/devices.py does not use. The prices are those that give the
-least relative error. There are too many for that alone, so each is a first guess times three
-factors that are held near 1: one for the part, one for the board, and one for the pair.
+It builds random models for each board, and trained ones, on sets that bench/devices.py does not
+use. The prices are those that give the least relative error. There are too many for that alone, so
+each is a first guess times three factors that are held near 1: one for the part, one for the
+board, and one for the pair.
 """
 
 import contextlib
@@ -179,8 +180,8 @@ def main():
     )
     table = np.array([fit(samples, names, figure) for figure in (0, 1)])
     lines = [
-        "/* Made by tests/cost/fit_prices.py: each part's bytes of flash and its instructions, on the boards",
-        " * of slm_board. A name that is a runtime function's stands for its code. */",
+        "/* Made by tests/cost/fit_prices.py: each part's bytes of flash and its instructions,",
+        " * on the boards of slm_board. A runtime function's name stands for its code. */",
     ]
     for name, prices in zip([*names, "times for double"], table.transpose(2, 0, 1), strict=True):
         halves = ("{" + ", ".join(f"{round(x, 2) + 0:.4g}" for x in half) + "}" for half in prices)
