@@ -5,6 +5,8 @@
 #include "export/quantise/sample.h"
 #include "model/predict.h"
 
+#include <stdio.h>
+
 enum { ROWS = 4 };
 
 static slimelm_status answer(const slm_program *p, double *raw, slm_array *in, slm_array *out,
@@ -49,9 +51,17 @@ static slimelm_status add_tolerances(slm_program *p, const double *raw, const do
     return SLIMELM_OK;
 }
 
+/* What comes before the column, in an index. MISRA takes a multiplication by 1 for dead code. */
+static const char *row_start(size_t columns, char out[static 40])
+{
+    snprintf(out, 40, columns == 1 ? "row + " : "(row * %zu) + ", columns);
+    return out;
+}
+
 static void add_code(slm_program *p, const slm_array *in, const slm_array *out)
 {
     const char *in_type = slm_c_type_name(p, in->type);
+    char start[40];
     slm_text *code = &p->own.definitions;
     slm_text_printf(&p->own.declarations,
                     "/* Predicts a few embedded rows. Returns the number of wrong outputs, which "
@@ -68,22 +78,20 @@ static void add_code(slm_program *p, const slm_array *in, const slm_array *out)
     else
         slm_text_printf(code, "            in[i] = SLM_RT_READ_REAL(");
     slm_text_printf(code,
-                    "slm_rt_data.test_in[(row * %zu) + i]);\n        }\n"
+                    "slm_rt_data.test_in[%si]);\n        }\n"
                     "        (void)slm_public_predict%s(in, out);\n"
                     "        for (int k = 0; k < %zu; k++) {\n",
-                    p->in->count, p->predict_q ? "_q" : "", p->outputs);
+                    row_start(p->in->count, start), p->predict_q ? "_q" : "", p->outputs);
     slm_text_printf(
         code,
         p->predict_q
-            ? "            int32_t right = SLM_RT_READ(int32_t, slm_rt_data.test_out[(row * %zu) + "
-              "k]);\n"
+            ? "            int32_t right = SLM_RT_READ(int32_t, slm_rt_data.test_out[%sk]);\n"
               "            wrong += (out[k] == right) ? 0 : 1;\n"
-            : "            slm_rt_real error = out[k] - SLM_RT_READ_REAL(slm_rt_data.test_out[(row "
-              "* "
-              "%zu) + k]);\n"
+            : "            slm_rt_real error = out[k] - "
+              "SLM_RT_READ_REAL(slm_rt_data.test_out[%sk]);\n"
               "            slm_rt_real most = SLM_RT_READ_REAL(slm_rt_data.test_tolerance[k]);\n"
               "            wrong += ((error <= most) && (error >= -most)) ? 0 : 1;\n",
-        p->outputs);
+        row_start(p->outputs, start));
     slm_text_printf(code, "        }\n    }\n    return wrong;\n}\n\n");
     p->own.stack += (slm_array_bytes(p, in) + slm_array_bytes(p, out)) / ROWS + 64; /* its frame */
 }

@@ -176,6 +176,13 @@ static const char *rename_word(const slm_c_request *request, const char *c, slm_
     return end;
 }
 
+/* MISRA takes a multiplication by 1 for dead code. */
+static bool is_unit_factor(const slm_program *p, const char *c)
+{
+    return p->precision != SLM_INT8 &&
+           (starts(c, " * SLM_RT_NODE_BIAS_UNIT") || starts(c, " * SLM_RT_SCORE_BIAS_UNIT"));
+}
+
 /* Breaks a line of code at its commas and operators. */
 static void add_wrapped(const char *line, size_t length, slm_text *out)
 {
@@ -204,6 +211,8 @@ void slm_c_rename(const slm_c_request *request, const slm_text *code, slm_text *
     for (const char *c = code->data; c && *c && !line.failed;) {
         if (word_length(c) > 0) {
             c = rename_word(request, c, &line);
+        } else if (is_unit_factor(request->program, c)) {
+            c += 3 + word_length(c + 3);
         } else if (*c != '\n') {
             depth += (*c == '(') - (*c == ')');
             slm_text_append(&line, c++, 1);

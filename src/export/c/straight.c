@@ -163,10 +163,11 @@ static void add_terms(const writer *w, const double *weights, size_t columns, ch
         PRINT("%s%s", terms > 0 && terms % TERMS_A_STATEMENT == 0 ? ";\n" : "",
               terms % TERMS_A_STATEMENT ? " + " : start);
         literal(w, sign ? fabs(weights[k]) : weights[k], text);
-        PRINT(w->p->precision == SLM_INT16 ? "((%s * (int32_t)%c%zu) >> 8)"
-              : w->integer                 ? "(%s * (int32_t)%c%zu)"
-                                           : "(%s * %c%zu)",
-              text, letter, k);
+        bool unit = strcmp(text, "1") == 0;
+        PRINT(w->p->precision == SLM_INT16 ? "((%s%s(int32_t)%c%zu) >> 8)"
+              : w->integer                 ? "(%s%s(int32_t)%c%zu)"
+                                           : "(%s%s%c%zu)",
+              unit ? "" : text, unit ? "" : " * ", letter, k);
         terms++;
     }
     PRINT("%s", terms > 0 ? ";\n" : "");
