@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_POINTS = 512 };
+enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_OF_A_STRETCH = 2, MOST_POINTS = 512 };
 
 typedef struct {
     slm_report *r;
@@ -181,11 +181,11 @@ static size_t find_typical(const slm_report *r, ranked *all, size_t *rows)
     return count;
 }
 
-/* Windows that overlap a worse one would only show it again. */
+/* Windows that overlap a worse one would only show it again, and so would many of one stretch. */
 static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
 {
     const slm_outcomes *o = &g->r->outcomes;
-    const size_t *start = g->windows->start;
+    const size_t *start = g->windows->start, *stretch = g->windows->stretch;
     size_t count = 0;
     for (size_t i = 0; i < o->rows; i++)
         all[i] = (ranked){-badness(g->r, i), i};
@@ -193,7 +193,10 @@ static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
     for (size_t i = 0; i < o->rows && count < MOST_WORST; i++) {
         size_t row = all[i].row, own = start[o->index[row]];
         bool shown = o->classes && o->truth[row] == (double)slm_predicted_class(o, row);
-        for (size_t k = 0; k < count; k++) {
+        for (size_t k = 0, alike = 0; k < count; k++) {
+            alike += stretch && stretch[o->index[row]] == stretch[o->index[rows[k]]];
+            shown |= stretch && alike == MOST_OF_A_STRETCH &&
+                     stretch[0] != stretch[o->index[o->rows - 1]];
             size_t other = start[o->index[rows[k]]];
             shown |= slm_max(own, other) - slm_min(own, other) < g->window->length;
         }
