@@ -8,8 +8,10 @@
 
 #include <string.h>
 
-/* More than the largest shortfall of an estimate in docs/benchmarks/firmware.md. */
+/* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. The flash of straight code
+ * is the least certain: an estimate has been as low as two thirds of it. */
 #define MARGIN 1.12
+#define STRAIGHT_FLASH_MARGIN 1.5
 
 typedef struct {
     const slm_program *p;
@@ -210,6 +212,7 @@ slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_
     SLM_TRY(count_code(&c, ctx));
     SLM_TRY(slm_estimate(p, slm_quickest(p), out, ctx));
     double code = total(p, c.bill, (slm_cost){0}).flash;
-    *out = (slm_cost){ceil(apart.flash + MARGIN * code), ceil(MARGIN * out->instructions)};
+    *out = (slm_cost){ceil(apart.flash + (p->straight ? STRAIGHT_FLASH_MARGIN : MARGIN) * code),
+                      ceil(MARGIN * out->instructions)};
     return SLIMELM_OK;
 }
