@@ -31,14 +31,14 @@ typedef struct {
 
 /* An array from `number` on, which may be NULL; or, if it is no pointer, the number itself. */
 typedef struct {
-    bool pointer;
     const slm_array *array;
     int32_t number;
+    bool pointer;
 } slm_argument;
 
-#define SLM_AT(array, offset) ((slm_argument){true, array, (int32_t)(offset)})
+#define SLM_AT(array, offset) ((slm_argument){array, (int32_t)(offset), true})
 #define SLM_ALL(array) SLM_AT(array, 0)
-#define SLM_INT(number) ((slm_argument){false, NULL, (int32_t)(number)})
+#define SLM_INT(number) ((slm_argument){NULL, (int32_t)(number), false})
 
 enum { SLM_MAX_ARRAYS = 128, SLM_MAX_ROUTINES = 16, SLM_MAX_STEPS = 24, SLM_MAX_PARAMETERS = 4 };
 
