@@ -237,7 +237,7 @@ size_t slm_program_stack(const slm_program *p)
 {
     /* Frames, saved registers and the C library's calls, for each precision. The deepest seen are
      * unoptimised builds: tests/export/test_devices.py measures them. */
-    static const size_t frames[SLM_PRECISIONS] = {512, 384, 352, 352};
+    static const size_t frames[SLM_PRECISIONS] = {576, 448, 448, 448};
     size_t buffers = 0, each = p->precision == SLM_DOUBLE ? 8 : 4;
     /* Straight code has a variable for each value, which a compiler may copy once. */
     size_t variables = p->straight ? 2 * each *

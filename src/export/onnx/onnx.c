@@ -183,7 +183,7 @@ static const char *rules(builder *b, const char *x, slm_layer nodes)
 {
     size_t n = nodes.nodes, path[SLM_RULE_TESTS] = {0};
     double *signs = slm_graph_scratch(b->g, n * n), *bias = slm_graph_scratch(b->g, n);
-    if (!signs || !bias)
+    if (!signs || !bias || !nodes.rule)
         return NULL;
     for (size_t j = 0; j < n; j++) {
         path[nodes.rule[j].count - 1] = j; /* they are depth first */

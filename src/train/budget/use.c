@@ -3,7 +3,9 @@
 #include "export/estimate.h"
 #include "export/lower.h"
 #include "train/budget/like.h"
+
 #include "train/decision.h"
+#include <string.h>
 
 static double share(size_t taken, size_t allowed)
 {
@@ -42,7 +44,7 @@ slimelm_status slm_measure_use(const slimelm_model *model, const slimelm_options
     if (status == SLIMELM_OK)
         status = slm_reserve_rule(options, &kept, ctx);
     SLM_ARENA(arena);
-    arena = kept.memory;
+    memcpy(&arena, &kept.memory, sizeof arena); /* which now frees it */
     SLM_TRY(status);
     model = &kept;
     SLM_TRY(measure_layout(model, options, false, out, ctx));
