@@ -13,7 +13,7 @@ from pathlib import Path
 from small_tables import classes, numbers, save
 
 # Objects whose keys are the user's names, or vary with the method.
-OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|columns)$")
+OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|columns|decision)$")
 TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
 
 RUNS = """\
@@ -31,6 +31,20 @@ compare {data} --methods relm,kernel-elm --nodes 4
 export model.json -o model.h --check {data}
 report model.json {data} -o report.html
 methods"""
+
+# What format 2 added, on its recorded models and on a table that is a step.
+LATER_RUNS = """\
+train {step} -o step.json --effort low
+inspect {folder}/classes.json
+inspect {folder}/numbers.json
+inspect {folder}/labels.json
+inspect {folder}/normal.json
+inspect {folder}/hum.json
+eval {folder}/classes.json {folder}/rows.csv
+eval {folder}/labels.json {folder}/rows.csv
+eval {folder}/normal.json {folder}/rows.csv --target y --normal a
+export {folder}/classes.json -o later.h --learn --check {folder}/rows.csv
+export {folder}/hum.json -o hum.h --precision int8 --check {folder}/samples.csv"""
 
 
 def keys(value, path=""):
@@ -72,6 +86,10 @@ def test_the_command(slimelm):
         frame["x2"] = frame.x2.abs()
         for run in RUNS.format(data=save(slimelm, frame)).splitlines():
             found |= {f"{run.split()[0]} {key}" for key in keys(slimelm.json(*run.split()))}
+    step = save(slimelm, numbers()[["x1", "x2"]].assign(y=lambda f: 2.5 * (f.x1 > 0.2)), "step.csv")
+    folder = Path(__file__).with_name("format-2")
+    for run in LATER_RUNS.format(step=step, folder=folder).splitlines():
+        found |= {f"{run.split()[0]} {key}" for key in keys(slimelm.json(*run.split()))}
     check("command.txt", found)
 
 
