@@ -58,8 +58,8 @@ def describe_abi(root, build, folder):
     """A library with one variable for each exported function, of that function's type.
 
     Built from the public header alone, its debugging information is exactly what a caller compiles
-    against, with the opaque types still opaque. Record a larger ABI by `abidw --no-corpus-path
-    --no-comp-dir-path --no-show-locs --no-architecture abi.so`.
+    against, with the opaque types still opaque. Record a larger ABI in a new file, by
+    `abidw --no-corpus-path --no-comp-dir-path --no-show-locs --no-architecture abi.so`.
     """
     listing = [
         "nm",
@@ -77,15 +77,17 @@ def describe_abi(root, build, folder):
     return folder / "abi.so"
 
 
-def abidiff(library):
-    command = ["abidiff", "--no-added-syms", "--no-architecture", HERE / "abi-0.xml", library]
+def abidiff(library, record=HERE / "abi-0.xml"):
+    command = ["abidiff", "--no-added-syms", "--no-architecture", record, library]
     return subprocess.run(command, capture_output=True, text=True)
 
 
 def test_the_abi_only_grows(root, build, tmp_path):
-    done = abidiff(describe_abi(root, build, tmp_path))
-    assert done.returncode == 0, done.stdout
-    recorded = (HERE / "abi-0.xml").read_text()
+    library, recorded = describe_abi(root, build, tmp_path), ""
+    for record in HERE.glob("abi-*.xml"):
+        done = abidiff(library, record)
+        assert done.returncode == 0, done.stdout
+        recorded += record.read_text()
     names = re.findall(r"abi_\w+", (tmp_path / "abi.c").read_text())
     assert [name for name in names if f"'{name}'" not in recorded] == [], "record these"
 

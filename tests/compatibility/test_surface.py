@@ -13,7 +13,7 @@ from pathlib import Path
 from small_tables import classes, numbers, save
 
 # Objects whose keys are the user's names, or vary with the method.
-OPEN = re.compile(r"(by_class|_by_target|details|node_kinds|options|columns|decision)$")
+OPEN = re.compile(r"(by_class|by_target|details|node_kinds|options|columns|decision)$")
 TYPES = {bool: "boolean", int: "number", float: "number", str: "string"}
 
 RUNS = """\
