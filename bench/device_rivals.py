@@ -23,7 +23,7 @@ DEFAULT = "slimelm"
 
 def compare(name: str, reuse: bool) -> list[Result]:
     folds = protocol.folds(name)
-    results = {peer.name: theirs(folds, peer, reuse)[0] for peer in PEERS}
+    results = {peer.name: theirs(folds, peer, reuse, boards=1)[0] for peer in PEERS}
     for options in LADDER:
         results[" ".join(map(str, (DEFAULT, *options)))] = ours(folds, reuse, options, "int8")[0]
     return [

@@ -95,8 +95,11 @@ def ours(
     return [{"score": np.mean(scores)} | r for r in on_boards(models[0], folds[0], *export)]
 
 
-def theirs(folds: list[Fold], peer: Peer, reuse: bool) -> list[Result]:
-    record = FOLDER / f"{folds[0].name} {peer.name}.results"
+def theirs(
+    folds: list[Fold], peer: Peer, reuse: bool, boards: int = len(ESTIMATED)
+) -> list[Result]:
+    """A peer's figures on the first few boards."""
+    record = FOLDER / f"{folds[0].name} {peer.name} {boards}.results"
     if not (reuse and record.exists()):
         classifies, scores = folds[0].task == "classification", []
         for fold in reversed(folds):
@@ -113,7 +116,7 @@ def theirs(folds: list[Fold], peer: Peer, reuse: bool) -> list[Result]:
         value = "float32" if peer.scale == 1 else "int32"
         shape = (x.shape[1], len(model.classes_) if classifies else 1)
         results: list[Result] = []
-        for name, board in ESTIMATED.items():
+        for name, board in list(ESTIMATED.items())[:boards]:
             if board is not AVR or results[0]["flash"] < 2 * AVR.flash:
                 build = functools.partial(Firmware, board, source, value, shape, FLAGS)
                 figures = measure(board, build, rows, labels)
