@@ -108,7 +108,7 @@ static int damp_of(const writer *w, size_t j)
     return damp && j < damp->count ? (int)damp->values[j] : 0;
 }
 
-static bool is_read(const slm_sums *sums, size_t column)
+static bool is_read(const slm_weighted_sums *sums, size_t column)
 {
     for (size_t row = 0; row < sums->rows; row++)
         if (sums->weights[row * sums->columns + column] != 0)
@@ -183,7 +183,8 @@ static void add_terms(const writer *w, const double *weights, size_t columns, ch
 
 /* Leaves the row's sum in `sum`. Small positive literals are the cheapest, so an int8 sum takes its
  * negative terms together. */
-static void add_sum(const writer *w, const slm_sums *sums, size_t row, size_t columns, char letter)
+static void add_sum(const writer *w, const slm_weighted_sums *sums, size_t row, size_t columns,
+                    char letter)
 {
     const double *weights = sums->weights + row * sums->columns;
     char text[40];
@@ -198,7 +199,7 @@ static void add_sum(const writer *w, const slm_sums *sums, size_t row, size_t co
     count(w, "straight sum", 1, 1);
 }
 
-static void add_scaled(const writer *w, const slm_sums *sums, size_t row)
+static void add_scaled(const writer *w, const slm_weighted_sums *sums, size_t row)
 {
     int step = w->integer ? (int)sums->step->values[row] : 0;
     if (!w->integer)

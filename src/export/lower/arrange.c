@@ -154,6 +154,6 @@ slimelm_status slm_arrange(slm_program *p, slm_ctx *ctx)
     if (p->head.kind == SLM_HEAD_PAIRWISE && p->outputs == 2 && p->precision != SLM_DOUBLE)
         rewrite_single_pair(p);
     p->node_sums.columns = p->layer.features;
-    p->score_sums = (slm_sums){.rows = p->head.scores, .columns = p->layer.nodes};
+    p->score_sums = (slm_weighted_sums){.rows = p->head.scores, .columns = p->layer.nodes};
     return SLIMELM_OK;
 }

@@ -95,7 +95,7 @@ typedef struct {
     slm_array *bias, *step;
     const slm_array *from, *to;
     const slm_step *call;
-} slm_sums;
+} slm_weighted_sums;
 
 /* Zero is empty. */
 typedef struct {
@@ -116,7 +116,7 @@ typedef struct {
     slm_run inputs_of[SLM_TRANSFORMS], nodes_of[SLM_NODE_KINDS];
     slm_layer layer;
     slm_head head;
-    slm_sums node_sums, score_sums;
+    slm_weighted_sums node_sums, score_sums;
 
     /* What firmware sets: the model's inputs, or a window's channels. */
     size_t port_count;

@@ -24,7 +24,7 @@ slimelm_status slm_lower_scores(slm_program *program, slm_ctx *ctx);
 slimelm_status slm_lower_head(slm_program *program, slm_ctx *ctx);
 
 /* Stores the weights in the smallest way, and adds the call that sums them. */
-slimelm_status slm_lower_sums(slm_program *program, slm_routine *caller, slm_sums *sums,
+slimelm_status slm_lower_sums(slm_program *program, slm_routine *caller, slm_weighted_sums *sums,
                               slm_ctx *ctx);
 
 #endif

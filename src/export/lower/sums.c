@@ -6,7 +6,7 @@ enum { LEAST_SAVING = 24 };
 
 typedef enum { DENSE, MASKED, SPARSE, UNROLLED } form;
 
-static form smallest_form(const slm_program *p, const slm_sums *sums, size_t used)
+static form smallest_form(const slm_program *p, const slm_weighted_sums *sums, size_t used)
 {
     size_t cells = sums->rows * sums->columns, size = slm_type_bytes(p, slm_weight_type(p));
     size_t index = slm_max(slm_type_bytes(p, SLM_C_INDEX), sums->columns <= UINT8_MAX ? 1 : 2);
@@ -17,7 +17,7 @@ static form smallest_form(const slm_program *p, const slm_sums *sums, size_t use
 }
 
 /* A term takes about half as long in a whole row as it does in a list. */
-static form quickest_form(const slm_program *p, const slm_sums *sums, size_t used)
+static form quickest_form(const slm_program *p, const slm_weighted_sums *sums, size_t used)
 {
     if (used > 0 && 5 * used < 2 * sums->rows * sums->columns)
         return SPARSE;
@@ -25,13 +25,14 @@ static form quickest_form(const slm_program *p, const slm_sums *sums, size_t use
 }
 
 /* The weight that slm_rt_unrolled_q expects at place k. */
-static size_t unrolled_place(const slm_sums *sums, size_t k)
+static size_t unrolled_place(const slm_weighted_sums *sums, size_t k)
 {
     size_t column = k % sums->columns;
     return column >= sums->columns / 8 * 8 ? k : k + (column % 4 == 1) - (column % 4 == 2);
 }
 
-slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_sums *sums, slm_ctx *ctx)
+slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_weighted_sums *sums,
+                              slm_ctx *ctx)
 {
     static const char *const functions[] = {"dense", "masked", "sparse", "unrolled"};
     static const char *const names[2][4] = {{"head", "head_mask", "head_terms", "head_column"},

@@ -237,7 +237,7 @@ slimelm_status slm_quantise_head(slm_quantiser *q, slm_ctx *ctx)
 {
     SLM_ARENA(arena);
     slm_program *p = q->p;
-    slm_sums *sums = &p->score_sums;
+    slm_weighted_sums *sums = &p->score_sums;
     fit f = {.p = p, .targets = q->targets, .nodes = p->layer.nodes, .scores = p->head.scores};
     size_t block = slm_min(f.nodes, BLOCK), *index;
     double *raw;

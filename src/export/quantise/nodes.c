@@ -106,7 +106,7 @@ static void set_rule_gains(slm_program *p)
 slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx)
 {
     slm_program *p = q->p;
-    slm_sums *sums = &p->node_sums;
+    slm_weighted_sums *sums = &p->node_sums;
     SLM_NEW(ctx, &p->memory, sums->weights, sums->rows * sums->columns);
     SLM_TRY(slm_constants(p, "bias", "each node's bias", slm_bias_type(p), sums->rows, &sums->bias,
                           ctx));

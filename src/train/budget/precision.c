@@ -7,8 +7,7 @@
 #include "export/lower/machine.h"
 #include "linalg/blas.h"
 #include "model/predict.h"
-
-#include <string.h>
+#include "solve/least_squares/system.h"
 
 enum { MOST_ROWS = 4096, MOST_NODES = 2048 };
 
@@ -18,12 +17,12 @@ typedef struct {
     int precision;
     size_t rows, outputs;
     double *raw, *wanted, *given;
-    double *gram, *cross; /* H'H and H's */
-    double *mean_h, *mean_score;
+    slm_system system; /* of the nodes against the scores */
 } refit;
 
 static void free_refit(refit *r)
 {
+    slm_system_free(&r->system);
     slm_arena_free(&r->memory);
 }
 
@@ -59,51 +58,43 @@ static slimelm_status export_error(refit *r, double *error, slm_ctx *ctx)
 
 static slimelm_status gather(refit *r, bool intercept, slm_ctx *ctx)
 {
-    SLM_ARENA(arena);
     const slimelm_model *model = r->model;
     const slm_encoder *encoder = &model->encoder;
     size_t n = model->layer.nodes, scores = model->head.scores, rows = r->rows;
-    double *x, *h, *s;
-    SLM_NEW(ctx, &arena, x, slm_times(rows, encoder->features));
-    SLM_NEW(ctx, &arena, h, rows * n);
-    SLM_NEW(ctx, &arena, s, rows * scores);
-    SLM_NEW(ctx, &r->memory, r->gram, n * n);
-    SLM_NEW(ctx, &r->memory, r->cross, n * scores);
-    SLM_NEW(ctx, &r->memory, r->mean_h, n);
-    SLM_COPY(ctx, &r->memory, r->mean_score, model->head.bias, scores);
+    slm_sums sums = {.nodes = n, .outputs = scores, .intercept = intercept};
+    SLM_SCOPED(slm_data, data, slm_data_free);
+    double *h;
+    SLM_TRY(slm_data_create(rows, encoder->features, 0, scores, false, &data, ctx));
+    SLM_NEW(ctx, &data.memory, h, rows * n);
+    SLM_NEW(ctx, &data.memory, sums.matrix, slm_sums_side(&sums) * slm_sums_side(&sums));
     for (size_t k = 0; k < rows; k++)
         for (size_t i = 0; i < encoder->input_count; i++)
             slm_encode_value(&encoder->inputs[i], r->raw[k * encoder->input_count + i],
-                             x + k * encoder->features, 1);
-    SLM_TRY(slm_layer_apply(&model->layer, x, rows, h, rows, ctx));
-    for (size_t k = 0; k < rows * n && intercept; k++)
-        r->mean_h[k / rows] += h[k] / (double)rows;
-    for (size_t k = 0; k < rows * n; k++)
-        h[k] -= r->mean_h[k / rows];
-    slm_gemv(SLM_TRANSPOSED, n, scores, 1, model->head.weights, n, r->mean_h, 1, r->mean_score);
-    slm_gemm(SLM_AS_IS, SLM_AS_IS, rows, scores, n, 1, h, rows, model->head.weights, n, 0, s, rows);
-    slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, n, scores, rows, 1, h, rows, s, rows, 0, r->cross, n);
-    slm_syrk(rows, n, 1, h, rows, 0, r->gram, n);
-    return SLIMELM_OK;
+                             data.x + k * encoder->features, 1);
+    SLM_TRY(slm_layer_apply(&model->layer, data.x, rows, h, rows, ctx));
+    slm_gemm(SLM_TRANSPOSED, SLM_TRANSPOSED, scores, rows, n, 1, model->head.weights, n, h, rows, 0,
+             data.t, scores);
+    SLM_TRY(slm_sums_add(&sums, &model->layer, &data, (slm_rows){.count = rows}, NULL, ctx));
+    return slm_system_create(&sums, true, &r->system, ctx);
 }
 
-/* `ridge` is a share of H'H's mean diagonal. */
-static bool solve(const refit *r, double ridge, double *factor, slm_head *head)
+/* `ridge` is a share of H'H's mean diagonal. `bias` is the head's own, which the scores left out.
+ */
+static slimelm_status solve(refit *r, double ridge, const double *bias, double *factor,
+                            slm_ctx *ctx)
 {
-    size_t n = r->model->layer.nodes;
-    double trace = 0;
-    memcpy(factor, r->gram, n * n * sizeof *factor);
+    slm_system *s = &r->system;
+    slm_head *head = &r->model->head;
+    size_t n = s->nodes;
+    s->lambda = 0;
     for (size_t j = 0; j < n; j++)
-        trace += factor[j * n + j];
-    for (size_t j = 0; j < n; j++)
-        factor[j * n + j] += ridge * trace / (double)n;
-    if (!slm_cholesky(n, factor, n))
-        return false;
-    memcpy(head->weights, r->cross, n * head->scores * sizeof *factor);
-    memcpy(head->bias, r->mean_score, head->scores * sizeof *factor);
-    slm_cholesky_solve(n, head->scores, factor, n, head->weights, n);
-    slm_gemv(SLM_TRANSPOSED, n, head->scores, -1, head->weights, n, r->mean_h, 1, head->bias);
-    return true;
+        s->lambda += ridge * s->a[j * (n + 1)] / (double)n;
+    SLM_TRY(slm_ridge_factor(s, factor, head->weights, ctx));
+    slm_triangular_solve(SLM_AS_IS, n, s->outputs, factor, n, head->weights, n);
+    for (size_t o = 0; o < s->outputs; o++)
+        head->bias[o] = bias[o] + s->mean[n + o];
+    slm_gemv(SLM_TRANSPOSED, n, s->outputs, -1, head->weights, n, s->mean, 1, head->bias);
+    return SLIMELM_OK;
 }
 
 static bool is_pruned(const slimelm_model *model)
@@ -142,16 +133,16 @@ slimelm_status slm_suit_precision(slimelm_model *model, const slm_encoder *encod
     SLM_NEW(ctx, &model->memory, model->head.weights, n * original.scores);
     SLM_NEW(ctx, &model->memory, model->head.bias, original.scores);
     for (int power = -2; power >= -13; power--) {
-        if (!solve(&r, pow(10, power), factor, &model->head))
-            break;
+        SLM_TRY(solve(&r, pow(10, power), original.bias, factor, ctx));
         SLM_TRY(export_error(&r, &error, ctx));
         if (error > 3 * least && chosen > 0)
             break;
         chosen = error < least ? pow(10, power) : chosen;
         least = fmin(least, error);
     }
-    *changed = chosen > 0 && solve(&r, chosen, factor, &model->head);
-    if (!*changed)
-        model->head = original;
+    *changed = chosen > 0;
+    if (*changed)
+        return solve(&r, chosen, original.bias, factor, ctx);
+    model->head = original;
     return SLIMELM_OK;
 }
