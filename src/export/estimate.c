@@ -27,7 +27,7 @@ const slm_routine *slm_quickest(const slm_program *p)
 }
 
 /* Terms that multiply a 0 or a 1, which floating point in software does quickly. */
-static size_t flag_terms(const slm_program *p, const slm_sums *sums, size_t terms)
+static size_t flag_terms(const slm_program *p, const slm_weighted_sums *sums, size_t terms)
 {
     size_t first = sums == &p->node_sums ? p->inputs_of[SLM_CATEGORIES].first
                                          : p->layer.nodes - p->nodes_of[SLM_NODE_RULE].count;
@@ -49,9 +49,9 @@ static void count_step(counter *c, const slm_step *step, bool written)
     }
     const char *twin = strcmp(name + strlen(name) - 2, "_q") == 0 ? "_q" : "";
     const slm_array *positions = step->arguments[1].array;
-    const slm_sums *sums = step == p->node_sums.call    ? &p->node_sums
-                           : step == p->score_sums.call ? &p->score_sums
-                                                        : NULL;
+    const slm_weighted_sums *sums = step == p->node_sums.call    ? &p->node_sums
+                                    : step == p->score_sums.call ? &p->score_sums
+                                                                 : NULL;
     slm_text_printf(c->roots, "slm_rt_%s ", name);
     slm_bill_add(c->bill, "argument", "", written ? (double)strlen(step->function->parameters) : 0,
                  1);
@@ -210,7 +210,8 @@ slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_
         slm_bill_add(c.bill, "token", "", tokens_in(own->data, own->data + own->length), 0);
     }
     SLM_TRY(count_code(&c, ctx));
-    SLM_TRY(slm_estimate(p, slm_quickest(p), out, ctx));
+    /* Pushing the sample that ends a window gives probabilities too. */
+    SLM_TRY(slm_estimate(p, p->front && p->predict_q ? p->predict_q : slm_quickest(p), out, ctx));
     double code = total(p, c.bill, (slm_cost){0}).flash;
     *out = (slm_cost){ceil(apart.flash + (p->straight ? STRAIGHT_FLASH_MARGIN : MARGIN) * code),
                       ceil(MARGIN * out->instructions)};

@@ -34,9 +34,10 @@ static inline int32_t slm_rt_rescale_q(int32_t sum, uint8_t step)
     uint8_t shift = (uint8_t)(step >> 3);
     uint8_t multiplier = (uint8_t)(8u + (step & 7u));
     int32_t value = (sum >> 4) * (int32_t)multiplier;
-#if SLM_RT_ENLARGES
+#if SLM_RT_ENLARGES /* it calls nothing, so that leaving it out leaves no function unused */
     while (shift < 8u) {
-        value = slm_rt_clamp(value, 0x1fffffff) * 2;
+        const int32_t limit = 0x1fffffff;
+        value = ((value > limit) ? limit : ((value < -limit) ? -limit : value)) * 2;
         shift++;
     }
 #endif
