@@ -25,6 +25,20 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     steps: list[list[str | Path]] = []
     for header in ("pump.h", "model.h"):
         steps += [[slimelm, "export", model, "-o", header, "--precision=int8", "--self-test"]]
+    for file in (ROOT / "tests/compatibility/format-2").glob("*.json"):
+        extra = {"classes": ["--learn"], "numbers": ["--interval=0.9"]}.get(file.stem, [])
+        steps += [
+            [
+                slimelm,
+                "export",
+                file,
+                "-o",
+                f"{file.stem}.h",
+                "--precision=int8",
+                "--self-test",
+                *extra,
+            ]
+        ]
     steps += [[sys.executable, ROOT / "examples/readings.py", model, data]]
     outputs = [subprocess.check_output(step, cwd=BUILD / "tidy") for step in steps]
     (BUILD / "tidy/readings.h").write_bytes(outputs[-1])

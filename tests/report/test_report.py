@@ -98,7 +98,8 @@ def test_a_classifier_whose_names_are_markup(slimelm):
             "export", "model.json", "-o", "m.h", "--precision", row[0], "--check", test
         )
         assert row[1] == str(export["bytes"])
-        assert row[3] == f"{100 * export['exported_accuracy']:.1f}%"
+        assert row[2:5] == [str(export[k]) for k in ("flash_bytes", "ram_bytes", "instructions")]
+        assert row[5] == f"{100 * export['exported_accuracy']:.1f}%"
     assert [row[0] for row in table(view, "Precision")] == ["double", "float", "int16", "int8"]
 
 

@@ -21,7 +21,8 @@ static int classify_and_learn(void)
 {
     static const char *const names[] = CLASSES_OUTPUT_NAMES;
     static classes_learner learner;
-    float in[CLASSES_INPUTS] = ROW(CLASSES), out[CLASSES_OUTPUTS], truth[CLASSES_OUTPUTS] = {0};
+    float in[CLASSES_INPUTS] = ROW(CLASSES), out[CLASSES_OUTPUTS] = {0},
+          truth[CLASSES_OUTPUTS] = {0};
     int32_t whole[CLASSES_INPUTS] = {
         [CLASSES_IN_X1] = WHOLE(CLASSES, X1, 0.5f), [CLASSES_IN_X2] = WHOLE(CLASSES, X2, 2.75f)};
     printf("classes prediction %s\n", names[classes_classify_q(whole)]);
