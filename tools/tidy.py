@@ -25,15 +25,15 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     steps: list[list[str | Path]] = []
     for header in ("pump.h", "model.h"):
         steps += [[slimelm, "export", model, "-o", header, "--precision=int8", "--self-test"]]
-    for file in (ROOT / "tests/compatibility/format-2").glob("*.json"):
-        extra = {"classes": ["--learn"], "numbers": ["--interval=0.9"]}.get(file.stem, [])
+    for saved in (ROOT / "tests/compatibility/format-2").glob("*.json"):
+        extra = {"classes": ["--learn"], "numbers": ["--interval=0.9"]}.get(saved.stem, [])
         steps += [
             [
                 slimelm,
                 "export",
-                file,
+                saved,
                 "-o",
-                f"{file.stem}.h",
+                f"{saved.stem}.h",
                 "--precision=int8",
                 "--self-test",
                 *extra,
