@@ -24,7 +24,7 @@ static const char style[] =
     ".scores b{display:block;font-size:1.6em;line-height:1.3}.scores small{display:block}\n"
     ".plots{gap:24px;grid-template-columns:repeat(auto-fill,minmax(min(300px,100%),1fr))}\n"
     ".pair{grid-template-columns:repeat(auto-fill,minmax(min(400px,100%),1fr))}\n"
-    "figure{margin:0;min-width:0;break-inside:avoid}\n"
+    "figure{margin:0;min-width:0;break-inside:avoid}.wide{grid-column:1/-1}\n"
     ".signal path[class^=s]{stroke-width:1}tr th.words{white-space:normal;max-width:44em}\n"
     ".scroll{overflow-x:auto;margin:8px 0}\n"
     "table{border-collapse:collapse;font-size:.9em;font-variant-numeric:tabular-nums}\n"

@@ -107,7 +107,7 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
     slm_text *html = &r->html;
     slm_text_printf(html, "<h2>Size</h2>\n<div class='plots pair'>");
     SLM_TRY(add_path(r, ctx));
-    slm_text_printf(html, "<figure><h3>Exported as C</h3>");
+    slm_text_printf(html, "<figure class=wide><h3>Exported as C</h3>");
     slm_html_table(html);
     slm_text_printf(html, "<th>Precision<th>Constants<th>Flash<th>RAM<th>Instructions%s",
                     has_labels(r)         ? "<th>Changed"
