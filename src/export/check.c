@@ -115,6 +115,14 @@ static slimelm_status check_guard(const slm_program *p, const slimelm_table *che
     return SLIMELM_OK;
 }
 
+/* Real rows can show what made-up ones do not, since those may miss where a model is steep. */
+static void note_lost_fit(const slm_program *p, double before, double after, slm_ctx *ctx)
+{
+    if (after > 1.1 * before + 1e-3 * smallest_unit(&p->model->encoder))
+        slm_note(ctx, "%s raises the RMSE on these rows from %.3g to %.3g; use a wider --precision",
+                 slm_precision_names[p->precision], before, after);
+}
+
 slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, bool onnx,
                                json_t **summary, slm_ctx *ctx)
 {
@@ -159,6 +167,9 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
         slm_json_set(summary, keys[encoder->task == SLM_TASK_CLASSIFICATION][side],
                      slm_json_number(encoder->task == SLM_TASK_CLASSIFICATION ? mean : sqrt(mean)));
     }
+    if (p->head.kind == SLM_HEAD_LINEAR && t.scored > 0)
+        note_lost_fit(p, sqrt(t.loss[0] / (double)t.scored), sqrt(t.loss[1] / (double)t.scored),
+                      ctx);
     return p->unfamiliar ? check_guard(p, check, own, summary, ctx) : SLIMELM_OK;
 }
 
@@ -215,9 +226,17 @@ static double typical_error(const slm_program *p, const double *exact, const dou
     return worst;
 }
 
+/* A regression that fits closely can bear less: half of its own error adds 12% to its RMSE. */
+static double tolerable_error(const slm_program *p)
+{
+    static const double usual[] = {1e-6, 1e-4, 0.01, 0.04}, least = 1e-3;
+    const slimelm_model *model = p->model;
+    double own = p->head.kind == SLM_HEAD_LINEAR && model->validated ? model->validation.loss : 1;
+    return fmin(usual[p->precision], fmax(own / 2, least));
+}
+
 slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
 {
-    static const double tolerable[] = {1e-6, 1e-4, 0.01, 0.04};
     SLM_ARENA(arena);
     double *raw, *exact, *exported;
     if (!p->front)
@@ -231,7 +250,7 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, NULL, ctx));
     double error = typical_error(p, exact, exported);
     const char *name = slm_precision_names[p->precision];
-    if (error > tolerable[p->precision])
+    if (error > tolerable_error(p))
         slm_note(ctx,
                  "%s may not hold this model: on made-up rows its answers typically move by %.2g "
                  "%s, so measure it with --check. Training with --precision %s, or with a larger "
