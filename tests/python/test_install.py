@@ -49,7 +49,7 @@ class Place:
             self.installed = source
 
     def run_examples(self):
-        """The first Python example of the README and of the manual; then the command."""
+        """The first Python example of the README and of the manual; then the command, on a recording."""
         for page in self.root / "README.md", self.root / "docs" / "python.md":
             example = re.search(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
             assert example, f"{page} has no Python example"
@@ -57,6 +57,11 @@ class Place:
         assert "classification" in self.run(self.bin / "slimelm", "inspect", "wine.json")
         for made in self.folder / "wine.json", self.folder / "wine.h":
             made.unlink()
+        samples = [f"{i % (3 + i // 400 * 9)},{'ab'[i // 400]}" for i in range(800)]
+        (self.folder / "recording.csv").write_text("\n".join(["x,kind", *samples]))
+        self.run(self.bin / "slimelm", "train", "recording.csv", "--window", "16", "-o", "s.json")
+        self.run(self.bin / "slimelm", "export", "s.json", "-o", "s.h")
+        assert "s_push" in (self.folder / "s.h").read_text()
 
 
 @pytest.fixture(scope="module")
