@@ -54,9 +54,9 @@ class Place:
             example = re.search(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
             assert example, f"{page} has no Python example"
             assert self.python("-W", "error::UserWarning", "-c", example[1]).strip()
+            (self.folder / "wine.h").unlink()  # the next one has another interface, and would warn
         assert "classification" in self.run(self.bin / "slimelm", "inspect", "wine.json")
-        for made in self.folder / "wine.json", self.folder / "wine.h":
-            made.unlink()
+        (self.folder / "wine.json").unlink()
         samples = [f"{i % (3 + i // 400 * 9)},{'ab'[i // 400]}" for i in range(800)]
         (self.folder / "recording.csv").write_text("\n".join(["x,kind", *samples]))
         self.run(self.bin / "slimelm", "train", "recording.csv", "--window", "16", "-o", "s.json")

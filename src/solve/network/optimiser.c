@@ -57,7 +57,7 @@ static void restore_flushing(const unsigned *mode)
 }
 
 #define FLUSH_SUBNORMALS()                                                                         \
-    __attribute__((cleanup(restore_flushing))) unsigned mode_ = _MM_GET_FLUSH_ZERO_MODE();         \
+    __attribute__((cleanup(restore_flushing), unused)) unsigned mode_ = _MM_GET_FLUSH_ZERO_MODE(); \
     _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON)
 #else
 #define FLUSH_SUBNORMALS() (void)0
