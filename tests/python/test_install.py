@@ -49,7 +49,7 @@ class Place:
             self.installed = source
 
     def run_examples(self):
-        """The first Python example of the README and of the manual; then the command, on a recording."""
+        """The first Python example of the README and of the manual; then the command."""
         for page in self.root / "README.md", self.root / "docs" / "python.md":
             example = re.search(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
             assert example, f"{page} has no Python example"
