@@ -25,11 +25,6 @@ static inline const int8_t *slm_vector(slm_bytes bytes, size_t index)
     return bytes.z + index * bytes.length;
 }
 
-static inline slm_bytes slm_vectors(slm_bytes bytes, size_t first, size_t count)
-{
-    return (slm_bytes){bytes.z + first * bytes.length, count, bytes.length};
-}
-
 /* Each vector's product with `v`, or that of its squares. `v` has `size` entries, which are rounded
  * to at most 16 bits. */
 slimelm_status slm_project(slm_bytes bytes, const double *v, size_t size, bool squared, double *out,

@@ -13,10 +13,4 @@ slimelm_status slm_lower_window(slm_program *program, slm_ctx *ctx);
  * So the stream, which is added here, needs no copy of its window. */
 slimelm_status slm_lower_stream(slm_program *program, slm_ctx *ctx);
 
-/* The 16-bit window that `front` reads, after that. */
-static inline const slm_array *slm_program_window(const slm_program *program)
-{
-    return program->front->parameters[0];
-}
-
 #endif
