@@ -44,12 +44,19 @@ void slm_drop_totals(slimelm_table *table, slm_ctx *ctx)
     table->rows--;
 }
 
+static size_t decimals(const char *number)
+{
+    return strlen(number + strcspn(number, ".,"));
+}
+
+/* A number looks cut if it is shorter than all the others, or has fewer decimals. It may yet be
+ * whole, so it stays. */
 void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
 {
     const slm_cell *cells = table->columns[table->count - 1].cells;
     if (table->rows < LEAST_ROWS || !cells[table->rows - 1])
         return;
-    size_t last = table->rows - 1, shorter = 0, below = 0, above = 0;
+    size_t last = table->rows - 1, numbers = 0, wider = 0, finer = 0;
     char a[32], b[32], where[256];
     const char *text = slm_cell_text(cells[last], a), *longer = "";
     bool number = slm_kind_is_number(slm_cell_kind_of(cells[last])), starts_label = false;
@@ -61,12 +68,12 @@ void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
             starts_label |= strcmp(other, longer) == 0;
             longer = slm_cell_word(cells[i])->text;
         } else if (number && slm_kind_is_number(slm_cell_kind_of(cells[i]))) {
-            shorter += strlen(other) <= length;
-            ++*(slm_cell_value(cells[i]) < slm_cell_value(cells[last]) ? &below : &above);
+            numbers++;
+            wider += strlen(other) > length;
+            finer += decimals(other) > decimals(text);
         }
     }
-    /* The shortest and most extreme number of a column may well be whole, so it stays. */
-    if (!starts_label && (shorter || !below == !above))
+    if (!starts_label && (!numbers || slm_max(wider, finer) < numbers))
         return;
     bool drop = starts_label || ctx->call->options->bad_rows;
     slm_note(ctx, "%s: the file ends at '%.60s', which looks half written; %s",

@@ -312,22 +312,28 @@ static size_t count_units_rows(const sample *s)
     return at - 1;
 }
 
-/* A restart repeats the lines that open a file. They must not count as evidence about its rows. */
+static bool are_same(const slm_sample_row *a, const slm_sample_row *b)
+{
+    size_t j = 0;
+    char x[32], y[32];
+    while (j < a->count &&
+           strcmp(slm_cell_text(a->cells[j], x), slm_cell_text(cell_at(b, j), y)) == 0)
+        j++;
+    return j == a->count && j == b->count && j > 1;
+}
+
+/* A restart repeats the lines that open a file. They must not count as evidence about its rows. In
+ * a table of words alone that is the first line, unless it recurs as often as a row might. */
 static void set_repeats_aside(slm_sample_row *rows, size_t count)
 {
-    size_t top = 0;
-    while (top < slm_min(count, MOST_TITLES) && (!top || !count_values(&rows[top])))
-        top++;
-    for (size_t i = 1; top < count && i < count; i++) {
-        for (size_t k = 0; k < slm_min(top, i) && !count_values(&rows[i]); k++) {
-            size_t j = 0;
-            char a[32], b[32];
-            while (j < rows[i].count && strcmp(slm_cell_text(rows[i].cells[j], a),
-                                               slm_cell_text(cell_at(&rows[k], j), b)) == 0)
-                j++;
-            rows[i].comment |= j == rows[i].count && j == rows[k].count && j > 1;
-        }
-    }
+    size_t top = 1, copies = 0;
+    while (top < slm_min(count, MOST_TITLES) && !count_values(&rows[top]))
+        copies += are_same(&rows[top++], rows);
+    if (top == slm_min(count, MOST_TITLES))
+        top = 10 * copies <= top;
+    for (size_t i = 1; i < count; i++)
+        for (size_t k = 0; k < slm_min(top, i) && !count_values(&rows[i]); k++)
+            rows[i].comment |= are_same(&rows[i], &rows[k]);
 }
 
 /* The name that starts nearly all of a column's cells, as Arduino's plotter takes them; or "". */

@@ -124,10 +124,32 @@ def test_a_whole_last_row_needs_no_line_break(look, clean):
     assert (seen.columns, seen.notes) == (clean, "")
 
 
-def test_a_number_that_looks_cut_is_kept_unless_asked(look):
-    text = "t,rpm\n" + lines("{0},{1}\n") + "41.2,15"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "t,rpm\n" + lines("{0},{1}\n") + "41.2,15",
+        "rpm,t\n" + lines("{1},{0}\n") + "1500,40.1",
+        "rpm,t\n1500,1.25\n" + lines("{1},{0}\n", first=1) + "1500,40.1",
+    ],
+    ids=["out of range", "in range", "as long as another"],
+)
+def test_a_number_that_looks_cut_is_kept_unless_asked(look, text):
     assert look(text).rows == 41 and "looks half written" in look(text).notes
     assert look(text, *SKIP).rows == 40
+
+
+@pytest.mark.parametrize("rows", [40, 400])
+def test_a_table_of_words_loses_its_repeated_header(look, rows):
+    choose = random.Random(2).choice
+    words = [f"{choose(['north', 'south'])},{choose(['ok', 'fault'])}\n" for _ in range(rows)]
+    header = "site,state\n"
+    seen = look("".join([header, *words[:25], header, *words[25:]]))
+    assert (seen.rows, seen.columns) == (rows, look(header + "".join(words)).columns)
+    assert "repeats of the header were skipped" in seen.notes
+
+
+def test_a_first_row_of_words_may_recur(look):
+    assert look("north,ok\nsouth,fault\n" * 20).rows == 40
 
 
 def test_text_after_gzip_data_is_not_lost(refusal):
