@@ -23,7 +23,7 @@ static slimelm_status train(const slm_committee *c, const slm_batch *rows, slm_n
     const slm_dataset *dataset = c->dataset;
     bool regresses = slm_dataset_regresses(dataset);
     double blocks = (double)rows->blocks, nodes = (double)net->nodes;
-    double work = length * dataset->effort * (regresses ? 1.6 : 1) * 1;
+    double work = length * dataset->effort * (regresses ? 1.6 : 1);
     slm_plan plan = {.decay = (net->nodes && c->network ? c->network : c->linear)->settings.decay,
                      .rate = 0.02 / sqrt(fmax(nodes / 64, 1)),
                      .iterations = (size_t)(net->nodes ? 80 * work : 10 + 30 * fmin(length, 3)),
@@ -33,11 +33,11 @@ static slimelm_status train(const slm_committee *c, const slm_batch *rows, slm_n
                      .keep_zeros = keep_zeros,
                      .seed = dataset->options->seed + slm_net_length(net)};
     if (dataset->options->distil)
-        plan.decay = fmin(plan.decay, 20) * 1 *
-                     (regresses ? 0.1 : 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5));
+        plan.decay =
+            fmin(plan.decay, 20) * (regresses ? 0.1 : 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5));
     if (net->nodes && blocks >= ADAM_BLOCKS) {
         plan.steps = (size_t)(120 * work * sqrt(blocks * (1 + nodes / 48)));
-        plan.iterations = (size_t)((regresses ? 1000 : 400) * 1 * work / blocks);
+        plan.iterations = (size_t)((regresses ? 1000 : 400) * work / blocks);
         if (keep_zeros) /* it starts near the answer */
             plan.rate *= fmin(0.3 + length / 4, 1);
     }
@@ -159,8 +159,8 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
     if (price > 0 && dataset->options->select_inputs) {
         SLM_TRY(drop_features(teacher, price, pruning.without, &v, c, ctx));
         if (dataset->options->refine)
-            SLM_TRY(slm_prune_weights(&c->net, &v.transfer->train,
-                                      price * 1 * teacher->sizes.weight, ctx));
+            SLM_TRY(
+                slm_prune_weights(&c->net, &v.transfer->train, price * teacher->sizes.weight, ctx));
     }
     if (price > 0)
         SLM_TRY(drop_units(teacher, price, &v, &c->net, ctx));

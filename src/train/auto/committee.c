@@ -104,7 +104,7 @@ static slimelm_status boost(slm_committee *c, slm_member *trees, slm_ctx *ctx)
 static slimelm_status challenge(slm_committee *c, slm_member *member, slm_settings settings,
                                 double length, double *ratio, slm_ctx *ctx)
 {
-    bool afresh = member == c->network && !slm_dataset_regresses(c->dataset) && 1;
+    bool afresh = member == c->network && !slm_dataset_regresses(c->dataset);
     settings.start = afresh ? NULL : member;
     settings.length = afresh ? 0.8 : length;
     SLM_TRY(add_members(c, &settings, 1, ctx));

@@ -88,8 +88,6 @@ static terms terms_for(const slm_dataset *dataset, double loss)
 {
     terms t =
         slm_dataset_regresses(dataset) ? (terms){0.7, 0.007, 0.08} : (terms){0.4, 0.007, 0.012};
-    t.price *= 1;
-    t.crowding *= 1;
     t.price *= fmax(fmin(MANY_ROWS / dataset->evidence, 1), 0.25) / sqrt(fmax(dataset->effort, 1));
     if (slm_has_budget(dataset->options)) /* the most accurate model that fits is wanted */
         t.price /= 10;

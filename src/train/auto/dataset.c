@@ -92,8 +92,7 @@ static slimelm_status make_folds(slm_dataset *dataset, slm_ctx *ctx)
     slm_split_plan plan = {.parts = 5, .seed = dataset->options->seed};
     if (data->layout.kind == SLM_SPLIT_ROWS) {
         plan.parts = slm_min(slm_max(rows / 600, 5), SLM_MAX_FOLDS);
-        plan.folds =
-            slm_min(slm_max((size_t)(FOLD_ROWS * 1 * dataset->effort) / rows, 2), plan.parts);
+        plan.folds = slm_min(slm_max((size_t)(FOLD_ROWS * dataset->effort) / rows, 2), plan.parts);
     }
     SLM_SCOPED(slm_split, split, slm_split_free);
     SLM_TRY(slm_split_create(data, plan, &split, ctx));

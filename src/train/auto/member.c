@@ -41,7 +41,7 @@ static void reweight_decay(const slm_net *net, slm_prior prior, float *size, flo
 static slm_plan plan_for(const slm_settings *settings, const slm_batch *batch, double effort)
 {
     slm_plan plan = {.decay = settings->decay, .rounds = settings->rounds, .tolerance = 1e-4};
-    double work = effort * settings->length * 1, breadth = (double)settings->nodes / 64;
+    double work = effort * settings->length, breadth = (double)settings->nodes / 64;
     if (settings->rounds && settings->start) { /* Adam would undo what convergence there is */
         plan.iterations = (size_t)(work * 600) / (batch->blocks + 1);
     } else if (!settings->nodes) {

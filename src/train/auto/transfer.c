@@ -256,7 +256,7 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
     double rows = (double)data->rows, affordable = 1.5e6 / (double)(data->features + 1), spread;
     /* A few made-up rows for each real one; more for small or wide tables, and for large ones,
      * whose students may have thousands of numbers to pin down. */
-    double made = fmax(3 * rows, 1500 + 50 * (double)data->features) * 1 *
+    double made = fmax(3 * rows, 1500 + 50 * (double)data->features) *
                   (slm_dataset_regresses(dataset) ? 1.5 : 1);
     made = fmin(made * fmax(rows / 8000, 1), 100000) * sqrt(dataset->effort);
     bool distil = dataset->options->distil;
