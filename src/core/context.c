@@ -1,6 +1,7 @@
 #include "core/context.h"
 
 #include "core/option_values.h"
+#include "core/parallel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,6 +25,7 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
     atomic_init(&call->cancelled, false);
     call->stage = "starting";
     call->fraction = 0;
+    call->crew = NULL;
     call->host_locale = slm_use_c_locale();
     size_t threads = call->options->threads ? call->options->threads : slm_host_cpus();
     return (slm_ctx){.call = call, .err = err, .threads = threads, .on_call = true};
@@ -31,6 +33,7 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
 
 void slm_leave(slm_call *call)
 {
+    slm_dismiss_crew(call);
     slm_restore_locale(call->host_locale);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     const char *stage; /* the last progress reported */
     double fraction;
     slm_locale host_locale;
+    struct slm_crew *crew; /* its other threads, once a loop has needed any */
 } slm_call;
 
 /* Copy it to change `threads` or `quiet` for a part of the work. */
@@ -30,6 +31,10 @@ typedef struct {
     slm_call *call;
     slimelm_error *err; /* may be NULL */
     size_t threads;
+    const struct slm_loop *loop; /* that this is a task of, or NULL */
+    /* A loop within a task may use any thread that falls idle. It then needs scratch space for all
+     * the threads, where it would otherwise have its share. */
+    bool lends;
     bool quiet;   /* notes and progress are dropped, as inside one fold of many */
     bool on_call; /* this is the caller's thread, so callbacks may run */
 } slm_ctx;

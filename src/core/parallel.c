@@ -1,29 +1,55 @@
+/* A loop's own thread runs its tasks, and a crew of helpers takes seats in whichever loops have
+ * tasks left. A thread whose loop waits for its last tasks helps the loops within those. */
 #include "core/parallel.h"
 
 #include "core/memory.h"
 
+#include <fenv.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
 #include <time.h>
 
+/* Waking a thread takes longer than many loops do, so one yields this often before it sleeps. */
+enum { YIELDS = 500 };
+
+typedef struct slm_loop loop;
+
 typedef struct {
+    size_t failed_task;
+    slm_ctx ctx;
+    slimelm_error err;
+    slimelm_status status;
+} seat;
+
+struct slm_loop {
     slm_task_fn *run;
     void *job;
     size_t count;
     atomic_size_t next, done;
     atomic_bool failed;
-    pthread_mutex_t lock;
-    pthread_cond_t one_ended;
-    size_t ended; /* threads, under `lock` */
-} loop;
+    fenv_t arithmetic; /* of the loop's own thread, which may flush subnormals */
+    const loop *outer;
+    seat *seat;
+    size_t seats;
+    size_t taken, helping; /* seats, under the crew's lock, as is the next */
+    loop *older;
+};
 
-typedef struct {
-    loop *loop;
-    size_t index, failed_task;
-    slm_ctx ctx;
-    slimelm_error err;
-    slimelm_status status;
+typedef struct helper {
     pthread_t thread;
-} worker;
+    struct helper *next;
+} helper;
+
+typedef struct slm_crew {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_size_t changes;
+    loop *newest;
+    helper *helpers;
+    size_t count, wanted, most; /* helpers: running, for all the open loops, and allowed */
+    bool dismissed;
+} crew;
 
 size_t slm_workers(const slm_ctx *ctx, size_t count)
 {
@@ -31,9 +57,9 @@ size_t slm_workers(const slm_ctx *ctx, size_t count)
 }
 
 /* Runs one task. Returns false when there is no more to do. */
-static bool step(worker *self)
+static bool step(loop *l, size_t worker)
 {
-    loop *l = self->loop;
+    seat *self = &l->seat[worker];
     if (atomic_load(&l->failed))
         return false;
     size_t task = atomic_fetch_add(&l->next, 1);
@@ -41,7 +67,7 @@ static bool step(worker *self)
         return false;
     self->status = slm_poll(&self->ctx);
     if (self->status == SLIMELM_OK)
-        self->status = l->run(l->job, task, self->index, &self->ctx);
+        self->status = l->run(l->job, task, worker, &self->ctx);
     if (self->status != SLIMELM_OK) {
         self->failed_task = task;
         atomic_store(&l->failed, true);
@@ -50,80 +76,177 @@ static bool step(worker *self)
     return true;
 }
 
-static void *work(void *argument)
+/* This and the next three are called with the lock held. */
+static void announce(crew *c)
 {
-    worker *self = argument;
-    loop *l = self->loop;
-    slm_locale before = slm_use_c_locale();
-    slm_set_openmp_threads(1); /* OpenBLAS's OpenMP build asks each thread that calls it */
-    while (step(self)) {
-    }
-    slm_restore_locale(before);
-    pthread_mutex_lock(&l->lock);
-    l->ended++;
-    pthread_cond_signal(&l->one_ended);
-    pthread_mutex_unlock(&l->lock);
-    return NULL;
+    atomic_fetch_add(&c->changes, 1);
+    pthread_cond_broadcast(&c->changed);
 }
 
-/* Whether `threads` threads have ended. Waits a twentieth of a second at most. */
-static bool have_ended(loop *l, size_t threads)
+/* For a twentieth of a second at most. */
+static void await_change(crew *c)
 {
+    size_t seen = atomic_load(&c->changes);
+    pthread_mutex_unlock(&c->lock);
+    for (size_t i = 0; i < YIELDS && atomic_load(&c->changes) == seen; i++)
+        sched_yield();
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += 50000000;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
-    pthread_mutex_lock(&l->lock);
-    while (l->ended < threads && pthread_cond_timedwait(&l->one_ended, &l->lock, &until) == 0) {
+    pthread_mutex_lock(&c->lock);
+    if (atomic_load(&c->changes) == seen)
+        pthread_cond_timedwait(&c->changed, &c->lock, &until);
+}
+
+/* The oldest loop that could use a thread, among those inside `within` unless that is NULL. */
+static loop *neediest(const crew *c, const loop *within)
+{
+    loop *found = NULL;
+    for (loop *l = c->newest; l; l = l->older) {
+        const loop *outer = l->outer;
+        while (outer && outer != within)
+            outer = outer->outer;
+        if (outer == within && l->taken < l->seats && atomic_load(&l->next) < l->count &&
+            !atomic_load(&l->failed))
+            found = l;
     }
-    bool ended = l->ended == threads;
-    pthread_mutex_unlock(&l->lock);
-    return ended;
+    return found;
+}
+
+static void help_or_wait(crew *c, const loop *within)
+{
+    loop *l = neediest(c, within);
+    if (!l) {
+        await_change(c);
+        return;
+    }
+    size_t worker = l->taken++;
+    l->helping++;
+    pthread_mutex_unlock(&c->lock);
+    fenv_t own;
+    fegetenv(&own);
+    fesetenv(&l->arithmetic);
+    while (step(l, worker)) {
+    }
+    fesetenv(&own);
+    pthread_mutex_lock(&c->lock);
+    l->helping--;
+    announce(c);
+}
+
+static void *serve(void *argument)
+{
+    crew *c = argument;
+    slm_locale before = slm_use_c_locale();
+    slm_set_openmp_threads(1); /* OpenBLAS's OpenMP build asks each thread that calls it */
+    pthread_mutex_lock(&c->lock);
+    while (!c->dismissed)
+        help_or_wait(c, NULL);
+    pthread_mutex_unlock(&c->lock);
+    slm_restore_locale(before);
+    return NULL;
+}
+
+static slimelm_status open_loop(loop *l, slm_ctx *ctx)
+{
+    if (!ctx->call->crew) { /* so this is the call's only thread */
+        ctx->call->crew = malloc(sizeof(crew));
+        if (!ctx->call->crew)
+            return slm_no_memory(ctx);
+        *ctx->call->crew =
+            (crew){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    }
+    crew *c = ctx->call->crew;
+    fegetenv(&l->arithmetic);
+    pthread_mutex_lock(&c->lock);
+    l->older = c->newest;
+    c->newest = l;
+    c->wanted += l->seats - 1;
+    c->most = slm_max(c->most, ctx->threads - 1);
+    for (; c->count < slm_min(c->wanted, c->most); c->count++) {
+        helper *h = malloc(sizeof *h);
+        if (!h || pthread_create(&h->thread, NULL, serve, c) != 0) {
+            free(h);
+            break; /* the others do its share */
+        }
+        h->next = c->helpers;
+        c->helpers = h;
+    }
+    announce(c);
+    pthread_mutex_unlock(&c->lock);
+    return SLIMELM_OK;
+}
+
+static void close_loop(loop *l, slm_ctx *ctx)
+{
+    crew *c = ctx->call->crew;
+    pthread_mutex_lock(&c->lock);
+    while (l->helping) {
+        pthread_mutex_unlock(&c->lock);
+        (void)slm_poll(ctx); /* the caller may still cancel */
+        pthread_mutex_lock(&c->lock);
+        if (l->helping)
+            help_or_wait(c, l);
+    }
+    loop **link = &c->newest;
+    while (*link != l)
+        link = &(*link)->older;
+    *link = l->older;
+    c->wanted -= l->seats - 1;
+    pthread_mutex_unlock(&c->lock);
 }
 
 slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_task_fn *run,
                             void *job)
 {
-    loop l = {.run = run,
-              .job = job,
-              .count = count,
-              .lock = PTHREAD_MUTEX_INITIALIZER,
-              .one_ended = PTHREAD_COND_INITIALIZER};
-    size_t wanted = slm_workers(ctx, count), started = 1;
+    loop l = {.run = run, .job = job, .count = count, .outer = ctx->loop, .taken = 1};
     SLM_ARENA(scratch);
-    worker *workers;
-    SLM_NEW(ctx, &scratch, workers, wanted);
-    for (size_t i = 0; i < wanted; i++) {
-        workers[i] = (worker){.loop = &l, .index = i, .ctx = *ctx};
-        workers[i].ctx.err = &workers[i].err;
-        workers[i].ctx.threads = slm_max(ctx->threads / wanted, 1);
-        workers[i].ctx.quiet = true;
-        workers[i].ctx.on_call = ctx->on_call && i == 0;
+    l.seats = slm_workers(ctx, count);
+    SLM_NEW(ctx, &scratch, l.seat, l.seats);
+    for (seat *s = l.seat; s < l.seat + l.seats; s++) {
+        s->ctx = *ctx;
+        s->ctx.err = &s->err;
+        s->ctx.loop = &l;
+        s->ctx.threads = ctx->lends ? ctx->threads : slm_max(ctx->threads / l.seats, 1);
+        s->ctx.quiet = true;
+        s->ctx.on_call = ctx->on_call && s == l.seat;
     }
-    /* If the system refuses a thread, the others do its share. */
-    while (started < wanted &&
-           pthread_create(&workers[started].thread, NULL, work, &workers[started]) == 0)
-        started++;
-
-    for (bool more = true; more; more = step(&workers[0]))
+    if (l.seats > 1)
+        SLM_TRY(open_loop(&l, ctx));
+    for (bool more = true; more; more = step(&l, 0))
         if (stage && count)
             (void)slm_progress(ctx, stage, (double)atomic_load(&l.done) / (double)count);
-    while (started > 1 && !have_ended(&l, started - 1))
-        (void)slm_poll(ctx); /* the caller may still cancel */
-    for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
-    pthread_cond_destroy(&l.one_ended);
-    pthread_mutex_destroy(&l.lock);
+    if (l.seats > 1)
+        close_loop(&l, ctx);
 
-    const worker *first = NULL;
-    for (size_t i = 0; i < started; i++)
-        if (workers[i].status != SLIMELM_OK &&
-            (!first || workers[i].failed_task < first->failed_task))
-            first = &workers[i];
+    const seat *first = NULL;
+    for (const seat *s = l.seat; s < l.seat + l.seats; s++)
+        if (s->status != SLIMELM_OK && (!first || s->failed_task < first->failed_task))
+            first = s;
     if (!first)
         return slm_poll(ctx);
     if (ctx->err)
         *ctx->err = first->err;
     return first->status;
+}
+
+void slm_dismiss_crew(slm_call *call)
+{
+    crew *c = call->crew;
+    if (!c)
+        return;
+    pthread_mutex_lock(&c->lock);
+    c->dismissed = true;
+    announce(c);
+    pthread_mutex_unlock(&c->lock);
+    for (helper *h = c->helpers, *next; h; h = next) {
+        next = h->next;
+        pthread_join(h->thread, NULL);
+        free(h);
+    }
+    pthread_cond_destroy(&c->changed);
+    pthread_mutex_destroy(&c->lock);
+    free(c);
 }

@@ -1,11 +1,11 @@
-/* The parallel loop. Threads live for one loop only, so a forked child has nothing to repair. */
+/* The parallel loop. Threads end with the public call, so a forked child has nothing to repair. */
 #ifndef SLM_CORE_PARALLEL_H
 #define SLM_CORE_PARALLEL_H
 
 #include "core/context.h"
 
 /* `worker` is below slm_workers(), and names scratch space that no running task shares. `ctx` is
- * quiet, and holds the task's share of the threads. */
+ * quiet, and holds the task's share of the threads; or all of them, if it `lends`. */
 typedef slimelm_status slm_task_fn(void *job, size_t task, size_t worker, slm_ctx *ctx);
 
 /* Runs tasks 0 to count - 1, handing them out in order. For the same bits on any number of
@@ -15,5 +15,8 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
                             void *job);
 
 size_t slm_workers(const slm_ctx *ctx, size_t count);
+
+/* Ends the threads that the call's loops started. */
+void slm_dismiss_crew(slm_call *call);
 
 #endif

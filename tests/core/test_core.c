@@ -5,6 +5,8 @@
 #include "core/random.h"
 #include "core/store.h"
 
+#include <fenv.h>
+#include <sched.h>
 #include <string.h>
 
 static void arrays_round_trip_to_the_bit(void **state)
@@ -64,6 +66,60 @@ static void a_loop_runs_each_task_once_and_reports_the_first_failure(void **stat
     }
 }
 
+enum { OUTER = 3, INNER = 200 };
+
+typedef struct {
+    int runs[OUTER][INNER];
+    atomic_int running, most;
+} nest;
+
+typedef struct {
+    nest *all;
+    size_t outer, workers;
+    atomic_bool seated[8];
+} inner_loop;
+
+/* Rounding up is what the loop's own thread does, and so what any other must. */
+static slimelm_status inner_task(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    inner_loop *l = job;
+    if (worker >= l->workers || atomic_exchange(&l->seated[worker], true))
+        return slm_fail(ctx, SLIMELM_EINVAL, "two tasks share scratch space");
+    int running = atomic_fetch_add(&l->all->running, 1) + 1;
+    if (running > atomic_load(&l->all->most))
+        atomic_store(&l->all->most, running);
+    sched_yield();
+    l->all->runs[l->outer][task] += fegetround() == (l->outer ? FE_UPWARD : FE_TONEAREST);
+    atomic_fetch_sub(&l->all->running, 1);
+    atomic_store(&l->seated[worker], false);
+    return SLIMELM_OK;
+}
+
+static slimelm_status outer_task(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    inner_loop l = {.all = job, .outer = task, .workers = slm_workers(ctx, INNER)};
+    fesetround(task ? FE_UPWARD : FE_TONEAREST);
+    slimelm_status status = slm_parallel(ctx, NULL, INNER, inner_task, &l);
+    fesetround(FE_TONEAREST);
+    return status;
+}
+
+static void nested_loops_share_the_threads_and_keep_their_arithmetic(void **state)
+{
+    (void)state;
+    for (size_t trial = 0; trial < 16; trial++) {
+        TEST_CONTEXT(ctx);
+        nest n = {0};
+        ctx->threads = 1 + trial / 2;
+        ctx->lends = trial % 2;
+        assert_ok(slm_parallel(ctx, NULL, OUTER, outer_task, &n));
+        assert_in_range(atomic_load(&n.most), 1, ctx->threads);
+        for (size_t k = 0; k < (size_t)OUTER * INNER; k++)
+            assert_int_equal(n.runs[k / INNER][k % INNER], 1);
+    }
+}
+
 static void options_are_checked_and_saved(void **state)
 {
     (void)state;
@@ -106,6 +162,7 @@ int main(void)
         cmocka_unit_test(arrays_round_trip_to_the_bit),
         cmocka_unit_test(random_numbers_are_splitmix64),
         cmocka_unit_test(a_loop_runs_each_task_once_and_reports_the_first_failure),
+        cmocka_unit_test(nested_loops_share_the_threads_and_keep_their_arithmetic),
         cmocka_unit_test(options_are_checked_and_saved),
         cmocka_unit_test(messages_are_one_line_of_valid_text),
     };
