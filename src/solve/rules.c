@@ -6,13 +6,15 @@
  * until it comes to the top (Minoux 1978). */
 #include "solve/rules.h"
 
+#include "core/parallel.h"
 #include "solve/network/gradient.h"
 #include "solve/trees/cut.h"
 
 #include <string.h>
 
-/* Regions that overlap all lose their gain at once, so only this many are searched for one rule. */
-enum { SEARCHES = 5 };
+/* Regions that overlap all lose their gain at once, so only this many are searched for one rule.
+ * They are searched side by side. */
+enum { SEARCHES = 7 };
 
 /* In rows: a side of less than one has its step at least halved. */
 #define RIDGE 1.0F
@@ -20,17 +22,25 @@ enum { SEARCHES = 5 };
 typedef struct {
     uint64_t *member; /* a bit for each row; NULL until the region exists */
     size_t tests;
-    slm_cut cut;
-    size_t searched; /* the number of rules when `cut` was found */
+    slm_cut cut;     /* of infinite gain until it is searched, unless it has all its tests */
+    size_t searched; /* the number, from 1, of the rule for which `cut` was found */
 } region;
+
+/* What one thread searches with. */
+typedef struct {
+    slm_cutter cutter;
+    uint32_t *row;
+    float *cells;
+} searcher;
 
 typedef struct {
     slm_cutter cutter;
     slm_net *net; /* with room for all the rules, of which `rules` are made */
     size_t rules, words;
     region *region;
-    uint32_t *row;
-    float *cells, *scores;
+    size_t *due; /* the regions to search */
+    searcher *searcher;
+    float *scores;
 } grower;
 
 static void grower_free(grower *g)
@@ -38,25 +48,25 @@ static void grower_free(grower *g)
     slm_cutter_free(&g->cutter);
 }
 
-static size_t list_rows(grower *g, size_t at)
+static size_t list_rows(const grower *g, size_t at, uint32_t *row)
 {
     size_t count = 0;
     for (size_t w = 0; w < g->words; w++)
         for (uint64_t bits = g->region[at].member[w]; bits; bits &= bits - 1)
-            g->row[count++] = (uint32_t)(64 * w + (size_t)__builtin_ctzll(bits));
+            row[count++] = (uint32_t)(64 * w + (size_t)__builtin_ctzll(bits));
     return count;
 }
 
-static void search(grower *g, size_t at)
+static slimelm_status search(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
-    region *r = &g->region[at];
-    r->searched = g->rules;
-    if (r->tests == SLM_RULE_TESTS)
-        return;
-    size_t count = list_rows(g, at);
-    slm_histogram(&g->cutter, g->row, count, g->cells);
-    r->cut = slm_best_cut(&g->cutter, g->cells, g->row, count,
-                          at ? g->net->rule[(at - 1) / 2].feature : SIZE_MAX);
+    (void)ctx;
+    const grower *g = job;
+    searcher *s = &g->searcher[worker];
+    size_t at = g->due[task], count = list_rows(g, at, s->row);
+    slm_histogram(&s->cutter, s->row, count, s->cells);
+    g->region[at].cut = slm_best_cut(&s->cutter, s->cells, s->row, count,
+                                     at ? g->net->rule[(at - 1) / 2].feature : SIZE_MAX);
+    return SLIMELM_OK;
 }
 
 /* Makes the two sides of the next rule. */
@@ -68,6 +78,7 @@ static slimelm_status divide(grower *g, slm_ctx *ctx)
     for (size_t s = 0; s < 2; s++) {
         SLM_NEW(ctx, &g->cutter.memory, side[s].member, g->words);
         side[s].tests = parent->tests + 1;
+        side[s].cut.gain = side[s].tests < SLM_RULE_TESTS ? INFINITY : 0;
     }
     for (size_t w = 0; w < g->words; w++) {
         const float *x = slm_block_x(g->cutter.batch, w * 64 / SLM_BLOCK) +
@@ -94,56 +105,79 @@ static void add_to_region(slm_net *net, size_t at, size_t score, float step)
 static void newton_step(grower *g, size_t at)
 {
     const slm_cutter *c = &g->cutter;
-    size_t count = list_rows(g, at), scores = c->batch->scores;
+    uint32_t *row = g->searcher->row;
+    size_t count = list_rows(g, at, row), scores = c->batch->scores;
     /* One class gains what another loses, so each goes half of the way. */
     float curvature = c->ridge, share = c->batch->loss == SLM_LOSS_SOFTMAX ? 0.5F : 1;
     for (size_t i = 0; i < count; i++)
-        curvature += c->record[g->row[i] * c->width];
+        curvature += c->record[row[i] * c->width];
     for (size_t k = 0; k < scores; k++) {
         float slope = 0;
         for (size_t i = 0; i < count; i++)
-            slope += c->record[g->row[i] * c->width + 1 + k];
+            slope += c->record[row[i] * c->width + 1 + k];
         float step = -share * slope / curvature;
         if (c->batch->loss != SLM_LOSS_SQUARED) /* the log loss is far from quadratic past this */
             step = fmaxf(fminf(step, 2), -2);
         for (size_t i = 0; i < count; i++)
-            g->scores[slm_place(g->row[i], scores) + k * SLM_BLOCK] += step;
+            g->scores[slm_place(row[i], scores) + k * SLM_BLOCK] += step;
         add_to_region(g->net, at, k, step);
     }
 }
 
+/* The region of most gain among those searched since the last rule, or among the others. */
 static size_t best_region(const grower *g, bool fresh)
 {
     size_t best = SIZE_MAX;
     for (size_t at = 0; at <= 2 * g->rules; at++)
-        if ((!fresh || g->region[at].searched == g->rules) &&
+        if ((g->region[at].searched == g->rules + 1) == fresh && g->region[at].cut.gain > 0 &&
             (best == SIZE_MAX || g->region[at].cut.gain > g->region[best].cut.gain))
             best = at;
     return best;
 }
 
+/* Searches the new regions and the most promising others, until one has a cut or none is left. */
+static slimelm_status search_regions(grower *g, slm_ctx *ctx)
+{
+    size_t count;
+    do {
+        count = 0;
+        for (size_t at; (at = best_region(g, false)) != SIZE_MAX &&
+                        (count < SEARCHES || !g->region[at].searched);) {
+            g->region[at].searched = g->rules + 1;
+            g->due[count++] = at;
+        }
+        SLM_TRY(slm_parallel(ctx, NULL, count, search, g));
+    } while (count && best_region(g, true) == SIZE_MAX);
+    return SLIMELM_OK;
+}
+
 static slimelm_status grow(grower *g, slm_ctx *ctx)
 {
-    for (size_t unsearched = 0; g->rules < g->net->rules;) {
-        SLM_TRY(slm_poll(ctx));
+    while (g->rules < g->net->rules) {
         slm_cutter_set_scores(&g->cutter, g->scores);
-        for (; unsearched <= 2 * g->rules; unsearched++)
-            search(g, unsearched);
-        for (size_t i = 0, at; at = best_region(g, false), g->region[at].searched != g->rules;
-             i++) {
-            if (i >= SEARCHES && g->region[best_region(g, true)].cut.gain > 0)
-                break;
-            search(g, at);
-        }
+        SLM_TRY(search_regions(g, ctx));
         size_t at = best_region(g, true);
-        slm_cut cut = g->region[at].cut;
-        if (!(cut.gain > 0))
+        if (at == SIZE_MAX)
             break;
+        slm_cut cut = g->region[at].cut;
         float threshold = g->cutter.bins->edges->top[cut.feature * SLM_BINS + cut.bin];
         g->net->rule[g->rules] = (slm_net_rule){(uint32_t)at, (uint32_t)cut.feature, threshold};
         SLM_TRY(divide(g, ctx));
         newton_step(g, 2 * g->rules - 1);
         newton_step(g, 2 * g->rules);
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status add_searchers(grower *g, slm_ctx *ctx)
+{
+    slm_arena *memory = &g->cutter.memory;
+    size_t count = slm_workers(ctx, 2 * g->net->rules + 1);
+    SLM_NEW(ctx, memory, g->searcher, count);
+    for (searcher *s = g->searcher; s < g->searcher + count; s++) {
+        SLM_TRY(slm_cutter_share(&g->cutter, &s->cutter, ctx));
+        SLM_NEW(ctx, memory, s->row, g->cutter.batch->rows);
+        SLM_NEW(ctx, memory, s->cells, slm_histogram_length(&g->cutter));
     }
     return SLIMELM_OK;
 }
@@ -167,11 +201,12 @@ slimelm_status slm_net_add_rules(const slm_net *net, size_t more, const slm_batc
             g.cutter.feature[g.cutter.tried++] = f;
     SLM_NEW(ctx, memory, g.region, 2 * roomy.rules + 1);
     SLM_NEW(ctx, memory, g.region[0].member, g.words);
-    SLM_NEW(ctx, memory, g.row, batch->rows);
-    SLM_NEW(ctx, memory, g.cells, slm_histogram_length(&g.cutter));
+    SLM_NEW(ctx, memory, g.due, 2 * roomy.rules + 1);
+    SLM_TRY(add_searchers(&g, ctx));
     SLM_NEW(ctx, memory, g.scores, slm_score_count(batch));
     SLM_NEW(ctx, memory, keep, slm_net_units(&roomy));
     SLM_TRY(slm_net_add_scores(net, batch, 1, g.scores, ctx));
+    g.region[0].cut.gain = INFINITY;
     for (size_t i = 0; i < batch->rows; i++)
         g.region[0].member[i / 64] |= (uint64_t)1 << i % 64;
     while (g.rules < net->rules)

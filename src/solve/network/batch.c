@@ -1,6 +1,10 @@
 #include "solve/network/batch.h"
 
+#include "core/parallel.h"
+
 #include <string.h>
+
+enum { TASK_BLOCKS = 32 }; /* that a thread copies at a time */
 
 slm_loss slm_loss_for(const slm_data *data)
 {
@@ -39,17 +43,67 @@ void slm_batch_set_row(slm_batch *batch, size_t row, const double *x, double wei
     batch->total += weight;
 }
 
+typedef struct {
+    const slm_data *data;
+    const size_t *index;
+    const slm_batch *from;
+    const bool *keep;
+    slm_batch *out;
+} copying;
+
+static slimelm_status copy_all(slm_task_fn *copy, copying job, slm_ctx *ctx)
+{
+    return slm_parallel(ctx, NULL, (job.out->blocks + TASK_BLOCKS - 1) / TASK_BLOCKS, copy, &job);
+}
+
+static slimelm_status copy_rows(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker, (void)ctx;
+    const copying *job = argument;
+    const slm_data *data = job->data;
+    slm_batch out = slm_batch_view(job->out, task * TASK_BLOCKS, TASK_BLOCKS);
+    size_t first = task * TASK_BLOCKS * SLM_BLOCK, skipped = data->outputs - out.scores;
+    for (size_t i = 0; i < out.rows; i++) {
+        size_t row = job->index ? job->index[first + i] : first + i;
+        slm_batch_set_row(&out, i, data->x + row * data->features, slm_weight(data, row));
+        float *t = out.t + slm_place(i, out.scores);
+        for (size_t k = 0; k < out.scores; k++)
+            t[k * SLM_BLOCK] = (float)slm_target_value(data, row, k + skipped);
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_batch_from_data(const slm_data *data, const size_t *index, size_t count,
                                    slm_batch *out, slm_ctx *ctx)
 {
-    size_t scores = slm_scores_for(data), skipped = data->outputs - scores;
-    SLM_TRY(slm_batch_create(count, data->features, scores, slm_loss_for(data), out, ctx));
-    for (size_t i = 0; i < count; i++) {
-        size_t row = index ? index[i] : i;
-        slm_batch_set_row(out, i, data->x + row * data->features, slm_weight(data, row));
-        float *t = out->t + slm_place(i, scores);
-        for (size_t k = 0; k < scores; k++)
-            t[k * SLM_BLOCK] = (float)slm_target_value(data, row, k + skipped);
+    SLM_TRY(slm_batch_create(count, data->features, slm_scores_for(data), slm_loss_for(data), out,
+                             ctx));
+    for (size_t i = 0; i < count; i++)
+        out->total += slm_weight(data, index ? index[i] : i);
+    return copy_all(copy_rows, (copying){.data = data, .index = index, .out = out}, ctx);
+}
+
+static slimelm_status copy_lines(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker, (void)ctx;
+    const copying *job = argument;
+    slm_batch from = slm_batch_view(job->from, task * TASK_BLOCKS, TASK_BLOCKS);
+    slm_batch out = slm_batch_view(job->out, task * TASK_BLOCKS, TASK_BLOCKS);
+    memcpy(out.t, from.t, slm_score_count(&from) * sizeof *out.t);
+    memcpy(out.weight, from.weight, from.rows * sizeof *out.weight);
+    for (size_t b = 0; b < from.blocks; b++) {
+        float *to = out.x + b * (out.features + 2) * SLM_BLOCK;
+        float *squares = to + (out.features + 1) * SLM_BLOCK;
+        for (size_t line = 0; line <= from.features; line++) {
+            if (line && !job->keep[line - 1])
+                continue;
+            const float *x = slm_block_x(&from, b) + line * SLM_BLOCK;
+            memcpy(to, x, SLM_BLOCK * sizeof *to);
+            if (line)
+                for (size_t r = 0; r < SLM_BLOCK; r++)
+                    squares[r] += x[r] * x[r];
+            to += SLM_BLOCK;
+        }
     }
     return SLIMELM_OK;
 }
@@ -62,22 +116,7 @@ slimelm_status slm_batch_narrow(const slm_batch *from, const bool *keep, slm_bat
         kept += keep[f];
     SLM_TRY(slm_batch_create(from->rows, kept, from->scores, from->loss, out, ctx));
     out->total = from->total;
-    memcpy(out->t, from->t, from->blocks * SLM_BLOCK * from->scores * sizeof *out->t);
-    memcpy(out->weight, from->weight, from->rows * sizeof *out->weight);
-    for (size_t b = 0; b < from->blocks; b++) {
-        float *to = out->x + b * (kept + 2) * SLM_BLOCK, *squares = to + (kept + 1) * SLM_BLOCK;
-        for (size_t line = 0; line <= from->features; line++) {
-            if (line && !keep[line - 1])
-                continue;
-            const float *x = slm_block_x(from, b) + line * SLM_BLOCK;
-            memcpy(to, x, SLM_BLOCK * sizeof *to);
-            if (line)
-                for (size_t r = 0; r < SLM_BLOCK; r++)
-                    squares[r] += x[r] * x[r];
-            to += SLM_BLOCK;
-        }
-    }
-    return SLIMELM_OK;
+    return copy_all(copy_lines, (copying){.from = from, .keep = keep, .out = out}, ctx);
 }
 
 double slm_batch_loss(const slm_batch *batch, float *scores)

@@ -223,13 +223,13 @@ static slimelm_status descend_replica(void *user, size_t i, size_t worker, slm_c
 
 /* Adam over the blocks in random order, at a rate that rises briefly and then falls to 0. A long
  * descent on many rows shares its steps among replicas, which are averaged after each round (local
- * SGD: Stich 2019). A replica needs a thousand steps of its own, or the whole falls short. */
+ * SGD: Stich 2019). Each needs 200 steps of its own for every replica, or the whole falls short. */
 static slimelm_status descend(fitting *job, const slm_plan *plan, float *p, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
     size_t *order, blocks = job->batch->blocks, bytes = job->length * sizeof *p;
     descent d = {.job = job, .replicas = 1};
-    while (2 * d.replicas <= slm_min(job->shards / 2, plan->steps / 1000))
+    while (4 * d.replicas <= job->shards && 800 * d.replicas * d.replicas <= plan->steps)
         d.replicas *= 2;
     d.steps = plan->steps / d.replicas;
     d.rate = plan->rate * pow((double)d.replicas, 0.5);

@@ -6,6 +6,7 @@
  * sum. */
 #include "solve/network/prune.h"
 
+#include "core/parallel.h"
 #include "linalg/blas.h"
 #include "solve/network/gradient.h"
 
@@ -13,7 +14,7 @@
 
 /* Moments come from the first BLOCKS blocks. Past MOST_COUPLED features, inverting them would take
  * longer than training. */
-enum { BLOCKS = 12, MOST_COUPLED = 400 };
+enum { BLOCKS = 12, MOST_COUPLED = 400, MOST_SHARDS = 8 };
 
 /* Added to the moments' diagonal, as a share of the mean weight: well above single precision. */
 #define DAMPING 1e-4
@@ -237,28 +238,59 @@ slimelm_status slm_prune_weights(slm_net *net, const slm_batch *batch, double pr
     return SLIMELM_OK;
 }
 
+/* One task's part of the moments below. */
+typedef struct {
+    const slm_net *net;
+    slm_batch rows;
+    float *sums;
+    double total;
+} shard;
+
+static slimelm_status sum_shard(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    shard *s = (shard *)job + task;
+    const slm_batch *batch = &s->rows;
+    SLM_SCOPED(slm_runner, run, slm_runner_free);
+    SLM_TRY(slm_runner_create(s->net, &run, ctx));
+    size_t n = slm_net_units(s->net) + 1;
+    float *lines, matter[SLM_BLOCK];
+    SLM_NEW(ctx, &run.memory, lines, n * SLM_BLOCK);
+    for (size_t b = 0; b < batch->blocks; b++) {
+        const float *weight = batch->weight + b * SLM_BLOCK;
+        slm_run_forward(&run, batch, b);
+        run.passes->newton(batch->loss, batch->scores, batch->t + b * SLM_BLOCK * batch->scores,
+                           weight, run.s, matter);
+        memcpy(lines, run.h, (n - 1) * SLM_BLOCK * sizeof *lines);
+        memcpy(lines + (n - 1) * SLM_BLOCK, slm_block_x(batch, b), SLM_BLOCK * sizeof *lines);
+        add_moments(lines, n, matter, slm_block_rows(batch, b), lines, s->sums);
+        s->total += run.passes->dot(weight, slm_block_x(batch, b), SLM_BLOCK);
+        SLM_TRY(slm_poll(ctx));
+    }
+    return SLIMELM_OK;
+}
+
 /* The moments of the head's terms but its direct links, with rows weighted by the loss's curvature.
  * Gives the mean of that curvature too. A rule may hold for few rows, so more units get more. */
 static slimelm_status head_moments(const slm_net *net, const slm_batch *batch, slm_arena *memory,
                                    surgeon *s, double *curvature, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_runner, run, slm_runner_free);
-    SLM_TRY(slm_runner_create(net, &run, ctx));
-    size_t n = slm_net_units(net) + 1;
-    float *sums, *lines, matter[SLM_BLOCK];
-    double total = 0;
-    SLM_NEW(ctx, &run.memory, sums, n * n);
-    SLM_NEW(ctx, &run.memory, lines, n * SLM_BLOCK);
-    for (size_t b = 0; b < slm_min(batch->blocks, 2 * (size_t)BLOCKS + net->rules / 4); b++) {
-        const float *weight = batch->weight + b * SLM_BLOCK;
-        slm_run_forward(&run, batch, b);
-        run.passes->newton(batch->loss, net->scores, batch->t + b * SLM_BLOCK * net->scores, weight,
-                           run.s, matter);
-        memcpy(lines, run.h, (n - 1) * SLM_BLOCK * sizeof *lines);
-        memcpy(lines + (n - 1) * SLM_BLOCK, slm_block_x(batch, b), SLM_BLOCK * sizeof *lines);
-        add_moments(lines, n, matter, slm_block_rows(batch, b), lines, sums);
-        total += run.passes->dot(weight, slm_block_x(batch, b), SLM_BLOCK);
-        SLM_TRY(slm_poll(ctx));
+    SLM_ARENA(scratch);
+    size_t n = slm_net_units(net) + 1, shards = n < 32 ? 1 : n < 128 ? 4 : MOST_SHARDS;
+    size_t blocks = slm_min(batch->blocks, 2 * (size_t)BLOCKS + net->rules / 4);
+    shard part[MOST_SHARDS];
+    shards = slm_max(slm_min(shards, blocks), 1);
+    for (size_t i = 0; i < shards; i++) {
+        size_t first = i * blocks / shards, end = (i + 1) * blocks / shards;
+        part[i] = (shard){.net = net, .rows = slm_batch_view(batch, first, end - first)};
+        SLM_NEW(ctx, &scratch, part[i].sums, n * n);
+    }
+    SLM_TRY(slm_parallel(ctx, NULL, shards, sum_shard, part));
+    float *sums = part[0].sums;
+    double total = part[0].total;
+    for (size_t i = 1; i < shards; i++) {
+        slm_passes()->axpy(1, part[i].sums, sums, n * n);
+        total += part[i].total;
     }
     /* A row's curvature is that of its likeliest classes, and not of all. */
     *curvature =

@@ -130,7 +130,7 @@ slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx)
     size_t allowed = 0;
     for (size_t f = 0; f < batch->features; f++)
         allowed += !forest->allowed || forest->allowed[f];
-    b.cutter.tried = slm_min(allowed / 2 + 1, MOST_FEATURES);
+    b.cutter.tried = slm_min(allowed, MOST_FEATURES);
     /* The largest of n chi-squared values is about 2 ln n; a feature counts as 16 cuts. */
     b.luck = 1 + 2 * logf(16 * (float)b.cutter.tried) / sqrtf((float)batch->scores);
     SLM_NEW(ctx, memory, row, batch->rows);

@@ -37,6 +37,16 @@ slimelm_status slm_cutter_create(const slm_batch *batch, const slm_bins *bins, f
     return SLIMELM_OK;
 }
 
+slimelm_status slm_cutter_share(slm_cutter *cutter, slm_cutter *out, slm_ctx *ctx)
+{
+    enum { APART = 32 }; /* floats, which keep two threads off one cache line */
+    *out = *cutter;
+    out->memory = (slm_arena){0};
+    SLM_NEW(ctx, &cutter->memory, out->fine, SLM_BINS * cutter->width);
+    SLM_NEW(ctx, &cutter->memory, out->left, 2 * cutter->width + APART);
+    return SLIMELM_OK;
+}
+
 void slm_cutter_free(slm_cutter *cutter)
 {
     slm_arena_free(&cutter->memory);

@@ -34,6 +34,9 @@ slimelm_status slm_cutter_create(const slm_batch *batch, const slm_bins *bins, f
                                  slm_cutter *out, slm_ctx *ctx);
 void slm_cutter_free(slm_cutter *cutter);
 
+/* A copy for another thread, with the same records and merits. It is freed with the original. */
+slimelm_status slm_cutter_share(slm_cutter *cutter, slm_cutter *out, slm_ctx *ctx);
+
 /* Sets the records for these scores, which are laid out like the batch's targets. */
 void slm_cutter_set_scores(slm_cutter *cutter, const float *scores);
 
