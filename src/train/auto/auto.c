@@ -93,6 +93,13 @@ static slimelm_status require_memory(const slm_data *data, slm_ctx *ctx)
     return slm_require_memory(ctx, bytes, "auto", "use fewer rows or columns, or --method relm");
 }
 
+/* Where instructions are scarce, they are better spent on more inputs. */
+static bool affords_logs(const slm_dataset *logged)
+{
+    size_t budget = logged->options->max_instructions;
+    return !budget || SLM_LOG_INSTRUCTIONS * logged_inputs(&logged->encoder) <= budget;
+}
+
 /* Trains the first members with and without logarithms, and frees the worse attempt. */
 static slimelm_status choose_inputs(attempt *plain, attempt *logged, attempt **chosen, slm_ctx *ctx)
 {
@@ -100,7 +107,7 @@ static slimelm_status choose_inputs(attempt *plain, attempt *logged, attempt **c
     SLM_TRY(slm_committee_start(&plain->dataset, NULL, &plain->committee, &plain->loss, ctx));
     if (plain->dataset.options->log_inputs && plain->committee.network)
         SLM_TRY(slm_dataset_take_logs(&plain->dataset, &logged->dataset, ctx));
-    if (logged->dataset.folds)
+    if (logged->dataset.folds && affords_logs(&logged->dataset))
         SLM_TRY(slm_committee_start(&logged->dataset, &plain->committee, &logged->committee,
                                     &logged->loss, ctx));
     *chosen = logged->loss < LOG_GAIN * plain->loss ? logged : plain;
@@ -132,8 +139,10 @@ static slimelm_status write_model(slm_student *student, slimelm_model *model, sl
     return SLIMELM_OK;
 }
 
-static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *given)
 {
+    slm_ctx lending = *given, *ctx = &lending;
+    lending.lends = true; /* folds and growths are few, and of unequal length */
     SLM_SCOPED(attempt, plain, attempt_free);
     SLM_SCOPED(attempt, logged, attempt_free);
     SLM_SCOPED(slm_student, student, slm_student_free);

@@ -4,6 +4,7 @@
 #include "solve/network/optimiser.h"
 #include "solve/network/prune.h"
 #include "train/auto/estimate.h"
+#include "train/budget/use.h"
 
 enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
 
@@ -113,7 +114,8 @@ static slimelm_status drop_units(const slm_teacher *teacher, double price, view 
         size_t f = net->rule[j].feature;
         prices[net->nodes + j] =
             price * 0.7 *
-            (teacher->sizes.rule + v->size[f] / (double)(v->readers[f] * v->readers[f]));
+            (teacher->sizes.rule +
+             teacher->sizes.byte * v->size[f] / (double)(v->readers[f] * v->readers[f]));
     }
     SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
     slm_net_move(&fewer, net);
@@ -135,6 +137,18 @@ static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm
     SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
     slm_net_move(&fewer, net);
     return SLIMELM_OK;
+}
+
+static slimelm_status measure_use(const slm_teacher *teacher, slm_candidate *c, slm_ctx *ctx)
+{
+    const slimelm_options *options = teacher->committee->dataset->options;
+    if (!slm_has_budget(options) || slm_head_width(&c->net) == 1)
+        return SLIMELM_OK;
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_candidate_write(teacher, c, model, ctx));
+    SLM_TRY(slm_model_drop_unused_features(model, ctx));
+    return slm_budget_use(model, options, &c->use, ctx);
 }
 
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
@@ -173,13 +187,14 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
         slm_model_cost(dataset, c->trial.loss, c->size, slm_net_units(&c->net) ? flexible : 0);
     if (c->net.direct && !slm_dataset_regresses(dataset))
         c->cost += UNBOUNDED_COST;
-    return SLIMELM_OK;
+    return measure_use(teacher, c, ctx);
 }
 
 slimelm_status slm_candidate_copy(const slm_teacher *teacher, const slm_candidate *from,
                                   slm_candidate *out, slm_ctx *ctx)
 {
-    *out = (slm_candidate){.trial = from->trial, .size = from->size, .cost = from->cost};
+    *out = (slm_candidate){
+        .trial = from->trial, .size = from->size, .cost = from->cost, .use = from->use};
     SLM_COPY(ctx, &out->memory, out->keep, from->keep, teacher->transfer.train.features);
     return slm_net_copy(&from->net, 0, 0, &out->net, ctx);
 }

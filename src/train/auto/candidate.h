@@ -11,6 +11,7 @@ typedef struct {
     bool *keep; /* which of the teacher's features `net` has */
     slm_trial trial;
     double size, cost;
+    double use; /* its share of the tightest budget: 0 with none, and for a constant */
 } slm_candidate;
 
 /* Trains all of a network that has every feature. `length` is 1 for a step of growth. */

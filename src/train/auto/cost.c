@@ -9,10 +9,11 @@
  * three constants are tuned. */
 #include "train/auto/cost.h"
 
+#include "cost/cost.h"
 #include "train/budget/use.h"
 
-/* Past this, gains are more certain, and the price falls, to a quarter at least. */
-#define MANY_ROWS 10000
+/* Past this, gains are more certain, and the price falls, to a sixth at least. */
+#define MANY_ROWS 7000
 
 /* What every model has: its interface and its head's biases. */
 #define BASE_SIZE 24
@@ -20,37 +21,40 @@
 /* An input is also a sensor that someone must fit. Tuned. */
 #define SENSOR_BYTES 6
 
-/* A budget says which of the two matters. */
-static double instruction_size(const slimelm_options *options)
+/* What a byte and an instruction each add to the size. A budget says which of the two matters. */
+static slm_cost exchange_rates(const slimelm_options *options)
 {
-    return SLM_GIVEN(options, max_instructions) ? 1
-           : SLM_GIVEN(options, max_bytes)      ? 1.0 / 64
-                                                : 1.0 / 8;
+    bool bytes = SLM_GIVEN(options, max_bytes) || SLM_GIVEN(options, max_flash);
+    return SLM_GIVEN(options, max_instructions) ? (slm_cost){bytes ? 1 : 0.1, 1}
+           : SLM_GIVEN(options, max_bytes)      ? (slm_cost){1, 1.0 / 64}
+                                                : (slm_cost){1, 1.0 / 8};
 }
 
-/* The figures are those of docs/benchmarks/firmware.md's exports. A rule's instructions are halved,
- * as most rules are not reached. */
+/* The figures are those of docs/benchmarks/firmware.md's exports. A rule's instructions are
+ * quartered, as most rules are not reached. */
 slimelm_status slm_sizes_create(const slm_dataset *dataset, slm_arena *arena, slm_sizes *out,
                                 slm_ctx *ctx)
 {
     double scores = (double)dataset->scores - (dataset->loss == SLM_LOSS_SOFTMAX);
-    double step = instruction_size(dataset->options);
-    *out = (slm_sizes){.weight = 1 + 4 * step,
-                       .node = 3 + scores + (25 + 4 * scores) * step,
-                       .gaussian = 3 + scores + (60 + 4 * scores) * step,
-                       .coordinate = 1 + 9 * step,
-                       .rule = 4 + scores + (5 + 2 * scores) / 2 * step};
+    slm_cost rates = exchange_rates(dataset->options);
+    double byte = rates.flash, step = rates.instructions;
+    *out = (slm_sizes){.weight = byte + 4 * step,
+                       .node = (3 + scores) * byte + (25 + 4 * scores) * step,
+                       .gaussian = (3 + scores) * byte + (60 + 4 * scores) * step,
+                       .coordinate = byte + 9 * step,
+                       .rule = (4 + scores) * byte + (5 + 2 * scores) * 0.25 * step,
+                       .byte = byte};
     SLM_NEW(ctx, arena, out->feature, dataset->data.features);
     for (size_t j = 0; j < dataset->encoder.input_count; j++) {
         const slm_input *input = &dataset->encoder.inputs[j];
         double levels = (double)input->category_count;
-        double size = input->log                        ? 11 + 80 * step
-                      : input->kind == SLM_INPUT_NUMBER ? 5 + 11 * step
-                      : input->values                   ? 2 + 2 * levels + 10 * step
-                                                        : 2 + levels + 10 * step;
+        slm_cost own = input->log                        ? (slm_cost){11, SLM_LOG_INSTRUCTIONS}
+                       : input->kind == SLM_INPUT_NUMBER ? (slm_cost){5, 11}
+                       : input->values                   ? (slm_cost){2 + 2 * levels, 10}
+                                                         : (slm_cost){2 + levels, 10};
+        double size = (own.flash + SENSOR_BYTES) * byte + own.instructions * step;
         for (size_t f = input->feature; f < input->feature + input->width; f++)
-            out->feature[f] =
-                (size + SENSOR_BYTES) / sqrt((double)input->width); /* its features share it */
+            out->feature[f] = size / sqrt((double)input->width); /* its features share it */
     }
     return SLIMELM_OK;
 }
@@ -64,7 +68,7 @@ double slm_node_size(const slm_net *net, size_t node, const slm_sizes *sizes)
     for (size_t f = 1; f <= net->features; f++)
         used += w[f] != 0;
     double marks = fmin(fmin(d / 8, d - used), used); /* a mask, the zeros themselves, or indices */
-    return sizes->node + used * sizes->weight + marks;
+    return sizes->node + used * sizes->weight + marks * sizes->byte;
 }
 
 double slm_net_size(const slm_net *net, const slm_sizes *sizes, const double *feature,
@@ -86,11 +90,11 @@ typedef struct {
 
 static terms terms_for(const slm_dataset *dataset, double loss)
 {
-    terms t =
-        slm_dataset_regresses(dataset) ? (terms){0.7, 0.007, 0.08} : (terms){0.4, 0.007, 0.012};
-    t.price *= fmax(fmin(MANY_ROWS / dataset->evidence, 1), 0.25) / sqrt(fmax(dataset->effort, 1));
+    terms t = slm_dataset_regresses(dataset) ? (terms){0.7, 0.01, 0.08} : (terms){0.4, 0.01, 0.012};
+    t.price *=
+        fmax(fmin(MANY_ROWS / dataset->evidence, 1), 1.0 / 6) / sqrt(fmax(dataset->effort, 1));
     if (slm_has_budget(dataset->options)) /* the most accurate model that fits is wanted */
-        t.price /= 10;
+        t.price /= 15;
     if (slm_dataset_regresses(dataset)) /* the committee errs in proportion to the noise */
         t.crowding *= pow(loss, 1.5);
     t.crowding /= dataset->evidence * (double)dataset->scores;

@@ -10,10 +10,16 @@
 /* Added to a loss when gains are judged: halving one that is far below this is of little use. */
 #define SLM_LOSS_FLOOR 0.01
 
+/* On a Cortex-M0. */
+#define SLM_LOG_INSTRUCTIONS 80
+
 /* What each part adds to a model's size. */
 typedef struct {
     double weight, node, gaussian, coordinate, rule; /* a coordinate is of a Gaussian's centre */
-    double *feature;                                 /* for each of the dataset's */
+    /* What a byte adds. It is also the share of a feature's size that a rule adds, since the
+     * straight code for a budget of instructions compares inputs as they come. */
+    double byte;
+    double *feature; /* for each of the dataset's */
 } slm_sizes;
 
 slimelm_status slm_sizes_create(const slm_dataset *dataset, slm_arena *arena, slm_sizes *out,

@@ -35,7 +35,8 @@ typedef struct {
     slm_data *data;
     size_t count;
     factor *factor;
-    bool *coded; /* for each feature */
+    bool *coded;   /* for each feature */
+    float *column; /* the features, one after another */
     double *residual, *slope, noise;
 } additive;
 
@@ -97,15 +98,15 @@ static void fit_slopes(additive *a)
     for (size_t i = 0; i < data->rows; i++)
         a->residual[i] -= mean;
     for (size_t j = 0; j < data->features; j++) {
-        const double *x = data->x + j;
+        const float *x = a->column + j * data->rows;
         double ridge = (double)data->features, along = -ridge * a->slope[j], size = ridge;
         for (size_t i = 0; i < data->rows && !a->coded[j]; i++) {
-            along += slm_weight(data, i) * x[i * data->features] * a->residual[i];
-            size += slm_weight(data, i) * x[i * data->features] * x[i * data->features];
+            along += slm_weight(data, i) * x[i] * a->residual[i];
+            size += slm_weight(data, i) * x[i] * x[i];
         }
         a->slope[j] += along / size;
         for (size_t i = 0; i < data->rows && !a->coded[j]; i++)
-            a->residual[i] -= along / size * x[i * data->features];
+            a->residual[i] -= along / size * x[i];
     }
     a->noise = 1e-30;
     for (size_t i = 0; i < data->rows; i++)
@@ -195,8 +196,14 @@ slimelm_status slm_learn_effects(slm_data *data, slm_encoder *encoder, uint64_t 
     for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++)
         if (in->values || in->filled)
             SLM_TRY(add_factor(&a, in, &memory, ctx));
+    if (!a.count)
+        return SLIMELM_OK;
+    SLM_NEW(ctx, &memory, a.column, data->rows * data->features);
+    for (size_t i = 0; i < data->rows; i++)
+        for (size_t j = 0; j < data->features; j++)
+            a.column[j * data->rows + i] = (float)data->x[i * data->features + j];
     size_t outputs = slm_min(data->classes == 2 ? 1 : data->outputs, MOST_OUTPUTS);
-    for (size_t output = 0; output < outputs && a.count; output++) {
+    for (size_t output = 0; output < outputs; output++) {
         SLM_TRY(backfit(&a, output, ctx));
         for (size_t j = 0; j < a.count; j++)
             chosen[j] = chosen[j] || (a.factor[j].input->filled && choose_fill(&a, &a.factor[j]));

@@ -9,6 +9,8 @@
 
 enum { USUAL_NODES = 360, USUAL_RULES = 400 }; /* the most, without --keep or more effort */
 
+enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8 };
+
 /* Lengths of training, beside that of a step that adds nodes. */
 #define RULES_LENGTH 0.4
 #define PRUNED_LENGTH 0.25
@@ -42,7 +44,7 @@ static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more
     float *merit;
     SLM_NEW(ctx, &memory, merit, g->net.features);
     for (size_t f = 0; f < g->net.features; f++) {
-        double extra = g->last.keep[f] ? 0 : t->sizes.feature[f] / 2;
+        double extra = g->last.keep[f] ? 0 : t->sizes.byte * t->sizes.feature[f] / 2;
         merit[f] = t->cuttable[f] ? (float)(t->sizes.rule / (t->sizes.rule + extra)) : 0;
     }
     /* More rules have smaller regions, so need more rows. */
@@ -70,13 +72,46 @@ static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family ne
     return (size_t)fmax(1.4 * more > room ? room : round(more), 0);
 }
 
+/* One that fits is better than one that does not, unless it is a constant. */
+static bool is_nearer(const slm_candidate *c, const slm_candidate *other)
+{
+    return c->use > 0 &&
+           (c->use <= 1 ? other->use > 1 || c->cost < other->cost : c->use < other->use);
+}
+
+/* Bisects for the least boldness at which `last` is pruned to within the budget. The growth goes on
+ * unpruned, for a larger network has better parts to choose from. */
+static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_candidate, large, slm_candidate_free);
+    SLM_TRY(slm_candidate_copy(t, &g->last, &large, ctx));
+    double low = 0, high = 0, next = g->squeezes++ ? g->boldness : 8;
+    for (size_t tries = 0; tries < BUDGET_TRIES; tries++) {
+        SLM_SCOPED(slm_candidate, c, slm_candidate_free);
+        SLM_TRY(slm_candidate_create(t, &large.net, large.keep,
+                                     (slm_pruning){large.size, next, RULES_LENGTH, 0, NULL}, &c,
+                                     ctx));
+        *(c.use > 1 ? &low : &high) = next;
+        if (is_nearer(&c, &g->last)) {
+            slm_candidate_free(&g->last);
+            SLM_TRY(slm_candidate_copy(t, &c, &g->last, ctx));
+            g->boldness = next;
+        }
+        if (c.use <= 1 && c.use > 0.96)
+            break;
+        next = low > 0 && high > 0 ? sqrt(low * high) : low > 0 ? 4 * low : high / 4;
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, slm_ctx *ctx)
 {
     size_t rounds = t->committee->exacting ? 2 : 0;
     slm_candidate_free(&g->last);
-    return slm_candidate_create(t, &g->net, NULL,
-                                (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
-                                &g->last, ctx);
+    SLM_TRY(slm_candidate_create(t, &g->net, NULL,
+                                 (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
+                                 &g->last, ctx));
+    return g->last.use > 1 ? squeeze(t, g, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growth *g, slm_ctx *ctx)
@@ -98,6 +133,7 @@ slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growt
     SLM_TRY(slm_student_train(t, &g->net, 1, ctx));
     SLM_TRY(prune(t, g, 50 + 2 * (double)slm_net_length(&g->net), ctx));
     g->least = g->last.cost;
+    g->growing = g->last.use <= 1;
     return SLIMELM_OK;
 }
 
@@ -133,7 +169,8 @@ slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx
         g->least = fmin(g->least, g->last.cost);
         g->steps++;
     }
-    g->growing = g->promise[most_promising(g)] > (g->failures < 2 ? -INFINITY : LATER / 2);
+    g->growing = g->promise[most_promising(g)] > (g->failures < 2 ? -INFINITY : LATER / 2) &&
+                 g->last.use <= 1 && g->squeezes < MOST_SQUEEZES;
     return SLIMELM_OK;
 }
 

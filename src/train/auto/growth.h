@@ -19,6 +19,8 @@ typedef struct {
     double promise[SLM_FAMILIES]; /* the fall in cost that each last gave */
     bool failed[SLM_FAMILIES];
     size_t steps, failures; /* the latter in a row */
+    size_t squeezes;        /* into a budget */
+    double boldness;        /* of the last of those */
     slm_random random;
 } slm_growth;
 

@@ -13,7 +13,7 @@
 #define FINAL_LENGTH 2
 #define FINAL_BOLDNESS 2.5
 
-enum { FINAL_ROUNDS = 3, FINAL_MARQUARDT = 10, BUDGET_TRIES = 7 };
+enum { FINAL_ROUNDS = 3, FINAL_MARQUARDT = 10 };
 
 typedef struct {
     slm_start start;
@@ -23,8 +23,7 @@ typedef struct {
 typedef struct {
     slm_student *student;
     slm_growth growth[SLM_STARTS];
-    size_t defeats[SLM_STARTS];  /* in a row */
-    size_t overruns[SLM_STARTS]; /* of a budget */
+    size_t defeats[SLM_STARTS]; /* in a row */
     size_t movers, mover[SLM_STARTS];
     size_t records;
     record record[SLM_MAX_TRIALS];
@@ -41,31 +40,16 @@ static const slm_dataset *dataset_of(const slm_student *s)
     return s->teacher.committee->dataset;
 }
 
-static slimelm_status budget_used(const slm_student *s, const slm_candidate *c, double *ratio,
-                                  slm_ctx *ctx)
-{
-    *ratio = 0;
-    if (!slm_has_budget(dataset_of(s)->options) || slm_head_width(&c->net) == 1)
-        return SLIMELM_OK;
-    SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    SLM_TRY(slm_model_create(&model, ctx));
-    SLM_TRY(slm_candidate_write(&s->teacher, c, model, ctx));
-    SLM_TRY(slm_model_drop_unused_features(model, ctx));
-    return slm_budget_use(model, dataset_of(s)->options, ratio, ctx);
-}
-
 /* Keeps a copy of a candidate that the options allow, if it is the best so far. */
-static slimelm_status consider(slm_student *s, const slm_candidate *c, double *ratio, slm_ctx *ctx)
+static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *ctx)
 {
     const slimelm_options *options = dataset_of(s)->options;
-    SLM_TRY(budget_used(s, c, ratio, ctx));
-    if (*ratio > 1 && (!s->nearest.keep || *ratio < s->overrun)) {
-        s->overrun = *ratio;
+    if (c->use > 1 && (!s->nearest.keep || c->use < s->nearest.use)) {
         slm_candidate_free(&s->nearest);
         SLM_TRY(slm_candidate_copy(&s->teacher, c, &s->nearest, ctx));
     }
     /* Rules alone would leave inputs unread. */
-    if (*ratio > 1 || (!options->select_inputs && c->net.rules && !slm_net_sums(&c->net)) ||
+    if (c->use > 1 || (!options->select_inputs && c->net.rules && !slm_net_sums(&c->net)) ||
         (SLM_GIVEN(options, keep) && c->trial.nodes > options->keep))
         return SLIMELM_OK;
     if (s->trial_count < SLM_MAX_TRIALS)
@@ -74,23 +58,6 @@ static slimelm_status consider(slm_student *s, const slm_candidate *c, double *r
         return SLIMELM_OK;
     slm_candidate_free(&s->best);
     return slm_candidate_copy(&s->teacher, c, &s->best, ctx);
-}
-
-/* Bisects for the least boldness at which a candidate is pruned to within the budget. */
-static slimelm_status squeeze(slm_student *s, const slm_candidate *large, slm_ctx *ctx)
-{
-    double low = 1, high = 0;
-    for (size_t tries = 0; tries < BUDGET_TRIES; tries++) {
-        SLM_SCOPED(slm_candidate, c, slm_candidate_free);
-        slm_pruning pruning = {large->size, high > 0 ? sqrt(low * high) : 8 * low, 0.4, 0, NULL};
-        double ratio;
-        SLM_TRY(slm_candidate_create(&s->teacher, &large->net, large->keep, pruning, &c, ctx));
-        SLM_TRY(consider(s, &c, &ratio, ctx));
-        if (ratio <= 1 && ratio > 0.95)
-            break;
-        *(ratio > 1 ? &low : &high) = pruning.boldness;
-    }
-    return SLIMELM_OK;
 }
 
 /* A growth is credited with half of its last gain again. */
@@ -121,13 +88,8 @@ static slimelm_status judge(race *r, slm_ctx *ctx)
 {
     for (const size_t *start = r->mover; start < r->mover + r->movers; start++) {
         slm_growth *g = &r->growth[*start];
-        double ratio;
-        SLM_TRY(consider(r->student, &g->last, &ratio, ctx));
-        if (ratio > 1) {
-            SLM_TRY(squeeze(r->student, &g->last, ctx));
-            g->growing &= ++r->overruns[*start] < 2;
-        }
-        if (r->records < SLM_MAX_TRIALS && ratio <= 1)
+        SLM_TRY(consider(r->student, &g->last, ctx));
+        if (r->records < SLM_MAX_TRIALS && g->last.use <= 1)
             r->record[r->records++] = (record){(slm_start)*start, g->last.size, g->last.cost};
     }
     for (const size_t *start = r->mover; start < r->mover + r->movers; start++) {
@@ -197,7 +159,7 @@ static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
     SLM_SCOPED(slm_candidate, c, slm_candidate_free);
     const slm_dataset *dataset = dataset_of(s);
     bool *useless;
-    double worth, ratio;
+    double worth;
     SLM_NEW(ctx, &memory, useless, s->best.net.features);
     SLM_TRY(slm_find_useless(&s->teacher, &s->best, useless, &worth, ctx));
     if (worth == 0)
@@ -209,7 +171,7 @@ static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
         return SLIMELM_OK;
     double cost = s->best.cost;
     s->best.cost = INFINITY;
-    SLM_TRY(consider(s, &c, &ratio, ctx));
+    SLM_TRY(consider(s, &c, ctx));
     s->best.cost = isinf(s->best.cost) ? cost : s->best.cost;
     return SLIMELM_OK;
 }
@@ -218,14 +180,14 @@ static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
 static slimelm_status finish(slm_student *s, slm_ctx *ctx)
 {
     const slm_candidate *best = &s->best;
-    double boldness = slm_has_budget(dataset_of(s)->options) ? 0 : FINAL_BOLDNESS, ratio;
+    double boldness = slm_has_budget(dataset_of(s)->options) ? 0 : FINAL_BOLDNESS;
     for (size_t round = 0; round < FINAL_ROUNDS; round++) {
         SLM_SCOPED(slm_candidate, c, slm_candidate_free);
         double before = best->cost;
         SLM_TRY(slm_progress(ctx, "finishing the model", (double)round / FINAL_ROUNDS));
         SLM_TRY(slm_candidate_create(&s->teacher, &best->net, best->keep,
                                      final_pruning(s, boldness, NULL), &c, ctx));
-        SLM_TRY(consider(s, &c, &ratio, ctx));
+        SLM_TRY(consider(s, &c, ctx));
         if (c.cost > before + SLM_COST_NOISE && boldness > 0)
             boldness = 0;
         else if (!(c.cost < before - 2 * SLM_COST_NOISE))

@@ -11,7 +11,6 @@ typedef struct {
     slm_teacher teacher;
     slm_candidate best;
     slm_candidate nearest; /* of those over a budget */
-    double overrun;        /* its ratio to the budget */
     size_t trial_count;
     slm_trial trials[SLM_MAX_TRIALS];
 } slm_student;
