@@ -113,6 +113,7 @@ static void boosting_fits_steps_and_credits_their_features(void **state)
     assert_ok(slm_forest_grow(&forest, 150, ctx));
     float scores[6 * SLM_BLOCK] = {0};
     assert_ok(slm_forest_add_scores(&forest, 0, &fresh.batch, &fresh.bins, 1, scores, ctx));
+    assert_true(scores[ROWS - 1] != 0 && scores[ROWS] == 0); /* a blend's gradient sums them all */
     assert_true(slm_batch_loss(&fresh.batch, scores) / fresh.batch.total < 2e-3);
     assert_true(forest.excess[1] > 100 * (forest.excess[2] + forest.excess[3]));
 }

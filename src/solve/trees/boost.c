@@ -178,6 +178,7 @@ slimelm_status slm_forest_add_scores(const slm_forest *forest, size_t first, con
 {
     size_t width = batch->scores;
     for (size_t b = 0; b < batch->blocks; b++, scores += width * SLM_BLOCK) {
+        size_t rows = slm_block_rows(batch, b);
         for (const slm_tree *tree = forest->tree + first; tree < forest->tree + forest->count;
              tree++) {
             bytes leaves[SLM_BLOCK / sizeof(bytes)];
@@ -186,7 +187,7 @@ slimelm_status slm_forest_add_scores(const slm_forest *forest, size_t first, con
             for (size_t k = 0; k < width; k++) {
                 const float *restrict value = tree->leaf + k;
                 float *restrict line = scores + k * SLM_BLOCK;
-                for (size_t r = 0; r < SLM_BLOCK; r++)
+                for (size_t r = 0; r < rows; r++)
                     line[r] += share * value[leaf[r] * width];
             }
         }

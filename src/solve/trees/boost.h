@@ -41,7 +41,8 @@ void slm_forest_free(slm_forest *forest);
 /* Adds `more` trees, up to SLM_MAX_TREES in all. */
 slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx);
 
-/* scores += share x the scores of the trees from `first` on. */
+/* scores += share x the scores of the trees from `first` on. The last block's spare places stay as
+ * they are, since products run over whole blocks. */
 slimelm_status slm_forest_add_scores(const slm_forest *forest, size_t first, const slm_batch *batch,
                                      const slm_bins *bins, float share, float *scores,
                                      slm_ctx *ctx);
