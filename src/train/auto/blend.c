@@ -13,9 +13,9 @@
 
 #include <string.h>
 
-/* The ridge is a normal prior of deviation 1/2 on each share. A member with under SLIGHT of the
+/* The ridge is a normal prior of deviation 0.35 on each share. A member with under SLIGHT of the
  * largest share is not worth running. */
-#define RIDGE 3.0
+#define RIDGE 8.0
 #define SLIGHT 0.1F
 
 double slm_held_loss(const slm_dataset *dataset, float *scores)

@@ -213,6 +213,19 @@ static slm_member *best_network(slm_committee *c)
     return best;
 }
 
+/* A smooth regression can rest on a plateau for longer than a first training lasts, so a network
+ * that leads the committee is trained on for as long as that pays. */
+static slimelm_status persist(slm_committee *c, slm_ctx *ctx)
+{
+    slm_member *best = best_network(c);
+    if (!slm_dataset_regresses(c->dataset) || !best->settings.nodes || !is_close(c, best, 1))
+        return SLIMELM_OK;
+    double ratio = 0;
+    for (size_t step = 0; step < 4 && ratio < 0.98; step++)
+        SLM_TRY(challenge(c, best, best->settings, 2, &ratio, ctx));
+    return SLIMELM_OK;
+}
+
 /* A regression with little noise is limited by convergence, so its best network is trained on, at
  * ever less decay, for as long as that pays well. One that is too large for that gets a smaller
  * rival. Eight bits could not hold the large weights that this brings. */
@@ -308,6 +321,7 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
     SLM_TRY(boost(c, c->trees, ctx));
     SLM_TRY(slm_member_screen(dataset, c->trees, &c->memory, ctx));
     SLM_TRY(add_variants(c, ctx));
+    SLM_TRY(persist(c, ctx));
     SLM_TRY(converge(c, ctx));
     slm_member *best = best_network(c);
     slm_settings corrections = {.start = best, .screen = best->settings.screen, .depth = 4};

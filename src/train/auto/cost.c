@@ -90,11 +90,12 @@ typedef struct {
 
 static terms terms_for(const slm_dataset *dataset, double loss)
 {
-    terms t = slm_dataset_regresses(dataset) ? (terms){0.7, 0.01, 0.08} : (terms){0.4, 0.01, 0.012};
+    terms t =
+        slm_dataset_regresses(dataset) ? (terms){0.7, 0.008, 0.08} : (terms){0.4, 0.015, 0.012};
     t.price *=
         fmax(fmin(MANY_ROWS / dataset->evidence, 1), 1.0 / 6) / sqrt(fmax(dataset->effort, 1));
     if (slm_has_budget(dataset->options)) /* the most accurate model that fits is wanted */
-        t.price /= 15;
+        t.price /= 20;
     if (slm_dataset_regresses(dataset)) /* the committee errs in proportion to the noise */
         t.crowding *= pow(loss, 1.5);
     t.crowding /= dataset->evidence * (double)dataset->scores;

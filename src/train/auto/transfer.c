@@ -285,9 +285,9 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
 
     m.reach = 1;
     /* Where the target is nearly exact, such rows would take most of the student's nodes. */
-    m.stray = 0.3 * (slm_dataset_regresses(dataset)
-                         ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
-                         : 1);
+    m.stray = 0.15 * (slm_dataset_regresses(dataset)
+                          ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
+                          : 1);
     m.copied = data->rows;
     SLM_TRY(make_batch(&m, count, order, &out->train, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->train, arena, bins, ctx));
