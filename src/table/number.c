@@ -134,7 +134,8 @@ slm_cell_kind slm_parse_number(const char *text, size_t length, double *value)
 
 size_t slm_name_length(const char *text, size_t length)
 {
-    for (size_t i = 1; i < slm_min(length, LONGEST_LABEL) && !slm_is_digit(*text); i++)
+    bool named = length && !slm_is_digit(*text) && *text != '<' && *text != '>';
+    for (size_t i = 1; i < slm_min(length, LONGEST_LABEL) && named; i++)
         if (text[i] == ':' || text[i] == '=')
             return i + 1;
     return 0;

@@ -65,6 +65,12 @@ def test_codes_among_words_are_categories(slimelm, fit, put):
     assert "not seen" not in alone.stderr
 
 
+def test_bounds_are_plain_categories(fit):
+    assert (
+        "number" not in fit(table(income=["<=50K"] * 3 * (N // 4) + [">50K"] * (N // 4)))["notes"]
+    )
+
+
 def test_text_in_a_numeric_column_at_prediction(slimelm, fit, put):
     fit(table(x=X))
     error = slimelm("predict", "model", put("x\nhigh\n"), status=1).stderr
