@@ -8,10 +8,9 @@
 
 #include <string.h>
 
-/* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. The flash of straight code
- * is the least certain: an estimate has been as low as two thirds of it. */
-#define MARGIN 1.12
-#define STRAIGHT_FLASH_MARGIN 1.5
+/* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. */
+#define FLASH_MARGIN 1.2
+#define INSTRUCTION_MARGIN 1.12
 
 typedef struct {
     const slm_program *p;
@@ -55,6 +54,7 @@ static void count_step(counter *c, const slm_step *step, bool written)
     slm_text_printf(c->roots, "slm_rt_%s ", name);
     slm_bill_add(c->bill, "argument", "", written ? (double)strlen(step->function->parameters) : 0,
                  1);
+    slm_bill_add(c->bill, "loop", twin, written && step->items > 1, 0); /* one turn needs none */
     size_t flags = sums && !*twin ? flag_terms(p, sums, step->terms) : 0;
     slm_bill_add(c->bill, name, " item", 0, (double)step->items);
     slm_bill_add(c->bill, name, " term", 0, (double)(step->terms - flags));
@@ -213,7 +213,7 @@ slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_
     /* Pushing the sample that ends a window gives probabilities too. */
     SLM_TRY(slm_estimate(p, p->front && p->predict_q ? p->predict_q : slm_quickest(p), out, ctx));
     double code = total(p, c.bill, (slm_cost){0}).flash;
-    *out = (slm_cost){ceil(apart.flash + (p->straight ? STRAIGHT_FLASH_MARGIN : MARGIN) * code),
-                      ceil(MARGIN * out->instructions)};
+    *out = (slm_cost){ceil(apart.flash + FLASH_MARGIN * code),
+                      ceil(INSTRUCTION_MARGIN * out->instructions)};
     return SLIMELM_OK;
 }

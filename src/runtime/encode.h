@@ -111,10 +111,17 @@ static inline void slm_rt_numbers_q(const int32_t *in, const slm_rt_index *sourc
     }
 }
 
-/* One less, so that a missing number becomes the largest. */
-static inline int32_t slm_rt_before_q(int32_t value)
+/* A compiler that sees many tests of one value copies code to skip some, which can double its size.
+ */
+static inline int32_t slm_rt_afresh_q(const volatile int32_t *input)
 {
-    uint32_t wrapped = (uint32_t)value - 1u;
+    return *input;
+}
+
+/* One less, so that a missing number becomes the largest. */
+static inline int32_t slm_rt_before_q(const int32_t *input)
+{
+    uint32_t wrapped = (uint32_t)slm_rt_afresh_q(input) - 1u;
     return (int32_t)wrapped;
 }
 

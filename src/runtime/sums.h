@@ -96,38 +96,50 @@ static inline void slm_rt_dense_scores_q(const slm_rt_weight *weights, const slm
     }
 }
 
-/* Eight terms, whose weights lie in the order 0, 2, 1, 3, 4, 6, 5, 7. A Cortex-M4 can then unpack
-   two at a time, and multiply and add them in one instruction. */
+/* One or more eights of terms, whose weights lie in the order 0, 2, 1, 3, 4, 6, 5, 7. A Cortex-M4
+   can then unpack two at a time, and multiply and add them in one instruction. */
 #if defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && defined(__GNUC__) &&      \
     !defined(__ARM_BIG_ENDIAN) && (SLM_RT_BITS == 8)
-static inline int32_t slm_rt_eight_q(int32_t start, const slm_rt_weight *w, const int16_t *x)
+static inline int32_t slm_rt_eights_q(const slm_rt_weight *weights, const int16_t *values,
+                                      const int16_t *end)
 {
-    typedef struct __attribute__((packed, may_alias)) {
-        uint32_t word[4];
-    } words;
-    const words *weights = (const words *)w;
-    const words *values = (const words *)x;
-    int32_t sum = start;
+    const slm_rt_weight *w = weights;
+    const int16_t *x = values;
+    int32_t sum = 0;
+    uint32_t four;
     uint32_t pair;
-    __asm__("sxtb16 %1, %2\n smlad %0, %1, %4, %0\n sxtb16 %1, %2, ror #8\n smlad %0, %1, %5, %0\n"
-            "sxtb16 %1, %3\n smlad %0, %1, %6, %0\n sxtb16 %1, %3, ror #8\n smlad %0, %1, %7, %0"
-            : "+r"(sum), "=&r"(pair)
-            : "r"(weights->word[0]), "r"(weights->word[1]), "r"(values->word[0]),
-              "r"(values->word[1]), "r"(values->word[2]), "r"(values->word[3]));
+    uint32_t two;
+    __asm__("1: ldr %3, [%1], #4\n"
+            "ldr %5, [%2], #4\n sxtb16 %4, %3\n smlad %0, %4, %5, %0\n"
+            "ldr %5, [%2], #4\n sxtb16 %4, %3, ror #8\n smlad %0, %4, %5, %0\n"
+            "ldr %3, [%1], #4\n"
+            "ldr %5, [%2], #4\n sxtb16 %4, %3\n smlad %0, %4, %5, %0\n"
+            "ldr %5, [%2], #4\n sxtb16 %4, %3, ror #8\n smlad %0, %4, %5, %0\n"
+            "cmp %2, %6\n bne 1b"
+            : "+&r"(sum), "+&r"(w), "+&r"(x), "=&r"(four), "=&r"(pair), "=&r"(two)
+            : "r"(end)
+            : "cc", "memory");
     return sum;
 }
 #else
-static inline int32_t slm_rt_eight_q(int32_t start, const slm_rt_weight *w, const int16_t *x)
+static inline int32_t slm_rt_eights_q(const slm_rt_weight *weights, const int16_t *values,
+                                      const int16_t *end)
 {
-    int32_t sum = start;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[0]) * x[0]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[1]) * x[2]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[2]) * x[1]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[3]) * x[3]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[4]) * x[4]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[5]) * x[6]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[6]) * x[5]) >> SLM_RT_PRODUCT_SHIFT;
-    sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[7]) * x[7]) >> SLM_RT_PRODUCT_SHIFT;
+    const slm_rt_weight *w = weights;
+    const int16_t *x = values;
+    int32_t sum = 0;
+    do {
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[0]) * x[0]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[1]) * x[2]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[2]) * x[1]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[3]) * x[3]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[4]) * x[4]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[5]) * x[6]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[6]) * x[5]) >> SLM_RT_PRODUCT_SHIFT;
+        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[7]) * x[7]) >> SLM_RT_PRODUCT_SHIFT;
+        w = &w[8];
+        x = &x[8];
+    } while (x != end);
     return sum;
 }
 #endif
@@ -138,20 +150,14 @@ static inline void slm_rt_unrolled_q(const slm_rt_weight *weights, const slm_rt_
                                      int16_t *nodes, int32_t *scores)
 {
     const slm_rt_weight *w = weights;
-    const int16_t *rest = &x[(columns / 8) * 8];
     int left = columns % 8;
+    int whole = columns - left;
     for (int j = 0; j < rows; j++) {
-        int32_t sum = 0;
-        const int16_t *next = x;
-        do {
-            sum = slm_rt_eight_q(sum, w, next);
-            w = &w[8];
-            next = &next[8];
-        } while (next != rest);
+        int32_t sum = slm_rt_eights_q(w, x, &x[whole]);
         if (left != 0) {
-            sum = slm_rt_dot_q(sum, w, rest, left);
-            w = &w[left];
+            sum = slm_rt_dot_q(sum, &w[whole], &x[whole], left);
         }
+        w = &w[columns];
         slm_rt_store_q(sum, bias, step, j, nodes, scores);
     }
 }

@@ -10,17 +10,30 @@ board, and one for the pair.
 
 import contextlib
 import functools
+import itertools
 import json
 import re
 
 import numpy as np
 from made_models import Made, random_inputs, random_model
 
-from bench import boards, data, protocol
+from bench import boards, data, exporting, protocol
 
 FOLDER = protocol.RESULTS / "prices"
 SETS = ("australian", "balance", "cardiotocography", "eucalyptus", "german", "vowel", "wilt")
-SETS += ("autompg", "boston", "energy")
+SETS += ("ionosphere", "mammography", "phoneme", "yeast", "splice", "churn", "bank_marketing")
+TARGETS = (
+    "autompg",
+    "boston",
+    "energy",
+    "stock",
+    "winequality_red",
+    "colleges",
+    "space_ga",
+    "socmob",
+)
+NORMAL = ("banknote", "yacht", "autompg", "boston", "ionosphere")
+TRAININGS = {"default": (), "quick": ("--max-instructions", 700)}
 SHAPE = (160, 16)  # the harness is then built only once
 GENERAL = ("token", "item", "term", "item_q", "term_q")  # for functions that have no price yet
 SPREADS = (0.5, 1.5, 0.3)  # of those factors' logarithms
@@ -41,11 +54,12 @@ def rows_for(model):
     return np.array(columns, float).T
 
 
-def measure(model, precision, layout, function):
+def measure(model, precision, layout, function, fold):
     """Each board's flash and instructions."""
     options = ("--precision", precision, "--optimise", layout, "--threads", 1, "--json")
     told = json.loads(protocol.slimelm("export", model, "-o", FOLDER / "m.h", *options))
-    rows = rows_for(model)
+    rows = exporting.raw_rows(model, fold) if fold else rows_for(model)
+    rows = rows[:: max(len(rows) // 24, 1)]
     rows = boards.fixed_rows(FOLDER / "m.h", rows) if "int" in precision else rows
     rows = np.pad(rows, [(0, 0), (0, SHAPE[0] - rows.shape[1])])
     value = {"double": "float64", "float": "float32"}.get(precision, "int32")
@@ -58,13 +72,13 @@ def measure(model, precision, layout, function):
     return figures
 
 
-def sample(key, model, precision, layout, quickest=True):
+def sample(key, model, precision, layout, quickest=True, fold=None):
     """Those figures, which are kept under `key`, and the parts of the export."""
     classifies = quickest and json.loads(model.read_text())["encoder"].get("classes")
     function = "predict" if "int" not in precision else "classify_q" if classifies else "predict_q"
     record = FOLDER / f"{key}.result"
     if not record.exists():
-        record.write_text(json.dumps(measure(model, precision, layout, function)))
+        record.write_text(json.dumps(measure(model, precision, layout, function, fold)))
     listed = boards.call(protocol.BUILD / "export_simulate", model, precision, layout, function)
     lines = (line.split(",") for line in listed.decode().splitlines())
     parts = {name: [float(a), float(b)] for name, a, b in lines}
@@ -87,13 +101,25 @@ def gather():
         if way[1] == "speed":  # a compiler would fold away a node that reads nothing
             made.w[idle, np.arange(idle.sum()) % made.w.shape[1]] = 0.7
         samples.append(sample(seed, made.save(FOLDER / "m.json"), *way, seed % 4 > 0))
-    for name in data.present(SETS):
-        model = FOLDER / f"{name}.json"
+    for name, training in itertools.product(data.present(SETS + TARGETS), TRAININGS):
+        model = FOLDER / f"{name}-{training}.json"
         if not model.exists():
-            protocol.train(protocol.folds(name)[0], model)
-        for way in sorted(set(WAYS)):
-            if way[0] == "int8" or way == ("float", "size"):
-                samples.append(sample("-".join([model.stem, *way]), model, *way))
+            task = ("--task", "regression" if name in TARGETS else "classification")
+            rows = protocol.folds(name)[0].train
+            protocol.slimelm(
+                "train", rows, "-o", model, "--threads", 1, *task, *TRAININGS[training]
+            )
+        ways = [("int8", "speed"), ("int8", "size"), ("float", "size")]
+        for way in ways[: 3 if training == "default" else 1]:
+            key = "-".join([model.stem, *way])
+            samples.append(sample(key, model, *way, fold=protocol.folds(name)[0]))
+    for name in data.present(NORMAL):
+        model = FOLDER / f"{name}-normal.json"
+        if not model.exists():
+            rows = protocol.folds(name)[0].train
+            protocol.slimelm("train", rows, "-o", model, "--task", "anomaly", "--ignore", "target")
+        for precision in ("int8", "float"):
+            samples.append(sample(f"{model.stem}-{precision}", model, precision, "size"))
     return samples
 
 
@@ -118,6 +144,8 @@ def first_guess(name, figure):
         "argument|token": (2, 5),
         "straight (spilt|distant) term": (1.5, 0.7),
         "straight.*(term|effect|copy)": (6, 3),
+        "straight (wrapped|wide|far|else)": (3, 1),
+        "straight test": (10, 4),
         "straight (log|tanh|sigmoid)": (20, 60),
         "straight": (14, 8),
         "(logs|tanh|sigmoid|gaussian|softmax|labels|couple).* item|logs_q term": (1, 60),
@@ -153,7 +181,12 @@ def fit(samples, names, figure):
     by_board = np.kron(np.eye(4), np.c_[kind, ~kind])
     factors = np.hstack([np.tile(np.eye(n), (4, 1)), by_board, np.eye(4 * n)])
     factors *= np.repeat(SPREADS, [n, 8, 4 * n])
-    for shared in ("floats", "MATH(exp)", "MATH(log)"):  # the C library differs far more
+    for shared in (
+        "floats",
+        "MATH(exp)",
+        "MATH(log)",
+        "MATH(sqrt)",
+    ):  # the C library differs far more
         factors[names.index(shared) :: n, n + 8 :] *= 6
     a = (np.eye(4)[board][:, :, None] * counts[:, None, :]).reshape(len(runs), -1) / truth[:, None]
     z = np.zeros(factors.shape[1])

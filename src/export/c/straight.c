@@ -14,6 +14,8 @@
 /* Checkers and old compilers limit the depth of an expression. */
 enum { TERMS_A_STATEMENT = 24 };
 
+enum { FAR_CODE = 200 }; /* tests and effects; about a kilobyte */
+
 typedef struct {
     const slm_program *p;
     slm_text *out;
@@ -244,7 +246,7 @@ static double effect(const writer *w, size_t j, size_t score)
 
 /* A feature that rises with its input need not be computed: the input is compared with the last
  * value whose feature does not pass. Taking 1 from a missing input wraps it round to the top. */
-static void add_test(const writer *w, size_t j, bool above)
+static void add_test(const writer *w, size_t j, bool above, double reached)
 {
     size_t f = (size_t)slm_array_named(w->p, "tested")->values[j - w->rules.first];
     double threshold = slm_array_named(w->p, "threshold")->values[j - w->rules.first];
@@ -263,8 +265,11 @@ static void add_test(const writer *w, size_t j, bool above)
             *(encode(&n, (int32_t)middle) > threshold ? &high : &low) = middle;
         }
         bool wraps = encode(&n, INT32_MIN) > threshold;
-        PRINT(wraps ? "slm_rt_before_q(%s[%d]) %s %s" : "%s[%d] %s %s", w->p->inputs->name, n.place,
-              sign, literal(w, (double)(low - wraps), text));
+        PRINT("slm_rt_%s_q(&%s[%d]) %s %s", wraps ? "before" : "afresh", w->p->inputs->name,
+              n.place, sign, literal(w, (double)(low - wraps), text));
+        count(w, "straight wrapped test", wraps, wraps * reached);
+        bool wide = low < 0 || low > UINT8_MAX;
+        count(w, "straight wide test", wide, wide * reached);
     }
 }
 
@@ -299,17 +304,24 @@ static void add_rules(const writer *w, size_t first, size_t end, double reached)
         if (!above && !rest)
             continue;
         PRINT("%*sif (", indent, "");
-        add_test(w, j, above);
+        add_test(w, j, above, reached);
         PRINT(") {\n");
         count(w, "straight test", 1, reached);
+        /* Branches and literals lie further off in longer code. */
+        double far = 1 - 1 / (1 + (double)(w->rules.count * (2 + w->p->head.scores)) / FAR_CODE);
+        count(w, "straight far test", far, far * reached);
+        count(w, "straight else", above && rest, (above && rest) * reached * share);
         for (size_t s = 0; s < w->p->head.scores; s++) {
             char text[40];
             double added = effect(w, j, s) / w->rule_unit;
             if (added == 0)
                 continue;
             PRINT("%*s    rules%zu += %s;\n", indent, "", s, literal(w, added, text));
-            count(w, w->p->head.scores > 3 ? "straight spilt effect" : "straight effect", 1,
-                  reached * share);
+            count(w,
+                  w->p->head.scores > 3   ? "straight spilt effect"
+                  : w->p->head.scores > 1 ? "straight effect"
+                                          : "straight lone effect",
+                  1, reached * share);
         }
         add_rules(w, j + 1, middle, reached * share);
         if (above && rest)
