@@ -56,7 +56,7 @@ static void print_classification(const json_t *scores)
         cli_number_cell(&grid, "%.4f", cli_number(scores, names[i][1]));
     }
     cli_print_grid(&grid);
-    cli_print_by_class(scores);
+    cli_print_breakdown(scores);
     print_confusion(scores);
 }
 

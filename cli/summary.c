@@ -115,7 +115,7 @@ static void print_uneven_classes(const json_t *model)
         return;
     }
     fputs(" Held-out rows, by class:", stdout);
-    cli_print_by_class(validation);
+    cli_print_breakdown(validation);
     if (!json_object_get(model, "decision"))
         puts("To catch more of a class, train with --recall or --cost.");
 }

@@ -1,5 +1,7 @@
 #include "tasks.h"
 
+#include "scores.h"
+
 #include <string.h>
 
 static const struct {
@@ -76,21 +78,6 @@ void cli_print_figures(const json_t *scores)
         cli_row(&grid, "Anomalies\t%.0f", cli_number(scores, "anomalies"));
     cli_figure_rows(&grid, scores);
     cli_print_grid(&grid);
-    if (!cli_has_task(scores, "multilabel"))
-        return;
-    grid.align = "lr";
-    cli_row(&grid, "Label\tRows\tPrecision\tRecall\tAUC\tLog loss");
-    const char *label;
-    json_t *one;
-    json_object_foreach (json_object_get(scores, "by_target"), label, one) {
-        cli_row(&grid, NULL);
-        cli_text_cell(&grid, label);
-        cli_number_cell(&grid, "%.9g", cli_number(one, "rows"));
-        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "precision"));
-        cli_number_cell(&grid, "%.1f%%", 100 * cli_number(one, "recall"));
-        cli_number_cell(&grid, "%.4f", cli_number(one, "auc"));
-        cli_number_cell(&grid, "%.4f", cli_number(one, "log_loss"));
-    }
-    putchar('\n');
-    cli_print_grid(&grid);
+    if (cli_has_task(scores, "multilabel"))
+        cli_print_breakdown(scores);
 }

@@ -48,19 +48,7 @@ static void add_by_class(slm_report *r)
 {
     slm_text *html = &r->html;
     slm_text_printf(html, "<figure><h3>By class</h3>");
-    slm_html_table(html);
-    slm_text_printf(html, "<th>Class<th>Rows<th>Recall<th>Precision<th>Confidence");
-    const char *label;
-    json_t *one;
-    json_object_foreach(json_object_get(r->metrics, "by_class"), label, one)
-    {
-        slm_html_text(html, "\n<tr><th>", label, "");
-        slm_html_number(html, "<td>", "%.9g", slm_member(one, "rows"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "recall"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "precision"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "confidence"), "");
-    }
-    slm_html_table_end(html);
+    slm_report_breakdown(r, false);
     slm_text_printf(html,
                     "<figcaption>Recall: how much of the class is found. Precision: how often "
                     "a prediction of it is right. Confidence: the mean probability of those "

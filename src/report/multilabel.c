@@ -11,18 +11,5 @@ void slm_report_labels(slm_report *r)
     slm_html_score(html, "Every label right", "%.1f%%", 100 * slm_member(r->metrics, "exact_match"),
                    "A label is predicted if its probability is above a half");
     slm_text_printf(html, "</div>\n");
-    slm_html_table(html);
-    slm_text_printf(html, "<th>Label<th>Rows<th>Precision<th>Recall<th>AUC<th>Log loss");
-    const char *name;
-    json_t *one;
-    json_object_foreach(json_object_get(r->metrics, "by_target"), name, one)
-    {
-        slm_html_text(html, "\n<tr><th>", name, "");
-        slm_html_number(html, "<td>", "%.9g", slm_member(one, "rows"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "precision"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "recall"), "");
-        slm_html_number(html, "<td>", "%.3f", slm_member(one, "auc"), "");
-        slm_html_number(html, "<td>", "%.3f", slm_member(one, "log_loss"), "");
-    }
-    slm_html_table_end(html);
+    slm_report_breakdown(r, true);
 }

@@ -33,6 +33,7 @@ slimelm_status slm_report_rank_inputs(slm_report *report, slm_ctx *ctx);
 
 /* Each adds to report->html. */
 void slm_report_scores(slm_report *report);
+void slm_report_breakdown(slm_report *report, bool labels); /* a row for each, or each class */
 slimelm_status slm_report_classes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);

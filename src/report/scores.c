@@ -147,3 +147,27 @@ slimelm_status slm_report_residuals(slm_report *r, slm_ctx *ctx)
     slm_text_printf(&r->html, "</div>\n");
     return SLIMELM_OK;
 }
+
+void slm_report_breakdown(slm_report *r, bool labels)
+{
+    slm_text *html = &r->html;
+    slm_html_table(html);
+    slm_text_printf(html, "<th>%s<th>Rows<th>Recall<th>Precision<th>%s", labels ? "Label" : "Class",
+                    labels ? "AUC<th>Log loss" : "Confidence");
+    const char *name;
+    json_t *one;
+    json_object_foreach(json_object_get(r->metrics, labels ? "by_target" : "by_class"), name, one)
+    {
+        slm_html_text(html, "\n<tr><th>", name, "");
+        slm_html_number(html, "<td>", "%.9g", slm_member(one, "rows"), "");
+        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "recall"), "");
+        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "precision"), "");
+        if (labels) {
+            slm_html_number(html, "<td>", "%.3f", slm_member(one, "auc"), "");
+            slm_html_number(html, "<td>", "%.3f", slm_member(one, "log_loss"), "");
+        } else {
+            slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "confidence"), "");
+        }
+    }
+    slm_html_table_end(html);
+}
