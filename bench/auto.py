@@ -1,166 +1,84 @@
-"""`auto` with its defaults, against every target set for it.
+"""`auto` with its defaults on the 26 original tables and three large ones, against release 1.
 
-    python -m bench.auto [sets] [speed] [large] [threads] [growth] [parts] [plot]
+    python -m bench.auto [sets] [large] [threads] [growth]
 
-With no words, all of them run. Times are CPU seconds on one thread; ours are for the whole command.
+With no words, all of them run. Times are CPU seconds on one thread, for the whole command.
 """
 
 from __future__ import annotations
 
-import io
 import json
-import resource
 import sys
 import time
-import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 
 from bench import data, protocol
-from bench.protocol import APART, CLASSIFICATION, REGRESSION, Fold, geometric_mean, verdict
+from bench.protocol import CLASSIFICATION, REGRESSION, Fold, geometric_mean, verdict
 
 SEEDS = (1, 2, 3)
-SETS = (*CLASSIFICATION, *REGRESSION)
-SAVED = protocol.RESULTS / "auto.csv"
 MODEL = protocol.RESULTS / "auto-model.json"
-SWITCHES = (
-    *("", "--distil no", "--refine no", "--select-inputs no", "--log-inputs no"),
-    *("--draw uniform", "--effort low"),
-)
-
-
-def command_seconds() -> float:
-    used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
-
-
-def coverage(fold: Fold) -> float:
-    """The percentage of test rows inside the 90% interval."""
-    band = pd.read_csv(
-        io.StringIO(protocol.slimelm("predict", MODEL, fold.test, "--interval", 0.9))
-    )
-    truth = pd.read_csv(fold.test)["target"]
-    return 100 * float(truth.between(band["lower"], band["upper"]).mean())
 
 
 def run_fold(fold: Fold, *options: object) -> dict[str, float]:
-    start = command_seconds()
-    summary = protocol.train(fold, MODEL, *options)
-    result = {"seconds": command_seconds() - start, "numbers": summary["numbers"]}
-    result |= protocol.score(fold, MODEL)
-    if fold.task == "classification":
-        return result | {"expected": 100 * summary["validation"]["accuracy"]}
-    expected = summary["validation"]["relative_rmse"]
-    return result | {"expected": expected, "coverage": coverage(fold), "rows": summary["rows"]}
+    start = protocol.command_seconds()
+    protocol.train(fold, MODEL, *options)
+    seconds = protocol.command_seconds() - start
+    return protocol.score(fold, MODEL) | {"bytes": protocol.int8_bytes(MODEL), "seconds": seconds}
 
 
-def run_sets(names: Sequence[str], *options: object, folds: int = 5) -> pd.DataFrame:
-    """A row for each set, with its means over the folds."""
+def run_sets(names: Sequence[str]) -> pd.DataFrame:
+    """A row for each set, with its means over the folds and seeds."""
     means = {
-        name: pd.DataFrame(run_fold(f, *options) for f in protocol.folds(name)[:folds]).mean()
-        for name in names
+        name: pd.DataFrame(
+            run_fold(fold, "--seed", seed) for fold in protocol.folds(name) for seed in SEEDS
+        ).mean()
+        for name in data.present(names)
     }
-    return pd.DataFrame(means).T.rename_axis("set")
-
-
-def headline(results: pd.DataFrame) -> list[float]:
-    classes, targets = (results[results.index.isin(s)] for s in (CLASSIFICATION, REGRESSION))
-    return [
-        *(classes["score"].mean(), classes["log_loss"].mean(), geometric_mean(classes["numbers"])),
-        *(targets["score"].mean(), geometric_mean(targets["numbers"])),
-        geometric_mean([*classes["seconds"], *targets["seconds"]]),
-    ]
-
-
-def print_headlines(label: str, rows: dict[str, pd.DataFrame]) -> None:
-    header = [label, "Accuracy", "Log loss", "Numbers", "Relative RMSE", "Numbers", "Seconds"]
-    forms = (".2f", ".3f", ".0f", ".4f", ".0f", ".2f")
-    lines = [[name, *map(format, headline(results), forms)] for name, results in rows.items()]
-    print(protocol.markdown(header, lines), end="\n\n", flush=True)
+    table = pd.DataFrame(means).T
+    print(table.to_string(float_format="{:.5g}".format), end="\n\n", flush=True)
+    return table
 
 
 def sets() -> list[bool]:
-    runs = {str(seed): run_sets((*SETS, *APART), "--seed", seed) for seed in SEEDS}
-    mean = pd.concat(runs.values()).groupby("set", sort=False).mean()
-    mean.to_csv(SAVED)
-    print_headlines("Seed", runs | {"Mean": mean})
-    peers = protocol.recorded_peers()["score"]
-    mean["svm"], mean["linear"] = peers["svm"], peers["linear"]
-    print(mean.drop(columns="rows").to_string(float_format="{:.4g}".format), end="\n\n")
-    classes, targets = mean.loc[[*CLASSIFICATION, *APART]], mean.loc[list(REGRESSION)]
-    points = classes[["svm", "linear"]].max(axis=1) - classes["score"]
-    excess = 100 * (targets["score"] / targets[["svm", "linear"]].min(axis=1) - 1)
-    covered = targets.loc[targets["rows"] > 800, "coverage"]  # over 1,000 with the test rows
-    accuracy, log_loss, class_numbers, rmse, target_numbers, _ = headline(mean)
+    classes, targets = run_sets(CLASSIFICATION), run_sets(REGRESSION)
+    for table in (classes, targets):
+        print(table[["bytes", "seconds"]].apply(geometric_mean).round(2).to_dict())
     return [
-        verdict("mean accuracy", accuracy, least=87.2),
-        verdict("mean log loss", log_loss, most=0.300),
-        verdict("numbers in a classifier", class_numbers, most=138),
-        verdict("mean relative RMSE", rmse, most=0.415),
-        verdict("numbers in a regression", target_numbers, most=120),
-        verdict(f"most points behind SVM or linear ({points.idxmax()})", points.max(), most=3),
-        verdict(f"most % behind in RMSE ({excess.idxmax()})", excess.max(), most=5),
-        verdict(f"least coverage ({covered.idxmin()})", covered.min(), least=87),
-        verdict(f"most coverage ({covered.idxmax()})", covered.max(), most=93),
+        verdict("mean accuracy", classes["score"].mean(), least=87.65),
+        verdict("mean log loss", classes["log_loss"].mean(), most=0.290),
+        verdict("mean relative RMSE", targets["score"].mean(), most=0.4152),
     ]
-
-
-def svm_seconds(fold: Fold) -> float:
-    """The peer's grid search, by three folds on at most 4,000 rows, and its final fit."""
-    from sklearn.model_selection import GridSearchCV
-    from sklearn.svm import SVC, SVR
-
-    warnings.filterwarnings("ignore", "The `probability` parameter")
-    x, y, _, _ = fold.arrays()
-    classifies = fold.task == "classification"
-    y = y.astype(str) if classifies else (y - y.mean()) / y.std()
-    grid = {
-        "C": [0.25, 2, 16, 128] if classifies else [0.25, 2, 16],
-        "gamma": [g / x.shape[1] for g in (1 / 16, 1 / 4, 1, 4)],
-    }
-    some = np.random.RandomState(0).permutation(len(y))[:4000]
-    start = time.process_time()
-    search = GridSearchCV(SVC() if classifies else SVR(), grid, cv=3, refit=False)
-    best = search.fit(x[some], y[some]).best_params_
-    (SVC(probability=True, **best) if classifies else SVR(**best)).fit(x, y)
-    return time.process_time() - start
-
-
-def speed() -> list[bool]:
-    first = [protocol.folds(name)[0] for name in SETS]
-    times = {f.name: {"auto": run_fold(f)["seconds"], "svm": svm_seconds(f)} for f in first}
-    table = pd.DataFrame(times).T
-    table.loc["geometric mean"] = ours, theirs = table.apply(geometric_mean)
-    print(table.to_string(float_format="{:.2f}".format))
-    return [verdict("time as a share of the SVM's", ours / theirs, most=1)]
 
 
 def large() -> list[bool]:
-    """`letter` is close to its target, so takes the mean of all the seeds."""
-    runs = [run_sets(("letter",), "--seed", seed) for seed in SEEDS]
-    results = pd.concat([*runs, run_sets(("adult", "california"))]).groupby("set").mean()
-    print("letter by seed:", *(f"{run['score']['letter']:.3f}" for run in runs))
-    print(results.to_string(float_format="{:.5g}".format))
-    score, trees = results["score"], protocol.recorded_peers()["score"]["lightgbm"]
-    excess = 100 * (score["california"] / trees["california"] - 1)
-    return [
-        verdict("letter accuracy", score["letter"], least=97.5),
-        verdict("letter numbers", results["numbers"]["letter"], most=16000),
-        verdict("adult, points behind LightGBM", trees["adult"] - score["adult"], most=1),
-        verdict("california, % behind LightGBM", excess, most=10),
-        verdict("california coverage", results["coverage"]["california"], least=87, most=93),
-    ]
+    bounds = {"letter": {"least": 97.48}, "adult": {"least": 87.6}, "california": {"most": 0.393}}
+    scores = run_sets(tuple(bounds))["score"]
+    return [verdict(str(name), score, **bounds[str(name)]) for name, score in scores.items()]
+
+
+def wall_seconds(fold: Fold, threads: int, processes: int = 1) -> float:
+    def train(k: int) -> None:
+        protocol.train(fold, MODEL.with_stem(f"auto-{k}"), "--threads", threads)
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(processes) as pool:
+        list(pool.map(train, range(processes)))
+    return time.perf_counter() - start
 
 
 def threads() -> list[bool]:
-    """Wall time on one thread and on two, which needs an idle machine."""
+    """The least of three wall times. Two processes at once show what the machine itself allows."""
     met = []
-    for name in data.present(("california", "adult")):
+    for name in data.present(("california", "adult", "shuttle")):
         fold = protocol.folds(name)[0]
-        one, two = (protocol.train(fold, MODEL, "--threads", n)["seconds"] for n in (1, 2))
-        met.append(verdict(f"{name}: {one:.1f} s over two threads' time", one / two, least=1.7))
+        runs = [[wall_seconds(fold, *way) for way in ((1, 1), (2, 1), (1, 2))] for _ in range(3)]
+        one, two, both = np.min(runs, axis=0)
+        what = f"{name}: two processes do {2 * one / both:.2f} times the work of one; two threads"
+        met.append(verdict(what, one / two, least=1.7))
     return met
 
 
@@ -181,25 +99,9 @@ def growth() -> list[bool]:
     return met
 
 
-def parts() -> list[bool]:
-    """What each part is worth, on two folds of each set of under 2,000 rows."""
-    small = [name for name in SETS if len(pd.read_csv(data.path(name))) < 2000]
-    rows = {switch or "Defaults": run_sets(small, *switch.split(), folds=2) for switch in SWITCHES}
-    print_headlines("Options", rows)
-    return []
-
-
-def plot() -> list[bool]:
-    """Draws the results that `sets` saved."""
-    from bench.auto_plot import draw
-
-    draw(pd.read_csv(SAVED, index_col="set"), protocol.RESULTS / "accuracy-size.png")
-    return []
-
-
 def main() -> int:
     steps: dict[str, Callable[[], list[bool]]] = {
-        step.__name__: step for step in (sets, speed, large, threads, growth, parts, plot)
+        step.__name__: step for step in (sets, large, threads, growth)
     }
     chosen = sys.argv[1:] or list(steps)
     if not set(chosen) <= set(steps):

@@ -19,8 +19,7 @@ import numpy as np
 import pandas as pd
 
 from bench import data, protocol
-from bench.auto import command_seconds
-from bench.protocol import Array, Fold, geometric_mean, verdict
+from bench.protocol import Array, Fold, command_seconds, geometric_mean, verdict
 
 SAVED = protocol.RESULTS / "broad"
 MODEL = SAVED / "model.json"
@@ -54,11 +53,6 @@ def run_fold(fold: Fold, seed: int) -> dict[str, float]:
     start = command_seconds()
     summary = protocol.train(fold, MODEL, "--seed", seed)
     seconds = command_seconds() - start
-    header = SAVED / "model.h"
-    header.unlink(missing_ok=True)
-    export = json.loads(
-        protocol.slimelm("export", MODEL, "-o", header, "--precision", "int8", "--json")
-    )
     losses = row_losses(fold)
     seen = set(fold.train.read_text().splitlines())
     fresh = np.array([row not in seen for row in fold.test.read_text().splitlines()[1:]])
@@ -67,7 +61,7 @@ def run_fold(fold: Fold, seed: int) -> dict[str, float]:
         "loss": losses.mean() ** power,
         "fresh": losses[fresh].mean() ** power,
         "stated": summary["validation"][key],
-        "bytes": export["bytes"],
+        "bytes": protocol.int8_bytes(MODEL),
         "rules": summary["node_kinds"].get("rule", 0),
         "rows": len(losses) + summary["rows"],
         "seconds": seconds,

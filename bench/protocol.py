@@ -11,6 +11,7 @@ import csv
 import io
 import json
 import os
+import resource
 import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -103,6 +104,19 @@ def train(fold: Fold, model: Path, *options: object) -> dict[str, Any]:
         slimelm("train", fold.train, "-o", model, *fixed, *options)
     )
     return summary
+
+
+def command_seconds() -> float:
+    """The CPU time of all the commands so far."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
+
+
+def int8_bytes(model: Path) -> int:
+    header = model.with_suffix(".h")
+    header.unlink(missing_ok=True)
+    told = slimelm("export", model, "-o", header, "--precision", "int8", "--json")
+    return int(json.loads(told)["bytes"])
 
 
 def class_scores(classes: Sequence[str], p: Array, truth: Array) -> dict[str, float]:

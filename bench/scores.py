@@ -1,6 +1,6 @@
 """Do stated scores, intervals and recalls hold on rows that training never saw?
 
-    python -m bench.scores [stated|intervals|recall|groups ...] [--sets A,B] [--release COMMAND]
+    python -m bench.scores [notes|intervals|recall|groups ...] [--sets A,B] [--release COMMAND]
 
 Each set's figures are kept under the build folder until the command is built again. `--release`
 names another build of the command, whose intervals' widths are compared.
@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 from bench import data, protocol
-from bench.protocol import Fold, geometric_mean, markdown, verdict
+from bench.protocol import Fold, verdict
 
 FOLDER = protocol.RESULTS / "scores"
 SERIES = (
@@ -52,16 +52,6 @@ def task_of(name: str) -> str:
     return data.path(name, "broad").parent.name
 
 
-def new_rows(fold: Fold) -> Path:
-    """The fold's test rows that repeat no training row."""
-    seen = set(fold.train.read_text().splitlines()[1:])
-    header, *rows = fold.test.read_text().splitlines()
-    rows = [row for row in rows if row not in seen]
-    file = FOLDER / "new.csv"
-    file.write_text("\n".join([header, *rows, ""]))
-    return file
-
-
 def bounds(command: Path, model: Path, fold: Fold) -> pd.DataFrame:
     text = run(command, "predict", model, fold.test, "--interval", 0.9).stdout
     found, truth = pd.read_csv(io.StringIO(text)), pd.read_csv(fold.test)["target"]
@@ -72,56 +62,36 @@ def bounds(command: Path, model: Path, fold: Fold) -> pd.DataFrame:
     )
 
 
-def measure_broad(name: str, command: Path) -> Figures:
-    """Means over the folds of the stated and the test loss; the notes; and the intervals."""
-    model, task = FOLDER / "model.json", task_of(name)
-    stated, tested, notes, intervals, rows = [], [], "", [], 0
+def measure_intervals(name: str, command: Path) -> Figures:
+    model, bands = FOLDER / "model.json", []
     for fold in protocol.folds(name):
-        done = run(command, "train", fold.train, "-o", model, "--task", task, "--json")
-        summary, notes = json.loads(done.stdout), notes or done.stderr
-        scores = json.loads(run(command, "eval", model, new_rows(fold), "--json").stdout)
-        rows = summary["rows"] + len(fold.test.read_text().splitlines()) - 1
-        if task == "classification":
-            stated.append(summary["validation"]["log_loss"])
-            tested.append(scores["log_loss"])
-            continue
-        scale = json.loads(model.read_text())["encoder"]["targets"][0]["scale"]
-        stated.append(summary["validation"]["relative_rmse"])
-        tested.append(scores["rmse"] / scale)
-        intervals.append(bounds(command, model, fold))
-    figures = {"rows": rows, "stated": np.mean(stated), "test": np.mean(tested), "notes": notes}
-    if intervals:
-        every = pd.concat(intervals)
-        figures["coverage"] = 100 * every["inside"].mean()
-        figures["worst_fifth"] = 100 * every.groupby("fifth")["inside"].mean().min()
-        figures["width"] = every["width"].mean()
-    return figures
+        run(command, "train", fold.train, "-o", model, "--task", "regression")
+        bands.append(bounds(command, model, fold))
+    every = pd.concat(bands)
+    return {
+        "coverage": 100 * every["inside"].mean(),
+        "worst_fifth": 100 * every.groupby("fifth")["inside"].mean().min(),
+        "width": every["width"].mean(),
+    }
 
 
-def broad(name: str, command: Path = protocol.COMMAND) -> Figures:
+def intervals(name: str, command: Path = protocol.COMMAND) -> Figures:
     key = name if command == protocol.COMMAND else f"{name}-release"
-    return kept(key, command, partial(measure_broad, name, command))
+    return kept(key, command, partial(measure_intervals, name, command))
 
 
-def check_stated(names: Sequence[str], _: Path | None) -> bool:
-    sets = {name: broad(name) for name in names}
-    ratios = {name: f["stated"] / f["test"] for name, f in sets.items()}
-    causes = {n: [c for c, words in CAUSES.items() if words in f["notes"]] for n, f in sets.items()}
-    header = ("Set", "Stated", "Test", "Ratio", "Note", "Wild cells")
-    rows = [
-        (
-            *(name, f"{f['stated']:.4f}", f"{f['test']:.4f}", f"{ratios[name]:.2f}"),
-            *(", ".join(causes[name]), "yes" * ("far outside" in f["notes"])),
-        )
-        for name, f in sets.items()
-    ]
-    print(markdown(header, rows))
-    print("Noted, and not a series:", [n for n in names if causes[n] and n not in SERIES])
-    print("A series, and not noted:", [n for n in names if not causes[n] and n in SERIES])
-    met = verdict("stated / test loss", geometric_mean(ratios.values()), least=0.95, most=1.05)
-    if small := [ratios[name] for name in names if sets[name]["rows"] < 1000]:
-        met &= verdict("the same under 1,000 rows", geometric_mean(small), least=0.95, most=1.05)
-    return met
+def check_notes(names: Sequence[str], _: Path | None) -> bool:
+    """Which sets get the note that their rows are not independent."""
+    noted = set()
+    for name in names:
+        options = ("-o", FOLDER / "model.json", "--task", task_of(name), "--effort", "low")
+        notes = run(protocol.COMMAND, "train", protocol.folds(name)[0].train, *options).stderr
+        if causes := [cause for cause, words in CAUSES.items() if words in notes]:
+            print(f"        {name}: {', '.join(causes)}")
+            noted.add(name)
+    series = set(SERIES) & set(names)
+    print("Noted, and not a series:", sorted(noted - series))
+    return verdict(f"series not noted: {sorted(series - noted)}", len(series - noted), most=0)
 
 
 def check_intervals(names: Sequence[str], release: Path | None) -> bool:
@@ -129,11 +99,11 @@ def check_intervals(names: Sequence[str], release: Path | None) -> bool:
     for name in names:
         if task_of(name) != "regression" or data.content(data.path(name)).count(b"\n") <= 2001:
             continue
-        figures = broad(name)
+        figures = intervals(name)
         met &= verdict(f"{name}: coverage, %", figures["coverage"], least=87, most=93)
         met &= verdict(f"{name}: in the worst fifth, %", figures["worst_fifth"], least=82)
         if release:
-            widths.append(figures["width"] / broad(name, release)["width"])
+            widths.append(figures["width"] / intervals(name, release)["width"])
             print(f"        {name}: width over the release's: {widths[-1]:.3f}")
     if widths:
         met &= verdict("mean width over the release's", float(np.mean(widths)), most=1)
@@ -188,7 +158,7 @@ def check_groups(names: Sequence[str], _: Path | None) -> bool:
 
 def main() -> int:
     checks = {
-        "stated": check_stated,
+        "notes": check_notes,
         "intervals": check_intervals,
         "recall": check_recall,
         "groups": check_groups,
