@@ -7,7 +7,8 @@
 #include "solve/rules.h"
 #include "train/auto/pool.h"
 
-enum { USUAL_NODES = 360, USUAL_RULES = 400 }; /* the most, without --keep or more effort */
+/* The most, without --keep or more effort. A large table may have a rule for every few rows. */
+enum { USUAL_NODES = 360, USUAL_RULES = 400, ROWS_A_RULE = 25, MOST_RULES = 800 };
 
 enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8 };
 
@@ -66,9 +67,11 @@ static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family ne
     double more = share * own / sqrt(fmax(rules ? part : 1 - part, 0.25));
     more = fmax(more,
                 !rules ? 1 + (own > 1) : fmax(6, own > 0 ? 0 : g->last.size / t->sizes.rule / 6));
+    double most =
+        rules ? fmin(fmax(dataset->evidence / ROWS_A_RULE, USUAL_RULES), MOST_RULES) : USUAL_NODES;
     double room = SLM_GIVEN(dataset->options, keep)
                       ? (double)dataset->options->keep - (double)(slm_head_width(&g->net) - 1)
-                      : sqrt(dataset->effort) * (rules ? USUAL_RULES : USUAL_NODES) - own;
+                      : sqrt(dataset->effort) * most - own;
     return (size_t)fmax(1.4 * more > room ? room : round(more), 0);
 }
 
