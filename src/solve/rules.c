@@ -84,9 +84,9 @@ static slimelm_status divide(grower *g, slm_ctx *ctx)
         const float *x = slm_block_x(g->cutter.batch, w * 64 / SLM_BLOCK) +
                          ((size_t)rule.feature + 1) * SLM_BLOCK + w * 64 % SLM_BLOCK;
         uint64_t above = 0;
-        for (size_t r = 0; r < 64; r++)
-            above |= (uint64_t)(x[r] > rule.threshold) << r;
-        side[0].member[w] = parent->member[w] & above;
+        for (uint64_t bits = parent->member[w]; bits; bits &= bits - 1)
+            above |= (uint64_t)(x[__builtin_ctzll(bits)] > rule.threshold) << __builtin_ctzll(bits);
+        side[0].member[w] = above;
         side[1].member[w] = parent->member[w] & ~above;
     }
     g->cutter.merit[rule.feature] = 1;
