@@ -73,6 +73,7 @@ typedef struct {
     slimelm_options *options;
     slimelm_table *table;
     slimelm_model *model;
+    bool slow; /* so only a sample of its allocations fail */
 } fixture;
 
 /* `auto` repeats the same few steps for thousands of allocations. The plain build fails them all;
@@ -90,7 +91,7 @@ typedef slimelm_status step_fn(const fixture *f);
 static void fail_each(step_fn *step, const fixture *f, const char *name)
 {
     long before = live;
-    for (long n = 1;; n += n < EVERY_UNTIL ? 1 : 37) {
+    for (long n = 1;; n += f->slow ? 1 + n / 5 : n < EVERY_UNTIL ? 1 : 37) {
         countdown = n;
         slimelm_status status = step(f);
         bool failed = countdown <= 0;
@@ -279,6 +280,34 @@ static void through_scoring(void **state)
     }
 }
 
+static void through_windows_guards_and_learners(void **state)
+{
+    (void)state;
+    static const char *const settings[][2] = {{"method=relm nodes=2 window=4", "precision=int8"},
+                                              {"method=relm nodes=2 guard", "precision=int8"},
+                                              {"task=anomaly updatable", "learn"}};
+    enum { ROWS = 120 };
+    double y[ROWS];
+    for (size_t i = 0; i < ROWS; i++)
+        y[i] = i % 60 < 30;
+    for (size_t k = 0; k < SLM_LENGTH(settings); k++) {
+        fixture f = {.slow = true};
+        assert_ok(slimelm_table_create(ROWS, &f.table, &test_error));
+        assert_ok(slimelm_table_add_numbers(f.table, "x", sample()->x, 3, &test_error));
+        assert_ok(slimelm_table_add_numbers(f.table, "y", y, 1, &test_error));
+        set_options(&f, settings[k][0]);
+        fail_each(train, &f, settings[k][0]);
+        assert_ok(slimelm_train(f.table, f.options, &f.model, &test_error));
+        set_options(&f, "");
+        fail_each(describe, &f, settings[k][0]);
+        set_options(&f, settings[k][1]);
+        fail_each(export_source, &f, settings[k][0]);
+        slimelm_model_free(f.model);
+        slimelm_table_free(f.table);
+        slimelm_options_free(f.options);
+    }
+}
+
 static void through_every_method(void **state)
 {
     (void)state;
@@ -304,6 +333,7 @@ int main(void)
         cmocka_unit_test(through_a_whole_job),
         cmocka_unit_test(through_every_reader),
         cmocka_unit_test(through_scoring),
+        cmocka_unit_test(through_windows_guards_and_learners),
         cmocka_unit_test(through_every_method),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

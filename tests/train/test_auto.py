@@ -206,6 +206,8 @@ def test_takes_logarithms_only_where_they_help(slimelm, rng):
     plain = Fit(slimelm, x, np.log1p(4 * x[:, 0]) + noise, "--log-inputs", "no")
     assert logged.summary["details"]["logged_inputs"] == 1
     assert plain.summary["details"]["logged_inputs"] == 0
+    quick = Fit(slimelm, x, np.log1p(4 * x[:, 0]) + noise, "--max-instructions", 79)
+    assert quick.summary["details"]["logged_inputs"] == 0
     assert logged.rmse(x, np.log1p(4 * x[:, 0])) < 0.02
     line = Fit(slimelm, x, 3 * x[:, 0] + 1)
     assert line.summary["node_kinds"] == {"input": 1}
