@@ -188,9 +188,8 @@ def main() -> None:
         table = pd.DataFrame([result for name in names for result in compare(name, given.reuse)])
         table.to_csv(protocol.RESULTS / "devices.csv", index=False)
         print(table[table["board"] == "cortex-m0"].round(2).to_string(index=False, na_rep="-"))
-        logs = np.log(table[["flash", "RAM", "instructions"]]).groupby(
-            [table["board"], table["model"]]
-        )
+        figures = table[["flash", "RAM", "instructions"]].clip(lower=1)  # rules may need no RAM
+        logs = np.log(figures).groupby([table["board"], table["model"]])
         summary = np.exp(logs.mean()).round().assign(sets=logs["flash"].count())
         print(f"\nGeometric means over the sets that fit\n{summary.to_string()}\n")
         met += judge(table)

@@ -85,7 +85,7 @@ def check_notes(names: Sequence[str], _: Path | None) -> bool:
     noted = set()
     for name in names:
         options = ("-o", FOLDER / "model.json", "--task", task_of(name), "--effort", "low")
-        notes = run(protocol.COMMAND, "train", protocol.folds(name)[0].train, *options).stderr
+        notes = run(protocol.COMMAND, "train", data.path(name, "broad"), *options).stderr
         if causes := [cause for cause, words in CAUSES.items() if words in notes]:
             print(f"        {name}: {', '.join(causes)}")
             noted.add(name)
