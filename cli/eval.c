@@ -1,4 +1,3 @@
-#include "scores.h"
 #include "tasks.h"
 
 #include <math.h>

@@ -32,36 +32,3 @@ void cli_score_cells(cli_grid *grid, const json_t *result, const json_t *setting
                   cli_number(setting, "spread"), cli_number(setting, "rmse"));
     cli_cells(grid, "%.1f\t%.0f", cli_number(setting, "nodes"), cli_number(setting, "numbers"));
 }
-
-void cli_print_breakdown(const json_t *scores)
-{
-    static const struct {
-        const char *key, *heading, *format;
-        double times;
-    } columns[] = {{"rows", "Rows", "%.9g", 1},
-                   {"recall", "Recall", "%.1f%%", 100},
-                   {"precision", "Precision", "%.1f%%", 100},
-                   {"confidence", "Confidence", "%.1f%%", 100},
-                   {"auc", "AUC", "%.4f", 1},
-                   {"average_precision", "Average precision", "%.4f", 1},
-                   {"log_loss", "Log loss", "%.4f", 1}};
-    json_t *labels = json_object_get(scores, "by_target"), *one;
-    json_t *all = labels ? labels : json_object_get(scores, "by_class");
-    const json_t *first = json_object_iter_value(json_object_iter(all));
-    cli_grid grid = {.align = "lr"};
-    cli_row(&grid, labels ? "Label" : "Class");
-    for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
-        if (json_object_get(first, columns[k].key))
-            cli_text_cell(&grid, columns[k].heading);
-    const char *name;
-    json_object_foreach (all, name, one) {
-        cli_row(&grid, NULL);
-        cli_text_cell(&grid, name);
-        for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
-            if (json_object_get(first, columns[k].key))
-                cli_number_cell(&grid, columns[k].format,
-                                columns[k].times * cli_number(one, columns[k].key));
-    }
-    putchar('\n');
-    cli_print_grid(&grid);
-}

@@ -10,7 +10,4 @@ bool cli_classifies(const json_t *result);
 void cli_score_headings(cli_grid *grid, const json_t *result);
 void cli_score_cells(cli_grid *grid, const json_t *result, const json_t *setting);
 
-/* Prints each class's or label's scores, from a model's `validation` or from an evaluation. */
-void cli_print_breakdown(const json_t *scores);
-
 #endif

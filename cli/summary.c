@@ -2,7 +2,6 @@
 
 #include "export.h"
 #include "output.h"
-#include "scores.h"
 #include "tasks.h"
 #include "window.h"
 

@@ -1,4 +1,4 @@
-/* Scores of anomaly and multilabel models, as `eval`, `cv` and `compare` print them. */
+/* Scores by class, and those of anomaly and multilabel models, as the commands print them. */
 #ifndef CLI_TASKS_H
 #define CLI_TASKS_H
 
@@ -18,5 +18,8 @@ void cli_learning_rows(cli_grid *grid, const json_t *model);
 
 /* What `eval` prints. */
 void cli_print_figures(const json_t *scores);
+
+/* Prints each class's or label's scores, from a model's `validation` or from an evaluation. */
+void cli_print_breakdown(const json_t *scores);
 
 #endif

@@ -1,7 +1,6 @@
 #include "core/context.h"
 
 #include "core/option_values.h"
-#include "core/parallel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -33,7 +32,8 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
 
 void slm_leave(slm_call *call)
 {
-    slm_dismiss_crew(call);
+    if (call->crew)
+        call->dismiss(call->crew);
     slm_restore_locale(call->host_locale);
 }
 

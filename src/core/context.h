@@ -24,6 +24,7 @@ typedef struct {
     double fraction;
     slm_locale host_locale;
     struct slm_crew *crew; /* its other threads, once a loop has needed any */
+    void (*dismiss)(struct slm_crew *crew);
 } slm_call;
 
 /* Copy it to change `threads` or `quiet` for a part of the work. */

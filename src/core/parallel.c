@@ -149,6 +149,22 @@ static void *serve(void *argument)
     return NULL;
 }
 
+static void dismiss(crew *c)
+{
+    pthread_mutex_lock(&c->lock);
+    c->dismissed = true;
+    announce(c);
+    pthread_mutex_unlock(&c->lock);
+    for (helper *h = c->helpers, *next; h; h = next) {
+        next = h->next;
+        pthread_join(h->thread, NULL);
+        free(h);
+    }
+    pthread_cond_destroy(&c->changed);
+    pthread_mutex_destroy(&c->lock);
+    free(c);
+}
+
 static slimelm_status open_loop(loop *l, slm_ctx *ctx)
 {
     if (!ctx->call->crew) { /* so this is the call's only thread */
@@ -157,6 +173,7 @@ static slimelm_status open_loop(loop *l, slm_ctx *ctx)
             return slm_no_memory(ctx);
         *ctx->call->crew =
             (crew){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        ctx->call->dismiss = dismiss;
     }
     crew *c = ctx->call->crew;
     fegetenv(&l->arithmetic);
@@ -230,23 +247,4 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
     if (ctx->err)
         *ctx->err = first->err;
     return first->status;
-}
-
-void slm_dismiss_crew(slm_call *call)
-{
-    crew *c = call->crew;
-    if (!c)
-        return;
-    pthread_mutex_lock(&c->lock);
-    c->dismissed = true;
-    announce(c);
-    pthread_mutex_unlock(&c->lock);
-    for (helper *h = c->helpers, *next; h; h = next) {
-        next = h->next;
-        pthread_join(h->thread, NULL);
-        free(h);
-    }
-    pthread_cond_destroy(&c->changed);
-    pthread_mutex_destroy(&c->lock);
-    free(c);
 }

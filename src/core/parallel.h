@@ -16,7 +16,4 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
 
 size_t slm_workers(const slm_ctx *ctx, size_t count);
 
-/* Ends the threads that the call's loops started. */
-void slm_dismiss_crew(slm_call *call);
-
 #endif
