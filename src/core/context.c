@@ -30,10 +30,16 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
     return (slm_ctx){.call = call, .err = err, .threads = threads, .on_call = true};
 }
 
-void slm_leave(slm_call *call)
+void slm_end_threads(slm_call *call)
 {
     if (call->crew)
         call->dismiss(call->crew);
+    call->crew = NULL;
+}
+
+void slm_leave(slm_call *call)
+{
+    slm_end_threads(call);
     slm_restore_locale(call->host_locale);
 }
 

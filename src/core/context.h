@@ -48,6 +48,9 @@ typedef struct {
 slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error *err);
 void slm_leave(slm_call *call);
 
+/* For a call that is outside any loop, and about to make a public one with threads of its own. */
+void slm_end_threads(slm_call *call);
+
 /* Records a message, and evaluates to `status`. A macro, so that analysers see the status. */
 #define slm_fail(ctx, status, ...) (slm_record_error(ctx, status, __VA_ARGS__), (status))
 #define slm_no_memory(ctx) (slm_record_no_memory(ctx), SLIMELM_ENOMEM)

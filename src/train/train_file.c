@@ -136,5 +136,6 @@ slimelm_status slimelm_train_file(const char *path, const slimelm_options *optio
     }
     slm_stream_close(j.stream);
     j.stream = NULL;
+    slm_end_threads(ctx->call);
     return slimelm_train(j.first, options, out, err);
 }
