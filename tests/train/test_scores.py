@@ -69,10 +69,15 @@ def test_copies_do_not_raise_the_score(slimelm):
     assert twice["accuracy"] == pytest.approx(once["accuracy"], abs=0.06)
 
 
-def test_a_truth_table_is_learnt_though_its_rows_repeat(slimelm):
-    bits = np.random.default_rng(0).integers(2, size=(200, 3))
-    frame = pd.DataFrame(bits, columns=list("abc")).assign(y=bits.sum(1) % 2)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    ("rows", "telling", "idle"), [(200, 3, 0), (200, 3, 3), (400, 4, 0), (800, 5, 0)]
+)
+def test_a_truth_table_is_learnt_though_its_rows_repeat(slimelm, rows, telling, idle, seed):
+    bits = np.random.default_rng(seed).integers(2, size=(rows, telling + idle))
+    frame = pd.DataFrame(bits).add_prefix("bit").assign(y=bits[:, :telling].sum(1) % 2)
     assert run(slimelm, frame, *LOW)[0]["validation"]["accuracy"] > 0.97
+    assert slimelm.json("eval", "model.json", save(slimelm, frame, "all.csv"))["accuracy"] == 1
 
 
 def test_one_group_a_class_is_admitted(slimelm):

@@ -12,6 +12,9 @@ enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
  * about 1% of a typical log loss. */
 #define UNBOUNDED_COST 0.006
 
+/* A rise in cost that the training after a pruning should never leave. */
+#define MUCH_HARM 0.05
+
 /* A class with no rows scores this far below the mean of the others. */
 #define ABSENT_SCORE (-30.0)
 
@@ -151,6 +154,20 @@ static slimelm_status measure_use(const slm_teacher *teacher, slm_candidate *c, 
     return slm_budget_use(model, options, &c->use, ctx);
 }
 
+static slimelm_status appraise(const slm_teacher *teacher, const view *v, slm_candidate *c,
+                               slm_ctx *ctx)
+{
+    const slm_dataset *dataset = teacher->committee->dataset;
+    SLM_TRY(slm_estimate_trial(teacher->committee, v->transfer, &c->net, &c->trial, ctx));
+    c->size = slm_net_size(&c->net, &teacher->sizes, v->size, v->readers);
+    size_t flexible = c->net.direct ? c->net.rules * (c->net.scores + 1) : c->trial.numbers;
+    c->cost =
+        slm_model_cost(dataset, c->trial.loss, c->size, slm_net_units(&c->net) ? flexible : 0);
+    if (c->net.direct && !slm_dataset_regresses(dataset))
+        c->cost += UNBOUNDED_COST;
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
                                     const bool *keep, slm_pruning pruning, slm_candidate *c,
                                     slm_ctx *ctx)
@@ -162,7 +179,8 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
     for (size_t f = 0; f < teacher->transfer.train.features; f++)
         c->keep[f] = !keep || keep[f];
     SLM_TRY(look(teacher, c->keep, &v, ctx));
-    SLM_TRY(slm_estimate_trial(teacher->committee, v.transfer, &c->net, &c->trial, ctx));
+    SLM_TRY(appraise(teacher, &v, c, ctx));
+    double unpruned = c->cost;
     double price = slm_size_price(dataset, c->trial.loss, pruning.size, slm_net_units(net) > 0);
     /* Even a useless number fits some of what the network misses: one row's share (Akaike 1974). */
     double missed = slm_row_loss(dataset, c->trial.loss) - v.transfer->loss;
@@ -170,7 +188,7 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
             (price + 0.5 * fmax(missed, 0) / (double)v.transfer->train.rows / (double)net->scores);
     if (pruning.without)
         SLM_TRY(drop_rules(pruning.without, &v, &c->net, ctx));
-    if (price > 0 && dataset->options->select_inputs) {
+    if ((price > 0 || pruning.without) && dataset->options->select_inputs) {
         SLM_TRY(drop_features(teacher, price, pruning.without, &v, c, ctx));
         if (dataset->options->refine)
             SLM_TRY(
@@ -180,14 +198,25 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
         SLM_TRY(drop_units(teacher, price, &v, &c->net, ctx));
     SLM_TRY(train(teacher->committee, &v.transfer->train, &c->net, pruning.length, pruning.rounds,
                   true, ctx));
-    SLM_TRY(slm_estimate_trial(teacher->committee, v.transfer, &c->net, &c->trial, ctx));
-    c->size = slm_net_size(&c->net, &teacher->sizes, v.size, v.readers);
-    size_t flexible = c->net.direct ? c->net.rules * (c->net.scores + 1) : c->trial.numbers;
-    c->cost =
-        slm_model_cost(dataset, c->trial.loss, c->size, slm_net_units(&c->net) ? flexible : 0);
-    if (c->net.direct && !slm_dataset_regresses(dataset))
-        c->cost += UNBOUNDED_COST;
+    SLM_TRY(appraise(teacher, &v, c, ctx));
+    c->harm = c->cost - unpruned;
     return measure_use(teacher, c, ctx);
+}
+
+/* Pruning foresees the loss from slopes and curvatures, and a network that is sure of itself has
+ * next to none. */
+slimelm_status slm_candidate_create_warily(const slm_teacher *teacher, const slm_net *net,
+                                           const bool *keep, slm_pruning pruning, slm_candidate *c,
+                                           slm_ctx *ctx)
+{
+    static const double shares[] = {1, 0.125, 0.015, 0};
+    double boldness = pruning.boldness;
+    for (size_t k = 0; k < SLM_LENGTH(shares) && (!k || c->harm > MUCH_HARM); k++) {
+        slm_candidate_free(c);
+        pruning.boldness = shares[k] * boldness;
+        SLM_TRY(slm_candidate_create(teacher, net, keep, pruning, c, ctx));
+    }
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_candidate_copy(const slm_teacher *teacher, const slm_candidate *from,

@@ -11,7 +11,8 @@ typedef struct {
     bool *keep; /* which of the teacher's features `net` has */
     slm_trial trial;
     double size, cost;
-    double use; /* its share of the tightest budget: 0 with none, and for a constant */
+    double harm; /* the rise in cost that pruning brought; negative if it paid */
+    double use;  /* its share of the tightest budget: 0 with none, and for a constant */
 } slm_candidate;
 
 /* Trains all of a network that has every feature. `length` is 1 for a step of growth. */
@@ -31,6 +32,10 @@ typedef struct {
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
                                     const bool *keep, slm_pruning pruning, slm_candidate *out,
                                     slm_ctx *ctx);
+/* The same, but prunes more timidly for as long as pruning does much harm. */
+slimelm_status slm_candidate_create_warily(const slm_teacher *teacher, const slm_net *net,
+                                           const bool *keep, slm_pruning pruning,
+                                           slm_candidate *out, slm_ctx *ctx);
 slimelm_status slm_candidate_copy(const slm_teacher *teacher, const slm_candidate *from,
                                   slm_candidate *out, slm_ctx *ctx);
 void slm_candidate_free(slm_candidate *candidate);

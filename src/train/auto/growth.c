@@ -22,6 +22,14 @@ enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8 };
 /* A family that a growth does not start with waits until the others gain less than this. */
 #define LATER 0.004
 
+/* A steep fall in cost for one step, and a wide gap to the committee. */
+#define STEEP 0.03
+#define FAR_BEHIND 0.3
+
+/* Some problems, such as parity, yield nothing until there are enough nodes for all of them. So a
+ * growth that is far behind goes on doubling up to this many, whatever it gains. */
+enum { PATIENT_NODES = 32 };
+
 static slimelm_status add_nodes(const slm_teacher *t, slm_growth *g, slm_node_kind kind,
                                 size_t more, slm_ctx *ctx)
 {
@@ -61,7 +69,7 @@ static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family ne
 {
     const slm_dataset *dataset = t->committee->dataset;
     bool rules = next == SLM_RULES;
-    double share = g->promise[next] > 0.03 ? 1 : 0.5;
+    double share = g->promise[next] > STEEP || g->stalled ? 1 : 0.5;
     double own = (double)(rules ? g->net.rules : g->net.nodes);
     double part = (double)g->net.rules * t->sizes.rule / g->last.size;
     double more = share * own / sqrt(fmax(rules ? part : 1 - part, 0.25));
@@ -111,9 +119,9 @@ static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, sl
 {
     size_t rounds = t->committee->exacting ? 2 : 0;
     slm_candidate_free(&g->last);
-    SLM_TRY(slm_candidate_create(t, &g->net, NULL,
-                                 (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
-                                 &g->last, ctx));
+    SLM_TRY(slm_candidate_create_warily(t, &g->net, NULL,
+                                        (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
+                                        &g->last, ctx));
     return g->last.use > 1 ? squeeze(t, g, ctx) : SLIMELM_OK;
 }
 
@@ -148,6 +156,15 @@ static slm_family most_promising(const slm_growth *g)
     return best;
 }
 
+/* Whether a perfect copy of the committee, of the same size, would cost far less. */
+static bool is_far_behind(const slm_teacher *t, const slm_growth *g)
+{
+    const slm_dataset *dataset = t->committee->dataset;
+    double loss = slm_reported_loss(dataset, t->transfer.loss);
+    return g->least >
+           slm_model_cost(dataset, loss, g->last.size, g->last.trial.numbers) + FAR_BEHIND;
+}
+
 slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
 {
     slm_family next = most_promising(g);
@@ -170,6 +187,13 @@ slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx
         g->failed[next] = failed;
         g->failures = failed ? g->failures + 1 : 0;
         g->least = fmin(g->least, g->last.cost);
+        g->stalled = gain < STEEP && g->net.nodes < PATIENT_NODES && is_far_behind(t, g);
+        if (g->stalled) {
+            g->failed[next] = false;
+            g->failures = 0;
+            g->promise[next] = fmin(g->promise[next], 0);
+            g->promise[SLM_SOFTCLIPS] = fmax(g->promise[SLM_SOFTCLIPS], LATER / 2);
+        }
         g->steps++;
     }
     g->growing = g->promise[most_promising(g)] > (g->failures < 2 ? -INFINITY : LATER / 2) &&

@@ -18,6 +18,7 @@ typedef struct {
     double least;                 /* cost so far */
     double promise[SLM_FAMILIES]; /* the fall in cost that each last gave */
     bool failed[SLM_FAMILIES];
+    bool stalled;           /* far behind the committee, and gaining little */
     size_t steps, failures; /* the latter in a row */
     size_t squeezes;        /* into a budget */
     double boldness;        /* of the last of those */

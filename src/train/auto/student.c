@@ -166,7 +166,7 @@ static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
         return SLIMELM_OK;
     slm_pruning pruning =
         final_pruning(s, slm_has_budget(dataset->options) ? 1 : FINAL_BOLDNESS, useless);
-    SLM_TRY(slm_candidate_create(&s->teacher, &s->best.net, s->best.keep, pruning, &c, ctx));
+    SLM_TRY(slm_candidate_create_warily(&s->teacher, &s->best.net, s->best.keep, pruning, &c, ctx));
     if (slm_row_loss(dataset, c.trial.loss) > slm_row_loss(dataset, s->best.trial.loss) + worth)
         return SLIMELM_OK;
     double cost = s->best.cost;
