@@ -13,6 +13,9 @@
  * single input that is how often the value does appear, so it lies above 2. */
 #define REPEATS_BY_CHANCE 2.9
 
+/* The share of the rows with some inputs that one class must have, for its rows to be copies. */
+#define UNDISPUTED 0.9
+
 /* Fewer distinct rows than this are coarse too, however their inputs depend on each other. */
 enum { FEWEST_DISTINCT = 10 };
 
@@ -49,6 +52,46 @@ static slimelm_status hash_block(void *argument, size_t task, size_t worker, slm
     return SLIMELM_OK;
 }
 
+/* Sets `size` to the count of the rows that have each row's key. */
+static slimelm_status count_alike(const uint64_t *keys, const double *count, size_t rows,
+                                  double *size, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t *number, values;
+    double *total;
+    SLM_NEW(ctx, &scratch, number, rows);
+    SLM_NEW(ctx, &scratch, total, rows);
+    SLM_TRY(slm_number_keys(keys, rows, number, &values, ctx));
+    for (size_t i = 0; i < rows; i++)
+        total[number[i]] += count ? count[i] : 1;
+    for (size_t i = 0; i < rows; i++)
+        size[i] = total[number[i]];
+    return SLIMELM_OK;
+}
+
+/* Inputs that depend on each other repeat more often than independent ones would. But a copy has
+ * its original's class, so inputs that often come with another have shown that they do repeat. */
+static slimelm_status find_disputed(const slm_data *data, const double *count, bool *disputed,
+                                    slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t rows = data->rows;
+    uint64_t *keys;
+    double *all, *own;
+    SLM_NEW(ctx, &scratch, keys, rows);
+    SLM_NEW(ctx, &scratch, all, rows);
+    SLM_NEW(ctx, &scratch, own, rows);
+    for (size_t i = 0; i < rows; i++)
+        keys[i] = hash_values(0, data->x + i * data->features, data->features);
+    SLM_TRY(count_alike(keys, count, rows, all, ctx));
+    for (size_t i = 0; i < rows; i++)
+        keys[i] = slm_mix(keys[i] + (uint64_t)data->label[i]);
+    SLM_TRY(count_alike(keys, count, rows, own, ctx));
+    for (size_t i = 0; i < rows; i++)
+        disputed[i] = own[i] < UNDISPUTED * all[i];
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_repeat_by_chance(const slm_data *data, const slm_encoder *encoder,
                                     const double *count, size_t distinct, bool *repeats,
                                     slm_ctx *ctx)
@@ -56,10 +99,11 @@ slimelm_status slm_repeat_by_chance(const slm_data *data, const slm_encoder *enc
     if (distinct < FEWEST_DISTINCT)
         return SLIMELM_OK;
     SLM_ARENA(scratch);
-    size_t rows = data->rows, *number, values;
+    size_t rows = data->rows;
     uint64_t *keys;
     double *expected, *size, total = 0, most = INFINITY;
-    SLM_NEW(ctx, &scratch, number, rows);
+    bool *disputed;
+    SLM_NEW(ctx, &scratch, disputed, rows);
     SLM_NEW(ctx, &scratch, keys, rows);
     SLM_NEW(ctx, &scratch, size, rows);
     SLM_NEW(ctx, &scratch, expected, rows);
@@ -72,18 +116,17 @@ slimelm_status slm_repeat_by_chance(const slm_data *data, const slm_encoder *enc
         const slm_input *input = &encoder->inputs[k];
         for (size_t i = 0; i < rows; i++)
             keys[i] = hash_values(0, data->x + i * data->features + input->feature, input->width);
-        SLM_TRY(slm_number_keys(keys, rows, number, &values, ctx));
-        memset(size, 0, values * sizeof *size);
-        for (size_t i = 0; i < rows; i++)
-            size[number[i]] += count ? count[i] : 1;
+        SLM_TRY(count_alike(keys, count, rows, size, ctx));
         most = 0;
         for (size_t i = 0; i < rows; i++) {
-            expected[i] *= size[number[i]] / total;
+            expected[i] *= size[i] / total;
             most = fmax(most, expected[i]);
         }
     }
+    if (data->label)
+        SLM_TRY(find_disputed(data, count, disputed, ctx));
     for (size_t i = 0; i < rows; i++)
-        repeats[i] = expected[i] >= REPEATS_BY_CHANCE;
+        repeats[i] = expected[i] >= REPEATS_BY_CHANCE || (repeats[i] && disputed[i]);
     return SLIMELM_OK;
 }
 

@@ -190,8 +190,9 @@ static void a_class_in_one_group_is_trained_on_and_not_tested(void **state)
     assert_int_equal(blocks.count, 2);
 }
 
-/* How many of 40 rows, each present twice, have their copy on the other side of a fold. */
-static size_t copies_across_folds(size_t levels, const char *settings)
+/* How many of 40 rows, each present twice, have their copy on the other side of a fold. The class
+ * changes every `run` rows, and the two inputs are equal. */
+static size_t copies_across_folds(size_t levels, size_t run, const char *settings)
 {
     TEST_CONTEXT(ctx);
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
@@ -200,12 +201,13 @@ static size_t copies_across_folds(size_t levels, const char *settings)
     double x[80], group[80], y[80];
     for (size_t i = 0; i < 80; i++) {
         x[i] = (double)(i % levels);
-        y[i] = (double)(i % 2);
+        y[i] = (double)(i / run % 2);
         group[i] = floor((double)i / 7);
     }
     slimelm_options *options = test_options(settings);
     assert_ok(slimelm_table_create(80, &table, &test_error));
     assert_ok(slimelm_table_add_numbers(table, "x", x, 1, &test_error));
+    assert_ok(slimelm_table_add_numbers(table, "twin", x, 1, &test_error));
     if (options->group)
         assert_ok(slimelm_table_add_numbers(table, "g", group, 1, &test_error));
     assert_ok(slimelm_table_add_numbers(table, "y", y, 1, &test_error));
@@ -226,10 +228,17 @@ static size_t copies_across_folds(size_t levels, const char *settings)
 static void copies_stay_on_one_side_unless_rows_must_repeat(void **state)
 {
     (void)state;
-    assert_int_equal(copies_across_folds(40, ""), 0);
-    assert_int_equal(copies_across_folds(40, "group=g"), 0);
-    assert_int_equal(copies_across_folds(40, "time-order"), 0);
-    assert_true(copies_across_folds(4, "") > 40);
+    assert_int_equal(copies_across_folds(40, 1, ""), 0);
+    assert_int_equal(copies_across_folds(40, 1, "group=g"), 0);
+    assert_int_equal(copies_across_folds(40, 1, "time-order"), 0);
+    assert_true(copies_across_folds(4, 1, "") > 40);
+}
+
+static void inputs_that_come_with_two_classes_are_not_copies(void **state)
+{
+    (void)state;
+    assert_int_equal(copies_across_folds(20, 1, ""), 0);
+    assert_true(copies_across_folds(20, 20, "") > 40);
 }
 
 int main(void)
@@ -241,6 +250,7 @@ int main(void)
         cmocka_unit_test(windows_never_overlap_across_a_fold),
         cmocka_unit_test(a_class_in_one_group_is_trained_on_and_not_tested),
         cmocka_unit_test(copies_stay_on_one_side_unless_rows_must_repeat),
+        cmocka_unit_test(inputs_that_come_with_two_classes_are_not_copies),
         cmocka_unit_test(the_seed_decides_the_folds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
