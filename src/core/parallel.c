@@ -13,6 +13,9 @@
 /* Waking a thread takes longer than many loops do, so one yields this often before it sleeps. */
 enum { YIELDS = 500 };
 
+/* Fewer operations take less time than handing them to another thread. */
+enum { LEAST_SPAN = 12000 };
+
 typedef struct slm_loop loop;
 
 typedef struct {
@@ -48,6 +51,7 @@ typedef struct slm_crew {
     loop *newest;
     helper *helpers;
     size_t count, wanted, most; /* helpers: running, for all the open loops, and allowed */
+    size_t waiting;             /* threads, the call's own among them */
     bool dismissed;
 } crew;
 
@@ -119,7 +123,9 @@ static void help_or_wait(crew *c, const loop *within)
 {
     loop *l = neediest(c, within);
     if (!l) {
+        c->waiting++;
         await_change(c);
+        c->waiting--;
         return;
     }
     size_t worker = l->taken++;
@@ -247,4 +253,39 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
     if (ctx->err)
         *ctx->err = first->err;
     return first->status;
+}
+
+/* This thread, those that wait, and those not yet started. */
+static size_t available_threads(const slm_ctx *ctx)
+{
+    crew *c = ctx->call->crew;
+    if (!c)
+        return ctx->threads;
+    pthread_mutex_lock(&c->lock);
+    size_t others = c->waiting + slm_max(c->most, ctx->threads - 1) - c->count;
+    pthread_mutex_unlock(&c->lock);
+    return 1 + others;
+}
+
+typedef struct {
+    slm_span_fn *run;
+    void *job;
+    size_t count, spans;
+} spanning;
+
+static slimelm_status run_span(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const spanning *s = argument;
+    return s->run(s->job, task * s->count / s->spans, (task + 1) * s->count / s->spans, ctx);
+}
+
+slimelm_status slm_parallel_spans(slm_ctx *ctx, size_t count, size_t each, slm_span_fn *run,
+                                  void *job)
+{
+    size_t spans = slm_workers(ctx, slm_min(count, slm_times(count, each) / LEAST_SPAN));
+    if (spans > 1)
+        spans = slm_min(spans, available_threads(ctx));
+    return spans > 1 ? slm_parallel(ctx, NULL, spans, run_span, &(spanning){run, job, count, spans})
+                     : run(job, 0, count, ctx);
 }

@@ -16,4 +16,11 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
 
 size_t slm_workers(const slm_ctx *ctx, size_t count);
 
+typedef slimelm_status slm_span_fn(void *job, size_t first, size_t end, slm_ctx *ctx);
+
+/* Cuts `count` items, of about `each` operations, into a span for each thread that is idle and
+ * worth waking. So it is only for work that gives the same bits wherever it is cut. */
+slimelm_status slm_parallel_spans(slm_ctx *ctx, size_t count, size_t each, slm_span_fn *run,
+                                  void *job);
+
 #endif

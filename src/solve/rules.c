@@ -59,13 +59,31 @@ static size_t list_rows(const grower *g, size_t at, uint32_t *row)
 
 static slimelm_status search(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
-    (void)ctx;
     const grower *g = job;
     searcher *s = &g->searcher[worker];
     size_t at = g->due[task], count = list_rows(g, at, s->row);
-    slm_histogram(&s->cutter, s->row, count, s->cells);
+    SLM_TRY(slm_histogram(&s->cutter, s->row, count, s->cells, ctx));
     g->region[at].cut = slm_best_cut(&s->cutter, s->cells, s->row, count,
-                                     at ? g->net->rule[(at - 1) / 2].feature : SIZE_MAX);
+                                     at ? g->net->rule[(at - 1) / 2].feature : SIZE_MAX, NULL);
+    return SLIMELM_OK;
+}
+
+/* Sorts the rows of some words into the two sides of the latest rule. */
+static slimelm_status divide_words(void *job, size_t first, size_t end, slm_ctx *ctx)
+{
+    (void)ctx;
+    const grower *g = job;
+    slm_net_rule rule = g->net->rule[g->rules - 1];
+    const region *parent = &g->region[rule.parent], *side = &g->region[2 * g->rules - 1];
+    for (size_t w = first; w < end; w++) {
+        const float *x = slm_block_x(g->cutter.batch, w * 64 / SLM_BLOCK) +
+                         ((size_t)rule.feature + 1) * SLM_BLOCK + w * 64 % SLM_BLOCK;
+        uint64_t above = 0;
+        for (uint64_t bits = parent->member[w]; bits; bits &= bits - 1)
+            above |= (uint64_t)(x[__builtin_ctzll(bits)] > rule.threshold) << __builtin_ctzll(bits);
+        side[0].member[w] = above;
+        side[1].member[w] = parent->member[w] & ~above;
+    }
     return SLIMELM_OK;
 }
 
@@ -80,17 +98,8 @@ static slimelm_status divide(grower *g, slm_ctx *ctx)
         side[s].tests = parent->tests + 1;
         side[s].cut.gain = side[s].tests < SLM_RULE_TESTS ? INFINITY : 0;
     }
-    for (size_t w = 0; w < g->words; w++) {
-        const float *x = slm_block_x(g->cutter.batch, w * 64 / SLM_BLOCK) +
-                         ((size_t)rule.feature + 1) * SLM_BLOCK + w * 64 % SLM_BLOCK;
-        uint64_t above = 0;
-        for (uint64_t bits = parent->member[w]; bits; bits &= bits - 1)
-            above |= (uint64_t)(x[__builtin_ctzll(bits)] > rule.threshold) << __builtin_ctzll(bits);
-        side[0].member[w] = above;
-        side[1].member[w] = parent->member[w] & ~above;
-    }
     g->cutter.merit[rule.feature] = 1;
-    return SLIMELM_OK;
+    return slm_parallel_spans(ctx, g->words, 128 / side->tests, divide_words, g);
 }
 
 /* The other side of a rule is its parent less the rule, and region 0 is the bias. */
@@ -154,7 +163,7 @@ static slimelm_status search_regions(grower *g, slm_ctx *ctx)
 static slimelm_status grow(grower *g, slm_ctx *ctx)
 {
     while (g->rules < g->net->rules) {
-        slm_cutter_set_scores(&g->cutter, g->scores);
+        SLM_TRY(slm_cutter_set_scores(&g->cutter, g->scores, ctx));
         SLM_TRY(search_regions(g, ctx));
         size_t at = best_region(g, true);
         if (at == SIZE_MAX)
@@ -175,7 +184,7 @@ static slimelm_status add_searchers(grower *g, slm_ctx *ctx)
     size_t count = slm_workers(ctx, 2 * g->net->rules + 1);
     SLM_NEW(ctx, memory, g->searcher, count);
     for (searcher *s = g->searcher; s < g->searcher + count; s++) {
-        SLM_TRY(slm_cutter_share(&g->cutter, &s->cutter, ctx));
+        SLM_TRY(slm_cutter_share(&g->cutter, memory, &s->cutter, ctx));
         SLM_NEW(ctx, memory, s->row, g->cutter.batch->rows);
         SLM_NEW(ctx, memory, s->cells, slm_histogram_length(&g->cutter));
     }

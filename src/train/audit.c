@@ -70,6 +70,7 @@ static slimelm_status stricter_score(const slm_training *t, size_t column, bool 
     slimelm_error err;
     slm_ctx own = *ctx;
     own.err = &err;
+    own.lends = true; /* the folds are few */
     snprintf(out, 96, "no score, for want of rows");
     slimelm_status status = cross_validate(t, column, grouped, out, &own);
     if (status == SLIMELM_ECANCELLED || status == SLIMELM_ENOMEM)

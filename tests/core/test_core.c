@@ -120,6 +120,32 @@ static void nested_loops_share_the_threads_and_keep_their_arithmetic(void **stat
     }
 }
 
+/* An item counts 1, and the first of a span 1000 more. */
+static slimelm_status mark_span(void *job, size_t first, size_t end, slm_ctx *ctx)
+{
+    (void)ctx;
+    for (size_t i = first; i < end; i++)
+        ((int *)job)[i] += i == first ? 1001 : 1;
+    return SLIMELM_OK;
+}
+
+static void spans_cover_the_items_and_only_long_work_is_cut(void **state)
+{
+    (void)state;
+    for (size_t trial = 0; trial < 20; trial++) {
+        TEST_CONTEXT(ctx);
+        int marks[7] = {0};
+        size_t spans = 0, each = trial % 2 ? 1000000 : 10;
+        ctx->threads = 1 + trial / 2;
+        assert_ok(slm_parallel_spans(ctx, SLM_LENGTH(marks), each, mark_span, marks));
+        for (size_t i = 0; i < SLM_LENGTH(marks); i++) {
+            assert_int_equal(marks[i] % 1000, 1);
+            spans += marks[i] > 1000;
+        }
+        assert_int_equal(spans, trial % 2 ? slm_min(ctx->threads, SLM_LENGTH(marks)) : 1);
+    }
+}
+
 static void options_are_checked_and_saved(void **state)
 {
     (void)state;
@@ -163,6 +189,7 @@ int main(void)
         cmocka_unit_test(random_numbers_are_splitmix64),
         cmocka_unit_test(a_loop_runs_each_task_once_and_reports_the_first_failure),
         cmocka_unit_test(nested_loops_share_the_threads_and_keep_their_arithmetic),
+        cmocka_unit_test(spans_cover_the_items_and_only_long_work_is_cut),
         cmocka_unit_test(options_are_checked_and_saved),
         cmocka_unit_test(messages_are_one_line_of_valid_text),
     };

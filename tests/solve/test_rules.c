@@ -85,9 +85,9 @@ static void the_best_cut_is_that_of_brute_force(void **state)
         uint32_t row[ROWS];
         for (uint32_t i = 0; i < ROWS; i++)
             row[i] = i;
-        slm_cutter_set_scores(&cutter, zeros);
-        slm_histogram(&cutter, row, ROWS, cells);
-        slm_cut cut = slm_best_cut(&cutter, cells, row, ROWS, SIZE_MAX);
+        assert_ok(slm_cutter_set_scores(&cutter, zeros, ctx));
+        assert_ok(slm_histogram(&cutter, row, ROWS, cells, ctx));
+        slm_cut cut = slm_best_cut(&cutter, cells, row, ROWS, SIZE_MAX, NULL);
         double best = 0, threshold = t.edges.top[cut.feature * SLM_BINS + cut.bin];
         for (size_t f = 0; f < 3; f++)
             for (int value = 0; value < 19; value++)

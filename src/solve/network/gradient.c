@@ -2,6 +2,8 @@
  * [1, x, |x|^2], with weights g^2 [-|c|^2, 2c, -1], so all kinds of node share one product. */
 #include "solve/network/gradient.h"
 
+#include "core/parallel.h"
+
 #include <string.h>
 
 slimelm_status slm_runner_create(const slm_net *net, slm_runner *out, slm_ctx *ctx)
@@ -120,17 +122,32 @@ double slm_run_gradient(slm_runner *runner, const slm_batch *batch, size_t first
     return loss;
 }
 
+typedef struct {
+    const slm_net *net;
+    const slm_batch *batch;
+    float share, *scores;
+} scoring;
+
+static slimelm_status score_blocks(void *argument, size_t first, size_t end, slm_ctx *ctx)
+{
+    const scoring *job = argument;
+    SLM_SCOPED(slm_runner, runner, slm_runner_free);
+    SLM_TRY(slm_runner_create(job->net, &runner, ctx));
+    float *scores = job->scores + first * job->net->scores * SLM_BLOCK;
+    for (size_t b = first; b < end; b++) {
+        slm_run_forward(&runner, job->batch, b);
+        for (size_t k = 0; k < job->net->scores; k++, scores += SLM_BLOCK)
+            runner.passes->axpy(job->share, runner.s + k * SLM_BLOCK, scores,
+                                slm_block_rows(job->batch, b));
+    }
+    return slm_poll(ctx);
+}
+
 slimelm_status slm_net_add_scores(const slm_net *net, const slm_batch *batch, float share,
                                   float *scores, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_runner, runner, slm_runner_free);
-    SLM_TRY(slm_runner_create(net, &runner, ctx));
-    for (size_t b = 0; b < batch->blocks; b++) {
-        slm_run_forward(&runner, batch, b);
-        for (size_t k = 0; k < net->scores; k++, scores += SLM_BLOCK)
-            runner.passes->axpy(share, runner.s + k * SLM_BLOCK, scores, slm_block_rows(batch, b));
-    }
-    return slm_poll(ctx);
+    return slm_parallel_spans(ctx, batch->blocks, slm_net_length(net) * SLM_BLOCK / 16,
+                              score_blocks, &(scoring){net, batch, share, scores});
 }
 
 /* Replaces a row's scores by a random vector whose covariance is the loss's curvature in them:

@@ -5,6 +5,7 @@
  * choice is the column h of largest |E'h|^2 / (|h|^2 + ridge). */
 #include "solve/network/grow.h"
 
+#include "core/parallel.h"
 #include "solve/network/gradient.h"
 
 typedef struct {
@@ -12,7 +13,9 @@ typedef struct {
     size_t rows, columns, scores;
     float *column; /* the constant, the network's nodes, the pool's, and then E */
     bool *used;
-    float ridge; /* a column that only just differs from the others would need a huge weight */
+    float *gain;   /* of each column; -1 if it is used */
+    size_t latest; /* the column that is being projected out */
+    float ridge;   /* a column that only just differs from the others would need a huge weight */
 } selection;
 
 static float *column(const selection *s, size_t j)
@@ -45,16 +48,15 @@ static slimelm_status fill(selection *s, const slm_net *net, const slm_batch *ba
     return SLIMELM_OK;
 }
 
-static void project_out(selection *s, size_t j)
+static slimelm_status project_out(void *job, size_t first, size_t end, slm_ctx *ctx)
 {
-    const float *h = column(s, j);
+    const selection *s = job;
+    const float *h = column(s, s->latest);
     float size = s->k->dot(h, h, s->rows);
-    s->used[j] = true;
-    if (size <= 1e-3F * s->ridge)
-        return;
-    for (size_t i = 0; i < s->columns + s->scores; i++)
+    for (size_t i = first; i < end && size > 1e-3F * s->ridge; i++)
         if (!s->used[i])
             s->k->axpy(-s->k->dot(h, column(s, i), s->rows) / size, h, column(s, i), s->rows);
+    return slm_poll(ctx);
 }
 
 static float gain(const selection *s, size_t j)
@@ -68,18 +70,21 @@ static float gain(const selection *s, size_t j)
     return sum / (s->k->dot(h, h, s->rows) + s->ridge);
 }
 
-static size_t best_column(const selection *s)
+static slimelm_status set_gains(void *job, size_t first, size_t end, slm_ctx *ctx)
 {
-    size_t best = 0;
-    float most = -1;
-    for (size_t j = 0; j < s->columns; j++) {
-        float value = s->used[j] ? -1 : fmaxf(gain(s, j), 0);
-        if (value > most) {
-            most = value;
-            best = j;
-        }
-    }
-    return best;
+    const selection *s = job;
+    for (size_t j = first; j < end; j++)
+        s->gain[j] = s->used[j] ? -1 : fmaxf(gain(s, j), 0);
+    return slm_poll(ctx);
+}
+
+static slimelm_status choose_column(selection *s, slm_ctx *ctx)
+{
+    SLM_TRY(slm_parallel_spans(ctx, s->columns, (s->scores + 1) * s->rows / 8, set_gains, s));
+    s->latest = 0;
+    for (size_t j = 1; j < s->columns; j++)
+        s->latest = s->gain[j] > s->gain[s->latest] ? j : s->latest;
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_net_grow(const slm_net *net, const slm_net *pool, size_t more,
@@ -91,16 +96,19 @@ slimelm_status slm_net_grow(const slm_net *net, const slm_net *pool, size_t more
     s.rows = slm_min(batch->rows, blocks * SLM_BLOCK);
     SLM_NEW(ctx, &memory, s.column, slm_times(s.columns + s.scores, s.rows));
     SLM_NEW(ctx, &memory, s.used, s.columns + s.scores);
+    SLM_NEW(ctx, &memory, s.gain, s.columns);
     SLM_TRY(fill(&s, net, batch, 1, true, ctx));
     SLM_TRY(fill(&s, pool, batch, own, false, ctx));
     s.ridge = 1e-3F * s.k->dot(s.column, s.column, s.rows);
     SLM_TRY(slm_net_copy(net, slm_min(more, pool->nodes), 0, out, ctx));
     for (size_t j = 0; j <= out->nodes; j++) {
-        SLM_TRY(slm_poll(ctx));
-        size_t next = j < own ? j : best_column(&s);
-        if (j >= own)
-            slm_net_copy_node(pool, next - own, out, j - 1);
-        project_out(&s, next);
+        s.latest = j;
+        if (j >= own) {
+            SLM_TRY(choose_column(&s, ctx));
+            slm_net_copy_node(pool, s.latest - own, out, j - 1);
+        }
+        s.used[s.latest] = true;
+        SLM_TRY(slm_parallel_spans(ctx, s.columns + s.scores, s.rows / 4, project_out, &s));
     }
     return SLIMELM_OK;
 }

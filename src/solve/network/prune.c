@@ -58,12 +58,19 @@ static void pass_on(const surgeon *s, size_t i, float *w)
     w[s->term[i]] = 0;
 }
 
-/* The last term takes place i. */
-static void remove_at(surgeon *s, size_t i)
+typedef struct {
+    const surgeon *surgeon;
+    size_t place;
+} removal;
+
+static slimelm_status update_rows(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
-    size_t n = s->n, last = --s->left;
+    (void)ctx;
+    const removal *job = argument;
+    const surgeon *s = job->surgeon;
+    size_t n = s->n, i = job->place, last = s->left - 1;
     const double *restrict row = s->inverse + i * n;
-    for (size_t l = 0; l <= last; l++) {
+    for (size_t l = first; l < end; l++) {
         if (l == i)
             continue;
         double *restrict other = s->inverse + l * n, share = row[l] / row[i];
@@ -71,8 +78,17 @@ static void remove_at(surgeon *s, size_t i)
             other[m] -= share * row[m];
         other[i] = other[last];
     }
+    return SLIMELM_OK;
+}
+
+/* The last term takes place i. */
+static slimelm_status remove_at(surgeon *s, size_t i, slm_ctx *ctx)
+{
+    SLM_TRY(slm_parallel_spans(ctx, s->left, s->left / 2, update_rows, &(removal){s, i}));
+    size_t n = s->n, last = --s->left;
     memmove(s->inverse + i * n, s->inverse + last * n, last * sizeof *s->inverse);
     s->term[i] = s->term[last];
+    return SLIMELM_OK;
 }
 
 /* sums += the moments of n lines whose rows are weighted by `weight`. `scaled` is work space. */
@@ -113,8 +129,8 @@ static void drop_independent(const slm_batch *batch, const double *sensitivity, 
     }
 }
 
-static void drop_coupled(surgeon *s, double *sensitivity, const double *price, bool *keep,
-                         slm_net *net)
+static slimelm_status drop_coupled(surgeon *s, double *sensitivity, const double *price, bool *keep,
+                                   slm_net *net, slm_ctx *ctx)
 {
     for (;;) {
         size_t best = 0;
@@ -128,7 +144,7 @@ static void drop_coupled(surgeon *s, double *sensitivity, const double *price, b
             }
         }
         if (!best)
-            return;
+            return SLIMELM_OK;
         size_t f = s->term[best] - 1;
         keep[f] = false;
         for (size_t u = 0; u < slm_net_sums(net); u++)
@@ -138,7 +154,7 @@ static void drop_coupled(surgeon *s, double *sensitivity, const double *price, b
             double share = s->inverse[best * s->n + i] * error_at(s, best);
             sensitivity[s->term[i] - 1] += i == best ? 0 : share * share * sensitivity[f];
         }
-        remove_at(s, best);
+        SLM_TRY(remove_at(s, best, ctx));
     }
 }
 
@@ -167,14 +183,14 @@ slimelm_status slm_prune_features(const slm_net *net, const slm_batch *batch, co
         SLM_TRY(start(sums, n, sums[0], &copy.memory, &s, ctx));
     }
     if (s.inverse)
-        drop_coupled(&s, sensitivity, offer, keep, &copy);
+        SLM_TRY(drop_coupled(&s, sensitivity, offer, keep, &copy, ctx));
     else
         drop_independent(batch, sensitivity, offer, keep, &copy);
     return slm_net_narrow(&copy, keep, out, ctx);
 }
 
 /* Removes each weight of `w` but the first that costs under `price`. */
-static void prune_sum(surgeon *s, double curvature, double price, float *w)
+static slimelm_status prune_sum(surgeon *s, double curvature, double price, float *w, slm_ctx *ctx)
 {
     for (;;) {
         size_t best = 0;
@@ -187,10 +203,36 @@ static void prune_sum(surgeon *s, double curvature, double price, float *w)
             }
         }
         if (!best)
-            return;
+            return slm_poll(ctx);
         pass_on(s, best, w);
-        remove_at(s, best);
+        SLM_TRY(remove_at(s, best, ctx));
     }
+}
+
+typedef struct {
+    slm_net *net;
+    surgeon all;
+    double *curvature, total, price;
+} thinning;
+
+static slimelm_status thin_nodes(void *argument, size_t first, size_t end, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    const thinning *job = argument;
+    size_t n = job->all.n;
+    surgeon own = {.n = n};
+    SLM_NEW(ctx, &memory, own.term, n);
+    SLM_NEW(ctx, &memory, own.inverse, n * n);
+    for (size_t j = first; j < end; j++) {
+        if (!slm_net_sum(job->net, j))
+            continue;
+        own.left = n;
+        memcpy(own.term, job->all.term, n * sizeof *own.term);
+        memcpy(own.inverse, job->all.inverse, n * n * sizeof *own.inverse);
+        SLM_TRY(prune_sum(&own, job->curvature[j] / job->total, job->price,
+                          slm_net_sum(job->net, j), ctx));
+    }
+    return SLIMELM_OK;
 }
 
 /* All nodes share one matrix of moments, whose rows count as much as they matter to any node. */
@@ -222,20 +264,10 @@ slimelm_status slm_prune_weights(slm_net *net, const slm_batch *batch, double pr
             total += weight[r];
         add_moments(slm_block_x(batch, b), n, matter, rows, scaled, sums);
     }
-    surgeon all, own = {.n = n};
-    SLM_TRY(start(sums, n, sums[0], &run.memory, &all, ctx));
-    SLM_NEW(ctx, &run.memory, own.term, n);
-    SLM_NEW(ctx, &run.memory, own.inverse, n * n);
-    for (size_t j = 0; j < net->nodes && all.inverse; j++) {
-        if (!slm_net_sum(net, j))
-            continue;
-        own.left = n;
-        memcpy(own.term, all.term, n * sizeof *own.term);
-        memcpy(own.inverse, all.inverse, n * n * sizeof *own.inverse);
-        prune_sum(&own, curvature[j] / total, price, slm_net_sum(net, j));
-        SLM_TRY(slm_poll(ctx));
-    }
-    return SLIMELM_OK;
+    thinning job = {.net = net, .curvature = curvature, .total = total, .price = price};
+    SLM_TRY(start(sums, n, sums[0], &run.memory, &job.all, ctx));
+    return job.all.inverse ? slm_parallel_spans(ctx, net->nodes, n * n * n / 6, thin_nodes, &job)
+                           : SLIMELM_OK;
 }
 
 /* One task's part of the moments below. */
@@ -337,7 +369,7 @@ slimelm_status slm_prune_units(const slm_net *net, const slm_batch *batch, const
             children[net->nodes + (net->rule[u - net->nodes].parent - 1) / 2]--;
         for (size_t k = 0; k < net->scores; k++)
             pass_on(&s, best, copy.p + slm_head_at(net, k));
-        remove_at(&s, best);
+        SLM_TRY(remove_at(&s, best, ctx));
     }
     return slm_net_select(&copy, keep, out, ctx);
 }

@@ -6,6 +6,8 @@
  * scan. The chosen feature's rows are then counted again, bin by bin. */
 #include "solve/trees/cut.h"
 
+#include "core/parallel.h"
+
 #include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -27,7 +29,6 @@ slimelm_status slm_cutter_create(const slm_batch *batch, const slm_bins *bins, f
     SLM_NEW(ctx, &out->memory, out->feature, d);
     SLM_NEW(ctx, &out->memory, out->merit, d);
     SLM_NEW(ctx, &out->memory, out->record, slm_times(batch->blocks * SLM_BLOCK, width));
-    SLM_NEW(ctx, &out->memory, out->lines, (batch->scores + 1) * SLM_BLOCK);
     SLM_NEW(ctx, &out->memory, out->fine, SLM_BINS * width);
     SLM_NEW(ctx, &out->memory, out->left, 2 * width);
     for (size_t f = 0; f < d; f++) {
@@ -37,13 +38,14 @@ slimelm_status slm_cutter_create(const slm_batch *batch, const slm_bins *bins, f
     return SLIMELM_OK;
 }
 
-slimelm_status slm_cutter_share(slm_cutter *cutter, slm_cutter *out, slm_ctx *ctx)
+slimelm_status slm_cutter_share(const slm_cutter *cutter, slm_arena *arena, slm_cutter *out,
+                                slm_ctx *ctx)
 {
     enum { APART = 32 }; /* floats, which keep two threads off one cache line */
     *out = *cutter;
     out->memory = (slm_arena){0};
-    SLM_NEW(ctx, &cutter->memory, out->fine, SLM_BINS * cutter->width);
-    SLM_NEW(ctx, &cutter->memory, out->left, 2 * cutter->width + APART);
+    SLM_NEW(ctx, arena, out->fine, SLM_BINS * cutter->width);
+    SLM_NEW(ctx, arena, out->left, 2 * cutter->width + APART);
     return SLIMELM_OK;
 }
 
@@ -52,28 +54,46 @@ void slm_cutter_free(slm_cutter *cutter)
     slm_arena_free(&cutter->memory);
 }
 
-void slm_cutter_set_scores(slm_cutter *c, const float *scores)
+typedef struct {
+    const slm_cutter *cutter;
+    const float *scores;
+} recording;
+
+static slimelm_status record_blocks(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
-    const slm_batch *batch = c->batch;
-    size_t length = batch->scores * SLM_BLOCK, width = c->width;
-    for (size_t b = 0; b < batch->blocks; b++) {
+    SLM_ARENA(memory);
+    const recording *job = argument;
+    const slm_batch *batch = job->cutter->batch;
+    size_t length = batch->scores * SLM_BLOCK, width = job->cutter->width;
+    float *lines;
+    SLM_NEW(ctx, &memory, lines, length + SLM_BLOCK);
+    for (size_t b = first; b < end; b++) {
         const float *t = batch->t + b * length, *weight = batch->weight + b * SLM_BLOCK;
-        float *record = c->record + b * SLM_BLOCK * width, *lines = c->lines;
-        memcpy(lines + SLM_BLOCK, scores + b * length, length * sizeof *lines);
+        float *record = job->cutter->record + b * SLM_BLOCK * width;
+        memcpy(lines + SLM_BLOCK, job->scores + b * length, length * sizeof *lines);
         slm_passes()->newton(batch->loss, batch->scores, t, weight, lines + SLM_BLOCK, lines);
         for (size_t k = 0; k <= batch->scores; k++)
             for (size_t r = 0; r < SLM_BLOCK; r++)
                 record[r * width + k] = lines[k * SLM_BLOCK + r];
     }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_cutter_set_scores(slm_cutter *c, const float *scores, slm_ctx *ctx)
+{
+    const slm_batch *batch = c->batch;
+    SLM_TRY(slm_parallel_spans(ctx, batch->blocks, 2 * c->width * SLM_BLOCK, record_blocks,
+                               &(recording){c, scores}));
     float squares = 0, curvature = 1e-9F;
-    for (size_t i = 0; i < slm_min(batch->rows, SAMPLE_ROWS) && c->random; i++) {
-        const float *record = c->record + i * width;
+    for (size_t i = 0; i < slm_min(batch->rows, SAMPLE_ROWS); i++) {
+        const float *record = c->record + i * c->width;
         curvature += record[0];
         for (size_t k = 1; k <= batch->scores; k++)
             squares += record[k] * record[k];
     }
     c->chance_gain = squares / curvature;
     c->mean_curvature = curvature / (float)slm_min(batch->rows, SAMPLE_ROWS);
+    return SLIMELM_OK;
 }
 
 ALWAYS_INLINE void add_record(float *restrict to, const float *restrict record, size_t width)
@@ -85,11 +105,21 @@ ALWAYS_INLINE void add_record(float *restrict to, const float *restrict record, 
             *(quad *)(to + k) += *(const quad *)(record + k);
 }
 
-ALWAYS_INLINE void count_rows(const slm_cutter *c, const uint32_t *row, size_t count, size_t width,
-                              float *restrict cells)
+typedef struct {
+    const slm_cutter *cutter;
+    const uint32_t *row;
+    size_t count;
+    float *cells;
+} counting;
+
+ALWAYS_INLINE void count_rows(const counting *job, size_t first, size_t tried, size_t width)
 {
-    size_t d = c->batch->features, tried = c->tried;
-    const size_t *feature = c->feature;
+    const slm_cutter *c = job->cutter;
+    size_t d = c->batch->features, count = job->count;
+    const size_t *feature = c->feature + first;
+    const uint32_t *row = job->row;
+    float *restrict cells = job->cells + first * COARSE * width;
+    memset(cells, 0, tried * COARSE * width * sizeof *cells);
     for (size_t i = 0; i < count; i++) {
         const float *record = c->record + row[i] * width;
         const uint8_t *bin = c->bins->by_row + row[i] * d;
@@ -104,17 +134,27 @@ size_t slm_histogram_length(const slm_cutter *cutter)
 }
 
 /* Here and below, the usual widths are spelt out so that the compiler unrolls them. */
-void slm_histogram(const slm_cutter *c, const uint32_t *row, size_t count, float *cells)
+static slimelm_status count_features(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
-    memset(cells, 0, slm_histogram_length(c) * sizeof *cells);
-    if (c->width == 2)
-        count_rows(c, row, count, 2, cells);
-    else if (c->width == 4)
-        count_rows(c, row, count, 4, cells);
-    else if (c->width == 8)
-        count_rows(c, row, count, 8, cells);
+    (void)ctx;
+    const counting *job = argument;
+    size_t width = job->cutter->width;
+    if (width == 2)
+        count_rows(job, first, end - first, 2);
+    else if (width == 4)
+        count_rows(job, first, end - first, 4);
+    else if (width == 8)
+        count_rows(job, first, end - first, 8);
     else
-        count_rows(c, row, count, c->width, cells);
+        count_rows(job, first, end - first, width);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_histogram(const slm_cutter *c, const uint32_t *row, size_t count, float *cells,
+                             slm_ctx *ctx)
+{
+    return slm_parallel_spans(ctx, c->tried, count * (1 + c->width / 8), count_features,
+                              &(counting){c, row, count, cells});
 }
 
 ALWAYS_INLINE float both_sides(const float *whole, const float *left, size_t width, float ridge)
@@ -159,7 +199,7 @@ ALWAYS_INLINE float scan(const slm_cutter *c, const float *cells, size_t count, 
     return best;
 }
 
-ALWAYS_INLINE void refine(slm_cutter *c, const uint32_t *row, size_t count, size_t width,
+ALWAYS_INLINE void refine(const slm_cutter *c, const uint32_t *row, size_t count, size_t width,
                           size_t feature, float uncut, slm_cut *best)
 {
     const uint8_t *bins = c->bins->by_row + feature;
@@ -176,8 +216,8 @@ ALWAYS_INLINE void refine(slm_cutter *c, const uint32_t *row, size_t count, size
         *best = (slm_cut){feature, (uint8_t)(low + last), gain * c->merit[feature]};
 }
 
-ALWAYS_INLINE slm_cut best_cut(slm_cutter *c, const float *cells, const uint32_t *row, size_t count,
-                               size_t width, size_t also)
+ALWAYS_INLINE slm_cut best_cut(const slm_cutter *c, const float *cells, const uint32_t *row,
+                               size_t count, size_t width, size_t also, slm_random *random)
 {
     float *whole = memset(c->left + width, 0, width * sizeof *whole), most = -INFINITY;
     for (size_t e = 0; e < COARSE; e++)
@@ -188,8 +228,8 @@ ALWAYS_INLINE slm_cut best_cut(slm_cutter *c, const float *cells, const uint32_t
         size_t f = c->feature[j], distinct = c->bins->edges->distinct[f];
         /* Two values have one cut, after the first cell. */
         float gain = scan(c, cells, distinct == 2 ? 1 : COARSE - 1, width, NULL) - uncut;
-        if (c->random)
-            gain += (float)slm_random_uniform(c->random, 0, JITTER) * c->chance_gain;
+        if (random)
+            gain += (float)slm_random_uniform(random, 0, JITTER) * c->chance_gain;
         if (distinct > 1 && gain * c->merit[f] > most) {
             most = gain * c->merit[f];
             chosen = f;
@@ -202,15 +242,15 @@ ALWAYS_INLINE slm_cut best_cut(slm_cutter *c, const float *cells, const uint32_t
     return best;
 }
 
-slm_cut slm_best_cut(slm_cutter *c, const float *cells, const uint32_t *row, size_t count,
-                     size_t also)
+slm_cut slm_best_cut(const slm_cutter *c, const float *cells, const uint32_t *row, size_t count,
+                     size_t also, slm_random *random)
 {
     if (count < 2 || !c->tried)
         return (slm_cut){0};
-    return c->width == 2   ? best_cut(c, cells, row, count, 2, also)
-           : c->width == 4 ? best_cut(c, cells, row, count, 4, also)
-           : c->width == 8 ? best_cut(c, cells, row, count, 8, also)
-                           : best_cut(c, cells, row, count, c->width, also);
+    return c->width == 2   ? best_cut(c, cells, row, count, 2, also, random)
+           : c->width == 4 ? best_cut(c, cells, row, count, 4, also, random)
+           : c->width == 8 ? best_cut(c, cells, row, count, 8, also, random)
+                           : best_cut(c, cells, row, count, c->width, also, random);
 }
 
 size_t slm_partition(const slm_cutter *c, slm_cut cut, uint32_t *row, size_t count)
