@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. */
-#define FLASH_MARGIN 1.2
+#define FLASH_MARGIN(board) ((board) == SLM_AVR ? 1.35 : 1.2)
 #define INSTRUCTION_MARGIN 1.12
 
 typedef struct {
@@ -65,6 +65,8 @@ static void count_step(counter *c, const slm_step *step, bool written)
     }
     if (positions && positions->type == SLM_C_INDEX && !sums)
         slm_bill_add(c->bill, "position", "", written, (double)step->items);
+    if (!positions && step->items > 2 && strncmp(name, "input_nodes", 11) == 0)
+        slm_bill_add(c->bill, "memcpy", "", written, 1); /* which compilers make of the loop */
     if (sums && strncmp(name, "masked", 6) == 0)
         slm_bill_add(c->bill, "mask bit", "", 0, (double)(sums->rows * sums->columns));
     if (sums && p->precision == SLM_INT16)
@@ -213,7 +215,7 @@ slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_
     /* Pushing the sample that ends a window gives probabilities too. */
     SLM_TRY(slm_estimate(p, p->front && p->predict_q ? p->predict_q : slm_quickest(p), out, ctx));
     double code = total(p, c.bill, (slm_cost){0}).flash;
-    *out = (slm_cost){ceil(apart.flash + FLASH_MARGIN * code),
+    *out = (slm_cost){ceil(apart.flash + FLASH_MARGIN(p->board) * code),
                       ceil(INSTRUCTION_MARGIN * out->instructions)};
     return SLIMELM_OK;
 }

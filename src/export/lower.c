@@ -39,10 +39,12 @@ static void add_inputs(slm_program *p)
         p->inputs = p->in_q = slm_buffer(p, "in_q", SLM_C_INT32, p->in->count);
 }
 
-/* A linear model's head can read the features where they lie, unless they are to be damped. */
+/* A linear model's head can read the features where they lie. At int8 they may be damped there, so
+ * nothing else may need them. */
 static bool nodes_are_features(const slm_program *p)
 {
-    bool same = p->precision != SLM_INT8 && p->nodes_of[SLM_NODE_INPUT].count == p->layer.nodes;
+    bool same = (p->precision != SLM_INT8 || !p->features_shared) &&
+                p->nodes_of[SLM_NODE_INPUT].count == p->layer.nodes;
     for (size_t j = 0; same && j < p->layer.nodes; j++)
         same = slm_node_feature(&p->layer, j) == j;
     return same;

@@ -22,6 +22,7 @@ from bench import boards, data, exporting, protocol
 FOLDER = protocol.RESULTS / "prices"
 SETS = ("australian", "balance", "cardiotocography", "eucalyptus", "german", "vowel", "wilt")
 SETS += ("ionosphere", "mammography", "phoneme", "yeast", "splice", "churn", "bank_marketing")
+SETS += ("satimage", "dry_bean", "libras", "arrhythmia", "banknote", "sonar", "liver", "spect")
 TARGETS = (
     "autompg",
     "boston",
@@ -33,7 +34,12 @@ TARGETS = (
     "socmob",
 )
 NORMAL = ("banknote", "yacht", "autompg", "boston", "ionosphere")
-TRAININGS = {"default": (), "quick": ("--max-instructions", 700)}
+TRAININGS = {
+    "default": (),
+    "tiny": ("--keep", 4),
+    "quick": ("--max-instructions", 700),
+    "quicker": ("--max-instructions", 400),
+}
 SHAPE = (160, 16)  # the harness is then built only once
 GENERAL = ("token", "item", "term", "item_q", "term_q")  # for functions that have no price yet
 SPREADS = (0.5, 1.5, 0.3)  # of those factors' logarithms
@@ -110,7 +116,7 @@ def gather():
                 "train", rows, "-o", model, "--threads", 1, *task, *TRAININGS[training]
             )
         ways = [("int8", "speed"), ("int8", "size"), ("float", "size")]
-        for way in ways[: 3 if training == "default" else 1]:
+        for way in ways[: {"default": 3, "tiny": 2}.get(training, 1)]:
             key = "-".join([model.stem, *way])
             samples.append(sample(key, model, *way, fold=protocol.folds(name)[0]))
     for name in data.present(NORMAL):
@@ -133,16 +139,18 @@ def tokens():
 
 
 def is_floating(name):
-    return "_q" not in name and not re.match("integers|argument|position|mask bit|wide|token", name)
+    return "_q" not in name and not re.match(
+        "integers|memcpy|argument|position|mask bit|wide|token", name
+    )
 
 
 def first_guess(name, figure):
     """For a board with floating point in hardware. Each pattern has bytes and instructions."""
     guesses = {
         "MATH": (500, 1),
-        "floats|integers": (30, 15),
+        "floats|integers|memcpy": (30, 15),
         "argument|token": (2, 5),
-        "straight (spilt|distant) term": (1.5, 0.7),
+        "straight (spilt|distant) (term|effect)|straight wide effect": (1.5, 0.7),
         "straight.*(term|effect|copy)": (6, 3),
         "straight (wrapped|wide|far|else)": (3, 1),
         "straight test": (10, 4),
@@ -183,6 +191,7 @@ def fit(samples, names, figure):
     factors *= np.repeat(SPREADS, [n, 8, 4 * n])
     for shared in (
         "floats",
+        "memcpy",
         "MATH(exp)",
         "MATH(log)",
         "MATH(sqrt)",

@@ -6,7 +6,7 @@ import csv
 import numpy as np
 import onnxruntime
 import pytest
-from made_models import Made, number, random_model
+from made_models import PLAIN, Made, category, number, random_model
 
 from bench import boards
 
@@ -63,6 +63,39 @@ def test_the_compiled_export_is_what_was_checked(slimelm, build, tmp_path, seed)
             boards.HOST, tmp_path / "m.h", "int32", made.shape, STRICT, "classify_q"
         )
         assert (quick.run(fixed).labels != got.labels[:100]).sum() <= 1  # a tie in rounding
+
+
+def in_both_layouts(slimelm, made, rows, precision):
+    """The export's answers, which the layout must not change, and its text for speed."""
+    made.save(slimelm.folder / "m.json")
+    header, answers = slimelm.folder / "m.h", []
+    for layout in ("size", "speed"):
+        slimelm("export", "m.json", "-o", "m.h", "--precision", precision, "--optimise", layout)
+        firmware = boards.exported(boards.HOST, header, "float32", made.shape, CHECKED)
+        answers.append(firmware.run(rows).out)
+    assert (answers[0] == answers[1]).all()
+    return answers[0], header.read_text()
+
+
+def test_a_linear_model_damps_its_features_once(slimelm):
+    inputs = [*(number(f"x{k}", 0, 1) for k in range(19)), category("switch", [-1, 0])]
+    made = Made(inputs, ["input"] * 20, "linear", 1)
+    made.w, made.v[:] = np.eye(20), 0.02
+    made.v[0, 0] = 1
+    rows = made.rows(100)
+    got, text = in_both_layouts(slimelm, made, rows, "int8")
+    assert "h19 = x19 >> " in text
+    assert abs(got - made.answers(rows)).max() <= TOLERANCE["int8"] * made.unit
+
+
+@pytest.mark.parametrize(
+    ("precision", "accumulator"), [("int8", "int_fast16_t"), ("int16", "int32_t")]
+)
+def test_rules_add_in_16_bits_only_if_they_must_fit(slimelm, precision, accumulator):
+    made = Made(PLAIN, ["rule"] * 100, "linear", 1)
+    made.v[:] = 0.01
+    _, text = in_both_layouts(slimelm, made, made.rows(30), precision)
+    assert f"{accumulator} rules0 = 0;" in text
 
 
 @pytest.mark.parametrize("seed", range(36))

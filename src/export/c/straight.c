@@ -20,7 +20,7 @@ typedef struct {
     const slm_program *p;
     slm_text *out;
     slm_bill *bill;
-    bool integer;
+    bool integer, narrow;
     slm_run rules;
     double rule_unit; /* what divides all that the rules add */
 } writer;
@@ -44,7 +44,7 @@ bool slm_straight_keeps(const slm_program *p, const slm_step *step)
     for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h != p->x; k++)
         if (step->arguments[k].array == p->h)
             return calls(step, slm_twin(p, "gaussian_nodes"));
-    return true;
+    return !calls(step, "damp_q");
 }
 
 /* The arguments of slm_rt_number_q or slm_rt_log_q for one input. A plain number has no unit. */
@@ -291,6 +291,35 @@ static bool any_effect(const writer *w, size_t first, size_t end)
     return false;
 }
 
+/* Whether 16 bits hold all that the rules can add to each score, which halves an AVR's work. */
+static bool is_narrow(const writer *w)
+{
+    for (size_t s = 0; s < w->p->head.scores; s++) {
+        double most = 0;
+        for (size_t j = w->rules.first; j < w->rules.first + w->rules.count; j++)
+            most += fabs(effect(w, j, s) / w->rule_unit);
+        if (most > INT16_MAX)
+            return false;
+    }
+    return w->integer;
+}
+
+/* A compiler often merges a parent's effects with those of the rules within it. */
+static void count_effect(const writer *w, bool parent, double reached)
+{
+    double scores = (double)w->p->head.scores;
+    double spilt = fmax(0, 1 - 3 / scores), distant = fmax(0, 1 - 7 / scores);
+    count(w,
+          scores == 1 ? "straight lone effect"
+          : parent    ? "straight parent effect"
+                      : "straight effect",
+          1, reached);
+    count(w, "straight spilt effect", spilt, spilt * reached);
+    count(w, "straight distant effect", distant, distant * reached);
+    if (w->integer && !w->narrow)
+        count(w, "straight wide effect", 1, reached);
+}
+
 /* Rules first to end - 1, which a share `reached` of rows come to. The side that has more rules is
  * taken to have more of the rows too. */
 static void add_rules(const writer *w, size_t first, size_t end, double reached)
@@ -317,11 +346,7 @@ static void add_rules(const writer *w, size_t first, size_t end, double reached)
             if (added == 0)
                 continue;
             PRINT("%*s    rules%zu += %s;\n", indent, "", s, literal(w, added, text));
-            count(w,
-                  w->p->head.scores > 3   ? "straight spilt effect"
-                  : w->p->head.scores > 1 ? "straight effect"
-                                          : "straight lone effect",
-                  1, reached * share);
+            count_effect(w, middle > j + 1, reached * share);
         }
         add_rules(w, j + 1, middle, reached * share);
         if (above && rest)
@@ -334,25 +359,27 @@ static void add_rules(const writer *w, size_t first, size_t end, double reached)
 void slm_c_straight(const slm_program *p, slm_text *out, slm_bill *bill)
 {
     writer *w =
-        &(writer){p, out, bill, slm_is_integer(p->precision), p->nodes_of[SLM_NODE_RULE], 1};
+        &(writer){p, out, bill, slm_is_integer(p->precision), false, p->nodes_of[SLM_NODE_RULE], 1};
     const char *type = w->integer ? "int32_t" : "slm_rt_real";
     size_t others = p->layer.nodes - w->rules.count; /* the rules come last */
     char text[40];
     if (p->precision == SLM_INT8 && w->rules.count > 0)
         w->rule_unit = p->node_gain[others];
+    w->narrow = is_narrow(w);
     add_features(w);
     PRINT("    %s sum;\n", type);
     for (size_t j = 0; j < others; j++)
         if (is_read(&p->score_sums, j))
             add_node(w, j);
     for (size_t s = 0; s < p->head.scores && w->rules.count > 0; s++)
-        PRINT("    %s rules%zu = %s;\n", type, s, literal(w, 0, text));
+        PRINT("    %s rules%zu = %s;\n", w->narrow ? "int_fast16_t" : type, s, literal(w, 0, text));
     add_rules(w, others, p->layer.nodes, 1);
     for (size_t s = 0; s < p->head.scores; s++) {
         add_sum(w, &p->score_sums, s, others, 'h');
         if (w->rules.count > 0)
-            PRINT(w->rule_unit == 1 ? "    sum += rules%zu;\n" : "    sum += rules%zu * %.0f;\n", s,
-                  w->rule_unit);
+            PRINT(w->rule_unit == 1 ? "    sum += %srules%zu;\n"
+                                    : "    sum += %srules%zu * %.0f;\n",
+                  w->narrow ? "(int32_t)" : "", s, w->rule_unit);
         PRINT("    %s[%zu] = ", p->scores->name, s);
         add_scaled(w, &p->score_sums, s);
         PRINT(";\n");
