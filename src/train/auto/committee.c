@@ -81,7 +81,7 @@ static slimelm_status add_members(slm_committee *c, const slm_settings *settings
 /* Boosts all folds in step, until the loss stops falling or cannot come near the best. */
 static slimelm_status boost(slm_committee *c, slm_member *trees, slm_ctx *ctx)
 {
-    double most = 400 * sqrt(c->dataset->effort), before = trees->settings.start->loss;
+    double most = 800 * sqrt(c->dataset->effort), before = trees->settings.start->loss;
     /* Trees on a constant also choose features, so get more patience than those on a network. */
     bool first = trees->settings.start == c->member;
     double floor = slm_row_loss(c->dataset, SLM_LOSS_FLOOR) * c->dataset->held_weight;
