@@ -1,12 +1,12 @@
 /* Which columns are inputs: row numbers, ids, dates, free text and constants are left out. */
 #include "encode/roles_inputs.h"
 
+#include "core/sort.h"
 #include "core/text.h"
 #include "encode/spelling.h"
 #include "table/number.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_ROWS = 10, NAMES_SHOWN = 5 };
@@ -36,12 +36,6 @@ static bool has_id_name(const char *name)
                        name, end, true);
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* For a column of whole numbers from `least` to `most`, with none missing. Sorts them. */
 static verdict judge_whole_numbers(const scan *s, size_t column, double least, double most)
 {
@@ -54,7 +48,7 @@ static verdict judge_whole_numbers(const scan *s, size_t column, double least, d
     bool id_like = id_name || (first && !named && least >= 10000 && rows >= 50);
     if (!counts && !id_like)
         return USED;
-    qsort(s->values, rows, sizeof *s->values, compare_numbers);
+    slm_sort(s->values, rows);
     for (size_t i = 1; i < rows; i++)
         distinct += s->values[i] != s->values[i - 1];
     if (counts && distinct == rows && (rows >= LEAST_ROWS || id_name || (first && named)))

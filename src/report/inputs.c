@@ -3,6 +3,7 @@
 #include "report/report.h"
 
 #include "core/random.h"
+#include "core/sort.h"
 #include "model/predict.h"
 
 #include <stdlib.h>
@@ -84,11 +85,6 @@ typedef struct {
     double *y;      /* outputs x STEPS */
 } effect;
 
-static int rising(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* A number goes over the sample's range but for its far tails, and a category over the commonest.
  */
 static slimelm_status choose_steps(const slm_report *r, size_t j, slm_arena *arena, effect *e,
@@ -100,7 +96,7 @@ static slimelm_status choose_steps(const slm_report *r, size_t j, slm_arena *are
         if (!isnan(r->raw[i * inputs + j]))
             seen[count++] = r->raw[i * inputs + j];
     if (e->input->kind == SLM_INPUT_NUMBER) {
-        qsort(seen, count, sizeof *seen, rising);
+        slm_sort(seen, count);
         bool varies = count >= FEWEST_SAMPLED && seen[count / 100] < seen[count - 1 - count / 100];
         double low = varies ? seen[count / 100] : e->input->min;
         double high = varies ? seen[count - 1 - count / 100] : e->input->max;
@@ -118,7 +114,7 @@ static slimelm_status choose_steps(const slm_report *r, size_t j, slm_arena *are
     rank(order, rows, categories);
     for (; e->steps < slm_min(categories, 8); e->steps++)
         e->x[e->steps] = (double)order[e->steps];
-    qsort(e->x, e->steps, sizeof *e->x, rising);
+    slm_sort(e->x, e->steps);
     return SLIMELM_OK;
 }
 

@@ -3,11 +3,10 @@
  * quantile of out-of-sample distances. */
 #include "train/guard.h"
 
+#include "core/sort.h"
 #include "train/budget/use.h"
 #include "train/guard_centres.h"
 #include "validate/split.h"
-
-#include <stdlib.h>
 
 enum {
     NEIGHBOURS = 5,
@@ -29,12 +28,6 @@ typedef struct {
     size_t centres, directions;
     bool reaches;
 } plan;
-
-static int rising(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_clustering *out,
                             slm_ctx *ctx)
@@ -112,7 +105,7 @@ static double tail_unit(slm_clustering *c)
 {
     size_t tail = (c->rows + 9) / 10;
     double mean = 0, squares = 0;
-    qsort(c->distance, c->rows, sizeof *c->distance, rising);
+    slm_sort(c->distance, c->rows);
     for (size_t i = c->rows - tail; i < c->rows; i++)
         mean += fmin(c->distance[i], 3 * c->distance[c->rows - tail]) / (double)tail;
     for (size_t k = 0; k < c->rows * c->guard.features; k++)
@@ -144,7 +137,7 @@ static slimelm_status add_fold(const plan *p, const slm_split *split, size_t fol
 static double upper_quantile(double *values, size_t count, double rate, slm_ctx *ctx)
 {
     double place = (double)(count + 1) * (1 - rate) - 1;
-    qsort(values, count, sizeof *values, rising);
+    slm_sort(values, count);
     if (place > (double)(count - 1))
         slm_note(
             ctx,

@@ -3,8 +3,7 @@
 #include "validate/ties.h"
 
 #include "core/random.h"
-
-#include <stdlib.h>
+#include "core/sort.h"
 
 enum {
     LEAST_ROWS = 60,
@@ -37,15 +36,9 @@ slimelm_status slm_spaced_rows(slm_rows rows, size_t most, slm_arena *arena, slm
     return SLIMELM_OK;
 }
 
-static int rising(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static double median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, rising);
+    slm_sort(values, count);
     return values[count / 2];
 }
 

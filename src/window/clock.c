@@ -1,10 +1,10 @@
 #include "window/clock.h"
 
+#include "core/sort.h"
 #include "table/kind.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* A longer step is a gap: this many ticks allow for jitter and one lost sample. */
@@ -37,12 +37,6 @@ static double named_unit(const char *name)
                                                            : 0;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static double median_rise(const double *times, const bool *fresh, size_t rows, size_t rises)
 {
     double steps[STEPS_SORTED];
@@ -50,7 +44,7 @@ static double median_rise(const double *times, const bool *fresh, size_t rows, s
     for (size_t i = 1, seen = 0; i < rows; i++)
         if (!fresh[i] && times[i] > times[i - 1] && seen++ % every == 0)
             steps[count++] = times[i] - times[i - 1];
-    qsort(steps, count, sizeof *steps, compare_numbers);
+    slm_sort(steps, count);
     return steps[count / 2];
 }
 

@@ -1,9 +1,8 @@
 #include "window/scaling.h"
 
 #include "core/random.h"
+#include "core/sort.h"
 #include "core/text.h"
-
-#include <stdlib.h>
 
 /* The extremes of training map to between half of this and this, so four times more still fits. */
 #define EXTREME_SAMPLE 8192.0
@@ -16,12 +15,6 @@
 #define CLIPPED 0.01
 
 enum { VALUES_SORTED = 4096 };
-
-static int compare_numbers(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 typedef struct {
     double low, high; /* beyond these a value is wild */
@@ -43,7 +36,7 @@ static void draw_values(const slm_windows *windows, slm_rows rows, size_t channe
             slm_window_samples(windows, row, channel)[slm_random_below(&random, windows->length)];
         count += !isnan(values[count]);
     }
-    qsort(values, count, sizeof *values, compare_numbers);
+    slm_sort(values, count);
     for (size_t k = 0; k < count; k++)
         s->distinct += !k || values[k] != values[k - 1];
     double low = count ? values[count / 500] : 0,

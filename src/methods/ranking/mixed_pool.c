@@ -1,10 +1,10 @@
 /* The pool of OP-ELM (Miche et al. 2010), whose tanh nodes are those of --weight-scale 5. */
 #include "methods/ranking/press.h"
 
+#include "core/sort.h"
 #include "nodes/draw.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { PAIRS = 500 }; /* sampled for the distances between rows */
@@ -33,12 +33,6 @@ static const double *draw_row(const slm_data *data, const double *upto, slm_rand
     return data->x + low * data->features;
 }
 
-static int rising(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Widths lie between the 20th and 60th percentiles of the distances between rows that differ. */
 static void draw_gaussians(slm_layer *nodes, const slm_data *data, const double *upto,
                            slm_random *random)
@@ -53,7 +47,7 @@ static void draw_gaussians(slm_layer *nodes, const slm_data *data, const double 
         if (square > 1e-200 && square < 1e200)
             distances[count++] = sqrt(square);
     }
-    qsort(distances, count, sizeof *distances, rising);
+    slm_sort(distances, count);
     for (size_t j = 0; j < nodes->nodes; j++) {
         double width = slm_random_uniform(random, distances[count / 5], distances[3 * count / 5]);
         nodes->kind[j] = SLM_NODE_GAUSSIAN;

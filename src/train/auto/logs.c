@@ -5,7 +5,7 @@
  * long tails from its median. The unit is the median distance from the origin. */
 #include "train/auto/logs.h"
 
-#include <stdlib.h>
+#include "core/sort.h"
 
 /* Quantiles need no more rows than the first, and moments no fewer than the second. */
 enum { SAMPLE_ROWS = 2000, LEAST_ROWS = 20 };
@@ -37,11 +37,6 @@ static moments find_moments(const slm_data *data, const double *values, size_t c
     return m;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Chooses the origin and the unit from `sorted`, or returns false if it has under four values. */
 static bool choose_frame(double *sorted, size_t count, double skewness, double *origin,
                          double *unit)
@@ -58,7 +53,7 @@ static bool choose_frame(double *sorted, size_t count, double skewness, double *
     }
     if (distinct < 4)
         return false;
-    qsort(sorted, count, sizeof *sorted, ascending);
+    slm_sort(sorted, count);
     *unit = sorted[same + (size_t)((double)(count - same) * 0.25)];
     return *unit > 1e-9;
 }
@@ -75,7 +70,7 @@ static bool take_log(slm_data *data, slm_input *input, double *values, double *s
         return false;
     for (size_t i = 0; i < sample; i++)
         sorted[i] = values[i];
-    qsort(sorted, sample, sizeof *sorted, ascending);
+    slm_sort(sorted, sample);
     if (!choose_frame(sorted, sample, before.skewness, &origin, &unit))
         return false;
     for (size_t i = 0; i < rows; i++)
