@@ -1,5 +1,6 @@
 #include "export/check.h"
 
+#include "core/sort.h"
 #include "export/lower/machine.h"
 #include "export/quantise/sample.h"
 #include "export/window_check.h"
@@ -205,17 +206,24 @@ static void check_inputs(const slm_program *p, slm_ctx *ctx)
     }
 }
 
-/* The root mean square error of the worst output, as a probability or in standard deviations. */
+/* The root mean square error of the worst output, as a probability or in standard deviations. A
+ * row in some hundreds lies within rounding of a rule's threshold, so with rules the worst few are
+ * left out. */
 static double typical_error(const slm_program *p, const double *exact, const double *exported)
 {
-    double worst = 0;
+    size_t counted = SAMPLE_ROWS - (p->nodes_of[SLM_NODE_RULE].count ? SAMPLE_ROWS / 50 : 0);
+    double worst = 0, errors[SAMPLE_ROWS];
     for (size_t k = 0; k < p->outputs; k++) {
         double squares = 0, spread = 0;
         for (size_t at = k; at < SAMPLE_ROWS * p->outputs; at += p->outputs) {
             double top = p->head.kind == SLM_HEAD_SCORE ? 2 : INFINITY; /* plainly an anomaly */
-            squares += pow(fmin(exact[at], top) - fmin(exported[at], top), 2) / SAMPLE_ROWS;
+            errors[at / p->outputs] =
+                fmin(fabs(fmin(exact[at], top) - fmin(exported[at], top)), DBL_MAX);
             spread += pow(exact[at] - exact[k], 2) / SAMPLE_ROWS;
         }
+        slm_sort(errors, SAMPLE_ROWS);
+        for (size_t r = 0; r < counted; r++)
+            squares += errors[r] * errors[r] / (double)counted;
         double unit = 1;
         if (p->head.kind == SLM_HEAD_LINEAR) {
             const slm_target *target = &p->model->encoder.targets[k];

@@ -98,6 +98,16 @@ def test_rules_add_in_16_bits_only_if_they_must_fit(slimelm, precision, accumula
     assert f"{accumulator} rules0 = 0;" in text
 
 
+@pytest.mark.parametrize("rules", [200, 201, 202])
+def test_rows_beside_a_threshold_do_not_spoil_the_other_rows(slimelm, rules):
+    made = Made(PLAIN, ["rule"] * rules, "linear", 1)
+    made.save(slimelm.folder / "m.json")
+    assert not slimelm("export", "m.json", "-o", "m.h", "--precision", "int16").stderr
+    rows = made.rows(300)
+    got = boards.exported(boards.HOST, slimelm.folder / "m.h", "float32", made.shape).run(rows)
+    assert np.quantile(abs(got.out - made.answers(rows)), 0.95) <= 1e-3 * made.unit
+
+
 @pytest.mark.parametrize("seed", range(36))
 def test_the_graph_follows_the_model(slimelm, tmp_path, seed):
     made = random_model(seed)

@@ -63,7 +63,8 @@ static slimelm_status observe_model(fit *f, const double *raw, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* The integer nodes' outputs. */
+/* The integer nodes' outputs. Rules hold where the model's do: a sample row within rounding of a
+ * threshold would be an outlier, and bend every weight towards it. */
 static slimelm_status observe_program(fit *f, const double *raw, slm_ctx *ctx)
 {
     const slm_program *p = f->p;
@@ -79,8 +80,10 @@ static slimelm_status observe_program(fit *f, const double *raw, slm_ctx *ctx)
             in[i] = isnan(value) ? INT32_MIN : (int32_t)slm_within(scaled, INT32_MAX);
         }
         slm_machine_run(&machine, p->hidden);
-        for (size_t j = 0; j < f->nodes; j++)
-            f->h[j * f->rows + r] = h[j];
+        for (size_t j = 0; j < f->nodes; j++) {
+            double *seen = &f->h[j * f->rows + r];
+            *seen = p->layer.kind[j] == SLM_NODE_RULE ? *seen * p->node_gain[j] : h[j];
+        }
     }
     return SLIMELM_OK;
 }
