@@ -22,7 +22,9 @@ typedef struct {
 
 const slm_routine *slm_quickest(const slm_program *p)
 {
-    return p->classify_q ? p->classify_q : p->predict_q ? p->predict_q : p->predict;
+    if (p->classify_q && !p->front) /* pushing the sample that ends a window gives probabilities */
+        return p->classify_q;
+    return p->predict_q ? p->predict_q : p->predict;
 }
 
 /* Terms that multiply a 0 or a 1, which floating point in software does quickly. */
@@ -212,8 +214,7 @@ slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_
         slm_bill_add(c.bill, "token", "", tokens_in(own->data, own->data + own->length), 0);
     }
     SLM_TRY(count_code(&c, ctx));
-    /* Pushing the sample that ends a window gives probabilities too. */
-    SLM_TRY(slm_estimate(p, p->front && p->predict_q ? p->predict_q : slm_quickest(p), out, ctx));
+    SLM_TRY(slm_estimate(p, slm_quickest(p), out, ctx));
     double code = total(p, c.bill, (slm_cost){0}).flash;
     *out = (slm_cost){ceil(apart.flash + FLASH_MARGIN(p->board) * code),
                       ceil(INSTRUCTION_MARGIN * out->instructions)};

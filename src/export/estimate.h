@@ -4,7 +4,7 @@
 
 #include "export/lower/program.h"
 
-/* classify_q, or else predict_q, or else predict. */
+/* classify_q, or else predict_q, or else predict; with a window, the one that pushing calls. */
 const slm_routine *slm_quickest(const slm_program *program);
 
 /* For firmware that calls one routine: the parts of its code, and in `apart` the constants and the

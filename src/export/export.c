@@ -238,11 +238,7 @@ static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
                  json_sprintf("0x%08lx", (unsigned long)slm_c_interface_hash(p)));
     slm_json_set(summary, "optimise", json_string(slm_layout_names[p->speed]));
     slm_json_set(summary, "board", json_string(slm_board_names[p->board]));
-    slm_json_set(summary, "function",
-                 json_sprintf("%s_%s", j->prefix.data,
-                              p->classify_q  ? "classify_q"
-                              : p->predict_q ? "predict_q"
-                                             : "predict"));
+    slm_json_set(summary, "function", json_sprintf("%s_%s", j->prefix.data, slm_quickest(p)->name));
     slm_json_set(summary, "flash_bytes", slm_json_count((size_t)cost.flash));
     if (p->own.state > 0)
         slm_json_set(summary, "state_bytes", slm_json_count(p->own.state));
