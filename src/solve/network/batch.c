@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { TASK_BLOCKS = 32 }; /* that a thread copies at a time */
-
 slm_loss slm_loss_for(const slm_data *data)
 {
     return !data->classes       ? SLM_LOSS_SQUARED
@@ -51,26 +49,26 @@ typedef struct {
     slm_batch *out;
 } copying;
 
-static slimelm_status copy_all(slm_task_fn *copy, copying job, slm_ctx *ctx)
+static slimelm_status copy_all(slm_span_fn *copy, copying job, slm_ctx *ctx)
 {
-    return slm_parallel(ctx, NULL, (job.out->blocks + TASK_BLOCKS - 1) / TASK_BLOCKS, copy, &job);
+    return slm_parallel_spans(ctx, job.out->blocks, (job.out->features + 2) * SLM_BLOCK, copy,
+                              &job);
 }
 
-static slimelm_status copy_rows(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+static slimelm_status copy_rows(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
-    (void)worker, (void)ctx;
     const copying *job = argument;
     const slm_data *data = job->data;
-    slm_batch out = slm_batch_view(job->out, task * TASK_BLOCKS, TASK_BLOCKS);
-    size_t first = task * TASK_BLOCKS * SLM_BLOCK, skipped = data->outputs - out.scores;
+    slm_batch out = slm_batch_view(job->out, first, end - first);
+    size_t start = first * SLM_BLOCK, skipped = data->outputs - out.scores;
     for (size_t i = 0; i < out.rows; i++) {
-        size_t row = job->index ? job->index[first + i] : first + i;
+        size_t row = job->index ? job->index[start + i] : start + i;
         slm_batch_set_row(&out, i, data->x + row * data->features, slm_weight(data, row));
         float *t = out.t + slm_place(i, out.scores);
         for (size_t k = 0; k < out.scores; k++)
             t[k * SLM_BLOCK] = (float)slm_target_value(data, row, k + skipped);
     }
-    return SLIMELM_OK;
+    return slm_poll(ctx);
 }
 
 slimelm_status slm_batch_from_data(const slm_data *data, const size_t *index, size_t count,
@@ -83,12 +81,11 @@ slimelm_status slm_batch_from_data(const slm_data *data, const size_t *index, si
     return copy_all(copy_rows, (copying){.data = data, .index = index, .out = out}, ctx);
 }
 
-static slimelm_status copy_lines(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+static slimelm_status copy_lines(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
-    (void)worker, (void)ctx;
     const copying *job = argument;
-    slm_batch from = slm_batch_view(job->from, task * TASK_BLOCKS, TASK_BLOCKS);
-    slm_batch out = slm_batch_view(job->out, task * TASK_BLOCKS, TASK_BLOCKS);
+    slm_batch from = slm_batch_view(job->from, first, end - first);
+    slm_batch out = slm_batch_view(job->out, first, end - first);
     memcpy(out.t, from.t, slm_score_count(&from) * sizeof *out.t);
     memcpy(out.weight, from.weight, from.rows * sizeof *out.weight);
     for (size_t b = 0; b < from.blocks; b++) {
@@ -105,7 +102,7 @@ static slimelm_status copy_lines(void *argument, size_t task, size_t worker, slm
             to += SLM_BLOCK;
         }
     }
-    return SLIMELM_OK;
+    return slm_poll(ctx);
 }
 
 slimelm_status slm_batch_narrow(const slm_batch *from, const bool *keep, slm_batch *out,
