@@ -1,6 +1,7 @@
 #include "solve/least_squares/statistics.h"
 
 #include "core/random.h"
+#include "core/sort.h"
 #include "core/store.h"
 
 #include <stdlib.h>
@@ -78,22 +79,16 @@ static double row_key(const slm_data *data, size_t row)
 }
 
 typedef struct {
-    double key, weight; /* the key is first, for by_key */
+    double key, weight;
     const slm_data *data;
     size_t row;
 } entry;
-
-static int by_key(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 static int by_content(const void *first, const void *second)
 {
     const entry *a = first, *b = second;
     size_t features = a->data->features, outputs = a->data->outputs;
-    int order = by_key(a, b);
+    int order = (a->key > b->key) - (a->key < b->key);
     if (!order)
         order = memcmp(a->data->x + a->row * features, b->data->x + b->row * features,
                        features * sizeof(double));
@@ -112,7 +107,7 @@ typedef struct {
 /* Sorts `keys` and keeps the least `capacity` distinct ones. */
 static size_t keep_least(double *keys, size_t count, size_t capacity)
 {
-    qsort(keys, count, sizeof *keys, by_key);
+    slm_sort(keys, count);
     size_t kept = 0;
     for (size_t i = 0; i < count && kept < capacity; i++)
         if (kept == 0 || keys[i] != keys[kept - 1])
