@@ -32,7 +32,7 @@ typedef struct {
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
                                     const bool *keep, slm_pruning pruning, slm_candidate *out,
                                     slm_ctx *ctx);
-/* The same, but prunes more timidly for as long as pruning does much harm. */
+/* The same, but prunes more timidly for as long as pruning does much harm. Frees `out` first. */
 slimelm_status slm_candidate_create_warily(const slm_teacher *teacher, const slm_net *net,
                                            const bool *keep, slm_pruning pruning,
                                            slm_candidate *out, slm_ctx *ctx);

@@ -118,7 +118,6 @@ static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
 static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, slm_ctx *ctx)
 {
     size_t rounds = t->committee->exacting ? 2 : 0;
-    slm_candidate_free(&g->last);
     SLM_TRY(slm_candidate_create_warily(t, &g->net, NULL,
                                         (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
                                         &g->last, ctx));
