@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(slimelm VERSION 0.1.0 LANGUAGES C CXX
+project(slimelm VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Very small, accurate models from tables of measurements")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" SLIMELM_TOP_LEVEL)

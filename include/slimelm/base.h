@@ -42,7 +42,7 @@ typedef struct slimelm_error {
     char message[508];
 } slimelm_error;
 
-/* The version of the library in use, such as "0.1.0". */
+/* The version of the library in use, such as "0.2.0". */
 SLIMELM_API const char *slimelm_version(void);
 
 /* Frees text or bytes that the library returned. */

@@ -6,7 +6,7 @@
 #include "model/model.h"
 
 #define SLM_MODEL_FORMAT "slimelm-model"
-enum { SLM_MODEL_VERSION = 2 };
+enum { SLM_MODEL_VERSION = 3 };
 
 extern const char *const slm_decimal_names[2], *const slm_date_order_names[2];
 

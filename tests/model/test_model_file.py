@@ -56,7 +56,7 @@ def test_predictions_follow_from_the_file(slimelm, method, activation):
 
 
 DAMAGE = {
-    "version": (["version"], 3, "version 3"),
+    "version": (["version"], 4, "version 4"),
     "format": (["format"], "other", "not a slimelm-model"),
     "short": (["nodes", "weights"], [1.0], "'weights'"),
     "kind": (["nodes", "kinds", 0], "wavelet", "'kinds'"),
