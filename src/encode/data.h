@@ -32,6 +32,7 @@ typedef struct {
     size_t input_count, target_count;
     size_t *inputs, *targets; /* column numbers */
     slm_input_kind *kinds;    /* of each input */
+    uint8_t *marks;           /* for each column, the SLM_ROLE_ flags that the options give it */
     size_t weights, group;    /* column numbers, or SLM_NO_COLUMN */
     slm_rows rows;            /* those with every target present and a weight above 0 */
     size_t class_count;       /* of a classification */
@@ -39,7 +40,7 @@ typedef struct {
     char *normal;             /* as in the encoder; `rows` are then those with that label */
     bool learnt_encoding;     /* the method will finish the encoder: see encode/transform.h */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
-    const slm_origin *origin; /* for each row of a table of windows; otherwise NULL */
+    const slm_origin *origin; /* for each row of the table, if it has more than its place */
     slimelm_table *windows;   /* owned: the table that these are for, if it was cut from samples */
 } slm_roles;
 

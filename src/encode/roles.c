@@ -77,7 +77,8 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     const slimelm_options *o = j->options;
     slm_roles *r = j->roles;
     size_t columns = slm_table_columns(j->table), count;
-    SLM_NEW(ctx, &j->scratch, j->marks, columns);
+    SLM_NEW(ctx, &r->memory, r->marks, columns);
+    j->marks = r->marks;
     SLM_NEW(ctx, &r->memory, r->targets, slm_min(columns + 1, SLM_MAX_TARGETS));
     SLM_TRY(mark(j, "target", o->target, SLM_ROLE_TARGET, r->targets, SLM_MAX_TARGETS,
                  &r->target_count, ctx));
@@ -94,7 +95,7 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
         return SLIMELM_OK;
     /* The last column that has no other role; in a LIBSVM file, the label. */
     size_t last = slm_table_index_base(j->table) < 0 ? columns : 1;
-    while (last && (j->marks[last - 1] & ~SLM_ROLE_CATEGORICAL))
+    while (last && (j->marks[last - 1] & ~(SLM_ROLE_CATEGORICAL | SLM_ROLE_USE)))
         last--;
     if (!last)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no column left to be the target; see --target",

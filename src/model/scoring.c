@@ -7,6 +7,18 @@
 static const char *const words[SLM_SCORED_KINDS] = {"unknown", "rows", "groups", "recordings",
                                                     "blocks",  "time", "table"};
 
+const char *slm_score_holds_for(slm_scored_on on)
+{
+    static const char *const phrases[SLM_SCORED_KINDS] = {
+        [SLM_SCORED_ON_ROWS] = "new rows from the same sources",
+        [SLM_SCORED_ON_GROUPS] = "new sources like these",
+        [SLM_SCORED_ON_RECORDINGS] = "new recordings of the same sources",
+        [SLM_SCORED_ON_BLOCKS] = "other stretches of the same recordings",
+        [SLM_SCORED_ON_LATER_ROWS] = "later rows from the same sources",
+        [SLM_SCORED_ON_TABLE] = "rows like the separate ones"};
+    return phrases[on];
+}
+
 slimelm_status slm_scoring_own(slm_scoring *scoring, size_t classes, slm_arena *arena, slm_ctx *ctx)
 {
     if (scoring->name)
@@ -18,8 +30,10 @@ slimelm_status slm_scoring_own(slm_scoring *scoring, size_t classes, slm_arena *
 
 void slm_scoring_to_json(json_t **object, const slm_scoring *scoring, const slm_encoder *encoder)
 {
-    if (scoring->on != SLM_SCORED_UNKNOWN)
+    if (scoring->on != SLM_SCORED_UNKNOWN) {
         slm_json_set(object, "split", json_string(words[scoring->on]));
+        slm_json_set(object, "holds_for", json_string(slm_score_holds_for(scoring->on)));
+    }
     if (scoring->name)
         slm_json_set(object, "source", json_string(scoring->name));
     if (!scoring->by_class)

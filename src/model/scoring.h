@@ -1,5 +1,6 @@
 /* How a model's stated score was obtained, and what it says of each class. In the file these
- * are members of `validation`: "split", "source", and "by_class", an object by label. */
+ * are members of `validation`: "split", "source", "holds_for", and "by_class", an object by label.
+ */
 #ifndef SLM_MODEL_SCORING_H
 #define SLM_MODEL_SCORING_H
 
@@ -34,6 +35,9 @@ typedef struct {
 /* Replaces each array by a copy in `arena`. */
 slimelm_status slm_scoring_own(slm_scoring *scoring, size_t classes, slm_arena *arena,
                                slm_ctx *ctx);
+
+/* What a score that was obtained in this way holds for, as in "new recordings of ...". */
+const char *slm_score_holds_for(slm_scored_on on);
 
 /* These add to, and read from, the object that holds the stated score. */
 void slm_scoring_to_json(json_t **object, const slm_scoring *scoring, const slm_encoder *encoder);
