@@ -22,6 +22,7 @@ typedef struct {
     /* A number: see slm_encode_number. The first four are raw and from the training rows. */
     double min, max, mean, deviation;
     double offset, scale;
+    slm_unit unit;
     bool date; /* in days since 1970 */
     bool log;
     double log_offset, log_scale;
@@ -40,6 +41,7 @@ typedef struct {
     char *name;
     size_t column;
     double offset, scale; /* regression: raw = offset + scale x the model's output */
+    slm_unit unit;        /* of a regression */
 } slm_target;
 
 /* Zero is empty. */
@@ -107,8 +109,8 @@ double slm_find_label(const char *text, char *const *labels, size_t count);
  * encoder's `columns`: the arrays that it predicts from later will not have them. */
 bool slm_may_end_with_weights(const slimelm_table *table);
 
-/* The column of `table` for the one that had this name and place in the training table.
- * SLM_NO_COLUMN stands for zeros: an index higher than any in a LIBSVM file. */
+/* The column of `table` for the one that had this name and place in the training table. It may not
+ * be in another unit. SLM_NO_COLUMN stands for zeros: an index higher than any in a LIBSVM file. */
 #define SLM_NO_COLUMN SIZE_MAX
 slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
                                 const char *name, size_t place, size_t *out, slm_ctx *ctx);

@@ -46,8 +46,19 @@ static slimelm_status match_by_place(const slm_encoder *encoder, const slimelm_t
     return SLIMELM_OK;
 }
 
-slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
-                                const char *name, size_t place, size_t *out, slm_ctx *ctx)
+static slimelm_status require_unit(const slimelm_table *table, size_t column, slm_unit found,
+                                   slm_unit learnt, slm_ctx *ctx)
+{
+    if (!slm_units_differ(found, learnt))
+        return SLIMELM_OK;
+    return slm_fail(ctx, SLIMELM_EDATA,
+                    "%s: column '%.80s' is in '%s', and the model learnt it in '%s'; convert the "
+                    "column to that unit",
+                    slm_table_name(table), slm_column_name(table, column), found.text, learnt.text);
+}
+
+static slimelm_status find_column(const slm_encoder *encoder, const slimelm_table *table,
+                                  const char *name, size_t place, size_t *out, slm_ctx *ctx)
 {
     if (!slm_table_is_named(table))
         return match_by_place(encoder, table, name, place, out, ctx);
@@ -81,8 +92,42 @@ slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table 
                         "%s has no column '%s', and more than one name differs from it only in "
                         "letter case",
                         slm_table_name(table), name);
+    for (size_t c = 0; c < columns; c++) { /* "temp [F]" or "temp [°C]" for "temp [C]" */
+        const char *other = slm_column_name(table, c);
+        if (slm_same_before_units(other, name) && !is_used_name(encoder, other)) {
+            *out = c;
+            return require_unit(table, c, slm_unit_in_name(other), slm_unit_in_name(name), ctx);
+        }
+    }
     if (!encoder->named && base < 0)
         return match_by_place(encoder, table, name, place, out, ctx);
     return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s', which the model needs",
                     slm_table_name(table), name);
+}
+
+/* The unit of the numbers that had this place in the training table. A label has none. */
+static slm_unit learnt_unit(const slm_encoder *encoder, const char *name, size_t place)
+{
+    const slm_unit *unit = NULL;
+    for (size_t i = 0; i < encoder->input_count && !unit; i++)
+        if (encoder->inputs[i].column == place && encoder->inputs[i].kind == SLM_INPUT_NUMBER)
+            unit = &encoder->inputs[i].unit;
+    for (size_t t = 0; t < encoder->target_count && !unit; t++)
+        if (encoder->targets[t].column == place && encoder->task == SLM_TASK_REGRESSION)
+            unit = &encoder->targets[t].unit;
+    return unit && *unit->text ? *unit : slm_unit_in_name(unit ? name : "");
+}
+
+slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
+                                const char *name, size_t place, size_t *out, slm_ctx *ctx)
+{
+    SLM_TRY(find_column(encoder, table, name, place, out, ctx));
+    if (*out == SLM_NO_COLUMN)
+        return SLIMELM_OK;
+    slm_unit found = slm_column_unit(table, *out);
+    const char *other = slm_column_name(table, *out);
+    if (!*found.text && strcmp(other, name) != 0)
+        found = slm_unit_in_name(other);
+    return *found.text ? require_unit(table, *out, found, learnt_unit(encoder, name, place), ctx)
+                       : SLIMELM_OK;
 }

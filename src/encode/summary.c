@@ -37,12 +37,16 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
                         .width = width,
                         .date = width && slm_column_content(table, roles->inputs[i]) == SLM_DATES,
                         .importance = NAN};
+        if (width)
+            outline->inputs[i].unit = slm_column_unit(table, roles->inputs[i]);
         outline->features += width;
         SLM_COPY(ctx, memory, outline->inputs[i].name, name, strlen(name) + 1);
     }
     for (size_t t = 0; t < roles->target_count; t++) {
         const char *name = slm_column_name(table, roles->targets[t]);
         outline->targets[t] = (slm_target){.column = roles->targets[t], .scale = 1};
+        if (roles->task == SLM_TASK_REGRESSION)
+            outline->targets[t].unit = slm_column_unit(table, roles->targets[t]);
         SLM_COPY(ctx, memory, outline->targets[t].name, name, strlen(name) + 1);
     }
     if (roles->normal)

@@ -68,6 +68,7 @@ static slimelm_status load_number(const json_t *object, slm_input *input, slm_ct
     input->filled = json_object_get(object, "fill") != NULL;
     if (input->filled)
         SLM_TRY(slm_load_number(object, "fill", &input->fill, ctx));
+    SLM_TRY(slm_unit_load(object, &input->unit, ctx));
     input->date = json_is_true(json_object_get(object, "date"));
     const json_t *log = json_object_get(object, "log");
     input->log = log != NULL;
@@ -165,6 +166,7 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
         SLM_TRY(load_column(item, out, taken, &target->name, &target->column, ctx));
         SLM_TRY(slm_load_number(item, "offset", &target->offset, ctx));
         SLM_TRY(slm_load_number(item, "scale", &target->scale, ctx));
+        SLM_TRY(slm_unit_load(item, &target->unit, ctx));
         if (target->scale <= 0)
             return slm_damaged(ctx, "scale");
     }

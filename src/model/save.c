@@ -32,6 +32,7 @@ static json_t *input_to_json(const slm_input *input)
     }
     if (input->filled)
         slm_json_set(&object, "fill", json_real(input->fill));
+    slm_unit_save(&object, input->unit);
     if (input->date)
         slm_json_set(&object, "date", json_true());
     if (input->log)
@@ -39,6 +40,15 @@ static json_t *input_to_json(const slm_input *input)
                      json_pack("{sf sf}", "offset", input->log_offset, "scale", input->log_scale));
     if (isfinite(input->importance))
         slm_json_set(&object, "importance", json_real(input->importance));
+    return object;
+}
+
+static json_t *target_to_json(const slm_target *target)
+{
+    json_t *object =
+        json_pack("{ss sI sf sf}", "name", target->name, "column", (json_int_t)target->column,
+                  "offset", target->offset, "scale", target->scale);
+    slm_unit_save(&object, target->unit);
     return object;
 }
 
@@ -57,10 +67,8 @@ json_t *slm_encoder_to_json(const slm_encoder *encoder)
     json_t *inputs = json_array(), *targets = json_array(), *object = json_object();
     for (size_t i = 0; i < encoder->input_count; i++)
         slm_json_push(&inputs, input_to_json(&encoder->inputs[i]));
-    for (const slm_target *t = encoder->targets; t < encoder->targets + encoder->target_count; t++)
-        slm_json_push(&targets,
-                      json_pack("{ss sI sf sf}", "name", t->name, "column", (json_int_t)t->column,
-                                "offset", t->offset, "scale", t->scale));
+    for (size_t t = 0; t < encoder->target_count; t++)
+        slm_json_push(&targets, target_to_json(&encoder->targets[t]));
     slm_json_set(&object, "columns", slm_json_count(encoder->columns));
     slm_json_set(&object, "named", json_boolean(encoder->named));
     if (encoder->index_base >= 0)

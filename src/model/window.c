@@ -77,16 +77,22 @@ static json_t *feature_to_json(const slm_feature *f)
     return object;
 }
 
+static json_t *channel_to_json(const slm_channel *c)
+{
+    json_t *object =
+        json_pack("{ss sI sI sf sf sf sf si}", "name", c->name, "column", (json_int_t)c->column,
+                  "position", (json_int_t)c->position, "offset", c->offset, "scale", c->scale,
+                  "min", c->min, "max", c->max, "rest", c->rest);
+    slm_unit_save(&object, c->unit);
+    return object;
+}
+
 static json_t *save(const slimelm_model *model)
 {
     const slm_window *w = model->window;
     json_t *channels = json_array(), *features = json_array();
-    for (const slm_channel *c = w->channels; c < w->channels + w->channel_count; c++)
-        slm_json_push(&channels,
-                      json_pack("{ss sI sI sf sf sf sf si}", "name", c->name, "column",
-                                (json_int_t)c->column, "position", (json_int_t)c->position,
-                                "offset", c->offset, "scale", c->scale, "min", c->min, "max",
-                                c->max, "rest", c->rest));
+    for (size_t c = 0; c < w->channel_count; c++)
+        slm_json_push(&channels, channel_to_json(&w->channels[c]));
     for (size_t f = 0; f < w->feature_count; f++)
         slm_json_push(&features, feature_to_json(&w->features[f]));
     json_t *object =
@@ -141,6 +147,7 @@ static slimelm_status load_channel(const json_t *object, slm_window *w, slm_chan
     SLM_TRY(slm_load_number(object, "scale", &c->scale, ctx));
     SLM_TRY(slm_load_number(object, "min", &c->min, ctx));
     SLM_TRY(slm_load_number(object, "max", &c->max, ctx));
+    SLM_TRY(slm_unit_load(object, &c->unit, ctx));
     c->rest = small_integer(json_object_get(object, "rest"));
     if (frexp(c->scale, &exponent) != 0.5 || c->rest <= INT16_MIN || c->rest > INT16_MAX)
         return slm_damaged(ctx, "channels");

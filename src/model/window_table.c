@@ -21,7 +21,8 @@ static const char *label_name(const slimelm_model *model)
 static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, slm_ctx *ctx)
 {
     const slm_window *w = model->window;
-    slm_encoder source = {.columns = w->columns,
+    slm_encoder source = {.task = model->encoder.task,
+                          .columns = w->columns,
                           .named = w->named,
                           .index_base = -1,
                           .input_count = w->channel_count,
@@ -32,8 +33,9 @@ static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, sl
     SLM_NEW(ctx, &cut->memory, cut->columns, w->channel_count);
     cut->channels = w->channel_count;
     for (size_t c = 0; c < w->channel_count; c++)
-        source.inputs[c] =
-            (slm_input){.name = w->channels[c].name, .column = w->channels[c].column};
+        source.inputs[c] = (slm_input){.name = w->channels[c].name,
+                                       .column = w->channels[c].column,
+                                       .unit = w->channels[c].unit};
     for (size_t c = 0; c < w->channel_count; c++) {
         const slm_input *input = &source.inputs[c];
         SLM_TRY(slm_match_column(&source, cut->table, input->name, input->column, &cut->columns[c],

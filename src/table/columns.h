@@ -18,7 +18,8 @@ typedef struct {
     int8_t decimal;    /* or SLM_GUESS while no cell has told */
     int8_t date_order; /* likewise */
     bool has_numbers;  /* so "None" and "-" are missing cells, even in the text view */
-    uint64_t unit;     /* around its numbers, as slm_parse_quantity gives it; or 0 */
+    uint64_t affixes;  /* the text around its numbers, as slm_parse_quantity gives it; or 0 */
+    slm_unit unit;
     slm_cell unlisted; /* of a sparse column: what the other rows hold */
 } slm_style;
 

@@ -49,8 +49,16 @@ static size_t decimals(const char *number)
     return strlen(number + strcspn(number, ".,"));
 }
 
-/* A number looks cut if it is shorter than all the others, or has fewer decimals. It may yet be
- * whole, so it stays. */
+static bool is_number_with_unit(slm_cell cell)
+{
+    double value;
+    uint64_t affixes;
+    return slm_cell_kind_of(cell) == SLM_CELL_TEXT &&
+           slm_parse_quantity(slm_cell_word(cell)->text, &value, &affixes) != SLM_CELL_TEXT;
+}
+
+/* A number looks cut if it is shorter than all the others, or has fewer decimals. A unit counts
+ * towards the length. */
 void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
 {
     const slm_cell *cells = table->columns[table->count - 1].cells;
@@ -67,7 +75,9 @@ void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
         if (slm_cell_kind_of(cells[i]) == SLM_CELL_TEXT && strncmp(other, text, length) == 0) {
             starts_label |= strcmp(other, longer) == 0;
             longer = slm_cell_word(cells[i])->text;
-        } else if (number && slm_kind_is_number(slm_cell_kind_of(cells[i]))) {
+        }
+        if (number &&
+            (slm_kind_is_number(slm_cell_kind_of(cells[i])) || is_number_with_unit(cells[i]))) {
             numbers++;
             wider += strlen(other) > length;
             finer += decimals(other) > decimals(text);
@@ -75,10 +85,9 @@ void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
     }
     if (!starts_label && (!numbers || slm_max(wider, finer) < numbers))
         return;
-    bool drop = starts_label || ctx->call->options->bad_rows;
-    slm_note(ctx, "%s: the file ends at '%.60s', which looks half written; %s",
-             slm_table_where(table, last, where), text,
-             drop ? "the row was skipped (a final line break keeps it)"
-                  : "the row was kept (--bad-rows skip drops it)");
-    table->rows -= drop;
+    slm_note(ctx,
+             "%s: the file ends at '%.60s', which looks half written; the row was skipped (a final "
+             "line break keeps it)",
+             slm_table_where(table, last, where), text);
+    table->rows--;
 }

@@ -312,25 +312,48 @@ static size_t count_units_rows(const sample *s)
     return at - 1;
 }
 
+static bool same_cell(const slm_sample_row *a, const slm_sample_row *b, size_t column)
+{
+    char x[32], y[32];
+    return strcmp(slm_cell_text(cell_at(a, column), x), slm_cell_text(cell_at(b, column), y)) == 0;
+}
+
 static bool are_same(const slm_sample_row *a, const slm_sample_row *b)
 {
     size_t j = 0;
-    char x[32], y[32];
-    while (j < a->count &&
-           strcmp(slm_cell_text(a->cells[j], x), slm_cell_text(cell_at(b, j), y)) == 0)
+    while (j < a->count && same_cell(a, b, j))
         j++;
     return j == a->count && j == b->count && j > 1;
 }
 
+/* Whether the first row's words come only in whole copies of it, which never follow each other,
+ * though the words of other rows mix. A header that is often repeated is like that. */
+static bool keeps_to_itself(const slm_sample_row *rows, size_t count)
+{
+    bool others_mix = false;
+    for (size_t i = 1; i < count; i++) {
+        bool copy = are_same(&rows[i], rows);
+        if (copy && are_same(&rows[i - 1], rows))
+            return false;
+        for (size_t j = 0; !copy && j < rows->count; j++) {
+            if (same_cell(&rows[i], rows, j))
+                return false;
+            for (size_t k = 1; k < i && !others_mix; k++)
+                others_mix = same_cell(&rows[i], &rows[k], j) && !are_same(&rows[i], &rows[k]);
+        }
+    }
+    return others_mix;
+}
+
 /* A restart repeats the lines that open a file. They must not count as evidence about its rows. In
- * a table of words alone that is the first line, unless it recurs as often as a row might. */
+ * a table of words alone that is the first line, unless it recurs as a row might. */
 static void set_repeats_aside(slm_sample_row *rows, size_t count)
 {
     size_t top = 1, copies = 0;
     while (top < slm_min(count, MOST_TITLES) && !count_values(&rows[top]))
         copies += are_same(&rows[top++], rows);
     if (top == slm_min(count, MOST_TITLES))
-        top = 10 * copies <= top;
+        top = 10 * copies <= top || keeps_to_itself(rows, top);
     for (size_t i = 1; i < count; i++)
         for (size_t k = 0; k < slm_min(top, i) && !count_values(&rows[i]); k++)
             rows[i].comment |= are_same(&rows[i], &rows[k]);
@@ -374,6 +397,19 @@ static slimelm_status add_columns(const sample *s, size_t shift, slm_layout *lay
     }
     shape->named = layout->header || layout->named_cells;
     return SLIMELM_OK;
+}
+
+/* The `count` rows under the header hold units. The first of them that is no ruled line counts. */
+static void keep_units(const sample *s, size_t count, slimelm_table *shape)
+{
+    bool found = false;
+    for (size_t i = 1; i <= count && !found; i++)
+        for (size_t j = 0; j < shape->count; j++) {
+            slm_cell cell = cell_at(&s->rows[i], j);
+            if (slm_cell_kind_of(cell) == SLM_CELL_TEXT)
+                shape->columns[j].style.unit = slm_unit_of(slm_cell_word(cell)->text);
+            found |= *shape->columns[j].style.unit.text != '\0';
+        }
 }
 
 /* R writes no name above its row names, which are all different and often quoted numbers. */
@@ -433,7 +469,7 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
     out->first = at + header;
     out->header = header;
     out->named_cells = false;
-    out->like_data = header && !count_values(s.rows) && header_votes(&s, 0) <= 0;
+    out->like_data = header && !count_values(s.rows) && header_votes(&s, 0) < 0;
     size_t units =
         header && (!SLM_GIVEN(options, skip) || options->bad_rows) ? count_units_rows(&s) : 0;
     for (size_t i = 1; i <= units; i++)
@@ -442,5 +478,7 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
                  "a guess)",
                  shape->name, s.rows[i].line);
     out->first += units;
-    return add_columns(&s, shift, out, shape, ctx);
+    SLM_TRY(add_columns(&s, shift, out, shape, ctx));
+    keep_units(&s, units, shape);
+    return SLIMELM_OK;
 }

@@ -141,27 +141,48 @@ size_t slm_name_length(const char *text, size_t length)
     return 0;
 }
 
-slm_cell_kind slm_parse_quantity(const char *text, double *value, uint64_t *unit)
+static const char *past_number(const char *p)
+{
+    p += *p == '-' || *p == '+';
+    p += strspn(p, "0123456789.,");
+    if ((*p | 0x20) == 'e' && slm_is_digit(p[1 + (p[1] == '-' || p[1] == '+')]))
+        p += 2 + strspn(p + 2, "0123456789");
+    return p;
+}
+
+slm_unit slm_quantity_unit(const char *text)
+{
+    double value;
+    if (slm_parse_number(text, strlen(text), &value) != SLM_CELL_TEXT) {
+        for (const char *const *sign = currencies; *sign; sign++)
+            if (strstr(text, *sign))
+                return slm_unit_of(*sign);
+        return slm_unit_of("");
+    }
+    const char *first = text + slm_name_length(text, strlen(text));
+    first += strspn(first, " ");
+    const char *end = past_number(first);
+    bool hexadecimal = *first == '0' && (first[1] | 0x20) == 'x';
+    return slm_unit_of(hexadecimal || end == first ? "" : end);
+}
+
+slm_cell_kind slm_parse_quantity(const char *text, double *value, uint64_t *affixes)
 {
     size_t label = slm_name_length(text, strlen(text)), digits;
-    const char *first = text + label + strspn(text + label, " "), *end = first;
-    *unit = slm_hash(text, label) | 1;
+    const char *first = text + label + strspn(text + label, " ");
+    *affixes = slm_hash(text, label) | 1;
     if (*first == '0' && (first[1] | 0x20) == 'x') {
         digits = strspn(first + 2, "0123456789abcdefABCDEF");
         *value = (double)strtoull(first, NULL, 16);
         if (digits && digits <= LONGEST_HEX && !first[2 + digits])
             return SLM_CELL_WHOLE;
     }
-    end += *end == '-' || *end == '+';
-    end += strspn(end, "0123456789.,");
-    if ((*end | 0x20) == 'e' && slm_is_digit(end[1 + (end[1] == '-' || end[1] == '+')]))
-        end += 2 + strspn(end + 2, "0123456789");
-    const char *name = end;
+    const char *end = past_number(first), *name = end;
     size_t length = strlen(name);
     slm_trim(&name, &length);
     if (length ? length > LONGEST_UNIT || ((unsigned char)*name < 'A' && !strchr("*%/\"'", *name))
                : !label)
         return SLM_CELL_TEXT;
-    *unit += slm_hash(name, length) << 1;
+    *affixes += slm_hash(name, length) << 1;
     return slm_parse_number(first, (size_t)(end - first), value);
 }

@@ -8,6 +8,12 @@
 enum { CELLS_PER_TASK = 1 << 18, FEW_WORDS = 3, MANY_NUMBERS = 20, MOST_NOTES = 10 };
 enum { FIRST_WORDS = 100 }; /* among which a unit must appear */
 
+/* Fewer cells than this cannot be expected to show their decimal mark. */
+enum { FEW_CELLS = 10 };
+
+/* So many cells with a plain decimal mark are no slip of the finger. */
+enum { SURE_MARKS = 3 };
+
 typedef struct {
     size_t kinds[SLM_CELL_KINDS];
 } census;
@@ -87,42 +93,67 @@ static slimelm_status survey_columns(void *job, size_t task, size_t worker, slm_
     return SLIMELM_OK;
 }
 
-/* Whether a cell is a number in the unit, which the first such cell sets if it is 0. */
-static slm_cell_kind in_unit(slm_cell cell, uint64_t *unit, double *value)
+/* Whether a cell is a number with these affixes, which the first such cell sets if they are 0. */
+static slm_cell_kind with_affixes(slm_cell cell, uint64_t *affixes, double *value)
 {
     uint64_t own = 0;
     slm_cell_kind kind = slm_parse_quantity(slm_cell_word(cell)->text, value, &own);
-    *unit = *unit || kind == SLM_CELL_TEXT ? *unit : own;
-    return own == *unit ? kind : SLM_CELL_TEXT;
+    *affixes = *affixes || kind == SLM_CELL_TEXT ? *affixes : own;
+    return own == *affixes ? kind : SLM_CELL_TEXT;
 }
 
 /* One cell such as "4WD" may be a code, but a column that shares one unit holds numbers. This makes
  * them so, keeping their text, and returns one of them or 0. Among `many` different words, some may
- * be strays. */
+ * be strays, and cells in a unit akin to the first (mV among V) are strays however common. */
 static slm_cell read_units(slimelm_table *table, slm_column *c, bool many)
 {
-    size_t entries = slm_column_entries(table, c), words = 0, numbers = 0, fitting = 0;
-    uint64_t unit = c->style.unit;
+    size_t entries = slm_column_entries(table, c), words = 0, numbers = 0, fitting = 0, akin = 0;
+    uint64_t affixes = c->style.affixes;
+    slm_unit unit = {""};
     double value;
-    for (size_t i = 0; i < entries && (unit || words < FIRST_WORDS); i++) {
+    for (size_t i = 0; i < entries && (affixes || words < FIRST_WORDS); i++) {
         slm_cell_kind kind = slm_cell_kind_of(c->cells[i]);
         numbers += slm_kind_is_number(kind);
-        words += kind == SLM_CELL_TEXT;
-        fitting += kind == SLM_CELL_TEXT && in_unit(c->cells[i], &unit, &value) != SLM_CELL_TEXT;
+        if (kind != SLM_CELL_TEXT)
+            continue;
+        words++;
+        const char *text = slm_cell_word(c->cells[i])->text;
+        if (with_affixes(c->cells[i], &affixes, &value) == SLM_CELL_TEXT)
+            akin += many && *unit.text && slm_units_are_akin(unit, slm_quantity_unit(text));
+        else if (!fitting++)
+            unit = slm_quantity_unit(text);
     }
-    if (!c->style.unit && (fitting <= numbers || (many ? 2 * fitting <= words : fitting < words)))
+    bool mixed = akin && 10 * (fitting + akin) >= 9 * (words + numbers);
+    if (!c->style.affixes && !mixed &&
+        (fitting <= numbers || (many ? 2 * fitting <= words : fitting < words)))
         return SLM_CELL_EMPTY;
-    c->style.unit = unit;
+    c->style.affixes = affixes;
+    if (*unit.text)
+        c->style.unit = unit;
+    if (mixed)
+        c->style.content = SLM_NUMBERS;
     slm_cell example = SLM_CELL_EMPTY;
     for (slm_cell *cell = c->cells; cell < c->cells + entries; cell++) {
         slm_cell_kind kind = slm_cell_kind_of(*cell);
-        if (kind != SLM_CELL_TEXT || (kind = in_unit(*cell, &unit, &value)) == SLM_CELL_TEXT)
+        if (kind != SLM_CELL_TEXT ||
+            (kind = with_affixes(*cell, &affixes, &value)) == SLM_CELL_TEXT)
             continue;
         const char *text = slm_cell_word(*cell)->text;
         *cell = slm_cell_make(table->stores, text, strlen(text), kind, value);
         example = example ? example : *cell;
     }
     return example;
+}
+
+/* A column of money has the currency of its first number as its unit. */
+static void read_currency(slm_column *c, size_t entries)
+{
+    size_t i = 0;
+    while (i < entries && !slm_kind_is_number(slm_cell_kind_of(c->cells[i])))
+        i++;
+    char room[32];
+    if (i < entries && !*c->style.unit.text)
+        c->style.unit = slm_quantity_unit(slm_cell_text(c->cells[i], room));
 }
 
 static void settle_contents(slimelm_table *table, census *counts, slm_ctx *ctx)
@@ -132,12 +163,14 @@ static void settle_contents(slimelm_table *table, census *counts, slm_ctx *ctx)
         size_t entries = slm_column_entries(table, c);
         bool first = c->style.content == SLM_EMPTY;
         slm_cell example = SLM_CELL_EMPTY;
-        if (counts[j].kinds[SLM_CELL_TEXT] && (first || c->style.unit))
+        if (counts[j].kinds[SLM_CELL_TEXT] && (first || c->style.affixes))
             example = read_units(table, c, varies(c, entries, false, MANY_NUMBERS));
         if (example)
             counts[j] = take_census(table, c);
-        if (first)
+        if (c->style.content == SLM_EMPTY)
             c->style.content = judge(c, entries, &counts[j]);
+        if (first && c->style.content == SLM_NUMBERS)
+            read_currency(c, entries);
         c->style.has_numbers |= c->style.content == SLM_NUMBERS;
         if (example && first && c->style.has_numbers && noted++ < MOST_NOTES)
             slm_note(ctx,
@@ -155,50 +188,39 @@ static int8_t majority(size_t first, size_t second)
 /* What the whole table shows, by decimal mark and by order of dates. */
 typedef struct {
     size_t marks[2], orders[2];
-    bool noted;
 } evidence;
 
-/* The mark for a column that has only cells such as 1,234 in a file where no other cell tells. */
-static int8_t presume_decimal(char delimiter, const census *counts)
+/* The mark for a column that has only cells such as 1,234 in a file where no other cell tells. A
+ * file with semicolons may come from anywhere, so only a few of its cells are taken on trust. */
+static int8_t presume_decimal(char delimiter, size_t points, size_t commas)
 {
-    if (!counts->kinds[SLM_CELL_COMMA_OR_GROUP])
-        return SLM_DECIMAL_POINT;
-    if (counts->kinds[SLM_CELL_POINT_OR_GROUP] || (delimiter != ';' && delimiter != ','))
+    if ((points && commas) || (delimiter == ';' ? points + commas >= FEW_CELLS : commas > 0))
         return SLM_GUESS;
-    return delimiter == ';' ? SLM_DECIMAL_COMMA : SLM_DECIMAL_POINT;
+    return commas ? SLM_DECIMAL_COMMA : SLM_DECIMAL_POINT;
 }
 
 /* A column follows its own cells, or else the other columns if they agree, or else the mark that
- * a model remembers. */
-static void settle_decimal(slimelm_table *table, size_t column, const census *counts, evidence *e,
-                           slm_ctx *ctx)
+ * a model remembers. With SLM_GUESS, a cell such as 1,234 is refused when it is read. */
+static int8_t settle_decimal(char delimiter, const census *counts, const evidence *e,
+                             int remembered)
 {
-    slm_style *style = &table->columns[column].style;
     size_t points = counts->kinds[SLM_CELL_POINT_OR_GROUP],
            commas = counts->kinds[SLM_CELL_COMMA_OR_GROUP];
-    style->decimal = majority(counts->kinds[SLM_CELL_POINT], counts->kinds[SLM_CELL_COMMA]);
-    bool presumed = style->decimal == SLM_GUESS && !e->marks[0] == !e->marks[1];
-    if (presumed && ctx->call->options->decimal != SLM_GUESS && points + commas) {
-        style->decimal = (int8_t)ctx->call->options->decimal;
-        return;
+    int8_t mark = majority(counts->kinds[SLM_CELL_POINT], counts->kinds[SLM_CELL_COMMA]);
+    if (!points && !commas)
+        return mark;
+    if (mark == SLM_GUESS && !e->marks[0] == !e->marks[1]) {
+        /* Between commas, 1.234 is just over one, whatever an earlier file was like. */
+        if (remembered == SLM_GUESS || (delimiter == ',' && !commas))
+            return presume_decimal(delimiter, points, commas);
+        return (int8_t)remembered;
     }
-    if (style->decimal == SLM_GUESS && points + commas)
-        style->decimal = presumed ? presume_decimal(table->origin.delimiter, counts)
-                                  : majority(e->marks[0], e->marks[1]);
-    if (style->decimal == SLM_GUESS || style->content != SLM_NUMBERS || e->noted)
-        return;
-    /* One mistyped cell must not silently make a column a thousand times as large. */
-    size_t grouped = style->decimal == SLM_DECIMAL_COMMA ? points : commas;
-    e->noted = presumed ? commas || table->origin.delimiter == ';'
-                        : grouped > 4 * e->marks[style->decimal];
-    bool comma = grouped ? style->decimal == SLM_DECIMAL_POINT : commas > 0;
-    if (e->noted)
-        slm_note(ctx,
-                 "%s: numbers such as 1%c234 in column '%.80s' could be read two ways; the %s was "
-                 "taken as a %s (--decimal %s reads it the other way)",
-                 table->name, comma ? ',' : '.', slm_column_name(table, column),
-                 comma ? "comma" : "point", grouped ? "thousands separator" : "decimal mark",
-                 style->decimal == SLM_DECIMAL_COMMA ? "point" : "comma");
+    if (mark == SLM_GUESS)
+        mark = majority(e->marks[0], e->marks[1]);
+    /* One mistyped cell must not make a column a thousand times as large. */
+    size_t grouped = mark == SLM_DECIMAL_COMMA ? points : commas, sure = e->marks[mark];
+    bool doubtful = sure < SURE_MARKS && grouped > 4 * sure && mark != remembered;
+    return doubtful ? (int8_t)SLM_GUESS : mark;
 }
 
 static void settle_marks(slimelm_table *table, const census *counts, slm_ctx *ctx)
@@ -218,7 +240,8 @@ static void settle_marks(slimelm_table *table, const census *counts, slm_ctx *ct
         if (SLM_GIVEN(options, decimal))
             style->decimal = (int8_t)options->decimal;
         else if (style->decimal == SLM_GUESS)
-            settle_decimal(table, j, &counts[j], &e, ctx);
+            style->decimal =
+                settle_decimal(table->origin.delimiter, &counts[j], &e, options->decimal);
         if (SLM_GIVEN(options, date_order))
             style->date_order = (int8_t)options->date_order;
         if (style->date_order == SLM_GUESS)

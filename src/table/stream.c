@@ -142,8 +142,9 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     SLM_TRY(record_conventions(table, ctx));
     SLM_TRY(stream->format->read(stream, table, rows, &local));
     stream->ended = table->rows < rows;
+    const char *encoding = slm_source_encoding(&stream->source);
     if (!stream->source.zip)
-        table->origin.encoding = slm_source_encoding(&stream->source);
+        SLM_COPY(ctx, &table->memory, table->origin.encoding, encoding, strlen(encoding) + 1);
     SLM_TRY(slm_table_settle(table, ctx));
     if (ctx->call->options->bad_rows && stream->format == &slm_format_delimited)
         drop_rows_of_words(stream, table);

@@ -4,6 +4,7 @@
 #define SLM_TABLE_TABLE_H
 
 #include "core/memory.h"
+#include "table/unit.h"
 
 #include <slimelm/table.h>
 
@@ -74,6 +75,9 @@ bool slm_column_is_nominal(const slimelm_table *table, size_t column);
 
 /* True if its numbers are written with a unit or a name, or in hexadecimal. */
 bool slm_column_has_unit(const slimelm_table *table, size_t column);
+
+/* The unit in its cells, or else in a row of units. See also slm_unit_in_name. */
+slm_unit slm_column_unit(const slimelm_table *table, size_t column);
 
 /* True if every row outside `listed` (rising, and owned by the table) holds the number 0. */
 bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed);

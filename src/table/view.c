@@ -74,7 +74,12 @@ bool slm_column_is_nominal(const slimelm_table *table, size_t column)
 
 bool slm_column_has_unit(const slimelm_table *table, size_t column)
 {
-    return table->columns[column].style.unit != 0;
+    return table->columns[column].style.affixes != 0;
+}
+
+slm_unit slm_column_unit(const slimelm_table *table, size_t column)
+{
+    return table->columns[column].style.unit;
 }
 
 bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *listed)
@@ -138,8 +143,9 @@ static bool styled_number(const slm_style *style, slm_cell cell, double *out)
     }
 }
 
-static const char *why_no_number(const slm_style *style, slm_cell_kind kind)
+static const char *why_no_number(const slm_style *style, slm_cell cell)
 {
+    slm_cell_kind kind = slm_cell_kind_of(cell);
     if (kind == SLM_CELL_FORMULA)
         return "is a formula with no stored result; open the workbook in a spreadsheet and save "
                "it, or leave the column out with --ignore";
@@ -158,6 +164,10 @@ static const char *why_no_number(const slm_style *style, slm_cell_kind kind)
     if (slm_kind_is_number(kind))
         return "could have a decimal mark or a thousands separator; say which mark is the decimal "
                "one with --decimal point or --decimal comma";
+    if (kind == SLM_CELL_TEXT && style->affixes &&
+        slm_units_are_akin(style->unit, slm_quantity_unit(slm_cell_word(cell)->text)))
+        return "has another unit than the column's first cell; write the column in one unit, or "
+               "leave it out with --ignore";
     return "is not a number";
 }
 
@@ -214,7 +224,7 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
             *value = 0;
         else if (!styled_number(&c->style, cell, value))
             return refuse(table, column, row, slm_cell_text(cell, room),
-                          why_no_number(&c->style, slm_cell_kind_of(cell)), ctx);
+                          why_no_number(&c->style, cell), ctx);
     }
     return SLIMELM_OK;
 }
@@ -272,7 +282,7 @@ slimelm_status slm_column_levels(const slimelm_table *table, size_t column, slm_
             char room[32];
             if (!c->numbers && slm_cell_kind_of(key) == SLM_CELL_FORMULA)
                 return refuse(table, column, row, slm_cell_text(key, room),
-                              why_no_number(&c->style, SLM_CELL_FORMULA), ctx);
+                              why_no_number(&c->style, key), ctx);
             size_t code = slm_index_add(&seen, arena, key_text(c, key, room));
             if (code == SIZE_MAX)
                 return slm_no_memory(ctx);

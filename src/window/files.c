@@ -104,6 +104,13 @@ static slimelm_status merge_style(slm_style *into, slm_style from, const char *f
         (into->content == SLM_DATES || from.content == SLM_DATES))
         return slm_fail(ctx, SLIMELM_EDATA, "%s, column '%.80s': the files mix dates with numbers",
                         file, column);
+    if (slm_units_differ(from.unit, into->unit))
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s: column '%.80s' is in '%s', and in '%s' in the files before it; "
+                        "convert them to one unit",
+                        file, column, from.unit.text, into->unit.text);
+    if (!*into->unit.text)
+        into->unit = from.unit;
     if (from.content != into->content)
         into->content = SLM_WORDS;
     if (into->decimal == SLM_GUESS)

@@ -129,6 +129,7 @@ slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, con
     for (size_t c = 0; c < count; c++) {
         slm_channel *channel = &out->channels[c];
         channel->column = columns[c];
+        channel->unit = slm_column_unit(table, columns[c]);
         while (windows->column[channel->position] != columns[c])
             channel->position++;
         if (!(channel->name = slm_strdup(&out->memory, slm_column_name(table, channel->column))))

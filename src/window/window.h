@@ -14,7 +14,8 @@ typedef struct {
     size_t position;      /* and among that table's channels */
     double offset, scale; /* sample = (raw - offset) x scale; the scale is a power of two */
     double min, max;      /* raw, in training */
-    int rest;             /* the sample that stands in until a first one has come */
+    slm_unit unit;
+    int rest; /* the sample that stands in until a first one has come */
 } slm_channel;
 
 /* Zero is empty. */

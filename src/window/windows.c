@@ -156,7 +156,9 @@ slimelm_status slm_table_summarise_runs(slimelm_table *table, const slm_windows 
         }
         slm_column *column = &table->columns[windows->column[c]];
         free(column->cells);
-        *column = (slm_column){.style.content = SLM_NUMBERS, .numbers = means, .stride = 1};
+        *column = (slm_column){.style = {.content = SLM_NUMBERS, .unit = column->style.unit},
+                               .numbers = means,
+                               .stride = 1};
     }
     return SLIMELM_OK;
 }

@@ -1,35 +1,63 @@
 #include "table/source/decode.h"
 
+#include "core/options.h"
+#include "table/kind.h"
+
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { ASCII_RUN = 256 }; /* bytes that are checked at once */
 
-size_t slm_decoder_start(slm_decoder *decoder, int given, const char *bytes, size_t count)
+/* The encoding that a byte-order mark declares, or NULL. Some programs write the mark twice. */
+static const char *read_mark(const char *bytes, size_t count, size_t *length)
 {
-    static const char *const marks[] = {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"};
-    *decoder = (slm_decoder){.encoding = given < 0 ? SLM_UTF8 : given, .lenient = given < 0};
-    for (int e = SLM_UTF8; e <= SLM_UTF16BE; e++) {
-        size_t length = strlen(marks[e]), skip = 0;
-        while ((given < 0 || given == e) && count - skip >= length &&
-               memcmp(bytes + skip, marks[e], length) == 0)
-            skip += length;
-        if (skip) {
-            decoder->encoding = e;
-            return skip;
-        }
+    static const struct {
+        const char *bytes, *encoding;
+        size_t length;
+    } marks[] = {{"\xef\xbb\xbf", "utf-8", 3},
+                 {"\xff\xfe\0\0", "utf-32le", 4},
+                 {"\0\0\xfe\xff", "utf-32be", 4},
+                 {"\xff\xfe", "utf-16le", 2},
+                 {"\xfe\xff", "utf-16be", 2}};
+    *length = 0;
+    for (size_t i = 0; i < SLM_LENGTH(marks); i++) {
+        while (count - *length >= marks[i].length &&
+               memcmp(bytes + *length, marks[i].bytes, marks[i].length) == 0)
+            *length += marks[i].length;
+        if (*length)
+            return marks[i].encoding;
     }
-    /* Without a mark, UTF-16 shows as a NUL in every other byte of digits and delimiters. */
-    size_t nuls[2] = {0}, sample = slm_min(count, 4096);
-    for (size_t i = 0; i < sample; i++)
-        nuls[i % 2] += !bytes[i];
-    for (int odd = 0; given < 0 && odd < 2; odd++)
-        if (nuls[odd] > sample / 8 && nuls[!odd] <= nuls[odd] / 16)
-            decoder->encoding = odd ? SLM_UTF16LE : SLM_UTF16BE;
-    return 0;
+    return NULL;
 }
 
-static int decode_utf8(slm_decoder *d, const char **in, const char *end, bool last, char **out)
+slimelm_status slm_decoder_open(slm_decoder *decoder, const char *bytes, size_t count, size_t *mark,
+                                slm_ctx *ctx)
+{
+    const char *name = read_mark(bytes, count, mark), *given = ctx->call->options->encoding;
+    name = name ? name : given ? given : "utf-8";
+    *decoder = (slm_decoder){0};
+    snprintf(decoder->encoding, sizeof decoder->encoding, "%s", name);
+    if (slm_in_list("utf-8,utf8", name, strlen(name), true))
+        return SLIMELM_OK;
+    decoder->converter = iconv_open("UTF-8", name);
+    decoder->converts = (intptr_t)decoder->converter != -1;
+    if (decoder->converts && *name && slm_is_utf8(decoder->encoding))
+        return SLIMELM_OK;
+    return slm_fail(ctx, SLIMELM_EINVAL,
+                    "--encoding takes a name that iconv knows, such as windows-1252, shift_jis or "
+                    "utf-16le, not '%.60s'",
+                    name);
+}
+
+void slm_decoder_close(slm_decoder *decoder)
+{
+    if (decoder->converts)
+        iconv_close(decoder->converter);
+    decoder->converts = false;
+}
+
+static int copy_utf8(slm_decoder *d, const char **in, const char *end, bool last, char **out)
 {
     while (*in < end) {
         size_t left = (size_t)(end - *in), length = slm_min(left, ASCII_RUN);
@@ -49,23 +77,27 @@ static int decode_utf8(slm_decoder *d, const char **in, const char *end, bool la
         if (left < 4 && !last)
             return EINVAL;
         d->erased |= left > 1 && memcmp(*in, "\xff\xff", 2) == 0;
-        if (d->erased && **in == '\xff') {
-            *(*out)++ = '\0';
-            ++*in;
-            continue;
-        }
-        d->fell_back = d->lenient;
-        int code = d->lenient ? slm_convert(&d->converter, in, 1, out) : EILSEQ;
-        if (code)
-            return code;
+        if (!d->erased || **in != '\xff')
+            return EILSEQ;
+        *(*out)++ = '\0';
+        ++*in;
     }
+    return 0;
+}
+
+static int convert(iconv_t converter, const char **in, size_t count, bool last, char **out)
+{
+    size_t room = slm_decoded_room(count);
+    /* Systems differ on whether the input is const. A converter may hold the last letter back. */
+    if (iconv(converter, (void *)in, &count, out, &room) == (size_t)-1 ||
+        (last && iconv(converter, NULL, NULL, out, &room) == (size_t)-1))
+        return errno;
     return 0;
 }
 
 int slm_decode(slm_decoder *d, const char **bytes, size_t count, bool last, char **out)
 {
-    d->converter.from = d->encoding == SLM_UTF8 ? SLM_WINDOWS_1252 : d->encoding;
-    int code = d->encoding == SLM_UTF8 ? decode_utf8(d, bytes, *bytes + count, last, out)
-                                       : slm_convert(&d->converter, bytes, count, out);
+    int code = d->converts ? convert(d->converter, bytes, count, last, out)
+                           : copy_utf8(d, bytes, *bytes + count, last, out);
     return code == EINVAL && last ? EILSEQ : code == EINVAL ? 0 : code;
 }

@@ -162,7 +162,8 @@ slimelm_status slm_source_open(slm_source *source, const char *path, slm_ctx *ct
         SLM_TRY(next_bytes(source, ctx));
     }
     source->zip = starts_with(p, "PK\3\4");
-    size_t mark = slm_decoder_start(&p->decoder, ctx->call->options->encoding, p->bytes, p->count);
+    size_t mark;
+    SLM_TRY(slm_decoder_open(&p->decoder, p->bytes, p->count, &mark, ctx));
     p->count -= mark;
     memmove(p->bytes, p->bytes + mark, p->count);
     return refuse_other_formats(source, ctx);
@@ -177,7 +178,7 @@ void slm_source_close(slm_source *source)
         inflateEnd(&p->inflater);
     if (p->file && p->file != stdin)
         fclose(p->file);
-    slm_converter_close(&p->decoder.converter);
+    slm_decoder_close(&p->decoder);
     free(p->buffer);
     free(p);
     source->pipeline = NULL;
@@ -194,11 +195,12 @@ static size_t last_line(const slm_source *source)
 
 static slimelm_status refuse_bytes(const slm_source *source, slm_ctx *ctx)
 {
-    return slm_fail(ctx, SLIMELM_EDATA,
-                    "%s, line %zu: this is not %s text; the file is binary or damaged, or needs "
-                    "another --encoding%s",
-                    source->name, last_line(source), slm_source_encoding(source),
-                    source->pipeline->nuls ? SLM_BAD_ROW_ADVICE : "");
+    return slm_fail(
+        ctx, SLIMELM_EDATA,
+        "%s, line %zu: this is not %s text; unless the file is binary or damaged, name its "
+        "encoding with --encoding, such as windows-1252, windows-1251, shift_jis or utf-16le%s",
+        source->name, last_line(source), slm_source_encoding(source),
+        source->pipeline->nuls ? SLM_BAD_ROW_ADVICE : "");
 }
 
 /* A power cut leaves NULs where text was never written. They go, with the line that they cut. */
@@ -261,7 +263,7 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
 {
     struct slm_pipeline *p = source->pipeline;
     SLM_TRY(next_bytes(source, ctx));
-    size_t needed = source->length + 3 * p->count + 2;
+    size_t needed = source->length + slm_decoded_room(p->count) + 2;
     if (!p->buffer || needed > p->capacity) {
         SLM_TRY(slm_require_memory(ctx, (double)source->length, source->name, "raise --memory"));
         char *buffer = realloc(p->buffer, needed + needed / 2);
@@ -272,7 +274,6 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     }
     char *out = p->buffer + source->length;
     const char *rest = p->bytes;
-    bool fell_back = p->decoder.fell_back;
     source->ended = p->bytes_ended;
     if (source->zip) {
         memcpy(out, rest, p->count);
@@ -281,7 +282,8 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     } else {
         int code = slm_decode(&p->decoder, &rest, p->count, source->ended && !p->cut, &out);
         SLM_TRY(take_text(source, out, ctx));
-        if (code)
+        source->ended &= code != E2BIG; /* the rest waits for the next piece */
+        if (code && code != E2BIG)
             return code == EILSEQ ? refuse_bytes(source, ctx) : fail_io(source, code, ctx);
         if (source->ended)
             SLM_TRY(end_text(source, ctx));
@@ -289,9 +291,6 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     p->buffer[source->length] = '\0';
     p->count -= (size_t)(rest - p->bytes);
     memmove(p->bytes, rest, p->count);
-    if (p->decoder.fell_back && !fell_back)
-        slm_note(ctx, "%s is not UTF-8, and was read as Windows-1252 (see --encoding)",
-                 source->name);
     return SLIMELM_OK;
 }
 
@@ -345,7 +344,5 @@ double slm_source_remaining(const slm_source *source)
 
 const char *slm_source_encoding(const slm_source *source)
 {
-    static const char *const names[] = {"utf-8", "utf-16le", "utf-16be", "windows-1252"};
-    const slm_decoder *decoder = &source->pipeline->decoder;
-    return names[decoder->fell_back ? SLM_WINDOWS_1252 : decoder->encoding];
+    return source->pipeline->decoder.encoding;
 }

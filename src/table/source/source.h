@@ -49,7 +49,7 @@ double slm_source_fraction(const slm_source *source);
 /* About how many bytes of text are left; for a pipe, those in hand. */
 double slm_source_remaining(const slm_source *source);
 
-/* The encoding found so far, as --encoding spells it. */
+/* The name of its encoding, which lasts until the source is closed. */
 const char *slm_source_encoding(const slm_source *source);
 
 #endif

@@ -56,6 +56,8 @@ static slimelm_status start(void *user, const char *name, const char **attribute
         return SLIMELM_OK;
     if (strcmp(name, "c") == 0)
         return start_cell(w, attributes, ctx);
+    if (strcmp(name, "is") == 0) /* inline text replaces a value that is stored before it */
+        w->rich.text.length = 0;
     slm_rich_text_tag(&w->rich, name, NULL);
     if (strcmp(name, "row") != 0)
         return SLIMELM_OK;
@@ -127,7 +129,8 @@ static slimelm_status end(void *user, const char *name, const char *text, slm_ct
     if (!w->in_cell)
         return SLIMELM_OK;
     bool value = strcmp(name, "v") == 0;
-    slm_rich_text_tag(&w->rich, value ? "t" : name, text);
+    if (!value || !w->rich.text.length)
+        slm_rich_text_tag(&w->rich, value ? "t" : name, text);
     w->has_value |= value ? *text || strcmp(w->type, "str") == 0 : strcmp(name, "is") == 0;
     if (strcmp(name, "f") == 0)
         snprintf(w->formula, sizeof w->formula, "=%.*s", strlen(text) > 60 ? 0 : 60, text);
