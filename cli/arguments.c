@@ -218,6 +218,16 @@ static slimelm_status set_options(cli_call *call, const json_t *table)
     return SLIMELM_OK;
 }
 
+static void list_named_files(cli_call *call, const json_t *table)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (call->given, name, value)
+        if (has_word("DATA FILE MODEL", "", cli_text(find_option(table, name), "argument")) &&
+            strcmp(name, "output") != 0)
+            json_array_append(call->named, value);
+}
+
 static slimelm_status check_files(cli_call *call)
 {
     const cli_command *command = call->command;
@@ -251,5 +261,6 @@ slimelm_status cli_parse(cli_call *call, int argc, char **argv)
     call->output = cli_value(call, "output");
     call->json = cli_value(call, "json") != NULL;
     CLI_TRY(set_options(call, table));
+    list_named_files(call, table);
     return check_files(call);
 }

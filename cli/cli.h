@@ -46,7 +46,7 @@ typedef struct {
     cli_flag flags[CLI_MAX_FLAGS]; /* --json and --help are added */
     const char *examples[CLI_MAX_EXAMPLES];
     bool takes_lists; /* training options may hold lists, which go to cli_call.lists */
-    bool rewrites;    /* -o may name the first operand */
+    bool rewrites;    /* -o may name the first operand, of which a copy is kept */
     slimelm_status (*run)(cli_call *call);
 } cli_command;
 
@@ -63,7 +63,8 @@ struct cli_call {
     const char *operands[CLI_MAX_OPERANDS];
     const char **data; /* the operands from "DATA..." on, for a command that takes several */
     size_t data_count;
-    const char *output; /* -o, known to be writable and not an operand; or NULL */
+    json_t *named;      /* the files that options name for reading, as an array of paths */
+    const char *output; /* -o, known to be writable and not an input; or NULL */
     bool json;
     slimelm_options *options;
     json_t *given, *lists; /* from an option's name to its text; a flag's is "yes" */

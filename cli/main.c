@@ -64,11 +64,12 @@ int main(int argc, char **argv)
     cli_catch_signals();
     cli_call call = {.options = cli_need(slimelm_options_create()),
                      .given = cli_need(json_object()),
+                     .named = cli_need(json_array()),
                      .lists = cli_need(json_object())};
     slimelm_status status = dispatch(&call, argc - 1, argv + 1);
-    tidy_up();
     if (status == SLIMELM_OK)
-        status = cli_close_output(&call, NULL, stdout);
+        status = cli_commit_output(&call);
+    tidy_up();
     if (status != SLIMELM_OK)
         cli_tell("slimelm", call.err.message);
     free(call.data);
@@ -77,6 +78,7 @@ int main(int argc, char **argv)
     slimelm_options_free(call.options);
     json_decref(call.given);
     json_decref(call.lists);
+    json_decref(call.named);
     return status == SLIMELM_OK       ? EXIT_SUCCESS
            : status == SLIMELM_EINVAL ? EXIT_USAGE
                                       : EXIT_FAILURE;

@@ -8,15 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The unfinished files. These change only while interrupts are held. */
-static slm_replacement *unfinished;
-static size_t unfinished_count;
+/* The files that wait for the commit, and the folders that were made for them. These change only
+ * while interrupts are held. */
+enum { MOST_OUTPUTS = 16 };
+static slm_replacement unfinished[MOST_OUTPUTS];
+static char made_folders[MOST_OUTPUTS][SLM_PATH_ROOM];
+static size_t unfinished_count, made_count;
+
+static void remove_made_folders(void)
+{
+    while (made_count)
+        slm_remove_folder(made_folders[--made_count]);
+}
 
 static void remove_drafts(void)
 {
     for (size_t i = 0; i < unfinished_count; i++)
         if (*unfinished[i].draft)
             slm_remove_file(unfinished[i].draft);
+    remove_made_folders();
 }
 
 void cli_catch_signals(void)
@@ -24,13 +34,19 @@ void cli_catch_signals(void)
     slm_on_interrupt(remove_drafts);
 }
 
-void cli_discard_output(void)
+static void abandon_last(void)
 {
     slm_hold_interrupts();
+    slm_replacement_abandon(&unfinished[--unfinished_count]);
+    slm_allow_interrupts();
+}
+
+void cli_discard_output(void)
+{
     while (unfinished_count)
-        slm_replacement_abandon(&unfinished[--unfinished_count]);
-    free(unfinished);
-    unfinished = NULL;
+        abandon_last();
+    slm_hold_interrupts();
+    remove_made_folders();
     slm_allow_interrupts();
 }
 
@@ -61,21 +77,18 @@ static bool is_input(const cli_call *call, const slm_file_facts *output)
     for (size_t i = 1; i < call->data_count; i++)
         if (is_same_file(call->data[i], output))
             return true;
-    for (size_t i = 0; i < CLI_MAX_FLAGS; i++) {
-        const cli_flag *flag = &call->command->flags[i];
-        if (flag->argument && strcmp(flag->argument, "DATA") == 0 && cli_value(call, flag->name) &&
-            is_same_file(cli_value(call, flag->name), output))
+    for (size_t i = 0; i < json_array_size(call->named); i++)
+        if (is_same_file(json_string_value(json_array_get(call->named, i)), output))
             return true;
-    }
     return false;
 }
 
-/* Adds `path` to the unfinished files, of which there will be `most`. */
-static slimelm_status begin(cli_call *call, const char *path, size_t most, FILE **out)
+/* Adds `path` to the unfinished files. */
+static slimelm_status begin(cli_call *call, const char *path, FILE **out)
 {
     slm_file_facts old;
-    if (!unfinished)
-        unfinished = cli_need(calloc(most, sizeof *unfinished));
+    if (unfinished_count == MOST_OUTPUTS)
+        return cannot_write(call, path, EMFILE);
     /* Opening a pipe waits for its reader, and leaves no file to remove. */
     bool may_wait = slm_path_facts(path, &old) == 0 && old.kind != SLM_FILE_ORDINARY;
     slm_replacement *next = &unfinished[unfinished_count];
@@ -85,20 +98,7 @@ static slimelm_status begin(cli_call *call, const char *path, size_t most, FILE 
     unfinished_count++;
     slm_allow_interrupts();
     *out = next->file;
-    if (code)
-        cli_discard_output();
     return code ? cannot_write(call, path, code) : SLIMELM_OK;
-}
-
-static int commit(size_t *failed)
-{
-    for (size_t i = 0; i < unfinished_count; i++)
-        fflush(unfinished[i].file); /* a pipe may wait here; an error is remembered */
-    slm_hold_interrupts();
-    int code = slm_replacement_commit(unfinished, unfinished_count, failed);
-    slm_allow_interrupts();
-    cli_discard_output();
-    return code;
 }
 
 slimelm_status cli_check_output(cli_call *call, const char *path)
@@ -118,8 +118,8 @@ slimelm_status cli_check_output(cli_call *call, const char *path)
     if (code && code != ENOENT)
         return cannot_write(call, path, code);
     FILE *trial;
-    CLI_TRY(begin(call, path, 1, &trial));
-    cli_discard_output();
+    CLI_TRY(begin(call, path, &trial));
+    abandon_last();
     return SLIMELM_OK;
 }
 
@@ -127,24 +127,36 @@ slimelm_status cli_open_output(cli_call *call, const char *path, FILE **out)
 {
     cli_clear_progress();
     *out = stdout;
-    return cli_is_standard_stream(path) ? SLIMELM_OK : begin(call, path, 1, out);
+    return cli_is_standard_stream(path) ? SLIMELM_OK : begin(call, path, out);
 }
 
 slimelm_status cli_close_output(cli_call *call, const char *path, FILE *file)
 {
     int code = 0;
     if (file != stdout)
-        code = commit(&(size_t){0});
+        code = slm_replacement_finish(&unfinished[unfinished_count - 1]);
     else if (fflush(file) != 0 || ferror(file))
         code = errno ? errno : EIO;
     return code ? cannot_write(call, path, code) : SLIMELM_OK;
+}
+
+slimelm_status cli_commit_output(cli_call *call)
+{
+    size_t failed = 0;
+    CLI_TRY(cli_close_output(call, NULL, stdout));
+    slm_hold_interrupts();
+    int code = slm_replacement_commit(unfinished, unfinished_count, &failed);
+    made_count = code ? made_count : 0;
+    slm_allow_interrupts();
+    return code ? cannot_write(call, unfinished[failed].destination, code) : SLIMELM_OK;
 }
 
 slimelm_status cli_write_output(cli_call *call, const char *path, const void *bytes, size_t count)
 {
     FILE *file;
     CLI_TRY(cli_open_output(call, path, &file));
-    fwrite(bytes, 1, count, file);
+    if (fwrite(bytes, 1, count, file) != count)
+        return cannot_write(call, path, errno);
     return cli_close_output(call, path, file);
 }
 
@@ -152,47 +164,73 @@ slimelm_status cli_write_outputs(cli_call *call, const cli_file *files, size_t c
 {
     for (size_t i = 0; i < count; i++)
         CLI_TRY(cli_check_output(call, files[i].path));
-    if (count == 1)
-        return cli_write_output(call, files->path, files->bytes, files->count);
-    for (size_t i = 0; i < count; i++) {
-        FILE *file;
-        CLI_TRY(begin(call, files[i].path, count, &file));
-        fwrite(files[i].bytes, 1, files[i].count, file);
-    }
-    size_t failed = 0;
-    int code = commit(&failed);
-    return code ? cannot_write(call, files[failed].path, code) : SLIMELM_OK;
+    for (size_t i = 0; i < count; i++)
+        CLI_TRY(cli_write_output(call, files[i].path, files[i].bytes, files[i].count));
+    return SLIMELM_OK;
 }
 
-/* Makes the folders of `path` from its byte `first` on, and adds the new ones to `made`. Writing
- * the file reports any that could not be made. */
-static void make_folders(char *path, size_t first, json_t *made)
+static slimelm_status make_folder(cli_call *call, const char *path)
 {
-    for (char *slash = path + first; (slash = strchr(slash, '/')); *slash++ = '/') {
-        *slash = '\0';
-        if (slm_make_folder(path) == 0)
-            json_array_append_new(made, cli_need(json_string_nocheck(path)));
-    }
+    slm_file_facts old;
+    if (slm_path_facts(path, &old) == 0)
+        return old.kind == SLM_FILE_FOLDER ? SLIMELM_OK : cannot_write(call, path, ENOTDIR);
+    slm_hold_interrupts();
+    int code = made_count < MOST_OUTPUTS ? slm_make_folder(path) : EMFILE;
+    if (!code)
+        snprintf(made_folders[made_count++], SLM_PATH_ROOM, "%s", path);
+    slm_allow_interrupts();
+    return code ? cannot_write(call, path, code) : SLIMELM_OK;
 }
 
 slimelm_status cli_write_folder(cli_call *call, const char *folder, const cli_file *files,
                                 size_t count)
 {
-    CLI_AUTO cli_file *placed = cli_need(calloc(count, sizeof *placed));
-    CLI_AUTO char(*paths)[SLM_PATH_ROOM] = cli_need(calloc(count, sizeof *paths));
-    json_auto_t *made = cli_need(json_array());
-    for (size_t i = 0; i < count; i++) {
-        placed[i] = (cli_file){paths[i], files[i].bytes, files[i].count};
-        if (!*folder ||
-            snprintf(paths[i], SLM_PATH_ROOM, "%s/%s", folder, files[i].path) >= SLM_PATH_ROOM)
+    for (const cli_file *file = files; file < files + count; file++) {
+        char path[SLM_PATH_ROOM];
+        if (!*folder || snprintf(path, sizeof path, "%s/%s", folder, file->path) >= SLM_PATH_ROOM)
             return cannot_write(call, folder, *folder ? ENAMETOOLONG : ENOENT);
+        for (char *slash = path + strlen(folder); (slash = strchr(slash, '/')); *slash++ = '/') {
+            *slash = '\0';
+            CLI_TRY(make_folder(call, path));
+        }
+        CLI_TRY(cli_write_outputs(call, &(cli_file){path, file->bytes, file->count}, 1));
     }
-    for (size_t i = 0; i < count; i++)
-        make_folders(paths[i], strlen(folder), made);
-    slimelm_status status = cli_write_outputs(call, placed, count);
-    for (size_t i = json_array_size(made); status != SLIMELM_OK && i--;)
-        slm_remove_folder(json_string_value(json_array_get(made, i)));
-    return status;
+    return SLIMELM_OK;
+}
+
+static int copy_file(const char *path, slm_replacement *to)
+{
+    FILE *from = slm_open_to_read(path);
+    if (!from)
+        return errno;
+    char block[16384];
+    int code = 0;
+    while (!code && !feof(from)) {
+        size_t got = fread(block, 1, sizeof block, from);
+        code = ferror(from) ? errno : slm_replacement_write(to, block, got);
+    }
+    fclose(from);
+    return code ? code : slm_replacement_finish(to);
+}
+
+slimelm_status cli_keep_earlier(cli_call *call, const char *path, char copy[static SLM_PATH_ROOM])
+{
+    slm_file_facts old;
+    *copy = '\0';
+    if (cli_is_standard_stream(path) || slm_path_facts(path, &old) != 0 ||
+        old.kind != SLM_FILE_ORDINARY || !is_same_file(call->operands[0], &old))
+        return SLIMELM_OK;
+    FILE *file;
+    CLI_TRY(begin(call, path, &file)); /* so that the copy has the model's permissions */
+    slm_replacement *kept = &unfinished[unfinished_count - 1];
+    size_t number = 0;
+    do
+        if (snprintf(copy, SLM_PATH_ROOM, "%s.%zu", kept->destination, ++number) >= SLM_PATH_ROOM)
+            return cannot_write(call, path, ENAMETOOLONG);
+    while (slm_path_facts(copy, &old) == 0);
+    memcpy(kept->destination, copy, SLM_PATH_ROOM);
+    int code = copy_file(path, kept);
+    return code ? cannot_write(call, copy, code) : SLIMELM_OK;
 }
 
 slimelm_status cli_save_model(cli_call *call, const char *path)

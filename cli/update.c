@@ -12,7 +12,12 @@ static slimelm_status run(cli_call *call)
         slimelm_update_file(call->model, call->operands[1], call->options, &updated, &call->err));
     slimelm_model_free(call->model);
     call->model = updated;
-    return cli_finish_training(call, path, started);
+    char copy[SLM_PATH_ROOM];
+    CLI_TRY(cli_keep_earlier(call, path, copy));
+    CLI_TRY(cli_finish_training(call, path, started));
+    if (*copy && !call->json)
+        printf("The earlier model is now %s\n", copy);
+    return SLIMELM_OK;
 }
 
 const cli_command cli_update = {
@@ -24,7 +29,9 @@ const cli_command cli_update = {
                    "--updatable. An auto model learns as its export with --learn would. After a "
                    "failure it is as it was.",
     .options = "weights forget @reading @running",
-    .flags = {{"output", "MODEL", "Where to save the new model (default: in place of the old)"}},
+    .flags =
+        {{"output", "MODEL",
+          "Where to save the new model (default: in place, keeping the old as MODEL.1, .2, ...)"}},
     .examples = {"update model.json today.csv",
                  "update model.json today.csv --forget 0.999 -o new.json"},
     .rewrites = true,

@@ -12,12 +12,14 @@ SLIMELM_BEGIN
 
 /* Gives the file's `size` bytes, followed by a NUL. For "x.c", `header` gets the text of "x.h";
  * otherwise it gets NULL, and may itself be NULL. Free both with slimelm_free. The note callback
- * is told when the precision cannot hold the model or its inputs, and when the interface differs
- * from that of an earlier export at `path`. "x.c" is refused if an "x.h" is there that is no
- * export.
+ * is told when the precision cannot hold the model or its inputs.
+ *
+ * Without --force, it is refused if a file that it would replace is not an export, was edited, or
+ * has another interface.
  *
  * With --format arduino, `path` is a folder, and the bytes are a JSON object: the text of each
- * file, by its path within that folder. */
+ * file, by its path within that folder. It leaves out an example or properties that were
+ * edited there, so that they stay. */
 SLIMELM_API slimelm_status slimelm_export(const slimelm_model *model, const char *path,
                                           const slimelm_options *options, char **bytes,
                                           size_t *size, char **header, slimelm_error *err);

@@ -36,6 +36,18 @@ def write(files: Mapping[Path, bytes]) -> None:
             new.replace(path)
 
 
+def write_folder(folder: Path, files: Mapping[str, str]) -> None:
+    """Writes files by their paths within a folder. A failure removes the folders that were made."""
+    with ExitStack() as undo:
+        for name in files:
+            for within in reversed(Path(name).parents):
+                if not (folder / within).is_dir():
+                    (folder / within).mkdir()
+                    undo.callback((folder / within).rmdir)
+        write({folder / name: text.encode() for name, text in files.items()})
+        undo.pop_all()
+
+
 def export(
     model: Model, path: str | os.PathLike[str], check: Table | None, settings: Mapping[str, object]
 ) -> dict[str, Any]:
@@ -43,13 +55,11 @@ def export(
     first = model, c_path(path)
     options.run(lib.slimelm_export, *first, options, body.out, ctypes.byref(size), header.out)
     summary = dict(json.loads(options.text(lib.slimelm_export_describe, *first, check)))
+    if summary["format"] == "arduino":
+        write_folder(Path(path), json.loads(body.read()))
+        return summary
     files = {Path(path): body.read(size.value)}
     if header:
         files[Path(path).with_suffix(".h")] = header.read()
-    if summary["format"] == "arduino":
-        files = {Path(path, name): text.encode() for name, text in json.loads(body.read()).items()}
-        Path(path).mkdir(exist_ok=True)
-        for each in files:
-            each.parent.mkdir(parents=True, exist_ok=True)
     write(files)
     return summary

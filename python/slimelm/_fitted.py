@@ -148,12 +148,14 @@ class Fitted(Parameters):
         board: Literal["cortex-m0", "cortex-m4f", "avr", "riscv32"] | None = None,
         interval: float | None = None,
         learn: bool = False,
+        force: bool = False,
     ) -> dict[str, Any]:
         """Writes the model as C (x.h, or x.c and x.h), ONNX (x.onnx) or an Arduino folder.
 
         The options are those of `slimelm export`. The default precision is the one that it was
         trained for, or else float. `interval`, such as 0.9, adds a regressor's bounds, and `learn`
-        lets the device adapt an updatable model.
+        lets the device adapt an updatable model. Without `force`, it replaces no file that is not
+        an export, was edited, or has another interface.
 
         Returns what `slimelm export --json` prints. With rows of X as `check`, that includes
         `max_error`, and `labels_changed` for a classifier; with their `y` too, the scores before
@@ -165,6 +167,7 @@ class Fitted(Parameters):
         table, settings = (None, {}) if check is None else self._scored_rows(check, y, None)
         settings |= {"precision": precision, "name": name, "self-test": self_test, "format": format}
         settings |= {"optimise": optimise, "board": board, "interval": interval, "learn": learn}
+        settings |= {"force": force}
         summary = _export.export(self._model, path, table, settings | self._running_settings())
         if table is None:  # otherwise the library compares those rows with the training rows
             _units.check_exported(self._model)

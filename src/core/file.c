@@ -37,9 +37,10 @@ slimelm_status slm_write_file(const char *path, const void *bytes, size_t count,
 {
     slm_replacement replacement;
     int code = slm_replacement_begin(&replacement, path);
-    if (!code) {
-        fwrite(bytes, 1, count, replacement.file);
+    if (!code)
+        code = slm_replacement_write(&replacement, bytes, count);
+    if (!code)
         code = slm_replacement_commit(&replacement, 1, &(size_t){0});
-    }
+    slm_replacement_abandon(&replacement);
     return code ? io_error(ctx, "write", path, code) : SLIMELM_OK;
 }

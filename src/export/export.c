@@ -145,27 +145,36 @@ static slimelm_status check_budget(const job *j, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static void check_ending(const job *j, slm_ctx *ctx)
+static slimelm_status check_ending(const job *j, slm_ctx *ctx)
 {
-    static const char *const usual[] = {"", ".h", ".c", ".hh", ".hpp", ".inc"};
+    static const char *const usual[] = {"", ".h", ".c", ".hh", ".hpp", ".hxx", ".inc"};
+    bool meant = SLM_GIVEN(ctx->call->options, export_format);
     for (size_t k = 0; k < SLM_LENGTH(usual); k++)
-        if (strcasecmp(j->ending, usual[k]) == 0)
-            return;
-    if (!SLM_GIVEN(ctx->call->options, export_format))
-        slm_note(ctx, "'%s' gets a C header, whatever its ending says; the other format is .onnx",
-                 j->path);
+        meant |= strcasecmp(j->ending, usual[k]) == 0;
+    return meant ? SLIMELM_OK
+                 : slm_fail(ctx, SLIMELM_EINVAL,
+                            "the ending of '%s' is not .h, .c or .onnx; to put a C header there, "
+                            "give --format c",
+                            j->path);
+}
+
+static slimelm_status check_earlier_c(const job *j, const char *header, slm_ctx *ctx)
+{
+    if (!j->path || !j->c.header_name)
+        return slm_check_earlier_header(&j->c, j->path, header, ctx);
+    SLM_TEXT(source);
+    slm_text_printf(&source, "%.*sc", (int)j->header_path.length - 1, j->header_path.data);
+    SLM_TRY(source.failed ? slm_no_memory(ctx) : slm_check_earlier_source(source.data, ctx));
+    return slm_check_earlier_header(&j->c, j->header_path.data, header, ctx);
 }
 
 static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_ctx *ctx)
 {
     slm_text *header = j->c.header_name ? companion : file;
+    SLM_TRY(check_ending(j, ctx));
     SLM_TRY(check_budget(j, ctx));
-    check_ending(j, ctx);
     SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
-    if (!j->path || strcmp(j->path, "-") == 0)
-        return SLIMELM_OK;
-    return slm_c_check_earlier(&j->c, j->c.header_name ? j->header_path.data : j->path,
-                               !j->c.header_name, header->data, ctx);
+    return check_earlier_c(j, header->data, ctx);
 }
 
 static slimelm_status write_arduino(job *j, slm_text *files, slm_ctx *ctx)
@@ -173,7 +182,7 @@ static slimelm_status write_arduino(job *j, slm_text *files, slm_ctx *ctx)
     SLM_TEXT(source);
     SLM_TEXT(header);
     SLM_TRY(write_c(j, &source, &header, ctx));
-    return slm_arduino_library(&j->c, header.data, source.data, files, ctx);
+    return slm_arduino_library(&j->c, j->path, header.data, source.data, files, ctx);
 }
 
 slimelm_status slimelm_export(const slimelm_model *model, const char *path,
@@ -198,6 +207,8 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
     SLM_TRY(j.format == FORMAT_ONNX      ? write_onnx(&j, &file, ctx)
             : j.format == FORMAT_ARDUINO ? write_arduino(&j, &file, ctx)
                                          : write_c(&j, &file, &companion, ctx));
+    if (j.format == FORMAT_ONNX)
+        SLM_TRY(slm_check_earlier_onnx(j.path, &file, ctx));
     size_t length = file.length;
     SLM_TRY(slm_text_take(&file, bytes, ctx));
     *size = length;

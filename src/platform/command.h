@@ -12,7 +12,8 @@ bool slm_start_command(int *argc, char ***argv);
 /* Whether a stream is a terminal that obeys escape sequences. */
 bool slm_obeys_escapes(FILE *stream);
 
-/* Runs `clean_up` before Ctrl-C or a signal ends the process. It may call only slm_remove_file. */
+/* Runs `clean_up` before Ctrl-C or a signal ends the process. It may only remove files and
+ * folders. */
 void slm_on_interrupt(void (*clean_up)(void));
 
 /* An interruption waits from the first of these calls until the second. */

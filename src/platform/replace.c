@@ -42,9 +42,16 @@ int slm_replacement_begin(slm_replacement *r, const char *path)
     return r->file ? 0 : errno;
 }
 
-static int finish_writing(slm_replacement *r)
+int slm_replacement_write(slm_replacement *r, const void *bytes, size_t count)
+{
+    return fwrite(bytes, 1, count, r->file) == count ? 0 : errno ? errno : EIO;
+}
+
+int slm_replacement_finish(slm_replacement *r)
 {
     int code = 0;
+    if (!r->file)
+        return 0;
     if (fflush(r->file) != 0 || ferror(r->file))
         code = errno ? errno : EIO;
     else if (*r->draft)
@@ -98,7 +105,7 @@ int slm_replacement_commit(slm_replacement *replacements, size_t count, size_t *
 {
     int code = 0;
     for (size_t i = 0; i < count && !code; i++)
-        code = finish_writing(&replacements[ *failed = i]);
+        code = slm_replacement_finish(&replacements[ *failed = i]);
     if (!code)
         code = put_in_place(replacements, count, 0, failed);
     for (size_t i = 0; i < count; i++)

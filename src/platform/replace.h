@@ -16,7 +16,13 @@ typedef struct {
 
 int slm_replacement_begin(slm_replacement *replacement, const char *path);
 
-/* Finishes `count` replacements together. On failure, `*failed` says which one was the cause. */
+/* These two give the reason for a failure while errno still holds it. Finishing closes the file and
+ * waits for the disk, so that only the renaming is left; a commit does it if need be. */
+int slm_replacement_write(slm_replacement *replacement, const void *bytes, size_t count);
+int slm_replacement_finish(slm_replacement *replacement);
+
+/* Puts `count` replacements in place together. On failure, `*failed` says which one was the cause.
+ */
 int slm_replacement_commit(slm_replacement *replacements, size_t count, size_t *failed);
 
 /* Closes and removes an unfinished file. Does nothing after a commit. */

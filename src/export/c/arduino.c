@@ -1,8 +1,10 @@
 #include "export/c/arduino.h"
 
 #include "core/json.h"
+#include "export/c/earlier.h"
 #include "export/c/names.h"
 #include "export/c/paste.h"
+#include "export/c/seal.h"
 #include "export/c/text.h"
 
 #include <stdlib.h>
@@ -65,18 +67,33 @@ static slimelm_status add_sketch(const slm_c_request *request, slm_text *out, sl
                         : "    (void)answer;",
                     whole ? "" : ", 3", p->front ? "" : "    delay(1000);\n");
     slm_c_rename(request, &code, out);
+    slm_seal(out, "// ", "");
     return out->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-static void add_file(json_t **files, const char *path, const char *name, const char *text)
+/* `pattern` gives the path within the folder from the library's name. Only a file that its user may
+ * edit has a `signature`. */
+static slimelm_status add_file(json_t **files, const char *folder, const char *pattern,
+                               const char *name, const char *signature, const char *text,
+                               slm_ctx *ctx)
 {
-    SLM_TEXT(key);
-    slm_text_printf(&key, path, name, name);
-    slm_json_set(files, key.failed ? "" : key.data, key.failed ? NULL : json_string(text));
+    SLM_TEXT(path);
+    bool stays = false;
+    slm_text_printf(&path, "%s/", folder ? folder : "");
+    size_t within = path.length;
+    slm_text_printf(&path, pattern, name, name);
+    if (path.failed)
+        return slm_no_memory(ctx);
+    if (signature && folder)
+        SLM_TRY(slm_check_earlier_editable(path.data, signature, &stays, ctx));
+    if (!stays)
+        slm_json_set(files, path.data + within, json_string(text));
+    return SLIMELM_OK;
 }
 
-slimelm_status slm_arduino_library(const slm_c_request *request, const char *header,
-                                   const char *source, slm_text *out, slm_ctx *ctx)
+slimelm_status slm_arduino_library(const slm_c_request *request, const char *folder,
+                                   const char *header, const char *source, slm_text *out,
+                                   slm_ctx *ctx)
 {
     SLM_TEXT(properties);
     SLM_TEXT(sketch);
@@ -88,15 +105,17 @@ slimelm_status slm_arduino_library(const slm_c_request *request, const char *hea
                     "paragraph=The top of %s.h lists its inputs and outputs.\n"
                     "category=Data Processing\nurl=\narchitectures=*\nincludes=%s.h\n",
                     name, name, name);
+    slm_seal(&properties, "# ", "");
     if (properties.failed)
         return slm_no_memory(ctx);
-    json_t *files = json_object();
-    add_file(&files, "library.properties", name, properties.data);
-    add_file(&files, "src/%s.h", name, header);
-    add_file(&files, "src/%s.c", name, source);
-    add_file(&files, "examples/%s_example/%s_example.ino", name, sketch.data);
+    json_auto_t *files = json_object();
+    SLM_TRY(add_file(&files, folder, "library.properties", name, "slimelm", properties.data, ctx));
+    SLM_TRY(add_file(&files, folder, "src/%s.h", name, NULL, header, ctx));
+    SLM_TRY(add_file(&files, folder, "src/%s.c", name, NULL, source, ctx));
+    SLM_TRY(
+        add_file(&files, folder, "examples/%s_example/%s_example.ino", name, "", sketch.data, ctx));
     char *text;
-    SLM_TRY(slm_json_finish(files, &text, ctx));
+    SLM_TRY(slm_json_finish(json_incref(files), &text, ctx));
     slm_text_append(out, text, strlen(text));
     free(text);
     return SLIMELM_OK;

@@ -4,8 +4,10 @@
 
 #include "export/c/request.h"
 
-/* Appends a JSON object: the text of each file, by its path within the library's folder. */
-slimelm_status slm_arduino_library(const slm_c_request *request, const char *header,
-                                   const char *source, slm_text *out, slm_ctx *ctx);
+/* Appends a JSON object: the text of each file, by its path within the library's `folder`, which
+ * may be NULL. An example or properties that were edited there are left out, so that they stay. */
+slimelm_status slm_arduino_library(const slm_c_request *request, const char *folder,
+                                   const char *header, const char *source, slm_text *out,
+                                   slm_ctx *ctx);
 
 #endif

@@ -4,6 +4,7 @@
 #include "export/c/interface.h"
 #include "export/c/paste.h"
 #include "export/c/routines.h"
+#include "export/c/seal.h"
 #include "export/c/text.h"
 
 #include <ctype.h>
@@ -128,11 +129,15 @@ slimelm_status slm_c_write(const slm_c_request *request, slm_text *header, slm_t
     add_prototypes(p, &prototypes);
     slm_c_rename(request, &prototypes, header);
     if (request->header_name)
-        slm_text_printf(source, "/* Exported by slimelm. Do not edit. */\n#include \"%s\"\n\n",
+        slm_text_printf(source,
+                        "/* " SLM_C_SOURCE_SIGNATURE " Do not edit. */\n#include \"%s\"\n\n",
                         request->header_name);
     else
         slm_text_printf(header, "/* The rest is private. */\n\n");
     slm_c_rename(request, &body, request->header_name ? source : header);
     slm_text_printf(header, "#endif\n");
+    slm_seal(header, "/* ", " */");
+    if (request->header_name)
+        slm_seal(source, "/* ", " */");
     return header->failed || source->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
