@@ -99,7 +99,7 @@ def guard(name: str, model: Path) -> dict[str, float]:
         plain = json.loads(model.read_text())
         del plain["guard"]
         model.write_text(json.dumps(plain))
-        arguments = ("export", model, "-o", model.with_suffix(".h"), "--precision", "int8")
+        arguments = ("export", model, "-o", model.with_suffix(".h"), "--precision=int8", "--force")
         results.append(
             {
                 "caught %": 100 * flagged[unknown].mean(),

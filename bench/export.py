@@ -27,7 +27,7 @@ def fidelity(model: Path, fold: Fold) -> dict[str, float]:
 
     exporting.export(model, fold, "float")
     compiled = exporting.firmware(boards.HOST, "float32").run(rows).out
-    protocol.slimelm("export", model, "-o", FOLDER / "m.onnx")
+    protocol.slimelm("export", model, "-o", FOLDER / "m.onnx", "--force")
     settings = onnxruntime.SessionOptions()
     settings.intra_op_num_threads = 1
     graph = onnxruntime.InferenceSession(FOLDER / "m.onnx", settings).run(None, {"inputs": rows})[0]

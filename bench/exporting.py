@@ -38,7 +38,7 @@ def export(
     """Writes FOLDER/file, and returns the summary of a check on the fold's test rows."""
     options = ("--precision", precision, "--check", fold.test, "--threads", 1, "--json", *more)
     summary: dict[str, Any] = json.loads(
-        protocol.slimelm("export", model, "-o", FOLDER / file, *options)
+        protocol.slimelm("export", model, "-o", FOLDER / file, "--force", *options)
     )
     return summary
 

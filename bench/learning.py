@@ -76,7 +76,7 @@ int subject(const float *in, float *out)
 def costs(model: Path, rows: pd.DataFrame) -> dict[str, float]:
     """The int8 export's instructions for each call, and the flash of all three, on two boards."""
     header, found = model.with_name("m.h"), {}
-    slimelm("export", model, "-o", header, "--precision", "int8", "--learn")
+    slimelm("export", model, "-o", header, "--precision", "int8", "--learn", "--force")
     described = json.loads(slimelm("inspect", model, "--json"))
     x = rows[described["inputs"]].to_numpy()[:40]
     shape = (x.shape[1], len(described["classes"]))

@@ -114,8 +114,7 @@ def command_seconds() -> float:
 
 def int8_bytes(model: Path) -> int:
     header = model.with_suffix(".h")
-    header.unlink(missing_ok=True)
-    told = slimelm("export", model, "-o", header, "--precision", "int8", "--json")
+    told = slimelm("export", model, "-o", header, "--force", "--precision", "int8", "--json")
     return int(json.loads(told)["bytes"])
 
 

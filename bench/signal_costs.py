@@ -46,7 +46,7 @@ def export(
             statistic=kind, size=size, count=count, stride=1, threshold=threshold, taps=taps
         )
     (FOLDER / "m.json").write_text(json.dumps(model))
-    options = ("-o", FOLDER / "m.h", "--precision", "int8", "--json")
+    options = ("-o", FOLDER / "m.h", "--precision", "int8", "--json", "--force")
     return FOLDER / "m.h", json.loads(protocol.slimelm("export", FOLDER / "m.json", *options))[
         "bytes"
     ]

@@ -53,7 +53,9 @@ def measure(data: signal_sets.SignalSet, seeds: int, options: list[str]) -> pd.D
     for seed in range(seeds):
         result = train(data, model, "--seed", seed, *options)
         export = ("export", model, "-o", header, "--name", "m", "--precision", "int8", "--json")
-        check = json.loads(protocol.slimelm(*export, "--check", FOLDER / f"{data.name}-test.csv"))
+        check = json.loads(
+            protocol.slimelm(*export, "--force", "--check", FOLDER / f"{data.name}-test.csv")
+        )
         used = signal_firmware.usage(boards.M0, model, header, test, data.classes)
         results.append(
             result

@@ -24,7 +24,9 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     model = ROOT / "tests/compatibility/models-1/softmax.json"  # it reads every input
     steps: list[list[str | Path]] = []
     for header in ("pump.h", "model.h"):
-        steps += [[slimelm, "export", model, "-o", header, "--precision=int8", "--self-test"]]
+        steps += [
+            [slimelm, "export", model, "-o", header, "--force", "--precision=int8", "--self-test"]
+        ]
     for saved in (ROOT / "tests/compatibility/format-2").glob("*.json"):
         extra = {"classes": ["--learn"], "numbers": ["--interval=0.9"]}.get(saved.stem, [])
         steps += [
@@ -34,6 +36,7 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
                 saved,
                 "-o",
                 f"{saved.stem}.h",
+                "--force",
                 "--precision=int8",
                 "--self-test",
                 *extra,

@@ -6,5 +6,6 @@ include ../cortex-m/board.mk
 pump.json: ../pump.csv
 	$(SLIMELM) train $< -o $@ --max-bytes 1K --precision int8 >&2
 
+# The firmware takes its inputs by name, so --force lets the interface change.
 pump.h: pump.json
-	$(SLIMELM) export $< -o $@ --precision int8 --self-test >&2
+	$(SLIMELM) export $< -o $@ --precision int8 --self-test --force >&2

@@ -19,8 +19,9 @@ idle.csv: $(HERE)record.c $(HERE)activity/sensor.h
 activity.json: idle.csv
 	$(SLIMELM) train idle.csv walk.csv run.csv stairs.csv --label-from file --window 128 -o $@
 
+# The firmware takes its channels by name, so --force lets the interface change.
 model.h: activity.json
-	$(SLIMELM) export $< -o $@ --precision int8 --self-test
+	$(SLIMELM) export $< -o $@ --precision int8 --self-test --force
 
 cortex-m0.elf: $(HERE)main.c $(SOURCES)
 	arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb -std=c99 -Os -Wall -Wextra -Werror -I. -I$(BOARD) \

@@ -18,7 +18,7 @@ WRITERS = [
     ("cv", "data.csv", *QUICK),
     ("predict", "model.json", "data.csv", "--proba"),
     ("report", "model.json", "data.csv"),
-    ("export", "model.json"),
+    ("export", "model.json", "--force"),
 ]
 each_writer = pytest.mark.parametrize("words", WRITERS, ids=lambda words: words[0])
 

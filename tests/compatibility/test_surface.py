@@ -28,7 +28,7 @@ predict model.json {data}
 eval model.json {data}
 cv {data} --method relm --nodes 4,8
 compare {data} --methods relm,kernel-elm --nodes 4
-export model.json -o model.h --check {data}
+export model.json -o model.h --force --check {data}
 report model.json {data} -o report.html
 methods"""
 

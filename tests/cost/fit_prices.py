@@ -63,7 +63,7 @@ def rows_for(model):
 def measure(model, precision, layout, function, fold):
     """Each board's flash and instructions."""
     options = ("--precision", precision, "--optimise", layout, "--threads", 1, "--json")
-    told = json.loads(protocol.slimelm("export", model, "-o", FOLDER / "m.h", *options))
+    told = json.loads(protocol.slimelm("export", model, "-o", FOLDER / "m.h", "--force", *options))
     rows = exporting.raw_rows(model, fold) if fold else rows_for(model)
     rows = rows[:: max(len(rows) // 24, 1)]
     rows = boards.fixed_rows(FOLDER / "m.h", rows) if "int" in precision else rows

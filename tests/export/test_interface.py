@@ -14,7 +14,7 @@ RELM = ("--method", "relm", "--nodes", 20, "--lambda", 0.01)
 
 
 def macros(slimelm, model, *options):
-    slimelm("export", model, "-o", "m.h", *options)
+    slimelm("export", model, "-o", "m.h", "--force", *options)
     public = (slimelm.folder / "m.h").read_text().split("/* The rest is private")[0]
     return dict(re.findall(r"#define M_(\w+) (.*)", public))
 
@@ -97,7 +97,7 @@ def test_like_keeps_old_firmware_right(slimelm, tmp_path, pump, target):
     assert told["max_error"] == pytest.approx(abs(got.out - expected).max(), abs=1e-4)
 
     slimelm("train", "new.csv", "-o", "free.json", *options)
-    assert "interface differs" in slimelm("export", "free.json", "-o", "m.h").stderr
+    assert "interface differs" in slimelm("export", "free.json", "-o", "m.h", status=2).stderr
 
 
 def test_like_refuses_other_classes(slimelm, tmp_path, pump):
@@ -111,10 +111,11 @@ def test_like_refuses_other_classes(slimelm, tmp_path, pump):
 def test_a_header_from_release_1_is_compared_by_its_macros(slimelm, tmp_path):
     MODELS["links"].save(tmp_path / "m.json")
     slimelm("export", "m.json", "-o", "m.h")
-    text = re.sub(r"#define M_INTERFACE.*", "", (tmp_path / "m.h").read_text())
+    text = re.sub(r"#define M_INTERFACE.*|.*checksum.*", "", (tmp_path / "m.h").read_text())
     for old, changed in ((text, False), (text.replace("M_IN_B 1", "M_IN_B 2"), True)):
         (tmp_path / "m.h").write_text(old)
-        assert ("M_IN_B 2" in slimelm("export", "m.json", "-o", "m.h").stderr) == changed
+        done = slimelm("export", "m.json", "-o", "m.h", status=2 * changed)
+        assert ("M_IN_B 2" in done.stderr) == changed
 
 
 def test_a_header_that_is_no_export_is_kept(slimelm, tmp_path):
@@ -125,9 +126,9 @@ def test_a_header_that_is_no_export_is_kept(slimelm, tmp_path):
     assert not (tmp_path / "pump.c").exists()
 
 
-def test_an_unknown_ending_is_said_to_get_c(slimelm, tmp_path):
+def test_an_unknown_ending_needs_a_format(slimelm, tmp_path):
     MODELS["links"].save(tmp_path / "m.json")
-    assert "C header" in slimelm("export", "m.json", "-o", "m.tflite").stderr
+    assert "--format c" in slimelm("export", "m.json", "-o", "m.tflite", status=2).stderr
     assert not slimelm("export", "m.json", "-o", "m.txt", "--format", "c").stderr
 
 

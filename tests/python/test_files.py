@@ -172,6 +172,8 @@ def test_a_failed_export_replaces_neither_file(tmp_path, arrays, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", full_at_the_header)
     with pytest.raises(OSError, match="no space"):
         SlimELMRegressor("relm", nodes=9).fit(x, y).export(tmp_path / "m.c")
+    with pytest.raises(OSError, match="no space"):
+        SlimELMRegressor("relm", nodes=9).fit(x, y).export(tmp_path / "Fan", format="arduino")
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
@@ -207,7 +209,8 @@ def test_budgets_and_a_kept_interface(tmp_path, arrays):
     first.save(tmp_path / "first.json")
     again = SlimELMRegressor("cp-relm-2", precision="int8", like=tmp_path / "first.json")
     assert again.fit(1.5 * x, y).export(tmp_path / "m.h")["interface"] == summary["interface"]
-    with pytest.warns(UserWarning, match="interface"):
+    with pytest.raises(ValueError, match=r"interface.*force=True"):
         again.set_params(like=None).fit(9 * x, y).export(tmp_path / "m.h")
+    assert again.export(tmp_path / "m.h", force=True)["interface"] != summary["interface"]
     with pytest.raises(ValueError, match="path of a saved model"):
         again.set_params(like=first).fit(x, y)
