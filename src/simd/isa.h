@@ -9,15 +9,9 @@
 
 typedef enum { SLM_ISA_PORTABLE, SLM_ISA_AVX2, SLM_ISA_AVX512 } slm_isa;
 
-/* This processor runs every set up to this one. */
-static inline slm_isa slm_best_isa(void)
-{
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return __builtin_cpu_supports("avx512f") ? SLM_ISA_AVX512 : SLM_ISA_AVX2;
-#endif
-    return SLM_ISA_PORTABLE;
-}
+/* The widest set to use; this processor also runs those before it. SLIMELM_SIMD=portable or avx2 in
+ * the environment lowers it, which gives the rounding of an older processor. */
+slm_isa slm_best_isa(void);
 
 #ifdef __x86_64__
 #define SLM_TABLE_FOR(name, isa)                                                                   \

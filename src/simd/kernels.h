@@ -21,7 +21,8 @@ typedef struct {
     void (*rotate)(double *x, double *y, double cosine, double sine, size_t count);
 
     /* For `w` (units x inputs) and `x` (inputs x rows), both row by row, fill `out` (units x rows)
-     * with bias + w.x, or with -gamma |x - w|^2. They cost nothing to start, unlike BLAS. */
+     * with bias + w.x, or with -gamma |x - w|^2. They cost nothing to start, unlike BLAS, and a
+     * row's results have the same bits wherever it stands, among any number of rows. */
     void (*affine)(const double *w, const double *bias, size_t units, size_t inputs,
                    const double *x, size_t rows, double *out);
     void (*radial)(const double *w, const double *gamma, size_t units, size_t inputs,

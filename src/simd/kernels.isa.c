@@ -68,31 +68,19 @@ static void relu_all(double *values, size_t count)
     map(positive_part, values, count);
 }
 
-ALWAYS_INLINE vd add_term(vd sum, vd w, vd x, bool radial)
-{
-    return radial ? sum + (x - w) * (x - w) : sum + w * x;
-}
-
-/* The dot product of a and b, or their squared distance. */
-ALWAYS_INLINE double reduce(const double *a, const double *b, size_t count, bool radial)
+static double dot(const double *a, const double *b, size_t count)
 {
     vd sums[4] = {{0}};
     size_t i = 0;
     for (; i + 4 * VD_LANES <= count; i += 4 * VD_LANES)
         for (size_t k = 0; k < 4; k++)
-            sums[k] = add_term(sums[k], vd_load(a + i + k * VD_LANES),
-                               vd_load(b + i + k * VD_LANES), radial);
+            sums[k] += vd_load(a + i + k * VD_LANES) * vd_load(b + i + k * VD_LANES);
     for (; i + VD_LANES <= count; i += VD_LANES)
-        sums[0] = add_term(sums[0], vd_load(a + i), vd_load(b + i), radial);
+        sums[0] += vd_load(a + i) * vd_load(b + i);
     double sum = vd_sum((sums[0] + sums[1]) + (sums[2] + sums[3]));
     for (; i < count; i++)
-        sum += radial ? (a[i] - b[i]) * (a[i] - b[i]) : a[i] * b[i];
+        sum += a[i] * b[i];
     return sum;
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    return reduce(a, b, count, false);
 }
 
 static void axpy(double scale, const double *x, double *y, size_t count)
@@ -119,6 +107,16 @@ static void rotate(double *x, double *y, double cosine, double sine, size_t coun
     }
 }
 
+ALWAYS_INLINE vd add_term(vd sum, vd w, vd x, bool radial)
+{
+    return radial ? vd_multiply_add(x - w, x - w, sum) : vd_multiply_add(w, x, sum);
+}
+
+ALWAYS_INLINE double add_one_term(double sum, double w, double x, bool radial)
+{
+    return radial ? multiply_add(x - w, x - w, sum) : multiply_add(w, x, sum);
+}
+
 /* `units` (1 or 4) units by two vectors of rows, held in registers. */
 ALWAYS_INLINE void tile(const double *w, const double *bias, size_t units, size_t inputs,
                         const double *x, size_t rows, double *out, bool radial)
@@ -135,20 +133,61 @@ ALWAYS_INLINE void tile(const double *w, const double *bias, size_t units, size_
                      radial ? -bias[j] * sums[j][v] : bias[j] + sums[j][v]);
 }
 
+/* `units` (8 or 16) units of one row, with a lane for each. */
+ALWAYS_INLINE void lanes_of_units(const double *w, const double *bias, size_t units, size_t inputs,
+                                  const double *x, size_t rows, double *out, bool radial)
+{
+    vd sums[16 / VD_LANES] = {{0}};
+    for (size_t k = 0; k + 2 <= inputs; k += 2)
+        for (size_t v = 0; v < units / VD_LANES; v++) {
+            vd first, second;
+            vd_load_columns(w + v * VD_LANES * inputs + k, inputs, &first, &second);
+            sums[v] = add_term(sums[v], first, vd_all(x[k * rows]), radial);
+            sums[v] = add_term(sums[v], second, vd_all(x[(k + 1) * rows]), radial);
+        }
+    for (size_t j = 0; j < units; j++) {
+        double sum = sums[j / VD_LANES][j % VD_LANES];
+        if (inputs % 2)
+            sum = add_one_term(sum, w[(j + 1) * inputs - 1], x[(inputs - 1) * rows], radial);
+        out[j * rows] = radial ? -bias[j] * sum : bias[j] + sum;
+    }
+}
+
+/* `units` (up to 4) units of one row. */
+ALWAYS_INLINE void few_units(const double *w, const double *bias, size_t units, size_t inputs,
+                             const double *x, size_t rows, double *out, bool radial)
+{
+    double sums[4] = {0};
+    for (size_t k = 0; k < inputs; k++)
+        for (size_t j = 0; j < units; j++)
+            sums[j] = add_one_term(sums[j], w[j * inputs + k], x[k * rows], radial);
+    for (size_t j = 0; j < units; j++)
+        out[j * rows] = radial ? -bias[j] * sums[j] : bias[j] + sums[j];
+}
+
+/* Each sum takes its terms in the order that a tile does, so that it has the same bits. The speed
+ * comes from running several sums side by side. */
+ALWAYS_INLINE void project_row(const double *w, const double *bias, size_t units, size_t inputs,
+                               const double *x, size_t rows, double *out, bool radial)
+{
+    size_t j = 0;
+    for (; j + 16 <= units; j += 16)
+        lanes_of_units(w + j * inputs, bias + j, 16, inputs, x, rows, out + j * rows, radial);
+    for (; j + 8 <= units; j += 8)
+        lanes_of_units(w + j * inputs, bias + j, 8, inputs, x, rows, out + j * rows, radial);
+    for (; j + 4 <= units; j += 4)
+        few_units(w + j * inputs, bias + j, 4, inputs, x, rows, out + j * rows, radial);
+    for (; j < units; j++)
+        few_units(w + j * inputs, bias + j, 1, inputs, x, rows, out + j * rows, radial);
+}
+
 ALWAYS_INLINE void project(const double *w, const double *bias, size_t units, size_t inputs,
                            const double *x, size_t rows, double *out, bool radial)
 {
     const size_t width = 2 * VD_LANES;
     if (rows < width) {
-        for (size_t j = 0; j < units; j++)
-            for (size_t i = 0; i < rows; i++) {
-                double sum = rows == 1 ? reduce(w + j * inputs, x, inputs, radial) : 0;
-                for (size_t k = 0; rows > 1 && k < inputs; k++) {
-                    double a = w[j * inputs + k], b = x[k * rows + i];
-                    sum += radial ? (a - b) * (a - b) : a * b;
-                }
-                out[j * rows + i] = radial ? -bias[j] * sum : bias[j] + sum;
-            }
+        for (size_t i = 0; i < rows; i++)
+            project_row(w, bias, units, inputs, x + i, rows, out + i, radial);
         return;
     }
     for (size_t j = 0; j < units;) {

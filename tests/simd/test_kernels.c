@@ -107,12 +107,59 @@ static void projections_match_loops(void **state)
                 check_projection(slm_kernels_for(isa), 1 + rows % 10, inputs, rows);
 }
 
+static void check_rows_alone(void (*project)(const double *, const double *, size_t, size_t,
+                                             const double *, size_t, double *),
+                             size_t units, size_t inputs, size_t rows)
+{
+    static double w[MOST * MOST], bias[MOST], x[MOST * MOST], together[MOST * MOST];
+    fill(w, units * inputs, 1, 1);
+    fill(bias, units, 1, 2);
+    fill(x, inputs * rows, 1, 3);
+    project(w, bias, units, inputs, x, rows, together);
+    for (size_t i = 0; i < rows; i++) {
+        double row[MOST], alone[MOST];
+        for (size_t k = 0; k < inputs; k++)
+            row[k] = x[k * rows + i];
+        project(w, bias, units, inputs, row, 1, alone);
+        for (size_t j = 0; j < units; j++)
+            assert_memory_equal(&alone[j], &together[j * rows + i], sizeof *alone);
+    }
+}
+
+static void check_values_alone(void (*kernel)(double *, size_t), uint64_t seed)
+{
+    double alone[MOST], together[MOST];
+    fill(alone, MOST, 5, seed);
+    memcpy(together, alone, sizeof alone);
+    kernel(together, MOST);
+    for (size_t i = 0; i < MOST; i++)
+        kernel(alone + i, 1);
+    assert_memory_equal(alone, together, sizeof alone);
+}
+
+static void a_row_has_the_same_bits_in_any_batch(void **state)
+{
+    (void)state;
+    for (slm_isa isa = 0; isa <= slm_best_isa(); isa++)
+        for (size_t rows = 2; rows < MOST; rows++) {
+            const slm_kernel_table *kernels = slm_kernels_for(isa);
+            for (size_t inputs = 1; inputs < MOST; inputs += 13) {
+                check_rows_alone(kernels->affine, MOST - rows, inputs, rows);
+                check_rows_alone(kernels->radial, MOST - rows, inputs, rows);
+            }
+            check_values_alone(kernels->sigmoid, rows);
+            check_values_alone(kernels->tanh, rows);
+            check_values_alone(kernels->exp, rows);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(activations_match_libm),
         cmocka_unit_test(vector_operations_match_loops),
         cmocka_unit_test(projections_match_loops),
+        cmocka_unit_test(a_row_has_the_same_bits_in_any_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
