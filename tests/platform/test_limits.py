@@ -64,11 +64,12 @@ def test_control_groups(read_cgroups, tmp_path, groups, mounts, files, expected)
     assert (limits.bytes, limits.cpus) == expected
 
 
-def test_running_out_of_memory_gives_the_size_and_a_remedy(slimelm):
+@pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["-v", "-d"])
+def test_running_out_of_memory_gives_the_size_and_a_remedy(slimelm, kind):
     (slimelm.folder / "long.csv").write_text("a,b,y\n" + "1,2,a\n3,4,b\n" * 4_000_000)
 
     def limit():
-        resource.setrlimit(resource.RLIMIT_AS, (200_000_000,) * 2)
+        resource.setrlimit(kind, (200_000_000,) * 2)
 
     error = slimelm("inspect", "long.csv", "--threads", 1, status=1, preexec_fn=limit).stderr
     assert "200 MB" in error and "fewer rows" in error

@@ -31,8 +31,10 @@ double slm_host_memory(void)
 {
     pthread_once(&once, read_group);
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    struct rlimit limit; /* no limit is the largest number */
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        bytes = fmin(bytes, (double)limit.rlim_cur);
+    if (getrlimit(RLIMIT_DATA, &limit) == 0)
         bytes = fmin(bytes, (double)limit.rlim_cur);
     return fmin(bytes, group.bytes);
 }
