@@ -11,6 +11,39 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("SLIMELM_BUILD", ROOT / "build")).resolve()
+# Added to every seed of training, to find tests that pass by luck: see `./dev vary`.
+SEED_SHIFT = int(os.environ.get("SLIMELM_SEED_SHIFT", "0"))
+
+
+def _shifted(seed):
+    """None is the default seed, 1. What is not a seed is left to be refused."""
+    text = "1" if seed is None else str(seed)
+    valid = text.isdecimal() and int(text) < 2**32
+    return (int(text) + SEED_SHIFT) % 2**32 if valid else seed
+
+
+def _with_shifted_seed(words):
+    if not SEED_SHIFT or not words or words[0] not in ("train", "cv", "compare"):
+        return words
+    if "--seed" not in words[:-1]:
+        return [words[0], "--seed", str(_shifted(None)), *words[1:]]
+    place = words.index("--seed") + 1
+    return [*words[:place], str(_shifted(words[place])), *words[place + 1 :]]
+
+
+@pytest.fixture(scope="session", autouse=bool(SEED_SHIFT))
+def _shift_the_seeds_of_estimators():
+    from slimelm._parameters import Parameters
+
+    unshifted = Parameters._training_settings
+
+    def shifted(self, inputs):
+        settings = unshifted(self, inputs)
+        return settings | {"seed": _shifted(settings["seed"])}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Parameters, "_training_settings", shifted)
+        yield
 
 
 class Command:
@@ -25,7 +58,7 @@ class Command:
         """Runs it, checks the exit status, and returns the finished process."""
         options.setdefault("text", True)
         done = subprocess.run(
-            [self.path, *map(str, arguments)],
+            [self.path, *_with_shifted_seed([*map(str, arguments)])],
             cwd=self.folder,
             capture_output=True,
             timeout=300,
