@@ -16,11 +16,15 @@ enum {
     FEWEST_CENTRES = 8,
     MOST_DIRECTIONS = 5,
     ROWS_PER_CENTRE = 4,
-    ROUNDS = 8
+    ROUNDS = 8,
+    FEWEST_EXPECTED = 2, /* false alarms among the fitted rows, for one to be insisted on */
+    MOST_ATTEMPTS = 24
 };
 
 /* The centres must beat the neighbours a little, and a direction must be worth its bytes. */
 static const double MARGIN = 0.98, LEAST_SHRINK = 0.2;
+
+static const double LEAST_RADIUS = 0.25; /* in the units of tail_unit */
 
 typedef struct {
     const slm_data *data;
@@ -133,19 +137,25 @@ static slimelm_status add_fold(const plan *p, const slm_split *split, size_t fol
     return SLIMELM_OK;
 }
 
-/* A new row exceeds the k-th largest of n with probability k / (n + 1). */
+/* A new row exceeds the k-th largest of n with probability k / (n + 1). For a lower rate than the
+ * largest gives, the tail is taken as exponential, and fitted to the farthest tenth. */
 static double upper_quantile(double *values, size_t count, double rate, slm_ctx *ctx)
 {
-    double place = (double)(count + 1) * (1 - rate) - 1;
+    double place = fmax((double)(count + 1) * (1 - rate) - 1, 0);
     slm_sort(values, count);
-    if (place > (double)(count - 1))
-        slm_note(
-            ctx,
-            "%zu rows are too few to set --false-alarms %g, so expect about %.2g; it takes %.0f",
-            count, rate, 1 / (double)(count + 1), ceil(1 / rate));
-    place = fmin(fmax(place, 0), (double)(count - 1));
-    size_t below = (size_t)place, above = slm_min(below + 1, count - 1);
-    return values[below] + (place - (double)below) * (values[above] - values[below]);
+    if (place <= (double)(count - 1)) {
+        size_t below = (size_t)place, above = slm_min(below + 1, count - 1);
+        return values[below] + (place - (double)below) * (values[above] - values[below]);
+    }
+    slm_note(ctx,
+             "%zu rows are too few to measure --false-alarms %g, which takes %.0f, so the "
+             "threshold was extrapolated beyond the farthest of them",
+             count, rate, ceil(1 / rate));
+    size_t tail = slm_min((count + 9) / 10, count - 1);
+    double excess = 0;
+    for (size_t i = count - tail; i < count; i++)
+        excess += (values[i] - values[count - tail - 1]) / (double)tail;
+    return values[count - 1] - excess * log(rate * (double)(count + 1));
 }
 
 static slm_distances summarise(const double *held, size_t count, double unit, double radius)
@@ -170,6 +180,21 @@ static slimelm_status keep_guard(const struct slm_guard *g, slimelm_model *model
     SLM_COPY(ctx, memory, model->guard->shrinks, g->shrinks, g->direction_count);
     SLM_COPY(ctx, memory, model->guard->centres, g->centres, g->centre_count * g->features);
     return SLIMELM_OK;
+}
+
+/* Fitted rows lie nearer to the centres than new ones, so a detector may flag none of them although
+ * its rate promises several; scikit-learn checks for one. This draws the radius in past the
+ * farthest, unless `held` shows that false alarms would rise too much. Returns whether a row is
+ * flagged. `held` is in units of `unit`, and it and the distances of `c` are sorted. */
+static bool flag_farthest(slm_clustering *c, const double *held, size_t count, double unit)
+{
+    static const double JUST_INSIDE = 0.995, MOST_RISE = 2;
+    double farthest = c->distance[c->rows - 1], radius = JUST_INSIDE * farthest;
+    size_t allowed = (size_t)(MOST_RISE * c->guard.false_alarms * (double)count);
+    if (farthest <= c->guard.radius && allowed < count &&
+        unit * fmax(held[count - 1 - allowed], LEAST_RADIUS) <= radius)
+        c->guard.radius = radius;
+    return farthest > c->guard.radius;
 }
 
 static slimelm_status fit_guard(const slm_data *data, const slimelm_options *options,
@@ -201,10 +226,19 @@ static slimelm_status fit_guard(const slm_data *data, const slimelm_options *opt
     SLM_NEW(ctx, &scratch, order, data->rows);
     slm_random random = slm_random_start(options->seed, "guard rows", 0);
     slm_random_order(&random, order, data->rows);
-    SLM_TRY(fit(&p, (slm_rows){order, 0, data->rows}, 0, &c, ctx));
-    double unit = tail_unit(&c), rate = options->false_alarms;
-    c.guard.false_alarms = rate;
-    c.guard.radius = unit * fmax(upper_quantile(held, count, rate, ctx), 0.25);
+    double rate = options->false_alarms, quantile = upper_quantile(held, count, rate, ctx), unit;
+    /* Other groups and times are rightly farther than the fitted rows. */
+    bool must_flag = !p.reaches && split.kind == SLM_SPLIT_ROWS && quantile > LEAST_RADIUS &&
+                     rate * (double)slm_min(data->rows, MOST_FITTED) >= FEWEST_EXPECTED;
+    for (size_t attempt = 0;; attempt++) { /* a fit that flags none spent centres on stray rows */
+        slm_clustering_free(&c);
+        SLM_TRY(fit(&p, (slm_rows){order, 0, data->rows}, attempt * (1 + FOLDS), &c, ctx));
+        unit = tail_unit(&c);
+        c.guard.false_alarms = rate;
+        c.guard.radius = unit * fmax(quantile, LEAST_RADIUS);
+        if (!must_flag || flag_farthest(&c, held, count, unit) || attempt + 1 == MOST_ATTEMPTS)
+            break;
+    }
     if (seen)
         *seen = summarise(held, count, unit, c.guard.radius);
     return keep_guard(&c.guard, model, ctx);

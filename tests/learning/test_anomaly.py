@@ -168,10 +168,18 @@ def test_a_budget_counts_the_guard(slimelm, options):
     assert "smallest" in slimelm(*arguments, status=1).stderr
 
 
+def test_a_rate_too_low_to_measure_is_extrapolated(slimelm):
+    new, alarms = save(slimelm, machine(5000, seed=99), "new.csv"), []
+    for seed in range(8):
+        fit(slimelm, machine(100, seed), *ANOMALY, "--false-alarms", 0.0001)
+        alarms.append(slimelm.json("eval", "model.json", new)["false_alarms"])
+    assert np.mean(alarms) < 0.002  # the farthest of 100 rows would give 0.01
+
+
 def test_few_rows_get_a_note_or_an_error(slimelm):
     arguments = ("train", "data.csv", "-o", "model.json", *ANOMALY)
     save(slimelm, machine(30))
-    assert "too few to set --false-alarms" in slimelm(*arguments).stderr
+    assert "too few to measure --false-alarms" in slimelm(*arguments).stderr
     save(slimelm, machine(5))
     assert "at least 10 rows" in slimelm(*arguments, status=1).stderr
 
