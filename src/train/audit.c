@@ -4,7 +4,6 @@
 #include "validate/ties.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* The stricter score is a quick one: with `auto` at low effort, these keep it below the time of
  * the training itself. */
@@ -120,35 +119,5 @@ slimelm_status slm_audit(const slm_training *t, const slimelm_model *model, slm_
                  "blocks of rows gives %s",
                  score);
     }
-    return SLIMELM_OK;
-}
-
-/* Weights count rows. A prior or a fixed ridge term outweighs rows that count for little, and a
- * Bayesian method is too sure of rows that count for much. The bounds only mark scales that are
- * unlikely to be counts. */
-slimelm_status slm_note_weights(const slm_training *t, const slimelm_model *model, slm_ctx *ctx)
-{
-    slm_rows rows = t->roles->rows;
-    if (t->roles->weights == SLM_NO_COLUMN)
-        return SLIMELM_OK;
-    SLM_ARENA(scratch);
-    const slm_method *method;
-    double *weights, total = 0;
-    SLM_TRY(slm_choose_method(t->options, &method, ctx));
-    SLM_NEW(ctx, &scratch, weights, rows.count);
-    SLM_TRY(slm_column_numbers(t->table, t->roles->weights, rows, weights, 1, ctx));
-    for (size_t i = 0; i < rows.count; i++)
-        total += weights[i];
-    double mean = total / (double)rows.count;
-    bool bayesian = !strcmp(method->family, "bayesian");
-    bool faint = mean < 0.25 && (bayesian || t->options->lambda > 0 ||
-                                 (!model->layer.nodes && !method->own_recipe));
-    if (faint || (mean > 100 && bayesian))
-        slm_note(
-            ctx,
-            "a row of weight w counts as w rows, so the weights in '%.80s' make these %zu rows "
-            "count as %.3g, and %s %s. If they are not counts, scale them to a mean of 1",
-            slm_column_name(t->table, t->roles->weights), rows.count, total, method->name,
-            faint ? "learns little from them" : "trusts them that much");
     return SLIMELM_OK;
 }

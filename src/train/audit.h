@@ -8,8 +8,4 @@
  * under a split that obeys it. That trains again, but only then. `model` may be NULL. */
 slimelm_status slm_audit(const slm_training *training, const slimelm_model *model, slm_ctx *ctx);
 
-/* Notes weights whose scale misleads the method. */
-slimelm_status slm_note_weights(const slm_training *training, const slimelm_model *model,
-                                slm_ctx *ctx);
-
 #endif

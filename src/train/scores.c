@@ -181,7 +181,6 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
         SLM_TRY(slm_table_read(path, &separate, ctx));
     }
     SLM_TRY(slm_train_deciding(t, t->roles->rows, &model, ctx));
-    SLM_TRY(slm_note_weights(t, model, ctx));
     slm_ctx splitting = *ctx;
     splitting.quiet |= separate != NULL; /* its doubts are about a score that will be replaced */
     SLM_TRY(record_split(t, model, &splitting));

@@ -145,9 +145,3 @@ def test_sorted_tables_get_no_note(slimelm, seed):
         numbers(seed=seed).sort_values("v"),
     ):
         assert run(slimelm, frame, *QUICK)[1] == ""
-
-
-def test_weights_that_stop_learning_are_named(slimelm):
-    options = ("--weights", "w", "--method", "sbelm", "--nodes", "20")
-    assert "240 rows count as 1," in run(slimelm, classes().assign(w=1 / 240), *options)[1]
-    assert run(slimelm, classes().assign(w=2), *options)[1] == ""

@@ -3,6 +3,7 @@
 #include "core/store.h"
 #include "encode/roles.h"
 #include "nodes/draw.h"
+#include "train/weights.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +36,7 @@ slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
         return slm_no_memory(ctx);
     a->stage = stage;
     SLM_TRY(slm_options_from_json(options, &a->options, ctx));
+    a->weight_factor = 1;
     return slm_choose_method(a->options, &a->method, ctx);
 }
 
@@ -90,6 +92,8 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
     const slm_encoder *encoder = &a->encoder;
     SLM_TRY(
         slm_summary_to_encoder(summary, options.scale, !options.no_intercept, &a->encoder, ctx));
+    SLM_TRY(slm_weight_factor(a->method, a->options, summary->weight, summary->rows,
+                              &a->weight_factor, ctx));
     if (options.class_weight)
         SLM_TRY(balance_classes(a, summary, ctx));
     if (stage == SLM_STAGE_SAMPLE)

@@ -24,7 +24,8 @@ struct slimelm_accumulator {
     slimelm_options *options; /* the training options as given */
     char *weights;            /* the name of the column of weights, or NULL */
     size_t weights_place;
-    size_t rows; /* added in this pass */
+    double weight_factor; /* from slm_weight_factor, after the first pass; until then 1 */
+    size_t rows;          /* added in this pass */
 
     slm_summary summary; /* in the first pass; its outline stands for the encoder */
     slm_encoder encoder; /* in later passes */

@@ -65,8 +65,8 @@ slimelm_status slimelm_accumulator_add(slimelm_accumulator *a, const slimelm_tab
 static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_accumulator *b,
                                   slm_ctx *ctx)
 {
-    static const char *const parts[] = {"pass",    "encoder", "nodes",
-                                        "options", "weights", "class_weights"};
+    static const char *const parts[] = {"pass",    "encoder",       "nodes",        "options",
+                                        "weights", "class_weights", "weight_factor"};
     SLM_SCOPED(json_t *, own, slm_json_release);
     SLM_SCOPED(json_t *, other, slm_json_release);
     own = slm_accumulator_setup(a);

@@ -3,6 +3,7 @@
 #include "encode/rows.h"
 #include "train/online/accumulator_follow.h"
 #include "train/online/accumulator_model.h"
+#include "train/weights.h"
 
 #include <string.h>
 
@@ -62,6 +63,7 @@ slimelm_status slm_feed_encode(const slimelm_accumulator *a, slm_batch_rows batc
                                slm_ctx *ctx)
 {
     SLM_TRY(slm_encode(&a->encoder, batch.table, batch.rows, batch.weights, out, ctx));
+    slm_scale_weights(out, a->weight_factor);
     return a->class_weight ? slm_weigh_classes(out, a->class_weight, ctx) : SLIMELM_OK;
 }
 
