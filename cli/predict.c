@@ -273,6 +273,8 @@ static slimelm_status run(cli_call *call)
         add_column(&r, "recording", NULL, (column){.text = r.places.recordings});
         add_column(&r, "start", NULL, (column){.values = r.places.starts, .stride = 1});
     }
+    if (!cli_value(call, "outside"))
+        CLI_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
     CLI_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
     if (anomalies)
         add_anomalies(&r);
@@ -309,7 +311,8 @@ const cli_command cli_predict = {
               {"explain", NULL,
                "Add 'because': the inputs that make a row an anomaly, or unfamiliar to a guard"},
               {"outside", NULL,
-               "Add 'outside': how many of the row's inputs lie outside the training range"}},
+               "Add 'outside': how many of the row's inputs lie outside the training range; and "
+               "take a file in which one always does"}},
     .examples = {"predict model.json new.csv",
                  "predict model.json new.csv --proba --id serial -o answers.csv",
                  "predict model.json new.csv --interval 0.9 --outside"},

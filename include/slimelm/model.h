@@ -57,6 +57,13 @@ SLIMELM_API slimelm_status slimelm_predict_outside(const slimelm_model *model,
                                                    const slimelm_options *options, size_t *out,
                                                    slimelm_error *err);
 
+/* Fails with SLIMELM_EDATA if, in a file or table of 20 rows or more, an input lies wholly outside
+ * training, as it would in another unit. The command's `predict` asks this first. A model that is
+ * there to notice such rows, one for anomalies or with a guard, always passes. */
+SLIMELM_API slimelm_status slimelm_check_ranges(const slimelm_model *model,
+                                                const slimelm_table *table,
+                                                const slimelm_options *options, slimelm_error *err);
+
 /* The number of nodes, and their outputs (rows x nodes, row by row). */
 SLIMELM_API size_t slimelm_model_nodes(const slimelm_model *model);
 SLIMELM_API slimelm_status slimelm_transform(const slimelm_model *model, const slimelm_table *table,

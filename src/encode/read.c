@@ -40,10 +40,11 @@ double slm_find_label(const char *text, char *const *labels, size_t count)
     return equal_number(text, labels, count);
 }
 
-/* Writes each cell's index in `labels`, -1 if it is not there, or NAN if it is missing. */
+/* Writes each cell's index in `labels`, -1 if it is not there, or NAN if it is missing. A target
+ * from memory must be spelt as its label is. */
 static slimelm_status read_labels(const slimelm_table *table, size_t column, slm_rows rows,
-                                  char *const *labels, size_t count, double *out, size_t stride,
-                                  slm_ctx *ctx)
+                                  char *const *labels, size_t count, bool is_target, double *out,
+                                  size_t stride, slm_ctx *ctx)
 {
     if (column == SLM_NO_COLUMN) {
         double zero = equal_number("0", labels, count);
@@ -68,7 +69,7 @@ static slimelm_status read_labels(const slimelm_table *table, size_t column, slm
             index[i] = equal_number(levels.text[i], labels, count);
         strangers |= index[i] < 0;
     }
-    if (strangers && from_file)
+    if (strangers && (from_file || !is_target))
         SLM_TRY(slm_match_spellings(table, column, &levels, labels, count, index, ctx));
     /* "NA" is missing only on a guess, so it gives way to a model that has it as a category. */
     const char *missing = slm_table_conventions(table).missing;
@@ -164,7 +165,7 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
             continue;
         }
         SLM_TRY(read_labels(table, columns[i], rows, input->categories, input->category_count,
-                            raw + i, count, ctx));
+                            false, raw + i, count, ctx));
         note_unknown(table, rows, input, raw + i, count, ctx);
     }
     /* Columns become rows a block at a time, to stay in the cache. */
@@ -185,8 +186,8 @@ static slimelm_status read_target(const slm_encoder *encoder, const slimelm_tabl
 {
     switch (encoder->task) {
     case SLM_TASK_CLASSIFICATION:
-        return read_labels(table, column, rows, encoder->classes, encoder->class_count, raw, 1,
-                           ctx);
+        return read_labels(table, column, rows, encoder->classes, encoder->class_count, true, raw,
+                           1, ctx);
     case SLM_TASK_ANOMALY:
         return slm_read_anomalies(table, column, rows, encoder->normal, raw, ctx);
     case SLM_TASK_MULTILABEL:
@@ -199,7 +200,7 @@ static slimelm_status read_target(const slm_encoder *encoder, const slimelm_tabl
 slimelm_status slm_read_anomalies(const slimelm_table *table, size_t column, slm_rows rows,
                                   const char *normal, double *out, slm_ctx *ctx)
 {
-    SLM_TRY(read_labels(table, column, rows, (char *const *)&normal, 1, out, 1, ctx));
+    SLM_TRY(read_labels(table, column, rows, (char *const *)&normal, 1, true, out, 1, ctx));
     for (size_t i = 0; i < rows.count; i++)
         out[i] = fabs(out[i]); /* any other label's index is -1 */
     return SLIMELM_OK;
