@@ -34,7 +34,7 @@ ALWAYS_INLINE vd logistic(vd z)
     even = (((even * r2 + 1.0 / 40320) * r2 + 1.0 / 720) * r2 + 1.0 / 24) * r2 + 0.5;
     odd = (((odd * r2 + 1.0 / 5040) * r2 + 1.0 / 120) * r2 + 1.0 / 6) * r2 + 1;
     vd power = (vd)(((vd_mask)shifted & 0x7ff) << 52);
-    return 1 / (1 + power * (1 + (even * r2 + odd * r)));
+    return 1 / (1 + power * (1 + vd_multiply_add(even, r2, odd * r)));
 }
 
 /* Within 3e-16 absolutely, which is what sums of nodes need, and twice as fast as SLEEF's tanh. */
