@@ -51,8 +51,8 @@ class Estimator(Fitted):
     ) -> tuple[Table, Options, Targets]:
         """Learns the columns from a first batch, and returns it with the training options."""
         x = _data.check_inputs(X, self)
-        validate_data(self, X if _data.is_frame(X) else x, y, skip_check_array=True)
-        given = _data.column_names(X) if _data.is_frame(X) else None
+        validate_data(self, x, y, skip_check_array=True)
+        given = _data.column_names(x) if _data.is_frame(x) else None
         stem = "channel" if len(x.shape) == 3 else "x"
         self._from_file = self._by_name = False
         self._inputs = given or [f"{stem}{k + 1}" for k in range(x.shape[1])]

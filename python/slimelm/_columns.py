@@ -7,6 +7,7 @@ dtype give the same predictions.
 import datetime
 import math
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,7 +18,6 @@ import numpy as np
 from sklearn.utils import assert_all_finite
 
 from ._handles import Array
-from ._library import warn
 
 # What is known of a column: that it is a number or a date, or else any categories that it has.
 Kind = Literal["number", "date"] | Sequence[str]
@@ -30,7 +30,10 @@ _TRUTHS = {"false": 0.0, "no": 0.0, "true": 1.0, "yes": 1.0}
 # What stands for no value among numbers, as in the files that the command reads.
 _NOTHING = re.compile(r"#?n[/.]?a\.?|-?nan|nat|<na>|null|none|nil|missing|[-.?]*", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# A number with a comma or a unit in it, which the user must convert.
+_DRESSED = re.compile(r"[-+]?\d[\d.]*(,\d[\d.,]*|(,\d+)?(\s*[%°]\w?|\s+[^\d\s]{1,5}))")
 _FEW = 20  # distinct numbers may be codes; the command allows as many for classes
+_EXACT = 2.0**53  # beyond this, a double cannot tell whole numbers apart
 
 
 @dataclass(frozen=True)
@@ -120,26 +123,15 @@ def _number(value: Any, *, date: bool = False) -> float | None:
     return math.nan if _NOTHING.fullmatch(text) else _TRUTHS.get(text.lower())
 
 
-def _holds_numbers(values: Sequence[Any], name: str) -> bool:
+def _holds_numbers(values: Sequence[Any], rows: int) -> bool:
     """Whether a column of these distinct values is of numbers, though some or all are text."""
     texts = [text_of(value).strip() for value in values if isinstance(value, str | bytes)]
-    typed = len(values) - len(texts)
-    written = [text for text in texts if _NUMBER.fullmatch(text)]
     words = [text for text in texts if not _NUMBER.fullmatch(text)]
-    count = typed + len(written)
-    if typed and all(map(_NOTHING.fullmatch, words)):
-        return True
-    if count <= len(words) or any(re.match(r"0\d", text) for text in written):
-        return False
-    if count > _FEW and (words or not all(text.isdigit() for text in written)):
-        return True
-    if words or count > _FEW:
-        cause = f"{words[0]!r} is not a number" if words else "its numbers are written as text"
-        warn(
-            f"column {name!r} is taken as categories, since {cause}: convert it to numbers, or "
-            "list it in categorical"
-        )
-    return False
+    numbers = len(values) - len(words)
+    if numbers and all(map(_NOTHING.fullmatch, words)):
+        return len(texts) < len(values) or numbers > min(_FEW, rows / 2)  # codes would repeat
+    numbers += sum(bool(_DRESSED.fullmatch(word)) for word in words)
+    return numbers > max(_FEW, len(values) / 2)
 
 
 def _as_numbers(codes: Array, values: Sequence[Any], name: str, kind: Kind | None) -> Numbers:
@@ -147,7 +139,7 @@ def _as_numbers(codes: Array, values: Sequence[Any], name: str, kind: Kind | Non
     for code, number in enumerate(numbers):
         if number is None:
             row = np.flatnonzero(codes == code)[0]
-            remedy = "" if kind else "; make it NaN, or list the column in categorical"
+            remedy = "" if kind else "; convert it, make it NaN, or list the column in categorical"
             raise ValueError(
                 f"column {name!r}, row {row} (from 0): {text_of(values[code])!r} is not a "
                 f"{'date' if kind == 'date' else 'number'}{remedy}"
@@ -156,14 +148,38 @@ def _as_numbers(codes: Array, values: Sequence[Any], name: str, kind: Kind | Non
     return Numbers(finite(np.array([*numbers, np.nan], np.float64))[codes], dates)
 
 
-def _spelt(value: Any, known: Collection[str]) -> str:
-    """The library matches categories that are equal numbers; here True and 1 match as well."""
-    text = text_of(value)
-    if text not in known and isinstance(value, _NUMBERS) and value in (0, 1):
-        truth = str(bool(value))
-        spellings = str(int(bool(value))), truth, truth.lower(), truth.upper()
-        return next((each for each in spellings if each in known), text)
-    return text
+def _spelt(values: Sequence[Any], known: Collection[str]) -> list[str]:
+    """Each value's text, or that of the one known category which means the same.
+
+    So True matches 1, a date matches its midnight, and a float32 the number that it was made from.
+    """
+    texts = [text_of(value) for value in values]
+    if not known or all(text in known for text in texts):
+        return texts
+    meanings = defaultdict(list)
+    for text in known:
+        meanings[_meaning(text)].append(text)
+    for place, value in enumerate(values):
+        meaning = None if texts[place] in known else _meaning(value)
+        if meaning is not None and len(meanings[meaning]) == 1:
+            texts[place] = meanings[meaning][0]
+    return texts
+
+
+def _meaning(value: Any) -> float | None:
+    """What equal numbers, truths or dates share; None for a word."""
+    number = _number(value, date=True)
+    if number is None or not abs(number) < _EXACT:
+        return None
+    if number.is_integer() or float(np.float32(number)) != number:
+        return number
+    return float(str(np.float32(number)))
+
+
+def as_written(values: Array) -> Array:
+    """Codes that were held as float32, as a file spells them: 0.1, and not 0.10000000149."""
+    distinct, places = np.unique(values, return_inverse=True)
+    return np.array([_meaning(value) or value for value in distinct], np.float64)[places]
 
 
 def read(
@@ -189,10 +205,10 @@ def read(
     if declared or known:
         numeric = isinstance(kind, str)
     elif kind is None:
-        numeric = _holds_numbers(values, name)
+        numeric = _holds_numbers(values, len(codes))
     else:
         texts = any(isinstance(value, str | bytes) for value in values)
         numeric = isinstance(kind, str) or (bool(values) and not texts)
     if numeric:
         return _as_numbers(codes, values, name, kind)
-    return Categories(codes, [_spelt(value, known) for value in values])
+    return Categories(codes, _spelt(values, known))

@@ -1,5 +1,6 @@
 """Arrays, sparse matrices and frames as the library's tables. The caller's data is only read."""
 
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,11 +16,17 @@ from ._handles import Array, Table
 from ._library import c_text
 
 
+def _unbatched(x: Any) -> Any:
+    """pyarrow's RecordBatch as a Table, which narwhals knows; anything else as it is."""
+    arrow = sys.modules.get("pyarrow")
+    return arrow.Table.from_batches([x]) if arrow and isinstance(x, arrow.RecordBatch) else x
+
+
 def _from_narwhals(x: object) -> Any:
     """A frame or series of polars, pyarrow and their like; otherwise None."""
     if isinstance(x, np.ndarray | list | tuple) or hasattr(x, "iloc"):
         return None
-    wrapped = nw.from_native(x, allow_series=True, pass_through=True)
+    wrapped = nw.from_native(_unbatched(x), allow_series=True, pass_through=True)
     return wrapped if isinstance(wrapped, nw.DataFrame | nw.LazyFrame | nw.Series) else None
 
 
@@ -42,7 +49,7 @@ def check_inputs(x: Any, owner: object) -> Any:
     if isinstance(_from_narwhals(x), nw.LazyFrame):
         raise TypeError("X is a lazy frame: collect it first")
     if (hasattr(x, "iloc") or _from_narwhals(x) is not None) and is_frame(x) and all(x.shape):
-        return x
+        return _unbatched(x)
     if isinstance(x, np.ma.MaskedArray):
         x = np.ma.filled(x.astype(np.float64), np.nan)
     if isinstance(x, list | tuple) and np.asarray(x).dtype.kind == "U":
@@ -85,7 +92,8 @@ def _as_array(series: Any) -> Array:
     dtype = series.dtype
     timed = dtype in (nw.Date, nw.Datetime, nw.Duration)
     whole = dtype == nw.Boolean or dtype.is_integer()
-    if timed or dtype.is_float() or (whole and not series.null_count()):
+    held = whole and dtype not in (nw.Int128, nw.UInt128) and not series.null_count()
+    if timed or dtype.is_float() or held:
         return np.asarray(series.to_numpy())
     if whole and series.null_count() == len(series):
         return np.full(len(series), np.nan)
@@ -136,7 +144,9 @@ class Inputs(Table):
                 self.add_text(c_name, column.codes, column.texts)
                 self.kinds[name] = ()
             elif column is not None:
-                self.add_numbers(c_name, column.values, dates=dated and column.dates)
+                codes = dated and kinds.get(name) == ()
+                values = _columns.as_written(column.values) if codes else column.values
+                self.add_numbers(c_name, values, dates=dated and column.dates)
                 self.kinds[name] = "date" if column.dates else "number"
                 self.numbers[name] = column.values
 

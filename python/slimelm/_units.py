@@ -1,4 +1,4 @@
-"""Noticing when a model meets other units than it was trained on, as a pipeline's last step can."""
+"""Refuses other units than a model was trained on, which a pipeline's last step can meet."""
 
 import math
 from collections.abc import Mapping
@@ -8,47 +8,65 @@ import numpy as np
 
 from ._data import Inputs
 from ._handles import Model, Table
-from ._library import warn
+
+Column = Mapping[str, Any]  # an input in a model's file
 
 
-def _was_scaled(column: Mapping[str, Any]) -> bool:
-    """Whether it has just what a scaler leaves: mean 0 and variance 1, or the range 0 to 1."""
-    least, most, mean, deviation = (
-        float(column[key]) for key in ("min", "max", "mean", "deviation")
-    )
-    if math.isclose(deviation**2, (most - mean) * (mean - least)):  # it has only two values
-        return False
-    return max(abs(mean), abs(deviation - 1)) < 1e-5 or max(abs(least), abs(most - 1)) < 1e-6
+def _has_two_values(column: Column) -> bool:
+    mean = column["mean"]
+    return math.isclose(column["deviation"] ** 2, (column["max"] - mean) * (mean - column["min"]))
 
 
-def _numeric_inputs(model: Model) -> list[dict[str, Any]]:
+def _is_standardised(column: Column) -> bool:
+    error = max(abs(column["mean"]), abs(column["deviation"] - 1))
+    return error < 1e-5 and not _has_two_values(column)
+
+
+def _reaches_one(column: Column) -> bool:
+    """As MinMaxScaler and MaxAbsScaler leave it, though a share may do so too."""
+    return abs(max(-column["min"], column["max"]) - 1) < 1e-6 and not _has_two_values(column)
+
+
+def _numeric_inputs(file: Mapping[str, Any]) -> list[Column]:
     """None for a model of windows, whose channels the library itself looks over."""
-    file = model.file()
     inputs = [] if "window" in file else file["encoder"]["inputs"]
     return [each for each in inputs if each["type"] == "number"]
 
 
-def check_exported(model: Model) -> None:
-    columns = _numeric_inputs(model)
-    if sum(map(_was_scaled, columns)) > len(columns) / 2:
-        warn(
-            "this model learnt from scaled inputs, so firmware must scale too. If a pipeline "
-            "scales them, export all of it with slimelm.export(pipeline, path)"
-        )
-
-
-def check_eval_set(model: Model, rows: Table) -> None:
+def _unscaled_input(model: Model, rows: Table) -> str | None:
+    """Describes an input that a scaler may have made, and that most of these rows lie outside."""
     if not isinstance(rows, Inputs):
-        return
-    for column in _numeric_inputs(model):
+        return None
+    file, detects = model.file(), model.describe()["task"] == "anomaly"
+    for column in _numeric_inputs(file):
         values, least, most = rows.numbers.get(column["name"]), column["min"], column["max"]
-        if values is None or least == most:
+        centred = least < 0 < most and not detects  # anomalies are meant to lie outside
+        if values is None or not (centred or _is_standardised(column) or _reaches_one(column)):
             continue
         margin = (most - least) / 10  # a few rows may well lie just outside
         beyond = np.count_nonzero((values < least - margin) | (values > most + margin))
         if beyond > np.count_nonzero(~np.isnan(values)) / 2:
-            warn(
-                f"in most rows of eval_set, {column['name']!r} is outside its training range of "
-                f"{least:.4g} to {most:.4g}. If a pipeline scales the inputs, scale these rows too"
-            )
-            return
+            return f"{column['name']!r} is outside its training range of {least:.4g} to {most:.4g}"
+    return None
+
+
+def check_export(model: Model, check: Table | None) -> None:
+    remedy = (
+        "If a pipeline scales the inputs, export all of it with slimelm.export(pipeline, path). If "
+        "firmware will give the model what it was trained on, pass such rows as check"
+    )
+    if check is not None:
+        if cause := _unscaled_input(model, check):
+            raise ValueError(f"in most rows of check, {cause}. {remedy}")
+        return
+    columns = _numeric_inputs(model.file())
+    if any(map(_is_standardised, columns)) or sum(map(_reaches_one, columns)) > len(columns) / 2:
+        raise ValueError(f"this model learnt from scaled inputs, and raw ones would fail. {remedy}")
+
+
+def check_eval_set(model: Model, rows: Table) -> None:
+    if cause := _unscaled_input(model, rows):
+        raise ValueError(
+            f"in most rows of eval_set, {cause}. If a pipeline scales the inputs, scale these rows "
+            "too; otherwise score them with evaluate"
+        )

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone, is_outlier_detector
+from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -28,8 +29,7 @@ SPLITS = {
         (SlimELMRegressor(), SPLITS),
         (SlimELMTransformer(), SPLITS),
         (SlimELMOutlierDetector(), {}),
-        # The checks want some training rows flagged, which score lower than new ones.
-        (SlimELMOutlierDetector(false_alarms=0.05, updatable=True), {}),
+        (SlimELMOutlierDetector(updatable=True), {}),
         (SlimELMClassifier("sbelm", nodes=30), {}),
         (SlimELMClassifier("reos-elm", nodes=30), {}),
         (SlimELMRegressor("reos-elm", nodes=30), {}),
@@ -47,6 +47,14 @@ def test_check_estimator(estimator, expected_failures):
     assert sum(r["status"] == "passed" for r in results) > (
         40 if is_outlier_detector(estimator) else 45
     )
+
+
+def test_the_detector_flags_a_training_row_on_any_seed_and_keeps_its_rate():
+    x, _, centres = make_blobs(300, random_state=0, return_centers=True)
+    new = make_blobs(2000, centers=centres, random_state=1)[0]
+    models = [SlimELMOutlierDetector(random_state=seed).fit(x) for seed in range(40)]
+    assert all(-1 in model.predict(x) for model in models)
+    assert 0.007 < np.mean([model.predict(new) < 0 for model in models]) < 0.014
 
 
 def test_grid_search_in_two_processes_matches_one(arrays):

@@ -51,6 +51,8 @@ def table():
 HOLDERS = {
     "polars": pl.from_arrow,
     "pyarrow": lambda x: x,
+    "batch": lambda x: x.to_batches()[0],
+    "128 bits": lambda x: pl.from_arrow(x).cast({"whole": pl.Int128}),
     "chunked": lambda x: pa.concat_tables([x[:50], x[50:]]),
     "pandas on arrow": lambda x: x.to_pandas(types_mapper=pd.ArrowDtype),
     "pandas, nullable": lambda x: x.to_pandas().convert_dtypes(),
@@ -120,6 +122,11 @@ DAYS = pd.Series(pd.date_range(START, periods=ROWS))
         (TRUTHS, pd.Categorical(TRUTHS)),
         (pd.Categorical(CODES), CODES.astype("f4")),
         (pd.Categorical(CODES + 2**60), CODES + 2**60),
+        (pd.Categorical((CODES + 1) / 10), ((CODES + 1) / 10).astype("f4")),
+        (pd.Categorical(((CODES + 1) / 10).astype("f4")), (CODES + 1) / 10),
+        (pd.Categorical(DAYS[CODES]), DAYS[CODES].to_numpy()),
+        (pd.Categorical(DAYS[CODES]), DAYS[CODES].dt.date.to_numpy()),
+        (np.where(TRUTHS, "yes", "no"), TRUTHS),
         (CODES.astype(str), CODES),
         (CODES, CODES.astype(str)),
         (CODES, pd.Categorical(CODES)),
@@ -162,20 +169,41 @@ def test_any_other_word_among_numbers_is_named(holder, arrays):
         model.predict(stray)
 
 
+@pytest.mark.parametrize("holder", [np.asarray, pd.DataFrame, pl.DataFrame])
+def test_codes_held_as_float32_are_spelt_as_in_a_file(holder):
+    x = (CODES[:, None] + 1) / 10
+    model = regressor(categorical=[0]).fit(holder(x.astype("f4")), CODES % 2)
+    assert model.summary_["columns"][0]["categories"] == ["0.1", "0.2", "0.3"]
+    assert_array_equal(model.predict(holder(x)), model.predict(holder(x.astype("f4"))))
+
+
+def test_whole_numbers_of_128_bits_with_no_null():
+    x = pl.DataFrame({"a": CODES})
+    model = regressor().fit(x.cast(pl.Int128), CODES)
+    assert model.summary_ == regressor().fit(x, CODES).summary_
+
+
 @pytest.mark.parametrize(
-    ("levels", "warning"),
-    [
-        (["2", "3", "4", "5more"], "'5more' is not a number"),
-        ([str(k) for k in range(100, 130)], "written as text"),
-        ([f"{k:03}" for k in range(30)], None),
-        ([1, 2, "a", "b"], None),
-    ],
+    "levels", [["2", "3", "4", "5more"], ["001", "002", "003"], [1, 2, "a", "b"]]
 )
-def test_codes_stay_categories(levels, warning, recwarn):
+def test_a_few_codes_stay_categories(levels):
     x = pd.DataFrame({"a": np.resize(np.array(levels, object), ROWS)})
     (column,) = regressor().fit(x, np.arange(ROWS) % len(levels)).summary_["columns"]
     assert column["categories"] == list(map(str, levels))
-    assert [warning in str(each.message) for each in recwarn] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(("rows", "form"), [(ROWS, "{}"), (ROWS, "{:05}"), (15, "{}")])
+def test_counts_held_as_text_are_numbers(rows, form):
+    counts = np.random.default_rng(0).integers(100, 4000, rows)
+    text = pd.DataFrame({"adc": map(form.format, counts)})
+    expected = regressor().fit(pd.DataFrame({"adc": counts}), np.sqrt(counts))
+    assert regressor().fit(text, np.sqrt(counts)).summary_ == expected.summary_
+
+
+@pytest.mark.parametrize("form", ["{},5", "{}.5 mV", "{}%"])
+def test_numbers_with_a_comma_or_a_unit_are_refused(form):
+    with pytest.raises(ValueError, match=r"'a', row 0 .* convert it"):
+        regressor().fit(pd.DataFrame({"a": map(form.format, range(ROWS))}), CODES)
 
 
 def test_a_loaded_model_takes_any_holder_by_name(table, tmp_path):

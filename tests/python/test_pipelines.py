@@ -21,7 +21,7 @@ from sklearn.preprocessing import (
     RobustScaler,
     StandardScaler,
 )
-from slimelm import SlimELMClassifier, SlimELMRegressor, SlimELMWarning
+from slimelm import SlimELMClassifier, SlimELMRegressor
 from slimelm._pipeline import as_one_estimator
 
 
@@ -151,15 +151,16 @@ def test_other_steps_are_refused_by_name(steps, message, raw, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("scaler", [StandardScaler, MinMaxScaler])
-def test_exporting_the_last_step_alone_warns(scaler, raw, tmp_path):
+@pytest.mark.parametrize("scaler", [StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler])
+def test_exporting_the_last_step_alone_is_refused(scaler, raw, tmp_path):
     x, y = raw[0].to_numpy(), raw[1]
     pipeline = make_pipeline(scaler(), regressor()).fit(x, y)
-    with pytest.warns(SlimELMWarning, match=r"learnt from scaled inputs.*slimelm\.export"):
-        pipeline[-1].export(tmp_path / "m.h")
-    with pytest.warns(SlimELMWarning, match=r"outside its training range.*slimelm\.export"):
+    if scaler is not RobustScaler:  # which leaves no mark that the model keeps
+        with pytest.raises(ValueError, match=r"learnt from scaled inputs.*slimelm\.export"):
+            pipeline[-1].export(tmp_path / "m.h")
+    with pytest.raises(ValueError, match=r"outside its training range.*slimelm\.export"):
         pipeline[-1].export(tmp_path / "m.h", check=x)
-    # Warnings are errors here.
-    pipeline[-1].export(tmp_path / "m.h", check=pipeline[0].transform(x))
-    slimelm.export(pipeline, tmp_path / "m.h")
-    slimelm.export(regressor().fit(x > x.mean(0), y), tmp_path / "m.h")
+    assert not list(tmp_path.iterdir())
+    pipeline[-1].export(tmp_path / "scaled.h", check=pipeline[0].transform(x))
+    slimelm.export(pipeline, tmp_path / "raw.h")
+    slimelm.export(regressor().fit(x > x.mean(0), y), tmp_path / "switches.h")

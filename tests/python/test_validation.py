@@ -77,7 +77,7 @@ def test_eval_set_gives_the_score_and_changes_nothing_else(form, arrays):
 def test_a_pipeline_does_not_scale_an_eval_set(arrays):
     x, y = arrays[0] + 100, arrays[2]
     pipeline = make_pipeline(StandardScaler(), SlimELMRegressor("relm", nodes=9))
-    with pytest.warns(SlimELMWarning, match="rows of eval_set"):
+    with pytest.raises(ValueError, match="rows of eval_set"):
         pipeline.fit(x, y, slimelmregressor__eval_set=(x, y))
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import slimelm as package
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, TimeSeriesSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from slimelm import SlimELMClassifier, SlimELMOutlierDetector, SlimELMRegressor, load
@@ -95,3 +95,14 @@ def test_a_table_of_samples_is_cut_as_by_the_command(slimelm, tmp_path, tones):
     pipeline = make_pipeline(StandardScaler().fit(table), model)
     with pytest.raises(ValueError, match=r"'standardscaler'.*raw samples"):
         package.export(pipeline, tmp_path / "m.h")
+
+
+def test_named_scorers_give_each_sample_its_nearest_window():
+    x = pd.DataFrame({"u": np.random.default_rng(0).normal(size=1500)})
+    y = x["u"].rolling(32, min_periods=1).mean()
+    options = {"cv": TimeSeriesSplit(2), "scoring": "neg_mean_absolute_error"}
+    search = GridSearchCV(SlimELMRegressor(hop=4, **QUICK), {"window": [4, 32]}, **options)
+    model = search.fit(x, y).best_estimator_
+    assert model.window == 32
+    nearest = abs(np.arange(1500)[:, None] - model.window_rows(x)).argmin(axis=1)
+    assert -search.score(x, y) == pytest.approx(np.mean(abs(model.predict(x)[nearest] - y)))
