@@ -38,6 +38,26 @@ static void print_inputs(const json_t *model)
     cli_print_grid(&grid);
 }
 
+static void print_error_codes(const json_t *model)
+{
+    const char *name;
+    json_t *codes, *code, *all = json_object_get(model, "error_codes");
+    if (!json_object_size(all))
+        return;
+    cli_grid grid = {.align = "l"};
+    cli_row(&grid, "Column\tError code, read as missing");
+    json_object_foreach (all, name, codes) {
+        size_t k;
+        json_array_foreach (codes, k, code) {
+            cli_row(&grid, NULL);
+            cli_text_cell(&grid, name);
+            cli_cells(&grid, "%.10g", json_number_value(code));
+        }
+    }
+    putchar('\n');
+    cli_print_grid(&grid);
+}
+
 static void print_rules(const json_t *model)
 {
     const json_t *classes = json_object_get(model, "classes");
@@ -92,6 +112,7 @@ static slimelm_status inspect_model(cli_call *call)
         cli_print_features(model);
     else if (json_array_size(json_object_get(model, "columns")))
         print_inputs(model);
+    print_error_codes(model);
     if (json_array_size(json_object_get(model, "rules")))
         print_rules(model);
     print_details(model);

@@ -24,7 +24,6 @@ _PHRASES = {
     "out with --ignore": "out of X",
     "--ignore that column": "drop that column",
     "--missing names": "NaN marks",
-    "name an error code in --missing": "NaN marks an error code",
     "units that the model was trained on": "units that the model was trained on, so give a whole "
     "pipeline to slimelm.export",
     "'slimelm methods'": "slimelm.methods()",

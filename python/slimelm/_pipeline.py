@@ -31,6 +31,7 @@ _PARTS = {"format", "version", "encoder", "nodes", "head", "intervals", "trainin
 _PARTS |= {"decision", "ranges", "budget", "guard", "learner"}
 _IN_UNITS = {"min", "max", "mean", "offset", "fill"}
 _OTHER_KEYS = {"deviation", "scale", "name", "column", "type", "date", "log", "importance"}
+_OTHER_KEYS |= {"error_codes", "telling_codes", "trusted", "missing_error"}
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,13 @@ def _flatten(name: str, step: Any) -> list[tuple[str, Any]]:
     return [] if _does_nothing(step) else [(name, step)]
 
 
+def _tidy(output: _Output, code: float) -> float:
+    """An error code in the pipeline's units, without the rounding errors of its way there."""
+    raw = output.raw(code)
+    near = abs(raw - round(raw)) < 1e-6 * abs(code / output.times)
+    return float(round(raw)) if near else raw
+
+
 def _rescale(record: dict[str, Any], output: _Output) -> None:
     """Puts an input of the model's file into the pipeline's units."""
     if (output.times, output.plus) == (1, 0):
@@ -134,6 +142,8 @@ def _rescale(record: dict[str, Any], output: _Output) -> None:
         raise ValueError(f"cannot export: the {unknown.pop()!r} of an input cannot be rescaled")
     for key in record.keys() & _IN_UNITS:
         record[key] = output.raw(record[key])
+    if "error_codes" in record:
+        record["error_codes"] = [_tidy(output, code) for code in record["error_codes"]]
     # The last digits are rounding errors, which would put the extremes outside their own range.
     places = 14 - len(f"{max(-record['min'], record['max']):.0f}")
     if record["max"] - record["min"] > 10.0 ** (6 - places):

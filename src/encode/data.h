@@ -25,6 +25,11 @@ typedef struct {
     size_t copy; /* shared by repeated rows */
 } slm_origin;
 
+typedef struct {
+    char *name;
+    slm_error_codes codes;
+} slm_coded_column;
+
 /* What each column of a table is for, settled once so that every fold agrees. Zero is empty. */
 typedef struct {
     slm_arena memory;
@@ -41,7 +46,9 @@ typedef struct {
     bool learnt_encoding;     /* the method will finish the encoder: see encode/transform.h */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
     const slm_origin *origin; /* for each row of the table, if it has more than its place */
-    slimelm_table *windows;   /* owned: the table that these are for, if it was cut from samples */
+    size_t coded_count;
+    slm_coded_column *coded; /* the columns that have error codes */
+    slimelm_table *windows;  /* owned: the table that these are for, if it was cut from samples */
 } slm_roles;
 
 /* Encoded rows. Zero is empty. A class may have no rows, as in one fold of a small table. */

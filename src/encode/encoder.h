@@ -3,6 +3,7 @@
 #define SLM_ENCODE_ENCODER_H
 
 #include "core/options.h"
+#include "encode/error_codes.h"
 #include "table/table.h"
 
 #include <math.h>
@@ -17,6 +18,7 @@ typedef struct {
     slm_input_kind kind;
     size_t column;         /* its place in the training table */
     size_t feature, width; /* it fills `width` features from `feature`; a number fills one */
+    double missing_error;  /* what its absence adds to an interval: see model/doubt.h */
     double importance;     /* its share of the model's use of inputs, or NAN if not ranked */
 
     /* A number: see slm_encode_number. The first four are raw and from the training rows. */
@@ -28,6 +30,7 @@ typedef struct {
     double log_offset, log_scale;
     bool filled; /* a missing value takes `fill`, and not the mean */
     double fill;
+    slm_error_codes codes;
 
     /* A category sets feature + slot[index] to 1 and its other features to 0. Several may share a
      * slot. A slot of -1, an unknown category and a missing one set all of them to 0. */
@@ -41,7 +44,9 @@ typedef struct {
     char *name;
     size_t column;
     double offset, scale; /* regression: raw = offset + scale x the model's output */
-    slm_unit unit;        /* of a regression */
+    double min, max;      /* of the training rows; both 0 if that is not known */
+    slm_error_codes codes;
+    slm_unit unit; /* of a regression */
 } slm_target;
 
 /* Zero is empty. */
@@ -146,7 +151,7 @@ static inline void slm_encode_value(const slm_input *input, double raw, double *
 {
     x += input->feature * stride;
     if (input->kind == SLM_INPUT_NUMBER && input->width > 0) { /* see slm_model_as_like */
-        *x = slm_encode_number(input, raw);
+        *x = slm_encode_number(input, slm_is_error_code(&input->codes, raw) ? NAN : raw);
         return;
     }
     int32_t slot = raw >= 0 && raw < (double)input->category_count ? input->slot[(size_t)raw] : -1;

@@ -315,11 +315,9 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     bool keep_constants =
         j->first_batch || j->options->scale == SLM_SCALE_NONE || r->task == SLM_TASK_ANOMALY;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
-    /* Later batches cannot be screened alike, and unscaled inputs are the user's own matrix. */
-    bool may_drop = !j->first_batch && j->options->scale != SLM_SCALE_NONE;
     for (size_t k = 0; j->options->window && k < r->input_count; k++)
         j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* a signal's spikes may be what it has to say */
-    SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, may_drop, r, ctx));
+    SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, j->first_batch, r, ctx));
     return r->task == SLM_TASK_ANOMALY ? SLIMELM_OK : slm_warn_of_leaks(j->table, r, ctx);
 }
 

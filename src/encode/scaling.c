@@ -26,6 +26,22 @@ static void fit_number(slm_input *input, const slm_column_summary *s, double tot
     }
 }
 
+/* An error code that goes with the target must not pass for a usual reading. So gaps are filled
+ * with a number half the range beyond it, on the code's side, and that counts in the scaling. */
+static void fit_number_with_sign(slm_input *input, const slm_column_summary *s, double total,
+                                 int scale)
+{
+    double half = s->max / 2 - s->min / 2;
+    input->filled = true;
+    input->fill = input->codes.value[0] < s->min ? s->min - half : s->max + half;
+    slm_column_summary all = *s, gaps = {.weight = fmax(total - s->weight, 0)};
+    gaps.min = gaps.max = gaps.mean = input->fill;
+    slm_merge_moments(&all, &gaps);
+    fit_number(input, &all, total, scale);
+    input->min = s->min;
+    input->max = s->max;
+}
+
 static int heavier_first(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
@@ -110,9 +126,12 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
         if (input->kind == SLM_INPUT_CATEGORY)
             SLM_TRY(
                 fit_category(input, &summary->columns[i], levels[i] >= coded, &out->memory, ctx));
+        else if (input->codes.telling)
+            fit_number_with_sign(input, &summary->columns[i], summary->weight, scale);
         else
             fit_number(input, &summary->columns[i], summary->weight, scale);
-        if (summary->learnt_encoding && summary->columns[i].weight < (1 - 1e-9) * summary->weight)
+        if (summary->learnt_encoding && !input->codes.telling &&
+            summary->columns[i].weight < (1 - 1e-9) * summary->weight)
             slm_mark_gaps(input);
         input->feature = out->features;
         out->features += input->width;
@@ -124,6 +143,10 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
     const slm_column_summary *targets = summary->columns + out->input_count;
     if (out->task == SLM_TASK_CLASSIFICATION)
         return add_seen_classes(out, targets, ctx);
+    for (size_t t = 0; out->task == SLM_TASK_REGRESSION && t < out->target_count; t++) {
+        out->targets[t].min = targets[t].min;
+        out->targets[t].max = targets[t].max;
+    }
     if (out->task != SLM_TASK_REGRESSION || scale == SLM_SCALE_NONE)
         return SLIMELM_OK;
     for (size_t t = 0; t < out->target_count; t++) {
@@ -146,7 +169,7 @@ slimelm_status slm_summary_moments(const slm_summary *summary, const slm_encoder
         double *mean = means + input->feature, spread = input->deviation * input->scale;
         bool number = input->kind == SLM_INPUT_NUMBER;
         if (number)
-            *mean = slm_encode_number(input, NAN);
+            *mean = slm_encode_number(input, input->mean);
         for (size_t c = 0; c < input->category_count; c++)
             mean[input->slot[c]] +=
                 slm_tally_of(&summary->columns[i], input->categories[c]) / summary->weight;

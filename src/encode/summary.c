@@ -10,6 +10,14 @@ void slm_summary_free(slm_summary *summary)
     *summary = (slm_summary){0};
 }
 
+static slm_error_codes codes_of(const slm_roles *roles, const char *name)
+{
+    for (size_t k = 0; k < roles->coded_count; k++)
+        if (strcmp(roles->coded[k].name, name) == 0)
+            return roles->coded[k].codes;
+    return (slm_error_codes){0};
+}
+
 slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *roles,
                                  slm_summary *out, slm_ctx *ctx)
 {
@@ -40,6 +48,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
         if (width)
             outline->inputs[i].unit = slm_column_unit(table, roles->inputs[i]);
         outline->features += width;
+        outline->inputs[i].codes = codes_of(roles, name);
         SLM_COPY(ctx, memory, outline->inputs[i].name, name, strlen(name) + 1);
     }
     for (size_t t = 0; t < roles->target_count; t++) {
@@ -47,6 +56,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
         outline->targets[t] = (slm_target){.column = roles->targets[t], .scale = 1};
         if (roles->task == SLM_TASK_REGRESSION)
             outline->targets[t].unit = slm_column_unit(table, roles->targets[t]);
+        outline->targets[t].codes = codes_of(roles, name);
         SLM_COPY(ctx, memory, outline->targets[t].name, name, strlen(name) + 1);
     }
     if (roles->normal)
@@ -81,7 +91,7 @@ static slm_column_summary moments(const double *values, const double *weight, si
     return s;
 }
 
-static void merge_moments(slm_column_summary *a, const slm_column_summary *b)
+void slm_merge_moments(slm_column_summary *a, const slm_column_summary *b)
 {
     if (b->weight == 0)
         return;
@@ -183,7 +193,7 @@ slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table,
             if (is_tallied(outline, i))
                 SLM_TRY(merge_tallies(&summary->columns[i], &zero, 1, &summary->memory, ctx));
             else
-                merge_moments(&summary->columns[i], &zeros);
+                slm_merge_moments(&summary->columns[i], &zeros);
             continue;
         }
         if (is_tallied(outline, i)) {
@@ -191,8 +201,9 @@ slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table,
             continue;
         }
         SLM_TRY(slm_column_numbers(table, column, rows, values, 1, ctx));
+        slm_blank_error_codes(slm_column_codes(outline, i), values, rows.count, 1);
         slm_column_summary part = moments(values, weight, rows.count);
-        merge_moments(&summary->columns[i], &part);
+        slm_merge_moments(&summary->columns[i], &part);
     }
     return SLIMELM_OK;
 }
@@ -202,11 +213,12 @@ slimelm_status slm_summary_merge(slm_summary *summary, const slm_summary *other,
     const slm_encoder *outline = &summary->outline;
     for (size_t i = 0; i < outline->input_count + outline->target_count; i++) {
         const slm_column_summary *part = &other->columns[i];
+        slm_merge_error_codes(slm_column_codes(outline, i), slm_column_codes(&other->outline, i));
         if (is_tallied(outline, i))
             SLM_TRY(merge_tallies(&summary->columns[i], part->tallies, part->tally_count,
                                   &summary->memory, ctx));
         else
-            merge_moments(&summary->columns[i], part);
+            slm_merge_moments(&summary->columns[i], part);
     }
     summary->weight += other->weight;
     summary->rows += other->rows;

@@ -37,7 +37,17 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
 slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table, slm_rows rows,
                                size_t weights, slm_ctx *ctx);
 
-/* Both have the same outline. */
+void slm_merge_moments(slm_column_summary *into, const slm_column_summary *other);
+
+/* Those of an input, or of a target if `column` is past the inputs. */
+static inline slm_error_codes *slm_column_codes(const slm_encoder *encoder, size_t column)
+{
+    size_t inputs = encoder->input_count;
+    return column < inputs ? &encoder->inputs[column].codes
+                           : &encoder->targets[column - inputs].codes;
+}
+
+/* Both have the same outline, but for error codes, which are pooled. */
 slimelm_status slm_summary_merge(slm_summary *summary, const slm_summary *other, slm_ctx *ctx);
 
 /* See slm_encoder_fit. The classes are the outline's and any others that were seen. */

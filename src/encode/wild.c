@@ -1,60 +1,45 @@
-/* A cell is wild if a wide gap parts it from all the tame ones. The tame range starts as the bulk
- * of the column, and grows outwards through every value that is close enough to it. So a long tail
- * stays tame however far it reaches, which no rule of so many deviations allows.
- *
- * A wild cell's row is left out, and not mended: that serves every method, and the model and its
- * integer scales then never see it. But in diagnostics a spike may be the very sign to learn, so
- * wild cells that go with the target stay. */
+/* What becomes of the wild cells of a table. In diagnostics a spike may be the very sign to learn,
+ * so it stays if it is an input that goes with the target, or a target that the inputs explain.
+ * Otherwise a value that repeats is an error code. Any other is a glitch, whose row is left out and
+ * not mended: that serves every method, and the model and its integer scales never see it. */
 #include "encode/wild.h"
 
 #include "encode/rows.h"
+#include "encode/wild_evidence.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-enum { LEAST_ROWS = 20, SAMPLE = 101, MOST_NOTES = 5 };
+enum { MOST_NOTES = 5 };
 
-/* Gaps, in lengths of the tame range. The largest of n values from even a Cauchy distribution lies
- * g times beyond the second only once in g, so the gap grows as the tail does; see least_gap. */
-#define WILD_GAP 10.0
-#define CODE_GAP 1.0  /* for a value that is a well-known error code */
-#define HUGE_GAP 1e4  /* past this, 16 bits leave nothing for the tame cells */
-#define MOST_LOST 0.2 /* the share of the rows that may be left out */
-/* The log likelihood ratio that shows cells to go with the target: four standard errors. */
-#define EVIDENCE 8.0
-
-static bool is_error_code(double value)
-{
-    static const double codes[] = {999,        999.9,        999.99,      9999,  9999.9,
-                                   99999,      999999,       32767,       32768, 65535,
-                                   2147483647, 2147483648.0, 4294967295.0};
-    double size = fabs(value);
-    if (size < 999)
-        return value == -127 || value == -99 || value == -99.9;
-    for (size_t k = 0; k < SLM_LENGTH(codes); k++)
-        if (size == codes[k])
-            return true;
-    return size > 1e30;
-}
+#define MOST_LOST 0.2 /* the share of the rows that glitches may cost */
+/* A value that is no well-known code is a state of the machine if it fills more than this share of
+ * the rows. Zero often is, so less is enough. */
+#define MOST_CODED 0.5
+#define MOST_ZEROS 0.2
+/* A code must lie this many of its tolerances from every reading. */
+#define CODE_CLEARANCE 100
 
 typedef struct {
-    double distance; /* from the bulk */
-    size_t row;      /* among the roles' rows */
-} outlier;
+    slm_error_codes *codes; /* NULL if the column is not screened */
+    slm_known_range known;
+} column_facts;
 
 typedef struct {
     slm_arena memory;
     const slimelm_table *table;
-    slm_roles *roles;
-    size_t rows, lost, notes;
-    double *values, *target;
-    slm_levels classes;
-    outlier *outliers;
+    slm_rows rows;
+    slm_task task;
+    bool is_fixed; /* as in slm_later_rows */
+    size_t inputs, targets;
+    slm_witness *columns; /* the inputs, and then the targets */
+    column_facts *facts;
+    size_t skipped, glitches, notes, earlier_notes;
     bool *skip;
     /* Of the column in hand: */
-    size_t wild;      /* its wild cells are the first outliers */
-    double low, high; /* the tame range */
-    bool huge;
+    size_t at;
+    double *values;
+    slm_wild_cells wild;
 } screen;
 
 static void screen_free(screen *s)
@@ -62,214 +47,317 @@ static void screen_free(screen *s)
     slm_arena_free(&s->memory);
 }
 
-static int nearest_first(const void *a, const void *b)
+static bool at_target(const screen *s)
 {
-    const outlier *x = a, *y = b;
-    if (x->distance != y->distance)
-        return x->distance < y->distance ? -1 : 1;
-    return (x->row > y->row) - (x->row < y->row);
+    return s->at >= s->inputs;
 }
 
-/* The 10% and 90% points of a sample without error codes. Its rows follow the golden ratio, so
- * that no period in the table can match them. */
-static bool find_bulk(const screen *s, double *low, double *high)
+/* "data.csv, line 7, column 'temp': -127 and 3 more cells are far outside the others (15 to 35)" */
+static char *describe(const screen *s, const slm_wild_cell *cells, size_t count,
+                      char out[static 512])
 {
-    double sample[SAMPLE];
-    size_t count = 0;
-    for (size_t n = 0; n < slm_min(s->rows, SAMPLE); n++) {
-        double turn = (double)n * 0.6180339887498949,
-               place = (turn - floor(turn)) * (double)s->rows;
-        double value = s->values[s->rows <= SAMPLE ? n : (size_t)place];
-        if (isnan(value) || is_error_code(value))
-            continue;
-        size_t k = count++;
-        for (; k && sample[k - 1] > value; k--)
-            sample[k] = sample[k - 1];
-        sample[k] = value;
-    }
-    if (count < LEAST_ROWS / 2)
-        return false;
-    *low = sample[count / 10];
-    *high = sample[count - 1 - count / 10];
-    return true;
-}
-
-/* The range of a normal sample is under 4 times its bulk. Beyond that the tail is heavy, and a
- * column that is mostly one value has no bulk at all. */
-static double least_gap(double value, double span, double bulk)
-{
-    double tail = bulk > 0 ? fmax(span / bulk / 4, 1) : INFINITY;
-    if (is_error_code(value))
-        return span * CODE_GAP * fmin(tail, WILD_GAP);
-    return span * fmin(WILD_GAP * tail * tail, 100 * HUGE_GAP);
-}
-
-static void find_wild(screen *s)
-{
-    double low, high;
-    size_t count = 0;
-    s->wild = 0;
-    s->huge = false;
-    if (!find_bulk(s, &low, &high))
-        return;
-    double bulk = high - low;
-    s->low = low;
-    s->high = high;
-    for (size_t i = 0; i < s->rows; i++) {
-        double value = s->values[i];
-        if (value < low - bulk || value > high + bulk) {
-            s->outliers[count++] = (outlier){fmax(low - value, value - high), i};
-            continue;
-        }
-        s->low = value < s->low ? value : s->low;
-        s->high = value > s->high ? value : s->high;
-    }
-    if (bulk == 0) { /* only error codes can be told from such a column's signal */
-        for (size_t n = 0; n < count; n++)
-            if (!is_error_code(s->values[s->outliers[n].row]) &&
-                s->outliers[n].distance < 100 * HUGE_GAP) {
-                s->low = fmin(s->low, s->values[s->outliers[n].row]);
-                s->high = fmax(s->high, s->values[s->outliers[n].row]);
-                s->outliers[n--] = s->outliers[--count];
-            }
-    }
-    qsort(s->outliers, count, sizeof *s->outliers, nearest_first);
-    for (size_t n = 0; n < count; n++) {
-        double value = s->values[s->outliers[n].row], span = s->high - s->low;
-        double gap = fmax(s->low - value, value - s->high);
-        if (span > 0 && gap > least_gap(value, span, bulk)) {
-            s->outliers[s->wild++] = s->outliers[n];
-            s->huge |= gap > HUGE_GAP * span;
-        } else {
-            s->low = fmin(s->low, value);
-            s->high = fmax(s->high, value);
-        }
-    }
-}
-
-/* Whether the wild rows are most of some class, or else, unless they are huge, far too often of
- * one class to be accidents. */
-static slimelm_status go_with_class(screen *s, bool *out, slm_ctx *ctx)
-{
-    SLM_ARENA(scratch);
-    double *all, *wild, evidence = 0;
-    if (!s->classes.code)
-        SLM_TRY(slm_column_levels(s->table, s->roles->targets[0], s->roles->rows, &s->memory,
-                                  &s->classes, ctx));
-    SLM_NEW(ctx, &scratch, all, s->classes.count);
-    SLM_NEW(ctx, &scratch, wild, s->classes.count);
-    for (size_t i = 0; i < s->rows; i++)
-        all[s->classes.code[i]] += !s->skip[i];
-    for (size_t n = 0; n < s->wild; n++)
-        wild[s->classes.code[s->outliers[n].row]] += !s->skip[s->outliers[n].row];
-    for (size_t c = 0; c < s->classes.count; c++) {
-        *out |= 2 * wild[c] > all[c];
-        if (wild[c] > 0)
-            evidence += wild[c] * log(wild[c] / (double)s->wild / (all[c] / (double)s->rows));
-    }
-    *out |= !s->huge && s->wild > 1 && evidence > EVIDENCE + (double)s->classes.count / 2;
-    return SLIMELM_OK;
-}
-
-/* The same for a regression, by where the wild rows' targets rank among the others'. */
-static slimelm_status go_with_target(screen *s, bool *out, slm_ctx *ctx)
-{
-    if (s->huge)
-        return SLIMELM_OK;
-    if (!s->target) {
-        SLM_NEW(ctx, &s->memory, s->target, s->rows);
-        SLM_TRY(
-            slm_column_numbers(s->table, s->roles->targets[0], s->roles->rows, s->target, 1, ctx));
-    }
-    size_t count = slm_min(s->wild, SAMPLE), step = s->rows / 1000 + 1;
-    double sum = 0, pairs = 0;
+    size_t first = SIZE_MAX, column = s->columns[s->at].column;
     for (size_t n = 0; n < count; n++)
-        for (size_t i = 0; i < s->rows; i += step, pairs++) {
-            double own = s->target[s->outliers[n].row];
-            sum += (own > s->target[i]) - (own < s->target[i]);
-        }
-    *out = 1.5 * (double)count * (sum / pairs) * (sum / pairs) > EVIDENCE; /* its variance is 1/3 */
-    return SLIMELM_OK;
-}
-
-static void note(screen *s, size_t column, const char *verdict, slm_ctx *ctx)
-{
-    if (s->notes++ >= MOST_NOTES)
-        return;
-    size_t first = SIZE_MAX;
-    for (size_t n = 0; n < s->wild; n++)
-        first = slm_min(first, s->outliers[n].row);
-    size_t row = slm_row(s->roles->rows, first);
+        first = slm_min(first, cells[n].row);
+    size_t row = slm_row(s->rows, first);
     char where[256], room[32], others[64] = "is";
-    if (s->wild > 1)
-        snprintf(others, sizeof others, "and %zu more cell%s are", s->wild - 1,
-                 s->wild > 2 ? "s" : "");
-    slm_note(ctx, "%s, column '%.60s': %.40s %s far outside the others (%.6g to %.6g); %s",
+    if (count > 1)
+        snprintf(others, sizeof others, "and %zu more cell%s are", count - 1, count > 2 ? "s" : "");
+    snprintf(out, 512, "%s, column '%.60s': %.40s %s far outside the others (%.6g to %.6g)",
              slm_table_where(s->table, row, where), slm_column_name(s->table, column),
-             slm_column_text(s->table, column, row, room), others, s->low, s->high, verdict);
+             slm_column_text(s->table, column, row, room), others, s->wild.low, s->wild.high);
+    return out;
 }
 
-static slimelm_status screen_column(screen *s, size_t column, bool is_target, bool may_drop,
-                                    slm_ctx *ctx)
+static void note(screen *s, const slm_wild_cell *cells, size_t count, const char *verdict,
+                 slm_ctx *ctx)
 {
-    slm_rows listed;
-    if (slm_column_content(s->table, column) != SLM_NUMBERS ||
-        slm_column_is_sparse(s->table, column, &listed))
+    char text[512];
+    if (s->earlier_notes + s->notes++ < MOST_NOTES)
+        slm_note(ctx, "%s; %s", describe(s, cells, count, text), verdict);
+}
+
+static void skip_rows(screen *s, const slm_wild_cell *cells, size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        s->skipped += !s->skip[cells[n].row];
+        s->skip[cells[n].row] = true;
+    }
+}
+
+static bool any_is_huge(const screen *s)
+{
+    for (size_t n = 0; n < s->wild.count; n++)
+        if (slm_is_huge(&s->wild, s->wild.cell[n].value))
+            return true;
+    return false;
+}
+
+/* Whether the other columns show these cells to be no accident. */
+static slimelm_status are_telling(const screen *s, const slm_wild_cell *cells, size_t count,
+                                  bool huge, bool *out, slm_ctx *ctx)
+{
+    slm_wild_rows wild = {s->table, s->rows, cells, count};
+    *out = false;
+    if (at_target(s))
+        return slm_go_with_columns(wild, s->columns, s->inputs, out, ctx);
+    if (s->task == SLM_TASK_CLASSIFICATION)
+        return slm_go_with_class(wild, s->columns[s->inputs].column, huge, out, ctx);
+    if (s->task == SLM_TASK_ANOMALY || huge)
         return SLIMELM_OK;
-    SLM_TRY(slm_column_numbers(s->table, column, s->roles->rows, s->values, 1, ctx));
-    find_wild(s);
-    if (!s->wild)
+    return slm_go_with_columns(wild, s->columns + s->inputs, s->targets, out, ctx);
+}
+
+/* The number of cells from the n-th on that have its value. */
+static size_t run_length(const screen *s, size_t n)
+{
+    size_t end = n;
+    while (end < s->wild.count && s->wild.cell[end].value == s->wild.cell[n].value)
+        end++;
+    return end - n;
+}
+
+/* Takes the value of `count` cells as an error code, if there is room for it. */
+static slimelm_status remember(screen *s, const slm_wild_cell *cells, size_t count, bool *done,
+                               slm_ctx *ctx)
+{
+    slm_error_codes *codes = s->facts[s->at].codes;
+    double value = cells->value, gap = fmax(s->wild.low - value, value - s->wild.high);
+    if (gap < CODE_CLEARANCE * SLM_CODE_TOLERANCE * fabs(value) ||
+        !slm_add_error_code(codes, value))
         return SLIMELM_OK;
-    bool telling = false;
-    size_t lost = s->lost;
-    for (size_t n = 0; n < s->wild; n++)
-        lost += !s->skip[s->outliers[n].row];
-    if (s->roles->task == SLM_TASK_CLASSIFICATION)
-        SLM_TRY(go_with_class(s, &telling, ctx));
-    else if (s->roles->task == SLM_TASK_REGRESSION && !is_target)
-        SLM_TRY(go_with_target(s, &telling, ctx));
-    if (telling || !may_drop || (double)lost > MOST_LOST * (double)s->rows) {
-        note(s, column,
-             telling ? "kept, as that goes with the target (name an error code in --missing)"
-                     : "kept, though that can spoil the model (name an error code in --missing)",
+    *done = true;
+    slm_blank_error_codes(codes, s->values, s->rows.count, 1);
+    if (at_target(s)) {
+        skip_rows(s, cells, count);
+        note(s, cells, count,
+             "took that value as an error code, so its rows have no target (--use keeps a column's "
+             "values)",
              ctx);
         return SLIMELM_OK;
     }
-    for (size_t n = 0; n < s->wild; n++)
-        s->skip[s->outliers[n].row] = true;
-    s->lost = lost;
-    note(s, column,
-         s->wild > 1 ? "left out those rows (--missing names an error code, and --use keeps a "
-                       "column's values)"
-                     : "left out that row (--missing names an error code, and --use keeps a "
-                       "column's values)",
+    note(s, cells, count,
+         "took that value as an error code, which the model reads as missing (--use keeps a "
+         "column's values)",
          ctx);
+    bool telling;
+    SLM_TRY(are_telling(s, cells, count, false, &telling, ctx));
+    codes->telling |= telling && count > 1;
     return SLIMELM_OK;
 }
 
+static slimelm_status remember_certain_codes(screen *s, bool *done, slm_ctx *ctx)
+{
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        run = run_length(s, n);
+        if (s->wild.cell[n].look == SLM_CERTAIN_CODE)
+            SLM_TRY(remember(s, s->wild.cell + n, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+/* A value is taken as a code if it looks like one, or else if it repeats, and in enough of the wild
+ * cells that this is no accident of rounding. */
+static slimelm_status remember_likely_codes(screen *s, bool *done, slm_ctx *ctx)
+{
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        const slm_wild_cell *cell = &s->wild.cell[n];
+        run = run_length(s, n);
+        double most = (cell->value == 0 ? MOST_ZEROS : MOST_CODED) * (double)s->rows.count;
+        bool repeats = run > 1 && run * SLM_MOST_ERROR_CODES >= s->wild.count;
+        if ((repeats || cell->look == SLM_POSSIBLE_CODE) && (double)run <= most)
+            SLM_TRY(remember(s, cell, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+static bool can_spare_rows(const screen *s)
+{
+    size_t lost = s->glitches;
+    for (size_t n = 0; n < s->wild.count; n++)
+        lost += !s->skip[s->wild.cell[n].row];
+    return (double)lost <= MOST_LOST * (double)s->rows.count;
+}
+
+static void leave_out(screen *s, slm_ctx *ctx)
+{
+    size_t before = s->skipped;
+    skip_rows(s, s->wild.cell, s->wild.count);
+    s->glitches += s->skipped - before;
+    note(s, s->wild.cell, s->wild.count,
+         s->wild.count > 1 ? "left out those rows (--use keeps a column's values)"
+                           : "left out that row (--use keeps a column's values)",
+         ctx);
+}
+
+/* Sets `again` if it found an error code, without which the column may look otherwise. */
+static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
+{
+    /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
+    if (s->is_fixed || (s->task == SLM_TASK_ANOMALY && can_spare_rows(s))) {
+        leave_out(s, ctx);
+        return SLIMELM_OK;
+    }
+    SLM_TRY(remember_certain_codes(s, again, ctx));
+    if (*again)
+        return SLIMELM_OK;
+    bool telling, huge = any_is_huge(s);
+    SLM_TRY(are_telling(s, s->wild.cell, s->wild.count, huge, &telling, ctx));
+    if (telling) {
+        note(s, s->wild.cell, s->wild.count,
+             at_target(s) ? "kept, as the inputs explain that"
+                          : "kept, as that goes with the target",
+             ctx);
+        return SLIMELM_OK;
+    }
+    SLM_TRY(remember_likely_codes(s, again, ctx));
+    if (*again)
+        return SLIMELM_OK;
+    char text[512];
+    if (can_spare_rows(s))
+        leave_out(s, ctx);
+    else if (huge)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s, and too many rows have such cells to leave them out; correct them, or "
+                        "give --use to keep the column's values",
+                        describe(s, s->wild.cell, s->wild.count, text));
+    return SLIMELM_OK; /* they are too common to be glitches */
+}
+
+static slimelm_status screen_column(screen *s, slm_ctx *ctx)
+{
+    const column_facts *facts = &s->facts[s->at];
+    size_t column = s->columns[s->at].column;
+    slm_rows listed;
+    if (!facts->codes || facts->codes->trusted ||
+        slm_column_content(s->table, column) != SLM_NUMBERS ||
+        slm_column_is_sparse(s->table, column, &listed))
+        return SLIMELM_OK;
+    SLM_TRY(slm_column_numbers(s->table, column, s->rows, s->values, 1, ctx));
+    slm_blank_error_codes(facts->codes, s->values, s->rows.count, 1);
+    for (size_t i = 0; s->skipped && i < s->rows.count; i++)
+        s->values[i] = s->skip[i] ? NAN : s->values[i];
+    for (bool again = true; again;) {
+        again = false;
+        slm_find_wild_cells(s->values, s->rows.count, facts->known, &s->wild);
+        if (s->wild.count)
+            SLM_TRY(judge(s, &again, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status start(screen *s, slm_ctx *ctx)
+{
+    SLM_NEW(ctx, &s->memory, s->columns, s->inputs + s->targets);
+    SLM_NEW(ctx, &s->memory, s->facts, s->inputs + s->targets);
+    SLM_NEW(ctx, &s->memory, s->values, s->rows.count);
+    SLM_NEW(ctx, &s->memory, s->wild.cell, s->rows.count);
+    SLM_NEW(ctx, &s->memory, s->skip, s->rows.count);
+    return SLIMELM_OK;
+}
+
+/* The targets come first, as a row without one is of no use. */
+static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
+{
+    for (size_t k = 0, count = s->inputs + s->targets; k < count; k++) {
+        s->at = (s->inputs + k) % count;
+        SLM_TRY(screen_column(s, ctx));
+    }
+    if (!s->earlier_notes && s->notes > MOST_NOTES)
+        slm_note(ctx, "there %s %zu more such finding%s; %zu row%s left out in all",
+                 s->notes > MOST_NOTES + 1 ? "are" : "is", s->notes - MOST_NOTES,
+                 s->notes > MOST_NOTES + 1 ? "s" : "", s->skipped,
+                 s->skipped == 1 ? " was" : "s were");
+    if (!s->skipped)
+        return SLIMELM_OK;
+    return slm_weighed_rows(s->table, s->rows, s->skip, SLM_NO_COLUMN, arena, out, ctx);
+}
+
 slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *marks,
-                                     unsigned trusted, bool may_drop, slm_roles *roles,
+                                     unsigned trusted, bool more_will_follow, slm_roles *roles,
                                      slm_ctx *ctx)
 {
-    if (roles->rows.count < LEAST_ROWS)
-        return SLIMELM_OK;
     SLM_SCOPED(screen, s, screen_free);
-    s = (screen){.table = table, .roles = roles, .rows = roles->rows.count};
-    SLM_NEW(ctx, &s.memory, s.values, s.rows);
-    SLM_NEW(ctx, &s.memory, s.outliers, s.rows);
-    SLM_NEW(ctx, &s.memory, s.skip, s.rows);
-    for (size_t t = 0; t < roles->target_count && roles->task == SLM_TASK_REGRESSION; t++)
-        if (!(marks[roles->targets[t]] & trusted))
-            SLM_TRY(screen_column(&s, roles->targets[t], true, may_drop, ctx));
-    for (size_t k = 0; k < roles->input_count; k++)
-        if (roles->kinds[k] == SLM_INPUT_NUMBER && !(marks[roles->inputs[k]] & trusted))
-            SLM_TRY(screen_column(&s, roles->inputs[k], false, may_drop, ctx));
-    if (s.notes > MOST_NOTES)
-        slm_note(ctx, "%zu more column%s such cells; %zu row%s left out in all",
-                 s.notes - MOST_NOTES, s.notes > MOST_NOTES + 1 ? "s have" : " has", s.lost,
-                 s.lost == 1 ? " was" : "s were");
-    if (!s.lost)
+    s = (screen){.table = table, .rows = roles->rows, .task = roles->task};
+    s.inputs = roles->input_count;
+    s.targets = roles->target_count;
+    size_t count = s.inputs + s.targets;
+    slm_error_codes *codes;
+    SLM_TRY(start(&s, ctx));
+    SLM_NEW(ctx, &s.memory, codes, count);
+    for (size_t k = 0; k < count; k++) {
+        bool input = k < s.inputs;
+        size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
+        bool number = input ? roles->kinds[k] == SLM_INPUT_NUMBER : s.task == SLM_TASK_REGRESSION;
+        s.columns[k] = (slm_witness){column, input && !number};
+        codes[k].trusted = number && more_will_follow && (marks[column] & trusted);
+        s.facts[k].codes = number && !(marks[column] & trusted) ? &codes[k] : NULL;
+    }
+    if (s.rows.count >= SLM_LEAST_SCREENED_ROWS)
+        SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
+
+    size_t coded = 0;
+    for (size_t k = 0; k < count; k++)
+        coded += codes[k].count || codes[k].trusted;
+    SLM_NEW(ctx, &roles->memory, roles->coded, coded);
+    for (size_t k = 0; k < count; k++) {
+        const char *name = slm_column_name(table, s.columns[k].column);
+        if (!codes[k].count && !codes[k].trusted)
+            continue;
+        slm_coded_column *own = &roles->coded[roles->coded_count++];
+        own->codes = codes[k];
+        SLM_COPY(ctx, &roles->memory, own->name, name, strlen(name) + 1);
+    }
+    return SLIMELM_OK;
+}
+
+static slm_known_range known_range(slm_later_rows later, size_t k)
+{
+    const slm_encoder *encoder = later.encoder;
+    if (later.earlier_rows < SLM_LEAST_SCREENED_ROWS && !later.is_fixed)
+        return (slm_known_range){0};
+    if (later.summary) {
+        const slm_column_summary *seen = &later.summary->columns[k];
+        return (slm_known_range){seen->min, seen->max, seen->deviation};
+    }
+    if (k < encoder->input_count) {
+        const slm_input *input = &encoder->inputs[k];
+        return (slm_known_range){input->min, input->max, input->deviation};
+    }
+    const slm_target *target = &encoder->targets[k - encoder->input_count];
+    return (slm_known_range){target->min, target->max, target->scale};
+}
+
+slimelm_status slm_screen_later_rows(slm_later_rows later, const slimelm_table *table,
+                                     slm_arena *arena, slm_rows *rows, slm_ctx *ctx)
+{
+    slm_encoder *encoder = later.encoder;
+    SLM_SCOPED(screen, s, screen_free);
+    s = (screen){.table = table, .rows = *rows, .task = encoder->task, .is_fixed = later.is_fixed};
+    s.inputs = encoder->input_count;
+    s.targets = encoder->target_count;
+    s.earlier_notes = *later.notes;
+    if (slm_table_index_base(table) >= 0) /* its inputs are sparse, and may have no column */
         return SLIMELM_OK;
-    return slm_weighed_rows(table, roles->rows, s.skip, SLM_NO_COLUMN, &roles->memory, &roles->rows,
-                            ctx);
+    SLM_TRY(start(&s, ctx));
+    for (size_t k = 0; k < s.inputs + s.targets; k++) {
+        size_t *column = &s.columns[k].column;
+        if (k < s.inputs) {
+            slm_input *input = &encoder->inputs[k];
+            SLM_TRY(slm_match_column(encoder, table, input->name, input->column, column, ctx));
+            s.columns[k].categorical = input->kind == SLM_INPUT_CATEGORY;
+            s.facts[k].codes = s.columns[k].categorical ? NULL : &input->codes;
+        } else {
+            slm_target *target = &encoder->targets[k - s.inputs];
+            SLM_TRY(slm_match_column(encoder, table, target->name, target->column, column, ctx));
+            s.facts[k].codes = s.task == SLM_TASK_REGRESSION ? &target->codes : NULL;
+        }
+        s.facts[k].known = known_range(later, k);
+        bool is_known = s.facts[k].known.high > s.facts[k].known.low;
+        if (!is_known && (later.is_fixed || rows->count < SLM_LEAST_SCREENED_ROWS))
+            s.facts[k].codes = NULL;
+    }
+    SLM_TRY(run(&s, arena, rows, ctx));
+    *later.notes += s.notes;
+    return SLIMELM_OK;
 }

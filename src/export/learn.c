@@ -2,13 +2,14 @@
 
 #include "core/random.h"
 #include "export/c/interface.h"
+#include "export/lower/error_codes.h"
 #include "model/decision.h"
 #include "model/learner.h"
 #include "runtime/learn_normal.h"
 
 /* What differs between a head's learner and an anomaly model's, as C. */
 typedef struct {
-    slm_text learn, predict;
+    slm_text learn, predict, refusals;
     size_t numbers; /* on the stack */
 } bodies;
 
@@ -16,6 +17,7 @@ static void free_bodies(bodies *b)
 {
     slm_text_free(&b->learn);
     slm_text_free(&b->predict);
+    slm_text_free(&b->refusals);
 }
 
 static const char *data_or_null(const slm_array *array, const char *text)
@@ -241,6 +243,16 @@ static void declare(slm_program *p, size_t count)
                                       : "`truth` is 1 for its class, and 0 for each other.");
 }
 
+/* A branch that refuses a row in which `values` has an error code. */
+static void refuse_codes(slm_code_table codes, const char *values, const char *status, bodies *b)
+{
+    if (codes.count)
+        slm_text_printf(&b->refusals,
+                        "    } else if (slm_rt_has_code(%s, slm_rt_data.%s, slm_rt_data.%s, %zu) "
+                        "!= 0) {\n        status = SLM_PUBLIC_%s;\n",
+                        values, codes.place->name, codes.bounds->name, codes.count, status);
+}
+
 static void define(slm_program *p, size_t count, const slm_array *saved, const bodies *b)
 {
     slm_text *code = &p->own.definitions;
@@ -262,10 +274,10 @@ static void define(slm_program *p, size_t count, const slm_array *saved, const b
                     LEARN "\n{\n    int status;\n    if (slm_public_is_sound_(learner) == 0) {\n"
                           "        status = SLM_PUBLIC_BAD_STATE;\n"
                           "    } else if (slm_rt_are_finite(in, %zu) == 0) {\n"
-                          "        status = SLM_PUBLIC_BAD_INPUT;\n    } else {\n%s"
+                          "        status = SLM_PUBLIC_BAD_INPUT;\n%s    } else {\n%s"
                           "        learner->checksum = slm_public_seal_(learner);\n    }\n"
                           "    return status;\n}\n\n",
-                    p->in->count, b->learn.data);
+                    p->in->count, b->refusals.length ? b->refusals.data : "", b->learn.data);
     slm_text_printf(code,
                     PREDICT "\n{\n    int result = SLM_PUBLIC_BAD_STATE;\n"
                             "    if (slm_public_is_sound_(learner) != 0) {\n%s    }\n"
@@ -296,7 +308,12 @@ slimelm_status slm_lower_learner(slm_program *p, const slm_guard_frame *frame, s
         add_normal(p, frame, saved->values, &b);
     else
         SLM_TRY(add_head(p, &b, ctx));
-    if (b.learn.failed || b.predict.failed)
+    slm_code_table codes;
+    SLM_TRY(slm_input_code_table(p, &codes, ctx));
+    refuse_codes(codes, "in", "BAD_INPUT", &b);
+    SLM_TRY(slm_target_code_table(p, &codes, ctx));
+    refuse_codes(codes, "truth", "BAD_TRUTH", &b);
+    if (b.learn.failed || b.predict.failed || b.refusals.failed)
         return slm_no_memory(ctx);
     size_t size = slm_type_bytes(p, slm_real_type(p));
     declare(p, count);

@@ -1,6 +1,7 @@
 #include "export/lower.h"
 
 #include "export/learn.h"
+#include "export/lower/error_codes.h"
 #include "export/lower/interval.h"
 #include "export/lower/stages.h"
 #include "export/lower/window.h"
@@ -69,6 +70,7 @@ static void add_buffers(slm_program *p)
 static slimelm_status lower_real(slm_program *p, slm_ctx *ctx)
 {
     if (p->x) {
+        SLM_TRY(slm_lower_error_codes(p, ctx));
         SLM_TRY(slm_lower_real_numbers(p, ctx));
         SLM_TRY(slm_lower_categories(p, ctx));
         SLM_TRY(slm_lower_real_nodes(p, ctx));

@@ -14,6 +14,23 @@ static json_t *describe_column(const slm_input *input)
     return object;
 }
 
+static void add_error_codes(json_t **all, const char *name, const slm_error_codes *codes)
+{
+    if (codes->count)
+        slm_json_set(all, name, slm_store_array(codes->value, codes->count));
+}
+
+/* Of each input and target that has any, by its name. */
+static json_t *describe_error_codes(const slm_encoder *encoder)
+{
+    json_t *all = json_object();
+    for (size_t i = 0; i < encoder->input_count; i++)
+        add_error_codes(&all, encoder->inputs[i].name, &encoder->inputs[i].codes);
+    for (size_t t = 0; t < encoder->target_count; t++)
+        add_error_codes(&all, encoder->targets[t].name, &encoder->targets[t].codes);
+    return all;
+}
+
 static int more_important_first(const void *a, const void *b)
 {
     const slm_input *x = *(const slm_input *const *)a, *y = *(const slm_input *const *)b;
@@ -101,6 +118,7 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_add_training_facts(&root, model);
     slm_json_set(&root, "importance", describe_importance(encoder));
     slm_json_set(&root, "columns", columns);
+    slm_json_set(&root, "error_codes", describe_error_codes(encoder));
     slm_json_set(&root, "intervals", json_boolean(slm_has_intervals(&model->intervals)));
     slm_json_set(&root, "updatable", json_false());
     for (size_t p = 0; p < SLM_PARTS; p++)

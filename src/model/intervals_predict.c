@@ -1,5 +1,6 @@
 #include "model/intervals_predict.h"
 
+#include "model/doubt.h"
 #include "model/predict.h"
 #include "simd/kernels.h"
 
@@ -57,6 +58,7 @@ slimelm_status slm_interval_rule_at(const slimelm_model *model, double level, si
         .most = SLM_MOST_GAIN,
         .covariance = in->noise ? in->covariance + target * side * side : NULL,
         .noise = in->noise ? in->noise[target] : 0,
+        .per_doubt = normal_quantile(level) * units->scale,
         .floor = in->floor && in->floor[target] >= 0 ? in->floor[target] : -INFINITY};
     double factor = in->noise ? normal_quantile(level)
                               : residual_quantile(in->quantiles + target * SLM_QUANTILES, level);
@@ -97,9 +99,11 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
         if (i % BLOCK_ROWS == 0 && (rules->gain || rules->covariance))
             SLM_TRY(slm_node_outputs(model, raw + i * model->encoder.input_count,
                                      slm_min(BLOCK_ROWS, rows.count - i), h, ctx));
+        double doubt = slm_doubt(&model->encoder, raw + i * model->encoder.input_count);
         for (size_t t = 0, at = i * targets; t < targets; t++, at++) {
             double y = lower[at],
-                   half = half_width(&rules[t], y, h + i % BLOCK_ROWS * nodes, nodes);
+                   half = half_width(&rules[t], y, h + i % BLOCK_ROWS * nodes, nodes) +
+                          rules[t].per_doubt * doubt;
             lower[at] = fmax(y - half, rules[t].floor);
             upper[at] = fmax(y + half, rules[t].floor);
         }

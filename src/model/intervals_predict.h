@@ -5,15 +5,14 @@
 #include "model/model.h"
 
 /* In the target's own units. For a prediction y and node outputs h, the bounds are y - w and y + w,
- * each raised to `floor`, where w is the product of:
- *   slm_between_knots(at, half, knots, y);
- *   with `gain`, gain.[h 1], held between `least` and `most`;
- *   with `covariance`, sqrt(noise + [h 1]' covariance [h 1]). */
+ * each raised to `floor`, where w is `per_doubt` x the row's doubt (model/doubt.h), plus the
+ * product of: slm_between_knots(at, half, knots, y); with `gain`, gain.[h 1], held between `least`
+ * and `most`; with `covariance`, sqrt(noise + [h 1]' covariance [h 1]). */
 typedef struct {
     size_t knots; /* from 1 */
     double at[SLM_MOST_KNOTS], half[SLM_MOST_KNOTS];
     const double *gain, *covariance; /* the model's; at most one is set */
-    double least, most, noise;
+    double least, most, noise, per_doubt;
     double floor; /* -INFINITY for none */
 } slm_interval_rule;
 

@@ -77,7 +77,8 @@ static slimelm_status load_number(const json_t *object, slm_input *input, slm_ct
         SLM_TRY(slm_load_number(log, "scale", &input->log_scale, ctx));
     }
     bool bounded = fabs(input->log_offset) < 1e3 && fabs(input->log_scale) < 1e12;
-    return bounded ? SLIMELM_OK : slm_damaged(ctx, "log");
+    return bounded ? slm_error_codes_from_json(object, &input->codes, ctx)
+                   : slm_damaged(ctx, "log");
 }
 
 /* `taken` marks the places in use, since no two columns may share one. */
@@ -103,6 +104,10 @@ static slimelm_status load_input(const json_t *object, slm_encoder *encoder, boo
     input->kind = (slm_input_kind)type;
     SLM_TRY(input->kind == SLM_INPUT_NUMBER ? load_number(object, input, ctx)
                                             : load_category(object, input, &encoder->memory, ctx));
+    if (json_object_get(object, "missing_error"))
+        SLM_TRY(slm_load_number(object, "missing_error", &input->missing_error, ctx));
+    if (input->missing_error < 0 || input->missing_error > SLM_FEATURE_LIMIT)
+        return slm_damaged(ctx, "missing_error");
     input->importance = NAN;
     if (json_object_get(object, "importance"))
         SLM_TRY(slm_load_number(object, "importance", &input->importance, ctx));
@@ -167,6 +172,12 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
         SLM_TRY(slm_load_number(item, "offset", &target->offset, ctx));
         SLM_TRY(slm_load_number(item, "scale", &target->scale, ctx));
         SLM_TRY(slm_unit_load(item, &target->unit, ctx));
+        if (json_object_get(item, "min")) {
+            SLM_TRY(slm_load_number(item, "min", &target->min, ctx));
+            SLM_TRY(slm_load_number(item, "max", &target->max, ctx));
+        }
+        if (task == SLM_TASK_REGRESSION)
+            SLM_TRY(slm_error_codes_from_json(item, &target->codes, ctx));
         if (target->scale <= 0)
             return slm_damaged(ctx, "scale");
     }

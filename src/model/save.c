@@ -38,6 +38,9 @@ static json_t *input_to_json(const slm_input *input)
     if (input->log)
         slm_json_set(&object, "log",
                      json_pack("{sf sf}", "offset", input->log_offset, "scale", input->log_scale));
+    slm_error_codes_to_json(&object, &input->codes);
+    if (input->missing_error > 0)
+        slm_json_set(&object, "missing_error", json_real(input->missing_error));
     if (isfinite(input->importance))
         slm_json_set(&object, "importance", json_real(input->importance));
     return object;
@@ -49,6 +52,11 @@ static json_t *target_to_json(const slm_target *target)
         json_pack("{ss sI sf sf}", "name", target->name, "column", (json_int_t)target->column,
                   "offset", target->offset, "scale", target->scale);
     slm_unit_save(&object, target->unit);
+    if (target->max > target->min) {
+        slm_json_set(&object, "min", json_real(target->min));
+        slm_json_set(&object, "max", json_real(target->max));
+    }
+    slm_error_codes_to_json(&object, &target->codes);
     return object;
 }
 

@@ -221,6 +221,15 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+static void add_error_codes(slm_text *html, const char *column, const slm_error_codes *codes)
+{
+    for (size_t k = 0; k < codes->count; k++) {
+        slm_html_text(html, "<p>In ", column, ", ");
+        slm_html_number(html, "", "%.10g", codes->value[k],
+                        " is an error code, and is read as missing.</p>\n");
+    }
+}
+
 slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
@@ -232,6 +241,10 @@ slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
     if (encoder->input_count > MOST_LISTED)
         slm_text_printf(html, " These are the %d most important.", MOST_LISTED);
     slm_text_printf(html, "</p>\n");
+    for (size_t i = 0; i < encoder->input_count; i++)
+        add_error_codes(html, encoder->inputs[i].name, &encoder->inputs[i].codes);
+    for (size_t t = 0; t < encoder->target_count; t++)
+        add_error_codes(html, encoder->targets[t].name, &encoder->targets[t].codes);
     if (encoder->input_count == 0)
         return SLIMELM_OK;
     slm_html_table(html);

@@ -3,7 +3,7 @@
 #ifndef SLM_RUNTIME_INTERVAL_H
 #define SLM_RUNTIME_INTERVAL_H
 
-#include "runtime/real.h"
+#include "runtime/error_codes.h"
 
 /* For each target, a function of y that is straight between its knots, and constant outside them.
  */
@@ -63,6 +63,49 @@ static inline void slm_rt_widen_by_posterior(const slm_rt_real *roots, const slm
             row = &row[(nodes - j) + 1];
         }
         width[t] *= (slm_rt_real)SLM_RT_MATH(sqrt)(variance);
+    }
+}
+
+static inline void slm_rt_features_to_real(const int32_t *features, int count, slm_rt_real *values)
+{
+    for (int k = 0; k < count; k++) {
+        values[k] = (slm_rt_real)features[k];
+    }
+}
+
+/* Widens for inputs that are missing, or outside their training ranges. Each has four numbers: the
+   ends of its range, its doubt for each unit outside them, and its doubt if it is missing. */
+static inline void slm_rt_widen_by_doubt(const slm_rt_real *in, const slm_rt_real *rules,
+                                         int inputs, const slm_rt_index *place,
+                                         const slm_rt_real *bounds, int codes,
+                                         const slm_rt_real *per_doubt, int count,
+                                         slm_rt_real *width)
+{
+    const slm_rt_real zero = SLM_RT_REAL(0.0);
+    const slm_rt_real limit = SLM_RT_REAL(1e15);
+    slm_rt_real doubt = zero;
+    for (int k = 0; k < inputs; k++) {
+        const slm_rt_real *rule = &rules[4 * k];
+        slm_rt_real slope = SLM_RT_READ_REAL(rule[2]);
+        int missing = slm_rt_is_nan(in[k]);
+        slm_rt_real distance =
+            in[k] - slm_rt_within(in[k], SLM_RT_READ_REAL(rule[0]), SLM_RT_READ_REAL(rule[1]));
+        distance = (distance < zero) ? -distance : distance;
+        for (int c = 0; c < codes; c++) {
+            if (slm_rt_position(place, c) == k) {
+                missing += slm_rt_is_code(in[k], bounds, c);
+            }
+        }
+        if ((missing == 0) && (slope > zero)) {
+            doubt += slm_rt_within(slope * distance, zero, limit);
+        } else if ((missing != 0) || (distance > zero)) {
+            doubt += SLM_RT_READ_REAL(rule[3]);
+        } else {
+            /* a known category */
+        }
+    }
+    for (int t = 0; t < count; t++) {
+        width[t] += SLM_RT_READ_REAL(per_doubt[t]) * slm_rt_within(doubt, zero, limit);
     }
 }
 

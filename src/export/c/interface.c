@@ -74,6 +74,8 @@ static void add_line(const slm_c_request *request, const slm_c_name *n, slm_text
     if (input && input->kind == SLM_INPUT_NUMBER)
         slm_text_printf(out, ", from %.8g to %.8g%s", input->min, input->max,
                         input->date ? " days since 1970-01-01 UTC" : "");
+    for (size_t c = 0; input && c < input->codes.count; c++)
+        slm_text_printf(out, "%s%.10g", c ? ", " : "; missing if ", input->codes.value[c]);
     slm_text_printf(out, "%s\n", input && input->kind == SLM_INPUT_CATEGORY ? ", one of" : "");
 }
 

@@ -64,7 +64,8 @@ static bool is_written(const writer *w, size_t f, number *n)
     const slm_routine *hidden = w->p->hidden;
     slm_run logs = w->p->inputs_of[SLM_LOGARITHMS];
     bool log = f >= logs.first;
-    const slm_step *step = hidden->steps + (log && logs.first > 0);
+    bool blanks_codes = hidden->parameters[0] != w->p->inputs;
+    const slm_step *step = hidden->steps + blanks_codes + (log && logs.first > 0);
     size_t k = log ? f - logs.first : f;
     if (f >= logs.first + logs.count || slm_straight_keeps(w->p, step))
         return false;

@@ -1,8 +1,11 @@
 #include "export/lower/interval.h"
 
+#include "export/lower/error_codes.h"
+#include "model/doubt.h"
 #include "model/intervals_predict.h"
 
 #include <float.h>
+#include <string.h>
 
 /* From weights on the model's [h 1] to those on the program's, with `stride` between neighbours. */
 static void arrange_weights(const slm_program *p, const double *from, double *to, size_t stride)
@@ -47,11 +50,9 @@ static slimelm_status fill_root(const slm_program *p, const double *covariance, 
     return SLIMELM_OK;
 }
 
-/* Adds the steps that give the nodes' outputs in floating point. */
+/* Adds the steps from the encoder's inputs to the nodes' outputs in floating point. */
 static const slm_array *add_nodes(slm_program *p, slm_routine *routine)
 {
-    slm_call_routine(p, routine, p->to_fixed);
-    slm_call_routine(p, routine, p->front);
     slm_call_routine(p, routine, p->hidden);
     if (!p->predict_q || !p->h)
         return p->h;
@@ -85,6 +86,47 @@ static slimelm_status add_widening(slm_program *p, slm_routine *routine,
                        SLM_ALL(array), SLM_ALL(h), SLM_INT(nodes), SLM_INT(p->outputs),
                        SLM_ALL(routine->parameters[2])),
               p->outputs, array->count);
+    return SLIMELM_OK;
+}
+
+static bool has_doubts(const slm_encoder *encoder)
+{
+    for (size_t k = 0; k < encoder->input_count; k++)
+        if (encoder->inputs[k].missing_error > 0)
+            return true;
+    return false;
+}
+
+static slimelm_status add_doubt(slm_program *p, slm_routine *routine,
+                                const slm_interval_rule *rules, slm_ctx *ctx)
+{
+    size_t inputs = p->model->encoder.input_count;
+    double most = p->precision == SLM_DOUBLE ? DBL_MAX : FLT_MAX;
+    slm_array *doubts, *per_doubt;
+    slm_code_table codes;
+    SLM_TRY(slm_constants(p, "doubt", "each input's range, and its doubt outside it or if missing",
+                          slm_real_type(p), 4 * inputs, &doubts, ctx));
+    SLM_TRY(slm_constants(p, "per_doubt", "what doubt adds to each half width", slm_real_type(p),
+                          p->outputs, &per_doubt, ctx));
+    SLM_TRY(slm_input_code_table(p, &codes, ctx));
+    for (size_t k = 0; k < inputs; k++) {
+        slm_doubt_rule rule = slm_doubt_rule_of(&p->model->encoder.inputs[k]);
+        const double own[] = {rule.low, rule.high, fmin(rule.slope, most), rule.missing};
+        memcpy(doubts->values + 4 * k, own, sizeof own);
+    }
+    for (size_t t = 0; t < p->outputs; t++)
+        per_doubt->values[t] = rules[t].per_doubt;
+    const slm_array *in = p->front ? p->inputs : p->in;
+    if (p->front && p->predict_q) {
+        in = slm_buffer(p, "real_features", SLM_C_FLOAT, inputs);
+        slm_loops(SLM_CALL(p, routine, "features_to_real", SLM_ALL(p->inputs), SLM_INT(inputs),
+                           SLM_ALL(in)),
+                  inputs, 0);
+    }
+    slm_loops(SLM_CALL(p, routine, "widen_by_doubt", SLM_ALL(in), SLM_ALL(doubts), SLM_INT(inputs),
+                       SLM_ALL(codes.place), SLM_ALL(codes.bounds), SLM_INT(codes.count),
+                       SLM_ALL(per_doubt), SLM_INT(p->outputs), SLM_ALL(routine->parameters[2])),
+              inputs, inputs * codes.count);
     return SLIMELM_OK;
 }
 
@@ -126,8 +168,15 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
     slm_loops(SLM_CALL(p, r, "half_widths", SLM_ALL(p->out), SLM_ALL(at), SLM_ALL(half),
                        SLM_INT(knots), SLM_INT(targets), SLM_ALL(upper)),
               targets, at->count);
-    if (rules->gain || rules->covariance)
+    bool follows_nodes = rules->gain || rules->covariance, doubts = has_doubts(&p->model->encoder);
+    if (follows_nodes || (doubts && p->front)) {
+        slm_call_routine(p, r, p->to_fixed);
+        slm_call_routine(p, r, p->front);
+    }
+    if (follows_nodes)
         SLM_TRY(add_widening(p, r, rules, ctx));
+    if (doubts)
+        SLM_TRY(add_doubt(p, r, rules, ctx));
     slm_loops(SLM_CALL(p, r, "bounds", SLM_ALL(p->out), SLM_ALL(least), SLM_INT(targets),
                        SLM_ALL(lower), SLM_ALL(upper)),
               targets, 0);

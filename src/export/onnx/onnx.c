@@ -7,6 +7,7 @@
 #include "model/coupling.h"
 #include "model/guard.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -76,6 +77,28 @@ static const char *gather(builder *b, const char *x, const size_t *positions, si
     for (size_t k = 0; list && k < count; k++)
         list[k] = (double)positions[k];
     return list ? take(b, x, 1, indices(b, list, count)) : NULL;
+}
+
+/* Each turn takes one more of every input's error codes as missing. */
+static const char *blank_error_codes(builder *b, const char *raw)
+{
+    const slm_encoder *encoder = &b->p->model->encoder;
+    for (size_t c = 0, count = encoder->input_count; c < SLM_MOST_ERROR_CODES; c++) {
+        double *code = slm_graph_scratch(b->g, count), *room = slm_graph_scratch(b->g, count);
+        bool any = false;
+        for (size_t k = 0; code && room && k < count; k++) {
+            const slm_error_codes *codes = &encoder->inputs[k].codes;
+            bool fits = b->real == SLM_ONNX_DOUBLE || fabs(codes->value[c]) <= FLT_MAX;
+            code[k] = c < codes->count && fits ? codes->value[c] : 0;
+            room[k] = c < codes->count && fits ? SLM_CODE_TOLERANCE * fabs(code[k]) : -1;
+            any |= room[k] >= 0;
+        }
+        if (!any)
+            continue;
+        const char *distance = OP("Abs", OP("Sub", raw, vector(b, code, count)));
+        raw = OP("Where", OP("LessOrEqual", distance, vector(b, room, count)), scalar(b, NAN), raw);
+    }
+    return raw;
 }
 
 static const char *encode_numbers(builder *b, const char *raw)
@@ -354,6 +377,7 @@ slimelm_status slm_onnx_write(const slm_program *p, const char *name, slm_text *
     SLM_SCOPED(slm_graph, graph, slm_graph_free);
     builder b = {&graph, p, p->precision == SLM_DOUBLE ? SLM_ONNX_DOUBLE : SLM_ONNX_FLOAT};
     const char *raw = slm_graph_input(&graph, "inputs", b.real, p->in->count);
+    raw = blank_error_codes(&b, raw);
     if (p->head.kind != SLM_HEAD_SCORE)
         finish(&b, score(&b, raw));
     if (p->model->guard)

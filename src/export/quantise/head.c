@@ -70,7 +70,7 @@ static slimelm_status observe_program(fit *f, const double *raw, slm_ctx *ctx)
     const slm_program *p = f->p;
     SLM_SCOPED(slm_machine, machine, slm_machine_free);
     SLM_TRY(slm_machine_create(p, &machine, ctx));
-    int32_t *in = slm_machine_data(&machine, p->inputs);
+    int32_t *in = slm_machine_data(&machine, p->hidden->parameters[0]);
     const int16_t *h = slm_machine_data(&machine, p->h);
     for (size_t r = 0; r < f->rows; r++) {
         SLM_TRY(slm_poll(ctx));

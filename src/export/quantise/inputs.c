@@ -5,6 +5,7 @@
  * spread s, which is least when g is proportional to sqrt(|w| / s). Gains follow that rule as far
  * as each feature's range allows, to the nearest power of two, so that a device need not multiply.
  * Gaussians need distances, so they take exactly one gain for all. */
+#include "export/lower/error_codes.h"
 #include "export/quantise/grid.h"
 #include "export/quantise/sample.h"
 #include "export/quantise/stages.h"
@@ -328,6 +329,7 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
         p->input_scales[i] = p->kept_scales[i];
     if (!p->front)
         SLM_TRY(add_conversion(p, ctx));
+    SLM_TRY(slm_lower_error_codes(p, ctx));
     if (p->inputs_of[SLM_PLAIN_NUMBERS].count > 0)
         SLM_TRY(round_plain(q, groups, ctx));
     if (p->inputs_of[SLM_LOGARITHMS].count > 0)

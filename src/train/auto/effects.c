@@ -194,7 +194,7 @@ slimelm_status slm_learn_effects(slm_data *data, slm_encoder *encoder, uint64_t 
     SLM_NEW(ctx, &memory, a.residual, data->rows);
     SLM_NEW(ctx, &memory, chosen, encoder->input_count);
     for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++)
-        if (in->values || in->filled)
+        if (in->values || (in->filled && !in->codes.telling))
             SLM_TRY(add_factor(&a, in, &memory, ctx));
     if (!a.count)
         return SLIMELM_OK;

@@ -35,7 +35,8 @@ struct slimelm_accumulator {
     slm_pass newton;
     slm_data sample; /* room for sample.rows, of which the first `rows` are filled */
 
-    bool *strayed; /* for each input, whether the user has been told */
+    size_t wild_notes; /* given so far */
+    bool *strayed;     /* for each input, whether the user has been told */
 };
 
 static inline void slm_accumulator_release(slimelm_accumulator **accumulator)

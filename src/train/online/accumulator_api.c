@@ -33,8 +33,9 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
             ctx, SLIMELM_EINVAL,
             "accumulators keep no rows, so cannot use --recall, --cost, --validate or --window");
     if (options->group || options->time_order)
-        slm_note(ctx, "accumulators hold out rows at random, whatever --group or --time-order "
-                      "says, so the stated score may be too good");
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "accumulators hold out rows at random, so cannot use --group or "
+                        "--time-order; leave it out, and score the model on other rows");
     if (SLM_GIVEN(options, forget))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "accumulators cannot use --forget: their rows have no order");
@@ -59,7 +60,23 @@ slimelm_status slimelm_accumulator_add(slimelm_accumulator *a, const slimelm_tab
     SLM_ARENA(scratch);
     slm_batch_rows batch;
     SLM_TRY(slm_feed_select(a, table, &scratch, &batch, ctx));
+    SLM_TRY(slm_feed_screen(a, false, &scratch, &batch, ctx));
     return slm_feed(a, batch, false, ctx);
+}
+
+/* Each first pass finds error codes in its own rows, and merging pools them. */
+static void forget_error_codes(json_t *setup)
+{
+    static const char *const lists[] = {"inputs", "targets"};
+    for (size_t k = 0; k < SLM_LENGTH(lists); k++) {
+        size_t i;
+        json_t *column, *list = json_object_get(json_object_get(setup, "encoder"), lists[k]);
+        json_array_foreach(list, i, column)
+        {
+            json_object_del(column, "error_codes");
+            json_object_del(column, "telling_codes");
+        }
+    }
 }
 
 static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_accumulator *b,
@@ -73,6 +90,10 @@ static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_ac
     other = slm_accumulator_setup(b);
     if (!own || !other)
         return slm_no_memory(ctx);
+    if (a->stage == SLM_STAGE_SUMMARY) {
+        forget_error_codes(own);
+        forget_error_codes(other);
+    }
     for (size_t i = 0; i < SLM_LENGTH(parts); i++) {
         const json_t *x = json_object_get(own, parts[i]), *y = json_object_get(other, parts[i]);
         if ((x || y) && !json_equal(x, y))
@@ -124,6 +145,7 @@ slimelm_status slimelm_accumulator_finish(const slimelm_accumulator *a, const sl
     SLM_ARENA(scratch);
     slm_batch_rows batch;
     SLM_TRY(slm_feed_select(a, sample, &scratch, &batch, ctx));
+    SLM_TRY(slm_feed_screen_sample(a, &scratch, &batch, ctx));
     if (a->stage == SLM_STAGE_NEWTON) {
         SLM_SCOPED(slm_data, data, slm_data_free);
         SLM_TRY(slm_feed_encode(a, batch, &data, ctx));

@@ -101,6 +101,13 @@ slimelm_status slm_accumulator_follow(slimelm_accumulator *a, const slm_summary 
             follow_category(&encoder->inputs[i], &seen->columns[i], &a->strayed[i], ctx);
         else
             SLM_TRY(follow_number(a, &encoder->inputs[i], &seen->columns[i], &a->strayed[i], ctx));
+    for (size_t t = 0; encoder->task == SLM_TASK_REGRESSION && t < encoder->target_count; t++) {
+        slm_target *target = &encoder->targets[t];
+        const slm_column_summary *own = &seen->columns[inputs + t];
+        bool known = target->max > target->min;
+        target->min = known && own->weight > 0 ? fmin(target->min, own->min) : target->min;
+        target->max = known && own->weight > 0 ? fmax(target->max, own->max) : target->max;
+    }
     bool classes = encoder->task == SLM_TASK_CLASSIFICATION;
     for (size_t k = 0; classes && k < seen->columns[inputs].tally_count; k++) {
         const char *label = seen->columns[inputs].tallies[k].label;

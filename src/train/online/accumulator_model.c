@@ -1,6 +1,7 @@
 #include "train/online/accumulator_model.h"
 
 #include "core/store.h"
+#include "model/doubt.h"
 #include "model/update.h"
 #include "train/learning.h"
 #include "train/online/accumulator_file.h"
@@ -26,6 +27,7 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
     model->rows = a->rows;
     SLM_TRY(slm_pass_finish(&a->newton, &a->pool, model, ctx));
     SLM_TRY(slm_finish_model(a->method, sample, a->options, model, ctx));
+    SLM_TRY(slm_measure_missing_errors(model, &a->encoder, sample, ctx));
     slm_note_if_constant(model, ctx);
     *out = model;
     model = NULL;
@@ -89,6 +91,7 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     } else {
         SLM_TRY(slm_solve_statistics(a->method, &a->statistics, &a->pool, &options, model, ctx));
         SLM_TRY(slm_finish_model(a->method, &a->statistics.sample, &options, model, ctx));
+        SLM_TRY(slm_measure_missing_errors(model, encoder, &a->statistics.sample, ctx));
         slm_note_if_constant(model, ctx);
         if (a->strayed && encoder->task == SLM_TASK_REGRESSION && options.scale != SLM_SCALE_NONE)
             restate_errors(&a->statistics.sample, !options.no_intercept, model);

@@ -1,6 +1,7 @@
 #include "train/online/feed.h"
 
 #include "encode/rows.h"
+#include "encode/wild.h"
 #include "train/online/accumulator_follow.h"
 #include "train/online/accumulator_model.h"
 #include "train/weights.h"
@@ -48,6 +49,20 @@ slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table
     return encoder->normal ? keep_normal(encoder, arena, out, ctx) : SLIMELM_OK;
 }
 
+slimelm_status slm_feed_screen(slimelm_accumulator *a, bool unseen, slm_arena *arena,
+                               slm_batch_rows *batch, slm_ctx *ctx)
+{
+    bool first_pass = a->stage == SLM_STAGE_SUMMARY;
+    slm_later_rows later = {.encoder = first_pass ? &a->summary.outline : &a->encoder,
+                            .summary = first_pass ? &a->summary : NULL,
+                            .earlier_rows = a->rows,
+                            .is_fixed = !first_pass && !unseen,
+                            .notes = &a->wild_notes};
+    slm_ctx own = *ctx;
+    own.quiet |= later.is_fixed; /* the first pass gave the notes */
+    return slm_screen_later_rows(later, batch->table, arena, &batch->rows, &own);
+}
+
 slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles,
                               const slimelm_options *options, slimelm_accumulator **out,
                               slm_ctx *ctx)
@@ -57,6 +72,19 @@ slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles
     SLM_TRY(
         slm_accumulator_create_like(options, weights, roles->weights, SLM_STAGE_SUMMARY, out, ctx));
     return slm_summary_start(table, roles, &(*out)->summary, ctx);
+}
+
+slimelm_status slm_feed_screen_sample(const slimelm_accumulator *a, slm_arena *arena,
+                                      slm_batch_rows *sample, slm_ctx *ctx)
+{
+    slm_encoder encoder = *slm_accumulator_encoder(a);
+    slm_later_rows later = {.encoder = &encoder,
+                            .summary = a->stage == SLM_STAGE_SUMMARY ? &a->summary : NULL,
+                            .is_fixed = true,
+                            .notes = &(size_t){0}};
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    return slm_screen_later_rows(later, sample->table, arena, &sample->rows, &quiet);
 }
 
 slimelm_status slm_feed_encode(const slimelm_accumulator *a, slm_batch_rows batch, slm_data *out,
@@ -128,8 +156,9 @@ slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool 
         if (!batch)
             break;
         SLM_TRY(slm_feed_select(a, batch, &scratch, &usable, ctx));
-        SLM_TRY(slm_feed(a, usable, unseen, unseen ? ctx : &quiet));
         skipped += slimelm_table_rows(batch) - usable.rows.count;
+        SLM_TRY(slm_feed_screen(a, unseen, &scratch, &usable, ctx));
+        SLM_TRY(slm_feed(a, usable, unseen, unseen ? ctx : &quiet));
         if (slm_table_index_base(batch) >= 0)
             widest = slm_table_columns(batch);
     }

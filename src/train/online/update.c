@@ -47,7 +47,8 @@ static slimelm_status reopen(const slimelm_model *model, slimelm_accumulator **a
 
 /* The weights of new rows are in the column that --weights names; or else in the one that training
  * used, if the table has it. */
-static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *table, slm_ctx *ctx)
+static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *table, bool of_windows,
+                               slm_ctx *ctx)
 {
     const char *name = ctx->call->options->weights;
     if (name) {
@@ -63,6 +64,8 @@ static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *tabl
     slm_batch_rows batch;
     SLM_TRY(slm_feed_select(a, table, &scratch, &batch, ctx));
     slm_note_skipped(slimelm_table_rows(table) - batch.rows.count, a->weights != NULL, ctx);
+    if (!of_windows) /* a signal's spikes may be what it has to say */
+        SLM_TRY(slm_feed_screen(a, true, &scratch, &batch, ctx));
     return slm_feed(a, batch, true, ctx);
 }
 
@@ -90,7 +93,7 @@ static slimelm_status add_windows(slimelm_accumulator *a, const slimelm_model *o
                         "updated; train with --method auto and --updatable");
     SLM_TRY(slm_window_table(old->window, a->encoder.inputs, windows, slm_all_rows(windows), &table,
                              ctx));
-    SLM_TRY(add_rows(a, table, ctx));
+    SLM_TRY(add_rows(a, table, true, ctx));
     SLM_TRY(finish(a, old, &model, ctx));
     SLM_TRY(slm_model_set_window(model, old->window, a->encoder.inputs[0].column, ctx));
     *out = model;
@@ -135,7 +138,7 @@ slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *t
     SLM_TRY(reopen(model, &a, ctx));
     if (model->window)
         return add_windows(a, model, table, out, ctx);
-    SLM_TRY(add_rows(a, table, ctx));
+    SLM_TRY(add_rows(a, table, false, ctx));
     return finish(a, model, out, ctx);
 }
 
@@ -161,7 +164,7 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
         return adapt_to_stream(model, stream, out, ctx);
     SLM_TRY(reopen(model, &a, ctx));
     SLM_TRY(slm_stream_next(stream, 4096, &first, ctx));
-    SLM_TRY(add_rows(a, first, ctx));
+    SLM_TRY(add_rows(a, first, false, ctx));
     SLM_TRY(slm_feed_stream(a, stream, true, ctx));
     return finish(a, model, out, ctx);
 }
