@@ -43,6 +43,7 @@ def _unscaled_input(model: Model, rows: Table) -> str | None:
         centred = least < 0 < most and not detects  # anomalies are meant to lie outside
         if values is None or not (centred or _is_standardised(column) or _reaches_one(column)):
             continue
+        values = values[~np.isin(values, column.get("error_codes", []))]
         margin = (most - least) / 10  # a few rows may well lie just outside
         beyond = np.count_nonzero((values < least - margin) | (values > most + margin))
         if beyond > np.count_nonzero(~np.isnan(values)) / 2:

@@ -177,6 +177,8 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
                 SLM_TRY(read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
     }
     for (size_t i = 0; i < count; i++)
+        slm_blank_error_codes(&encoder->inputs[i].codes, raw + i, rows.count, count);
+    for (size_t i = 0; i < count; i++)
         SLM_TRY(check_days(table, columns[i], rows, &encoder->inputs[i], raw + i, count, ctx));
     return SLIMELM_OK;
 }
@@ -230,6 +232,7 @@ slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table 
         const slm_target *target = &encoder->targets[t];
         SLM_TRY(slm_match_column(encoder, table, target->name, target->column, &column, ctx));
         SLM_TRY(read_target(encoder, table, column, rows, raw + t, ctx));
+        slm_blank_error_codes(&target->codes, raw + t, rows.count, encoder->target_count);
     }
     return SLIMELM_OK;
 }
