@@ -43,14 +43,18 @@ static slimelm_status find_origin(slm_program *p, slm_guard_frame *frame, slm_ct
     return SLIMELM_OK;
 }
 
-/* The guard needs no nodes, so of `hidden` it takes the steps up to the last that reads inputs. */
+static bool makes_nodes(const slm_program *p, const slm_step *step)
+{
+    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h && p->h != p->x; k++)
+        if (step->arguments[k].array == p->h)
+            return true;
+    return false;
+}
+
+/* The guard needs no nodes, so of `hidden` it takes the steps that come before them. */
 static void add_encoder(const slm_program *p, slm_routine *routine)
 {
-    size_t count = 0;
-    for (size_t s = 0; s < p->hidden->step_count; s++)
-        for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS; k++)
-            count = p->hidden->steps[s].arguments[k].array == p->inputs ? s + 1 : count;
-    for (size_t s = 0; s < count; s++)
+    for (size_t s = 0; s < p->hidden->step_count && !makes_nodes(p, &p->hidden->steps[s]); s++)
         routine->steps[routine->step_count++] = p->hidden->steps[s];
 }
 
