@@ -1,5 +1,6 @@
 /* The steps from features to the nodes' outputs. */
 #include "export/lower/stages.h"
+#include "export/lower/thresholds.h"
 
 static slimelm_status add_input_nodes(slm_program *p, slm_ctx *ctx)
 {
@@ -18,7 +19,7 @@ static slimelm_status add_input_nodes(slm_program *p, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static slimelm_status add_rules(slm_program *p, slm_ctx *ctx)
+static slimelm_status add_rules(slm_program *p, const double *thresholds, slm_ctx *ctx)
 {
     slm_run run = p->nodes_of[SLM_NODE_RULE];
     if (run.count == 0)
@@ -29,18 +30,14 @@ static slimelm_status add_rules(slm_program *p, slm_ctx *ctx)
         slm_constants(p, "region", "what each rule divides", SLM_C_UINT8, run.count, &region, ctx));
     SLM_TRY(slm_constants(p, "tested", "the feature that it tests", SLM_C_INDEX, run.count,
                           &feature, ctx));
-    SLM_TRY(slm_constants(p, "threshold", "what that must pass", p->x->type, run.count, &threshold,
-                          ctx));
+    SLM_TRY(slm_constants_from(p, "threshold", "what that must pass", p->x->type, thresholds,
+                               run.count, &threshold, ctx));
     for (size_t j = 0; j < run.count; j++) {
         const slm_rule *rule = &p->layer.rule[run.first + j];
         const slm_test *test = &rule->test[rule->count - 1];
-        size_t f = test->feature;
         depth = slm_max(depth, rule->count);
         region->values[j] = rule->count < 2 ? 0 : (double)(2 * rule->count - 2 - test[-1].above);
-        feature->values[j] = (double)f;
-        threshold->values[j] =
-            p->gain ? fmin(fmax(floor((test->threshold - p->shift[f]) * p->gain[f]), -32767), 32766)
-                    : fmin(fmax(test->threshold, -3e38), 3e38);
+        feature->values[j] = (double)test->feature;
     }
     slm_array *open = slm_buffer(p, "open", SLM_C_UINT8, 2 * depth + 1);
     slm_loops(SLM_CALL_TWIN(p, p->hidden, "rule_nodes", SLM_ALL(p->x), SLM_ALL(region),
@@ -53,6 +50,10 @@ static slimelm_status add_rules(slm_program *p, slm_ctx *ctx)
 
 slimelm_status slm_lower_shared_nodes(slm_program *p, slm_ctx *ctx)
 {
+    double *thresholds;
+    SLM_NEW(ctx, &p->memory, thresholds, p->nodes_of[SLM_NODE_RULE].count);
+    if (p->nodes_of[SLM_NODE_RULE].count > 0)
+        SLM_TRY(slm_lower_thresholds(p, thresholds, ctx));
     p->node_sums.from = p->x;
     p->node_sums.to = p->h;
     if (p->node_sums.rows > 0)
@@ -66,7 +67,7 @@ slimelm_status slm_lower_shared_nodes(slm_program *p, slm_ctx *ctx)
                       run.count, 0);
     }
     SLM_TRY(add_input_nodes(p, ctx));
-    return add_rules(p, ctx);
+    return add_rules(p, thresholds, ctx);
 }
 
 slimelm_status slm_lower_real_nodes(slm_program *p, slm_ctx *ctx)

@@ -4,6 +4,7 @@
 #include "train/auto/cost.h"
 #include "train/auto/estimate.h"
 #include "train/auto/student.h"
+#include "train/auto/thresholds.h"
 #include "train/recipe/recipe.h"
 
 #include <stdlib.h>
@@ -12,6 +13,9 @@ enum { FEW_ROWS = 30 }; /* the statistician's customary small sample */
 
 /* Logarithms cost a device time, so must leave at most this share of the loss. */
 #define LOG_GAIN 0.995
+
+/* Or at most this share, if an input needs one: see needs_logs. */
+#define NEEDED_LOG_GAIN 1.1
 
 /* A dataset, with the committee that borrows it. */
 typedef struct {
@@ -100,6 +104,19 @@ static bool affords_logs(const slm_dataset *logged)
     return !budget || SLM_LOG_INSTRUCTIONS * logged_inputs(&logged->encoder) <= budget;
 }
 
+/* Whether a quarter of some input's rows lie within a thousandth of its deviation. Rules can still
+ * part them, so the first members may do as well without a logarithm; but no smooth node can, and
+ * nor can an integer export. */
+static bool needs_logs(const slm_dataset *logged)
+{
+    const slm_encoder *encoder = &logged->encoder;
+    for (size_t j = 0; j < encoder->input_count; j++)
+        if (encoder->inputs[j].log &&
+            encoder->inputs[j].scale * encoder->inputs[j].deviation > 1000)
+            return true;
+    return false;
+}
+
 /* Trains the first members with and without logarithms, and frees the worse attempt. */
 static slimelm_status choose_inputs(attempt *plain, attempt *logged, attempt **chosen, slm_ctx *ctx)
 {
@@ -110,7 +127,8 @@ static slimelm_status choose_inputs(attempt *plain, attempt *logged, attempt **c
     if (logged->dataset.folds && affords_logs(&logged->dataset))
         SLM_TRY(slm_committee_start(&logged->dataset, &plain->committee, &logged->committee,
                                     &logged->loss, ctx));
-    *chosen = logged->loss < LOG_GAIN * plain->loss ? logged : plain;
+    double gain = needs_logs(&logged->dataset) ? NEEDED_LOG_GAIN : LOG_GAIN;
+    *chosen = logged->loss < gain * plain->loss ? logged : plain;
     attempt_free(*chosen == plain ? logged : plain);
     return slm_dataset_bin(&(*chosen)->dataset, ctx);
 }
@@ -135,6 +153,7 @@ static slimelm_status write_model(slm_student *student, slimelm_model *model, sl
     }
     SLM_TRY(slm_rank_on_batch(model, &best->net, &rows, ctx));
     SLM_TRY(slm_model_drop_unused_features(model, ctx));
+    slm_settle_thresholds(model, &dataset->encoder, &dataset->data);
     slm_model_set_detail(model, "logged_inputs", (double)logged_inputs(&model->encoder));
     return SLIMELM_OK;
 }
