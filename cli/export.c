@@ -52,8 +52,8 @@ static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
     double rows = cli_number(summary, "rows");
     if (isnan(rows))
         return;
-    cli_row(grid, "Worst error\t%.2g%s, over %.0f rows", cli_number(summary, "max_error"),
-            classifies ? " in a probability" : "", rows);
+    cli_row(grid, "Answers moved\tby at most %.2g%s, over %.0f rows",
+            cli_number(summary, "max_error"), classifies ? " in a probability" : "", rows);
     if (classifies || cli_number(summary, "labels_changed") > 0)
         cli_row(grid, "Labels changed\t%.0f", cli_number(summary, "labels_changed"));
     if (json_object_get(summary, "unfamiliar_changed"))

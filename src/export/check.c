@@ -1,8 +1,6 @@
 #include "export/check.h"
 
-#include "core/sort.h"
 #include "export/lower/machine.h"
-#include "export/quantise/sample.h"
 #include "export/window_check.h"
 #include "model/decision.h"
 #include "model/guard_table.h"
@@ -11,7 +9,7 @@
 
 #include <float.h>
 
-enum { BLOCK_ROWS = 1024, SAMPLE_ROWS = 256 };
+enum { BLOCK_ROWS = 1024 };
 
 typedef struct {
     double max_error;
@@ -116,14 +114,6 @@ static slimelm_status check_guard(const slm_program *p, const slimelm_table *che
     return SLIMELM_OK;
 }
 
-/* Real rows can show what made-up ones do not, since those may miss where a model is steep. */
-static void note_lost_fit(const slm_program *p, double before, double after, slm_ctx *ctx)
-{
-    if (after > 1.1 * before + 1e-3 * smallest_unit(&p->model->encoder))
-        slm_note(ctx, "%s raises the RMSE on these rows from %.3g to %.3g; use a wider --precision",
-                 slm_precision_names[p->precision], before, after);
-}
-
 slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, bool onnx,
                                json_t **summary, slm_ctx *ctx)
 {
@@ -163,107 +153,15 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     slm_json_set(summary, "labels_changed", slm_json_count(t.labels_changed));
     static const char *const keys[2][2] = {{"rmse", "exported_rmse"},
                                            {"accuracy", "exported_accuracy"}};
+    bool classifies = encoder->task == SLM_TASK_CLASSIFICATION;
+    double scores[2] = {0};
     for (size_t side = 0; side < 2 && t.scored > 0; side++) {
         double mean = t.loss[side] / (double)t.scored;
-        slm_json_set(summary, keys[encoder->task == SLM_TASK_CLASSIFICATION][side],
-                     slm_json_number(encoder->task == SLM_TASK_CLASSIFICATION ? mean : sqrt(mean)));
+        scores[side] = classifies ? mean : sqrt(mean);
+        slm_json_set(summary, keys[classifies][side], slm_json_number(scores[side]));
     }
-    if (p->head.kind == SLM_HEAD_LINEAR && t.scored > 0)
-        note_lost_fit(p, sqrt(t.loss[0] / (double)t.scored), sqrt(t.loss[1] / (double)t.scored),
-                      ctx);
+    /* Real rows can show what made-up ones do not, since those may miss where a model is steep. */
+    if (t.scored > 0)
+        SLM_TRY(slm_require_score(p, scores[0], scores[1], t.scored, ctx));
     return p->unfamiliar ? check_guard(p, check, own, summary, ctx) : SLIMELM_OK;
-}
-
-/* Integers hold an input if its range fits, and the part that matters most spans many steps. */
-static void check_scale(const slm_input *input, slm_scale s, slm_ctx *ctx)
-{
-    enum { FEWEST_STEPS = 256 };
-    double detail = input->log ? 1 / fabs(input->scale) : 16 * input->deviation;
-    double size = fmax(fabs(input->min - s.offset), fabs(input->max - s.offset));
-    if (ldexp(detail, s.exponent) < FEWEST_STEPS || ldexp(size, s.exponent) > 0x1p31)
-        slm_note(ctx,
-                 "32-bit integers cannot hold '%s' well: it runs from %.3g to %.3g, and the export "
-                 "counts it in steps of %.3g; train on its logarithm, or use --precision float",
-                 input->name, input->min, input->max, ldexp(1, -s.exponent));
-}
-
-static void check_inputs(const slm_program *p, slm_ctx *ctx)
-{
-    const slm_encoder *encoder = &p->model->encoder;
-    for (size_t i = 0; i < encoder->input_count && p->precision != SLM_DOUBLE; i++) {
-        const slm_input *input = &encoder->inputs[i];
-        if (input->kind != SLM_INPUT_NUMBER || input->max == input->min || input->width == 0)
-            continue;
-        if (p->input_scales)
-            check_scale(input, p->input_scales[i], ctx);
-        float size = (float)fmax(fabs(input->min), fabs(input->max));
-        double gap = fmaxf(nextafterf(size, INFINITY) - size, FLT_MIN);
-        if (gap > 1e-3 * input->deviation)
-            slm_note(ctx,
-                     "a float cannot hold '%s' well: it runs from %.10g to %.10g, where floats are "
-                     "%.3g apart; shift or scale it before training, or use --precision double",
-                     input->name, input->min, input->max, gap);
-    }
-}
-
-/* The root mean square error of the worst output, as a probability or in standard deviations. A
- * row in some hundreds lies within rounding of a rule's threshold, so with rules the worst few are
- * left out. */
-static double typical_error(const slm_program *p, const double *exact, const double *exported)
-{
-    size_t counted = SAMPLE_ROWS - (p->nodes_of[SLM_NODE_RULE].count ? SAMPLE_ROWS / 50 : 0);
-    double worst = 0, errors[SAMPLE_ROWS];
-    for (size_t k = 0; k < p->outputs; k++) {
-        double squares = 0, spread = 0;
-        for (size_t at = k; at < SAMPLE_ROWS * p->outputs; at += p->outputs) {
-            double top = p->head.kind == SLM_HEAD_SCORE ? 2 : INFINITY; /* plainly an anomaly */
-            errors[at / p->outputs] =
-                fmin(fabs(fmin(exact[at], top) - fmin(exported[at], top)), DBL_MAX);
-            spread += pow(exact[at] - exact[k], 2) / SAMPLE_ROWS;
-        }
-        slm_sort(errors, SAMPLE_ROWS);
-        for (size_t r = 0; r < counted; r++)
-            squares += errors[r] * errors[r] / (double)counted;
-        double unit = 1;
-        if (p->head.kind == SLM_HEAD_LINEAR) {
-            const slm_target *target = &p->model->encoder.targets[k];
-            unit = target->scale == 1 && spread > 0 ? sqrt(spread) : fabs(target->scale);
-        }
-        worst = fmax(worst, fmin(sqrt(squares) / unit, DBL_MAX));
-    }
-    return worst;
-}
-
-/* A regression that fits closely can bear less: half of its own error adds 12% to its RMSE. */
-static double tolerable_error(const slm_program *p)
-{
-    static const double usual[] = {1e-6, 1e-4, 0.01, 0.04}, least = 1e-3;
-    const slimelm_model *model = p->model;
-    double own = p->head.kind == SLM_HEAD_LINEAR && model->validated ? model->validation.loss : 1;
-    return fmin(usual[p->precision], fmax(own / 2, least));
-}
-
-slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
-{
-    SLM_ARENA(arena);
-    double *raw, *exact, *exported;
-    if (!p->front)
-        check_inputs(p, ctx);
-    SLM_NEW(ctx, &arena, exact, SAMPLE_ROWS * p->outputs);
-    SLM_NEW(ctx, &arena, exported, SAMPLE_ROWS * p->outputs);
-    SLM_TRY(slm_sample_rows(p->model, "trial", SAMPLE_ROWS, &arena, &raw, ctx));
-    for (size_t k = 0; k < SAMPLE_ROWS * p->model->encoder.input_count; k++)
-        raw[k] = p->precision == SLM_DOUBLE ? raw[k] : (float)raw[k];
-    SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
-    SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, NULL, ctx));
-    double error = typical_error(p, exact, exported);
-    const char *name = slm_precision_names[p->precision];
-    if (error > tolerable_error(p))
-        slm_note(ctx,
-                 "%s may not hold this model: on made-up rows its answers typically move by %.2g "
-                 "%s, so measure it with --check. Training with --precision %s, or with a larger "
-                 "--lambda, keeps weights small",
-                 name, error,
-                 p->head.kind == SLM_HEAD_LINEAR ? "standard deviations" : "in probability", name);
-    return SLIMELM_OK;
 }

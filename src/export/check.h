@@ -3,14 +3,11 @@
 #define SLM_EXPORT_CHECK_H
 
 #include "core/json.h"
-#include "export/lower/program.h"
+#include "export/fidelity.h"
 
 /* Adds to `summary` what slimelm_export_describe promises for `check`. `onnx` says that the figures
- * are to stand for the program's graph. */
+ * are to stand for the program's graph. It fails if the export scores much worse than the model. */
 slimelm_status slm_check_table(const slm_program *program, const slimelm_table *check, bool onnx,
                                json_t **summary, slm_ctx *ctx);
-
-/* Tries the program on sample rows, and notes what its precision cannot hold. */
-slimelm_status slm_check_precision(const slm_program *program, slm_ctx *ctx);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "encode/roles.h"
 #include "linalg/blas.h"
+#include "train/budget/choose.h"
 #include "train/budget/like.h"
 #include "train/learning.h"
 #include "train/online/feed.h"
@@ -40,8 +41,8 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
     return SLIMELM_OK;
 }
 
-slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                              const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
+static slimelm_status train_once(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                 const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
 {
     const slm_method *method;
     SLM_TRY(slm_choose_method(given, &method, ctx));
@@ -50,6 +51,12 @@ slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles
     if (given->like)
         return slm_train_like(train_by, method, table, roles, rows, given, out, ctx);
     return train_by(method, table, roles, rows, given, out, ctx);
+}
+
+slimelm_status slm_train_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                              const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
+{
+    return slm_train_choosing_precision(train_once, table, roles, rows, given, out, ctx);
 }
 
 slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *options,

@@ -88,7 +88,7 @@ def test_auto_gives_up_inputs_to_fit(slimelm, tmp_path):
 
 
 @pytest.mark.parametrize("precision", ["float", "int16", "int8"])
-def test_weights_that_cancel_are_noted_and_training_can_tame_them(slimelm, tmp_path, precision):
+def test_weights_that_cancel_are_refused_and_training_can_tame_them(slimelm, tmp_path, precision):
     random = np.random.RandomState(0)
     x = random.uniform(-1, 1, (400, 2))
     write(tmp_path, x, np.sin(2 * x[:, 0]) * x[:, 1] + random.normal(0, 0.05, 400))
@@ -106,9 +106,6 @@ def test_weights_that_cancel_are_noted_and_training_can_tame_them(slimelm, tmp_p
     )
     export = ("export", "m.json", "-o", "m.h", "--precision", precision, "--check", "d.csv")
     slimelm(*train)
-    assert "may not hold this model" in slimelm(*export).stderr
-    before = slimelm.json(*export)
+    assert "cannot hold this model" in slimelm(*export, status=1).stderr
     assert "made smaller" in slimelm(*train, "--precision", precision).stderr
-    after = slimelm.json(*export)
-    assert after["max_error"] < before["max_error"] / 10
-    assert after["exported_rmse"] < min(before["exported_rmse"], 0.15)
+    assert slimelm.json(*export)["exported_rmse"] < 0.15

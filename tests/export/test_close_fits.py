@@ -2,18 +2,38 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from small_tables import save
 
 
-def test_an_export_that_spoils_a_close_fit_says_so(slimelm):
-    x = np.random.default_rng(0).uniform(-1, 1, (1000, 2))
-    frame = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": np.sin(2 * x[:, 0]) + x[:, 1] ** 2})
-    data = save(slimelm, frame)
+def close_fit(slimelm, noise=0.0):
+    random = np.random.default_rng(0)
+    x = random.uniform(-1, 1, (600, 2))
+    y = np.sin(2 * x[:, 0]) + x[:, 1] ** 2 + random.normal(0, noise, 600)
+    return save(slimelm, pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "y": y}))
+
+
+def test_an_export_that_spoils_a_close_fit_is_refused(slimelm, tmp_path):
+    data = close_fit(slimelm)
     slimelm("train", data, "-o", "m.json", "--method", "sbelm", "--nodes", 40)
-    narrow = ("export", "m.json", "-o", "m.h", "--precision", "int8")
-    result = slimelm.json(*narrow, "--check", data)
-    assert result["exported_rmse"] > 2 * result["rmse"]
-    assert "int8 may not hold this model" in slimelm(*narrow).stderr
-    assert "int8 raises the RMSE" in slimelm(*narrow, "--check", data).stderr
-    wide = slimelm("export", "m.json", "-o", "wide.h", "--precision", "double", "--check", data)
-    assert wide.stderr == ""
+    export = ("export", "m.json", "-o", "m.h", "--precision")
+    refusal = slimelm(*export, "int8", status=1).stderr
+    assert "int8 cannot hold this model" in refusal and not (tmp_path / "m.h").exists()
+    result = slimelm.json(*export, refusal.split()[-1], "--check", data)
+    assert result["exported_rmse"] < 1.25 * result["rmse"] + 1e-3
+
+
+@pytest.mark.parametrize("method", [("auto", "--effort", "low"), ("elm", "--nodes", 60)])
+@pytest.mark.parametrize("budget", [("--max-flash", "8K"), ("--max-instructions", 20000)])
+def test_a_budget_takes_a_precision_that_holds_a_close_fit(slimelm, budget, method):
+    data = close_fit(slimelm, 0.002)
+    slimelm("train", data, "-o", "m.json", *budget, "--method", *method)
+    result = slimelm.json("export", "m.json", "-o", "m.h", "--check", data)
+    assert result["exported_rmse"] < min(1.2 * result["rmse"], 0.03)
+    assert result["flash_bytes"] <= 8192 or result["instructions"] <= 20000
+
+
+def test_a_budget_keeps_int8_for_a_noisy_fit(slimelm):
+    data = close_fit(slimelm, 0.2)
+    slimelm("train", data, "-o", "m.json", "--max-flash", "8K", "--effort", "low")
+    assert slimelm.json("export", "m.json", "-o", "m.h", "--check", data)["precision"] == "int8"

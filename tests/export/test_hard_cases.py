@@ -118,18 +118,17 @@ def test_unknown_and_missing_values_follow_the_library(slimelm, tmp_path, precis
     assert run_c(tmp_path, 'printf("%d%d", M_IN_LOAD, M_IS_MODE_RUN);') == "11"
 
 
-@pytest.mark.parametrize("parts", [8, 64])
-def test_inputs_that_a_float_cannot_hold_are_measured_and_named(slimelm, parts):
+@pytest.mark.parametrize("parts", [32, 64])
+def test_inputs_that_a_float_cannot_hold_are_refused(slimelm, tmp_path, parts):
     xs = 1e6 + np.arange(40) / parts
     train(slimelm, "x,y", [[x, "ab"[k >= 20]] for k, x in enumerate(xs)], *RELM)
-    exact = predicted(slimelm)
-    for precision in ("float", "double", "int16"):
-        summary, got = compiled(slimelm, precision, xs, 2)
-        assert summary["max_error"] == pytest.approx(abs(got.out - exact).max(), abs=2e-5)
-        assert summary["labels_changed"] == (got.labels != exact.argmax(1)).sum()
-        assert (summary["labels_changed"] > 0) == (parts == 64 and precision != "double")
-        notes = slimelm("export", "m.json", "-o", "m.h", "--precision", precision).stderr
-        assert ("a float cannot hold 'x'" in notes) == (precision != "double")
+    for to, precision in (("m.h", "float"), ("m.h", "int16"), ("m.onnx", "float")):
+        refusal = slimelm("export", "m.json", "-o", to, "--precision", precision, status=1).stderr
+        assert "a float cannot hold 'x'" in refusal and "--precision double" in refusal
+        assert not (tmp_path / to).exists()
+    summary, got = compiled(slimelm, "double", xs, 2)
+    assert got.out == pytest.approx(predicted(slimelm), abs=1e-6)
+    assert summary["labels_changed"] == 0
 
 
 @pytest.mark.parametrize(("precision", "kind"), [("float", np.float32), ("double", np.float64)])
@@ -137,6 +136,7 @@ def test_constants_read_back_to_the_same_bits(slimelm, tmp_path, precision, kind
     values = [1.0000001, -1.0000002, 1e-30, 3, 1e10, 1e-42, 0.1 + 0.2, 16777216]
     made = Made(PLAIN, ["tanh"] * len(values), "linear", 1)
     made.v[0] = values
+    made.w[4:] = made.b[4:] = 0  # or a float could not hold the sum
     made.save(tmp_path / "m.json")
     slimelm("export", "m.json", "-o", "m.h", "--precision", precision)
     printed = run_c(tmp_path, 'for (int k = 0; k < 8; k++) printf("%a ", m_data_.head[k]);')

@@ -33,12 +33,32 @@ def test_inputs_that_move_together_do_not_saturate_a_node(slimelm, way):
     assert checked(slimelm, "--precision", "int16")[0]["max_error"] < 0.02
 
 
-def test_an_input_of_ten_decades_is_held_or_named(slimelm):
-    random = np.random.RandomState(0)
+@pytest.mark.parametrize("seed", [0, 5])
+def test_an_input_of_ten_decades_is_held_or_named(slimelm, tmp_path, seed):
+    """32 bits resolve about nine decades."""
+    random = np.random.RandomState(seed)
     e = random.uniform(-7, 3, 600)
     train(slimelm, 10**e, np.sin(e) + random.normal(0, 0.08, 600))
-    told, notes = checked(slimelm, "--precision", "int16")
-    assert told["exported_rmse"] < (1.4 if "'x0'" in notes else 1.1) * told["rmse"]
+    refusal = slimelm("export", "m.json", "-o", "m.h", "--precision", "int16", status=1).stderr
+    assert "'x0'" in refusal and "--precision float" in refusal
+    assert not (tmp_path / "m.h").exists()
+    assert checked(slimelm, "--precision", "float")[0]["exported_rmse"] < 0.1
+
+
+def test_an_input_of_seven_decades_is_held(slimelm):
+    random = np.random.RandomState(0)
+    e = random.uniform(-4, 3, 600)
+    train(slimelm, 10**e, np.sin(e) + random.normal(0, 0.08, 600))
+    told = checked(slimelm, "--precision", "int16")[0]
+    assert told["exported_rmse"] < min(1.02 * told["rmse"], 0.1)
+
+
+def test_rules_that_integers_cannot_part_are_refused(slimelm):
+    random = np.random.RandomState(0)
+    e = random.uniform(-7, 3, 600)
+    train(slimelm, 10**e, np.sin(e) + random.normal(0, 0.08, 600), "--log-inputs", "no")
+    refusal = slimelm("export", "m.json", "-o", "m.h", "--precision", "int16", status=1).stderr
+    assert "'x0'" in refusal and "--precision float" in refusal
 
 
 def test_rows_in_other_units_are_noticed(slimelm, tmp_path):

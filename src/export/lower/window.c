@@ -44,11 +44,6 @@ static slimelm_status add_ports(slm_program *p, slm_ctx *ctx)
         scaling->values[2 * c] = channel->offset;
         scaling->values[2 * c + 1] = channel->scale;
         rest->values[c] = channel->rest;
-        if (p->precision != SLM_DOUBLE && slm_channel_needs_double(channel))
-            slm_note(ctx,
-                     "a float cannot hold '%s' well: it runs from %.10g to %.10g; shift it before "
-                     "training, or use --precision double",
-                     channel->name, channel->min, channel->max);
     }
     p->ports = ports;
     p->port_count = w->channel_count;

@@ -3,6 +3,7 @@
  * s: those of (H'H + ridge) w = H's. Each ridge in a ladder is tried through the export itself. */
 #include "train/budget/precision.h"
 
+#include "export/fidelity.h"
 #include "export/lower.h"
 #include "export/lower/machine.h"
 #include "linalg/blas.h"
@@ -97,6 +98,18 @@ static slimelm_status solve(refit *r, double ridge, const double *bias, double *
     return SLIMELM_OK;
 }
 
+/* The score was found with the original weights, so it takes on what the new ones changed. */
+static slimelm_status record_change(refit *r, slm_ctx *ctx)
+{
+    slimelm_model *model = r->model;
+    SLM_TRY(slm_predict_raw(model, r->raw, r->rows, r->given, ctx));
+    double change = slm_answers_apart(model, r->wanted, r->given, r->rows);
+    slm_model_set_detail(model, SLM_REFIT_DETAIL, change);
+    if (model->head.kind == SLM_HEAD_LINEAR)
+        model->validation.loss = hypot(model->validation.loss, change);
+    return SLIMELM_OK;
+}
+
 static bool is_pruned(const slimelm_model *model)
 {
     for (size_t k = 0; k < model->head.scores * model->layer.nodes; k++)
@@ -141,8 +154,10 @@ slimelm_status slm_suit_precision(slimelm_model *model, const slm_encoder *encod
         least = fmin(least, error);
     }
     *changed = chosen > 0;
-    if (*changed)
-        return solve(&r, chosen, original.bias, factor, ctx);
-    model->head = original;
-    return SLIMELM_OK;
+    if (!*changed) {
+        model->head = original;
+        return SLIMELM_OK;
+    }
+    SLM_TRY(solve(&r, chosen, original.bias, factor, ctx));
+    return record_change(&r, ctx);
 }

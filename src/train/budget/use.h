@@ -10,11 +10,17 @@ static inline bool slm_has_budget(const slimelm_options *options)
            SLM_GIVEN(options, max_instructions);
 }
 
-/* Whoever counts flash or instructions wants integers, unless they say otherwise. */
-static inline int slm_budget_precision(const slimelm_options *options)
+/* Whether the precision is left to training: see choose.h. */
+static inline bool slm_chooses_precision(const slimelm_options *options)
 {
     bool tight = SLM_GIVEN(options, max_flash) || SLM_GIVEN(options, max_instructions);
-    return tight && !SLM_GIVEN(options, precision) ? SLM_INT8 : options->precision;
+    return tight && !SLM_GIVEN(options, precision);
+}
+
+/* The precision that was given, or else the first to try. */
+static inline int slm_budget_precision(const slimelm_options *options)
+{
+    return slm_chooses_precision(options) ? SLM_INT8 : options->precision;
 }
 
 typedef struct {
