@@ -5,7 +5,7 @@
 #include "encode/roles_inputs.h"
 #include "encode/roles_leaks.h"
 #include "encode/rows.h"
-#include "encode/spelling.h"
+#include "encode/spelling_choice.h"
 #include "encode/wild.h"
 
 #include <stdlib.h>
@@ -233,7 +233,24 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
         SLM_COPY(ctx, &r->memory, r->classes[k], levels.text[k], strlen(levels.text[k]) + 1);
     r->class_count = levels.count;
     slm_sort_labels(r->classes, r->class_count);
-    return slm_note_spellings(j->table, r->targets[0], &levels, r->rows.count, ctx);
+    return SLIMELM_OK;
+}
+
+/* This comes after the inputs are chosen, since they may tell two spellings apart. */
+static slimelm_status merge_class_spellings(job *j, slm_ctx *ctx)
+{
+    slm_roles *r = j->roles;
+    size_t count = 0;
+    if (r->task == SLM_TASK_CLASSIFICATION && !slm_table_is_plain(j->table))
+        SLM_TRY(
+            slm_choose_spellings(j->table, r, r->targets[0], &r->memory, &r->classes, &count, ctx));
+    if (!count)
+        return SLIMELM_OK;
+    r->class_count = count;
+    if (j->first_batch)
+        return SLIMELM_OK;
+    return slm_explain(ctx, slm_require_two_classes(target_name(j, 0), r->classes, count, ctx),
+                       "%s", slm_table_name(j->table));
 }
 
 /* Narrows the rows to those labelled --normal. */
@@ -315,6 +332,7 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     bool keep_constants =
         j->first_batch || j->options->scale == SLM_SCALE_NONE || r->task == SLM_TASK_ANOMALY;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
+    SLM_TRY(merge_class_spellings(j, ctx));
     for (size_t k = 0; j->options->window && k < r->input_count; k++)
         j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* a signal's spikes may be what it has to say */
     SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, j->first_batch, r, ctx));

@@ -1,5 +1,8 @@
 #include "encode/summary.h"
 
+#include "encode/spelling.h"
+#include "encode/spelling_choice.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +19,18 @@ static slm_error_codes codes_of(const slm_roles *roles, const char *name)
         if (strcmp(roles->coded[k].name, name) == 0)
             return roles->coded[k].codes;
     return (slm_error_codes){0};
+}
+
+/* Where categories look alike, the outline lists those that stay, with no features yet. */
+static slimelm_status outline_spellings(const slimelm_table *table, const slm_roles *roles,
+                                        slm_input *input, slm_arena *memory, slm_ctx *ctx)
+{
+    SLM_TRY(slm_choose_spellings(table, roles, input->column, memory, &input->categories,
+                                 &input->category_count, ctx));
+    SLM_NEW(ctx, memory, input->slot, input->category_count);
+    for (size_t c = 0; c < input->category_count; c++)
+        input->slot[c] = -1;
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *roles,
@@ -47,6 +62,8 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
                         .importance = NAN};
         if (width)
             outline->inputs[i].unit = slm_column_unit(table, roles->inputs[i]);
+        else
+            SLM_TRY(outline_spellings(table, roles, &outline->inputs[i], memory, ctx));
         outline->features += width;
         outline->inputs[i].codes = codes_of(roles, name);
         SLM_COPY(ctx, memory, outline->inputs[i].name, name, strlen(name) + 1);
@@ -150,6 +167,23 @@ static bool is_tallied(const slm_encoder *outline, size_t index)
                : outline->task == SLM_TASK_CLASSIFICATION || outline->normal;
 }
 
+/* Spells a column's levels as the outline does, or else as earlier rows did. */
+static slimelm_status respell(const slm_summary *summary, size_t index, slm_levels *levels,
+                              size_t rows, slm_arena *arena, slm_ctx *ctx)
+{
+    const slm_encoder *outline = &summary->outline;
+    const slm_column_summary *earlier = &summary->columns[index];
+    bool input = index < outline->input_count;
+    size_t count = input ? outline->inputs[index].category_count : outline->class_count;
+    char **known;
+    SLM_NEW(ctx, arena, known, count + earlier->tally_count);
+    for (size_t k = 0; k < count; k++)
+        known[k] = input ? outline->inputs[index].categories[k] : outline->classes[k];
+    for (size_t k = 0; k < earlier->tally_count; k++)
+        known[count++] = earlier->tallies[k].label;
+    return slm_respell_levels(levels, rows, known, count, arena, ctx);
+}
+
 static slimelm_status tally(slm_summary *summary, size_t index, const slimelm_table *table,
                             size_t column, slm_rows rows, const double *weight, slm_ctx *ctx)
 {
@@ -157,6 +191,9 @@ static slimelm_status tally(slm_summary *summary, size_t index, const slimelm_ta
     slm_levels levels;
     slm_tally *tallies;
     SLM_TRY(slm_column_levels(table, column, rows, &scratch, &levels, ctx));
+    if (!slm_column_is_nominal(table, column) &&
+        (index < summary->outline.input_count || !slm_table_is_plain(table)))
+        SLM_TRY(respell(summary, index, &levels, rows.count, &scratch, ctx));
     SLM_NEW(ctx, &scratch, tallies, levels.count);
     for (size_t i = 0; i < levels.count; i++)
         tallies[i].label = levels.text[i];

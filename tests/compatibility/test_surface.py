@@ -74,7 +74,9 @@ def check(name, found):
     if os.environ.get("SLIMELM_RECORD"):
         promised |= found
         record.write_text("".join(f"{line}\n" for line in sorted(promised)))
-    assert sorted(promised - found) == [], "these were promised"
+    # An option that takes any value still takes each word that it once listed.
+    lost = {line for line in promised - found if f"{line.rpartition(' ')[0]} VALUE" not in found}
+    assert sorted(lost) == [], "these were promised"
     assert sorted(found - promised) == [], "record these with SLIMELM_RECORD=1"
 
 

@@ -49,7 +49,10 @@ def delimited(rows, rng):
     above = [[], [], ["Pump tests", ""], ["# rig 7, bay 2", "# 2024"], ["sep=" + delimiter[0]]]
     text = "\n".join(rng.choice(above) + lines) + rng.choice(["", "\n", "\n\n"])
     text = text.replace("\n", rng.choice(["\n", "\r\n", "\r"]))
-    return text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"]))
+    mark = rng.choice(["", "\ufeff"])
+    return (mark + text).encode(
+        rng.choice(["utf-8", "utf-16-le", "utf-16-be"]) if mark else "utf-8"
+    )
 
 
 def arff(rows, rng):

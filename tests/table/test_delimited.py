@@ -89,23 +89,37 @@ def test_each_guess_has_an_option(look):
 
 
 @pytest.mark.parametrize(
-    ("text", "options", "expected", "doubt"),
+    ("text", "options", "expected"),
     [
-        ("a;b\n1.234;0,5\n2.000;1\n", (), (1234, 2000), False),
-        ("a;b\n1.234;0.5\n2.000;1\n", (), (1.234, 2), False),
-        ("a;b\n1.234;0\n2.000;1\n", (), (1.234, 2), True),
-        ("a;b\n1,234;0\n2,000;1\n", (), (1.234, 2), True),
-        ('a,b\n"1,234",0\n"2,000",1\n', (), (1234, 2000), True),
-        ("a,b\n1.234,0\n2.000,1\n", (), (1.234, 2), False),
-        ("a\tb\n" + "1.234\t0\n" * 9 + "1,5\t1\n", (), (1.5, 1234), True),
-        ("a;b\n1.234;0\n2.000;1\n", ("--decimal", "comma"), (1234, 2000), False),
-        ("a\tb\n1,234\t0\n2,000\t1\n", ("--decimal", "point"), (1234, 2000), False),
+        ("a;b\n1.234;0,5\n2.000;1\n", (), (1234, 2000)),
+        ("a;b\n1.234;0.5\n2.000;1\n", (), (1.234, 2)),
+        ("a;b\n1.234;0\n2.000;1\n", (), (1.234, 2)),
+        ("a;b\n1,234;0\n2,000;1\n", (), (1.234, 2)),
+        ("a,b\n1.234,0\n2.000,1\n", (), (1.234, 2)),
+        ("a,b\n" + '"1,234",0.5\n' * 20, (), (1234, 1234)),
+        ("a;b\n" + "1,234;0\n" * 20 + "0,987;1\n", (), (0.987, 1.234)),
+        ("a;b\n1.234;0\n2.000;1\n", ("--decimal", "comma"), (1234, 2000)),
+        ("a\tb\n1,234\t0\n2,000\t1\n", ("--decimal", "point"), (1234, 2000)),
     ],
+    ids=range(9),
 )
-def test_decimal_marks(look, text, options, expected, doubt):
+def test_decimal_marks(look, text, options, expected):
     seen = look(text, *options)
-    assert seen.range("a") == expected
-    assert ("--decimal" in seen.notes) == doubt
+    assert (seen.range("a"), seen.notes) == (expected, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'a,b\n"1,234",0\n"2,000",1\n',
+        "a;b\n" + "1,234;0\n2,000;1\n" * 5,
+        "a;b\n" + "1.234;0\n2.000;1\n" * 5,
+        "a\tb\n" + "1.234\t0\n" * 9 + "1,5\t1\n",
+    ],
+    ids=["commas", "semicolons and commas", "semicolons and points", "one slip"],
+)
+def test_a_mark_that_nothing_settles_is_refused(refusal, text):
+    assert "--decimal point or --decimal comma" in refusal(text)
 
 
 def test_dates(look):
@@ -146,10 +160,30 @@ def test_refusals_name_the_cause(refusal, content, message):
     assert message in refusal(content)
 
 
-@pytest.mark.parametrize("options", [(), ("--encoding", "windows-1252")])
-def test_every_byte_is_windows_1252(look, options):
-    seen = look(b"a,y\n<\x80\x81\x8d\x8f\x90\x9d\x9f\xe9>,1\n", *options)
-    assert seen.columns["a"]["examples"] == ["<\u20ac\x81\x8d\x8f\x90\x9d\u0178\xe9>"]
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("windows-1252", "d\u00e9faut \u20ac"),
+        ("windows-1251", "\u0448\u0443\u043c"),
+        ("shift_jis", "\u6545\u969c\u8868"),
+        ("gb18030", "\u6545\u969c"),
+        ("utf-16le", "ok"),
+        ("utf-16be", "ok"),
+    ],
+    ids=range(6),
+)
+def test_another_encoding_is_read_only_when_named(look, refusal, encoding, word):
+    data = ("n,y\n" + f"1,{word}\n" * 20_000).encode(encoding)  # more than one piece
+    assert "--encoding" in refusal(data)
+    seen = look(data, "--encoding", encoding)
+    assert (seen.rows, seen.columns["y"]["examples"]) == (20_000, [word])
+    assert seen.table["encoding"] == encoding
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_a_byte_order_mark_outweighs_the_option(look, encoding):
+    data = "\u00e9,y\n1,2\n".encode(encoding.replace("8", "8-sig"))
+    assert look(data, "--encoding", "windows-1252").names == ["\u00e9", "y"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
@@ -163,6 +197,7 @@ def test_characters_may_straddle_the_pieces_of_a_file(look, encoding, shift):
 def test_wrong_options(refusal):
     assert "--sheet does not apply" in refusal(HEADER + ROWS, "--sheet", 2, status=2)
     assert "--delimiter takes" in refusal(HEADER + ROWS, "--delimiter", "::", status=2)
+    assert "iconv knows" in refusal(HEADER + ROWS, "--encoding", "runes", status=2)
     assert "not utf-8" in refusal(b"\xe9,y\n1,2\n", "--encoding", "utf-8")
     assert "not in the format xlsx" in refusal(ROWS, "--input-format", "xlsx")
 

@@ -49,6 +49,11 @@ def test_the_decimal_mark_settles_only_doubts(fit, ask, cell, value):
     assert ask(lines("x\ty", [f"{cell}\t0"]))[0] == pytest.approx([value])
 
 
+def test_a_remembered_comma_leaves_points_between_commas_alone(fit, ask):
+    fit(lines("x\ty", [f"{i},5\t{i},5" for i in range(21)]), *LINEAR, "--decimal", "comma")
+    assert ask(lines("x,y", ["1.500,0"]))[0] == pytest.approx([1.5])
+
+
 @pytest.mark.parametrize(("cell", "day"), [("02/01/2024", 2), ("01/25/2024", 25)])
 def test_the_date_order_settles_only_doubts(fit, ask, cell, day):
     rows = [f"{i:02}/01/2024,{i}" for i in range(1, 13)]
@@ -72,8 +77,8 @@ def test_a_category_may_be_spelt_a_little_differently(fit, ask):
 @pytest.mark.parametrize("spelt", ["Ko\u0308ln", "K\u00d6LN", "\uff2b\u00f6ln", "K\u00f6ln\u200b"])
 def test_unicode_forms_and_cases_of_a_word_are_alike(fit, ask, spelt):
     rows = ["Köln,6", "Koln,0", "Bonn,3"] * 10
-    assert "has both" in fit(lines("Köln,y", [*rows, f"{spelt},6"]), *LINEAR)["notes"]
-    assert "has both" not in fit(lines("Köln,y", rows), *LINEAR)["notes"]
+    model = fit(lines("Köln,y", [*rows, f"{spelt},6"]), *LINEAR)
+    assert model["columns"][0]["categories"] == ["Bonn", "Koln", "Köln"]
     assert ask(lines(f"n,{spelt}", [f"1,{spelt}"]))[0] == pytest.approx([6])
     assert fit(
         lines("x,Köln,z", [f"{i % 7},{i / 2},{i % 3}" for i in range(30)]), "--target", spelt

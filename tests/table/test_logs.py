@@ -130,12 +130,20 @@ def test_a_whole_last_row_needs_no_line_break(look, clean):
         "t,rpm\n" + lines("{0},{1}\n") + "41.2,15",
         "rpm,t\n" + lines("{1},{0}\n") + "1500,40.1",
         "rpm,t\n1500,1.25\n" + lines("{1},{0}\n", first=1) + "1500,40.1",
+        "rpm,t\n" + lines("{1},{0} C\n") + "1500,4",
     ],
-    ids=["out of range", "in range", "as long as another"],
+    ids=["out of range", "in range", "as long as another", "before its unit"],
 )
-def test_a_number_that_looks_cut_is_kept_unless_asked(look, text):
-    assert look(text).rows == 41 and "looks half written" in look(text).notes
-    assert look(text, *SKIP).rows == 40
+def test_a_number_that_looks_cut_is_dropped(look, text):
+    assert look(text).rows == 40 and "looks half written" in look(text).notes
+    assert look(text + "\n").rows == 41
+
+
+@pytest.mark.parametrize("every", [6, 30])
+def test_a_header_is_dropped_from_words_that_never_follow_themselves(look, every):
+    words = [f"{'NSE'[i % 3]}-bay,{['ok', 'fault'][i % 2]}\n" for i in range(60)]
+    seen = look("".join("site,state\n" * (i % every == 0) + row for i, row in enumerate(words)))
+    assert (seen.rows, seen.names) == (60, ["site", "state"])
 
 
 @pytest.mark.parametrize("rows", [40, 400])

@@ -135,3 +135,11 @@ def test_the_decimal_mark_is_for_text_alone(look):
     rows = [number(1.5) + text("1.234"), number(2.125) + text("2,5"), text("0,5") + number(0.25)]
     seen = look(book([HEAD, *rows]), "--decimal", "comma")
     assert (seen.range("x"), seen.range("y")) == ((0.5, 2.125), (0.25, 1234))
+
+
+@pytest.mark.parametrize(
+    "inside", ["<v>{0}</v><is><t>{0}</t></is>", "<is><t>{0}</t></is><v>{0}</v>"]
+)
+def test_an_inline_cell_with_a_value_is_read_once(look, inside):
+    rows = [f'<c t="inlineStr">{inside.format(v)}</c>' + number(v + 0.5) for v in (1, 2, 3)]
+    assert look(book([HEAD, *rows])).range("x") == (1, 3)
