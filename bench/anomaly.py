@@ -57,7 +57,7 @@ def train(frame: pd.DataFrame, model: Path, *options: object) -> dict[str, Any]:
     table = model.with_suffix(".csv")
     frame.to_csv(table, index=False)
     summary: dict[str, Any] = json.loads(
-        slimelm("train", table, "-o", model, "--threads", 1, "--json", *options)
+        slimelm("train", table, "-o", model, "--threads", 1, "--json", "--split", "rows", *options)
     )
     return summary
 

@@ -91,7 +91,7 @@ def compare_everything() -> list[bool]:
         return usage.ru_utime + usage.ru_stime
 
     start = cpu()
-    print(protocol.slimelm("compare", data.path("vehicle"), "--threads", 1))
+    print(protocol.slimelm("compare", data.path("vehicle"), "--split", "rows", "--threads", 1))
     count = len(json.loads(protocol.slimelm("methods", "--json")))
     return [
         protocol.verdict(f"compare, {count} methods on vehicle, seconds", cpu() - start, most=60)

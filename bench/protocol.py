@@ -99,7 +99,8 @@ def slimelm(*arguments: object) -> str:
 
 def train(fold: Fold, model: Path, *options: object) -> dict[str, Any]:
     """Trains on one thread, unless `options` say otherwise, and returns the JSON summary."""
-    fixed = ("--task", fold.task, "--threads", 1, "--json")
+    split = () if {"--group", "--time-order"} & set(options) else ("--split", "rows")
+    fixed = ("--task", fold.task, "--threads", 1, "--json", *split)
     summary: dict[str, Any] = json.loads(
         slimelm("train", fold.train, "-o", model, *fixed, *options)
     )

@@ -30,7 +30,12 @@ SERIES = (
     *("gas_turbine", "ozone", "wall_robot"),
 )
 RARE = ("ai4i", "mammography", "wilt")
-CAUSES = {"neighbours": "neighbouring rows", "clock": "like a clock", "category": "nearly gives"}
+CAUSES = {
+    "blocks": "neighbouring rows",
+    "recordings": "come in",
+    "clock": "a clock",
+    "groups": "rows' sources",
+}
 
 Figures = dict[str, Any]
 
@@ -65,7 +70,8 @@ def bounds(command: Path, model: Path, fold: Fold) -> pd.DataFrame:
 def measure_intervals(name: str, command: Path) -> Figures:
     model, bands = FOLDER / "model.json", []
     for fold in protocol.folds(name):
-        run(command, "train", fold.train, "-o", model, "--task", "regression")
+        random = ("--split", "rows") if command == protocol.COMMAND else ()
+        run(command, "train", fold.train, "-o", model, "--task", "regression", *random)
         bands.append(bounds(command, model, fold))
     every = pd.concat(bands)
     return {
@@ -120,7 +126,17 @@ def measure_recall(name: str) -> Figures:
     for k in range(5):
         frame[place != k].to_csv(train, index=False)
         frame[place == k].to_csv(test, index=False)
-        run(protocol.COMMAND, "train", train, "-o", model, "--recall", f"{rare}=0.9")
+        run(
+            protocol.COMMAND,
+            "train",
+            train,
+            "-o",
+            model,
+            "--recall",
+            f"{rare}=0.9",
+            "--split",
+            "rows",
+        )
         text = run(protocol.COMMAND, "predict", model, test).stdout
         predicted += list(pd.read_csv(io.StringIO(text))["prediction"] == rare)
         truth += list(frame["target"][place == k] == rare)

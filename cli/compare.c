@@ -51,8 +51,9 @@ static void print_result(const json_t *result)
     }
     cli_print_grid(&grid);
     printf("\n* Nothing smaller scores as well.\n"
-           "%.0f rows in %.0f folds. Sizes and seconds are those of one training.\n",
-           cli_number(result, "rows"), cli_number(result, "folds"));
+           "%.0f rows in %.0f folds. Sizes and seconds are those of one training.\n"
+           "The scores hold for %s.\n",
+           cli_number(result, "rows"), cli_number(result, "folds"), cli_text(result, "holds_for"));
 }
 
 static slimelm_status run(cli_call *call)

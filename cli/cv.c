@@ -1,5 +1,6 @@
 #include "output.h"
 #include "scores.h"
+#include "summary.h"
 #include "tasks.h"
 
 #include <stdlib.h>
@@ -72,6 +73,7 @@ static void print_result(const json_t *result)
         cli_row(&grid, "Relative RMSE\t%.4f (spread over folds %.4f)",
                 cli_number(result, "relative_rmse"), cli_number(result, "spread"));
     }
+    cli_split_rows(&grid, result);
     cli_row(&grid, "Mean size\t%.1f nodes, %.0f numbers", cli_number(result, "nodes"),
             cli_number(result, "numbers"));
     cli_print_grid(&grid);
@@ -100,8 +102,8 @@ const cli_command cli_cv = {
     .operands = {"DATA..."},
     .summary = "Score training options by cross-validation",
     .description = "Splits DATA into folds, and scores each with a model trained on the others. "
-                   "A training option may be a list, and every combination is tried. For sensor "
-                   "logs, where neighbouring rows are alike, use --group or --time-order.",
+                   "A training option may be a list, and every combination is tried. Rows "
+                   "from one source or recording are held out together.",
     .options = "@columns @training @validation -validate @decision @reading @running",
     .flags = {{"output", "MODEL", "Train the best setting on all the rows, and save it here"}},
     .examples = {"cv data.csv", "cv data.csv --group machine --folds 10",

@@ -57,7 +57,7 @@ static const char *plural(double count)
     return count == 1 ? "" : "s";
 }
 
-static void add_split(cli_grid *grid, const json_t *validation)
+void cli_split_rows(cli_grid *grid, const json_t *validation)
 {
     static const char *const phrases[][2] = {{"rows", "rows held out at random"},
                                              {"groups", "held-out groups"},
@@ -74,6 +74,8 @@ static void add_split(cli_grid *grid, const json_t *validation)
         snprintf(text, sizeof text, fits ? "%s of '%s'" : "%s%.0s", phrases[i][1], source);
         cli_row(grid, "Scored on");
         cli_text_cell(grid, text);
+        cli_row(grid, "Holds for");
+        cli_text_cell(grid, cli_text(validation, "holds_for"));
     }
 }
 
@@ -162,7 +164,7 @@ void cli_print_summary(const json_t *model)
     if (!isnan(cli_number(validation, "relative_rmse")))
         cli_row(&grid, "Validation\trelative RMSE %.4f (guessing the mean gives 1)",
                 cli_number(validation, "relative_rmse"));
-    add_split(&grid, validation);
+    cli_split_rows(&grid, validation);
     add_decision(&grid, json_object_get(model, "decision"));
     cli_print_grid(&grid);
     print_uneven_classes(model);

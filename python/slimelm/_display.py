@@ -78,6 +78,7 @@ class Summary(dict[str, Any]):
         yield from _scores(validation)
         if validation.get("split") in _SPLITS:
             yield "Scored on", _SPLITS[validation["split"]]
+            yield "Holds for", validation["holds_for"]
         for label, factor in self.get("decision", {}).items():
             if factor != 1:
                 yield "Decision", f"the probability of {label} counts {factor:.3g} times"

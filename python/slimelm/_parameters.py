@@ -48,9 +48,11 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     categorical : list of int or str, optional
         Columns, by name or by place from 0, whose numbers are codes for categories.
     use : list of int or str, optional
-        Columns to take as they are, even if some of their values look like a sensor's error codes.
+        Columns to take as they are, even if they look like ids or clocks, or hold error codes.
     time_order : bool, default=False
         Whether the rows are in time order, so that validation must use later ones.
+    split : {"rows"}, optional
+        Says that the rows are independent, whatever they look like, and holds them out at random.
     window : int or str, optional
         Makes each row of X a sample, and learns from windows of this many, or of "2s".
         An array of windows x channels x samples needs no `window`.
@@ -94,6 +96,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     categorical: Sequence[int | str] | None = None
     use: Sequence[int | str] | None = None
     time_order: bool = False
+    split: Literal["rows"] | None = None
     window: int | str | None = None
     hop: int | str | None = None
     rate: float | None = None

@@ -336,7 +336,8 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     for (size_t k = 0; j->options->window && k < r->input_count; k++)
         j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* a signal's spikes may be what it has to say */
     SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, j->first_batch, r, ctx));
-    return r->task == SLM_TASK_ANOMALY ? SLIMELM_OK : slm_warn_of_leaks(j->table, r, ctx);
+    /* A table's inputs are not final until its clocks and sources have been looked for. */
+    return j->options->window ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
 }
 
 static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_options *options,

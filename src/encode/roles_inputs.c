@@ -197,6 +197,25 @@ static slimelm_status judge(const scan *s, size_t column, uint8_t marks, verdict
     return SLIMELM_OK;
 }
 
+/* A table from memory loses only its ids and dates, and a matrix without names loses nothing. Its
+ * maker has settled what its cells mean. */
+static slimelm_status judge_plain(const scan *s, size_t column, uint8_t marks, verdict *out,
+                                  slm_ctx *ctx)
+{
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    if (slm_table_is_named(s->table))
+        SLM_TRY(judge(s, column, marks, out, &quiet));
+    *out = *out >= CONSTANT ? USED : *out;
+    return SLIMELM_OK;
+}
+
+bool slm_is_own_matrix(const slimelm_options *options)
+{
+    return SLM_GIVEN(options, nodes) && options->nodes == 0 && options->direct &&
+           options->scale == SLM_SCALE_NONE;
+}
+
 static slimelm_status note_left_out(const slimelm_table *table, const uint8_t *verdicts,
                                     verdict why, slm_ctx *ctx)
 {
@@ -231,8 +250,6 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
                                  slm_ctx *ctx)
 {
     size_t columns = slm_table_columns(table);
-    bool own_matrix = SLM_GIVEN(options, nodes) && options->nodes == 0 && options->direct &&
-                      options->scale == SLM_SCALE_NONE;
     SLM_ARENA(scratch);
     scan s = {.table = table, .roles = roles};
     uint8_t *verdicts;
@@ -246,8 +263,8 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
             SLM_TRY(check_mixture(&s, j, marks[j], ctx));
         if (!is_candidate(marks[j]))
             continue;
-        if (!own_matrix && !slm_table_is_plain(table))
-            SLM_TRY(judge(&s, j, marks[j], &v, ctx));
+        if (!slm_is_own_matrix(options))
+            SLM_TRY((slm_table_is_plain(table) ? judge_plain : judge)(&s, j, marks[j], &v, ctx));
         v = v == CONSTANT && keep_constants ? USED : v;
         verdicts[j] = (uint8_t)v;
         weakest = v < weakest ? v : weakest;

@@ -14,6 +14,9 @@ enum {
     SLM_ROLE_USE = 32,
 };
 
+/* Whether the options ask for a fit to the columns as they are, so that none is left out. */
+bool slm_is_own_matrix(const slimelm_options *options);
+
 /* Chooses the inputs and their kinds, once the targets and rows are known. */
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
                                  const uint8_t *marks, bool keep_constants, slm_roles *roles,

@@ -107,7 +107,8 @@ static bool could_be_luck(const probe *p)
 slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx)
 {
     size_t count = roles->rows.count, index[FIRST_LOOK], warnings = 0;
-    if (ctx->quiet || !ctx->call->options->on_note || count < LEAST_ROWS || roles->input_count < 2)
+    if (ctx->quiet || !ctx->call->options->on_note || count < LEAST_ROWS ||
+        roles->input_count < 2 || roles->task == SLM_TASK_ANOMALY)
         return SLIMELM_OK;
     /* A few rows from all over the table clear nearly every column. */
     slm_rows few = {.index = index, .count = slm_min(count, FIRST_LOOK)};

@@ -101,7 +101,7 @@ static void add_split(slm_report *r)
     slm_text_printf(&r->html, " That was measured on %s", phrases[scoring->on]);
     if (scoring->name)
         slm_html_text(&r->html, " of <b>", scoring->name, "</b>");
-    slm_text_printf(&r->html, ".");
+    slm_text_printf(&r->html, ", and holds for %s.", slm_score_holds_for(scoring->on));
 }
 
 static void add_notice(slm_report *r, bool same)

@@ -150,8 +150,8 @@ static double factor_for_recall(const slm_outcomes *o, const double *factors, si
     return fmin(factor < 1 ? free : factor, SLM_MOST_FACTOR);
 }
 
-static slimelm_status note_doubts(const slm_rule_request *rule, const slm_outcomes *outcomes,
-                                  char *const *classes, slm_ctx *ctx)
+static slimelm_status check_recalls(const slm_rule_request *rule, const slm_outcomes *outcomes,
+                                    char *const *classes, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_outcomes decided = *outcomes;
@@ -171,9 +171,11 @@ static slimelm_status note_doubts(const slm_rule_request *rule, const slm_outcom
                             "out, and it has too few rows or groups; --cost needs none",
                             classes[c]);
         if (scores[c].recall < rule->recall[c] - 0.01)
-            slm_note(ctx, "--recall cannot be met for class '%.60s': %.1f%% of it is caught",
-                     classes[c], 100 * scores[c].recall);
-        else if (rows < FEW_ROWS)
+            return slm_fail(ctx, SLIMELM_EDATA,
+                            "--recall cannot be met for class '%.60s': %.1f%% of it is caught; ask "
+                            "for less, or for fewer classes, or give --cost",
+                            classes[c], 100 * scores[c].recall);
+        if (rows < FEW_ROWS)
             slm_note(ctx, "class '%.60s' has only %zu held-out row%s, so its recall is rough",
                      classes[c], rows, rows == 1 ? "" : "s");
     }
@@ -198,5 +200,5 @@ slimelm_status slm_meet_recalls(slm_rule_request *rule, const slm_outcomes *outc
         }
         SLM_TRY(slm_poll(ctx));
     }
-    return note_doubts(rule, outcomes, classes, ctx);
+    return check_recalls(rule, outcomes, classes, ctx);
 }

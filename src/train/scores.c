@@ -3,12 +3,12 @@
 #include "core/text.h"
 #include "linalg/blas.h"
 #include "model/decision.h"
-#include "train/audit.h"
 #include "train/decision.h"
 #include "train/online/accumulator.h"
 #include "train/train.h"
 #include "validate/held_out.h"
 #include "validate/spread.h"
+#include "validate/ties.h"
 
 #include <slimelm/evaluate.h>
 #include <slimelm/window.h>
@@ -104,12 +104,32 @@ static slimelm_status needs_folds(const slm_training *t, const slimelm_model *mo
     return SLIMELM_OK;
 }
 
+/* The splitter falls back on blocks where groups or times leave nothing to test. That serves to
+ * choose a model, but says nothing of a new group or a later row. */
+static bool can_be_scored(const slm_training *t, const slm_split *split, slm_ctx *ctx)
+{
+    const slm_roles *roles = t->roles;
+    if (roles->group != SLM_NO_COLUMN && split->kind != SLM_SPLIT_GROUPS) {
+        slm_note(
+            ctx,
+            "no group of '%.80s' can be held out, as there is only one%s, so no score is stated",
+            slm_column_name(t->table, roles->group),
+            roles->task == SLM_TASK_CLASSIFICATION ? " for each class" : "");
+        return false;
+    }
+    if (roles->layout.kind == SLM_SPLIT_TIME && split->kind != SLM_SPLIT_TIME) {
+        slm_note(
+            ctx,
+            "--time-order leaves no later row whose class came earlier, so no score is stated");
+        return false;
+    }
+    return true;
+}
+
 static slimelm_status record_split(const slm_training *t, slimelm_model *model, slm_ctx *ctx)
 {
     const slm_roles *roles = t->roles;
-    const char *group =
-        roles->group == SLM_NO_COLUMN ? NULL : slm_column_name(t->table, roles->group);
-    if (!group && roles->layout.kind == SLM_SPLIT_ROWS && !model->window)
+    if (!slm_rows_are_tied(roles) && !model->window)
         return set_source(model, SLM_SCORED_ON_ROWS, NULL, ctx);
     SLM_SCOPED(slm_split, split, slm_split_free);
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
@@ -122,22 +142,14 @@ static slimelm_status record_split(const slm_training *t, slimelm_model *model, 
         if (roles->task == SLM_TASK_REGRESSION)
             SLM_TRY(refit_intervals(model, &outcomes, ctx));
     }
-    if (split.kind == SLM_SPLIT_TIME)
-        return set_source(model, SLM_SCORED_ON_LATER_ROWS, NULL, ctx);
-    if (split.kind == SLM_SPLIT_GROUPS)
-        return set_source(model, group ? SLM_SCORED_ON_GROUPS : SLM_SCORED_ON_RECORDINGS, group,
-                          ctx);
-    if (group)
-        slm_note(ctx,
-                 "no group of '%.80s' can be held out, as there is only one%s, so the score does "
-                 "not show how a new group will fare",
-                 group, roles->task == SLM_TASK_CLASSIFICATION ? " for each class" : "");
-    else if (roles->layout.kind == SLM_SPLIT_TIME)
-        slm_note(ctx, "--time-order leaves no later row whose class came earlier, so the score "
-                      "does not show how later rows will fare");
-    return set_source(model,
-                      split.kind == SLM_SPLIT_BLOCKS ? SLM_SCORED_ON_BLOCKS : SLM_SCORED_ON_ROWS,
-                      NULL, ctx);
+    if (!can_be_scored(t, &split, ctx)) {
+        slm_model_state_no_score(model);
+        return SLIMELM_OK;
+    }
+    slm_scored_on on = slm_scored_by(roles, &split);
+    return set_source(model, on,
+                      on == SLM_SCORED_ON_GROUPS ? slm_column_name(t->table, roles->group) : NULL,
+                      ctx);
 }
 
 static slimelm_status score_table(slimelm_model *model, const slimelm_table *table, slm_ctx *ctx)
@@ -184,7 +196,8 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
     slm_ctx splitting = *ctx;
     splitting.quiet |= separate != NULL; /* its doubts are about a score that will be replaced */
     SLM_TRY(record_split(t, model, &splitting));
-    SLM_TRY(separate ? score_file(model, separate, ctx) : slm_audit(t, model, ctx));
+    if (separate)
+        SLM_TRY(score_file(model, separate, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;

@@ -12,7 +12,8 @@ slimelm_status slm_train_deciding(const slm_training *training, slm_rows rows, s
                                   slm_ctx *ctx);
 
 /* The same on all the roles' rows, for a model that the user will keep. It also records how the
- * score was obtained, takes it from --validate if that is given, and notes reasons to doubt it. */
+ * score was obtained, takes it from --validate if that is given, and states none if none is honest.
+ */
 slimelm_status slm_train_and_score(const slm_training *training, slimelm_model **out, slm_ctx *ctx);
 
 /* Takes the stated score from the call's --validate, if there is one. A failure frees the model. */

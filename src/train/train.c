@@ -33,7 +33,7 @@ slimelm_status slm_finish_model(const slm_method *method, const slm_data *data,
     SLM_TRY(slm_model_drop_unused_nodes(model, ctx));
     if (!method->own_recipe) {
         if (options->refine)
-            SLM_TRY(slm_refine_model(model, data, options, ctx));
+            SLM_TRY(slm_refine_model(method, data, options, model, ctx));
         SLM_TRY(slm_rank_inputs(model, data, ctx));
     }
     SLM_TRY(slm_model_drop_unused_features(model, ctx));

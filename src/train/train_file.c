@@ -7,6 +7,8 @@
 #include "train/online/feed.h"
 #include "train/scores.h"
 #include "train/window/roles.h"
+#include "validate/held_out.h"
+#include "validate/ties.h"
 
 #include <slimelm/train.h>
 #include <slimelm/window.h>
@@ -72,6 +74,7 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_method
                         "--class-weight must count the classes first, so rows that do not fit in "
                         "memory must come from a file, not a pipe");
     SLM_TRY(slm_assign_first_roles(j->first, options, &j->roles, ctx));
+    SLM_TRY(slm_obey_ties_in_batch(j->first, options, &j->roles, ctx));
     bool were_numbers = j->roles.task == SLM_TASK_CLASSIFICATION &&
                         slm_column_content(j->first, j->roles.targets[0]) == SLM_NUMBERS;
     SLM_TRY(slm_feed_start(j->first, &j->roles, options, &j->summary, ctx));
@@ -104,7 +107,10 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_method
     SLM_TRY(slm_feed_stream(j->second, j->stream, !twice, ctx));
     SLM_TRY(check_guess(j->second, options, were_numbers, ctx));
     SLM_TRY(slm_accumulator_check_classes(j->second, ctx));
-    return slm_accumulator_model(j->second, out, ctx);
+    SLM_TRY(slm_accumulator_model(j->second, out, ctx));
+    if (slm_rows_are_tied(&j->roles))
+        slm_model_state_no_score(*out);
+    return SLIMELM_OK;
 }
 
 slimelm_status slimelm_train_file(const char *path, const slimelm_options *options,

@@ -11,6 +11,7 @@
 #include "train/window/roles.h"
 #include "train/window/window.h"
 #include "validate/origins.h"
+#include "validate/ties.h"
 
 #include <slimelm/train.h>
 
@@ -77,6 +78,8 @@ slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *
         SLM_TRY((slm_is_updatable(method, ctx->call->options)
                      ? slm_assign_first_roles
                      : slm_assign_roles)(table, ctx->call->options, &roles, ctx));
+    if (!slm_table_windows(table))
+        SLM_TRY(slm_obey_ties(table, ctx->call->options, &roles, ctx));
     slm_training training = {table, &roles, ctx->call->options, slm_train_rows};
     return slm_train_and_score(&training, out, ctx);
 }

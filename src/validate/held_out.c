@@ -50,3 +50,10 @@ slimelm_status slm_model_state_scores(slimelm_model *model, const slm_outcomes *
     model->validation.loss = sqrt(sum / (double)o->targets);
     return SLIMELM_OK;
 }
+
+void slm_model_state_no_score(slimelm_model *model)
+{
+    model->validated = false;
+    model->scoring = (slm_scoring){0};
+    model->trial_count = 0;
+}

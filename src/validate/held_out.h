@@ -14,4 +14,7 @@ slimelm_status slm_model_set_held_out(slimelm_model *model, const slm_data *held
 slimelm_status slm_model_state_scores(slimelm_model *model, const slm_outcomes *outcomes,
                                       slm_ctx *ctx);
 
+/* For a model whose scores came from rows that were tied to those it trained on. */
+void slm_model_state_no_score(slimelm_model *model);
+
 #endif

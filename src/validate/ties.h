@@ -1,22 +1,26 @@
-/* Signs that a table's rows are not independent, so that a random split flatters a model. */
+/* What ties a table's rows together, though the options do not say so. A random split of such rows
+ * flatters a model, and chooses one that has learnt the ties. */
 #ifndef SLM_VALIDATE_TIES_H
 #define SLM_VALIDATE_TIES_H
 
+#include "core/options.h"
 #include "encode/data.h"
 
-typedef struct {
-    bool runs;       /* neighbouring rows have like targets */
-    bool neighbours; /* and like inputs, even for rows of one class */
-    size_t clock;    /* an input column that rises with the rows, or SLM_NO_COLUMN */
-    size_t category; /* one that nearly gives the target, or SLM_NO_COLUMN */
-} slm_ties;
+/* Changes the roles of a table that is not cut into windows, and notes each change. Clocks are left
+ * out. Unless the options say how to hold out rows, a column that names the source becomes the
+ * group, or else rows that are like their neighbours get a layout of recordings or blocks. */
+slimelm_status slm_obey_ties(const slimelm_table *table, const slimelm_options *options,
+                             slm_roles *roles, slm_ctx *ctx);
 
-/* For a classification or a regression. It reads a few thousand rows at most. */
-slimelm_status slm_find_ties(const slimelm_table *table, const slm_roles *roles, slm_ties *out,
-                             slm_ctx *ctx);
+/* The same for the first batch of rows that are never all in memory, and so are held out at random.
+ * If the roles then say that they are tied, the caller must state no score. */
+slimelm_status slm_obey_ties_in_batch(const slimelm_table *table, const slimelm_options *options,
+                                      slm_roles *roles, slm_ctx *ctx);
 
-/* At most `most` of the rows, in order: one at random from each of as many even stretches. */
-slimelm_status slm_spaced_rows(slm_rows rows, size_t most, slm_arena *arena, slm_rows *out,
-                               slm_ctx *ctx);
+/* Whether rows must not be held out at random. */
+static inline bool slm_rows_are_tied(const slm_roles *roles)
+{
+    return roles->group != SLM_NO_COLUMN || roles->layout.kind != SLM_SPLIT_ROWS;
+}
 
 #endif

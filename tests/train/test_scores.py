@@ -1,7 +1,6 @@
-"""The stated score: how it is obtained, and the notes that doubt it."""
+"""The stated score: how it is obtained."""
 
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -25,10 +24,6 @@ def recordings(count=40, rows=15, seed=0, shuffled=False):
 def run(slimelm, frame, *options):
     done = slimelm("train", save(slimelm, frame), "-o", "model.json", "--json", *options)
     return json.loads(done.stdout), done.stderr
-
-
-def stricter_accuracy(notes):
-    return float(re.search(r"gives accuracy ([\d.]+)%", notes)[1]) / 100
 
 
 @pytest.mark.parametrize(
@@ -80,11 +75,14 @@ def test_a_truth_table_is_learnt_though_its_rows_repeat(slimelm, rows, telling, 
     assert slimelm.json("eval", "model.json", save(slimelm, frame, "all.csv"))["accuracy"] == 1
 
 
-def test_one_group_a_class_is_admitted(slimelm):
+def test_one_group_a_class_gives_no_score(slimelm):
     frame = classes(90).assign(run=lambda f: "run-" + f.y)
     model, notes = run(slimelm, frame, "--group", "run", "--target", "y", *QUICK)
-    assert model["validation"]["split"] == "blocks"
+    assert "validation" not in model
+    assert model["sizes"] == []
     assert "no group of 'run' can be held out" in notes
+    done = slimelm("cv", "data.csv", "--group", "run", "--target", "y", *QUICK, status=1)
+    assert "no group of 'run' can be held out" in done.stderr
 
 
 @pytest.mark.parametrize("make", [classes, numbers])
@@ -110,30 +108,6 @@ def test_a_bad_validation_file_is_refused(slimelm):
     assert "absent.csv" in slimelm(*train, "absent.csv", status=1).stderr
     assert "other rows" in slimelm(*train, "data.csv", status=2).stderr
     assert not (slimelm.folder / "model.json").exists()
-
-
-def test_like_neighbours_are_noticed(slimelm):
-    model, notes = run(slimelm, recordings().drop(columns="run"), *WIDE)
-    assert model["validation"]["accuracy"] > 0.95
-    assert "neighbouring rows" in notes
-    assert "--group" in notes
-    assert stricter_accuracy(notes) < 0.75
-    assert "neighbouring rows" in slimelm("cv", "data.csv", *QUICK).stderr
-
-
-def test_a_category_that_gives_the_class_is_noticed(slimelm):
-    notes = run(slimelm, recordings(shuffled=True), *WIDE)[1]
-    assert "'run' nearly gives the class" in notes
-    assert stricter_accuracy(notes) < 0.75
-
-
-@pytest.mark.parametrize("seconds", [np.arange(300) * 0.016, np.arange(300) // 20])
-def test_a_clock_is_noticed(slimelm, seconds):
-    frame = classes(300).sort_values("y")
-    frame.insert(0, "seconds", seconds)
-    notes = run(slimelm, frame, *QUICK)[1]
-    assert "'seconds' runs like a clock" in notes
-    assert 0.6 < stricter_accuracy(notes) < 0.85
 
 
 @pytest.mark.parametrize("seed", range(3))

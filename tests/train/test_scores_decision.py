@@ -68,10 +68,11 @@ def test_a_cost_moves_the_threshold(slimelm, name):
     assert ((found.prediction == name) == (found[f"p_{name}"] > 0.1)).all()
 
 
-def test_several_recalls_are_met_together_or_noted(slimelm):
+def test_several_recalls_are_met_together_or_refused(slimelm):
     stated = train(slimelm, classes(900), "--recall", "a=0.9,c=0.9")["validation"]["by_class"]
     assert [stated[c]["recall"] for c in "ac"] == pytest.approx([0.9, 0.9], abs=0.01)
-    done = slimelm("train", "data.csv", "-o", "m.json", *QUICK, "--recall", "a=0.99,b=0.99,c=0.99")
+    too_much = ("--recall", "a=0.99,b=0.99,c=0.99")
+    done = slimelm("train", "data.csv", "-o", "m.json", *QUICK, *too_much, status=1)
     assert "cannot be met" in done.stderr
 
 

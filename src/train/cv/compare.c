@@ -2,9 +2,8 @@
 #include "core/text.h"
 #include "core/text_split.h"
 #include "linalg/blas.h"
-#include "train/audit.h"
 #include "train/cv/cv.h"
-#include "train/train_table.h"
+#include "train/methods.h"
 
 #include <slimelm/evaluate.h>
 #include <string.h>
@@ -93,8 +92,5 @@ slimelm_status slimelm_compare(const slimelm_table *table, const char *methods,
         (void)slm_cv_set_method(&cv.settings[s], names[s], &own);
     }
     SLM_TRY(slm_cv_run(&cv, ctx));
-    slm_training best = {cv.table, &cv.roles, &cv.settings[slm_cv_best(&cv)].options,
-                         slm_train_rows};
-    SLM_TRY(slm_audit(&best, NULL, ctx));
     return slm_json_finish(describe(&cv), json, ctx);
 }

@@ -9,6 +9,7 @@
 #include "train/train_table.h"
 #include "train/window/roles.h"
 #include "validate/metrics.h"
+#include "validate/ties.h"
 
 #include <time.h>
 
@@ -181,9 +182,12 @@ slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
     if (options->validate)
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--validate is for training, not for cross-validation");
-    SLM_TRY(slm_has_windows(cv->table, options)
-                ? slm_assign_window_roles(&cv->table, options, &cv->roles, ctx)
-                : slm_assign_roles(cv->table, options, &cv->roles, ctx));
+    if (slm_has_windows(cv->table, options)) {
+        SLM_TRY(slm_assign_window_roles(&cv->table, options, &cv->roles, ctx));
+    } else {
+        SLM_TRY(slm_assign_roles(cv->table, options, &cv->roles, ctx));
+        SLM_TRY(slm_obey_ties(cv->table, options, &cv->roles, ctx));
+    }
     SLM_TRY(slm_split_table(cv->table, &cv->roles, options, &cv->folds, ctx));
     size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
     job j = {.cv = cv};
@@ -254,6 +258,10 @@ json_t *slm_cv_describe(const slm_cv *cv)
     slm_json_set(&root, "task", json_string(slm_task_names[cv->roles.task]));
     slm_json_set(&root, "rows", slm_json_count(cv->settings[slm_cv_best(cv)].pooled.rows));
     slm_json_set(&root, "folds", slm_json_count(cv->folds.count));
+    slm_scoring scoring = {.on = slm_scored_by(&cv->roles, &cv->folds)};
+    slm_scoring_to_json(&root, &scoring, NULL);
+    if (scoring.on == SLM_SCORED_ON_GROUPS)
+        slm_json_set(&root, "source", json_string(slm_column_name(cv->table, cv->roles.group)));
     return root;
 }
 

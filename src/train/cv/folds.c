@@ -6,11 +6,12 @@
  */
 enum { MOST_ROWS_SIDE_BY_SIDE = 10000 };
 
-static slimelm_status check_count(const slimelm_table *table, const slimelm_options *options,
-                                  const slm_split *split, slm_ctx *ctx)
+static slimelm_status check_count(const slimelm_table *table, const slm_roles *roles,
+                                  const slimelm_options *options, const slm_split *split,
+                                  slm_ctx *ctx)
 {
     const char *name = slm_table_name(table);
-    const char *unit = options->group                                   ? "group"
+    const char *unit = roles->group != SLM_NO_COLUMN                    ? "group"
                        : split->kind == SLM_SPLIT_GROUPS                ? "recording"
                        : split->kind == SLM_SPLIT_ROWS && split->origin ? "distinct row"
                                                                         : "row";
@@ -26,7 +27,7 @@ static slimelm_status check_count(const slimelm_table *table, const slimelm_opti
     return SLIMELM_OK;
 }
 
-/* Rows whose origins are given, as those of windows are, need only their classes. */
+/* Windows whose origins are given need only their classes. */
 static slimelm_status describe_known(const slimelm_table *table, const slm_roles *roles,
                                      slm_rows rows, slm_data *out, slm_ctx *ctx)
 {
@@ -56,8 +57,26 @@ slimelm_status slm_split_rows(const slimelm_table *table, const slm_roles *roles
                               slm_split_plan plan, slm_split *out, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, data, slm_data_free);
-    SLM_TRY((roles->origin ? describe_known : describe_rows)(table, roles, rows, &data, ctx));
+    bool known = roles->origin && roles->windows;
+    SLM_TRY((known ? describe_known : describe_rows)(table, roles, rows, &data, ctx));
     return slm_split_create(&data, plan, out, ctx);
+}
+
+/* Where each class is a single group, no fold has seen the class that it is tested on. */
+static slimelm_status check_groups(const slimelm_table *table, const slm_roles *roles,
+                                   slm_split_plan plan, slm_ctx *ctx)
+{
+    if (roles->group == SLM_NO_COLUMN || roles->task != SLM_TASK_CLASSIFICATION)
+        return SLIMELM_OK;
+    SLM_SCOPED(slm_split, split, slm_split_free);
+    plan.exact = false;
+    SLM_TRY(slm_split_rows(table, roles, roles->rows, plan, &split, ctx));
+    if (split.kind == SLM_SPLIT_GROUPS)
+        return SLIMELM_OK;
+    return slm_fail(ctx, SLIMELM_EDATA,
+                    "%s: no group of '%.80s' can be held out, as there is only one for each class; "
+                    "record more groups, or give --ignore for that column to score on these ones",
+                    slm_table_name(table), slm_column_name(table, roles->group));
 }
 
 slimelm_status slm_split_table(const slimelm_table *table, const slm_roles *roles,
@@ -65,7 +84,23 @@ slimelm_status slm_split_table(const slimelm_table *table, const slm_roles *role
 {
     slm_split_plan plan = {.parts = options->folds, .seed = options->seed, .exact = true};
     SLM_TRY(slm_split_rows(table, roles, roles->rows, plan, out, ctx));
-    return check_count(table, options, out, ctx);
+    SLM_TRY(check_count(table, roles, options, out, ctx));
+    return check_groups(table, roles, plan, ctx);
+}
+
+slm_scored_on slm_scored_by(const slm_roles *roles, const slm_split *split)
+{
+    switch (split->kind) {
+    case SLM_SPLIT_ROWS:
+        return SLM_SCORED_ON_ROWS;
+    case SLM_SPLIT_TIME:
+        return SLM_SCORED_ON_LATER_ROWS;
+    case SLM_SPLIT_GROUPS:
+    case SLM_SPLIT_RECORDINGS:
+        return roles->group != SLM_NO_COLUMN ? SLM_SCORED_ON_GROUPS : SLM_SCORED_ON_RECORDINGS;
+    default:
+        return SLM_SCORED_ON_BLOCKS;
+    }
 }
 
 static slimelm_status to_table_rows(slm_rows all, slm_rows some, slm_arena *arena, slm_rows *out,

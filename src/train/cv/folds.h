@@ -27,6 +27,9 @@ slimelm_status slm_split_rows(const slimelm_table *table, const slm_roles *roles
 slimelm_status slm_split_table(const slimelm_table *table, const slm_roles *roles,
                                const slimelm_options *options, slm_split *out, slm_ctx *ctx);
 
+/* What the rows that a split holds out are, as a model records it. */
+slm_scored_on slm_scored_by(const slm_roles *roles, const slm_split *split);
+
 /* Runs a task for each fold of `rows` rows: side by side, or in turn if the rows are many. */
 slimelm_status slm_run_folds(size_t rows, size_t tasks, slm_task_fn *run, void *job, slm_ctx *ctx);
 

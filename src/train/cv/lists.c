@@ -2,7 +2,6 @@
 #include "core/text.h"
 #include "core/text_split.h"
 #include "linalg/blas.h"
-#include "train/audit.h"
 #include "train/cv/cv.h"
 #include "train/scores.h"
 #include "train/train.h"
@@ -132,7 +131,8 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
     SLM_TRY(slm_cv_run(&cv, ctx));
     size_t winner = slm_cv_best(&cv);
     slm_training training = {cv.table, &cv.roles, &cv.settings[winner].options, slm_train_rows};
-    SLM_TRY(best ? slm_train_and_score(&training, &model, ctx) : slm_audit(&training, NULL, ctx));
+    if (best)
+        SLM_TRY(slm_train_and_score(&training, &model, ctx));
     SLM_TRY(slm_json_finish(describe(&cv, &g, winner), json, ctx));
     if (best) {
         *best = model;

@@ -90,6 +90,7 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
                                         out, ctx));
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
+    a->tied = first->tied;
     SLM_TRY(
         slm_summary_to_encoder(summary, options.scale, !options.no_intercept, &a->encoder, ctx));
     SLM_TRY(slm_weight_factor(a->method, a->options, summary->weight, summary->rows,

@@ -25,7 +25,8 @@ struct slimelm_accumulator {
     char *weights;            /* the name of the column of weights, or NULL */
     size_t weights_place;
     double weight_factor; /* from slm_weight_factor, after the first pass; until then 1 */
-    size_t rows;          /* added in this pass */
+    bool tied;   /* its rows must not be held out at random, so its models state no score */
+    size_t rows; /* added in this pass */
 
     slm_summary summary; /* in the first pass; its outline stands for the encoder */
     slm_encoder encoder; /* in later passes */

@@ -5,6 +5,7 @@
 #include "train/online/accumulator_file.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
+#include "validate/ties.h"
 
 static slimelm_status null_argument(slm_ctx *ctx)
 {
@@ -32,16 +33,13 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
         return slm_fail(
             ctx, SLIMELM_EINVAL,
             "accumulators keep no rows, so cannot use --recall, --cost, --validate or --window");
-    if (options->group || options->time_order)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "accumulators hold out rows at random, so cannot use --group or "
-                        "--time-order; leave it out, and score the model on other rows");
     if (SLM_GIVEN(options, forget))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "accumulators cannot use --forget: their rows have no order");
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
     SLM_TRY(slm_assign_first_roles(sample, options, &roles, ctx));
+    SLM_TRY(slm_obey_ties_in_batch(sample, options, &roles, ctx));
     SLM_TRY(slm_feed_start(sample, &roles, options, &a, ctx));
     *out = a;
     a = NULL;

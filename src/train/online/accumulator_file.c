@@ -17,6 +17,8 @@ json_t *slm_accumulator_setup(const slimelm_accumulator *a)
         slm_json_set(
             &setup, "weights",
             json_pack("{ss sI}", "name", a->weights, "column", (json_int_t)a->weights_place));
+    if (a->tied)
+        slm_json_set(&setup, "tied", json_true());
     if (a->weight_factor != 1)
         slm_json_set(&setup, "weight_factor", json_real(a->weight_factor));
     slm_json_set(&setup, "encoder", slm_encoder_to_json(slm_accumulator_encoder(a)));
@@ -88,6 +90,7 @@ slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **ou
         SLM_TRY(slm_load_string(weights, "name", &a->memory, &a->weights, ctx));
         SLM_TRY(slm_load_count(weights, "column", SLM_MAX_COLUMNS, &a->weights_place, ctx));
     }
+    a->tied = json_is_true(json_object_get(setup, "tied"));
     if (json_object_get(setup, "weight_factor"))
         SLM_TRY(slm_load_number(setup, "weight_factor", &a->weight_factor, ctx));
     if (!(a->weight_factor >= 1))

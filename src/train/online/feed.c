@@ -5,6 +5,7 @@
 #include "train/online/accumulator_follow.h"
 #include "train/online/accumulator_model.h"
 #include "train/weights.h"
+#include "validate/ties.h"
 
 #include <string.h>
 
@@ -71,6 +72,7 @@ slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles
         roles->weights == SLM_NO_COLUMN ? NULL : slm_column_name(table, roles->weights);
     SLM_TRY(
         slm_accumulator_create_like(options, weights, roles->weights, SLM_STAGE_SUMMARY, out, ctx));
+    (*out)->tied = slm_rows_are_tied(roles);
     return slm_summary_start(table, roles, &(*out)->summary, ctx);
 }
 

@@ -1,6 +1,7 @@
 #include "train/recipe/folds.h"
 
 #include "model/predict.h"
+#include "nodes/draw.h"
 #include "validate/outcomes.h"
 #include "validate/split.h"
 
@@ -51,6 +52,16 @@ void slm_recipe_folds_free(slm_recipe_folds *folds)
 slm_rows slm_recipe_train_rows(const slm_recipe_folds *folds, size_t fold)
 {
     return folds->train[fold];
+}
+
+slimelm_status slm_recipe_fit(const slm_method *method, const slm_data *train,
+                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_layer, pool, slm_layer_free);
+    if (!method->own_pool)
+        SLM_TRY(slm_draw_pool(train, options, &pool, ctx));
+    slm_problem problem = {train, options, method->own_pool ? NULL : &pool, method};
+    return method->fit(&problem, model, ctx);
 }
 
 slimelm_status slm_recipe_predict(slm_recipe_folds *folds, size_t fold, const slimelm_model *model,

@@ -3,7 +3,7 @@
 #define SLM_TRAIN_RECIPE_FOLDS_H
 
 #include "encode/data.h"
-#include "model/model.h"
+#include "methods/method.h"
 
 enum { SLM_RECIPE_PARTS = 4, SLM_RECIPE_LEAST_ROWS = 2 * SLM_RECIPE_PARTS };
 
@@ -22,6 +22,10 @@ slimelm_status slm_recipe_folds_create(const slm_data *data, uint64_t seed, slm_
 void slm_recipe_folds_free(slm_recipe_folds *folds);
 
 slm_rows slm_recipe_train_rows(const slm_recipe_folds *folds, size_t fold);
+
+/* Draws a pool and fits the method, to a model that holds only the encoder of `train`. */
+slimelm_status slm_recipe_fit(const slm_method *method, const slm_data *train,
+                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
 
 /* Records the model's predictions for one fold's held rows. */
 slimelm_status slm_recipe_predict(slm_recipe_folds *folds, size_t fold, const slimelm_model *model,

@@ -3,7 +3,6 @@
  * ln(loss) + PRICE x ln(inputs). */
 #include "train/recipe/recipe.h"
 
-#include "nodes/draw.h"
 #include "train/recipe/folds.h"
 
 #include <string.h>
@@ -40,16 +39,12 @@ static slimelm_status narrow(const slm_data *data, const bool *keep, slm_data *o
 static slimelm_status run_fold(selection *job, const slm_data *data, size_t fold, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, train, slm_data_free);
-    SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_TRY(slm_data_subset(data, slm_recipe_train_rows(&job->folds, fold), &train, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(job->encoder, &model->encoder, ctx));
     slm_encoder_keep(&model->encoder, job->keep);
-    if (!job->method->own_pool)
-        SLM_TRY(slm_draw_pool(&train, job->options, &pool, ctx));
-    slm_problem problem = {&train, job->options, job->method->own_pool ? NULL : &pool, job->method};
-    SLM_TRY(job->method->fit(&problem, model, ctx));
+    SLM_TRY(slm_recipe_fit(job->method, &train, job->options, model, ctx));
     SLM_TRY(slm_recipe_predict(&job->folds, fold, model, data, ctx));
     SLM_TRY(slm_rank_inputs(model, &train, ctx));
     for (size_t j = 0, i = 0; j < job->encoder->input_count; j++)
