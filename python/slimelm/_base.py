@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from . import _data, _units
 from ._columns import text_of
 from ._data import Inputs, Labels, Windows
-from ._fitted import Fitted, Settings
+from ._fitted import Fitted, Settings, called_from
 from ._handles import Array, Model, Options, Table
 from ._library import c_text, lib
 from ._parameters import MethodParameters
@@ -55,6 +55,7 @@ class Estimator(Fitted):
         given = _data.column_names(x) if _data.is_frame(x) else None
         stem = "channel" if len(x.shape) == 3 else "x"
         self._from_file = self._by_name = False
+        self._in_pipeline = called_from("sklearn.pipeline")
         self._inputs = given or [f"{stem}{k + 1}" for k in range(x.shape[1])]
         settings = self._training_settings(self._inputs)
         coded = [*self._listed("categorical", self._inputs), *filter(None, [settings["recording"]])]

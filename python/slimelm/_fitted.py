@@ -43,6 +43,7 @@ class Fitted(Parameters):
     _targets: list[str]
     _kinds: Mapping[str, Kind] = {}  # of the inputs; the default serves older pickles
     _from_file: bool
+    _in_pipeline: bool = False  # whether a pipeline fitted it, so that its inputs may not be raw
     _by_name: bool  # whether frames are matched by name, as the command matches files
     _weighted: bool  # whether the library expects a column of weights with more rows
     _plain: bool  # whether an array of numbers can go straight to slimelm_predict_array
@@ -160,8 +161,8 @@ class Fitted(Parameters):
 
         Returns what `slimelm export --json` prints. With rows of X as `check`, that includes
         `max_error`, and `labels_changed` for a classifier; with their `y` too, the scores before
-        and after export. To export a whole pipeline, use `slimelm.export`: a model that learnt
-        from scaled inputs is refused, unless `check` shows that it will be given scaled ones.
+        and after export. To export a whole pipeline, use `slimelm.export`: its last step alone
+        is refused, unless `check` holds rows as that step gets them.
         """
         check_is_fitted(self)
         if check is None and y is not None:
@@ -171,7 +172,7 @@ class Fitted(Parameters):
         settings |= {"optimise": optimise, "board": board, "interval": interval, "learn": learn}
         settings |= {"force": force}
         if table is not None or not self._from_file:
-            _units.check_export(self._model, table)
+            _units.check_export(self._model, table, in_pipeline=self._in_pipeline)
         return _export.export(self._model, path, table, settings | self._running_settings())
 
     def _add_truth(self, table: Table, y: Any, sample_weight: Any) -> Settings:
@@ -277,7 +278,8 @@ class Fitted(Parameters):
                 return out
         table = self._rows(X)
         out = self._fill(lib.slimelm_predict, table, np.empty((table.rows, width)))
-        if self._windowed and np.ndim(X) != 3 and _asked_by_scorer():
+        # A scorer needs an answer for each row of y, and a search takes its failure as NaN.
+        if self._windowed and called_from("sklearn.metrics._scorer") and np.ndim(X) != 3:
             return out[self._nearest_windows(X)]
         return out
 
@@ -287,13 +289,9 @@ class Fitted(Parameters):
         return np.searchsorted((rows[:-1] + rows[1:]) / 2, np.arange(np.shape(X)[0]))
 
 
-def _asked_by_scorer() -> bool:
-    """Whether the caller is one of scikit-learn's scorers, which need an answer for each row of y.
-
-    They give an estimator no other sign, and a search takes their failure as a score of NaN.
-    """
-    callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-    return "sklearn.metrics._scorer" in callers
+def called_from(module: str) -> bool:
+    """Whether a module is among the callers: scikit-learn's tools give no other sign."""
+    return any(frame.f_globals.get("__name__") == module for frame, _ in traceback.walk_stack(None))
 
 
 def _at(array: Array) -> object:

@@ -4,6 +4,7 @@ A step can be folded in if each of its outputs is u = a x + b of one of its inpu
 model's encoder starts with z = (u - offset) scale, which is (x - (offset - b) / a) (a scale).
 """
 
+import copy
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -179,7 +180,9 @@ def as_one_estimator(pipeline: Any) -> Estimator:
         raise _refuse(name, last, "the last step must be one of slimelm's estimators")
     check_is_fitted(last)
     if not steps:
-        return last
+        alone = copy.copy(last)
+        alone._in_pipeline &= last is pipeline  # otherwise its pipeline is here, and does nothing
+        return alone
     if last._windowed:
         raise _refuse(*steps[0], "a model of windows takes raw samples, so leave the step out")
     if last._by_name:

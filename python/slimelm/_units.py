@@ -51,17 +51,17 @@ def _unscaled_input(model: Model, rows: Table) -> str | None:
     return None
 
 
-def check_export(model: Model, check: Table | None) -> None:
+def check_export(model: Model, check: Table | None, *, in_pipeline: bool) -> None:
     remedy = (
-        "If a pipeline scales the inputs, export all of it with slimelm.export(pipeline, path). If "
+        "Export a whole pipeline with slimelm.export(pipeline, path). If "
         "firmware will give the model what it was trained on, pass such rows as check"
     )
     if check is not None:
         if cause := _unscaled_input(model, check):
             raise ValueError(f"in most rows of check, {cause}. {remedy}")
-        return
-    columns = _numeric_inputs(model.file())
-    if any(map(_is_standardised, columns)) or sum(map(_reaches_one, columns)) > len(columns) / 2:
+    elif in_pipeline:
+        raise ValueError(f"this model takes what its pipeline gives it, not raw inputs. {remedy}")
+    elif any(map(_is_standardised, _numeric_inputs(model.file()))):
         raise ValueError(f"this model learnt from scaled inputs, and raw ones would fail. {remedy}")
 
 

@@ -155,12 +155,19 @@ def test_other_steps_are_refused_by_name(steps, message, raw, tmp_path):
 def test_exporting_the_last_step_alone_is_refused(scaler, raw, tmp_path):
     x, y = raw[0].to_numpy(), raw[1]
     pipeline = make_pipeline(scaler(), regressor()).fit(x, y)
-    if scaler is not RobustScaler:  # which leaves no mark that the model keeps
-        with pytest.raises(ValueError, match=r"learnt from scaled inputs.*slimelm\.export"):
-            pipeline[-1].export(tmp_path / "m.h")
+    with pytest.raises(ValueError, match=r"its pipeline.*slimelm\.export"):
+        pipeline[-1].export(tmp_path / "m.h")
     with pytest.raises(ValueError, match=r"outside its training range.*slimelm\.export"):
         pipeline[-1].export(tmp_path / "m.h", check=x)
     assert not list(tmp_path.iterdir())
     pipeline[-1].export(tmp_path / "scaled.h", check=pipeline[0].transform(x))
     slimelm.export(pipeline, tmp_path / "raw.h")
-    slimelm.export(regressor().fit(x > x.mean(0), y), tmp_path / "switches.h")
+
+
+def test_inputs_that_were_standardised_by_hand_are_refused_but_shares_are_not(raw, tmp_path):
+    x, y = raw
+    with pytest.raises(ValueError, match="learnt from scaled inputs"):
+        regressor().fit(StandardScaler().fit_transform(x), y).export(tmp_path / "m.h")
+    regressor().fit(MinMaxScaler().fit_transform(x), y).export(tmp_path / "shares.h")
+    slimelm.export(make_pipeline(regressor()).fit(x, y), tmp_path / "alone.h")
+    assert {path.name for path in tmp_path.iterdir()} == {"shares.h", "alone.h"}
