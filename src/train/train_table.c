@@ -8,6 +8,7 @@
 #include "train/online/feed.h"
 #include "train/scores.h"
 #include "train/train_data.h"
+#include "train/weights.h"
 #include "train/window/roles.h"
 #include "train/window/window.h"
 #include "validate/origins.h"
@@ -32,6 +33,9 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
                             &model->encoder, ctx));
     SLM_TRY(slm_encode(&model->encoder, table, rows, roles->weights, &data, ctx));
     SLM_TRY(slm_mark_origins(table, roles, rows, &model->encoder, &data, ctx));
+    double factor;
+    SLM_TRY(slm_weight_factor(method, given, slm_total_weight(&data), data.rows, &factor, ctx));
+    slm_scale_weights(&data, factor);
     if (options.class_weight)
         SLM_TRY(slm_balance_classes(&data, ctx));
     slimelm_options share = slm_leave_room_for_guard(&options);
