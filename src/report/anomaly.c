@@ -5,7 +5,6 @@
 #include "platform/files.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_DOTS = 1500, MOST_ROWS = 10, MOST_CAUSES = 3 };
 
@@ -91,6 +90,16 @@ static size_t take_largest(double *values, size_t count)
     return largest;
 }
 
+/* The page holds no row's values. */
+static const char *in_words(const slm_input *input, double raw)
+{
+    if (isnan(raw))
+        return " (missing)";
+    if (input->kind != SLM_INPUT_NUMBER)
+        return raw < 0 ? " (never seen)" : "";
+    return raw > input->mean ? " (high)" : " (low)";
+}
+
 static slimelm_status add_row(slm_report *r, size_t row, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
@@ -100,21 +109,14 @@ static slimelm_status add_row(slm_report *r, size_t row, slm_ctx *ctx)
     SLM_NEW(ctx, &scratch, shares, encoder->input_count);
     SLM_TRY(slm_guard_rows(r->model, r->table, one, &score, shares, ctx));
     SLM_TRY(slm_model_inputs(r->model, r->table, one, &scratch, &raw, ctx));
-    char where[256];
-    const char *comma = strrchr(slm_table_where(r->table, row, where), ',');
-    slm_html_text(&r->html, "\n<tr><th>", comma ? comma + 1 : where, "");
+    slm_report_row_heading(r, row);
     slm_html_number(&r->html, "<td>", "%.3g", score, "<td style='white-space:normal'>");
     for (size_t k = 0; k < slm_min(MOST_CAUSES, encoder->input_count) && named < 0.5; k++) {
         size_t j = slm_best_class(shares, encoder->input_count);
         const slm_input *input = &encoder->inputs[j];
         named += shares[j];
         shares[j] = -1;
-        slm_html_text(&r->html, k ? ", " : "", input->name, " = ");
-        if (input->kind == SLM_INPUT_NUMBER || isnan(raw[j]))
-            slm_html_number(&r->html, "", "%.6g", raw[j], "");
-        else
-            slm_html_text(&r->html, "",
-                          raw[j] < 0 ? "(never seen)" : input->categories[(size_t)raw[j]], "");
+        slm_html_text(&r->html, k ? ", " : "", input->name, in_words(input, raw[j]));
     }
     return SLIMELM_OK;
 }

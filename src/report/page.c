@@ -142,7 +142,9 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
         SLM_TRY(slm_report_windows(r, ctx));
     SLM_TRY(slm_report_sizes(r, ctx));
     SLM_TRY(slm_report_inputs(r, ctx));
-    return r->model->window ? SLIMELM_OK : slm_report_worst_rows(r, ctx);
+    if (!r->model->window)
+        slm_report_worst_rows(r);
+    return SLIMELM_OK;
 }
 
 static slimelm_status write_page(slm_report *r, slm_ctx *ctx)

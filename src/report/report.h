@@ -37,7 +37,8 @@ void slm_report_breakdown(slm_report *report, bool labels); /* a row for each, o
 slimelm_status slm_report_classes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);
-slimelm_status slm_report_worst_rows(slm_report *report, slm_ctx *ctx);
+void slm_report_worst_rows(slm_report *report);
+void slm_report_row_heading(slm_report *report, size_t row); /* its line, and its file's name */
 slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
 
 #endif

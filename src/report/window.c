@@ -1,7 +1,11 @@
 #include "report/window.h"
 
+#include "platform/files.h"
+#include "window/files.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_OF_A_STRETCH = 2, MOST_POINTS = 512 };
 
@@ -92,7 +96,11 @@ static void add_place(const gallery *g, size_t row)
         slm_text_printf(&g->r->html, "Window %zu", at + 1);
         return;
     }
-    slm_html_text(&g->r->html, "Recording ", slm_column_text(table, columns - 2, at, room), "");
+    const char *path, *name = slm_column_text(table, columns - 2, at, room);
+    slm_file_of_row(table, at, &path);
+    if (strncmp(name, path, strlen(path)) == 0) /* a page does not name its user's folders */
+        name += slm_file_name(path) - path;
+    slm_html_text(&g->r->html, "Recording ", name, "");
     slm_html_text(&g->r->html, ", from sample ", slm_column_text(table, columns - 1, at, room), "");
 }
 

@@ -1,9 +1,13 @@
-/* The rows that the model gets most wrong, which are often wrong in the data. */
+/* The rows that the model gets most wrong, which are often wrong in the data. The page says where
+ * they are and not what their inputs hold, since it is passed around more freely than the data. */
 #include "report/report.h"
+
+#include "platform/files.h"
+#include "window/files.h"
 
 #include <string.h>
 
-enum { MOST_ROWS = 10, MOST_INPUTS = 5 };
+enum { MOST_ROWS = 10 };
 
 typedef struct {
     size_t row, target; /* the target with the largest error */
@@ -59,24 +63,23 @@ static void add_outcome(slm_report *r, miss m)
     slm_html_number(&r->html, "<td>", "%.6g", o->predicted[at], "");
 }
 
-static void add_input(slm_text *html, const slm_input *input, double value)
+void slm_report_row_heading(slm_report *r, size_t row)
 {
-    if (input->kind == SLM_INPUT_NUMBER || isnan(value))
-        slm_html_number(html, "<td>", "%.7g", value, "");
-    else
-        slm_html_text(html, "<td>", value < 0 ? "(never seen)" : input->categories[(size_t)value],
-                      "");
+    char where[256];
+    const char *file, *comma = strrchr(slm_table_where(r->table, row, where), ',');
+    bool joined = slm_file_of_row(r->table, slimelm_table_rows(r->table) - 1, &file) > 0;
+    slm_file_of_row(r->table, row, &file);
+    slm_html_text(&r->html, "\n<tr><th>", joined ? slm_file_name(file) : "", joined ? "," : "");
+    slm_html_text(&r->html, "", comma ? comma + 1 : where, "");
 }
 
-slimelm_status slm_report_worst_rows(slm_report *r, slm_ctx *ctx)
+void slm_report_worst_rows(slm_report *r)
 {
     const slm_encoder *encoder = &r->model->encoder;
     miss worst[MOST_ROWS + 1];
-    size_t count = find_worst(r, worst), shown = slm_min(encoder->input_count, MOST_INPUTS);
-    double *raw;
-    SLM_NEW(ctx, &r->memory, raw, encoder->input_count);
+    size_t count = find_worst(r, worst);
     slm_text_printf(&r->html,
-                    "<h2>The worst rows</h2>\n<p>The %s, with the main inputs. Check them: such "
+                    "<h2>The worst rows</h2>\n<p>The %s. Look them up: such "
                     "rows are often wrong in the data.</p>\n",
                     encoder->task == SLM_TASK_CLASSIFICATION
                         ? "rows whose true class got the least probability"
@@ -85,18 +88,9 @@ slimelm_status slm_report_worst_rows(slm_report *r, slm_ctx *ctx)
     slm_text_printf(&r->html, "<th>Where%s<th>True<th>Predicted%s",
                     encoder->target_count > 1 ? "<th>Target" : "",
                     encoder->task == SLM_TASK_CLASSIFICATION ? "<th>Confidence" : "");
-    for (size_t j = 0; j < shown; j++)
-        slm_html_text(&r->html, "<th>", encoder->inputs[r->ranking[j]].name, "");
     for (size_t i = 0; i < count; i++) {
-        size_t row = r->outcomes.index[worst[i].row];
-        char where[256];
-        const char *comma = strrchr(slm_table_where(r->table, row, where), ',');
-        slm_html_text(&r->html, "\n<tr><th>", comma ? comma + 1 : where, "");
+        slm_report_row_heading(r, r->outcomes.index[worst[i].row]);
         add_outcome(r, worst[i]);
-        SLM_TRY(slm_read_model_inputs(r->model, r->table, (slm_rows){NULL, row, 1}, raw, ctx));
-        for (size_t j = 0; j < shown; j++)
-            add_input(&r->html, &encoder->inputs[r->ranking[j]], raw[r->ranking[j]]);
     }
     slm_html_table_end(&r->html);
-    return SLIMELM_OK;
 }
