@@ -48,6 +48,7 @@ static slimelm_status fit(const plan *p, slm_rows shuffled, size_t index, slm_cl
     SLM_TRY(start(p, shuffled, index, out, ctx));
     SLM_TRY(slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
     SLM_TRY(slm_clustering_grow(out, p->centres, ROUNDS, ctx));
+    slm_clustering_hide_rows(out);
     return p->reaches ? slm_clustering_set_reaches(out, ctx) : SLIMELM_OK;
 }
 

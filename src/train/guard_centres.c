@@ -191,21 +191,18 @@ static void fit_directions(slm_clustering *c)
         slm_guard_place(g, c->x + i * d, c->z + i * d);
 }
 
-/* A stray row must not make its place normal, unless rows are so few that most centres
- * have little more. Returns whether any centre went. */
+/* Returns whether any centre went. */
 static bool drop_lonely_centres(slm_clustering *c)
 {
     size_t d = c->guard.features, count = c->guard.centre_count, kept = 0;
-    if (c->rows < count * 4 * FEWEST_ROWS)
-        return false;
     memset(c->totals, 0, count * sizeof *c->totals);
     for (size_t i = 0; i < c->rows; i++)
         c->totals[c->nearest[i]]++;
     for (size_t j = 0; j < count; j++)
         if (c->totals[j] >= FEWEST_ROWS)
             memmove(c->means + kept++ * d, c->means + j * d, d * sizeof *c->means);
-    c->guard.centre_count = kept;
-    return kept < count;
+    c->guard.centre_count = kept ? kept : count;
+    return c->guard.centre_count < count;
 }
 
 slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t rounds, slm_ctx *ctx)
@@ -218,10 +215,25 @@ slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t round
         if (c->guard.direction_count && round % ROUNDS_PER_METRIC == 1)
             fit_directions(c);
         assign_rows(c);
-        if (drop_lonely_centres(c))
+        /* A stray row must not make its place normal, unless rows are so few that most centres
+         * have little more. */
+        if (c->rows >= c->guard.centre_count * 4 * FEWEST_ROWS && drop_lonely_centres(c))
             assign_rows(c);
     }
     return SLIMELM_OK;
+}
+
+void slm_clustering_hide_rows(slm_clustering *c)
+{
+    bool on_a_row = false;
+    for (size_t i = 0; i < c->rows; i++)
+        on_a_row |= c->distance[i] < 1e-9;
+    if (!on_a_row)
+        return;
+    if (drop_lonely_centres(c))
+        assign_rows(c);
+    move_centres(c);
+    assign_rows(c);
 }
 
 slimelm_status slm_clustering_set_reaches(slm_clustering *c, slm_ctx *ctx)

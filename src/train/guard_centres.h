@@ -29,6 +29,9 @@ slimelm_status slm_clustering_start(const slm_data *data, slm_rows rows, size_t 
  * directions for some `rounds`. It may end with fewer. */
 slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t rounds, slm_ctx *ctx);
 
+/* A centre of one row is that row, which a model must not give away, so it goes. */
+void slm_clustering_hide_rows(slm_clustering *c);
+
 /* Gives each centre a reach, from the spread of its rows, and divides their distances by it. */
 slimelm_status slm_clustering_set_reaches(slm_clustering *c, slm_ctx *ctx);
 

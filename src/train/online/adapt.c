@@ -129,12 +129,26 @@ slimelm_status slm_adapt(slm_adaptation *a, const slimelm_table *table, slm_ctx 
     return SLIMELM_OK;
 }
 
+/* A centre on trial that has drawn one row is that row, which a model must not give away. Rounding
+ * moves it by less than an eighth of the radius. */
+static void blur_single_rows(struct slm_learner *l, size_t features)
+{
+    double step = slm_rt_normal_radius(l->state) / 4 / sqrt((double)features);
+    for (size_t j = 0; j < l->centres; j++) {
+        double *centre = l->state + SLM_RT_NORMAL_HEADER + j * (2 + features);
+        bool single = centre[0] <= 1 && centre[1] == 0;
+        for (size_t k = 0; single && k < features; k++)
+            centre[2 + k] = step * round(centre[2 + k] / step);
+    }
+}
+
 static slimelm_status rewrite_guard(slimelm_model *model, slm_ctx *ctx)
 {
     struct slm_guard *guard = model->guard;
     const struct slm_learner *l = model->learner;
     size_t d = guard->features;
     SLM_NEW(ctx, &model->memory, guard->centres, l->centres * d);
+    blur_single_rows(model->learner, d);
     guard->centre_count = 0;
     guard->radius = slm_rt_normal_radius(l->state);
     for (int all = 0; guard->centre_count == 0; all++) /* if none counts yet, all do */
