@@ -18,6 +18,17 @@ def feed(slimelm, frame, sizes, *options, update=()):
     return predictions(slimelm, save(slimelm, frame), *extra).select_dtypes("number")
 
 
+def assert_same_weights(parts, whole):
+    """The intervals and the temperature come from held-out rows, which differ with the batches."""
+    if "prediction" in whole:
+        np.testing.assert_allclose(parts["prediction"], whole["prediction"], atol=1e-6)
+        return
+    ours, theirs = (np.log(p).diff(axis=1).iloc[:, 1:].to_numpy() for p in (parts, whole))
+    factor = np.sum(ours * theirs) / np.sum(theirs**2)
+    np.testing.assert_allclose(ours, factor * theirs, atol=1e-4)
+    return factor
+
+
 def test_batches_smaller_than_the_pool(slimelm):
     x = np.linspace(0, 0.1, 60)
     frame = pd.DataFrame({"x": x, "y": np.sin(x)})
@@ -36,7 +47,7 @@ def test_batches_smaller_than_the_pool(slimelm):
     whole = feed(slimelm, frame, [60], *options)
     np.testing.assert_allclose(whole["prediction"], frame["y"], atol=1e-3)
     for sizes in ([1] * 60, [7] * 8 + [4]):
-        np.testing.assert_allclose(feed(slimelm, frame, sizes, *options), whole, atol=1e-6)
+        assert_same_weights(feed(slimelm, frame, sizes, *options), whole)
 
 
 @pytest.mark.parametrize(
@@ -47,11 +58,24 @@ def test_batches_smaller_than_the_pool(slimelm):
 )
 def test_updates_equal_one_fit(slimelm, method, frame):
     options = ("--method", method, "--nodes", 15, "--scale", "none")
+    options += ("--keep", 8) if method.startswith(("cp", "dp")) else ()
     plain = {"os-elm": "elm", "reos-elm": "relm"}.get(method, method)
     whole = feed(slimelm, frame, [2500], *options, "--method", plain)
-    np.testing.assert_allclose(
-        feed(slimelm, frame, [10, 2290, 200], *options, "--updatable"), whole, atol=1e-6
-    )
+    parts = feed(slimelm, frame, [10, 2290, 199, 1], *options, "--updatable")
+    factor = assert_same_weights(parts, whole)
+    if factor is None:
+        factor = (parts["upper"] - parts["lower"]).mean() / (whole["upper"] - whole["lower"]).mean()
+    assert factor == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("method", ["cp-relm-1", "cp-relm-2", "dp-elm"])
+def test_an_update_of_one_row_keeps_the_size_and_the_coverage(slimelm, method):
+    frame, new = numbers(603).drop(columns="v"), numbers(3000, seed=1).drop(columns="v")
+    feed(slimelm, frame, [600, 1, 1, 1], "--method", method, "--nodes", 30, "--updatable")
+    scores = slimelm.json("eval", "model.json", save(slimelm, new), "--interval", 0.9)
+    stated = slimelm.json("inspect", "model.json")["validation"]["relative_rmse"]
+    assert scores["r2"] > 0.9 and scores["coverage"] == pytest.approx(0.9, abs=0.04)
+    assert stated == pytest.approx(np.sqrt(1 - scores["r2"]), rel=0.15)
 
 
 @pytest.mark.parametrize("method", ["reos-elm", "relm"])
@@ -64,7 +88,14 @@ def test_a_later_class_is_added(slimelm, method, labels):
     sizes = [2800, late.sum(), 1700 - late.sum()]
     parts, whole = feed(slimelm, frame, sizes, *options), feed(slimelm, frame, [4500], *options)
     assert list(parts) == list(whole) and len(parts.columns) == 3
-    np.testing.assert_allclose(parts, whole, atol=1e-6)
+    assert assert_same_weights(parts, whole) == pytest.approx(1, abs=0.3)
+
+
+def test_no_score_is_stated_from_rows_that_predate_a_class(slimelm):
+    frame = classes(600).sort_values("y")
+    early = (frame["y"] != "c").sum()
+    feed(slimelm, frame, [early, 600 - early], "--method", "reos-elm", "--nodes", 10)
+    assert not slimelm.json("inspect", "model.json").get("validation")
 
 
 def test_forgetting_is_a_falling_weight(slimelm):

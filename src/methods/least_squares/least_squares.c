@@ -1,13 +1,15 @@
 /* From statistics to a model. The method is run on all the rows, and again without each fold. Those
  * runs never saw their fold, not even to choose nodes, so their errors on it give an honest size,
  * temperature and intervals. The folds are of the statistics' sample, unless the rows are in groups
- * or in time order: then no row near a fold may stay in its sums, and each fold sums its own. */
+ * or in time order: then no row near a fold may stay in its sums, and each fold sums its own.
+ * In an update the sample has only new rows, and a track record speaks for the others. */
 #include "methods/least_squares/least_squares.h"
 
 #include "core/parallel.h"
 #include "linalg/blas.h"
 #include "simd/kernels.h"
 #include "solve/calibration.h"
+#include "solve/least_squares/size.h"
 #include "validate/origins.h"
 #include "validate/split.h"
 
@@ -32,9 +34,10 @@ typedef struct {
     const slm_data
         *rows; /* that the folds divide: all of them if they are tied, or else `pieces` */
     bool tied;
-    slm_data pieces;   /* of the sample */
-    slm_system system; /* of all the rows */
-    slm_data held;     /* each fold's rows in turn */
+    slm_data pieces;    /* of the sample */
+    slm_system system;  /* of all the rows */
+    slm_data held;      /* each fold's rows in turn */
+    slm_record *record; /* to be filled, or NULL */
     size_t most, folds;
     run runs[1 + FOLDS]; /* all the rows, then each fold */
 } driver;
@@ -223,6 +226,12 @@ static slimelm_status choose_size(const driver *d, size_t *out, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* Whether most of the rows are in a record, so that too few can be held out to compare sizes. */
+static bool is_small_update(const driver *d)
+{
+    return d->statistics->record.weight > slm_statistics_weight(d->statistics) / 2;
+}
+
 static slimelm_status record_sizes(const driver *d, size_t chosen, double *scores,
                                    slimelm_model *model, slm_ctx *ctx)
 {
@@ -260,11 +269,21 @@ static slimelm_status fill_model(const driver *d, size_t count, slimelm_model *m
     for (size_t o = 0; o < outputs; o++)
         for (size_t j = 0; j < count; j++)
             bias[o] -= weights[o * count + j] * all->mean[path->order[j]];
-    if (d->method->selects && d->folds)
+    if (d->method->selects && d->folds && !is_small_update(d))
         SLM_TRY(record_sizes(d, count, scores, model, ctx));
     predict_held(d, count, scores);
-    return slm_finish_linear_fit(model, d->pool, path->order, count, weights, bias, &d->held,
-                                 scores, ctx);
+    bool continued = false;
+    slm_fit_size size = {d->statistics->rows, slm_statistics_weight(d->statistics), count};
+    if (d->record)
+        SLM_TRY(slm_record_extend(&d->statistics->record, &d->held, scores, size, d->record,
+                                  &continued, ctx));
+    if (!continued)
+        return slm_finish_linear_fit(model, d->pool, path->order, count, weights, bias, &d->held,
+                                     scores, ctx);
+    SLM_TRY(slm_finish_linear_fit(model, d->pool, path->order, count, weights, bias,
+                                  &d->record->truth, d->record->scores, ctx));
+    model->validated &= slm_record_is_fair(d->record);
+    return SLIMELM_OK;
 }
 
 /* Generalised cross-validation takes the rows as independent, and so asks too little of rows that
@@ -291,11 +310,16 @@ static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
 /* `tied` is all the rows if they are in groups or in time order, and otherwise NULL. */
 static slimelm_status solve(const slm_method *method, const slm_statistics *statistics,
                             const slm_data *tied, const slm_layer *pool,
-                            const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
+                            const slimelm_options *options, slimelm_model *model,
+                            slm_record *record, slm_ctx *ctx)
 {
     SLM_SCOPED(driver, d, driver_free);
-    d = (driver){
-        .method = method, .statistics = statistics, .pool = pool, .rows = tied, .tied = tied};
+    d = (driver){.method = method,
+                 .statistics = statistics,
+                 .pool = pool,
+                 .rows = tied,
+                 .tied = tied,
+                 .record = record};
     bool chooses = method->selects && !SLM_GIVEN(options, keep);
     d.most = chooses ? (size_t)fmin(statistics->rows, MOST_CHOSEN) : options->keep;
     SLM_TRY(build_system(&d, &statistics->sample, (slm_rows){.count = statistics->sample.rows},
@@ -321,7 +345,10 @@ static slimelm_status solve(const slm_method *method, const slm_statistics *stat
     SLM_TRY(slm_parallel(&limited, "solving", 1 + d.folds, run_method, &d));
 
     size_t count = d.runs[0].path.count;
-    if (chooses)
+    if (chooses && is_small_update(&d))
+        SLM_TRY(slm_choose_size_by_gcv(&d.system, method->least_squares->ridge, &d.runs[0].path,
+                                       &count, ctx));
+    else if (chooses)
         SLM_TRY(choose_size(&d, &count, ctx));
     else if (method->selects && count && count < options->keep)
         slm_note(ctx, "kept %zu nodes, not %zu: there are no more that are independent", count,
@@ -331,9 +358,9 @@ static slimelm_status solve(const slm_method *method, const slm_statistics *stat
 
 slimelm_status slm_solve_statistics(const slm_method *method, const slm_statistics *statistics,
                                     const slm_layer *pool, const slimelm_options *options,
-                                    slimelm_model *model, slm_ctx *ctx)
+                                    slimelm_model *model, slm_record *record, slm_ctx *ctx)
 {
-    return solve(method, statistics, NULL, pool, options, model, ctx);
+    return solve(method, statistics, NULL, pool, options, model, record, ctx);
 }
 
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
@@ -345,5 +372,5 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
     SLM_TRY(slm_statistics_add(&statistics, problem->pool, problem->data, options->forget, ctx));
     bool tied = problem->data->layout.kind != SLM_SPLIT_ROWS;
     return solve(problem->method, &statistics, tied ? problem->data : NULL, problem->pool, options,
-                 model, ctx);
+                 model, NULL, ctx);
 }

@@ -3,6 +3,7 @@
 #include "core/random.h"
 #include "core/sort.h"
 #include "core/store.h"
+#include "solve/least_squares/targets_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,7 @@ static size_t sample_capacity(size_t features)
 void slm_statistics_free(slm_statistics *statistics)
 {
     slm_data_free(&statistics->sample);
+    slm_record_free(&statistics->record);
     slm_arena_free(&statistics->memory);
     *statistics = (slm_statistics){0};
 }
@@ -191,6 +193,7 @@ static void discount(slm_statistics *statistics, double log_factor)
         statistics->sample.weight[i] *= factor;
         statistics->keys[i] -= log_factor;
     }
+    slm_record_discount(&statistics->record, factor);
     sums->weight *= factor;
     statistics->rows *= factor;
 }
@@ -237,6 +240,7 @@ slimelm_status slm_statistics_add_class(slm_statistics *statistics, const size_t
     SLM_NEW(ctx, &memory, matrix, (side + 1) * (side + 1));
     if (sample->class_weight)
         SLM_NEW(ctx, &sample->memory, class_weight, sample->classes + 1);
+    SLM_TRY(slm_record_add_class(&statistics->record, moved, ctx));
     /* Of T'T only the diagonal is ever read, so its corner of the matrix can be made diagonal. */
     for (size_t j = 0; j < side; j++) {
         size_t place = j < top ? j : top + moved[j - top];
@@ -264,21 +268,15 @@ json_t *slm_statistics_to_json(const slm_statistics *statistics)
 {
     const slm_data *sample = &statistics->sample;
     size_t side = slm_sums_side(&statistics->sums), rows = sample->rows;
-    SLM_ARENA(scratch);
-    double *labels = slm_alloc(&scratch, rows, sizeof *labels);
-    if (!labels)
-        return NULL;
-    for (size_t i = 0; sample->classes && i < rows; i++)
-        labels[i] = sample->label[i];
     json_t *object = json_pack("{sf sf sI}", "rows", statistics->rows, "weight",
                                statistics->sums.weight, "sample_rows", (json_int_t)rows);
     slm_json_set(&object, "sums", slm_store_array(statistics->sums.matrix, side * side));
     slm_json_set(&object, "sample_keys", slm_store_array(statistics->keys, rows));
     slm_json_set(&object, "sample_weights", slm_store_array(sample->weight, rows));
     slm_json_set(&object, "sample_features", slm_store_array(sample->x, rows * sample->features));
-    slm_json_set(&object, "sample_targets",
-                 sample->classes ? slm_store_array(labels, rows)
-                                 : slm_store_array(sample->t, rows * sample->outputs));
+    slm_json_set(&object, "sample_targets", slm_targets_to_json(sample));
+    if (statistics->record.weight > 0)
+        slm_json_set(&object, "record", slm_record_to_json(&statistics->record));
     return object;
 }
 
@@ -287,31 +285,16 @@ slimelm_status slm_statistics_from_json(const json_t *object, slm_statistics *ou
     slm_data *sample = &out->sample;
     slm_arena *memory = &sample->memory;
     size_t side = slm_sums_side(&out->sums), rows;
-    double *targets;
     SLM_TRY(slm_load_number(object, "rows", &out->rows, ctx));
     SLM_TRY(slm_load_number(object, "weight", &out->sums.weight, ctx));
     SLM_TRY(slm_load_count(object, "sample_rows", INT32_MAX, &rows, ctx));
     SLM_TRY(slm_load_array(object, "sums", side * side, &out->memory, &out->sums.matrix, ctx));
     SLM_TRY(slm_load_array(object, "sample_keys", rows, memory, &out->keys, ctx));
-    SLM_TRY(slm_load_array(object, "sample_weights", rows, memory, &sample->weight, ctx));
     SLM_TRY(slm_load_array(object, "sample_features", rows * sample->features, memory, &sample->x,
                            ctx));
-    SLM_TRY(slm_load_array(object, "sample_targets", rows * (sample->classes ? 1 : sample->outputs),
-                           memory, &targets, ctx));
+    SLM_TRY(slm_targets_from_json(object, "sample_targets", "sample_weights", rows, sample, ctx));
     if (out->rows < 0 || out->sums.weight < 0)
         return slm_damaged(ctx, "weight");
-    if (sample->classes)
-        SLM_NEW(ctx, memory, sample->label, rows);
-    else
-        sample->t = targets;
-    for (size_t i = 0; i < rows; i++) {
-        if (sample->weight[i] < 0)
-            return slm_damaged(ctx, "sample_weights");
-        if (sample->classes && !(targets[i] >= 0 && targets[i] < (double)sample->classes))
-            return slm_damaged(ctx, "sample_targets");
-        if (sample->classes)
-            sample->label[i] = (int32_t)targets[i];
-    }
-    sample->rows = rows;
-    return SLIMELM_OK;
+    const json_t *record = json_object_get(object, "record");
+    return record ? slm_record_from_json(record, sample, &out->record, ctx) : SLIMELM_OK;
 }

@@ -7,16 +7,24 @@
 #define SLM_SOLVE_LEAST_SQUARES_STATISTICS_H
 
 #include "core/json.h"
+#include "solve/least_squares/record.h"
 #include "solve/least_squares/sums.h"
 
 /* Zero is empty. */
 typedef struct {
     slm_arena memory;
-    slm_sums sums;   /* of every row but the sample's */
-    slm_data sample; /* by rising key; a repeated row is held once, with the total weight */
-    double *keys;    /* in the sample's memory */
-    double rows;     /* added so far, and discounted by forgetting as the weights are */
+    slm_sums sums;     /* of every row but the sample's */
+    slm_data sample;   /* by rising key; a repeated row is held once, with the total weight */
+    double *keys;      /* in the sample's memory */
+    double rows;       /* added so far, and discounted by forgetting as the weights are */
+    slm_record record; /* of the rows that were in the sums when a model file was read */
 } slm_statistics;
+
+/* Of all the rows. */
+static inline double slm_statistics_weight(const slm_statistics *statistics)
+{
+    return statistics->sums.weight + slm_total_weight(&statistics->sample);
+}
 
 /* `like` gives the shape of the rows, and the class weights. */
 slimelm_status slm_statistics_start(const slm_layer *pool, const slm_data *like, bool intercept,

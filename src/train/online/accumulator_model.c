@@ -2,9 +2,9 @@
 
 #include "core/store.h"
 #include "model/doubt.h"
-#include "model/update.h"
 #include "train/learning.h"
 #include "train/online/accumulator_file.h"
+#include "train/online/without_rows.h"
 #include "train/train_data.h"
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
@@ -80,6 +80,7 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     if (!slm_is_updatable(a->method, a->options))
         SLM_TRY(slm_accumulator_check_classes(a, ctx));
     slimelm_options options;
+    SLM_SCOPED(slm_record, record, slm_record_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     size_t rows = a->stage == SLM_STAGE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
     SLM_TRY(slm_configure(a->method, a->options, encoder->task, rows, &options, ctx));
@@ -89,15 +90,16 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     if (a->stage == SLM_STAGE_SAMPLE) {
         SLM_TRY(fit_sample(a, &options, model, ctx));
     } else {
-        SLM_TRY(slm_solve_statistics(a->method, &a->statistics, &a->pool, &options, model, ctx));
+        SLM_TRY(slm_solve_statistics(a->method, &a->statistics, &a->pool, &options, model, &record,
+                                     ctx));
         SLM_TRY(slm_finish_model(a->method, &a->statistics.sample, &options, model, ctx));
         SLM_TRY(slm_measure_missing_errors(model, encoder, &a->statistics.sample, ctx));
         slm_note_if_constant(model, ctx);
         if (a->strayed && encoder->task == SLM_TASK_REGRESSION && options.scale != SLM_SCALE_NONE)
-            restate_errors(&a->statistics.sample, !options.no_intercept, model);
+            restate_errors(&record.truth, !options.no_intercept, model);
     }
     if (slm_is_updatable(a->method, a->options))
-        SLM_TRY(slm_model_set_update(model, slm_accumulator_to_json(a), ctx));
+        SLM_TRY(slm_keep_without_rows(a, &record, model, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;

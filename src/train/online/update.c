@@ -8,6 +8,7 @@
 #include "train/online/accumulator_model.h"
 #include "train/online/adapt.h"
 #include "train/online/feed.h"
+#include "train/online/without_rows.h"
 
 #include <string.h>
 
@@ -78,7 +79,12 @@ static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *
         if (slm_find_label(a->encoder.classes[c], old->encoder.classes, old->encoder.class_count) <
             0)
             slm_note(ctx, "added the class '%s'", a->encoder.classes[c]);
-    return slm_accumulator_model(a, out, ctx);
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_TRY(slm_accumulator_model(a, &model, ctx));
+    SLM_TRY(slm_recall_earlier_rows(a, old, model, ctx));
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
 }
 
 /* The accumulator knows the window's features as columns. */

@@ -1,0 +1,79 @@
+#include "train/online/without_rows.h"
+
+#include "model/update.h"
+#include "train/online/accumulator_file.h"
+
+#include <string.h>
+
+slimelm_status slm_keep_without_rows(const slimelm_accumulator *a, const slm_record *record,
+                                     slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_data *sample = &a->statistics.sample;
+    slimelm_accumulator bare = *a; /* it borrows all but the matrix */
+    slm_sums *sums = &bare.statistics.sums;
+    size_t side = slm_sums_side(sums);
+    SLM_COPY(ctx, &scratch, sums->matrix, a->statistics.sums.matrix, side * side);
+    SLM_TRY(slm_sums_add(sums, &a->pool, sample, (slm_rows){.count = sample->rows}, sample->weight,
+                         ctx));
+    bare.statistics.sample.rows = 0;
+    bare.statistics.record = *record;
+    return slm_model_set_update(model, slm_accumulator_to_json(&bare), ctx);
+}
+
+static const slm_input *find_input(const slm_encoder *encoder, const char *name)
+{
+    for (const slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++)
+        if (strcmp(in->name, name) == 0)
+            return in;
+    return NULL;
+}
+
+/* Either may be NAN, for a figure that could not be measured. */
+static double blend(double before, double now, double old_share)
+{
+    return isnan(before) ? now : isnan(now) ? before : old_share * before + (1 - old_share) * now;
+}
+
+static void blend_inputs(const slm_encoder *old, double old_share, slm_encoder *encoder)
+{
+    double total = 0;
+    slm_input *end = encoder->inputs + encoder->input_count;
+    for (slm_input *in = encoder->inputs; in < end; in++) {
+        const slm_input *before = find_input(old, in->name);
+        total += in->importance = blend(before ? before->importance : 0, in->importance, old_share);
+        if (before && before->missing_error > 0)
+            in->missing_error =
+                sqrt(blend(pow(before->missing_error, 2), pow(in->missing_error, 2), old_share));
+    }
+    for (slm_input *in = encoder->inputs; in < end; in++)
+        in->importance = isnormal(total) ? in->importance / total : NAN;
+}
+
+/* A floor falls to half of the least new target, and goes if that is negative. */
+static double lower_floor(double floor, const slm_target *target, const slm_data *rows, size_t t)
+{
+    for (size_t i = 0; i < rows->rows && floor >= 0; i++) {
+        double raw = target->offset + target->scale * slm_target_value(rows, i, t);
+        floor = raw < -1e-14 * fabs(target->offset) ? -1 : fmin(floor, fmax(raw, 0) / 2);
+    }
+    return floor;
+}
+
+slimelm_status slm_recall_earlier_rows(const slimelm_accumulator *a, const slimelm_model *old,
+                                       slimelm_model *model, slm_ctx *ctx)
+{
+    const slm_statistics *s = &a->statistics;
+    if (!(s->record.weight > 0)) /* a file of format 1 or 2, whose sample has earlier rows */
+        return SLIMELM_OK;
+    blend_inputs(&old->encoder, s->record.weight / slm_statistics_weight(s), &model->encoder);
+    size_t targets = model->encoder.target_count;
+    model->intervals.floor = NULL;
+    if (!old->intervals.floor || old->encoder.target_count != targets || s->sample.classes)
+        return SLIMELM_OK;
+    SLM_NEW(ctx, &model->memory, model->intervals.floor, targets);
+    for (size_t t = 0; t < targets; t++)
+        model->intervals.floor[t] =
+            lower_floor(old->intervals.floor[t], &model->encoder.targets[t], &s->sample, t);
+    return SLIMELM_OK;
+}
