@@ -32,7 +32,7 @@ def test_estimates_are_within_15_percent(slimelm, pump, board):
     slimelm("train", "d.csv", "-o", "m.json", "--effort", "low", "--threads", 1)
     for precision, layout in (("int8", "size"), ("int8", "speed"), ("float", "size")):
         options = ("--precision", precision, "--optimise", layout, "--board", board)
-        told = slimelm.json("export", "m.json", "-o", "m.h", *options)
+        told = slimelm.json("export", "m.json", "--force", "-o", "m.h", *options)
         truth = built(slimelm, pump, board, told)
         assert (told["flash_bytes"], told["instructions"]) == pytest.approx(truth, rel=0.15)
 

@@ -16,7 +16,7 @@ TOLERANCE = {"double": 1e-11, "float": 2e-5, "int16": 3e-3, "int8": 0.1}
 
 def export(slimelm, made, precision, *options, to="m.h"):
     made.save(slimelm.folder / "m.json")
-    return slimelm.json("export", "m.json", "-o", to, "--precision", precision, *options)
+    return slimelm.json("export", "m.json", "--force", "-o", to, "--precision", precision, *options)
 
 
 def simulate(build, folder, made, precision, rows):

@@ -18,7 +18,7 @@ by_name = {"ids": lambda board: board.name}
 
 def export(slimelm, made, precision, to="m.h"):
     made.save(slimelm.folder / "m.json")
-    return slimelm.json("export", "m.json", "-o", to, "--precision", precision)
+    return slimelm.json("export", "m.json", "--force", "-o", to, "--precision", precision)
 
 
 @pytest.mark.parametrize("board", BOARDS, **by_name)

@@ -162,7 +162,7 @@ def test_a_budget_counts_the_guard(slimelm, options):
     frame = gestures(400)
     for most in (400, 120) if "--guard" in options else (120, 80):
         summary = fit(slimelm, frame, *options, "--max-bytes", most)
-        taken = slimelm.json("export", "model.json", "-o", "m.h")["bytes"]
+        taken = slimelm.json("export", "model.json", "--force", "-o", "m.h")["bytes"]
         assert most / 2 < taken <= most and summary["guard"]["centres"] > 1
     arguments = ("train", "data.csv", "-o", "model.json", *options, "--max-bytes", 20)
     assert "smallest" in slimelm(*arguments, status=1).stderr

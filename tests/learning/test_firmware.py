@@ -33,7 +33,7 @@ class Export:
 
     def __init__(self, slimelm, precision, *options, flags=("-O1",)):
         self.facts = slimelm.json(
-            "export", "model.json", "-o", "m.c", "--precision", precision, *options
+            "export", "model.json", "--force", "-o", "m.c", "--precision", precision, *options
         )
         self.real = np.float64 if precision == "double" else np.float32
         described = slimelm.json("inspect", "model.json")

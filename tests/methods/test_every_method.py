@@ -69,7 +69,7 @@ def test_same_file_on_any_threads_and_after_reloading(slimelm, method, method_ta
 def test_exports(slimelm, method, method_table):
     for frame, *options in cases(120, method_table[method]["tasks"]):
         fit(slimelm, frame, method, *options)
-        check = ("-o", "m.h", "--precision", "double", "--check", "data.csv")
+        check = ("--force", "-o", "m.h", "--precision", "double", "--check", "data.csv")
         result = slimelm.json("export", "model.json", *check)
         assert result["max_error"] < 1e-6 and result["labels_changed"] == 0
 

@@ -95,7 +95,7 @@ def test_a_classifier_whose_names_are_markup(slimelm):
     assert table(view, "Input")[0][0] == names["x1"]
     for row in table(view, "Precision"):
         export = slimelm.json(
-            "export", "model.json", "-o", "m.h", "--precision", row[0], "--check", test
+            "export", "model.json", "--force", "-o", "m.h", "--precision", row[0], "--check", test
         )
         assert row[1] == str(export["bytes"])
         assert row[2:5] == [str(export[k]) for k in ("flash_bytes", "ram_bytes", "instructions")]

@@ -90,7 +90,7 @@ def test_the_rule_fits_within_a_budget(slimelm, method):
     slimelm(*train, "--max-bytes", 200)
     plain = slimelm.json("export", "model.json", "-o", "m.h")["bytes"]
     slimelm(*train, "--max-bytes", plain, "--cost", "a=5")
-    assert slimelm.json("export", "model.json", "-o", "m.h")["bytes"] <= plain
+    assert slimelm.json("export", "model.json", "--force", "-o", "m.h")["bytes"] <= plain
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ CUT = ("--window", 32, "--recording", "take")
 
 
 def export(slimelm, model, precision, *options):
-    slimelm("export", model, "-o", "m.h", "--precision", precision, *options)
+    slimelm("export", model, "--force", "-o", "m.h", "--precision", precision, *options)
     return slimelm.folder / "m.h"
 
 

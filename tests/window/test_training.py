@@ -238,7 +238,9 @@ def test_like_keeps_the_interface(slimelm, trained, tmp_path):
         )
         for model in ("m.json", trained / "m.json"):
             interfaces.append(
-                slimelm.json("export", model, "-o", "m.h", "--precision", "int8")["interface"]
+                slimelm.json("export", model, "--force", "-o", "m.h", "--precision", "int8")[
+                    "interface"
+                ]
             )
     assert interfaces[0] != interfaces[1] == interfaces[2]
     done = slimelm("train", "new.csv", *CUT, "--hop", 8, *like, "-o", "m.json", status=2)
