@@ -41,6 +41,8 @@ slimelm_options slm_encoder_reading(const slm_encoder *encoder, const slimelm_op
         out.decimal = encoder->conventions.decimal;
     if (!SLM_GIVEN(options, date_order))
         out.date_order = encoder->conventions.date_order;
+    if (!SLM_GIVEN(options, header))
+        out.header = encoder->named; /* its words are "no" and "yes" */
     return out;
 }
 

@@ -3,7 +3,6 @@
 
 #include "core/sort.h"
 #include "core/text.h"
-#include "encode/spelling.h"
 #include "table/number.h"
 
 #include <ctype.h>
@@ -179,8 +178,7 @@ static slimelm_status judge_words(const scan *s, size_t column, bool declared, v
         *out = FREE_TEXT;
     if (!declared && levels.count > 1 && !has_id_name(slm_column_name(s->table, column)))
         SLM_TRY(note_mixture(s, column, &levels, ctx));
-    return *out == USED ? slm_note_spellings(s->table, column, &levels, rows.count, ctx)
-                        : SLIMELM_OK;
+    return SLIMELM_OK;
 }
 
 static slimelm_status judge(const scan *s, size_t column, uint8_t marks, verdict *out, slm_ctx *ctx)

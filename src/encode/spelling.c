@@ -29,13 +29,6 @@ size_t slm_add_folded(slm_index *index, slm_arena *arena, const char *label, slm
     return folded->failed ? SIZE_MAX : slm_index_add(index, arena, folded->data);
 }
 
-slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,
-                                  const slm_levels *levels, size_t rows, slm_ctx *ctx)
-{
-    (void)table, (void)column, (void)levels, (void)rows, (void)ctx;
-    return SLIMELM_OK;
-}
-
 /* Finds the label that a text is a spelling of. */
 typedef struct {
     slm_arena memory;

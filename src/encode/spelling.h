@@ -8,10 +8,6 @@
 #include "core/text_index.h"
 #include "table/table.h"
 
-/* Notes two of a column's levels (over `rows` rows) that look like spellings of one. */
-slimelm_status slm_note_spellings(const slimelm_table *table, size_t column,
-                                  const slm_levels *levels, size_t rows, slm_ctx *ctx);
-
 /* Adds to `index` what a label has in common with its other spellings, and returns its place there;
  * or SIZE_MAX if memory ran out. `folded` is scratch. */
 size_t slm_add_folded(slm_index *index, slm_arena *arena, const char *label, slm_text *folded);

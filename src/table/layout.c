@@ -229,8 +229,11 @@ static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
     size_t values = count_values(row), numbers;
     bool header, doubtful;
     if (!values) {
-        /* With nothing to go by, words are names unless some cell is marked as missing. */
-        header = votes > 0 || (votes == 0 && !has_missing_word(row) && !is_quantity(row->cells[0]));
+        /* With nothing to go by, words are names, unless some cell is marked as missing or the
+         * file is for a model whose training file had none. */
+        header =
+            votes > 0 || (votes == 0 && !has_missing_word(row) && !is_quantity(row->cells[0]) &&
+                          ctx->call->options->header != HEADER_NO);
         doubtful = votes == 0 && s->count > 2 && row->count > 1;
     } else if (votes >= 0 && s->count > 1) {
         header = true;
@@ -437,9 +440,10 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
     sample s = {.rows = rows, .count = count};
     set_repeats_aside(rows, count);
     measure(&s);
+    int given = SLM_GIVEN(options, header) ? options->header : SLM_GUESS;
     size_t at = 0, titles = 0;
     while (!SLM_GIVEN(options, skip) && at + 1 < count && is_title(&s, at) &&
-           (options->header == HEADER_NO || !is_commented_header(&s, at)))
+           (given == HEADER_NO || !is_commented_header(&s, at)))
         titles += !rows[at++].comment;
     /* A capture may start in the middle of a line. */
     for (; options->bad_rows && at + 1 < count && !rows[at].comment && rows[at].count < s.width &&
@@ -454,8 +458,7 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
 
     s = (sample){.rows = rows + at, .count = count - at};
     measure(&s);
-    bool header = options->header == SLM_GUESS ? guess_header(&s, shape->name, ctx)
-                                               : options->header == HEADER_YES;
+    bool header = given == SLM_GUESS ? guess_header(&s, shape->name, ctx) : given == HEADER_YES;
     size_t shift = header && lacks_first_name(&s, 0);
     if (shift)
         slm_note(ctx,

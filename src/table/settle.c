@@ -67,10 +67,12 @@ static slm_content judge(const slm_column *c, size_t entries, const census *coun
         return SLM_TRUTHS;
     if (2 * dates > present)
         return SLM_DATES;
-    /* Words among numbers are strays if they are rare, or are a few words among measurements. */
-    size_t words = present - numbers;
+    /* Words among numbers are strays if they are rare, or are a few words among measurements, or
+     * if most cells are measurements with decimals, which no list of codes has. */
+    size_t words = present - numbers, fractions = numbers - counts->kinds[SLM_CELL_WHOLE];
     if (10 * words <= present || (words == 1 && numbers > 1) ||
-        (4 * numbers >= present && !varies(c, entries, false, FEW_WORDS) &&
+        (4 * numbers >= present &&
+         (2 * fractions > present || !varies(c, entries, false, FEW_WORDS)) &&
          varies(c, entries, true, MANY_NUMBERS)))
         return SLM_NUMBERS;
     return SLM_WORDS;

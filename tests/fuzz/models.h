@@ -49,6 +49,7 @@ static inline void fuzz_predict(const slimelm_model *model, const slimelm_table 
     (void)slimelm_predict_array(model, x, 1, columns, out, NULL);
     (void)slimelm_predict_interval(model, table, 0.9, options, out, upper, NULL);
     (void)slimelm_predict_outside(model, table, options, outside, NULL);
+    (void)slimelm_check_ranges(model, table, options, NULL);
     (void)slimelm_transform(model, table, options, nodes, NULL);
 }
 

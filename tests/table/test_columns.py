@@ -148,3 +148,9 @@ def test_a_column_that_gives_the_target_away(fit):
     )
     assert warning in fit(table(X, x=X[::-1], leak=[32 + 1.8 * x for x in X]))["notes"]
     assert "gives the target" not in fit(table(x=X, k=list("uvw") * 20))["notes"]
+
+
+def test_measurements_are_not_made_categories_by_many_kinds_of_word(refusal):
+    words = ["err", "ovf", "<0.1", "fail", "x"]
+    level = [words[i // 4 % 5] if i % 4 == 3 else i / 8 + 0.01 for i in range(N)]
+    assert "'err' is not a number" in refusal(table([0, 1] * (N // 2), level=level, x=X))

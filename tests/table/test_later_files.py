@@ -61,6 +61,11 @@ def test_the_date_order_settles_only_doubts(fit, ask, cell, day):
     assert ask(lines("when", [cell]))[0] == pytest.approx([day])
 
 
+def test_a_few_rows_of_words_have_no_header_if_training_had_none(fit, ask):
+    fit("idle,cold,0\nrun,warm,6\nidle,warm,2\nrun,cold,4\n" * 8, *LINEAR)
+    assert ask("run,warm\nidle,cold\n")[0] == pytest.approx([6, 0], abs=1e-6)
+
+
 def test_exported_c_gives_the_unit_of_a_date(slimelm, fit):
     fit(lines("when,y", [f"1970-01-{i + 1:02},{i}" for i in range(12)]), *LINEAR, "--use", "when")
     slimelm("export", "model", "-o", "m.h")
