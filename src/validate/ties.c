@@ -111,17 +111,24 @@ static slimelm_status order_by(job *j, size_t column, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Whether neighbours have like targets, and how alike their inputs then are. */
+/* Whether neighbours have like targets, and how alike their inputs then are. A detector has no
+ * target, so its inputs alone decide. */
 static slimelm_status compare_neighbours(const job *j, bool *runs, slm_likeness *inputs,
                                          slm_ctx *ctx)
 {
     bool sorted = false;
     *runs = false;
     *inputs = SLM_UNLIKE;
-    if (!has_one_answer(j->roles) || j->order.count < LEAST_SERIES)
+    bool no_target = j->roles->task == SLM_TASK_ANOMALY;
+    if (!(has_one_answer(j->roles) || no_target) || j->order.count < LEAST_SERIES)
         return SLIMELM_OK;
     for (size_t k = 0; k < j->roles->input_count; k++)
         sorted |= j->courses[k].sorted;
+    if (no_target) {
+        SLM_TRY(slm_inputs_run(j->table, j->roles, j->pairs, j->courses, sorted, inputs, ctx));
+        *runs = *inputs != SLM_UNLIKE;
+        return SLIMELM_OK;
+    }
     SLM_TRY(slm_targets_run(j->table, j->roles, j->pairs, runs, ctx));
     return *runs ? slm_inputs_run(j->table, j->roles, j->pairs, j->courses, sorted, inputs, ctx)
                  : SLIMELM_OK;
@@ -141,7 +148,7 @@ static slimelm_status obey_clocks(job *j, slm_ctx *ctx)
     if (rising)
         SLM_TRY(compare_neighbours(j, &signs.class_runs, &inputs, ctx));
     signs.series = inputs == SLM_CLOSE;
-    signs.class_runs &= !signs.regression;
+    signs.class_runs &= roles->task == SLM_TASK_CLASSIFICATION;
     for (size_t k = 0; k < roles->input_count && inputs_left(j) > 1; k++) {
         size_t column = roles->inputs[k];
         slm_clock_verdict clock;
