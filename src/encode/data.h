@@ -51,6 +51,9 @@ typedef struct {
     slimelm_table *windows;  /* owned: the table that these are for, if it was cut from samples */
 } slm_roles;
 
+/* The error codes that the roles found in the column of this name. */
+slm_error_codes slm_roles_codes(const slm_roles *roles, const char *name);
+
 /* Encoded rows. Zero is empty. A class may have no rows, as in one fold of a small table. */
 typedef struct {
     slm_arena memory;

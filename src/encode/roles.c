@@ -333,9 +333,13 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
         j->first_batch || j->options->scale == SLM_SCALE_NONE || r->task == SLM_TASK_ANOMALY;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
     SLM_TRY(merge_class_spellings(j, ctx));
-    for (size_t k = 0; j->options->window && k < r->input_count; k++)
-        j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* a signal's spikes may be what it has to say */
-    SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, j->first_batch, r, ctx));
+    bool are_windows = j->options->window && strcmp(j->options->window, SLM_GIVEN_WINDOWS) == 0;
+    for (size_t k = 0; are_windows && k < r->input_count; k++)
+        j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */
+    slm_screened kind = j->options->window ? SLM_SAMPLES
+                        : j->first_batch   ? SLM_FIRST_BATCH
+                                           : SLM_WHOLE_TABLE;
+    SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, kind, r, ctx));
     /* A table's inputs are not final until its clocks and sources have been looked for. */
     return j->options->window ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
 }

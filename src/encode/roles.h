@@ -5,6 +5,9 @@
 #include "core/options.h"
 #include "encode/data.h"
 
+/* As options->window, this says that the rows are windows already. */
+#define SLM_GIVEN_WINDOWS "given"
+
 /* Applies the "columns" options and --group. Notes what it leaves out. */
 slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
                                 slm_roles *out, slm_ctx *ctx);

@@ -13,7 +13,7 @@ void slm_summary_free(slm_summary *summary)
     *summary = (slm_summary){0};
 }
 
-static slm_error_codes codes_of(const slm_roles *roles, const char *name)
+slm_error_codes slm_roles_codes(const slm_roles *roles, const char *name)
 {
     for (size_t k = 0; k < roles->coded_count; k++)
         if (strcmp(roles->coded[k].name, name) == 0)
@@ -65,7 +65,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
         else
             SLM_TRY(outline_spellings(table, roles, &outline->inputs[i], memory, ctx));
         outline->features += width;
-        outline->inputs[i].codes = codes_of(roles, name);
+        outline->inputs[i].codes = slm_roles_codes(roles, name);
         SLM_COPY(ctx, memory, outline->inputs[i].name, name, strlen(name) + 1);
     }
     for (size_t t = 0; t < roles->target_count; t++) {
@@ -73,7 +73,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
         outline->targets[t] = (slm_target){.column = roles->targets[t], .scale = 1};
         if (roles->task == SLM_TASK_REGRESSION)
             outline->targets[t].unit = slm_column_unit(table, roles->targets[t]);
-        outline->targets[t].codes = codes_of(roles, name);
+        outline->targets[t].codes = slm_roles_codes(roles, name);
         SLM_COPY(ctx, memory, outline->targets[t].name, name, strlen(name) + 1);
     }
     if (roles->normal)

@@ -19,6 +19,8 @@ enum { MOST_NOTES = 5 };
 #define MOST_ZEROS 0.2
 /* A code must lie this many of its tolerances from every reading. */
 #define CODE_CLEARANCE 100
+/* In a signal it must lie this many lengths of the range from them, as a knock can reach -127. */
+#define SIGNAL_CODE_GAP 2.0
 
 typedef struct {
     slm_error_codes *codes; /* NULL if the column is not screened */
@@ -31,6 +33,7 @@ typedef struct {
     slm_rows rows;
     slm_task task;
     bool is_fixed; /* as in slm_later_rows */
+    bool is_signal;
     size_t inputs, targets;
     slm_witness *columns; /* the inputs, and then the targets */
     column_facts *facts;
@@ -171,6 +174,22 @@ static slimelm_status remember_likely_codes(screen *s, bool *done, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+static slimelm_status remember_codes_of_signal(screen *s, bool *done, slm_ctx *ctx)
+{
+    double room = SIGNAL_CODE_GAP * (s->wild.high - s->wild.low);
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        const slm_wild_cell *cell = &s->wild.cell[n];
+        bool telling, far = cell->value < s->wild.low - room || cell->value > s->wild.high + room;
+        run = run_length(s, n);
+        if (cell->look != SLM_CERTAIN_CODE || !far)
+            continue;
+        SLM_TRY(are_telling(s, cell, run, slm_is_huge(&s->wild, cell->value), &telling, ctx));
+        if (!telling)
+            SLM_TRY(remember(s, cell, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
 static bool can_spare_rows(const screen *s)
 {
     size_t lost = s->glitches;
@@ -193,6 +212,8 @@ static void leave_out(screen *s, slm_ctx *ctx)
 /* Sets `again` if it found an error code, without which the column may look otherwise. */
 static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
 {
+    if (s->is_signal && !at_target(s))
+        return remember_codes_of_signal(s, again, ctx);
     /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
     if (s->is_fixed || (s->task == SLM_TASK_ANOMALY && can_spare_rows(s))) {
         leave_out(s, ctx);
@@ -214,7 +235,9 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
     if (*again)
         return SLIMELM_OK;
     char text[512];
-    if (can_spare_rows(s))
+    /* A few new rows cannot show a far input to be a glitch, and not a new way of working. A far
+     * target would do too much harm to be given that benefit. */
+    if (s->rows.count < SLM_LEAST_SCREENED_ROWS ? at_target(s) || huge : can_spare_rows(s))
         leave_out(s, ctx);
     else if (huge)
         return slm_fail(ctx, SLIMELM_EDATA,
@@ -274,11 +297,12 @@ static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *c
 }
 
 slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *marks,
-                                     unsigned trusted, bool more_will_follow, slm_roles *roles,
+                                     unsigned trusted, slm_screened kind, slm_roles *roles,
                                      slm_ctx *ctx)
 {
     SLM_SCOPED(screen, s, screen_free);
     s = (screen){.table = table, .rows = roles->rows, .task = roles->task};
+    s.is_signal = kind == SLM_SAMPLES;
     s.inputs = roles->input_count;
     s.targets = roles->target_count;
     size_t count = s.inputs + s.targets;
@@ -290,7 +314,7 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
         size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
         bool number = input ? roles->kinds[k] == SLM_INPUT_NUMBER : s.task == SLM_TASK_REGRESSION;
         s.columns[k] = (slm_witness){column, input && !number};
-        codes[k].trusted = number && more_will_follow && (marks[column] & trusted);
+        codes[k].trusted = number && kind == SLM_FIRST_BATCH && (marks[column] & trusted);
         s.facts[k].codes = number && !(marks[column] & trusted) ? &codes[k] : NULL;
     }
     if (s.rows.count >= SLM_LEAST_SCREENED_ROWS)

@@ -6,10 +6,16 @@
 
 #include "encode/summary.h"
 
+typedef enum {
+    SLM_WHOLE_TABLE,
+    SLM_FIRST_BATCH, /* so the columns that are trusted are remembered */
+    SLM_SAMPLES      /* of signals, whose spikes may be what they have to say: only codes count */
+} slm_screened;
+
 /* Sets roles->coded, and narrows roles->rows. A column whose `marks` include `trusted` is taken as
- * it is, and that is remembered if `more_will_follow`. */
+ * it is. */
 slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *marks,
-                                     unsigned trusted, bool more_will_follow, slm_roles *roles,
+                                     unsigned trusted, slm_screened kind, slm_roles *roles,
                                      slm_ctx *ctx);
 
 /* Rows that follow those which the roles were settled on. */

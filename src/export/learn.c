@@ -308,8 +308,9 @@ slimelm_status slm_lower_learner(slm_program *p, const slm_guard_frame *frame, s
         add_normal(p, frame, saved->values, &b);
     else
         SLM_TRY(add_head(p, &b, ctx));
-    slm_code_table codes;
-    SLM_TRY(slm_input_code_table(p, &codes, ctx));
+    slm_code_table codes = {0};
+    if (!p->front) /* a missing sample repeats the one before */
+        SLM_TRY(slm_input_code_table(p, &codes, ctx));
     refuse_codes(codes, "in", "BAD_INPUT", &b);
     SLM_TRY(slm_target_code_table(p, &codes, ctx));
     refuse_codes(codes, "truth", "BAD_TRUTH", &b);

@@ -1,5 +1,6 @@
 /* A model's summary, for people and scripts. Its keys are permanent. */
 #include "model/format.h"
+#include "model/window.h"
 #include "nodes/rule_json.h"
 
 #include <stdlib.h>
@@ -21,9 +22,12 @@ static void add_error_codes(json_t **all, const char *name, const slm_error_code
 }
 
 /* Of each input and target that has any, by its name. */
-static json_t *describe_error_codes(const slm_encoder *encoder)
+static json_t *describe_error_codes(const slimelm_model *model)
 {
+    const slm_encoder *encoder = &model->encoder;
     json_t *all = json_object();
+    for (size_t c = 0; model->window && c < model->window->channel_count; c++)
+        add_error_codes(&all, model->window->channels[c].name, &model->window->channels[c].codes);
     for (size_t i = 0; i < encoder->input_count; i++)
         add_error_codes(&all, encoder->inputs[i].name, &encoder->inputs[i].codes);
     for (size_t t = 0; t < encoder->target_count; t++)
@@ -118,7 +122,7 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_add_training_facts(&root, model);
     slm_json_set(&root, "importance", describe_importance(encoder));
     slm_json_set(&root, "columns", columns);
-    slm_json_set(&root, "error_codes", describe_error_codes(encoder));
+    slm_json_set(&root, "error_codes", describe_error_codes(model));
     slm_json_set(&root, "intervals", json_boolean(slm_has_intervals(&model->intervals)));
     slm_json_set(&root, "updatable", json_false());
     for (size_t p = 0; p < SLM_PARTS; p++)

@@ -84,6 +84,7 @@ static json_t *channel_to_json(const slm_channel *c)
                   "position", (json_int_t)c->position, "offset", c->offset, "scale", c->scale,
                   "min", c->min, "max", c->max, "rest", c->rest);
     slm_unit_save(&object, c->unit);
+    slm_error_codes_to_json(&object, &c->codes);
     return object;
 }
 
@@ -148,6 +149,7 @@ static slimelm_status load_channel(const json_t *object, slm_window *w, slm_chan
     SLM_TRY(slm_load_number(object, "min", &c->min, ctx));
     SLM_TRY(slm_load_number(object, "max", &c->max, ctx));
     SLM_TRY(slm_unit_load(object, &c->unit, ctx));
+    SLM_TRY(slm_error_codes_from_json(object, &c->codes, ctx));
     c->rest = small_integer(json_object_get(object, "rest"));
     if (frexp(c->scale, &exponent) != 0.5 || c->rest <= INT16_MIN || c->rest > INT16_MAX)
         return slm_damaged(ctx, "channels");

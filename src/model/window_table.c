@@ -32,6 +32,9 @@ static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, sl
     SLM_NEW(ctx, &cut->memory, source.inputs, w->channel_count);
     SLM_NEW(ctx, &cut->memory, cut->columns, w->channel_count);
     cut->channels = w->channel_count;
+    SLM_NEW(ctx, &cut->memory, cut->codes, w->channel_count);
+    for (size_t c = 0; c < w->channel_count; c++)
+        cut->codes[c] = w->channels[c].codes;
     for (size_t c = 0; c < w->channel_count; c++)
         source.inputs[c] = (slm_input){.name = w->channels[c].name,
                                        .column = w->channels[c].column,

@@ -56,4 +56,37 @@ static inline void slm_rt_blank_codes_q(const int32_t *in, const slm_rt_index *p
     }
 }
 
+/* Marks as missing the samples of a window whose raw values were error codes. */
+static inline void slm_rt_blank_samples(const slm_rt_real *in, const slm_rt_index *place,
+                                        const slm_rt_real *bounds, int codes, int channels,
+                                        int values, int16_t *window)
+{
+    for (int c = 0; c < codes; c++) {
+        for (int k = slm_rt_position(place, c); k < values; k += channels) {
+            if (slm_rt_is_code(in[k], bounds, c) != 0) {
+                window[k] = INT16_MIN;
+            }
+        }
+    }
+}
+
+/* Copies samples, with each error code as missing. */
+static inline void slm_rt_blank_samples_q(const int16_t *in, const slm_rt_index *place,
+                                          const int32_t *bounds, int codes, int channels,
+                                          int values, int16_t *window)
+{
+    for (int k = 0; k < values; k++) {
+        window[k] = in[k];
+    }
+    for (int c = 0; c < codes; c++) {
+        int32_t low = SLM_RT_READ(int32_t, bounds[2 * c]);
+        int32_t high = SLM_RT_READ(int32_t, bounds[(2 * c) + 1]);
+        for (int k = slm_rt_position(place, c); k < values; k += channels) {
+            if (((int32_t)in[k] >= low) && ((int32_t)in[k] <= high)) {
+                window[k] = INT16_MIN;
+            }
+        }
+    }
+}
+
 #endif

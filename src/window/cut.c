@@ -89,6 +89,7 @@ static slimelm_status read_samples(slm_cut *cut, job *j, slm_ctx *ctx)
         double *x = j->samples + c * rows;
         SLM_TRY(
             slm_column_numbers(cut->table, cut->columns[c], slm_all_rows(cut->table), x, 1, ctx));
+        slm_blank_error_codes(&cut->codes[c], x, rows, 1);
         for (size_t i = 0; i < rows; i++)
             if (isnan(x[i])) {
                 if (!cut->skip[i])

@@ -2,6 +2,7 @@
 #ifndef SLM_WINDOW_CUT_H
 #define SLM_WINDOW_CUT_H
 
+#include "encode/error_codes.h"
 #include "window/clock.h"
 #include "window/windows.h"
 
@@ -17,6 +18,7 @@ typedef struct {
 
     size_t length, hop;
     size_t channels, *columns;
+    slm_error_codes *codes; /* of each channel: such samples are missing */
     slm_clock clock;
     bool at_end;   /* other columns give their cell at a window's last sample, not its middle */
     bool training; /* windows that are mostly missing are left out */

@@ -113,7 +113,7 @@ void slm_window_read(const slm_window *window, const slm_windows *windows, const
         bool wide = slm_channel_needs_double(&channel);
         int16_t last = (int16_t)channel.rest;
         for (size_t t = 0; t < window->length; t++, out += stride) {
-            if (!isnan(raw[t]))
+            if (!isnan(raw[t]) && !slm_is_error_code(&channel.codes, raw[t]))
                 last = slm_channel_sample(&channel, wide, raw[t]);
             *out = last;
         }

@@ -3,6 +3,7 @@
 #ifndef SLM_WINDOW_WINDOW_H
 #define SLM_WINDOW_WINDOW_H
 
+#include "encode/error_codes.h"
 #include "window/feature.h"
 #include "window/windows.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     double offset, scale; /* sample = (raw - offset) x scale; the scale is a power of two */
     double min, max;      /* raw, in training */
     slm_unit unit;
+    slm_error_codes codes;
     int rest; /* the sample that stands in until a first one has come */
 } slm_channel;
 

@@ -235,7 +235,7 @@ def test_bad_rows_to_predict(arrays):
 
 def test_a_wild_cell_is_named_and_use_keeps_it(arrays):
     x, _, y = arrays
-    x[9, 2] = 9.9e37
-    with pytest.warns(SlimELMWarning, match="NaN marks an error code, and use keeps"):
+    x[9, 2] = 7e12
+    with pytest.warns(SlimELMWarning, match=r"left out that row \(use keeps"):
         assert SlimELMRegressor(effort="low").fit(x, y).summary_["rows"] == 299
     assert SlimELMRegressor(effort="low", use=[2]).fit(x, y).summary_["rows"] == 300

@@ -152,10 +152,10 @@ def test_a_new_offset_or_an_overload_is_named(predict):
 
 def test_clipping_and_wild_values_are_named(train):
     frame = recordings()
-    frame.loc[100, "x"] = 9.9e37
+    frame.loc[100, "x"] = 7e12
     summary, notes = train(frame.assign(y=frame.y.clip(upper=1.5)), *CUT)
     assert summary["validation"]["accuracy"] > 0.95
-    assert "'x' has wild values, such as 9.9e+37" in notes
+    assert "'x' has wild values, such as 7e+12" in notes
     assert "'y' seems to clip" in notes
 
 

@@ -4,23 +4,23 @@
 
 static const slm_error_codes *codes_of(const slm_program *p, bool targets, size_t k)
 {
-    const slm_encoder *encoder = &p->model->encoder;
-    return targets ? &encoder->targets[k].codes : &encoder->inputs[k].codes;
+    return targets ? &p->model->encoder.targets[k].codes : &p->ports[k].codes;
 }
 
 /* In steps of `scale`, rounded outwards. A code that saturates is the number that it saturates to.
  */
-static double fixed_bound(double raw, slm_scale scale, bool high)
+static double fixed_bound(const slm_program *p, double raw, slm_scale scale, bool high)
 {
     double steps = ldexp(raw - scale.offset, scale.exponent);
-    return fmin(fmax(high ? ceil(steps) : floor(steps), -INT32_MAX), INT32_MAX);
+    double most = p->model->window ? INT16_MAX : INT32_MAX;
+    return fmin(fmax(high ? ceil(steps) : floor(steps), -most), most);
 }
 
 /* The names are of the places and of the bounds, which are whole if there are `scales`. */
 static slimelm_status add_table(slm_program *p, bool targets, const char *const names[2],
                                 const slm_scale *scales, slm_code_table *out, slm_ctx *ctx)
 {
-    size_t columns = targets ? p->model->encoder.target_count : p->model->encoder.input_count;
+    size_t columns = targets ? p->model->encoder.target_count : p->port_count;
     *out = (slm_code_table){slm_array_named(p, names[0]), slm_array_named(p, names[1]), 0};
     for (size_t k = 0; k < columns; k++)
         out->count += codes_of(p, targets, k)->count;
@@ -39,7 +39,7 @@ static slimelm_status add_table(slm_program *p, bool targets, const char *const 
                 place->values[at] = (double)k;
             for (size_t high = 0; high < 2; high++) {
                 double raw = fmin(fmax(high ? code + room : code - room, -most), most);
-                bounds->values[2 * at + high] = scales ? fixed_bound(raw, scales[k], high) : raw;
+                bounds->values[2 * at + high] = scales ? fixed_bound(p, raw, scales[k], high) : raw;
             }
         }
     out->place = place ? place : out->place;
@@ -52,6 +52,12 @@ slimelm_status slm_input_code_table(slm_program *p, slm_code_table *out, slm_ctx
     return add_table(p, false, (const char *[]){"error_input", "error_code"}, NULL, out, ctx);
 }
 
+slimelm_status slm_fixed_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
+{
+    return add_table(p, false, (const char *[]){"error_input", "error_code_q"}, p->port_scales, out,
+                     ctx);
+}
+
 slimelm_status slm_target_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
 {
     return add_table(p, true, (const char *[]){"error_target", "target_error_code"}, NULL, out,
@@ -62,9 +68,9 @@ slimelm_status slm_lower_error_codes(slm_program *p, slm_ctx *ctx)
 {
     bool integer = slm_is_integer(p->precision);
     slm_code_table codes;
-    SLM_TRY(integer ? add_table(p, false, (const char *[]){"error_input", "error_code_q"},
-                                p->input_scales, &codes, ctx)
-                    : slm_input_code_table(p, &codes, ctx));
+    if (p->model->window) /* its codes are in the samples */
+        return SLIMELM_OK;
+    SLM_TRY((integer ? slm_fixed_code_table : slm_input_code_table)(p, &codes, ctx));
     if (codes.count == 0)
         return SLIMELM_OK;
     const slm_array *in = p->inputs;

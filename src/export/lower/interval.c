@@ -103,12 +103,13 @@ static slimelm_status add_doubt(slm_program *p, slm_routine *routine,
     size_t inputs = p->model->encoder.input_count;
     double most = p->precision == SLM_DOUBLE ? DBL_MAX : FLT_MAX;
     slm_array *doubts, *per_doubt;
-    slm_code_table codes;
+    slm_code_table codes = {0};
     SLM_TRY(slm_constants(p, "doubt", "each input's range, and its doubt outside it or if missing",
                           slm_real_type(p), 4 * inputs, &doubts, ctx));
     SLM_TRY(slm_constants(p, "per_doubt", "what doubt adds to each half width", slm_real_type(p),
                           p->outputs, &per_doubt, ctx));
-    SLM_TRY(slm_input_code_table(p, &codes, ctx));
+    if (!p->front)
+        SLM_TRY(slm_input_code_table(p, &codes, ctx));
     for (size_t k = 0; k < inputs; k++) {
         slm_doubt_rule rule = slm_doubt_rule_of(&p->model->encoder.inputs[k]);
         const double own[] = {rule.low, rule.high, fmin(rule.slope, most), rule.missing};

@@ -1,7 +1,9 @@
 #include "export/lower/window.h"
 
+#include "export/lower/error_codes.h"
 #include "window/window.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static slimelm_status add_plan(slm_program *p, slm_array **plan, bool *bands, slm_ctx *ctx)
@@ -40,6 +42,7 @@ static slimelm_status add_ports(slm_program *p, slm_ctx *ctx)
     for (size_t c = 0; c < w->channel_count; c++) {
         const slm_channel *channel = &w->channels[c];
         ports[c] = (slm_input){.name = channel->name, .min = channel->min, .max = channel->max};
+        ports[c].codes = channel->codes;
         scales[c] = (slm_scale){channel->offset, ilogb(channel->scale)};
         scaling->values[2 * c] = channel->offset;
         scaling->values[2 * c + 1] = channel->scale;
@@ -51,8 +54,10 @@ static slimelm_status add_ports(slm_program *p, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static void add_conversion(slm_program *p, const slm_array *window)
+static slimelm_status add_conversion(slm_program *p, const slm_array *window, slm_ctx *ctx)
 {
+    slm_code_table codes;
+    SLM_TRY(slm_input_code_table(p, &codes, ctx));
     const slm_window *w = p->model->window;
     p->to_fixed =
         slm_routine_add(p, (slm_routine){.name = "convert", .parameters = {p->in, window}});
@@ -60,10 +65,34 @@ static void add_conversion(slm_program *p, const slm_array *window)
                        SLM_ALL(slm_array_named(p, "scaling")), SLM_INT(w->channel_count),
                        SLM_INT(w->length), SLM_ALL(window)),
               window->count, 0);
+    if (codes.count)
+        slm_loops(SLM_CALL(p, p->to_fixed, "blank_samples", SLM_ALL(p->in), SLM_ALL(codes.place),
+                           SLM_ALL(codes.bounds), SLM_INT(codes.count), SLM_INT(w->channel_count),
+                           SLM_INT(window->count), SLM_ALL(window)),
+                  codes.count, codes.count * w->length);
     slm_loops(SLM_CALL(p, p->to_fixed, "window_fill", SLM_ALL(window),
                        SLM_ALL(slm_array_named(p, "rest")), SLM_INT(w->channel_count),
                        SLM_INT(window->count), SLM_ALL(window)),
               window->count, 0);
+    return SLIMELM_OK;
+}
+
+/* A line of C that marks the error codes among some `values` of `from` as missing in `to`. With
+ * integers it copies the others too. It is empty if there are no codes. */
+static slimelm_status write_blanking(slm_program *p, const char *from, size_t values,
+                                     const char *to, char line[static 256], slm_ctx *ctx)
+{
+    bool integer = slm_is_integer(p->precision);
+    slm_code_table codes;
+    SLM_TRY((integer ? slm_fixed_code_table : slm_input_code_table)(p, &codes, ctx));
+    *line = '\0';
+    if (codes.count)
+        snprintf(line, 256,
+                 "    slm_rt_blank_samples%s(%s, slm_rt_data.%s, slm_rt_data.%s, %zu, %zu, %zu, "
+                 "%s);\n",
+                 integer ? "_q" : "", from, codes.place->name, codes.bounds->name, codes.count,
+                 p->port_count, values, to);
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
@@ -84,7 +113,7 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
                            slm_max(w->feature_count, 1));
     if (integer) {
         p->in_q = slm_buffer(p, "window", SLM_C_INT16, values);
-        add_conversion(p, p->in_q);
+        SLM_TRY(add_conversion(p, p->in_q, ctx));
     }
     const slm_array *from = integer ? p->in_q : p->in;
     p->front = slm_routine_add(p, (slm_routine){.name = "front", .parameters = {from, p->inputs}});
@@ -131,7 +160,8 @@ static slimelm_status wrap_reals(slm_program *p, slm_routine *r, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Only a window with a missing sample pays for a copy, in a frame of its own. */
+/* Only a window with a missing sample, or with error codes to look for, pays for a copy, in a frame
+ * of its own. */
 static slimelm_status wrap_integers(slm_program *p, slm_routine *r, slm_ctx *ctx)
 {
     SLM_TEXT(parameters);
@@ -155,12 +185,22 @@ static slimelm_status wrap_integers(slm_program *p, slm_routine *r, slm_ctx *ctx
               "held within\n   -32767 and 32767, or else SLM_PUBLIC_MISSING_SAMPLE.\n   "
             : "",
         result_of(r), type, r->name, parameters.data);
+    char blank[256];
+    SLM_TRY(write_blanking(p, "in", p->in->count, "window", blank, ctx));
     slm_text_printf(&p->own.definitions,
                     "SLM_RT_APART %s slm_public_%s_filled_(%s)\n{\n%s    int16_t window[%zu];\n"
-                    "    slm_rt_window_fill(in, slm_rt_data.rest, %zu, %zu, window);\n"
+                    "%s    slm_rt_window_fill(%s, slm_rt_data.rest, %zu, %zu, window);\n"
                     "    %sslm_rt_%s_whole(window%s);\n%s}\n\n",
-                    type, r->name, parameters.data, start, p->in->count, p->port_count,
-                    p->in->count, set, r->name, others.data, end);
+                    type, r->name, parameters.data, start, p->in->count, blank,
+                    *blank ? "window" : "in", p->port_count, p->in->count, set, r->name,
+                    others.data, end);
+    if (*blank) {
+        slm_text_printf(&p->own.definitions,
+                        "SLM_LINKAGE %s slm_public_%s(%s)\n{\n%s"
+                        "    %sslm_public_%s_filled_(in%s);\n%s}\n\n",
+                        type, r->name, parameters.data, start, set, r->name, others.data, end);
+        return make_private(p, r, ctx);
+    }
     slm_text_printf(&p->own.definitions,
                     "SLM_LINKAGE %s slm_public_%s(%s)\n{\n%s"
                     "    if (slm_rt_window_is_whole(in, %zu) != 0) {\n"
@@ -182,8 +222,10 @@ static void retarget(slm_program *p, const slm_array *window)
     }
 }
 
-static void add_stream(slm_program *p)
+static slimelm_status add_stream(slm_program *p, slm_ctx *ctx)
 {
+    char blank[256];
+    SLM_TRY(write_blanking(p, "sample", p->port_count, "scaled", blank, ctx));
     const slm_window *w = p->model->window;
     bool integer = slm_is_integer(p->precision);
     const char *real = p->precision == SLM_DOUBLE ? "double" : "float";
@@ -221,17 +263,21 @@ static void add_stream(slm_program *p)
                         "    int16_t scaled[%zu];\n"
                         "    slm_rt_window_scale(sample, slm_rt_data.scaling, %zu, 1, scaled);\n",
                         w->channel_count, w->channel_count);
+    else if (*blank)
+        slm_text_printf(code, "    int16_t scaled[%zu];\n", w->channel_count);
+    slm_text_printf(code, "%s", blank);
     slm_text_printf(code,
                     "    if (slm_rt_window_push(stream->window, &stream->filled, %s, %zu, %zu, "
                     "SLM_PUBLIC_HOP) != 0) {\n"
                     "        result = slm_rt_predict%s_whole(stream->window, out);\n    }\n"
                     "    return result;\n}\n\n",
-                    integer ? "sample" : "scaled", w->channel_count, w->length,
+                    integer && !*blank ? "sample" : "scaled", w->channel_count, w->length,
                     integer ? "_q" : "");
     p->own.state += sizeof(int32_t) + (p->in->count + 1) / 2 * sizeof(int32_t);
     slm_cost cost = slm_stream_cost(p->board, w->length, w->hop, w->channel_count);
     p->own.cost.flash += cost.flash;
     p->own.cost.instructions += cost.instructions;
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_lower_stream(slm_program *p, slm_ctx *ctx)
@@ -240,11 +286,10 @@ slimelm_status slm_lower_stream(slm_program *p, slm_ctx *ctx)
     if (!window) {
         window = slm_buffer(p, "window", SLM_C_INT16, p->in->count);
         retarget(p, window);
-        add_conversion(p, window);
+        SLM_TRY(add_conversion(p, window, ctx));
     }
     for (slm_routine *r = p->routines, *end = r + p->routine_count; r < end; r++)
         if (r->doc && r->parameters[0] == window)
             SLM_TRY((p->in_q ? wrap_integers : wrap_reals)(p, r, ctx));
-    add_stream(p);
-    return SLIMELM_OK;
+    return add_stream(p, ctx);
 }

@@ -149,6 +149,9 @@ static slimelm_status choose_channels(slm_roles *roles, const slimelm_options *o
     }
     cut->channels = roles->input_count = count;
     cut->columns = roles->inputs;
+    SLM_NEW(ctx, &cut->memory, cut->codes, count);
+    for (size_t c = 0; c < count; c++)
+        cut->codes[c] = slm_roles_codes(roles, slm_column_name(table, cut->columns[c]));
     if (!count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s has no column of numbers that changes from sample to sample",
@@ -269,7 +272,8 @@ static slimelm_status use_windows(const slimelm_table *table, const slimelm_opti
         return slm_fail(ctx, SLIMELM_EINVAL, "--window is %zu, but the windows have %zu samples",
                         length, windows->length);
     slimelm_options own = *options;
-    own.window = "given"; /* so that the channels are not screened as a table's inputs are */
+    own.window =
+        SLM_GIVEN_WINDOWS; /* so that the channels are not screened as a table's inputs are */
     SLM_TRY(slm_assign_roles(table, &own, roles, ctx));
     size_t count = 0;
     for (size_t i = 0; i < roles->input_count; i++) {

@@ -305,6 +305,8 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
     *out = (slm_window_search){.options = options, .task = roles->task};
     slm_window *window = &out->window;
     SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, window, ctx));
+    for (size_t c = 0; c < window->channel_count; c++)
+        window->channels[c].codes = slm_roles_codes(roles, window->channels[c].name);
     window->rate = options->rate > 0 ? options->rate : window->rate;
     window->hop = window->hop ? window->hop : window->length / 2;
     if (options->hop)
