@@ -7,7 +7,6 @@
 #include "train/online/feed.h"
 #include "train/scores.h"
 #include "train/window/roles.h"
-#include "validate/held_out.h"
 #include "validate/ties.h"
 
 #include <slimelm/train.h>
@@ -107,10 +106,7 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_method
     SLM_TRY(slm_feed_stream(j->second, j->stream, !twice, ctx));
     SLM_TRY(check_guess(j->second, options, were_numbers, ctx));
     SLM_TRY(slm_accumulator_check_classes(j->second, ctx));
-    SLM_TRY(slm_accumulator_model(j->second, out, ctx));
-    if (slm_rows_are_tied(&j->roles))
-        slm_model_state_no_score(*out);
-    return SLIMELM_OK;
+    return slm_accumulator_model(j->second, out, ctx);
 }
 
 slimelm_status slimelm_train_file(const char *path, const slimelm_options *options,

@@ -6,11 +6,12 @@
 #include "core/sort.h"
 #include "validate/name_words.h"
 
-enum { STRIDES = 12, LEAST_RESTARTS = 3, FIRST_YEAR = 1500, LAST_YEAR = 2200 };
+enum { STRIDES = 12, FEW_STRIDES = 4, LEAST_RESTARTS = 3, FIRST_YEAR = 1500, LAST_YEAR = 2200 };
 
+#define FEW_STALLS 0.04
 #define UNIX_TIME 1e9 /* seconds from 1970 to 2001 */
 
-typedef enum { NO_HINT, MAY_COUNT, TIME, STAMP } hint;
+typedef enum { QUANTITY, NO_HINT, MAY_COUNT, TIME, STAMP } hint;
 
 static hint hint_of(const char *name)
 {
@@ -22,15 +23,23 @@ static hint hint_of(const char *name)
                                  "reading,row,step,index,idx,count,n,i";
     static const char fillers[] = "s,h,min,in,since,boot,start,rel,relative,sys,system,log,device,"
                                   "local,no,nr,num,number";
+    static const char quantities[] =
+        "rpm,speed,temp,temperature,load,torque,force,pressure,flow,volt,volts,"
+        "voltage,current,amps,power,duty,freq,frequency,hz,wavelength,angle,position,distance,"
+        "depth,height,level,weight,dose,age,year";
     slm_name_words words = slm_words_of(name);
     if (slm_count_words(&words, stamps))
         return STAMP;
     if (name[0] == 'T' && !words.word[0][1]) /* a temperature */
-        return NO_HINT;
+        return QUANTITY;
+    if (words.count > 1 && slm_word_is(words.word[words.count - 1], "at")) /* "logged_at" */
+        return TIME;
     size_t timed = slm_count_words(&words, times), counted = slm_count_words(&words, counts);
     if (timed + counted + slm_count_words(&words, fillers) == words.count && timed + counted)
         return timed ? TIME : MAY_COUNT;
-    return slm_count_words(&words, "time,clock,tick,ticks,counter,seq") ? MAY_COUNT : NO_HINT;
+    if (slm_count_words(&words, "time,clock,tick,ticks,counter,seq"))
+        return MAY_COUNT;
+    return slm_count_words(&words, quantities) ? QUANTITY : NO_HINT;
 }
 
 /* Whether most of the steps between values `stride` apart are about the usual one. */
@@ -43,6 +52,19 @@ static bool steps_evenly(const double *values, size_t count, size_t stride, doub
     for (size_t i = 0; i < steps; i++)
         even += fabs(room[i] - usual) < usual / 3;
     return 3 * even > 2 * steps;
+}
+
+/* Whether hardly a step is far below the usual one. A clock with jitter has none such, and one in
+ * six is when a measurement has been sorted. */
+static bool never_stalls(const double *values, size_t count, double *room)
+{
+    size_t stalls = 0;
+    for (size_t i = 1; i < count; i++)
+        room[i - 1] = values[i] - values[i - 1];
+    double usual = slm_median(room, count - 1);
+    for (size_t i = 0; i + 1 < count; i++)
+        stalls += room[i] <= usual / 4;
+    return (double)stalls < FEW_STALLS * (double)count;
 }
 
 /* Whether whole numbers go up by one, nearly always, and are not years. */
@@ -78,11 +100,14 @@ static slm_clock_verdict judge_rising(hint name, const double *values, size_t co
         return (slm_clock_verdict){.leave_out =
                                        name == STAMP || (name == TIME && !signs.regression),
                                    .restarts = name >= TIME};
-    bool steady = ticks || steps_evenly(values, count, count / STRIDES, room);
-    bool clock = name >= TIME || (name == MAY_COUNT && steady) ||
-                 (steady && values[0] >= UNIX_TIME && signs.measured) ||
-                 (ticks && signs.measured && (signs.class_runs || signs.series)) ||
-                 (signs.measured && counts_rows(values, count) && !signs.regression);
+    bool steady = ticks || steps_evenly(values, count, count / STRIDES, room) ||
+                  steps_evenly(values, count, count / FEW_STRIDES, room);
+    bool regular = ticks || (steady && never_stalls(values, count, room));
+    bool by_name = name >= TIME || (name == MAY_COUNT && steady);
+    bool by_numbers = (steady && (values[0] >= UNIX_TIME || signs.classes_recur)) ||
+                      (regular && (signs.class_runs || signs.series)) ||
+                      (!signs.regression && counts_rows(values, count));
+    bool clock = by_name || (by_numbers && signs.measured);
     return (slm_clock_verdict){.leave_out = clock};
 }
 
@@ -92,7 +117,7 @@ slimelm_status slm_judge_clock(const slimelm_table *table, size_t column, slm_ro
 {
     *out = (slm_clock_verdict){0};
     hint name = hint_of(slm_column_name(table, column));
-    if (course->deviation == 0 || (!course->rising && name < TIME))
+    if (name == QUANTITY || course->deviation == 0 || (!course->rising && name < TIME))
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     double *values, *room;

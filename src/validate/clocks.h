@@ -6,9 +6,10 @@
 
 /* What the other columns say of the table. */
 typedef struct {
-    bool measured;   /* some input is a sensor's, so it is no grid */
-    bool class_runs; /* neighbouring rows have the same class */
-    bool series;     /* neighbouring rows have like inputs */
+    bool measured;      /* some input is a sensor's, so it is no grid */
+    bool class_runs;    /* neighbouring rows have the same class */
+    bool classes_recur; /* in long runs, more than one for each */
+    bool series;        /* neighbouring rows have like inputs */
     bool regression;
 } slm_clock_signs;
 

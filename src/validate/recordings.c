@@ -1,16 +1,12 @@
-/* Runs of rows are recordings if each keeps near a level of its own, which its class does not
- * explain, and which says little of the next run's. A series that drifts fails the last test, and a
- * table that is only sorted by class fails the first. */
 #include "validate/recordings.h"
 
 enum {
     MOST_INPUTS = 32,
     SIDE = 4,      /* rows on each side of a jump, whose means are compared */
-    LEAST_RUN = 8, /* rows, on average */
+    LONG_RUN = 15, /* rows of one class */
 };
 
 #define FURTHEST 3.0  /* standard deviations: a spike is no jump */
-#define OWN_LEVEL 0.3 /* of the variance within a class, at most, is within its runs */
 #define UNRELATED 0.6 /* successive levels differ by this share of what independent ones do */
 
 typedef struct {
@@ -100,15 +96,14 @@ static void add_spread(const series *s, const float *x, const bool *starts, cons
     }
 }
 
-slimelm_status slm_find_recordings(const slimelm_table *table, const slm_roles *roles,
-                                   slm_rows rows, const slm_course *courses, bool *starts,
-                                   size_t *count, slm_ctx *ctx)
+slimelm_status slm_find_runs(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                             const slm_course *courses, bool *starts, slm_runs *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     series s;
     spread sums = {0};
     double *size, *mean, runs = 0;
-    *count = 0;
+    *out = (slm_runs){.spread = 1};
     SLM_TRY(read_series(table, roles, rows, courses, &scratch, &s, ctx));
     if (!s.inputs)
         return SLIMELM_OK;
@@ -121,9 +116,29 @@ slimelm_status slm_find_recordings(const slimelm_table *table, const slm_roles *
     }
     for (size_t k = 0; k < s.inputs; k++)
         add_spread(&s, s.x + k * s.rows, starts, size, mean, &sums);
-    if (LEAST_RUN * runs <= (double)s.rows && runs > (double)s.classes &&
-        sums.within < OWN_LEVEL * (sums.within + sums.between) &&
-        sums.steps / (runs - 1) > UNRELATED * 2 * sums.levels / runs)
-        *count = (size_t)runs;
+    out->count = (size_t)runs;
+    if (sums.between > 0)
+        out->spread = sums.within / (sums.within + sums.between);
+    out->separate = sums.steps * runs > UNRELATED * 2 * sums.levels * (runs - 1);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_classes_recur(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                 bool *out, slm_ctx *ctx)
+{
+    *out = false;
+    if (roles->task != SLM_TASK_CLASSIFICATION)
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    slm_levels levels;
+    size_t runs = 0, long_runs = 0;
+    SLM_TRY(slm_column_levels(table, roles->targets[0], rows, &scratch, &levels, ctx));
+    for (size_t first = 0, end = 1; first < rows.count; first = end) {
+        while (end < rows.count && levels.code[end] == levels.code[first])
+            end++;
+        runs++;
+        long_runs += end - first >= LONG_RUN;
+    }
+    *out = long_runs > levels.count && 3 * long_runs > 2 * runs;
     return SLIMELM_OK;
 }

@@ -4,10 +4,20 @@
 
 #include "validate/course.h"
 
-/* Marks in `starts` each of `rows` at which the class changes or the measured inputs jump. Gives
- * the number of the runs between, if they are separate recordings, and otherwise 0. */
-slimelm_status slm_find_recordings(const slimelm_table *table, const slm_roles *roles,
-                                   slm_rows rows, const slm_course *courses, bool *starts,
-                                   size_t *count, slm_ctx *ctx);
+/* What the runs of rows between changes of class, and jumps of the measured inputs, are like. */
+typedef struct {
+    size_t count;
+    double spread; /* the share of the variance within a class that is within its runs */
+    bool separate; /* one run's level says little of the next one's, as it does in a drift */
+} slm_runs;
+
+/* Marks in `starts` each of `rows` that begins a run. */
+slimelm_status slm_find_runs(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                             const slm_course *courses, bool *starts, slm_runs *out, slm_ctx *ctx);
+
+/* Whether the classes come in long runs, and come back. A table sorted by class has one run of
+ * each. */
+slimelm_status slm_classes_recur(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                 bool *out, slm_ctx *ctx);
 
 #endif

@@ -18,7 +18,6 @@ enum {
 };
 
 /* Shares of the error of guessing that are left once the column is known. */
-#define NOTHING_LEFT 0.02
 #define LITTLE_LEFT 0.2
 #define HALF_LEFT 0.5
 
@@ -98,7 +97,7 @@ static hint hint_of(const slm_name_words *name)
                                   "sensor,meter,driver,source";
     static const char things[] = "machine,device,unit,asset,robot,vehicle,board,node,station,site,"
                                  "rig,specimen,animal,operator,batch,lot,run,trial,experiment,file,"
-                                 "filename";
+                                 "filename,sn,owner,host,address,equipment";
     static const char ids[] = "id,uid,uuid,serial,mac,subject,patient,participant,person,user,"
                               "speaker,recording,session";
     size_t count = name->count;
@@ -184,14 +183,14 @@ static slimelm_status count_sources(const slimelm_table *table, const slm_roles 
     else if (labelled)
         source = several || (classes && error < LITTLE_LEFT * guessing);
     else if (name != NO_HINT && category)
-        source = several ? error < HALF_LEFT * guessing : classes && error == 0;
+        source = several ? error < HALF_LEFT * guessing : classes > 1 && error == 0;
     else if (name != NO_HINT)
-        source = several && error < (classes ? NOTHING_LEFT : LITTLE_LEFT) * guessing;
+        source = several && error < LITTLE_LEFT * guessing;
     else if (numbered)
         source = several && levels.count > classes && error < LITTLE_LEFT * guessing;
     else
-        source = classes && levels.count >= MANY_FOR_A_CLASS * classes &&
-                 error < NOTHING_LEFT * guessing;
+        source =
+            classes && levels.count >= MANY_FOR_A_CLASS * classes && error < LITTLE_LEFT * guessing;
     *count = source ? levels.count : 0;
     return SLIMELM_OK;
 }

@@ -13,8 +13,14 @@ enum {
     LEAST_ROWS = 30,      /* to tell anything from a column's course */
     LEAST_SERIES = 60,    /* rows */
     LEAST_RECORDINGS = 6, /* to be taken as such on their levels alone, with no classes to match */
+    LEAST_RUN = 8,        /* rows of a recording, on average */
     GAPS_IN_TABLE = 200,  /* the rows left out beside a held-out block are this part of the table */
 };
+
+/* Runs keep to levels of their own if at most this share of a class's variance is within them. Less
+ * will do where the classes come back in long runs, which no sorting explains. */
+#define TIGHT_LEVELS 0.3
+#define LOOSE_LEVELS 0.8
 
 typedef struct {
     const slimelm_table *table;
@@ -147,6 +153,8 @@ static slimelm_status obey_clocks(job *j, slm_ctx *ctx)
     }
     if (rising)
         SLM_TRY(compare_neighbours(j, &signs.class_runs, &inputs, ctx));
+    if (signs.class_runs)
+        SLM_TRY(slm_classes_recur(j->table, roles, j->order, &signs.classes_recur, ctx));
     signs.series = inputs == SLM_CLOSE;
     signs.class_runs &= roles->task == SLM_TASK_CLASSIFICATION;
     for (size_t k = 0; k < roles->input_count && inputs_left(j) > 1; k++) {
@@ -184,13 +192,17 @@ static slimelm_status find_restarts(const job *j, bool *starts, size_t *count, s
 
 /* Among a few long recordings, many a stranger is from a row's own, so neighbours do not stand out.
  * Levels alone may then show them, unless an input says why the levels differ. */
-static bool levels_suffice(const job *j, size_t recordings)
+static bool order_is_explained(const job *j)
 {
     for (size_t k = 0; k < j->roles->input_count; k++)
         if (j->courses[k].stepwise || j->courses[k].sorted)
-            return false;
-    size_t classes = j->roles->class_count;
-    return recordings >= (classes ? 2 * classes : LEAST_RECORDINGS);
+            return true;
+    return false;
+}
+
+static size_t least_recordings(const slm_roles *roles)
+{
+    return roles->class_count ? 2 * roles->class_count : LEAST_RECORDINGS;
 }
 
 /* A designed grid may list a few results beside its axes, and those change smoothly along it. */
@@ -206,22 +218,41 @@ static bool is_grid(const job *j)
     return cycles && axes > measured && !j->timed;
 }
 
+/* Whether neighbours must be held out together. If they come in recordings, counts those and marks
+ * their `starts`. */
+static slimelm_status find_series(const job *j, bool *starts, size_t *recordings, bool *series,
+                                  slm_ctx *ctx)
+{
+    bool targets_run, recur;
+    slm_likeness inputs;
+    slm_runs runs;
+    *recordings = 0;
+    SLM_TRY(compare_neighbours(j, &targets_run, &inputs, ctx));
+    *series = inputs == SLM_CLOSE || (inputs == SLM_ALIKE && j->timed);
+    if (!targets_run)
+        return SLIMELM_OK;
+    if (*series && j->restarting != SLM_NO_COLUMN)
+        return find_restarts(j, starts, recordings, ctx);
+    SLM_TRY(slm_find_runs(j->table, j->roles, j->order, j->courses, starts, &runs, ctx));
+    SLM_TRY(slm_classes_recur(j->table, j->roles, j->order, &recur, ctx));
+    bool levels = runs.spread < (recur ? LOOSE_LEVELS : TIGHT_LEVELS) &&
+                  LEAST_RUN * runs.count <= j->order.count;
+    bool separate = levels && runs.separate;
+    *series |= (separate && inputs == SLM_ALIKE) ||
+               (levels && !order_is_explained(j) &&
+                (recur || (separate && runs.count >= least_recordings(j->roles))));
+    *recordings = separate ? runs.count : 0;
+    return SLIMELM_OK;
+}
+
 static slimelm_status obey_neighbours(job *j, slm_ctx *ctx)
 {
     slm_roles *roles = j->roles;
-    bool runs, *starts;
-    slm_likeness inputs;
+    bool series, *starts;
     size_t recordings, rows = j->order.count;
-    SLM_TRY(compare_neighbours(j, &runs, &inputs, ctx));
-    if (!runs)
-        return SLIMELM_OK;
     SLM_NEW(ctx, j->arena, starts, rows);
-    SLM_TRY(
-        inputs != SLM_UNLIKE && j->restarting != SLM_NO_COLUMN
-            ? find_restarts(j, starts, &recordings, ctx)
-            : slm_find_recordings(j->table, roles, j->order, j->courses, starts, &recordings, ctx));
-    bool series = inputs == SLM_CLOSE || (inputs == SLM_ALIKE && (recordings || j->timed));
-    if (!series && !levels_suffice(j, recordings))
+    SLM_TRY(find_series(j, starts, &recordings, &series, ctx));
+    if (!series)
         return SLIMELM_OK;
     slm_origin *origin;
     SLM_NEW(ctx, &roles->memory, origin, slimelm_table_rows(j->table));

@@ -13,6 +13,7 @@ from slimelm import SlimELMClassifier, SlimELMRegressor, SlimELMWarning, load
 
 ROWS = 120
 START = datetime.datetime(2024, 1, 1)
+DATES = ["day", "moment", "zoned"]  # of `table`; they are inputs only if `use` names them
 
 
 def regressor(**parameters):
@@ -65,7 +66,7 @@ HOLDERS = {
 def test_every_holder_gives_the_same_model_and_predictions(holder, table):
     x, y = table
     frame, other = x.to_pandas(), HOLDERS[holder](x)
-    expected, model = regressor().fit(frame, y), regressor().fit(other, y)
+    expected, model = regressor(use=DATES).fit(frame, y), regressor(use=DATES).fit(other, y)
     assert list(model.feature_names_in_) == x.column_names
     assert model.summary_ == expected.summary_
     assert_array_equal(expected.predict(other), expected.predict(frame))
@@ -74,7 +75,7 @@ def test_every_holder_gives_the_same_model_and_predictions(holder, table):
 
 def test_times_are_days(table):
     x, y = table
-    least = {c["name"]: c.get("min") for c in regressor().fit(x, y).summary_["columns"]}
+    least = {c["name"]: c.get("min") for c in regressor(use=DATES).fit(x, y).summary_["columns"]}
     first = {name: min(filter(None, x[name].to_pylist())) for name in ("day", "zoned", "clock")}
     assert least["day"] == (first["day"] - datetime.date(1970, 1, 1)).days
     assert least["zoned"] == pytest.approx(first["zoned"].timestamp() / 86400, abs=1e-9)
@@ -83,7 +84,7 @@ def test_times_are_days(table):
 
 def test_the_command_reads_dates_for_a_model_from_a_frame(slimelm, tmp_path, table):
     x, y = table[0].select(["real", "day"]).to_pandas(), table[1]
-    model = regressor().fit(x, y)
+    model = regressor(use=["day"]).fit(x, y)
     model.save(tmp_path / "model.json")
     x.to_csv(tmp_path / "x.csv", index=False)
     answers = slimelm("predict", "model.json", "x.csv").stdout.split()[1:]
@@ -94,7 +95,7 @@ def test_the_command_reads_dates_for_a_model_from_a_frame(slimelm, tmp_path, tab
 
 @pytest.mark.parametrize("holder", [pl.DataFrame, pd.DataFrame])
 def test_a_target_keeps_its_name(holder, table):
-    x, y = table
+    x, y = table[0].drop_columns(DATES), table[1]
     labels = np.where(y > np.median(y), "high", "low")
     model = SlimELMClassifier("relm", nodes=20).fit(x, holder({"level": labels})["level"])
     assert (model.summary_["targets"], list(model.classes_)) == (["level"], ["high", "low"])
@@ -208,7 +209,7 @@ def test_numbers_with_a_comma_or_a_unit_are_refused(form):
 
 def test_a_loaded_model_takes_any_holder_by_name(table, tmp_path):
     x, y = table
-    model = regressor().fit(x, y)
+    model = regressor(use=DATES).fit(x, y)
     model.save(tmp_path / "model.json")
     shuffled = pl.from_arrow(x.select(x.column_names[::-1]))
     assert_array_equal(load(tmp_path / "model.json").predict(shuffled), model.predict(x))

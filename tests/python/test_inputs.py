@@ -133,7 +133,7 @@ def test_codes_are_categories_by_value_and_not_by_place():
 def test_dates_are_days_since_1970():
     days = pd.Series(pd.date_range("1970-01-11", periods=30, tz="UTC")).mask(np.arange(30) == 4)
     x = pd.DataFrame({"when": days, "age": days - days[0]})
-    when, age = regressor().fit(x, np.arange(30)).summary_["columns"]
+    when, age = regressor(use=["when"]).fit(x, np.arange(30)).summary_["columns"]
     assert (when["min"], when["max"], age["min"], age["max"]) == (10, 39, 0, 29)
 
 

@@ -37,9 +37,10 @@ def test_groups_give_an_honest_score_and_are_not_a_column(weights, recordings, t
     assert_array_equal(load(tmp_path / "model.json").predict(x), model.predict(x))
 
 
-def test_rows_that_need_groups_get_a_warning_that_names_them(recordings):
-    with pytest.warns(SlimELMWarning, match="groups") as caught:
-        classifier().fit(*recordings[:2])
+def test_recordings_are_held_out_unless_split_says_rows(recordings):
+    with pytest.warns(SlimELMWarning, match="split='rows'") as caught:
+        assert classifier().fit(*recordings[:2]).summary_["validation"]["accuracy"] < 0.8
+    assert classifier(split="rows").fit(*recordings[:2]).summary_["validation"]["split"] == "rows"
     assert not any("--" in str(each.message) for each in caught)
 
 

@@ -44,8 +44,11 @@ def test_the_score_holds_on_new_recordings(slimelm, method, noise):
     assert stated["holds_for"] == "new recordings of the same sources"
 
 
-def test_a_few_long_recordings_are_held_out_whole(slimelm):
-    assert train(slimelm, recordings(6, 150))["validation"]["split"] == "recordings"
+@pytest.mark.parametrize(("count", "rows", "noise"), [(6, 150, 0.15), (24, 40, 0.9)])
+def test_long_or_noisy_recordings_are_held_out_whole(slimelm, count, rows, noise):
+    assert (
+        train(slimelm, recordings(count, rows, noise=noise))["validation"]["split"] == "recordings"
+    )
 
 
 def test_every_result_says_what_it_holds_for(slimelm):
@@ -81,6 +84,20 @@ def test_a_clock_is_left_out_unless_it_is_asked_for(slimelm, name, values):
     frame = with_column(classes(300).sort_values("y"), name, values)
     assert train(slimelm, frame)["inputs"] == ["x1", "x2", "noise"]
     assert name in train(slimelm, frame, "--use", name)["inputs"]
+
+
+@pytest.mark.parametrize(
+    "values", [np.arange(600) // 20, np.random.default_rng(0).integers(10, 40, 600).cumsum()]
+)
+def test_a_clock_without_a_name_is_left_out_where_classes_come_back(slimelm, values):
+    frame = pd.concat([classes(300, seed=seed).sort_values("y") for seed in (0, 1)])
+    assert "q" not in train(slimelm, with_column(frame, "q", values))["inputs"]
+
+
+def test_an_update_states_no_score_for_tied_rows(slimelm):
+    assert "validation" in fit(slimelm, recordings(20), "--method", "os-elm")
+    new = save(slimelm, recordings(20, seed=1), "new.csv")
+    assert "validation" not in slimelm.json("update", "model.json", new, "-o", "later.json")
 
 
 def test_a_clock_gives_shuffled_rows_their_order(slimelm):
@@ -121,6 +138,7 @@ def ordinary_tables():
     yield grid.assign(y=np.sin(grid.time) + grid.load)
     sweep = pd.DataFrame({"rpm": np.linspace(0, 3000, 240), "load": random.normal(size=240)})
     yield sweep.assign(y=sweep.rpm / 500 + sweep.load)
+    yield sweep.assign(y=sweep.rpm / 100 + sweep.load > 15)
     years = sweep.assign(rpm=np.arange(1780, 2020)).rename(columns={"rpm": "year"})
     yield years.assign(y=years.year / 20 + years.load)
     yield classes(400).sort_values("x1")

@@ -6,6 +6,7 @@
 #include "train/online/accumulator_file.h"
 #include "train/online/without_rows.h"
 #include "train/train_data.h"
+#include "validate/held_out.h"
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
                                     slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx)
@@ -29,6 +30,8 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
     SLM_TRY(slm_finish_model(a->method, sample, a->options, model, ctx));
     SLM_TRY(slm_measure_missing_errors(model, &a->encoder, sample, ctx));
     slm_note_if_constant(model, ctx);
+    if (a->tied)
+        slm_model_state_no_score(model);
     *out = model;
     model = NULL;
     return SLIMELM_OK;
@@ -100,6 +103,8 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     }
     if (slm_is_updatable(a->method, a->options))
         SLM_TRY(slm_keep_without_rows(a, &record, model, ctx));
+    if (a->tied)
+        slm_model_state_no_score(model);
     *out = model;
     model = NULL;
     return SLIMELM_OK;
