@@ -80,7 +80,7 @@ static void print_man_page(void)
          "slimelm trains classifiers and regressions on tables of measurements, and exports them "
          "as plain C.\nResults go to standard output, and notes, errors and progress to standard "
          "error.\nA file named \\- is standard input or output.\nAn output file is written whole "
-         "or left as it was.\n.SH COMMANDS");
+         "or left as it was, and never replaces an input.\n.SH COMMANDS");
     json_auto_t *groups = cli_need(json_object());
     EACH_COMMAND (command)
         man_command(*command, groups);

@@ -6,9 +6,9 @@
 
 SLIMELM_BEGIN
 
-/* Makes the model that `model`'s rows and the table's together would give with the same scaling and
- * nodes. `model` must have been trained with "updatable", as os-elm and reos-elm always are. A new
- * class is added. Of the training options, only "forget" and "weights" may be given; without
+/* Fits the weights that `model`'s rows and the table's together would give with the same scaling
+ * and nodes. `model` must have been trained with "updatable", as os-elm and reos-elm always are. A
+ * new class is added. Of the training options, only "forget" and "weights" may be given; without
  * them, those of the training hold.
  *
  * An "auto" model instead learns the rows in order, as its export with "learn" does. It takes no
@@ -31,7 +31,8 @@ SLIMELM_API slimelm_status slimelm_update_file(const slimelm_model *model, const
  *      with which to go back to step 2.
  *
  * The first pass fits the encoder. The least-squares methods need one more, and sbelm a few. After
- * a failed add or merge, an accumulator can only be freed. */
+ * a failed add or merge, an accumulator can only be freed. Unlike a model, its JSON holds some of
+ * the rows. */
 typedef struct slimelm_accumulator slimelm_accumulator;
 
 /* `sample` settles the columns and the task; its rows are not added. The options are copied. */
