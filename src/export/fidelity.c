@@ -219,9 +219,11 @@ static double tolerable_error(const slm_program *p, holding state)
 {
     static const double usual[] = {NEGLIGIBLE_ERROR, 0.002, 0.02, 0.06};
     double own = own_error(p->model), ratio = most_rmse_ratio(state);
+    /* A coarse input is as coarse in floating point as in integers. */
+    double limit = usual[state == COARSE && p->precision == SLM_FLOAT ? SLM_INT16 : p->precision];
     if (isnan(own))
-        return usual[p->precision];
-    double most = fmax(usual[p->precision], p->precision == SLM_INT8 ? own / 4 : 0);
+        return limit;
+    double most = fmax(limit, p->precision == SLM_INT8 ? own / 4 : 0);
     return fmax(fmin(own * sqrt(ratio * ratio - 1), most), NEGLIGIBLE_ERROR);
 }
 
