@@ -114,9 +114,9 @@ def command_seconds() -> float:
 
 
 def int8_bytes(model: Path) -> int:
-    header = model.with_suffix(".h")
-    told = slimelm("export", model, "-o", header, "--force", "--precision", "int8", "--json")
-    return int(json.loads(told)["bytes"])
+    """Also for a model that int8 cannot hold, which `export` would refuse."""
+    told = json.loads(slimelm("inspect", model, "--json"))
+    return int(told["export_int8" if told["export"]["precision"] != "int8" else "export"]["bytes"])
 
 
 def class_scores(classes: Sequence[str], p: Array, truth: Array) -> dict[str, float]:
