@@ -100,6 +100,31 @@ def test_like_keeps_old_firmware_right(slimelm, tmp_path, pump, target):
     assert "interface differs" in slimelm("export", "free.json", "-o", "m.h", status=2).stderr
 
 
+@pytest.mark.parametrize("levels", [3, 60])
+def test_like_trains_a_new_category_as_the_unknown_that_it_exports(slimelm, tmp_path, levels):
+    random = np.random.RandomState(0)
+    kind, x = random.randint(0, levels, 600), random.normal(size=600)
+    rows = pd.DataFrame({"kind": [f"k{k}" for k in kind], "x": x, "y": x + 3 * (kind % 3)})
+    rows[kind % 3 < 2].to_csv(tmp_path / "old.csv", index=False)
+    rows.to_csv(tmp_path / "new.csv", index=False)
+    slimelm("train", "old.csv", "-o", "old.json", "--effort", "low", "--split", "rows")
+    slimelm(
+        "train",
+        "new.csv",
+        "-o",
+        "new.json",
+        "--effort",
+        "low",
+        "--split",
+        "rows",
+        "--like",
+        "old.json",
+    )
+    told = slimelm.json("export", "new.json", "-o", "m.h", "--check", "new.csv")
+    own = slimelm.json("eval", "new.json", "new.csv")
+    assert told["exported_rmse"] == pytest.approx(own["rmse"], abs=1e-4)
+
+
 def test_like_refuses_other_classes(slimelm, tmp_path, pump):
     pump.to_csv(tmp_path / "old.csv", index=False)
     pump.replace("healthy", "fine").to_csv(tmp_path / "new.csv", index=False)

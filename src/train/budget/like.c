@@ -1,5 +1,6 @@
 #include "train/budget/like.h"
 
+#include "encode/transform.h"
 #include "export/lower.h"
 
 #include <string.h>
@@ -96,6 +97,43 @@ static void note_new_categories(const slm_encoder *own, const slm_encoder *old, 
                              in->name, in->categories[c]);
                     break;
                 }
+}
+
+static void keep_categories(slm_input *input, const slm_input *was)
+{
+    size_t kept = 0;
+    for (size_t c = 0; c < input->category_count; c++)
+        if (slm_find_label(input->categories[c], was->categories, was->category_count) >= 0) {
+            input->categories[kept] = input->categories[c];
+            input->slot[kept++] = input->slot[c];
+        }
+    input->category_count = kept;
+}
+
+slimelm_status slm_forget_new_categories(const slimelm_options *options, slm_encoder *encoder,
+                                         slm_ctx *ctx)
+{
+    SLM_ARENA(arena);
+    SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
+    bool *keep;
+    if (!options->like)
+        return SLIMELM_OK;
+    SLM_TRY(load_earlier(options->like, &earlier, ctx));
+    slm_encoder old = interface_of(earlier);
+    note_new_categories(encoder, &old, ctx);
+    SLM_NEW(ctx, &arena, keep, encoder->features);
+    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
+        for (const slm_input *was = old.inputs; was < old.inputs + old.input_count; was++)
+            if (strcmp(in->name, was->name) == 0)
+                keep_categories(in, was);
+        if (in->values)
+            SLM_TRY(slm_number_levels(in, &encoder->memory, ctx));
+        keep[in->feature] = in->kind == SLM_INPUT_NUMBER;
+        for (size_t c = 0; c < in->category_count; c++)
+            keep[in->feature + (size_t)in->slot[c]] = true;
+    }
+    slm_encoder_keep(encoder, keep);
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_keep_interface(const slimelm_options *options, slimelm_model *model,
