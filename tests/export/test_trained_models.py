@@ -79,6 +79,7 @@ def check_flags(flags, said, precision):
 def test_a_table_model_and_its_exports_agree(slimelm, tmp_path, guard, logs, rules, classes):
     random = np.random.RandomState(8 * guard + 4 * logs + 2 * rules + classes)
     frame = table(random, 500, logs=logs, rules=rules, classes=classes)
+    frame.loc[::80, "level"] = -127 if guard != classes else np.nan  # an error code, or a gap
     frame.to_csv(tmp_path / "d.csv", index=False)
     how = ("--threads", 1, "--effort", "low", *["--guard"] * guard)
     slimelm("train", "d.csv", "-o", "m.json", *how)
@@ -104,6 +105,8 @@ def test_a_table_model_and_its_exports_agree(slimelm, tmp_path, guard, logs, rul
     resolved = np.arange(len(new)) < sum(map(len, readings))
     for name, edge in edges:
         resolved &= (name != "vib") | (abs(new["vib"].to_numpy() - edge) > frame["vib"].std() / 500)
+    level = model["encoder"]["inputs"][names.index("level")]  # and one step stands for a gap
+    resolved &= ~(abs(new["level"].to_numpy() - level.get("fill", level["mean"])) < 0.001)
     assert resolved.sum() > 150
     interval = () if classes else ("--interval", 0.9)
     said = predicted(slimelm, new, *interval or ["--proba"])

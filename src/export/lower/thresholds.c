@@ -81,7 +81,8 @@ static void agree_on_numbers(probe *at, const slm_input *input)
         last = decimal;
     }
     agree_on(at, 0);
-    if (input->filled && !at->p->front)
+    if (!at->p
+             ->front) /* last, since a rule may be there to part the missing values from the rest */
         agree_on(at, NAN);
 }
 
