@@ -11,8 +11,8 @@
 SLIMELM_BEGIN
 
 /* Gives the file's `size` bytes, followed by a NUL. For "x.c", `header` gets the text of "x.h";
- * otherwise it gets NULL, and may itself be NULL. Free both with slimelm_free. The note callback
- * is told when the precision cannot hold the model or its inputs.
+ * otherwise it gets NULL, and may itself be NULL. Free both with slimelm_free. It fails with
+ * SLIMELM_ELIMIT if the precision cannot hold the model or its inputs, and names one that can.
  *
  * Without --force, it is refused if a file that it would replace is not an export, was edited, or
  * has another interface.
@@ -31,7 +31,8 @@ SLIMELM_API slimelm_status slimelm_export(const slimelm_model *model, const char
  *
  * The rows of `check`, unless it is NULL, go through the exported arithmetic. That adds `rows`,
  * `max_error` (in probability, or in the targets' units) and `labels_changed`; and, if they hold
- * the target, `accuracy` and `exported_accuracy`, or `rmse` and `exported_rmse`. */
+ * the target, `accuracy` and `exported_accuracy`, or `rmse` and `exported_rmse`. It fails with
+ * SLIMELM_ELIMIT if the export scores much worse on them than the model. */
 SLIMELM_API slimelm_status slimelm_export_describe(const slimelm_model *model, const char *path,
                                                    const slimelm_table *check,
                                                    const slimelm_options *options, char **json,

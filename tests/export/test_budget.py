@@ -66,7 +66,7 @@ def test_export_defaults_to_the_precision_trained_for_and_notes_going_past_the_b
     summary = slimelm.json("export", "m.json", "-o", "m.h")
     assert summary["precision"] == "int8" and summary["bytes"] <= 300
     assert not slimelm("export", "m.json", "-o", "m.h").stderr
-    assert "trained for 300" in slimelm("export", "m.json", "-o", "m.h", "--precision=float").stderr
+    assert "trained for 300" in slimelm("export", "m.json", "-o", "f.h", "--precision=float").stderr
     assert slimelm.json("export", "m.json", "-o", "m.onnx")["precision"] == "float"
 
 

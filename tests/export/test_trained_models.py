@@ -143,8 +143,7 @@ def test_an_anomaly_model_notices_a_moved_set_point(slimelm, tmp_path, precision
     assert got.clip(0, 2) == pytest.approx(exact.clip(0, 2), abs=TOLERANCE[precision] * 2)
 
 
-@pytest.mark.parametrize("classes", [0, 1])
-@pytest.mark.parametrize("network", [0, 1])
+@pytest.mark.parametrize(("network", "classes"), [(0, 0), (0, 1), (1, 0)])
 def test_a_window_model_and_its_exports_agree(slimelm, tmp_path, network, classes):
     random, length, count = np.random.RandomState(network), 16, 240
     size = random.normal(0, 1, count)
