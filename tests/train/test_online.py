@@ -98,6 +98,18 @@ def test_no_score_is_stated_from_rows_that_predate_a_class(slimelm):
     assert not slimelm.json("inspect", "model.json").get("validation")
 
 
+def test_updates_state_no_score_for_rows_in_groups(slimelm):
+    frame = numbers(300).drop(columns="v")
+    frame.insert(0, "pump", np.arange(300) // 10)
+    options = ("--method", "reos-elm", "--nodes", 10, "--group", "pump")
+    before = feed(slimelm, frame[:200], [200], *options)
+    assert slimelm.json("inspect", "model.json")["validation"]["split"] == "groups"
+    after = feed(slimelm, frame, [200, 50, 50], *options)
+    assert not slimelm.json("inspect", "model.json").get("validation")
+    widths = [(each["upper"] - each["lower"])[:200].mean() for each in (before, after)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.02)
+
+
 def test_forgetting_is_a_falling_weight(slimelm):
     frame = numbers(300).drop(columns="v")
     options = ("--method", "reos-elm", "--nodes", 8, "--lambda", 0.1, "--scale", "none")

@@ -107,6 +107,7 @@ slimelm_status slm_record_extend(const slm_record *earlier, const slm_data *held
         SLM_COPY(ctx, &out->truth.memory, out->truth.class_weight, held->class_weight,
                  held->classes);
     out->weight = now.weight;
+    out->dependent = earlier->dependent;
     double least = fmin(LEAST_SHARE_OF_ROWS * now.rows, SETTLED_ROWS_PER_NODE * (double)now.nodes);
     for (size_t i = 0; i < earlier->truth.rows; i++)
         if (earlier->trained_on[i] >= least && earlier->truth.weight[i] > 0)
@@ -167,6 +168,7 @@ json_t *slm_record_to_json(const slm_record *record)
     const slm_data *truth = &record->truth;
     json_t *object = json_pack("{sI sI sf}", "entries", (json_int_t)truth->rows, "lacking",
                                (json_int_t)record->lacking, "weight", record->weight);
+    slm_json_set(&object, "dependent", json_boolean(record->dependent));
     slm_json_set(&object, "weights", slm_store_array(truth->weight, truth->rows));
     slm_json_set(&object, "trained_on", slm_store_array(record->trained_on, truth->rows));
     slm_json_set(&object, "scores", slm_store_array(record->scores, truth->rows * truth->outputs));
@@ -180,6 +182,7 @@ slimelm_status slm_record_from_json(const json_t *object, const slm_data *like, 
     slm_data *truth = &out->truth;
     size_t entries;
     *truth = (slm_data){.classes = like->classes, .outputs = like->outputs};
+    out->dependent = json_is_true(json_object_get(object, "dependent"));
     SLM_TRY(slm_load_count(object, "entries", INT32_MAX, &entries, ctx));
     SLM_TRY(slm_load_count(object, "lacking", entries, &out->lacking, ctx));
     SLM_TRY(slm_load_number(object, "weight", &out->weight, ctx));

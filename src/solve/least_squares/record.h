@@ -14,6 +14,7 @@ typedef struct {
     double *trained_on; /* how many rows there were when each entry was made */
     size_t lacking;     /* this many entries are older than the latest class */
     double weight;      /* of all the rows so far */
+    bool dependent;     /* the rows are not independent, so these errors are too small */
 } slm_record;
 
 typedef struct {

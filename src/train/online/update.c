@@ -39,6 +39,10 @@ static slimelm_status reopen(const slimelm_model *model, slimelm_accumulator **a
     SLM_TRY(slm_accumulator_from_json(model->update->json, strlen(model->update->json), a, ctx));
     if ((*a)->stage != SLM_STAGE_SQUARES)
         return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
+    /* Where random rows give no honest score, training stated another, or none. */
+    slm_record *record = &(*a)->statistics.record;
+    record->dependent |= model->validated ? model->scoring.on > SLM_SCORED_ON_ROWS
+                                          : record->truth.rows > 0 && slm_record_is_fair(record);
     if (SLM_GIVEN(options, forget)) {
         (*a)->options->forget = options->forget;
         (*a)->options->given[SLM_OPTION_forget] = true;

@@ -60,10 +60,26 @@ static double lower_floor(double floor, const slm_target *target, const slm_data
     return floor;
 }
 
+static slimelm_status keep_old_widths(const slimelm_model *old, slimelm_model *model, slm_ctx *ctx)
+{
+    size_t targets = model->encoder.target_count;
+    if (!old->intervals.quantiles || !model->intervals.quantiles ||
+        old->encoder.target_count != targets)
+        return SLIMELM_OK;
+    model->intervals = old->intervals;
+    model->intervals.gain = NULL; /* it belongs to the old nodes */
+    return slm_intervals_own(&model->intervals, targets, model->layer.nodes, &model->memory, ctx);
+}
+
 slimelm_status slm_recall_earlier_rows(const slimelm_accumulator *a, const slimelm_model *old,
                                        slimelm_model *model, slm_ctx *ctx)
 {
     const slm_statistics *s = &a->statistics;
+    if (s->record.dependent) {
+        model->validated = false;
+        model->trial_count = 0;
+        SLM_TRY(keep_old_widths(old, model, ctx));
+    }
     if (!(s->record.weight > 0)) /* a file of format 1 or 2, whose sample has earlier rows */
         return SLIMELM_OK;
     blend_inputs(&old->encoder, s->record.weight / slm_statistics_weight(s), &model->encoder);
