@@ -10,12 +10,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_NOTES = 5 };
+enum { MOST_NOTES = 5, JUDGED_ALONE = 8 /* the fewest equal cells that can be */ };
 
 #define MOST_LOST 0.2 /* the share of the rows that glitches may cost */
 /* A value that is no well-known code is a state of the machine if it fills more than this share of
  * the rows. Zero often is, so less is enough. */
-#define MOST_CODED 0.5
+#define MOST_CODED 0.9
 #define MOST_ZEROS 0.2
 /* A code must lie this many of its tolerances from every reading. */
 #define CODE_CLEARANCE 100
@@ -42,6 +42,7 @@ typedef struct {
     /* Of the column in hand: */
     size_t at;
     double *values;
+    slm_known_range known;
     slm_wild_cells wild;
 } screen;
 
@@ -174,6 +175,36 @@ static slimelm_status remember_likely_codes(screen *s, bool *done, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* Among wild cells that are telling as a whole, one value may be there by accident. */
+static slimelm_status remember_stray_codes(screen *s, bool *done, slm_ctx *ctx)
+{
+    double span = s->wild.high - s->wild.low;
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        const slm_wild_cell *cell = &s->wild.cell[n];
+        run = run_length(s, n);
+        bool telling = run < JUDGED_ALONE || run == s->wild.count || cell->value == 0 ||
+                       run * SLM_MOST_ERROR_CODES < s->wild.count;
+        for (size_t k = 0; k < s->wild.count && !telling; k++)
+            telling = (k < n || k >= n + run) && fabs(s->wild.cell[k].value - cell->value) < span;
+        if (!telling)
+            SLM_TRY(are_telling(s, cell, run, false, &telling, ctx));
+        if (!telling)
+            SLM_TRY(remember(s, cell, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+/* Takes the nearer half of the wild cells as tame. The rest follow, but for any glitch beyond. */
+static void keep(screen *s, slm_ctx *ctx)
+{
+    double middle = s->wild.cell[(s->wild.count - 1) / 2].value;
+    note(s, s->wild.cell, s->wild.count,
+         at_target(s) ? "kept, as the inputs explain that" : "kept, as that goes with the target",
+         ctx);
+    s->known.low = fmin(s->wild.low, middle);
+    s->known.high = fmax(s->wild.high, middle);
+}
+
 static slimelm_status remember_codes_of_signal(screen *s, bool *done, slm_ctx *ctx)
 {
     double room = SIGNAL_CODE_GAP * (s->wild.high - s->wild.low);
@@ -209,26 +240,29 @@ static void leave_out(screen *s, slm_ctx *ctx)
          ctx);
 }
 
-/* Sets `again` if it found an error code, without which the column may look otherwise. */
+/* Sets `again` if it has settled some of the cells, after which the others may look otherwise. */
 static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
 {
+    bool few_rows = s->rows.count < SLM_LEAST_SCREENED_ROWS;
+    bool is_known = s->known.high > s->known.low;
     if (s->is_signal && !at_target(s))
         return remember_codes_of_signal(s, again, ctx);
     /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
-    if (s->is_fixed || (s->task == SLM_TASK_ANOMALY && can_spare_rows(s))) {
+    if (s->is_fixed || (s->task == SLM_TASK_ANOMALY && (few_rows ? is_known : can_spare_rows(s)))) {
         leave_out(s, ctx);
         return SLIMELM_OK;
     }
     SLM_TRY(remember_certain_codes(s, again, ctx));
-    if (*again)
+    if (*again || (few_rows && !is_known))
         return SLIMELM_OK;
     bool telling, huge = any_is_huge(s);
-    SLM_TRY(are_telling(s, s->wild.cell, s->wild.count, huge, &telling, ctx));
+    bool mostly_huge = slm_is_huge(&s->wild, s->wild.cell[(s->wild.count - 1) / 2].value);
+    SLM_TRY(are_telling(s, s->wild.cell, s->wild.count, mostly_huge, &telling, ctx));
     if (telling) {
-        note(s, s->wild.cell, s->wild.count,
-             at_target(s) ? "kept, as the inputs explain that"
-                          : "kept, as that goes with the target",
-             ctx);
+        SLM_TRY(remember_stray_codes(s, again, ctx));
+        if (!*again)
+            keep(s, ctx);
+        *again = true;
         return SLIMELM_OK;
     }
     SLM_TRY(remember_likely_codes(s, again, ctx));
@@ -237,7 +271,7 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
     char text[512];
     /* A few new rows cannot show a far input to be a glitch, and not a new way of working. A far
      * target would do too much harm to be given that benefit. */
-    if (s->rows.count < SLM_LEAST_SCREENED_ROWS ? at_target(s) || huge : can_spare_rows(s))
+    if (few_rows ? at_target(s) || huge : can_spare_rows(s))
         leave_out(s, ctx);
     else if (huge)
         return slm_fail(ctx, SLIMELM_EDATA,
@@ -260,9 +294,10 @@ static slimelm_status screen_column(screen *s, slm_ctx *ctx)
     slm_blank_error_codes(facts->codes, s->values, s->rows.count, 1);
     for (size_t i = 0; s->skipped && i < s->rows.count; i++)
         s->values[i] = s->skip[i] ? NAN : s->values[i];
+    s->known = facts->known;
     for (bool again = true; again;) {
         again = false;
-        slm_find_wild_cells(s->values, s->rows.count, facts->known, &s->wild);
+        slm_find_wild_cells(s->values, s->rows.count, s->known, &s->wild);
         if (s->wild.count)
             SLM_TRY(judge(s, &again, ctx));
     }
@@ -317,8 +352,7 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
         codes[k].trusted = number && kind == SLM_FIRST_BATCH && (marks[column] & trusted);
         s.facts[k].codes = number && !(marks[column] & trusted) ? &codes[k] : NULL;
     }
-    if (s.rows.count >= SLM_LEAST_SCREENED_ROWS)
-        SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
+    SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
 
     size_t coded = 0;
     for (size_t k = 0; k < count; k++)
@@ -378,7 +412,7 @@ slimelm_status slm_screen_later_rows(slm_later_rows later, const slimelm_table *
         }
         s.facts[k].known = known_range(later, k);
         bool is_known = s.facts[k].known.high > s.facts[k].known.low;
-        if (!is_known && (later.is_fixed || rows->count < SLM_LEAST_SCREENED_ROWS))
+        if (!is_known && later.is_fixed)
             s.facts[k].codes = NULL;
     }
     SLM_TRY(run(&s, arena, rows, ctx));

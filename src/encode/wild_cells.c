@@ -18,6 +18,7 @@ enum {
 /* Gaps, in lengths of the tame range. The largest of n values from even a Cauchy distribution lies
  * g times beyond the second only once in g, so the gap grows as the tail does; see least_gap. */
 #define WILD_GAP 10.0
+#define REPEATED_GAP 2.0  /* for one value that repeats, far from any other */
 #define CODE_GAP 1.0      /* for a well-known error code */
 #define NEGATIVE_GAP 0.25 /* for a column's only negative value */
 #define HUGE_GAP 1e4
@@ -98,7 +99,7 @@ static void find_bulk(const sample *s, double *low, double *high)
     while (inner_end > inner_first && v[inner_end - 1] == v[end - 1])
         inner_end--;
     if (count_distinct(v + inner_first, inner_end - inner_first) >= MANY_VALUES) {
-        double gap = WILD_GAP * (v[inner_end - 1] - v[inner_first]);
+        double gap = REPEATED_GAP * (v[inner_end - 1] - v[inner_first]);
         first = v[inner_first] - v[0] > gap ? inner_first : first;
         end = v[end - 1] - v[inner_end - 1] > gap ? inner_end : end;
     }
@@ -108,14 +109,14 @@ static void find_bulk(const sample *s, double *low, double *high)
 
 /* The range of a normal sample is under 4 times its bulk. Beyond that the tail is heavy, and a
  * column that is mostly one value has no bulk at all. */
-static double least_gap(double value, double lone_negative, double span, double bulk)
+static double least_gap(double value, double lone_negative, bool repeated, double span, double bulk)
 {
     double tail = bulk > 0 ? fmax(span / bulk / 4, 1) : INFINITY;
     if (value == lone_negative)
         return value <= LOW_CODE ? 0 : span * NEGATIVE_GAP;
     if (is_well_known(value))
         return span * CODE_GAP * fmin(tail, WILD_GAP);
-    return span * fmin(WILD_GAP * tail * tail, 100 * HUGE_GAP);
+    return span * fmin((repeated ? REPEATED_GAP : WILD_GAP) * tail * tail, 100 * HUGE_GAP);
 }
 
 static double gap_of(const slm_wild_cells *wild, double value)
@@ -148,6 +149,17 @@ static int nearest_first(const void *a, const void *b)
     if (x->value != y->value)
         return x->value < y->value ? -1 : 1;
     return (x->row > y->row) - (x->row < y->row);
+}
+
+/* Whether the first of some outliers repeats, with no other close behind it. Zero does not count,
+ * as it is so often a true reading. */
+static bool repeats_alone(const slm_wild_cell *cell, size_t count, double span)
+{
+    size_t run = 1;
+    while (run < count && cell[run].value == cell->value)
+        run++;
+    return cell->value != 0 && run >= REPEATS &&
+           (run == count || fabs(cell[run].value - cell->value) > span);
 }
 
 static void tame(slm_wild_cells *wild, double value)
@@ -190,13 +202,22 @@ void slm_find_wild_cells(const double *values, size_t count, slm_known_range kno
             tame(out, value);
     }
     qsort(out->cell, outliers, sizeof *out->cell, nearest_first);
-    for (size_t n = 0; n < outliers; n++) {
+    size_t wild = 0;
+    for (size_t n = 0; n < outliers;) {
         double value = out->cell[n].value, span = out->high - out->low;
-        if (span > 0 && gap_of(out, value) > least_gap(value, negative, span, bulk))
-            out->cell[out->count++] = out->cell[n];
-        else
+        bool repeated = varied && repeats_alone(out->cell + n, outliers - n, span);
+        bool far =
+            span > 0 && gap_of(out, value) > least_gap(value, negative, repeated, span, bulk);
+        for (; n < outliers && out->cell[n].value == value; n++)
+            if (far)
+                out->cell[wild++] = out->cell[n];
+        if (!far)
             tame(out, value);
     }
-    for (size_t n = 0; n < out->count; n++)
-        out->cell[n].look = look_of(out, out->cell[n].value, negative);
+    for (size_t n = 0; n < wild; n++) {
+        slm_wild_cell cell = out->cell[n];
+        cell.look = look_of(out, cell.value, negative);
+        if (gap_of(out, cell.value) > 0) /* the tame range may since have grown past it */
+            out->cell[out->count++] = cell;
+    }
 }

@@ -3,10 +3,9 @@
 import dask.array as da
 import numpy as np
 import pytest
+import slimelm.dask
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-
-import slimelm.dask
 from slimelm import SlimELMRegressor
 from slimelm._pipeline import as_one_estimator
 

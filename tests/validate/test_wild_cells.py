@@ -129,6 +129,22 @@ def test_a_peak_that_the_inputs_explain_is_kept(slimelm, cause, noise):
     assert (rows(slimelm), codes(slimelm)) == (1000, {})
 
 
+def test_a_code_and_a_glitch_are_told_from_a_real_peak(slimelm):
+    frame = readings(1000)
+    frame["y"] = np.where(frame.load < 0.04, 300 + frame.y, frame.y)
+    frame.loc[::25, "y"], frame.loc[7, "y"] = 888, 8e12
+    run(slimelm, frame)
+    assert (rows(slimelm), codes(slimelm)) == (959, {"y": [888]})
+
+
+@pytest.mark.parametrize(("count", "code"), [(400, 85), (15, -999)])
+def test_a_near_code_repeats_and_a_small_table_needs_a_known_one(slimelm, count, code):
+    frame = readings(count)
+    frame.loc[::7, "temp"] = code
+    run(slimelm, frame)
+    assert codes(slimelm) == {"temp": [code]}
+
+
 def test_peaks_that_nothing_explains_are_left_out(slimelm):
     frame = readings(1000)
     frame.loc[::25, "y"] += 300
