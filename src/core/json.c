@@ -48,33 +48,61 @@ json_t *slm_json_strings(char *const *values, size_t count)
     return array;
 }
 
+/* Jansson overruns its buffer if that fails to double on a token's last byte. So the text is read
+ * as "[0.00...,TEXT]", where the number is long enough to make the buffer double beforehand. */
 typedef struct {
-    const char *next, *end;
+    const char *text;
+    size_t length, prefix, at;
     bool failed;
 } source;
+
+static size_t prefix_length(const char *text, size_t length)
+{
+    size_t longest = 32; /* of the tokens whose length is a power of two; no number is longer */
+    for (size_t i = 0; i < length; i++) {
+        size_t start = i;
+        if (text[i] != '"')
+            continue;
+        for (i++; i < length && text[i] != '"'; i++)
+            i += text[i] == '\\';
+        size_t size = i + 1 - start;
+        if (size > longest && (size & (size - 1)) == 0)
+            longest = size;
+    }
+    return strlen("[0.,") + longest;
+}
 
 /* A byte at a time, to see errno before Jansson clears it to read a number. */
 static size_t next_byte(void *buffer, size_t room, void *argument)
 {
     (void)room;
     source *s = argument;
+    size_t at = s->at++, end = s->prefix + s->length;
     s->failed |= errno == ENOMEM;
-    if (s->failed || s->next == s->end)
+    if (s->failed || at > end)
         return 0;
-    *(char *)buffer = *s->next++;
+    const char *next = at < strlen("[0.")   ? &"[0."[at]
+                       : at + 1 < s->prefix ? "0"
+                       : at < s->prefix     ? ","
+                       : at < end           ? &s->text[at - s->prefix]
+                                            : "]";
+    *(char *)buffer = *next;
     return 1;
 }
 
 json_t *slm_json_parse(const char *text, size_t length, json_error_t *error)
 {
-    source s = {text, text + length, false};
+    source s = {text, length, prefix_length(text, length), 0, false};
     errno = 0;
-    json_t *root = json_load_callback(next_byte, &s, JSON_REJECT_DUPLICATES, error);
-    if (!s.failed && errno != ENOMEM)
-        return root;
-    json_decref(root);
-    errno = ENOMEM;
-    return NULL;
+    json_t *pair = json_load_callback(next_byte, &s, JSON_REJECT_DUPLICATES, error);
+    bool failed = s.failed || errno == ENOMEM;
+    json_t *root =
+        !failed && json_array_size(pair) == 2 ? json_incref(json_array_get(pair, 1)) : NULL;
+    if (pair && !root && error)
+        snprintf(error->text, sizeof error->text, "more than one value");
+    json_decref(pair);
+    errno = failed ? ENOMEM : 0;
+    return root;
 }
 
 static int append(const char *bytes, size_t count, void *text)
