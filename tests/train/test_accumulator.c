@@ -117,7 +117,7 @@ static void unlike_accumulators_are_not_merged(void **state)
 
 static void count_note(void *user, const char *note)
 {
-    *(int *)user += strstr(note, "--time-order") != NULL;
+    *(int *)user += strstr(note, "no score is stated") != NULL;
 }
 
 static void an_option_that_needs_the_rows_is_never_dropped_in_silence(void **state)
