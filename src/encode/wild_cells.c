@@ -99,7 +99,7 @@ static void find_bulk(const sample *s, double *low, double *high)
     while (inner_end > inner_first && v[inner_end - 1] == v[end - 1])
         inner_end--;
     if (count_distinct(v + inner_first, inner_end - inner_first) >= MANY_VALUES) {
-        double gap = REPEATED_GAP * (v[inner_end - 1] - v[inner_first]);
+        double gap = v[inner_end - 1] - v[inner_first];
         first = v[inner_first] - v[0] > gap ? inner_first : first;
         end = v[end - 1] - v[inner_end - 1] > gap ? inner_end : end;
     }
