@@ -16,7 +16,7 @@ from . import _data, _units
 from ._columns import text_of
 from ._data import Inputs, Labels, Windows
 from ._fitted import Fitted, Settings, called_from
-from ._handles import Array, Model, Options, Table
+from ._handles import Array, Model, Options, Table, methods
 from ._library import c_text, lib
 from ._parameters import MethodParameters
 from ._weights import weights_of
@@ -212,6 +212,9 @@ class Supervised(Estimator, MethodParameters):
             if not isinstance(targets, Labels):
                 raise ValueError("class_weight is for classification only")
             by_class = np.array([self.class_weight.get(c, 1) for c in targets.classes], np.float64)
+            # A Bayesian method counts a weight as so many rows, but these are only ratios.
+            if any(m["name"] == self.method and m["family"] == "bayesian" for m in methods()):
+                by_class /= max(np.mean([*self.class_weight.values()] or [1]), 1)
             weights = by_class[targets.codes] * (1 if weights is None else weights)
         if weights is None:
             return None

@@ -152,6 +152,8 @@ class SlimELMClassifier(ClassifierMixin, Supervised):  # type: ignore[misc]
         super()._adopt(model, targets)
         if self.summary_["task"] == "multilabel":
             self.classes_, self._places = np.arange(len(self._targets)), None
+            if len(self._targets) == 2:  # scikit-learn's scorers would take [0, 1] as one label
+                self.classes_ = np.array([[0, 1], [0, 1]])
             self._answers = getattr(self, "_answers", np.dtype(int))
             return
         if isinstance(targets, Labels):

@@ -97,7 +97,9 @@ def predict(
 def predict_proba(estimator: SlimELMClassifier, X: Any) -> Any:
     """Lazy probabilities, with a column for each of `classes_`."""
     check_is_fitted(estimator)
-    return _lazily(estimator.predict_proba, X, np.dtype(np.float64), list(estimator.classes_))
+    classes = estimator.classes_
+    columns = list(classes if classes.ndim == 1 else range(len(classes)))
+    return _lazily(estimator.predict_proba, X, np.dtype(np.float64), columns)
 
 
 def _is_array(data: object) -> bool:

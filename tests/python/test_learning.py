@@ -8,7 +8,7 @@ import pytest
 import slimelm as package
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics import f1_score, get_scorer, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from slimelm import SlimELMClassifier, SlimELMOutlierDetector, SlimELMRegressor, load
@@ -105,3 +105,9 @@ def test_several_columns_of_yes_and_no_are_multilabel(form, arrays, tmp_path):
     assert_array_equal(load(tmp_path / "m.json").predict(x), answers)
     with pytest.raises(ValueError, match="0 and 1"):
         model.fit(x, y * 2)
+
+
+def test_scorers_take_two_labels_as_two(arrays):
+    x = arrays[0]
+    y = (x[:, :2] > 0).astype(int)
+    assert get_scorer("roc_auc")(SlimELMClassifier(effort="low").fit(x, y), x, y) > 0.95
