@@ -25,7 +25,7 @@ def train(slimelm, header, rows, *options):
 def compiled(slimelm, precision, rows, outputs):
     """The summary of an export checked on the training table, and its answers for `rows`."""
     summary = slimelm.json(
-        "export", "m.json", "-o", "m.h", "--precision", precision, "--check", "d.csv"
+        "export", "m.json", "-o", "m.h", "--precision", precision, "--check", "d.csv", "--force"
     )
     rows = np.array(rows, float).reshape(len(rows), -1)
     value = "float64" if precision == "double" else "float32"

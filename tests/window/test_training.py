@@ -32,7 +32,9 @@ def test_features_follow_their_definition(slimelm, trained, varied, tmp_path):
     rows = [[feature(f, samples[s : s + 32]) for f in window["features"]] for s in starts]
     names = [each["name"] for each in model["encoder"]["inputs"]]
     pd.DataFrame(rows, columns=names).to_csv(tmp_path / "features.csv", index=False)
-    expected = rows_of(slimelm("predict", "plain.json", "features.csv", "--proba"))
+    expected = rows_of(slimelm("predict", "plain.json", "features.csv", "--proba", "--outside"))
+    for row in expected:  # `varied` has other statistics than those that it was trained on
+        del row["outside"]
     given = rows_of(slimelm("predict", varied, trained / "test.csv", "--proba"))
     assert list(given[0])[:3] == ["recording", "start", "prediction"]
     assert [(row.pop("recording"), row.pop("start")) for row in given][4:6] == [
