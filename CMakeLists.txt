@@ -22,7 +22,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
-# Fused multiply-adds are off outside src/simd so that a seed draws the same nodes everywhere.
+# Fused multiply-adds are off outside src/base/simd so that a seed draws the same nodes everywhere.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wvla -Wformat=2 -Wno-format-nonliteral
                     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
                     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>"

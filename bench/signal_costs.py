@@ -1,4 +1,4 @@
-"""Measures the window's runtime on each emulated board, for the rows of src/cost/window.c."""
+"""Measures the window's runtime on each emulated board, for the rows of src/stage/window/cost.c."""
 
 import json
 from pathlib import Path

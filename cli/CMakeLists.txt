@@ -1,4 +1,4 @@
-# The command. It uses the public headers and src/platform, and nothing else of the library's.
+# The command. It uses the public headers and src/base/platform, and nothing else of the library's.
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(slimelm_cli ${sources} ${SLIMELM_COMMAND_PLATFORM})
 set_target_properties(slimelm_cli PROPERTIES OUTPUT_NAME slimelm)

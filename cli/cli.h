@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "platform/host.h"
+#include "base/platform/host.h"
 
 #include <jansson.h>
 #include <slimelm/slimelm.h>

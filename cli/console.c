@@ -1,7 +1,7 @@
 #include "console.h"
 
+#include "base/platform/command.h"
 #include "csv.h"
-#include "platform/command.h"
 
 #include <math.h>
 #include <stdarg.h>

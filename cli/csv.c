@@ -1,7 +1,7 @@
 #include "csv.h"
 
+#include "base/platform/files.h"
 #include "csv_number.h"
-#include "platform/files.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "inspect_table.h"
 
+#include "base/platform/files.h"
 #include "console.h"
 #include "output.h"
-#include "platform/files.h"
 #include "summary.h"
 #include "window.h"
 

@@ -1,10 +1,10 @@
 /* Finds the command, runs it, and turns the outcome into a message and an exit status. */
 #include "arguments.h"
+#include "base/platform/command.h"
 #include "console.h"
 #include "generate.h"
 #include "help.h"
 #include "output.h"
-#include "platform/command.h"
 
 #include <stdlib.h>
 #include <string.h>

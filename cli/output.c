@@ -1,8 +1,8 @@
 #include "output.h"
 
+#include "base/platform/command.h"
+#include "base/platform/replace.h"
 #include "console.h"
-#include "platform/command.h"
-#include "platform/replace.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef CLI_OUTPUT_H
 #define CLI_OUTPUT_H
 
+#include "base/platform/files.h"
 #include "cli.h"
-#include "platform/files.h"
 
 /* Arranges that Ctrl-C or a signal removes unfinished output before it ends the process. */
 void cli_catch_signals(void);

@@ -1,7 +1,7 @@
-# The sources that src/export needs made: the tables of src/runtime/table.h, and ONNX's schema.
+# The sources that src/emit needs made: the tables of src/device/table.h, and ONNX's schema.
 set(made ${PROJECT_BINARY_DIR}/export)
 
-set(runtime ${PROJECT_SOURCE_DIR}/src/runtime)
+set(runtime ${PROJECT_SOURCE_DIR}/src/device)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${runtime} ${runtime}/*.h)
 list(REMOVE_ITEM files base.h table.h real.h fixed.h)
 set(includes "")
@@ -10,7 +10,7 @@ foreach(file real.h fixed.h ${files})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime}/${file})
   file(READ ${runtime}/${file} part)
   string(APPEND text "${part}\n")
-  string(APPEND includes "#include \"runtime/${file}\"\n")
+  string(APPEND includes "#include \"device/${file}\"\n")
 endforeach()
 
 string(REPLACE "\r" "" text "${text}")
@@ -53,7 +53,7 @@ foreach(function ${functions})
 endforeach()
 foreach(bits 64 32 16 8)
   file(CONFIGURE OUTPUT ${made}/runtime_${bits}.c @ONLY CONTENT
-       "#define SLM_RT_BITS ${bits}\n#include \"runtime/table.h\"\n${includes}${callers}
+       "#define SLM_RT_BITS ${bits}\n#include \"device/table.h\"\n${includes}${callers}
 const slm_rt_function slm_rt_functions_${bits}[] = {\n${rows}{0}};\n")
   target_sources(slimelm_objects PRIVATE ${made}/runtime_${bits}.c)
 endforeach()
@@ -71,9 +71,9 @@ if(SLIMELM_ONNX)
   target_sources(slimelm_objects PRIVATE ${made}/slm_onnx.pb-c.c ${made}/slm_onnx.pb-c.h)
   target_include_directories(slimelm_objects SYSTEM PRIVATE ${made})
 else()
-  file(GLOB onnx ${PROJECT_SOURCE_DIR}/src/export/onnx/*.c)
+  file(GLOB onnx ${PROJECT_SOURCE_DIR}/src/emit/onnx/*.c)
   set_source_files_properties(${onnx} PROPERTIES HEADER_FILE_ONLY ON)
-  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/export/export.c
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/emit/export.c
                               PROPERTIES COMPILE_DEFINITIONS SLM_WITHOUT_ONNX)
 endif()
 

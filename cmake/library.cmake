@@ -2,7 +2,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.c
                                               ${PROJECT_SOURCE_DIR}/src/*.cpp)
 
-# Of the folders in src/platform, each system takes its own. Their command.c is for the command.
+# Of the folders in src/base/platform, each system takes its own. Their command.c is for the command.
 if(WIN32)
   set(other_systems "posix|linux|macos")
 elseif(APPLE)
@@ -10,17 +10,17 @@ elseif(APPLE)
 else()
   set(other_systems "macos|windows")
 endif()
-list(FILTER sources EXCLUDE REGEX "/src/platform/(${other_systems})/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/base/platform/(${other_systems})/[^/]*$")
 set(SLIMELM_COMMAND_PLATFORM ${sources})
-list(FILTER SLIMELM_COMMAND_PLATFORM INCLUDE REGEX "/src/platform/[a-z]+/command\\.c$")
+list(FILTER SLIMELM_COMMAND_PLATFORM INCLUDE REGEX "/src/base/platform/[a-z]+/command\\.c$")
 list(REMOVE_ITEM sources ${SLIMELM_COMMAND_PLATFORM})
 
 if(NOT SLIMELM_XLSX)
-  list(FILTER sources EXCLUDE REGEX "/src/table/xlsx/[^/]*$")
-  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/table/stream.c
+  list(FILTER sources EXCLUDE REGEX "/src/data/xlsx/[^/]*$")
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/data/table/stream.c
                PROPERTY COMPILE_DEFINITIONS SLM_WITHOUT_XLSX)
 endif()
-set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/table/decimal.cpp
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/data/table/decimal.cpp
              PROPERTY COMPILE_OPTIONS -idirafter ${SLIMELM_FAST_FLOAT})
 
 set(kernels ${sources})
@@ -35,7 +35,7 @@ target_link_libraries(slimelm_private INTERFACE slimelm_dependencies)
 
 if(WIN32)
   target_compile_definitions(slimelm_private INTERFACE SLIMELM_BUILDING_DLL)
-  target_include_directories(slimelm_private INTERFACE ${PROJECT_SOURCE_DIR}/src/platform/windows)
+  target_include_directories(slimelm_private INTERFACE ${PROJECT_SOURCE_DIR}/src/base/platform/windows)
   # MinGW's GCC spills wide vectors to a stack that it has not aligned for them (GCC bug 54412).
   target_compile_options(slimelm_private INTERFACE
                          $<$<C_COMPILER_ID:GNU>:-Wa,-muse-unaligned-vector-move>)
@@ -45,7 +45,7 @@ add_library(slimelm_objects OBJECT ${sources})
 target_link_libraries(slimelm_objects PRIVATE slimelm_private)
 set(SLIMELM_OBJECTS $<TARGET_OBJECTS:slimelm_objects>)
 
-# Each *.isa.c file is compiled once for each instruction set: see src/simd/isa.h.
+# Each *.isa.c file is compiled once for each instruction set: see src/base/simd/isa.h.
 function(slimelm_add_isa name bytes)
   add_library(slimelm_${name} OBJECT ${kernels})
   target_link_libraries(slimelm_${name} PRIVATE slimelm_private)

@@ -6,12 +6,23 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ORDER = (
-    *("platform", "core", "simd", "linalg", "runtime", "cost", "table", "encode", "nodes"),
-    *("window", "model", "validate", "solve", "methods", "export", "report", "train"),
-)
-# Whatever the order allows, these work on a finished model, and so serve every method alike.
-APART_FROM_METHODS = ("export", "report")
+# What each folder of src/ may include from, besides itself. The model, its stages and the compiler
+# know each other through tables of functions, so among those three only files keep an order.
+CHAIN = {"base", "device", "data", "stage", "model", "compile"}
+USES = {
+    "device": set[str](),
+    "base": set[str](),
+    "data": {"base"},
+    "stage": CHAIN,
+    "model": CHAIN,
+    "compile": CHAIN,
+    "emit": CHAIN,
+    "fit": CHAIN,
+    "report": CHAIN | {"emit"},
+    "train": CHAIN | {"fit"},
+}
+# Includes that break the order, and are on their way out.
+LEFT = set(Path(__file__).with_name("folders_left.txt").read_text().splitlines())
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]', re.M)
 DEFINITION = re.compile(
     r"^(?!static|typedef)\w[^;{}()=#]*?\b((?:slm|slimelm|cli)_\w+)\([^;{}]*\)\n\{", re.M
@@ -21,13 +32,15 @@ COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
 Sources = dict[Path, str]
 
 
-def allowed(path: Path) -> set[str]:
-    """The folders of src/ that a file may include from."""
-    if path.parts[0] != "src":
-        return {"platform"} if path.parts[0] == "cli" else set()
-    folder = path.parts[1]
-    before = set(ORDER[: ORDER.index(folder) + 1])
-    return before - {"methods"} if folder in APART_FROM_METHODS else before
+def may_include(path: Path, name: str) -> bool:
+    folder = name.split("/")[0]
+    if ".." in name:
+        return False
+    if folder not in USES:
+        return True
+    if path.parts[0] == "src":
+        return folder == path.parts[1] or folder in USES[path.parts[1]]
+    return path.parts[0] == "cli" and name.startswith("base/platform/")
 
 
 def out_of_order(sources: Sources) -> list[str]:
@@ -35,7 +48,7 @@ def out_of_order(sources: Sources) -> list[str]:
         f"{path} may not include {name}"
         for path, text in sources.items()
         for name in INCLUDE.findall(text)
-        if ".." in name or ("/" in name and name.split("/")[0] in set(ORDER) - allowed(path))
+        if not may_include(path, name)
     ]
 
 
@@ -82,6 +95,7 @@ def read(*tops: str) -> Sources:
 
 def main() -> int:
     faults = out_of_order(read("src", "cli", "include", "python", "examples"))
+    faults = [fault for fault in faults if fault not in LEFT]
     faults += circles(read("src")) + circles(read("cli"))
     for fault in faults:
         print(fault)

@@ -1,6 +1,6 @@
 #include "model/budget.h"
 
-#include "core/store.h"
+#include "base/store.h"
 
 slimelm_status slm_model_set_budget(slimelm_model *model, struct slm_budget budget, slm_ctx *ctx)
 {

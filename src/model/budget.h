@@ -3,7 +3,7 @@
 #ifndef SLM_MODEL_BUDGET_H
 #define SLM_MODEL_BUDGET_H
 
-#include "cost/cost.h"
+#include "compile/cost.h"
 #include "model/model.h"
 
 /* A limit of 0 is none. */

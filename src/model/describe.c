@@ -1,7 +1,7 @@
 /* A model's summary, for people and scripts. Its keys are permanent. */
 #include "model/format.h"
-#include "model/window.h"
-#include "nodes/rule_json.h"
+#include "stage/nodes/rule_json.h"
+#include "stage/window/stage.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SLM_MODEL_FORMAT_H
 #define SLM_MODEL_FORMAT_H
 
-#include "core/store.h"
+#include "base/store.h"
 #include "model/model.h"
 
 #define SLM_MODEL_FORMAT "slimelm-model"

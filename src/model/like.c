@@ -1,7 +1,7 @@
 #include "model/like.h"
 
-#include "core/store.h"
-#include "core/text.h"
+#include "base/store.h"
+#include "base/text.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Reads a model file, checking every size and index. */
-#include "core/bounds.h"
-#include "core/file.h"
+#include "base/bounds.h"
+#include "base/file.h"
 #include "model/budget.h"
 #include "model/format.h"
-#include "nodes/rule_json.h"
+#include "stage/nodes/rule_json.h"
 
 #include <stdlib.h>
 #include <string.h>

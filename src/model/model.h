@@ -2,11 +2,11 @@
 #ifndef SLM_MODEL_MODEL_H
 #define SLM_MODEL_MODEL_H
 
-#include "encode/encoder.h"
-#include "model/intervals.h"
 #include "model/part.h"
 #include "model/scoring.h"
-#include "nodes/layer.h"
+#include "stage/encode/encoder.h"
+#include "stage/interval/intervals.h"
+#include "stage/nodes/layer.h"
 
 #include <slimelm/model.h>
 
@@ -15,7 +15,7 @@ typedef enum {
     SLM_HEAD_LINEAR,   /* a score for each target */
     SLM_HEAD_SOFTMAX,  /* K - 1 scores, for classes 1 to K - 1; class 0 scores zero */
     SLM_HEAD_PAIRWISE, /* a score for each pair (0,1), (0,2), ... (K-2,K-1): the log odds of its
-                         first class. See model/coupling.h */
+                         first class. See stage/head/coupling.h */
     SLM_HEAD_SIGMOIDS, /* a score for each label: its log odds */
     SLM_HEAD_SCORE,    /* no weights: the answer is the guard's score, against its threshold */
     SLM_HEAD_KINDS

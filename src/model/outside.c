@@ -1,8 +1,8 @@
 /* Refuses a file in which an input lies wholly outside training. That is the mark of another unit,
  * sensor or column, and the model would answer it with full confidence. */
+#include "data/recordings/files.h"
 #include "model/predict.h"
-#include "window/files.h"
-#include "window/window.h"
+#include "stage/window/window.h"
 
 enum { MANY_VALUES = 20 }; /* fewer may all be outside by chance, or be asked about on purpose */
 

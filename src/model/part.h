@@ -4,7 +4,7 @@
 #ifndef SLM_MODEL_PART_H
 #define SLM_MODEL_PART_H
 
-#include "core/json.h"
+#include "base/json.h"
 
 #include <slimelm/model.h>
 

@@ -2,10 +2,10 @@
  * transposed, so that vectors run across rows, and fits in the cache. */
 #include "model/predict.h"
 
-#include "core/parallel.h"
-#include "model/coupling.h"
-#include "model/guard.h"
-#include "simd/kernels.h"
+#include "base/parallel.h"
+#include "base/simd/kernels.h"
+#include "stage/guard/guard.h"
+#include "stage/head/coupling.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Prediction for the rows of a table. */
 #include "model/predict.h"
-#include "model/window.h"
+#include "stage/window/stage.h"
 
 #include <slimelm/window.h>
 

@@ -1,8 +1,8 @@
 #include "model/ranges.h"
 
-#include "core/store.h"
-#include "encode/transform.h"
+#include "base/store.h"
 #include "model/predict.h"
+#include "stage/encode/transform.h"
 
 void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const double *x,
                  double *raw)

@@ -4,8 +4,8 @@
 #ifndef SLM_MODEL_RANGES_H
 #define SLM_MODEL_RANGES_H
 
-#include "encode/data.h"
 #include "model/model.h"
+#include "stage/encode/data.h"
 
 /* Firmware holds a value as (raw - offset) 2^exponent. */
 typedef struct {

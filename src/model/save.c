@@ -1,6 +1,6 @@
-#include "core/file.h"
+#include "base/file.h"
 #include "model/format.h"
-#include "nodes/rule_json.h"
+#include "stage/nodes/rule_json.h"
 
 #include <stdlib.h>
 #include <string.h>

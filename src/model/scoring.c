@@ -1,6 +1,6 @@
 #include "model/scoring.h"
 
-#include "core/store.h"
+#include "base/store.h"
 
 #include <string.h>
 

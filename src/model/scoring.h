@@ -4,8 +4,8 @@
 #ifndef SLM_MODEL_SCORING_H
 #define SLM_MODEL_SCORING_H
 
-#include "core/json.h"
-#include "encode/encoder.h"
+#include "base/json.h"
+#include "stage/encode/encoder.h"
 
 /* The rows that were scored. A model file of format 1 does not say. */
 typedef enum {

@@ -1,8 +1,8 @@
 /* What `update` needs of a least-squares model: its accumulator, which only train/online reads. */
 #include "model/update.h"
 
-#include "core/store.h"
-#include "core/text.h"
+#include "base/store.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "report/anomaly.h"
 
-#include "model/guard_table.h"
+#include "base/platform/files.h"
 #include "model/predict.h"
-#include "platform/files.h"
+#include "stage/guard/table.h"
 
 #include <stdio.h>
 

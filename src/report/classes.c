@@ -1,8 +1,8 @@
 /* Where a classifier is right and wrong. */
 #include "report/report.h"
 
-#include "model/decision.h"
-#include "validate/auc.h"
+#include "model/metrics/auc.h"
+#include "stage/decision/decision.h"
 
 enum { MOST_CLASSES_IN_MATRIX = 40, MOST_POINTS = 200 };
 

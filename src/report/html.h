@@ -2,7 +2,7 @@
 #ifndef SLM_REPORT_HTML_H
 #define SLM_REPORT_HTML_H
 
-#include "core/text.h"
+#include "base/text.h"
 
 /* Everything up to the end of the heading; `title` is the user's text. */
 void slm_html_begin(slm_text *html, const char *title);

@@ -2,8 +2,8 @@
  * one input set to the same value in all of them: the partial dependence of Friedman (2001). */
 #include "report/report.h"
 
-#include "core/random.h"
-#include "core/sort.h"
+#include "base/random.h"
+#include "base/sort.h"
 #include "model/predict.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* One page that shows what a model does on a table. */
 #include "report/report.h"
 
-#include "core/options.h"
-#include "linalg/blas.h"
-#include "platform/files.h"
+#include "base/linalg/blas.h"
+#include "base/options.h"
+#include "base/platform/files.h"
 #include "report/anomaly.h"
 #include "report/multilabel.h"
 #include "report/window.h"

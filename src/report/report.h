@@ -2,9 +2,9 @@
 #ifndef SLM_REPORT_REPORT_H
 #define SLM_REPORT_REPORT_H
 
-#include "model/window.h"
+#include "model/metrics/metrics.h"
 #include "report/html.h"
-#include "validate/metrics.h"
+#include "stage/window/stage.h"
 
 /* Zero is empty. */
 typedef struct {

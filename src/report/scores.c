@@ -1,7 +1,7 @@
 /* The report's scores, and where a regression's errors lie. */
 #include "report/report.h"
 
-#include "model/intervals_predict.h"
+#include "stage/interval/predict.h"
 
 #include <stdio.h>
 

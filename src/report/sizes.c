@@ -1,7 +1,7 @@
 /* What a smaller model, or a lower precision, would cost. */
 #include "report/report.h"
 
-#include "core/options.h"
+#include "base/options.h"
 #include "model/budget.h"
 
 #include <slimelm/export.h>

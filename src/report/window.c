@@ -1,7 +1,7 @@
 #include "report/window.h"
 
-#include "platform/files.h"
-#include "window/files.h"
+#include "base/platform/files.h"
+#include "data/recordings/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * they are and not what their inputs hold, since it is passed around more freely than the data. */
 #include "report/report.h"
 
-#include "platform/files.h"
-#include "window/files.h"
+#include "base/platform/files.h"
+#include "data/recordings/files.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "train/learning.h"
 
-#include "model/guard_table.h"
+#include "fit/learner/learner.h"
 #include "model/ranges.h"
+#include "stage/guard/table.h"
 #include "train/budget/use.h"
-#include "train/learner.h"
 
 /* Fewer could not outline even a few classes, and more gain little. */
 enum { FEWEST_VECTORS = 10, MOST_VECTORS = 160 };

@@ -2,8 +2,8 @@
 #ifndef SLM_TRAIN_LEARNING_H
 #define SLM_TRAIN_LEARNING_H
 
-#include "encode/data.h"
 #include "model/model.h"
+#include "stage/encode/data.h"
 
 /* Refuses those of learning.def's options that would do nothing. `learns` is whether the method
  * gives an updatable model a learner, and not an accumulator. */

@@ -1,9 +1,9 @@
 /* The table of methods. It drives `methods`, `compare`, the help, Python and the shared tests. */
 #include "train/methods.h"
 
-#include "core/json.h"
-#include "core/text.h"
-#include "methods/least_squares/least_squares.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "fit/methods/least_squares/least_squares.h"
 #include "train/learning.h"
 
 #include <slimelm/train.h>

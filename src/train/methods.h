@@ -2,7 +2,7 @@
 #ifndef SLM_TRAIN_METHODS_H
 #define SLM_TRAIN_METHODS_H
 
-#include "methods/method.h"
+#include "fit/methods/method.h"
 #include "train/budget/use.h"
 
 /* The table of methods: NULL past the last. */

@@ -1,14 +1,14 @@
 #include "train/scores.h"
 
-#include "core/text.h"
-#include "linalg/blas.h"
-#include "model/decision.h"
-#include "train/decision.h"
+#include "base/linalg/blas.h"
+#include "base/text.h"
+#include "data/split/ties.h"
+#include "fit/decision/decision.h"
+#include "fit/scores/held_out.h"
+#include "fit/scores/spread.h"
+#include "stage/decision/decision.h"
 #include "train/online/accumulator.h"
 #include "train/train.h"
-#include "validate/held_out.h"
-#include "validate/spread.h"
-#include "validate/ties.h"
 
 #include <slimelm/evaluate.h>
 #include <slimelm/window.h>

@@ -1,9 +1,9 @@
 /* The steps that serve every method, on encoded rows: draw, fit, tidy. */
 #include "train/train.h"
 
-#include "nodes/draw.h"
-#include "train/recipe/recipe.h"
-#include "validate/spread.h"
+#include "fit/recipe/recipe.h"
+#include "fit/scores/spread.h"
+#include "stage/nodes/draw.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Training on plain arrays, as a table that borrows them. */
-#include "core/options.h"
-#include "core/text.h"
-#include "table/table.h"
+#include "base/options.h"
+#include "base/text.h"
+#include "data/table/table.h"
 
 #include <slimelm/train.h>
 #include <stdio.h>

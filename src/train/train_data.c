@@ -1,7 +1,7 @@
 #include "train/train_data.h"
 
-#include "model/doubt.h"
 #include "model/ranges.h"
+#include "stage/interval/doubt.h"
 #include "train/budget/budget.h"
 
 slimelm_status slm_train_data(const slm_method *method, const slm_data *data,

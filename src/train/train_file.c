@@ -1,13 +1,13 @@
 /* Training from a file of any size. One that ends within the first batch is an ordinary table.
  * Otherwise a first pass fits the encoder (from a pipe, the first batch must), and a second gathers
  * least-squares statistics or, for any other method, as large a sample as the memory allows. */
-#include "encode/roles.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "data/roles/roles.h"
+#include "data/split/ties.h"
+#include "fit/window/roles.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
 #include "train/scores.h"
-#include "train/window/roles.h"
-#include "validate/ties.h"
 
 #include <slimelm/train.h>
 #include <slimelm/window.h>

@@ -1,7 +1,11 @@
 #include "train/train_table.h"
 
-#include "encode/roles.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "data/roles/roles.h"
+#include "data/split/origins.h"
+#include "data/split/ties.h"
+#include "fit/window/roles.h"
+#include "fit/window/window.h"
 #include "train/budget/choose.h"
 #include "train/budget/like.h"
 #include "train/learning.h"
@@ -9,10 +13,6 @@
 #include "train/scores.h"
 #include "train/train_data.h"
 #include "train/weights.h"
-#include "train/window/roles.h"
-#include "train/window/window.h"
-#include "validate/origins.h"
-#include "validate/ties.h"
 
 #include <slimelm/train.h>
 

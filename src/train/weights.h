@@ -3,7 +3,7 @@
 #ifndef SLM_TRAIN_WEIGHTS_H
 #define SLM_TRAIN_WEIGHTS_H
 
-#include "methods/method.h"
+#include "fit/methods/method.h"
 
 /* What to multiply weights by, if `rows` of them above 0 add up to `total`. A mean below 1 shows
  * that they are shares and not counts, and is raised to 1. Refuses a scale that would mislead the

@@ -1,8 +1,8 @@
 #include "support/support.h"
 
 #include "../../cli/csv.c" /* NOLINT(bugprone-suspicious-include): the command is no library */
-#include "core/random.h"
-#include "table/decimal.h"
+#include "base/random.h"
+#include "data/table/decimal.h"
 
 static const char *written(double value)
 {

@@ -1,9 +1,9 @@
 #include "support/support.h"
 
-#include "core/options.h"
-#include "core/parallel.h"
-#include "core/random.h"
-#include "core/store.h"
+#include "base/options.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "base/store.h"
 
 #include <fenv.h>
 #include <sched.h>

@@ -1,4 +1,4 @@
-"""Makes src/cost/prices.def. Run it after a change to src/runtime or to the straight code:
+"""Makes src/compile/prices.def. Run it after a change to src/device or to the straight code:
 
     PYTHONPATH=.:tests/support python tests/cost/fit_prices.py
 
@@ -131,8 +131,8 @@ def gather():
 
 @functools.cache
 def tokens():
-    """Each runtime function's, counted as src/export/estimate.c does."""
-    text = "".join(path.read_text() for path in (protocol.ROOT / "src/runtime").glob("*.h"))
+    """Each runtime function's, counted as src/compile/estimate.c does."""
+    text = "".join(path.read_text() for path in (protocol.ROOT / "src/device").glob("*.h"))
     text = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
     found = re.findall(r"inline \w+\s+slm_rt_(\w+)\([^{]*(.*?)\n}", text, re.S)
     return {name: len(re.findall(r"[-+*/<>=&|^?[;]", body)) for name, body in found}
@@ -229,7 +229,7 @@ def main():
         halves = ("{" + ", ".join(f"{round(x, 2) + 0:.4g}" for x in half) + "}" for half in prices)
         if abs(prices).max() >= 0.01:
             lines.append(f'{{"{name}", {", ".join(halves)}}},')
-    (protocol.ROOT / "src/cost/prices.def").write_text("\n".join([*lines, ""]))
+    (protocol.ROOT / "src/compile/prices.def").write_text("\n".join([*lines, ""]))
 
 
 if __name__ == "__main__":

@@ -6,13 +6,13 @@ from tools import check_folders
 
 
 def sources(**files):
-    return {Path("src/core", name.replace("_", ".")): text for name, text in files.items()}
+    return {Path("src/base", name.replace("_", ".")): text for name, text in files.items()}
 
 
 def test_a_circle_of_includes_is_found():
-    files = sources(a_h="", b_h="", a_c='#include "core/b.h"\n', b_c='#include "core/a.h"\n')
+    files = sources(a_h="", b_h="", a_c='#include "base/b.h"\n', b_c='#include "base/a.h"\n')
     assert len(check_folders.circles(files)) == 1
-    files[Path("src/core/b.c")] = '#include "core/b.h"\n'
+    files[Path("src/base/b.c")] = '#include "base/b.h"\n'
     assert check_folders.circles(files) == []
 
 
@@ -22,10 +22,10 @@ def test_a_circle_of_calls_behind_one_header_is_found():
         b_c="int slm_b(void)\n{\n    return slm_a();\n}\n",
     )
     assert len(check_folders.circles(files)) == 1
-    files[Path("src/core/b.c")] = "int slm_b(void)\n{\n    return 0; /* not slm_a() */\n}\n"
+    files[Path("src/base/b.c")] = "int slm_b(void)\n{\n    return 0; /* not slm_a() */\n}\n"
     assert check_folders.circles(files) == []
 
 
 def test_a_folder_may_use_only_those_above_it():
     assert check_folders.out_of_order(sources(a_c='#include "model/model.h"\n'))
-    assert not check_folders.out_of_order(sources(a_c='#include "platform/files.h"\n'))
+    assert not check_folders.out_of_order(sources(a_c='#include "base/platform/files.h"\n'))

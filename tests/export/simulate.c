@@ -2,10 +2,10 @@
  *   export_simulate MODEL PRECISION int32|float32 < rows > answers
  * or the parts that it prices, for bench/device_prices.py:
  *   export_simulate MODEL PRECISION size|speed FUNCTION */
-#include "export/estimate.h"
-#include "export/lower.h"
-#include "export/lower/machine.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "compile/estimate.h"
+#include "compile/lower.h"
+#include "compile/machine.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* libFuzzer's mutator for model files. Changing bytes rarely leaves valid JSON, so most of the
  * time this changes one value of the tree instead. */
-#include "core/memory.h"
-#include "core/random.h"
+#include "base/memory.h"
+#include "base/random.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 #ifndef SLM_TESTS_FUZZ_TABLES_H
 #define SLM_TESTS_FUZZ_TABLES_H
 
-#include "encode/roles.h"
+#include "data/roles/roles.h"
+#include "data/table/stream.h"
 #include "table/files.h"
-#include "table/stream.h"
 
 #include <slimelm/slimelm.h>
 #include <zlib.h>

@@ -2,7 +2,7 @@
  * "bad" must be refused, and any other accepted. */
 #include "support/support.h"
 
-#include "core/file.h"
+#include "base/file.h"
 #include "fuzz/models.h"
 
 #include <dirent.h>

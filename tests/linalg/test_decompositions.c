@@ -2,8 +2,8 @@
  * made to fail, after spoiling its input as the real one does. */
 #include "support/support.h"
 
-#include "core/random.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "base/random.h"
 
 #include <lapacke.h>
 #include <string.h>

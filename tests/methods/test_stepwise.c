@@ -1,8 +1,8 @@
 /* The ranking, growing and kernel methods on awkward tables, where the sanitizers can watch. */
 #include "support/support.h"
 
-#include "core/memory.h"
-#include "core/random.h"
+#include "base/memory.h"
+#include "base/random.h"
 
 #include <stdio.h>
 #include <string.h>

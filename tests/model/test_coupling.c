@@ -1,7 +1,7 @@
 #include "support/support.h"
 
-#include "core/random.h"
-#include "model/coupling.h"
+#include "base/random.h"
+#include "stage/head/coupling.h"
 
 enum { MOST = 12 };
 

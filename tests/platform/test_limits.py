@@ -23,7 +23,7 @@ class Limits(ctypes.Structure):
 @pytest.fixture(scope="module")
 def read_cgroups(root, tmp_path_factory):
     library = tmp_path_factory.mktemp("cgroup") / "cgroup.so"
-    sources = [root / "src/platform" / name for name in ("linux/cgroup.c", "posix/files.c")]
+    sources = [root / "src/base/platform" / name for name in ("linux/cgroup.c", "posix/files.c")]
     subprocess.run(
         ["cc", "-shared", "-fPIC", f"-I{root}/src", *sources, "-lm", "-o", library], check=True
     )

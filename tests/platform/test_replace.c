@@ -1,7 +1,7 @@
 #include "support/support.h"
 
-#include "core/file.h"
-#include "platform/replace.h"
+#include "base/file.h"
+#include "base/platform/replace.h"
 
 #include <errno.h>
 #include <string.h>

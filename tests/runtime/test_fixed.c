@@ -1,10 +1,10 @@
 /* The integer functions, against the C library and the exact coupling. */
 #include "support/support.h"
 
-#include "core/memory.h"
-#include "core/random.h"
-#include "model/coupling.h"
-#include "runtime/pairwise.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "device/pairwise.h"
+#include "stage/head/coupling.h"
 
 static void decay_and_tanh_are_right_for_every_power(void **state)
 {

@@ -1,8 +1,8 @@
 /* Every instruction set that this processor has, against plain C and libm. */
 #include "support/support.h"
 
-#include "core/random.h"
-#include "simd/kernels.h"
+#include "base/random.h"
+#include "base/simd/kernels.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "support/support.h"
 
-#include "core/random.h"
-#include "linalg/blas.h"
-#include "solve/network/gradient.h"
-#include "solve/network/grow.h"
-#include "solve/network/lbfgs.h"
-#include "solve/network/optimiser.h"
+#include "base/linalg/blas.h"
+#include "base/random.h"
+#include "fit/solve/network/gradient.h"
+#include "fit/solve/network/grow.h"
+#include "fit/solve/network/lbfgs.h"
+#include "fit/solve/network/optimiser.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 #include "support/support.h"
 
-#include "linalg/blas.h"
-#include "solve/network/gradient.h"
-#include "solve/network/optimiser.h"
-#include "solve/network/prune.h"
-#include "solve/rules.h"
-#include "solve/trees/boost.h"
-#include "solve/trees/cut.h"
+#include "base/linalg/blas.h"
+#include "fit/solve/network/gradient.h"
+#include "fit/solve/network/optimiser.h"
+#include "fit/solve/network/prune.h"
+#include "fit/solve/rules.h"
+#include "fit/solve/trees/boost.h"
+#include "fit/solve/trees/cut.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* The table is large enough for every loop that is cut into spans to be cut. */
 #include "support/support.h"
 
-#include "linalg/blas.h"
-#include "solve/network/grow.h"
-#include "solve/network/optimiser.h"
-#include "solve/network/prune.h"
-#include "solve/rules.h"
-#include "solve/trees/boost.h"
+#include "base/linalg/blas.h"
+#include "fit/solve/network/grow.h"
+#include "fit/solve/network/optimiser.h"
+#include "fit/solve/network/prune.h"
+#include "fit/solve/rules.h"
+#include "fit/solve/trees/boost.h"
 
 enum { ROWS = 13000, FEATURES = 30, POOL = 60, NODES = 8, RULES = 240, TREES = 4 };
 

@@ -1,6 +1,6 @@
 #include "support/sample.h"
 
-#include "core/random.h"
+#include "base/random.h"
 
 #include <pthread.h>
 

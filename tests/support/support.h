@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "core/context.h"
+#include "base/context.h"
 
 #include <math.h>
 #include <slimelm/slimelm.h>

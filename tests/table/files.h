@@ -2,8 +2,8 @@
 #ifndef SLM_TESTS_TABLE_FILES_H
 #define SLM_TESTS_TABLE_FILES_H
 
-#include "core/text.h"
-#include "platform/files.h"
+#include "base/platform/files.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

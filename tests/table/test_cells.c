@@ -1,8 +1,8 @@
 /* Single cells: numbers against strtod, dates against timegm, and spellings kept. */
 #include "support/support.h"
 
-#include "core/random.h"
-#include "table/cell.h"
+#include "base/random.h"
+#include "data/table/cell.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* Tables from memory, and files read whole and in batches. */
 #include "support/support.h"
 
-#include "core/options.h"
-#include "core/random.h"
-#include "table/columns.h"
+#include "base/options.h"
+#include "base/random.h"
+#include "data/table/columns.h"
+#include "data/table/stream.h"
 #include "table/files.h"
-#include "table/stream.h"
 
 #define assert_fails(call, expected, words)                                                        \
     require((call) == (expected) && strstr(test_error.message, words), "%s: %s\n", #call,          \

@@ -5,7 +5,7 @@
  * same functions. */
 #include "support/sample.h"
 
-#include "encode/roles.h"
+#include "data/roles/roles.h"
 #include "train/train.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* The library inside someone else's process: threads, forks, locales, cancelling, bad arguments. */
 #include "support/sample.h"
 
-#include "core/parallel.h"
+#include "base/parallel.h"
 #include "train/train.h"
 
 #include <cblas.h>

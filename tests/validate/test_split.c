@@ -1,8 +1,8 @@
 #include "support/support.h"
 
-#include "core/options.h"
-#include "core/random.h"
-#include "encode/roles.h"
+#include "base/options.h"
+#include "base/random.h"
+#include "data/roles/roles.h"
 #include "train/cv/folds.h"
 
 enum { ROWS = 203, CLASSES = 4, GROUPS = 23, MOST_FOLDS = 9 };

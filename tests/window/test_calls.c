@@ -1,7 +1,7 @@
 /* Windows through the public calls. */
 #include "support/support.h"
 
-#include "core/random.h"
+#include "base/random.h"
 
 #include <string.h>
 

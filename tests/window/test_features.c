@@ -1,11 +1,11 @@
 /* The vector code against the runtime, and the selection against brute force. */
 #include "support/support.h"
 
-#include "core/random.h"
-#include "linalg/blas.h"
-#include "window/lanes.h"
-#include "window/select.h"
-#include "window/teacher.h"
+#include "base/linalg/blas.h"
+#include "base/random.h"
+#include "fit/window/select.h"
+#include "fit/window/teacher.h"
+#include "stage/window/lanes.h"
 
 #include <string.h>
 

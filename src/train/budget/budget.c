@@ -6,8 +6,8 @@
  * validation improves. */
 #include "train/budget/budget.h"
 
-#include "export/estimate.h"
-#include "export/lower.h"
+#include "compile/estimate.h"
+#include "compile/lower.h"
 #include "train/budget/precision.h"
 #include "train/train.h"
 

@@ -2,7 +2,7 @@
 #ifndef SLM_TRAIN_BUDGET_H
 #define SLM_TRAIN_BUDGET_H
 
-#include "methods/method.h"
+#include "fit/methods/method.h"
 #include "train/budget/use.h"
 
 /* As slm_train_encoded, but the model suits options->precision, and its export fits any budgets

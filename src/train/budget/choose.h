@@ -2,7 +2,7 @@
 #ifndef SLM_TRAIN_BUDGET_CHOOSE_H
 #define SLM_TRAIN_BUDGET_CHOOSE_H
 
-#include "encode/roles.h"
+#include "data/roles/roles.h"
 #include "model/model.h"
 
 typedef slimelm_status slm_rows_trainer(const slimelm_table *table, const slm_roles *roles,

@@ -1,7 +1,7 @@
 #include "train/budget/like.h"
 
-#include "encode/transform.h"
-#include "export/lower.h"
+#include "compile/lower.h"
+#include "stage/encode/transform.h"
 
 #include <string.h>
 

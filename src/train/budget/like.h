@@ -2,7 +2,7 @@
 #ifndef SLM_TRAIN_BUDGET_LIKE_H
 #define SLM_TRAIN_BUDGET_LIKE_H
 
-#include "methods/method.h"
+#include "fit/methods/method.h"
 #include "model/like.h"
 
 typedef slimelm_status slm_trainer(const slm_method *method, const slimelm_table *table,

@@ -3,12 +3,12 @@
  * s: those of (H'H + ridge) w = H's. Each ridge in a ladder is tried through the export itself. */
 #include "train/budget/precision.h"
 
-#include "export/fidelity.h"
-#include "export/lower.h"
-#include "export/lower/machine.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "compile/fidelity.h"
+#include "compile/lower.h"
+#include "compile/machine.h"
+#include "fit/solve/least_squares/system.h"
 #include "model/predict.h"
-#include "solve/least_squares/system.h"
 
 enum { MOST_ROWS = 4096, MOST_NODES = 2048 };
 

@@ -1,10 +1,10 @@
 #include "train/budget/use.h"
 
-#include "export/estimate.h"
-#include "export/lower.h"
+#include "compile/estimate.h"
+#include "compile/lower.h"
 #include "train/budget/like.h"
 
-#include "train/decision.h"
+#include "fit/decision/decision.h"
 #include <string.h>
 
 static double share(size_t taken, size_t allowed)

@@ -1,7 +1,7 @@
 /* Methods side by side, on the same folds. */
-#include "core/text.h"
-#include "core/text_split.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "base/text.h"
+#include "base/text_split.h"
 #include "train/cv/cv.h"
 #include "train/methods.h"
 

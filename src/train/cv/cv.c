@@ -2,14 +2,14 @@
  * with folds of any size. */
 #include "train/cv/cv.h"
 
-#include "core/parallel.h"
-#include "encode/roles.h"
-#include "train/anomaly_rows.h"
+#include "base/parallel.h"
+#include "data/roles/roles.h"
+#include "data/split/ties.h"
+#include "fit/guard/anomaly_rows.h"
+#include "fit/window/roles.h"
+#include "model/metrics/metrics.h"
 #include "train/scores.h"
 #include "train/train_table.h"
-#include "train/window/roles.h"
-#include "validate/metrics.h"
-#include "validate/ties.h"
 
 #include <time.h>
 

@@ -2,9 +2,9 @@
 #ifndef SLM_TRAIN_CV_H
 #define SLM_TRAIN_CV_H
 
-#include "core/json.h"
-#include "core/options.h"
-#include "validate/split.h"
+#include "base/json.h"
+#include "base/options.h"
+#include "data/split/split.h"
 
 /* Scores over some test rows: weighted means, but for the first two. */
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef SLM_TRAIN_CV_FOLDS_H
 #define SLM_TRAIN_CV_FOLDS_H
 
-#include "core/parallel.h"
-#include "validate/outcomes.h"
-#include "validate/split.h"
+#include "base/parallel.h"
+#include "data/split/split.h"
+#include "model/metrics/outcomes.h"
 
 /* Trains on some of roles->rows, as slm_train_rows does. */
 typedef slimelm_status slm_train_fn(const slimelm_table *table, const slm_roles *roles,

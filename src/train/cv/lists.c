@@ -1,7 +1,7 @@
 /* Cross-validation of every combination of some lists of option values. */
-#include "core/text.h"
-#include "core/text_split.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "base/text.h"
+#include "base/text_split.h"
 #include "train/cv/cv.h"
 #include "train/scores.h"
 #include "train/train.h"

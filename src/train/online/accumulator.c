@@ -1,8 +1,8 @@
 #include "train/online/accumulator.h"
 
-#include "core/store.h"
-#include "encode/roles.h"
-#include "nodes/draw.h"
+#include "base/store.h"
+#include "data/roles/roles.h"
+#include "stage/nodes/draw.h"
 #include "train/weights.h"
 
 #include <stdlib.h>

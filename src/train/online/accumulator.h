@@ -3,9 +3,9 @@
 #ifndef SLM_TRAIN_ONLINE_ACCUMULATOR_H
 #define SLM_TRAIN_ONLINE_ACCUMULATOR_H
 
-#include "encode/summary.h"
-#include "methods/bayes/passes.h"
-#include "methods/least_squares/least_squares.h"
+#include "fit/methods/bayes/passes.h"
+#include "fit/methods/least_squares/least_squares.h"
+#include "stage/encode/summary.h"
 #include "train/train.h"
 
 #include <slimelm/online.h>

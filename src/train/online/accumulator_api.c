@@ -1,11 +1,11 @@
 /* The public face of accumulators. */
-#include "core/store.h"
-#include "encode/roles.h"
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
+#include "base/store.h"
+#include "data/roles/roles.h"
+#include "data/split/ties.h"
 #include "train/online/accumulator_file.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
-#include "validate/ties.h"
 
 static slimelm_status null_argument(slm_ctx *ctx)
 {

@@ -1,12 +1,12 @@
 #include "train/online/accumulator_model.h"
 
-#include "core/store.h"
-#include "model/doubt.h"
+#include "base/store.h"
+#include "fit/scores/held_out.h"
+#include "stage/interval/doubt.h"
 #include "train/learning.h"
 #include "train/online/accumulator_file.h"
 #include "train/online/without_rows.h"
 #include "train/train_data.h"
-#include "validate/held_out.h"
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
                                     slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx)

@@ -1,12 +1,12 @@
 #define SLM_RT_BITS 64
 #include "train/online/adapt.h"
 
-#include "encode/rows.h"
-#include "model/guard_table.h"
-#include "model/learner.h"
-#include "runtime/learn_head.h"
-#include "runtime/learn_normal.h"
-#include "validate/anomaly_labels.h"
+#include "data/roles/rows.h"
+#include "device/learn_head.h"
+#include "device/learn_normal.h"
+#include "model/metrics/anomaly_labels.h"
+#include "stage/guard/table.h"
+#include "stage/learner/learner.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "train/online/feed.h"
 
-#include "encode/rows.h"
-#include "encode/wild.h"
+#include "data/roles/rows.h"
+#include "data/roles/wild.h"
+#include "data/split/ties.h"
 #include "train/online/accumulator_follow.h"
 #include "train/online/accumulator_model.h"
 #include "train/weights.h"
-#include "validate/ties.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef SLM_TRAIN_ONLINE_FEED_H
 #define SLM_TRAIN_ONLINE_FEED_H
 
-#include "table/stream.h"
+#include "data/table/stream.h"
 #include "train/online/accumulator.h"
 
 /* The rows of a table that an accumulator can use. */

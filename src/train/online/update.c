@@ -1,9 +1,9 @@
 /* An updatable least-squares model holds its accumulator: add the new rows to that, and solve
  * again. One from auto holds a learner. */
 #include "model/update.h"
-#include "encode/rows.h"
-#include "linalg/blas.h"
-#include "model/window.h"
+#include "base/linalg/blas.h"
+#include "data/roles/rows.h"
+#include "stage/window/stage.h"
 #include "train/online/accumulator_file.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/adapt.h"

@@ -4,9 +4,9 @@
 
 #include "support/support.h"
 
-#include "linalg/blas.h"
+#include "base/linalg/blas.h"
 #include "model/predict.h"
-#include "nodes/draw.h"
+#include "stage/nodes/draw.h"
 #include "train/train.h"
 
 enum { FEATURES = 3 };

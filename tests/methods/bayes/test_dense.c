@@ -1,9 +1,9 @@
 /* The small-matrix kernels against plain loops, on every instruction set and at awkward sizes. */
 #include "support/support.h"
 
-#include "core/memory.h"
-#include "core/random.h"
-#include "methods/bayes/dense.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "fit/methods/bayes/dense.h"
 
 static const size_t SIZES[] = {1, 2, 3, 4, 5, 8, 11, 13, 24, 25, 37, 64, 67};
 enum { ROWS = 211, MOST = 72 };

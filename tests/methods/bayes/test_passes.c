@@ -1,8 +1,8 @@
 /* SBELM by passes, against a fit to all the rows at once. */
 #include "rows.h"
 
-#include "core/store.h"
-#include "methods/bayes/passes.h"
+#include "base/store.h"
+#include "fit/methods/bayes/passes.h"
 
 static void slice(const slm_data *data, size_t first, size_t rows, slm_data *out, slm_ctx *ctx)
 {

@@ -1,7 +1,7 @@
 /* What the command cannot arrange: a bad start, a class with no rows, a cancelled fit. */
 #include "rows.h"
 
-#include "methods/bayes/logistic.h"
+#include "fit/methods/bayes/logistic.h"
 
 static const char *const VARIANTS[] = {"method=sbelm nodes=40",
                                        "method=sbelm nodes=300 solver=fast keep=9",

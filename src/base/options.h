@@ -1,0 +1,21 @@
+/* Options by name and as text. Their fields are in option_values.h. */
+#ifndef SLM_BASE_OPTIONS_H
+#define SLM_BASE_OPTIONS_H
+
+#include "base/json.h"
+#include "base/option_values.h"
+
+const char *slm_option_name(size_t option);
+
+/* Whether an option is in a group, such as "training". Every option is in the group NULL. */
+bool slm_option_in(size_t option, const char *group);
+
+/* The name of an option of `group` that was given and is not `allowed`, or NULL. */
+const char *slm_option_outside(const slimelm_options *options, const char *group,
+                               const slm_option_set allowed);
+
+/* Those of a group that were given, as an object of strings (NULL for no memory), and back. */
+json_t *slm_options_to_json(const slimelm_options *options, const char *group);
+slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,25 @@
+/* Whether a program's precision holds its model. One that does not is never exported. */
+#ifndef SLM_COMPILE_FIDELITY_H
+#define SLM_COMPILE_FIDELITY_H
+
+#include "compile/program.h"
+
+/* The root mean square difference between two sets of answers (rows x outputs) in the worst output,
+ * as a probability or in standard deviations. NAN counts as no difference. */
+double slm_answers_apart(const slimelm_model *model, const double *exact, const double *other,
+                         size_t rows);
+
+/* Tries the program on made-up rows. If it cannot hold its model, `why` gets the reason. */
+slimelm_status slm_find_precision_fault(const slm_program *program, slm_text *why, slm_ctx *ctx);
+
+/* These fail with SLIMELM_ELIMIT, and name the narrowest precision that holds the model: the first
+ * on such a fault, and the second always. */
+slimelm_status slm_check_precision(const slm_program *program, slm_ctx *ctx);
+slimelm_status slm_refuse_precision(const slm_program *program, const char *why, slm_ctx *ctx);
+
+/* Fails likewise if the export's score on real rows is much worse than the model's. The scores are
+ * RMSEs for a regression, and otherwise accuracies. */
+slimelm_status slm_require_score(const slm_program *program, double model, double exported,
+                                 size_t rows, slm_ctx *ctx);
+
+#endif

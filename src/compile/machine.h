@@ -1,0 +1,35 @@
+/* Runs a program on the host, through the same runtime that is exported. Integer programs give a
+ * device's bits; the others differ from it by the rounding of its exp and log. */
+#ifndef SLM_COMPILE_MACHINE_H
+#define SLM_COMPILE_MACHINE_H
+
+#include "compile/program.h"
+
+/* A program's arrays in their own types, as they were when it was made. Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    const slm_program *program;
+    const slm_routine *skipped; /* its calls do nothing */
+    void *data[SLM_MAX_ARRAYS];
+} slm_machine;
+
+slimelm_status slm_machine_create(const slm_program *program, slm_machine *out, slm_ctx *ctx);
+void slm_machine_free(slm_machine *machine);
+
+static inline void *slm_machine_data(const slm_machine *machine, const slm_array *array)
+{
+    return machine->data[array - machine->program->arrays];
+}
+
+/* Copy a whole buffer in or out. Integers must be within their type's range. */
+void slm_machine_put(slm_machine *machine, const slm_array *buffer, const double *values);
+void slm_machine_get(const slm_machine *machine, const slm_array *buffer, double *values);
+
+int slm_machine_run(slm_machine *machine, const slm_routine *routine);
+
+/* What PREFIX_predict gives for each row of `raw`, and what it returns unless `labels` is NULL.
+ * With a window, `raw` holds its features. */
+slimelm_status slm_program_run(const slm_program *program, const double *raw, size_t rows,
+                               double *out, size_t *labels, slm_ctx *ctx);
+
+#endif

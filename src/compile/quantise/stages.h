@@ -1,0 +1,19 @@
+/* The stages of quantising, in order. */
+#ifndef SLM_COMPILE_QUANTISE_STAGES_H
+#define SLM_COMPILE_QUANTISE_STAGES_H
+
+#include "compile/stages.h"
+
+typedef struct {
+    slm_program *p;
+    const slm_scale *targets; /* to keep, or NULL */
+    bool as_released;         /* see slm_quantise_as_released */
+    /* For each feature: how far it lay from its shift in training, and roughly its deviation. */
+    double *reach, *spread;
+} slm_quantiser;
+
+slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx);
+slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx);
+slimelm_status slm_quantise_head(slm_quantiser *q, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,30 @@
+/* The stages of a program. Floating point takes them as they are; export/quantise chooses the
+ * integers, and then shares those that have no `real` in their names. */
+#ifndef SLM_COMPILE_STAGES_H
+#define SLM_COMPILE_STAGES_H
+
+#include "compile/program.h"
+#include "stage/nodes/lower_kinds.h"
+
+/* Sorts the model's inputs and nodes into the program, and simplifies what it can. */
+slimelm_status slm_arrange(slm_program *program, slm_ctx *ctx);
+
+/* These add steps to `hidden`. */
+slimelm_status slm_lower_real_numbers(slm_program *program, slm_ctx *ctx);
+slimelm_status slm_lower_categories(slm_program *program, slm_ctx *ctx);
+slimelm_status slm_lower_real_nodes(slm_program *program, slm_ctx *ctx);
+/* Every node but the Gaussians, from the program's node_sums and gains. */
+slimelm_status slm_lower_shared_nodes(slm_program *program, slm_ctx *ctx);
+
+/* Adds `score`, from the program's score_sums. */
+slimelm_status slm_lower_real_scores(slm_program *program, slm_ctx *ctx);
+slimelm_status slm_lower_scores(slm_program *program, slm_ctx *ctx);
+
+/* Adds the public routines. */
+slimelm_status slm_lower_head(slm_program *program, slm_ctx *ctx);
+
+/* Stores the weights in the smallest way, and adds the call that sums them. */
+slimelm_status slm_lower_sums(slm_program *program, slm_routine *caller, slm_weighted_sums *sums,
+                              slm_ctx *ctx);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef SLM_CORE_SORT_H
-#define SLM_CORE_SORT_H
-
-#include <stddef.h>
-
-/* Into rising order. None may be NaN. */
-void slm_sort(double *values, size_t count);
-
-#endif

@@ -1,0 +1,26 @@
+/* People write one label or category in several ways: in another letter case or Unicode form, with
+ * other spaces or a final full stop, or as 1.0 for 1. These are one, unless the data tells them
+ * apart. Classes from memory are the caller's own, and are never merged. */
+#ifndef SLM_DATA_ROLES_SPELLING_H
+#define SLM_DATA_ROLES_SPELLING_H
+
+#include "base/text.h"
+#include "base/text_index.h"
+#include "data/table/table.h"
+
+/* Adds to `index` what a label has in common with its other spellings, and returns its place there;
+ * or SIZE_MAX if memory ran out. `folded` is scratch. */
+size_t slm_add_folded(slm_index *index, slm_arena *arena, const char *label, slm_text *folded);
+
+/* Merges each level into the one `known` label, or else the earlier level, that it is a spelling
+ * of. `known` may have repeats. */
+slimelm_status slm_respell_levels(slm_levels *levels, size_t rows, char *const *known, size_t count,
+                                  slm_arena *arena, slm_ctx *ctx);
+
+/* Gives each level whose `index` is -1 that of the one label which it could be a spelling of, as
+ * TRUE is of true once a spreadsheet has saved it. Notes the first. */
+slimelm_status slm_match_spellings(const slimelm_table *table, size_t column,
+                                   const slm_levels *levels, char *const *labels, size_t count,
+                                   double *index, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,421 @@
+/* What becomes of the wild cells of a table. In diagnostics a spike may be the very sign to learn,
+ * so it stays if it is an input that goes with the target, or a target that the inputs explain.
+ * Otherwise a value that repeats is an error code. Any other is a glitch, whose row is left out and
+ * not mended: that serves every method, and the model and its integer scales never see it. */
+#include "data/roles/wild.h"
+
+#include "data/roles/rows.h"
+#include "data/roles/wild_evidence.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_NOTES = 5, JUDGED_ALONE = 8 /* the fewest equal cells that can be */ };
+
+#define MOST_LOST 0.2 /* the share of the rows that glitches may cost */
+/* A value that is no well-known code is a state of the machine if it fills more than this share of
+ * the rows. Zero often is, so less is enough. */
+#define MOST_CODED 0.9
+#define MOST_ZEROS 0.2
+/* A code must lie this many of its tolerances from every reading. */
+#define CODE_CLEARANCE 100
+/* In a signal it must lie this many lengths of the range from them, as a knock can reach -127. */
+#define SIGNAL_CODE_GAP 2.0
+
+typedef struct {
+    slm_error_codes *codes; /* NULL if the column is not screened */
+    slm_known_range known;
+} column_facts;
+
+typedef struct {
+    slm_arena memory;
+    const slimelm_table *table;
+    slm_rows rows;
+    slm_task task;
+    bool is_fixed; /* as in slm_later_rows */
+    bool is_signal;
+    size_t inputs, targets;
+    slm_witness *columns; /* the inputs, and then the targets */
+    column_facts *facts;
+    size_t skipped, glitches, notes, earlier_notes;
+    bool *skip;
+    /* Of the column in hand: */
+    size_t at;
+    double *values;
+    slm_known_range known;
+    slm_wild_cells wild;
+} screen;
+
+static void screen_free(screen *s)
+{
+    slm_arena_free(&s->memory);
+}
+
+static bool at_target(const screen *s)
+{
+    return s->at >= s->inputs;
+}
+
+/* "data.csv, line 7, column 'temp': -127 and 3 more cells are far outside the others (15 to 35)" */
+static char *describe(const screen *s, const slm_wild_cell *cells, size_t count,
+                      char out[static 512])
+{
+    size_t first = SIZE_MAX, column = s->columns[s->at].column;
+    for (size_t n = 0; n < count; n++)
+        first = slm_min(first, cells[n].row);
+    size_t row = slm_row(s->rows, first);
+    char where[256], room[32], others[64] = "is";
+    if (count > 1)
+        snprintf(others, sizeof others, "and %zu more cell%s are", count - 1, count > 2 ? "s" : "");
+    snprintf(out, 512, "%s, column '%.60s': %.40s %s far outside the others (%.6g to %.6g)",
+             slm_table_where(s->table, row, where), slm_column_name(s->table, column),
+             slm_column_text(s->table, column, row, room), others, s->wild.low, s->wild.high);
+    return out;
+}
+
+static void note(screen *s, const slm_wild_cell *cells, size_t count, const char *verdict,
+                 slm_ctx *ctx)
+{
+    char text[512];
+    if (s->earlier_notes + s->notes++ < MOST_NOTES)
+        slm_note(ctx, "%s; %s", describe(s, cells, count, text), verdict);
+}
+
+static void skip_rows(screen *s, const slm_wild_cell *cells, size_t count)
+{
+    for (size_t n = 0; n < count; n++) {
+        s->skipped += !s->skip[cells[n].row];
+        s->skip[cells[n].row] = true;
+    }
+}
+
+static bool any_is_huge(const screen *s)
+{
+    for (size_t n = 0; n < s->wild.count; n++)
+        if (slm_is_huge(&s->wild, s->wild.cell[n].value))
+            return true;
+    return false;
+}
+
+/* Whether the other columns show these cells to be no accident. */
+static slimelm_status are_telling(const screen *s, const slm_wild_cell *cells, size_t count,
+                                  bool huge, bool *out, slm_ctx *ctx)
+{
+    slm_wild_rows wild = {s->table, s->rows, cells, count};
+    *out = false;
+    if (at_target(s))
+        return slm_go_with_columns(wild, s->columns, s->inputs, out, ctx);
+    if (s->task == SLM_TASK_CLASSIFICATION)
+        return slm_go_with_class(wild, s->columns[s->inputs].column, huge, out, ctx);
+    if (s->task == SLM_TASK_ANOMALY || huge)
+        return SLIMELM_OK;
+    return slm_go_with_columns(wild, s->columns + s->inputs, s->targets, out, ctx);
+}
+
+/* The number of cells from the n-th on that have its value. */
+static size_t run_length(const screen *s, size_t n)
+{
+    size_t end = n;
+    while (end < s->wild.count && s->wild.cell[end].value == s->wild.cell[n].value)
+        end++;
+    return end - n;
+}
+
+/* Takes the value of `count` cells as an error code, if there is room for it. */
+static slimelm_status remember(screen *s, const slm_wild_cell *cells, size_t count, bool *done,
+                               slm_ctx *ctx)
+{
+    slm_error_codes *codes = s->facts[s->at].codes;
+    double value = cells->value, gap = fmax(s->wild.low - value, value - s->wild.high);
+    if (gap < CODE_CLEARANCE * SLM_CODE_TOLERANCE * fabs(value) ||
+        !slm_add_error_code(codes, value))
+        return SLIMELM_OK;
+    *done = true;
+    slm_blank_error_codes(codes, s->values, s->rows.count, 1);
+    if (at_target(s)) {
+        skip_rows(s, cells, count);
+        note(s, cells, count,
+             "took that value as an error code, so its rows have no target (--use keeps a column's "
+             "values)",
+             ctx);
+        return SLIMELM_OK;
+    }
+    note(s, cells, count,
+         "took that value as an error code, which the model reads as missing (--use keeps a "
+         "column's values)",
+         ctx);
+    bool telling;
+    SLM_TRY(are_telling(s, cells, count, false, &telling, ctx));
+    codes->telling |= telling && count > 1;
+    return SLIMELM_OK;
+}
+
+static slimelm_status remember_certain_codes(screen *s, bool *done, slm_ctx *ctx)
+{
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        run = run_length(s, n);
+        if (s->wild.cell[n].look == SLM_CERTAIN_CODE)
+            SLM_TRY(remember(s, s->wild.cell + n, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+/* A value is taken as a code if it looks like one, or else if it repeats, and in enough of the wild
+ * cells that this is no accident of rounding. */
+static slimelm_status remember_likely_codes(screen *s, bool *done, slm_ctx *ctx)
+{
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        const slm_wild_cell *cell = &s->wild.cell[n];
+        run = run_length(s, n);
+        double most = (cell->value == 0 ? MOST_ZEROS : MOST_CODED) * (double)s->rows.count;
+        bool repeats = run > 1 && run * SLM_MOST_ERROR_CODES >= s->wild.count;
+        if ((repeats || cell->look == SLM_POSSIBLE_CODE) && (double)run <= most)
+            SLM_TRY(remember(s, cell, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+/* Among wild cells that are telling as a whole, one value may be there by accident. */
+static slimelm_status remember_stray_codes(screen *s, bool *done, slm_ctx *ctx)
+{
+    double span = s->wild.high - s->wild.low;
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        const slm_wild_cell *cell = &s->wild.cell[n];
+        run = run_length(s, n);
+        bool telling = run < JUDGED_ALONE || run == s->wild.count || cell->value == 0 ||
+                       run * SLM_MOST_ERROR_CODES < s->wild.count;
+        for (size_t k = 0; k < s->wild.count && !telling; k++)
+            telling = (k < n || k >= n + run) && fabs(s->wild.cell[k].value - cell->value) < span;
+        if (!telling)
+            SLM_TRY(are_telling(s, cell, run, false, &telling, ctx));
+        if (!telling)
+            SLM_TRY(remember(s, cell, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+/* Takes the nearer half of the wild cells as tame. The rest follow, but for any glitch beyond. */
+static void keep(screen *s, slm_ctx *ctx)
+{
+    double middle = s->wild.cell[(s->wild.count - 1) / 2].value;
+    note(s, s->wild.cell, s->wild.count,
+         at_target(s) ? "kept, as the inputs explain that" : "kept, as that goes with the target",
+         ctx);
+    s->known.low = fmin(s->wild.low, middle);
+    s->known.high = fmax(s->wild.high, middle);
+}
+
+static slimelm_status remember_codes_of_signal(screen *s, bool *done, slm_ctx *ctx)
+{
+    double room = SIGNAL_CODE_GAP * (s->wild.high - s->wild.low);
+    for (size_t n = 0, run; n < s->wild.count; n += run) {
+        const slm_wild_cell *cell = &s->wild.cell[n];
+        bool telling, far = cell->value < s->wild.low - room || cell->value > s->wild.high + room;
+        run = run_length(s, n);
+        if (cell->look != SLM_CERTAIN_CODE || !far)
+            continue;
+        SLM_TRY(are_telling(s, cell, run, slm_is_huge(&s->wild, cell->value), &telling, ctx));
+        if (!telling)
+            SLM_TRY(remember(s, cell, run, done, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+static bool can_spare_rows(const screen *s)
+{
+    size_t lost = s->glitches;
+    for (size_t n = 0; n < s->wild.count; n++)
+        lost += !s->skip[s->wild.cell[n].row];
+    return (double)lost <= MOST_LOST * (double)s->rows.count;
+}
+
+static void leave_out(screen *s, slm_ctx *ctx)
+{
+    size_t before = s->skipped;
+    skip_rows(s, s->wild.cell, s->wild.count);
+    s->glitches += s->skipped - before;
+    note(s, s->wild.cell, s->wild.count,
+         s->wild.count > 1 ? "left out those rows (--use keeps a column's values)"
+                           : "left out that row (--use keeps a column's values)",
+         ctx);
+}
+
+/* Sets `again` if it has settled some of the cells, after which the others may look otherwise. */
+static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
+{
+    bool few_rows = s->rows.count < SLM_LEAST_SCREENED_ROWS;
+    bool is_known = s->known.high > s->known.low;
+    if (s->is_signal && !at_target(s))
+        return remember_codes_of_signal(s, again, ctx);
+    /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
+    if (s->is_fixed || (s->task == SLM_TASK_ANOMALY && (few_rows ? is_known : can_spare_rows(s)))) {
+        leave_out(s, ctx);
+        return SLIMELM_OK;
+    }
+    SLM_TRY(remember_certain_codes(s, again, ctx));
+    if (*again || (few_rows && !is_known))
+        return SLIMELM_OK;
+    bool telling, huge = any_is_huge(s);
+    bool mostly_huge = slm_is_huge(&s->wild, s->wild.cell[(s->wild.count - 1) / 2].value);
+    SLM_TRY(are_telling(s, s->wild.cell, s->wild.count, mostly_huge, &telling, ctx));
+    if (telling) {
+        SLM_TRY(remember_stray_codes(s, again, ctx));
+        if (!*again)
+            keep(s, ctx);
+        *again = true;
+        return SLIMELM_OK;
+    }
+    SLM_TRY(remember_likely_codes(s, again, ctx));
+    if (*again)
+        return SLIMELM_OK;
+    char text[512];
+    /* A few new rows cannot show a far input to be a glitch, and not a new way of working. A far
+     * target would do too much harm to be given that benefit. */
+    if (few_rows ? at_target(s) || huge : can_spare_rows(s))
+        leave_out(s, ctx);
+    else if (huge)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s, and too many rows have such cells to leave them out; correct them, or "
+                        "give --use to keep the column's values",
+                        describe(s, s->wild.cell, s->wild.count, text));
+    return SLIMELM_OK; /* they are too common to be glitches */
+}
+
+static slimelm_status screen_column(screen *s, slm_ctx *ctx)
+{
+    const column_facts *facts = &s->facts[s->at];
+    size_t column = s->columns[s->at].column;
+    slm_rows listed;
+    if (!facts->codes || facts->codes->trusted ||
+        slm_column_content(s->table, column) != SLM_NUMBERS ||
+        slm_column_is_sparse(s->table, column, &listed))
+        return SLIMELM_OK;
+    SLM_TRY(slm_column_numbers(s->table, column, s->rows, s->values, 1, ctx));
+    slm_blank_error_codes(facts->codes, s->values, s->rows.count, 1);
+    for (size_t i = 0; s->skipped && i < s->rows.count; i++)
+        s->values[i] = s->skip[i] ? NAN : s->values[i];
+    s->known = facts->known;
+    for (bool again = true; again;) {
+        again = false;
+        slm_find_wild_cells(s->values, s->rows.count, s->known, &s->wild);
+        if (s->wild.count)
+            SLM_TRY(judge(s, &again, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status start(screen *s, slm_ctx *ctx)
+{
+    SLM_NEW(ctx, &s->memory, s->columns, s->inputs + s->targets);
+    SLM_NEW(ctx, &s->memory, s->facts, s->inputs + s->targets);
+    SLM_NEW(ctx, &s->memory, s->values, s->rows.count);
+    SLM_NEW(ctx, &s->memory, s->wild.cell, s->rows.count);
+    SLM_NEW(ctx, &s->memory, s->skip, s->rows.count);
+    return SLIMELM_OK;
+}
+
+/* The targets come first, as a row without one is of no use. */
+static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
+{
+    for (size_t k = 0, count = s->inputs + s->targets; k < count; k++) {
+        s->at = (s->inputs + k) % count;
+        SLM_TRY(screen_column(s, ctx));
+    }
+    if (!s->earlier_notes && s->notes > MOST_NOTES)
+        slm_note(ctx, "there %s %zu more such finding%s; %zu row%s left out in all",
+                 s->notes > MOST_NOTES + 1 ? "are" : "is", s->notes - MOST_NOTES,
+                 s->notes > MOST_NOTES + 1 ? "s" : "", s->skipped,
+                 s->skipped == 1 ? " was" : "s were");
+    if (!s->skipped)
+        return SLIMELM_OK;
+    return slm_weighed_rows(s->table, s->rows, s->skip, SLM_NO_COLUMN, arena, out, ctx);
+}
+
+slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *marks,
+                                     unsigned trusted, slm_screened kind, slm_roles *roles,
+                                     slm_ctx *ctx)
+{
+    SLM_SCOPED(screen, s, screen_free);
+    s = (screen){.table = table, .rows = roles->rows, .task = roles->task};
+    s.is_signal = kind == SLM_SAMPLES;
+    s.inputs = roles->input_count;
+    s.targets = roles->target_count;
+    size_t count = s.inputs + s.targets;
+    slm_error_codes *codes;
+    SLM_TRY(start(&s, ctx));
+    SLM_NEW(ctx, &s.memory, codes, count);
+    for (size_t k = 0; k < count; k++) {
+        bool input = k < s.inputs;
+        size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
+        bool number = input ? roles->kinds[k] == SLM_INPUT_NUMBER : s.task == SLM_TASK_REGRESSION;
+        s.columns[k] = (slm_witness){column, input && !number};
+        codes[k].trusted = number && kind == SLM_FIRST_BATCH && (marks[column] & trusted);
+        s.facts[k].codes = number && !(marks[column] & trusted) ? &codes[k] : NULL;
+    }
+    SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
+
+    size_t coded = 0;
+    for (size_t k = 0; k < count; k++)
+        coded += codes[k].count || codes[k].trusted;
+    SLM_NEW(ctx, &roles->memory, roles->coded, coded);
+    for (size_t k = 0; k < count; k++) {
+        const char *name = slm_column_name(table, s.columns[k].column);
+        if (!codes[k].count && !codes[k].trusted)
+            continue;
+        slm_coded_column *own = &roles->coded[roles->coded_count++];
+        own->codes = codes[k];
+        SLM_COPY(ctx, &roles->memory, own->name, name, strlen(name) + 1);
+    }
+    return SLIMELM_OK;
+}
+
+static slm_known_range known_range(slm_later_rows later, size_t k)
+{
+    const slm_encoder *encoder = later.encoder;
+    if (later.earlier_rows < SLM_LEAST_SCREENED_ROWS && !later.is_fixed)
+        return (slm_known_range){0};
+    if (later.summary) {
+        const slm_column_summary *seen = &later.summary->columns[k];
+        return (slm_known_range){seen->min, seen->max, seen->deviation};
+    }
+    if (k < encoder->input_count) {
+        const slm_input *input = &encoder->inputs[k];
+        return (slm_known_range){input->min, input->max, input->deviation};
+    }
+    const slm_target *target = &encoder->targets[k - encoder->input_count];
+    return (slm_known_range){target->min, target->max, target->scale};
+}
+
+slimelm_status slm_screen_later_rows(slm_later_rows later, const slimelm_table *table,
+                                     slm_arena *arena, slm_rows *rows, slm_ctx *ctx)
+{
+    slm_encoder *encoder = later.encoder;
+    SLM_SCOPED(screen, s, screen_free);
+    s = (screen){.table = table, .rows = *rows, .task = encoder->task, .is_fixed = later.is_fixed};
+    s.inputs = encoder->input_count;
+    s.targets = encoder->target_count;
+    s.earlier_notes = *later.notes;
+    if (slm_table_index_base(table) >= 0) /* its inputs are sparse, and may have no column */
+        return SLIMELM_OK;
+    SLM_TRY(start(&s, ctx));
+    for (size_t k = 0; k < s.inputs + s.targets; k++) {
+        size_t *column = &s.columns[k].column;
+        if (k < s.inputs) {
+            slm_input *input = &encoder->inputs[k];
+            SLM_TRY(slm_match_column(encoder, table, input->name, input->column, column, ctx));
+            s.columns[k].categorical = input->kind == SLM_INPUT_CATEGORY;
+            s.facts[k].codes = s.columns[k].categorical ? NULL : &input->codes;
+        } else {
+            slm_target *target = &encoder->targets[k - s.inputs];
+            SLM_TRY(slm_match_column(encoder, table, target->name, target->column, column, ctx));
+            s.facts[k].codes = s.task == SLM_TASK_REGRESSION ? &target->codes : NULL;
+        }
+        s.facts[k].known = known_range(later, k);
+        bool is_known = s.facts[k].known.high > s.facts[k].known.low;
+        if (!is_known && later.is_fixed)
+            s.facts[k].codes = NULL;
+    }
+    SLM_TRY(run(&s, arena, rows, ctx));
+    *later.notes += s.notes;
+    return SLIMELM_OK;
+}

@@ -1,0 +1,41 @@
+/* Which numbers of one column are wild, and which of those look like error codes. */
+#ifndef SLM_DATA_ROLES_WILD_CELLS_H
+#define SLM_DATA_ROLES_WILD_CELLS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Fewer rows do not show what is usual. */
+enum { SLM_LEAST_SCREENED_ROWS = 20 };
+
+/* What earlier rows held. Zero is nothing known. */
+typedef struct {
+    double low, high, deviation;
+} slm_known_range;
+
+typedef enum {
+    SLM_PLAIN_VALUE,
+    SLM_POSSIBLE_CODE, /* such as 999 or -1, which can also be a reading */
+    SLM_CERTAIN_CODE
+} slm_code_look;
+
+typedef struct {
+    double value, distance; /* from the bulk */
+    size_t row;             /* its place among the values */
+    slm_code_look look;
+} slm_wild_cell;
+
+typedef struct {
+    slm_wild_cell *cell; /* the caller's, with room for every value. Equal ones are neighbours */
+    size_t count;
+    double low, high; /* the tame range */
+} slm_wild_cells;
+
+/* NAN is missing. */
+void slm_find_wild_cells(const double *values, size_t count, slm_known_range known,
+                         slm_wild_cells *out);
+
+/* Whether the value is so far out that 16 bits would leave nothing for the tame ones. */
+bool slm_is_huge(const slm_wild_cells *wild, double value);
+
+#endif

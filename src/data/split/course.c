@@ -1,0 +1,127 @@
+#include "data/split/course.h"
+
+#include "base/random.h"
+#include "base/sort.h"
+
+enum {
+    LEAST_TICKS = 8,    /* the values of a sorted column, which many rows may share */
+    LEAST_READINGS = 10 /* the values of a measured one */
+};
+
+/* Shares of the pairs in which a column changes, or falls. */
+#define OFTEN 0.25
+#define SELDOM 0.1
+#define HARDLY 0.03
+
+#define BOTH_WAYS 0.36  /* of the changes go the rarer way; on an axis of three levels, 1/3 do */
+#define SMALL_STEP 0.25 /* in standard deviations: the last digit of a slow sensor */
+
+slimelm_status slm_spaced_rows(slm_rows rows, size_t most, slm_arena *arena, slm_rows *out,
+                               slm_ctx *ctx)
+{
+    size_t count = slm_min(rows.count, most), *index;
+    slm_random random = slm_random_start(0, "spaced rows", 0);
+    SLM_NEW(ctx, arena, index, count);
+    for (size_t i = 0; i < count; i++) {
+        size_t first = i * rows.count / count, end = (i + 1) * rows.count / count;
+        index[i] = slm_row(rows, first + slm_random_below(&random, end - first));
+    }
+    *out = (slm_rows){.index = index, .count = count};
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_neighbour_pairs(slm_rows rows, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
+{
+    slm_rows firsts;
+    size_t *index;
+    SLM_TRY(slm_spaced_rows((slm_rows){.count = rows.count - 1}, SLM_PAIRS, arena, &firsts, ctx));
+    SLM_NEW(ctx, arena, index, 2 * firsts.count);
+    for (size_t i = 0; i < 2 * firsts.count; i++)
+        index[i] = slm_row(rows, firsts.index[i / 2] + i % 2);
+    *out = (slm_rows){.index = index, .count = 2 * firsts.count};
+    return SLIMELM_OK;
+}
+
+double slm_median(double *values, size_t count)
+{
+    slm_sort(values, count);
+    return count ? values[count / 2] : 0;
+}
+
+/* Reorders the values. */
+static size_t count_distinct(double *values, size_t count)
+{
+    size_t present = 0, distinct = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            values[present++] = values[i];
+    slm_sort(values, present);
+    for (size_t i = 0; i < present; i++)
+        distinct += !i || values[i] != values[i - 1];
+    return distinct;
+}
+
+static slm_course course_of(double *values, size_t count)
+{
+    slm_course c = {0};
+    double steps[SLM_PAIRS], squares = 0, pairs = 0, falls = 0, last = NAN;
+    size_t changes = 0, higher = 0, lower = 0;
+    for (size_t i = 0; i < count; i += 2) {
+        double value = values[i], step = values[i + 1] - value, gap = value - c.mean;
+        if (isnan(step))
+            continue;
+        c.mean += gap / ++pairs;
+        squares += gap * (value - c.mean);
+        falls += step < 0;
+        if (step != 0)
+            steps[changes++] = fabs(step);
+        higher += value > last;
+        lower += value < last;
+        last = value;
+    }
+    if (!(squares > 0) || !isfinite(squares))
+        return (slm_course){0};
+    c.deviation = sqrt(squares / pairs);
+    double changing = (double)changes / pairs, rises = (double)changes - falls;
+    bool flickers = changing > HARDLY && slm_median(steps, changes) < SMALL_STEP * c.deviation;
+    c.rising = falls <= SELDOM * pairs && higher >= LEAST_TICKS && higher > lower;
+    c.sorted = slm_max(higher, lower) >= LEAST_TICKS && !slm_min(higher, lower);
+    bool both_ways = fmin(rises, falls) > BOTH_WAYS * (double)changes;
+    bool coarse = count_distinct(values, count) < LEAST_READINGS;
+    c.measured = (changing > OFTEN || flickers) && both_ways && !coarse;
+    c.cycles = changing > 1 - SELDOM && !both_ways && coarse;
+    c.stepwise = !c.measured && changing < SELDOM;
+    return c;
+}
+
+static slimelm_status course_of_category(const slimelm_table *table, size_t column, slm_rows pairs,
+                                         slm_course *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_levels levels;
+    double changes = 0;
+    SLM_TRY(slm_column_levels(table, column, pairs, &scratch, &levels, ctx));
+    for (size_t i = 0; i < pairs.count; i += 2)
+        changes += levels.code[i] != levels.code[i + 1];
+    out->stepwise = levels.count > 1 && 2 * changes < SELDOM * (double)pairs.count;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_find_courses(const slimelm_table *table, const slm_roles *roles, slm_rows pairs,
+                                slm_arena *arena, slm_course **out, slm_ctx *ctx)
+{
+    double values[2 * SLM_PAIRS];
+    slm_rows listed;
+    SLM_NEW(ctx, arena, *out, roles->input_count);
+    for (size_t k = 0; k < roles->input_count; k++) {
+        if (slm_column_is_sparse(table, roles->inputs[k], &listed))
+            continue;
+        if (roles->kinds[k] != SLM_INPUT_NUMBER) {
+            SLM_TRY(course_of_category(table, roles->inputs[k], pairs, &(*out)[k], ctx));
+            continue;
+        }
+        SLM_TRY(slm_column_numbers(table, roles->inputs[k], pairs, values, 1, ctx));
+        (*out)[k] = course_of(values, pairs.count);
+    }
+    return SLIMELM_OK;
+}

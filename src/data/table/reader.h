@@ -1,0 +1,71 @@
+/* What each file format provides. */
+#ifndef SLM_DATA_TABLE_READER_H
+#define SLM_DATA_TABLE_READER_H
+
+#include "base/options.h"
+#include "data/source/source.h"
+#include "data/table/columns.h"
+
+typedef struct slm_stream slm_stream;
+
+typedef struct {
+    const char *name;
+    slm_option_set options; /* the reading options that apply to it */
+
+    /* Whether the start of the source looks like this format; NULL if it has no marks. */
+    bool (*recognise)(const slm_source *source, slm_ctx *ctx);
+
+    /* Reads up to the first row, and gives `shape` its columns and origin. */
+    slimelm_status (*open)(slm_stream *stream, slm_ctx *ctx);
+
+    /* Adds rows until the table has `rows` or the file ends. */
+    slimelm_status (*read)(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx);
+
+    /* Frees what `state` holds outside the stream's arena; may be NULL. */
+    void (*close)(slm_stream *stream);
+} slm_format;
+
+typedef enum {
+    SLM_EMPTY_ROWS,
+    SLM_COMMENTS,
+    SLM_HEADINGS,
+    SLM_BAD_ROWS,
+    SLM_CUT_ROW,
+    SLM_SKIPS
+} slm_skip;
+
+struct slm_stream {
+    slm_arena memory;
+    slm_source source;
+    const slm_format *format;
+    void *state;          /* the format's, in `memory` */
+    slimelm_table *shape; /* the columns, with no rows */
+    struct {
+        size_t count, line;
+    } skipped[SLM_SKIPS];
+    size_t batches;
+    bool ended;
+};
+
+/* Counts a line that is left out, for a note when the file ends. */
+static inline void slm_count_skipped(slm_stream *stream, slm_skip why, size_t line)
+{
+    if (!stream->skipped[why].count++ || line < stream->skipped[why].line)
+        stream->skipped[why].line = line;
+}
+
+/* Whether to leave out the source's first line, of `length` bytes, which is no proper row: it is
+ * the half-written end of a table, or --bad-rows says so. If so, counts it and moves past it. */
+bool slm_pass_bad_line(slm_stream *stream, size_t length, bool has_rows, slm_ctx *ctx);
+
+/* Passes blank lines and comments. `length` is the next line's with its LF, or 0 at the end. */
+slimelm_status slm_next_line(slm_source *source, char comment, size_t *length, slm_ctx *ctx);
+
+/* Sets the cells of the row after the table's last from the source's first line. */
+typedef slimelm_status slm_row_fn(slm_stream *stream, slimelm_table *table, slm_ctx *ctx);
+
+/* A format's `read`, for one with a row on each line. Adds the line's number to any error. */
+slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, char comment,
+                              slm_row_fn *read_row, slm_ctx *ctx);
+
+#endif

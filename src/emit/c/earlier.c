@@ -1,0 +1,162 @@
+#include "emit/c/earlier.h"
+
+#include "base/file.h"
+#include "base/platform/files.h"
+#include "emit/c/interface.h"
+#include "emit/c/seal.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Leaves `out` empty if nothing would be lost. */
+static slimelm_status read_earlier(const char *path, slm_text *out, slm_ctx *ctx)
+{
+    slm_file_facts facts;
+    if (!path || strcmp(path, "-") == 0 || ctx->call->options->force ||
+        slm_path_facts(path, &facts) != 0 || facts.kind != SLM_FILE_ORDINARY)
+        return SLIMELM_OK;
+    return slm_read_file(path, out, ctx);
+}
+
+static slimelm_status refuse(const char *path, const char *why, slm_ctx *ctx)
+{
+    return slm_fail(ctx, SLIMELM_EINVAL,
+                    "the export would replace '%s', which %s; choose another name, or give --force",
+                    path, why);
+}
+
+static slimelm_status refuse_interface(const char *path, const char *line, slm_ctx *ctx)
+{
+    enum { MOST_SHOWN = 100 };
+    return slm_fail(ctx, SLIMELM_EINVAL,
+                    "the interface differs from that of the earlier '%s'%s%.*s%s, so code written "
+                    "for it may go wrong; train with --like to keep it, or give --force",
+                    path, *line ? ", which has '" : "",
+                    (int)slm_min(strcspn(line, "\r\n"), MOST_SHOWN), line, *line ? "'" : "");
+}
+
+static slimelm_status check_own(const char *path, const char *text, const char *signature,
+                                slm_ctx *ctx)
+{
+    const char *found = strstr(text, signature);
+    if (!found || found > text + strcspn(text, "\n"))
+        return refuse(path, "is not an export", ctx);
+    if (slm_seal_state_of(text) == SLM_EDITED)
+        return refuse(path, "was edited after it was exported", ctx);
+    return SLIMELM_OK;
+}
+
+/* Whether a line defines a position, a count or a scale. */
+static bool is_interface(const char *line)
+{
+    static const char *const groups[] = {"_IN_",     "_IS_",      "_OUT_",   "_SCALE_",
+                                         "_OFFSET_", "_OUTPUTS ", "_INPUTS "};
+    char name[256];
+    if (strncmp(line, "#define ", strlen("#define ")) != 0)
+        return false;
+    line += strlen("#define ");
+    snprintf(name, sizeof name, "%.*s ", (int)strcspn(line, " (\r\n"), line);
+    for (size_t k = 0; k < SLM_LENGTH(groups) && !strstr(name, "_ "); k++) /* "_ " is private */
+        if (strstr(name, groups[k]))
+            return true;
+    return false;
+}
+
+static bool has_line(const char *text, char *line, size_t length)
+{
+    char end = line[length];
+    line[length] = 0;
+    const char *found = text;
+    while ((found = strstr(found, line)) && found[length] != '\n')
+        found++;
+    line[length] = end;
+    return found;
+}
+
+/* The first such line of `earlier` that `header` lacks, or "". */
+static const char *changed_macro(char *earlier, const char *header)
+{
+    char *line = earlier;
+    for (; *line; line += strspn(line, "\r\n")) {
+        size_t length = strcspn(line, "\r\n");
+        if (is_interface(line) && !has_line(header, line, length))
+            break;
+        line += length;
+    }
+    return line;
+}
+
+static bool has_hash(const char *earlier, const char *capitals, const slm_program *program)
+{
+    char line[256];
+    snprintf(line, sizeof line, "#define %s_INTERFACE 0x%08lx", capitals,
+             (unsigned long)slm_c_interface_hash(program));
+    return strstr(earlier, line);
+}
+
+slimelm_status slm_check_earlier_header(const slm_c_request *request, const char *path,
+                                        const char *header, slm_ctx *ctx)
+{
+    SLM_TEXT(earlier);
+    SLM_TRY(read_earlier(path, &earlier, ctx));
+    if (earlier.length == 0)
+        return SLIMELM_OK;
+    SLM_TRY(check_own(path, earlier.data, SLM_C_SIGNATURE, ctx));
+    /* An integer export offers all that a floating-point one does, so it may take its place. */
+    slm_program unscaled = *request->program;
+    unscaled.port_scales = unscaled.target_scales = NULL;
+    if (has_hash(earlier.data, request->capitals, request->program) ||
+        has_hash(earlier.data, request->capitals, &unscaled))
+        return SLIMELM_OK;
+    const char *changed = changed_macro(earlier.data, header);
+    bool hashed = strstr(earlier.data, "_INTERFACE 0x"); /* release 1 wrote only the macros */
+    return hashed || *changed ? refuse_interface(path, changed, ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_check_earlier_source(const char *path, slm_ctx *ctx)
+{
+    SLM_TEXT(earlier);
+    SLM_TRY(read_earlier(path, &earlier, ctx));
+    return earlier.length ? check_own(path, earlier.data, SLM_C_SOURCE_SIGNATURE, ctx) : SLIMELM_OK;
+}
+
+/* The bytes of the metadata, which end the file and name its inputs, categories and outputs. */
+static size_t metadata_length(const slm_text *graph)
+{
+    static const char first_key[] = "\n\006inputs\022";
+    for (size_t length = strlen(first_key); length <= graph->length; length++)
+        if (memcmp(graph->data + graph->length - length, first_key, strlen(first_key)) == 0)
+            return length;
+    return 0;
+}
+
+slimelm_status slm_check_earlier_onnx(const char *path, const slm_text *graph, slm_ctx *ctx)
+{
+    static const char producer[] = "\022\007slimelm"; /* it follows the format's version */
+    enum { VERSION_BYTES = 2 };
+    SLM_TEXT(earlier);
+    SLM_TRY(read_earlier(path, &earlier, ctx));
+    if (earlier.length == 0)
+        return SLIMELM_OK;
+    if (earlier.length < VERSION_BYTES ||
+        strncmp(earlier.data + VERSION_BYTES, producer, strlen(producer)) != 0)
+        return refuse(path, "is not an export to ONNX", ctx);
+    size_t length = metadata_length(graph);
+    bool same = length == metadata_length(&earlier) &&
+                memcmp(earlier.data + earlier.length - length, graph->data + graph->length - length,
+                       length) == 0;
+    return same ? SLIMELM_OK : refuse_interface(path, "", ctx);
+}
+
+slimelm_status slm_check_earlier_editable(const char *path, const char *signature, bool *stays,
+                                          slm_ctx *ctx)
+{
+    SLM_TEXT(earlier);
+    SLM_TRY(read_earlier(path, &earlier, ctx));
+    *stays = earlier.length && slm_seal_state_of(earlier.data) != SLM_UNEDITED;
+    if (*stays && !strstr(earlier.data, signature))
+        return refuse(path, "is not an export", ctx);
+    if (*stays)
+        slm_note(ctx, "left '%s' as it is, since it may hold your edits", path);
+    return SLIMELM_OK;
+}

@@ -1,0 +1,162 @@
+#include "emit/c/interface.h"
+
+#include "emit/c/names.h"
+#include "emit/c/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const slm_scale *port_scale(const slm_program *p, size_t i)
+{
+    return p->port_scales && p->ports[i].kind == SLM_INPUT_NUMBER ? &p->port_scales[i] : NULL;
+}
+
+static const slm_scale *output_scale(const slm_program *p, size_t k)
+{
+    return p->target_scales ? &p->target_scales[k] : NULL;
+}
+
+static uint32_t hash_value(uint32_t hash, const char *role, const char *name, const slm_scale *s)
+{
+    char text[64] = "";
+    if (s)
+        snprintf(text, sizeof text, "%.9g %d", s->offset + 0.0, s->exponent);
+    return slm_c_hash(slm_c_hash(slm_c_hash(hash, role), name), text);
+}
+
+uint32_t slm_c_interface_hash(const slm_program *p)
+{
+    uint32_t hash = slm_c_hash(SLM_HASH_START, slm_task_names[p->model->encoder.task]);
+    for (size_t i = 0; i < p->port_count; i++) {
+        hash = hash_value(hash, "in", p->ports[i].name, port_scale(p, i));
+        for (size_t c = 0; c < p->ports[i].category_count; c++)
+            hash = hash_value(hash, "is", p->ports[i].categories[c], NULL);
+    }
+    for (size_t k = 0; k < p->outputs; k++)
+        hash = hash_value(hash, "out", slimelm_model_output_name(p->model, k), output_scale(p, k));
+    return slm_c_hash(hash, p->own.macros.length > 0 ? p->own.macros.data : "");
+}
+
+static void add_opening(const slm_c_request *request, slm_text *out)
+{
+    const slm_program *p = request->program;
+    slm_text_printf(out, "/* %s: " SLM_C_SIGNATURE " %s, in %s. Do not edit.\n *\n",
+                    request->prefix, SLM_VERSION, slm_precision_names[p->precision]);
+    slm_text_printf(out,
+                    " *     %s in[%s_INPUTS], out[%s_OUTPUTS];\n"
+                    " *     ... set each input, at the position named below ...\n"
+                    " *     %s%s_predict(in, out);\n *\n * Method ",
+                    slm_c_type_name(p, p->in->type), request->capitals, request->capitals,
+                    p->model->encoder.task == SLM_TASK_CLASSIFICATION ? "int best = " : "",
+                    request->prefix);
+    slm_c_commented(out, p->model->method);
+    slm_text_printf(
+        out,
+        ", with %zu node%s from %zu rows.\n * It takes %zu bytes of constant data%s, at "
+        "most %zu bytes of stack, and no other memory.\n *\n * %s\n",
+        p->layer.nodes, p->layer.nodes == 1 ? "" : "s", p->model->rows, request->bytes,
+        p->speed ? " as loops" : "", slm_program_stack(p),
+        p->port_count
+            ? "Inputs, in raw units, with the values seen in training. Any may be missing:"
+            : "No input is read. `in` has one place, as C has no empty arrays.");
+}
+
+static void add_line(const slm_c_request *request, const slm_c_name *n, slm_text *out)
+{
+    const slm_program *p = request->program;
+    const slm_input *input = strcmp(n->group, "IN") == 0 ? &p->ports[n->position] : NULL;
+    int indent = n->owner ? 4 : 2;
+    if (strcmp(n->group, "OUT") == 0 && n->position == 0)
+        slm_text_printf(out, " *\n * %s:\n",
+                        p->model->encoder.task == SLM_TASK_CLASSIFICATION ? "Classes" : "Outputs");
+    slm_text_printf(out, " * %*s%s_%-*s ", indent, "", request->capitals, 26 - indent, n->name);
+    slm_c_commented(out, n->text);
+    if (input && input->kind == SLM_INPUT_NUMBER)
+        slm_text_printf(out, ", from %.8g to %.8g%s", input->min, input->max,
+                        input->date ? " days since 1970-01-01 UTC" : "");
+    for (size_t c = 0; input && c < input->codes.count; c++)
+        slm_text_printf(out, "%s%.10g", c ? ", " : "; missing if ", input->codes.value[c]);
+    slm_text_printf(out, "%s\n", input && input->kind == SLM_INPUT_CATEGORY ? ", one of" : "");
+}
+
+/* Whole numbers are long, so that integer firmware can use them as they are. */
+static void define_scale(const char *capitals, const char *name, slm_scale s, slm_text *out)
+{
+    const double values[] = {s.offset, ldexp(1, s.exponent)};
+    for (size_t k = 0; k < 2; k++) {
+        char literal[40];
+        bool whole = values[k] == round(values[k]) && fabs(values[k]) <= INT32_MAX;
+        slm_c_literal(values[k], whole ? SLM_C_INT32 : SLM_C_FLOAT, literal);
+        slm_text_printf(out,
+                        values[k] < 0 ? "#define %s_%s_%s (%s%s)\n" : "#define %s_%s_%s %s%s\n",
+                        capitals, k ? "SCALE" : "OFFSET", name, literal, whole ? "L" : "");
+    }
+}
+
+static void define(const slm_c_request *request, const slm_c_name *n, const char *name,
+                   slm_text *out)
+{
+    const slm_scale *scale = n->owner ? NULL
+                             : strcmp(n->group, "IN") == 0
+                                 ? port_scale(request->program, n->position)
+                                 : output_scale(request->program, n->position);
+    slm_text_printf(out, "#define %s_%s %zu\n", request->capitals, name, n->position);
+    if (scale)
+        define_scale(request->capitals, name, *scale, out);
+}
+
+static void add_strings(const slm_c_request *request, bool inputs, slm_text *out)
+{
+    const slm_program *p = request->program;
+    size_t count = inputs ? p->port_count : p->outputs, line = out->length;
+    slm_text_printf(out, "#define %s_%s_NAMES {", request->capitals, inputs ? "INPUT" : "OUTPUT");
+    for (size_t k = 0; k < count; k++) {
+        const char *name = inputs ? p->ports[k].name : slimelm_model_output_name(p->model, k);
+        if (out->length - line + strlen(name) > 93) {
+            slm_text_printf(out, " \\\n   ");
+            line = out->length - 3;
+        }
+        slm_text_printf(out, k ? " " : "");
+        slm_c_string(out, name);
+        slm_text_printf(out, k + 1 < count ? "," : "");
+    }
+    slm_text_printf(out, count ? "}\n" : "\"\"}\n");
+}
+
+slimelm_status slm_c_interface(const slm_c_request *request, slm_text *comment, slm_text *macros,
+                               slm_ctx *ctx)
+{
+    SLM_ARENA(arena);
+    const slm_program *p = request->program;
+    const char *own = request->capitals;
+    slm_c_name *names;
+    size_t count, aliases = 0;
+    SLM_TRY(slm_c_names(p, &arena, &names, &count, ctx));
+    add_opening(request, comment);
+    slm_text_printf(macros,
+                    "/* It changes when inputs, positions, scales, categories or classes do, so "
+                    "firmware can assert it. */\n#define %s_INTERFACE 0x%08lxu\n\n"
+                    "#define %s_INPUTS %zu\n#define %s_OUTPUTS %zu\n\n"
+                    "/* Positions in `in` and `out`, %s. */\n",
+                    own, (unsigned long)slm_c_interface_hash(p), own, p->in->count, own, p->outputs,
+                    p->predict_q ? "each category's index, and the scales of integers"
+                                 : "and each category's index");
+    for (const slm_c_name *n = names; n < names + count; n++) {
+        add_line(request, n, comment);
+        define(request, n, n->name, macros);
+    }
+    slm_text_printf(comment, " */\n");
+    if (p->predict_q)
+        slm_text_printf(macros, "#define %s_MISSING ((int32_t)-2147483647 - 1)\n", own);
+    if (p->predict_q && !p->target_scales)
+        slm_text_printf(macros, "#define %s_ONE ((int32_t)32768)\n", own);
+    for (const slm_c_name *n = names; n < names + count; n++)
+        if (strcmp(n->name, n->alias) != 0) {
+            slm_text_printf(macros, aliases++ ? "" : "\n/* Older names for some of those. */\n");
+            define(request, n, n->alias, macros);
+        }
+    slm_text_printf(macros, "\n/* For arrays of strings. They take no space unless used. */\n");
+    add_strings(request, true, macros);
+    add_strings(request, false, macros);
+    return SLIMELM_OK;
+}

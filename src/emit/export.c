@@ -1,0 +1,288 @@
+#include "base/linalg/blas.h"
+#include "base/platform/files.h"
+#include "compile/check.h"
+#include "compile/estimate.h"
+#include "compile/lower.h"
+#include "emit/c/arduino.h"
+#include "emit/c/earlier.h"
+#include "emit/c/interface.h"
+#include "emit/c/source.h"
+#include "emit/c/text.h"
+#include "emit/onnx/onnx.h"
+#include "model/budget.h"
+
+#include <slimelm/export.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { FORMAT_C, FORMAT_ONNX, FORMAT_ARDUINO };
+
+static const char *const format_names[] = {"c", "onnx", "arduino"};
+
+typedef struct {
+    int format;
+    const char *path, *ending;
+    slm_program program;
+    slm_text trimmed, prefix, capitals, header_path;
+    slm_c_request c;
+} job;
+
+static void free_job(job *j)
+{
+    slm_program_free(&j->program);
+    slm_text_free(&j->trimmed);
+    slm_text_free(&j->prefix);
+    slm_text_free(&j->capitals);
+    slm_text_free(&j->header_path);
+}
+
+static slimelm_status name_things(job *j, const char *file, slm_ctx *ctx)
+{
+    SLM_TRY(slm_c_prefix(ctx->call->options->prefix, file, &j->prefix, ctx));
+    slm_c_macro_word(&j->capitals, j->prefix.data);
+    j->c = (slm_c_request){&j->program, j->prefix.data, .capitals = j->capitals.data};
+    if (j->format == FORMAT_C && strcmp(j->ending, ".c") == 0) {
+        for (const char *c = file; *c; c++)
+            if ((unsigned char)*c < ' ' || strchr("\"\\?", *c))
+                return slm_fail(ctx, SLIMELM_EINVAL, "C cannot #include a file named like '%s'",
+                                file);
+        slm_text_printf(&j->header_path, "%.*sh", (int)strlen(j->path) - 1, j->path);
+        j->c.header_name = j->header_path.failed ? NULL : slm_file_name(j->header_path.data);
+    }
+    if (j->format == FORMAT_ARDUINO) {
+        slm_text_printf(&j->header_path, "%s/src/%s.h", j->path ? j->path : ".", j->prefix.data);
+        j->c.header_name = j->header_path.failed ? NULL : slm_file_name(j->header_path.data);
+    }
+    return j->capitals.failed || j->header_path.failed ? slm_no_memory(ctx) : SLIMELM_OK;
+}
+
+static slimelm_status start(const slimelm_model *model, const char *path, job *j, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    if (!model)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
+    if (path && options->export_format == FORMAT_ARDUINO) { /* a folder may end in a slash */
+        size_t length = strlen(path);
+        while (length > 1 && path[length - 1] == '/')
+            length--;
+        slm_text_printf(&j->trimmed, "%.*s", (int)length, path);
+        if (j->trimmed.failed)
+            return slm_no_memory(ctx);
+        path = j->trimmed.data;
+    }
+    const char *file = path ? slm_file_name(path) : "model.h";
+    j->path = path;
+    j->ending = strrchr(file, '.') ? strrchr(file, '.') : "";
+    j->format = SLM_GIVEN(options, export_format)     ? options->export_format
+                : strcasecmp(j->ending, ".onnx") == 0 ? FORMAT_ONNX
+                                                      : FORMAT_C;
+    bool onnx = j->format == FORMAT_ONNX;
+    bool as_trained = !SLM_GIVEN(options, precision) && !(onnx && slm_is_integer(model->precision));
+    int precision = as_trained ? model->precision : options->precision;
+    if (onnx && slm_is_integer(precision))
+        return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
+                        slm_precision_names[precision]);
+    if (onnx && model->window)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "a model trained with --window cannot be exported to ONNX; export it as C");
+    const char *for_c = options->self_test                    ? "self-test"
+                        : options->learn                      ? "learn"
+                        : SLM_GIVEN(options, optimise)        ? "optimise"
+                        : SLM_GIVEN(options, export_interval) ? "interval"
+                                                              : NULL;
+    if (onnx && for_c)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not ONNX", for_c);
+    if (precision == SLM_DOUBLE && SLM_GIVEN(options, board) && options->board == SLM_AVR && !onnx)
+        return slm_fail(ctx, SLIMELM_EINVAL, "an AVR's double has 32 bits; use --precision float");
+    SLM_TRY(name_things(j, file, ctx));
+    SLM_TRY(slm_lower(model, precision, options, &j->program, ctx));
+    j->c.bytes = slm_program_bytes(&j->program);
+    if (!j->program.speed)
+        return SLIMELM_OK;
+    SLM_SCOPED(slm_program, loops, slm_program_free);
+    slimelm_options size = *options;
+    size.optimise = 0;
+    SLM_GIVEN(&size, optimise) = true;
+    SLM_TRY(slm_lower(model, precision, &size, &loops, ctx));
+    j->c.bytes = slm_program_bytes(&loops);
+    return SLIMELM_OK;
+}
+
+static slimelm_status write_onnx(job *j, slm_text *file, slm_ctx *ctx)
+{
+#ifdef SLM_WITHOUT_ONNX
+    (void)j, (void)file;
+    return slm_fail(ctx, SLIMELM_EINVAL,
+                    "this slimelm was built without ONNX (SLIMELM_ONNX is off)");
+#else
+    return slm_onnx_write(&j->program, j->prefix.data, file, &j->c.bytes, ctx);
+#endif
+}
+
+static slimelm_status check_budget(const job *j, slm_ctx *ctx)
+{
+    const slm_program *p = &j->program;
+    const struct slm_budget *budget = p->model->budget;
+    slm_cost cost;
+    if (!budget)
+        return SLIMELM_OK;
+    SLM_TRY(slm_estimate_for_budget(p, &cost, ctx));
+    static const char *const units[] = {"bytes", "bytes of flash", "instructions"};
+    const size_t taken[] = {j->c.bytes, (size_t)cost.flash, (size_t)cost.instructions};
+    const size_t allowed[] = {budget->bytes, budget->flash, budget->instructions};
+    for (size_t k = 0; k < SLM_LENGTH(units); k++)
+        if (allowed[k] > 0 && taken[k] > allowed[k])
+            slm_note(
+                ctx, "this export %s %zu %s, and the model was trained for %zu; %s",
+                k ? "may take" : "takes", taken[k], units[k], allowed[k],
+                p->precision != p->model->precision
+                    ? "leave out --precision to get the one that it was trained for"
+                : k && p->board != budget->board ? "that was for another --board"
+                : k && p->speed != budget->speed ? "leave out --optimise to get what was assumed"
+                : ctx->call->options->self_test  ? "the self-test's rows are the difference"
+                                                 : "the functions added to it are the difference");
+    return SLIMELM_OK;
+}
+
+static slimelm_status check_ending(const job *j, slm_ctx *ctx)
+{
+    static const char *const usual[] = {"", ".h", ".c", ".hh", ".hpp", ".hxx", ".inc"};
+    bool meant = SLM_GIVEN(ctx->call->options, export_format);
+    for (size_t k = 0; k < SLM_LENGTH(usual); k++)
+        meant |= strcasecmp(j->ending, usual[k]) == 0;
+    return meant ? SLIMELM_OK
+                 : slm_fail(ctx, SLIMELM_EINVAL,
+                            "the ending of '%s' is not .h, .c or .onnx; to put a C header there, "
+                            "give --format c",
+                            j->path);
+}
+
+static slimelm_status check_earlier_c(const job *j, const char *header, slm_ctx *ctx)
+{
+    if (!j->path || !j->c.header_name)
+        return slm_check_earlier_header(&j->c, j->path, header, ctx);
+    SLM_TEXT(source);
+    slm_text_printf(&source, "%.*sc", (int)j->header_path.length - 1, j->header_path.data);
+    SLM_TRY(source.failed ? slm_no_memory(ctx) : slm_check_earlier_source(source.data, ctx));
+    return slm_check_earlier_header(&j->c, j->header_path.data, header, ctx);
+}
+
+static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_ctx *ctx)
+{
+    slm_text *header = j->c.header_name ? companion : file;
+    SLM_TRY(check_ending(j, ctx));
+    SLM_TRY(check_budget(j, ctx));
+    SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
+    return check_earlier_c(j, header->data, ctx);
+}
+
+static slimelm_status write_arduino(job *j, slm_text *files, slm_ctx *ctx)
+{
+    SLM_TEXT(source);
+    SLM_TEXT(header);
+    SLM_TRY(write_c(j, &source, &header, ctx));
+    return slm_arduino_library(&j->c, j->path, header.data, source.data, files, ctx);
+}
+
+slimelm_status slimelm_export(const slimelm_model *model, const char *path,
+                              const slimelm_options *options, char **bytes, size_t *size,
+                              char **header, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (header)
+        *header = NULL;
+    if (!bytes || !size)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the places for the result must not be NULL");
+    *bytes = NULL;
+    *size = 0;
+    SLM_HOLD_BLAS();
+    SLM_SCOPED(job, j, free_job);
+    SLM_TEXT(file);
+    SLM_TEXT(companion);
+    SLM_TRY(start(model, path, &j, ctx));
+    if (j.format == FORMAT_C && j.c.header_name && !header)
+        return slm_fail(ctx, SLIMELM_EINVAL, "a .c file needs a place for its header");
+    SLM_TRY(slm_check_precision(&j.program, ctx));
+    SLM_TRY(j.format == FORMAT_ONNX      ? write_onnx(&j, &file, ctx)
+            : j.format == FORMAT_ARDUINO ? write_arduino(&j, &file, ctx)
+                                         : write_c(&j, &file, &companion, ctx));
+    if (j.format == FORMAT_ONNX)
+        SLM_TRY(slm_check_earlier_onnx(j.path, &file, ctx));
+    size_t length = file.length;
+    SLM_TRY(slm_text_take(&file, bytes, ctx));
+    *size = length;
+    if (header) {
+        *header = companion.data;
+        companion.data = NULL;
+    }
+    return SLIMELM_OK;
+}
+
+/* A size that training tried is taken to cost what this one does, but for the part that grows with
+ * its numbers: all but a model with no nodes. */
+static json_t *describe_sizes(const slm_program *p, slm_cost own, slm_cost least)
+{
+    json_t *sizes = json_array();
+    double numbers = fmax((double)slm_model_numbers(p->model), 1);
+    for (const slm_trial *t = p->model->trials; t < p->model->trials + p->model->trial_count; t++) {
+        double share = (double)t->numbers / numbers;
+        slm_json_push(&sizes,
+                      json_pack("{sI sI}", "flash_bytes",
+                                (json_int_t)(least.flash + share * (own.flash - least.flash)),
+                                "instructions",
+                                (json_int_t)(least.instructions +
+                                             share * (own.instructions - least.instructions))));
+    }
+    return sizes;
+}
+
+static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
+{
+    const slm_program *p = &j->program;
+    slm_cost cost, least;
+    SLM_TRY(slm_estimate(p, slm_quickest(p), &cost, ctx));
+    SLM_TRY(slm_estimate_without_nodes(p, &least, ctx));
+    slm_json_set(summary, "stack_bytes", slm_json_count(slm_program_stack(p)));
+    slm_json_set(summary, "name", json_string(j->prefix.data));
+    slm_json_set(summary, "interface",
+                 json_sprintf("0x%08lx", (unsigned long)slm_c_interface_hash(p)));
+    slm_json_set(summary, "optimise", json_string(slm_layout_names[p->speed]));
+    slm_json_set(summary, "board", json_string(slm_board_names[p->board]));
+    slm_json_set(summary, "function", json_sprintf("%s_%s", j->prefix.data, slm_quickest(p)->name));
+    slm_json_set(summary, "flash_bytes", slm_json_count((size_t)cost.flash));
+    if (p->own.state > 0)
+        slm_json_set(summary, "state_bytes", slm_json_count(p->own.state));
+    /* Firmware keeps a stream, or has a window copied to the stack; only a stage's own code does
+     * both. */
+    size_t twice = p->front && !p->own.stack ? sizeof(int16_t) * p->in->count : 0;
+    slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state - twice));
+    slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));
+    slm_json_set(summary, "sizes", describe_sizes(p, cost, least));
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_export_describe(const slimelm_model *model, const char *path,
+                                       const slimelm_table *check, const slimelm_options *options,
+                                       char **json, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (!json)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the place for the result must not be NULL");
+    *json = NULL;
+    SLM_HOLD_BLAS();
+    SLM_SCOPED(job, j, free_job);
+    SLM_TEXT(file);
+    SLM_TRY(start(model, path, &j, ctx));
+    bool onnx = j.format == FORMAT_ONNX;
+    if (onnx)
+        SLM_TRY(write_onnx(&j, &file, ctx));
+    json_auto_t *summary =
+        json_pack("{ss ss sI}", "format", format_names[j.format], "precision",
+                  slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
+    if (!onnx)
+        SLM_TRY(describe_c(&j, &summary, ctx));
+    if (check)
+        SLM_TRY(slm_check_table(&j.program, check, onnx, &summary, ctx));
+    return slm_json_finish(json_incref(summary), json, ctx);
+}

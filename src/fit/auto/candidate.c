@@ -1,0 +1,298 @@
+#include "fit/auto/candidate.h"
+
+#include "fit/auto/estimate.h"
+#include "fit/solve/network/optimiser.h"
+#include "fit/solve/network/prune.h"
+#include "stage/nodes/draw.h"
+#include "train/budget/use.h"
+
+enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
+
+/* One wild cell makes a linear classifier sure of itself, which made-up rows do not show. This is
+ * about 1% of a typical log loss. */
+#define UNBOUNDED_COST 0.006
+
+/* A rise in cost that the training after a pruning should never leave. */
+#define MUCH_HARM 0.05
+
+/* A class with no rows scores this far below the mean of the others. */
+#define ABSENT_SCORE (-30.0)
+
+/* The committee's predictions have no noise, so need little decay, unless a classifier is large
+ * enough to learn the transfer set by heart. Squared loss repays closer convergence than log loss
+ * does. The figures are tuned. */
+static slimelm_status train(const slm_committee *c, const slm_batch *rows, slm_net *net,
+                            double length, size_t rounds, bool keep_zeros, slm_ctx *ctx)
+{
+    const slm_dataset *dataset = c->dataset;
+    bool regresses = slm_dataset_regresses(dataset);
+    double blocks = (double)rows->blocks, nodes = (double)net->nodes;
+    double work = length * dataset->effort * (regresses ? 1.6 : 1);
+    slm_plan plan = {.decay = (net->nodes && c->network ? c->network : c->linear)->settings.decay,
+                     .rate = 0.02 / sqrt(fmax(nodes / 64, 1)),
+                     .iterations = (size_t)(net->nodes ? 80 * work : 10 + 30 * fmin(length, 3)),
+                     .tolerance = 3e-5 / length,
+                     .lenient = true,
+                     .fix_nodes = !dataset->options->refine,
+                     .keep_zeros = keep_zeros,
+                     .seed = dataset->options->seed + slm_net_length(net)};
+    if (dataset->options->distil)
+        plan.decay =
+            fmin(plan.decay, 20) * (regresses ? 0.1 : 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5));
+    if (net->nodes && blocks >= ADAM_BLOCKS) {
+        plan.steps = (size_t)(120 * work * sqrt(blocks * (1 + nodes / 48)));
+        plan.iterations = (size_t)((regresses ? 1000 : 400) * work / blocks);
+        if (keep_zeros) /* it starts near the answer */
+            plan.rate *= fmin(0.3 + length / 4, 1);
+    }
+    plan.rounds = rounds;
+    return slm_net_fit(net, rows, &plan, ctx);
+}
+
+slimelm_status slm_student_train(const slm_teacher *teacher, slm_net *net, double length,
+                                 slm_ctx *ctx)
+{
+    return train(teacher->committee, &teacher->transfer.train, net, length, 0, false, ctx);
+}
+
+/* The transfer set and the features' sizes, for the features that a network has. */
+typedef struct {
+    slm_arena memory;
+    slm_transfer narrowed;
+    const slm_transfer *transfer;
+    double *size;
+    size_t *readers;
+} view;
+
+static void view_free(view *v)
+{
+    slm_transfer_free(&v->narrowed);
+    slm_arena_free(&v->memory);
+}
+
+static slimelm_status look(const slm_teacher *teacher, const bool *keep, view *v, slm_ctx *ctx)
+{
+    size_t d = teacher->transfer.train.features, count = 0;
+    view_free(v);
+    SLM_NEW(ctx, &v->memory, v->size, d);
+    SLM_NEW(ctx, &v->memory, v->readers, d);
+    for (size_t f = 0; f < d; f++)
+        if (keep[f])
+            v->size[count++] = teacher->sizes.feature[f];
+    v->transfer = count < d ? &v->narrowed : &teacher->transfer;
+    return count < d ? slm_transfer_narrow(&teacher->transfer, keep, &v->narrowed, ctx)
+                     : SLIMELM_OK;
+}
+
+static slimelm_status drop_features(const slm_teacher *teacher, double price, const bool *without,
+                                    view *v, slm_candidate *c, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, narrow, slm_net_free);
+    size_t d = c->net.features;
+    double *prices;
+    bool *kept;
+    SLM_NEW(ctx, &v->memory, prices, d);
+    SLM_NEW(ctx, &v->memory, kept, d);
+    /* Of a feature's weights, about half would have been pruned anyway. */
+    double weights = (double)slm_net_sums(&c->net) * teacher->sizes.weight / 2;
+    for (size_t f = 0; f < d; f++)
+        prices[f] = without && without[f] ? 1e30 : price * (v->size[f] + weights);
+    SLM_TRY(slm_prune_features(&c->net, &v->transfer->train, prices, kept, &narrow, ctx));
+    slm_net_move(&narrow, &c->net);
+    for (size_t f = 0, i = 0; f < teacher->transfer.train.features; f++)
+        c->keep[f] = c->keep[f] && kept[i++];
+    return c->net.features < d ? look(teacher, c->keep, v, ctx) : SLIMELM_OK;
+}
+
+static slimelm_status drop_units(const slm_teacher *teacher, double price, view *v, slm_net *net,
+                                 slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, fewer, slm_net_free);
+    double *prices;
+    SLM_NEW(ctx, &v->memory, prices, slm_net_units(net));
+    slm_net_count_readers(net, v->readers);
+    for (size_t j = 0; j < net->nodes; j++)
+        prices[j] = price * slm_node_size(net, j, &teacher->sizes);
+    for (size_t j = 0; j < net->rules; j++) {
+        size_t f = net->rule[j].feature;
+        prices[net->nodes + j] =
+            price * 0.7 *
+            (teacher->sizes.rule +
+             teacher->sizes.byte * v->size[f] / (double)(v->readers[f] * v->readers[f]));
+    }
+    SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
+    slm_net_move(&fewer, net);
+    return SLIMELM_OK;
+}
+
+/* Those that read the features, and those that divide them. */
+static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, fewer, slm_net_free);
+    double *prices;
+    SLM_NEW(ctx, &v->memory, prices, slm_net_units(net));
+    for (size_t j = 0; j < net->rules; j++) {
+        slm_net_rule rule = net->rule[j];
+        if (without[rule.feature] ||
+            (rule.parent && prices[net->nodes + (rule.parent - 1) / 2] > 0))
+            prices[net->nodes + j] = 1e30;
+    }
+    SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
+    slm_net_move(&fewer, net);
+    return SLIMELM_OK;
+}
+
+static slimelm_status measure_use(const slm_teacher *teacher, slm_candidate *c, slm_ctx *ctx)
+{
+    const slimelm_options *options = teacher->committee->dataset->options;
+    if (!slm_has_budget(options) || slm_head_width(&c->net) == 1)
+        return SLIMELM_OK;
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_candidate_write(teacher, c, model, ctx));
+    SLM_TRY(slm_model_drop_unused_features(model, ctx));
+    return slm_budget_use(model, options, &c->use, ctx);
+}
+
+static slimelm_status appraise(const slm_teacher *teacher, const view *v, slm_candidate *c,
+                               slm_ctx *ctx)
+{
+    const slm_dataset *dataset = teacher->committee->dataset;
+    SLM_TRY(slm_estimate_trial(teacher->committee, v->transfer, &c->net, &c->trial, ctx));
+    c->size = slm_net_size(&c->net, &teacher->sizes, v->size, v->readers);
+    size_t flexible = c->net.direct ? c->net.rules * (c->net.scores + 1) : c->trial.numbers;
+    c->cost =
+        slm_model_cost(dataset, c->trial.loss, c->size, slm_net_units(&c->net) ? flexible : 0);
+    if (c->net.direct && !slm_dataset_regresses(dataset))
+        c->cost += UNBOUNDED_COST;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
+                                    const bool *keep, slm_pruning pruning, slm_candidate *c,
+                                    slm_ctx *ctx)
+{
+    const slm_dataset *dataset = teacher->committee->dataset;
+    SLM_SCOPED(view, v, view_free);
+    SLM_TRY(slm_net_copy(net, 0, 0, &c->net, ctx));
+    SLM_NEW(ctx, &c->memory, c->keep, teacher->transfer.train.features);
+    for (size_t f = 0; f < teacher->transfer.train.features; f++)
+        c->keep[f] = !keep || keep[f];
+    SLM_TRY(look(teacher, c->keep, &v, ctx));
+    SLM_TRY(appraise(teacher, &v, c, ctx));
+    double unpruned = c->cost;
+    double price = slm_size_price(dataset, c->trial.loss, pruning.size, slm_net_units(net) > 0);
+    /* Even a useless number fits some of what the network misses: one row's share (Akaike 1974). */
+    double missed = slm_row_loss(dataset, c->trial.loss) - v.transfer->loss;
+    price = pruning.boldness *
+            (price + 0.5 * fmax(missed, 0) / (double)v.transfer->train.rows / (double)net->scores);
+    if (pruning.without)
+        SLM_TRY(drop_rules(pruning.without, &v, &c->net, ctx));
+    if ((price > 0 || pruning.without) && dataset->options->select_inputs) {
+        SLM_TRY(drop_features(teacher, price, pruning.without, &v, c, ctx));
+        if (dataset->options->refine)
+            SLM_TRY(
+                slm_prune_weights(&c->net, &v.transfer->train, price * teacher->sizes.weight, ctx));
+    }
+    if (price > 0)
+        SLM_TRY(drop_units(teacher, price, &v, &c->net, ctx));
+    SLM_TRY(train(teacher->committee, &v.transfer->train, &c->net, pruning.length, pruning.rounds,
+                  true, ctx));
+    SLM_TRY(appraise(teacher, &v, c, ctx));
+    c->harm = c->cost - unpruned;
+    return measure_use(teacher, c, ctx);
+}
+
+/* Pruning foresees the loss from slopes and curvatures, and a network that is sure of itself has
+ * next to none. */
+slimelm_status slm_candidate_create_warily(const slm_teacher *teacher, const slm_net *net,
+                                           const bool *keep, slm_pruning pruning, slm_candidate *c,
+                                           slm_ctx *ctx)
+{
+    static const double shares[] = {1, 0.125, 0.015, 0};
+    double boldness = pruning.boldness;
+    for (size_t k = 0; k < SLM_LENGTH(shares) && (!k || c->harm > MUCH_HARM); k++) {
+        slm_candidate_free(c);
+        pruning.boldness = shares[k] * boldness;
+        SLM_TRY(slm_candidate_create(teacher, net, keep, pruning, c, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_candidate_copy(const slm_teacher *teacher, const slm_candidate *from,
+                                  slm_candidate *out, slm_ctx *ctx)
+{
+    *out = (slm_candidate){
+        .trial = from->trial, .size = from->size, .cost = from->cost, .use = from->use};
+    SLM_COPY(ctx, &out->memory, out->keep, from->keep, teacher->transfer.train.features);
+    return slm_net_copy(&from->net, 0, 0, &out->net, ctx);
+}
+
+void slm_candidate_free(slm_candidate *candidate)
+{
+    slm_net_free(&candidate->net);
+    slm_arena_free(&candidate->memory);
+    *candidate = (slm_candidate){0};
+}
+
+/* Entry j of the head's row for each of the encoder's classes, or for each target. */
+static void head_column(const slm_dataset *dataset, const slm_net *net, size_t j, double *out)
+{
+    size_t classes = dataset->encoder.class_count, present = dataset->data.classes;
+    size_t skipped = dataset->data.outputs - net->scores;
+    double mean = 0;
+    for (size_t k = 0; k < net->scores; k++)
+        mean += net->p[slm_head_at(net, k) + j] / (double)dataset->data.outputs;
+    for (size_t c = 0; c < classes; c++)
+        out[c] = mean + (j == slm_net_units(net) ? ABSENT_SCORE : 0);
+    for (size_t k = 0; k < dataset->data.outputs; k++)
+        out[present ? dataset->class_of[k] : k] =
+            k < skipped ? 0 : net->p[slm_head_at(net, k - skipped) + j];
+}
+
+void slm_candidate_features(const slm_teacher *teacher, const slm_candidate *candidate, bool *keep)
+{
+    for (size_t f = 0, i = 0; f < teacher->committee->dataset->data.features; f++)
+        keep[f] = teacher->relevant[f] && candidate->keep[i++];
+}
+
+slimelm_status slm_candidate_write(const slm_teacher *teacher, const slm_candidate *candidate,
+                                   slimelm_model *model, slm_ctx *ctx)
+{
+    const slm_dataset *dataset = teacher->committee->dataset;
+    const slm_net *net = &candidate->net;
+    size_t nodes = slm_head_width(net) - 1, units = slm_net_units(net);
+    bool classes = dataset->data.classes > 0;
+    SLM_SCOPED(slm_layer, layer, slm_layer_free);
+    SLM_TRY(slm_require_memory(ctx, 16.0 * (double)nodes * (double)net->features, "the model",
+                               "give a smaller --keep"));
+    SLM_TRY(slm_layer_create(nodes, net->features, &layer, ctx));
+    for (size_t j = 0; j < net->nodes; j++)
+        slm_net_write_node(net, j, &layer, j);
+    SLM_TRY(slm_net_write_rules(net, &layer, net->nodes, ctx));
+    slm_layer links = slm_layer_view(&layer, units, nodes - units);
+    slm_draw_inputs(&links);
+    slm_encoder_free(&model->encoder);
+    SLM_TRY(slm_encoder_copy(&dataset->encoder, &model->encoder, ctx));
+    bool *keep;
+    SLM_NEW(ctx, &layer.memory, keep, dataset->data.features);
+    slm_candidate_features(teacher, candidate, keep);
+    slm_encoder_keep(&model->encoder, keep);
+    slm_head_kind head = classes                          ? SLM_HEAD_SOFTMAX
+                         : slm_dataset_regresses(dataset) ? SLM_HEAD_LINEAR
+                                                          : SLM_HEAD_SIGMOIDS;
+    SLM_TRY(slm_model_set_nodes(model, &layer, NULL, nodes, head, ctx));
+    double *column;
+    SLM_NEW(ctx, &layer.memory, column, slm_encoder_outputs(&model->encoder));
+    for (size_t j = 0; j <= nodes; j++) {
+        head_column(dataset, net, j, column);
+        for (size_t k = 0; k < model->head.scores; k++) {
+            double value = classes ? column[k + 1] - column[0] : column[k];
+            if (j == units)
+                model->head.bias[k] = value;
+            else
+                model->head.weights[k * nodes + j - (j > units)] = value;
+        }
+    }
+    return SLIMELM_OK;
+}

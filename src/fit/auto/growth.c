@@ -1,0 +1,208 @@
+/* Each step adds softclips, rules or Gaussians: whichever did most for the cost when it was last
+ * tried. Gains shrink as a network grows, so this is nearly the choice that trying all three would
+ * make. The constants are tuned. */
+#include "fit/auto/growth.h"
+
+#include "fit/auto/pool.h"
+#include "fit/solve/network/grow.h"
+#include "fit/solve/rules.h"
+
+/* The most, without --keep or more effort. A large table may have a rule for every few rows. */
+enum { USUAL_NODES = 360, USUAL_RULES = 400, ROWS_A_RULE = 25, MOST_RULES = 800 };
+
+enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8 };
+
+/* Lengths of training, beside that of a step that adds nodes. */
+#define RULES_LENGTH 0.4
+#define PRUNED_LENGTH 0.25
+
+/* Pruning is offered this many times what size is worth, as training wins some of the loss back. */
+#define BOLDNESS 1.5
+
+/* A family that a growth does not start with waits until the others gain less than this. */
+#define LATER 0.004
+
+/* A steep fall in cost for one step, and a wide gap to the committee. */
+#define STEEP 0.03
+#define FAR_BEHIND 0.3
+
+/* Some problems, such as parity, yield nothing until there are enough nodes for all of them. So a
+ * growth that is far behind goes on doubling up to this many, whatever it gains. */
+enum { PATIENT_NODES = 32 };
+
+static slimelm_status add_nodes(const slm_teacher *t, slm_growth *g, slm_node_kind kind,
+                                size_t more, slm_ctx *ctx)
+{
+    const slm_batch *rows = &t->transfer.train;
+    size_t blocks = 8 + g->net.nodes / 16 + slm_min(rows->blocks / 16, 32);
+    SLM_SCOPED(slm_net, wide, slm_net_free);
+    SLM_SCOPED(slm_net, pool, slm_net_free);
+    SLM_SCOPED(slm_net, larger, slm_net_free);
+    SLM_TRY(slm_make_pool(t->committee, kind, 64 + 3 * more, &g->random, &wide, ctx));
+    SLM_TRY(slm_net_narrow(&wide, t->relevant, &pool, ctx));
+    SLM_TRY(slm_net_grow(&g->net, &pool, more, rows, blocks, &larger, ctx));
+    slm_net_move(&larger, &g->net);
+    return slm_student_train(t, &g->net, 1, ctx);
+}
+
+/* A rule that would be the first to read a feature must earn half of that feature's size too. */
+static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_net, larger, slm_net_free);
+    SLM_ARENA(memory);
+    float *merit;
+    SLM_NEW(ctx, &memory, merit, g->net.features);
+    for (size_t f = 0; f < g->net.features; f++) {
+        double extra = g->last.keep[f] ? 0 : t->sizes.byte * t->sizes.feature[f] / 2;
+        merit[f] = t->cuttable[f] ? (float)(t->sizes.rule / (t->sizes.rule + extra)) : 0;
+    }
+    /* More rules have smaller regions, so need more rows. */
+    slm_batch rows = slm_batch_view(&t->transfer.train, 0, 48 + (g->net.rules + more) / 2);
+    SLM_TRY(slm_net_add_rules(&g->net, more, &rows, &t->bins, merit, &larger, ctx));
+    slm_net_move(&larger, &g->net);
+    return slm_student_train(t, &g->net, RULES_LENGTH, ctx);
+}
+
+/* How many to add: half as many again, or as many again while the cost falls steeply; and more if
+ * the family is a small part of the model. */
+static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family next)
+{
+    const slm_dataset *dataset = t->committee->dataset;
+    bool rules = next == SLM_RULES;
+    double share = g->promise[next] > STEEP || g->stalled ? 1 : 0.5;
+    double own = (double)(rules ? g->net.rules : g->net.nodes);
+    double part = (double)g->net.rules * t->sizes.rule / g->last.size;
+    double more = share * own / sqrt(fmax(rules ? part : 1 - part, 0.25));
+    more = fmax(more,
+                !rules ? 1 + (own > 1) : fmax(6, own > 0 ? 0 : g->last.size / t->sizes.rule / 6));
+    double most =
+        rules ? fmin(fmax(dataset->evidence / ROWS_A_RULE, USUAL_RULES), MOST_RULES) : USUAL_NODES;
+    double room = SLM_GIVEN(dataset->options, keep)
+                      ? (double)dataset->options->keep - (double)(slm_head_width(&g->net) - 1)
+                      : sqrt(dataset->effort) * most - own;
+    return (size_t)fmax(1.4 * more > room ? room : round(more), 0);
+}
+
+/* One that fits is better than one that does not, unless it is a constant. */
+static bool is_nearer(const slm_candidate *c, const slm_candidate *other)
+{
+    return c->use > 0 &&
+           (c->use <= 1 ? other->use > 1 || c->cost < other->cost : c->use < other->use);
+}
+
+/* Bisects for the least boldness at which `last` is pruned to within the budget. The growth goes on
+ * unpruned, for a larger network has better parts to choose from. */
+static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_candidate, large, slm_candidate_free);
+    SLM_TRY(slm_candidate_copy(t, &g->last, &large, ctx));
+    double low = 0, high = 0, next = g->squeezes++ ? g->boldness : 8;
+    for (size_t tries = 0; tries < BUDGET_TRIES; tries++) {
+        SLM_SCOPED(slm_candidate, c, slm_candidate_free);
+        SLM_TRY(slm_candidate_create(t, &large.net, large.keep,
+                                     (slm_pruning){large.size, next, RULES_LENGTH, 0, NULL}, &c,
+                                     ctx));
+        *(c.use > 1 ? &low : &high) = next;
+        if (is_nearer(&c, &g->last)) {
+            slm_candidate_free(&g->last);
+            SLM_TRY(slm_candidate_copy(t, &c, &g->last, ctx));
+            g->boldness = next;
+        }
+        if (c.use <= 1 && c.use > 0.96)
+            break;
+        next = low > 0 && high > 0 ? sqrt(low * high) : low > 0 ? 4 * low : high / 4;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, slm_ctx *ctx)
+{
+    size_t rounds = t->committee->exacting ? 2 : 0;
+    SLM_TRY(slm_candidate_create_warily(t, &g->net, NULL,
+                                        (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
+                                        &g->last, ctx));
+    return g->last.use > 1 ? squeeze(t, g, ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growth *g, slm_ctx *ctx)
+{
+    static const double promises[SLM_STARTS][SLM_FAMILIES] = {
+        [SLM_SMOOTH] = {INFINITY, 1, -INFINITY},
+        [SLM_STEPPED] = {INFINITY, INFINITY, -INFINITY},
+        [SLM_CLUSTERED] = {1, 1, INFINITY},
+        [SLM_LINEAR] = {-INFINITY, INFINITY, -INFINITY}};
+    const slm_dataset *dataset = t->committee->dataset;
+    size_t d = t->transfer.train.features;
+    *g = (slm_growth){.growing = true,
+                      .random = slm_random_start(dataset->options->seed, "auto student", start)};
+    for (slm_family f = 0; f < SLM_FAMILIES; f++)
+        g->promise[f] = promises[start][f] == 1 ? LATER : promises[start][f];
+    if (!t->cuttable)
+        g->promise[SLM_RULES] = -INFINITY;
+    SLM_TRY(slm_net_create(0, d, dataset->scores, start == SLM_LINEAR, &g->net, ctx));
+    SLM_TRY(slm_student_train(t, &g->net, 1, ctx));
+    SLM_TRY(prune(t, g, 50 + 2 * (double)slm_net_length(&g->net), ctx));
+    g->least = g->last.cost;
+    g->growing = g->last.use <= 1;
+    return SLIMELM_OK;
+}
+
+static slm_family most_promising(const slm_growth *g)
+{
+    slm_family best = 0;
+    for (slm_family f = best; f < SLM_FAMILIES; f++)
+        best = g->promise[f] > g->promise[best] ? f : best;
+    return best;
+}
+
+/* Whether a perfect copy of the committee, of the same size, would cost far less. */
+static bool is_far_behind(const slm_teacher *t, const slm_growth *g)
+{
+    const slm_dataset *dataset = t->committee->dataset;
+    double loss = slm_reported_loss(dataset, t->transfer.loss);
+    return g->least >
+           slm_model_cost(dataset, loss, g->last.size, g->last.trial.numbers) + FAR_BEHIND;
+}
+
+slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
+{
+    slm_family next = most_promising(g);
+    size_t more = g->promise[next] > -INFINITY ? step_size(t, g, next) : 0;
+    size_t units = slm_net_units(&g->net), survivors = slm_net_units(&g->last.net);
+    if (more)
+        SLM_TRY(next == SLM_RULES
+                    ? add_rules(t, g, more, ctx)
+                    : add_nodes(t, g, next == SLM_GAUSSIANS ? SLM_NODE_GAUSSIAN : SLM_NODE_SOFTCLIP,
+                                more, ctx));
+    g->promise[next] = -INFINITY;
+    if (slm_net_units(&g->net) > units) {
+        SLM_TRY(prune(t, g, 1.4 * g->last.size + 50, ctx));
+        double gain = g->gain = g->least - g->last.cost;
+        bool failed = !(gain > SLM_COST_NOISE);
+        bool undone = more >= 4 && slm_net_units(&g->last.net) < survivors + more / 3;
+        /* A family is dropped when it fails twice, or gains little and pruning undid its step. */
+        if (!(failed && g->failed[next]) && !(undone && gain < LATER))
+            g->promise[next] = gain;
+        g->failed[next] = failed;
+        g->failures = failed ? g->failures + 1 : 0;
+        g->least = fmin(g->least, g->last.cost);
+        g->stalled = gain < STEEP && g->net.nodes < PATIENT_NODES && is_far_behind(t, g);
+        if (g->stalled) {
+            g->failed[next] = false;
+            g->failures = 0;
+            g->promise[next] = fmin(g->promise[next], 0);
+            g->promise[SLM_SOFTCLIPS] = fmax(g->promise[SLM_SOFTCLIPS], LATER / 2);
+        }
+        g->steps++;
+    }
+    g->growing = g->promise[most_promising(g)] > (g->failures < 2 ? -INFINITY : LATER / 2) &&
+                 g->last.use <= 1 && g->squeezes < MOST_SQUEEZES;
+    return SLIMELM_OK;
+}
+
+void slm_growth_free(slm_growth *growth)
+{
+    slm_net_free(&growth->net);
+    slm_candidate_free(&growth->last);
+    growth->growing = false;
+}

@@ -1,0 +1,36 @@
+/* One network that grows, a step at a time. After each step a pruned copy of it is a candidate. */
+#ifndef SLM_FIT_AUTO_GROWTH_H
+#define SLM_FIT_AUTO_GROWTH_H
+
+#include "fit/auto/candidate.h"
+
+typedef enum { SLM_SOFTCLIPS, SLM_RULES, SLM_GAUSSIANS, SLM_FAMILIES } slm_family;
+
+/* What a growth starts with, and tries first. */
+typedef enum { SLM_SMOOTH, SLM_STEPPED, SLM_CLUSTERED, SLM_LINEAR, SLM_STARTS } slm_start;
+
+/* Zero is empty, and has ended. */
+typedef struct {
+    bool growing;
+    slm_net net; /* never pruned */
+    slm_candidate last;
+    double gain;                  /* by which `last` lowered the cost */
+    double least;                 /* cost so far */
+    double promise[SLM_FAMILIES]; /* the fall in cost that each last gave */
+    bool failed[SLM_FAMILIES];
+    bool stalled;           /* far behind the committee, and gaining little */
+    size_t steps, failures; /* the latter in a row */
+    size_t squeezes;        /* into a budget */
+    double boldness;        /* of the last of those */
+    slm_random random;
+} slm_growth;
+
+/* Its first candidate is a constant, or a linear model. */
+slimelm_status slm_growth_start(const slm_teacher *teacher, slm_start start, slm_growth *out,
+                                slm_ctx *ctx);
+
+/* Replaces `last`, unless there is nothing to add. Clears `growing` when no family helps. */
+slimelm_status slm_growth_step(const slm_teacher *teacher, slm_growth *growth, slm_ctx *ctx);
+void slm_growth_free(slm_growth *growth);
+
+#endif

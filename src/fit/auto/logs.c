@@ -1,0 +1,103 @@
+/* Logarithms for heavy-tailed inputs: sign(z) ln(1 + |z|), standardised, for z = (x - origin) /
+ * unit.
+ *
+ * An input that is skewed to one side is measured from the end of its other side, and one with two
+ * long tails from its median. The unit is the median distance from the origin. */
+#include "fit/auto/logs.h"
+
+#include "base/sort.h"
+
+/* Quantiles need no more rows than the first, and moments no fewer than the second. */
+enum { SAMPLE_ROWS = 2000, LEAST_ROWS = 20 };
+
+typedef struct {
+    double mean, deviation, skewness, kurtosis;
+} moments;
+
+static moments find_moments(const slm_data *data, const double *values, size_t count)
+{
+    double total = 0, sums[3] = {0};
+    moments m = {0};
+    for (size_t i = 0; i < count; i++) {
+        total += slm_weight(data, i);
+        m.mean += slm_weight(data, i) * values[i];
+    }
+    m.mean /= total;
+    for (size_t i = 0; i < count; i++) {
+        double d = values[i] - m.mean, term = slm_weight(data, i) * d * d / total;
+        sums[0] += term;
+        sums[1] += term * d;
+        sums[2] += term * d * d;
+    }
+    m.deviation = sqrt(sums[0]);
+    if (sums[0] > 0) {
+        m.skewness = sums[1] / (sums[0] * m.deviation);
+        m.kurtosis = sums[2] / (sums[0] * sums[0]);
+    }
+    return m;
+}
+
+/* Chooses the origin and the unit from `sorted`, or returns false if it has under four values. */
+static bool choose_frame(double *sorted, size_t count, double skewness, double *origin,
+                         double *unit)
+{
+    size_t distinct = 1, same = 0;
+    for (size_t i = 1; i < count; i++)
+        distinct += sorted[i] != sorted[i - 1];
+    double median = sorted[count / 2], end = skewness > 0 ? sorted[0] : sorted[count - 1];
+    double quartiles = sorted[count * 3 / 4] - sorted[count / 4];
+    *origin = fabs(median - end) <= 3 * quartiles ? end : median;
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = fabs(sorted[i] - *origin);
+        same += sorted[i] == 0;
+    }
+    if (distinct < 4)
+        return false;
+    slm_sort(sorted, count);
+    *unit = sorted[same + (size_t)((double)(count - same) * 0.25)];
+    return *unit > 1e-9;
+}
+
+static bool take_log(slm_data *data, slm_input *input, double *values, double *sorted)
+{
+    double *x = data->x + input->feature, origin, unit;
+    size_t rows = data->rows, sample = slm_min(rows, SAMPLE_ROWS);
+    for (size_t i = 0; i < rows; i++)
+        values[i] = x[i * data->features];
+    moments before = find_moments(data, values, rows);
+    /* Skewness of 1 is the usual mark of "highly skewed", and kurtosis 8 is past a Laplace's 6. */
+    if (fabs(before.skewness) < 1 && before.kurtosis < 8)
+        return false;
+    for (size_t i = 0; i < sample; i++)
+        sorted[i] = values[i];
+    slm_sort(sorted, sample);
+    if (!choose_frame(sorted, sample, before.skewness, &origin, &unit))
+        return false;
+    for (size_t i = 0; i < rows; i++)
+        values[i] = copysign(log1p(fabs(values[i] - origin) / unit), values[i] - origin);
+    moments after = find_moments(data, values, rows);
+    for (size_t i = 0; i < rows; i++)
+        x[i * data->features] = (values[i] - after.mean) / after.deviation;
+    input->offset += origin / input->scale;
+    input->scale /= unit;
+    input->log = true;
+    input->log_offset = after.mean;
+    input->log_scale = 1 / after.deviation;
+    return true;
+}
+
+slimelm_status slm_take_logs(slm_data *data, slm_encoder *encoder, size_t *count, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    double *values, *sorted;
+    SLM_NEW(ctx, &memory, values, data->rows);
+    SLM_NEW(ctx, &memory, sorted, SAMPLE_ROWS);
+    *count = 0;
+    for (size_t j = 0; j < encoder->input_count && data->rows >= LEAST_ROWS; j++) {
+        slm_input *input = &encoder->inputs[j];
+        if (input->kind == SLM_INPUT_NUMBER && !input->log)
+            *count += take_log(data, input, values, sorted);
+        SLM_TRY(slm_poll(ctx));
+    }
+    return SLIMELM_OK;
+}

@@ -1,0 +1,177 @@
+#include "fit/auto/member.h"
+
+#include "fit/auto/kernel.h"
+#include "fit/solve/network/gradient.h"
+#include "fit/solve/network/optimiser.h"
+
+/* All tuned. */
+enum {
+    ADAM_BLOCKS = 12, /* fewer are left to L-BFGS */
+    SPARSE_ROUNDS = 4,
+    FIRST_TREES = 25
+};
+
+/* One step of reweighted ridge towards a sparse prior (Chartrand and Yin 2008): a weight gets more
+ * decay the smaller its feature's weights are in all nodes, or the smaller it is itself. The powers
+ * are tuned. `size` is work space. */
+static void reweight_decay(const slm_net *net, slm_prior prior, float *size, float *decay_scale)
+{
+    size_t d = net->features, sums = slm_net_sums(net);
+    double sum = 0, squares = 0;
+    for (size_t f = 0; f < d; f++) {
+        size[f] = 1e-12F;
+        for (size_t u = 0; u < sums; u++)
+            size[f] += slm_net_sum(net, u)[f + 1] * slm_net_sum(net, u)[f + 1];
+        squares += size[f];
+        sum += size[f] = sqrtf(size[f]);
+    }
+    for (size_t f = 0; f < d; f++) {
+        float group = fminf(powf((float)(squares / sum) / size[f], 1.5F), 1e4F);
+        float single = 0.3F * powf(group, 0.3F);
+        for (size_t u = 0; u < sums; u++) {
+            const float *w = slm_net_sum(net, u) + f + 1;
+            decay_scale[w - net->p] =
+                prior == SLM_PRIOR_FEATURES ? group : single / (fabsf(*w) + 0.01F);
+        }
+    }
+}
+
+/* Adam's steps grow as the root of the rows, so a larger table gets fewer passes. The counts and
+ * the rate are tuned. */
+static slm_plan plan_for(const slm_settings *settings, const slm_batch *batch, double effort)
+{
+    slm_plan plan = {.decay = settings->decay, .rounds = settings->rounds, .tolerance = 1e-4};
+    double work = effort * settings->length, breadth = (double)settings->nodes / 64;
+    if (settings->rounds && settings->start) { /* Adam would undo what convergence there is */
+        plan.iterations = (size_t)(work * 600) / (batch->blocks + 1);
+    } else if (!settings->nodes) {
+        plan.iterations = (size_t)(60 * settings->length);
+    } else if (batch->blocks < ADAM_BLOCKS) {
+        plan.iterations = (size_t)(work * (batch->loss == SLM_LOSS_SQUARED ? 280 : 80));
+    } else {
+        plan.steps = (size_t)(work * 300 * sqrt((double)batch->blocks * (1 + breadth)));
+        if (batch->loss == SLM_LOSS_SQUARED)
+            plan.iterations = (size_t)(work * 500) / batch->blocks;
+        plan.rate = 0.03 / pow(fmax(breadth, 1), 0.25);
+    }
+    return plan;
+}
+
+static slimelm_status fit_network(const slm_settings *settings, const slm_batch *rows,
+                                  slm_plan plan, slm_net *net, slm_ctx *ctx)
+{
+    if (settings->prior == SLM_PRIOR_SMALL)
+        return slm_net_fit(net, rows, &plan, ctx);
+    SLM_ARENA(memory);
+    float *decay_scale, *size;
+    SLM_NEW(ctx, &memory, size, net->features);
+    SLM_NEW(ctx, &memory, decay_scale, slm_net_length(net));
+    for (size_t i = 0; i < slm_net_length(net); i++) /* loose at first, to let curves show */
+        decay_scale[i] = settings->nodes ? 0.3F : 1;
+    plan.decay_scale = decay_scale;
+    plan.steps /= 3;
+    plan.iterations /= 3;
+    plan.rounds /= SPARSE_ROUNDS;
+    for (size_t round = 0; round < SPARSE_ROUNDS; round++, plan.seed++) {
+        if (round || settings->start)
+            reweight_decay(net, settings->prior, size, decay_scale);
+        SLM_TRY(slm_net_fit(net, rows, &plan, ctx));
+    }
+    return SLIMELM_OK;
+}
+
+/* Keeps the features whose gain beyond chance is a fair part of a typical useful feature's; or all,
+ * if none has any. */
+slimelm_status slm_member_screen(const slm_dataset *dataset, slm_member *member, slm_arena *arena,
+                                 slm_ctx *ctx)
+{
+    size_t d = dataset->data.features;
+    for (size_t k = 0; k < dataset->folds; k++) {
+        const float *excess = member->forest[k].excess;
+        double sum = 0, squares = 0;
+        SLM_NEW(ctx, arena, member->screened[k], d);
+        for (size_t f = 0; f < d; f++) {
+            sum += sqrtf(excess[f]);
+            squares += excess[f];
+        }
+        for (size_t f = 0; f < d; f++)
+            member->screened[k][f] = sqrtf(excess[f]) * sum >= 0.15 * squares;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status train_network(const slm_dataset *dataset, size_t k, slm_random random,
+                                    const slm_settings *settings, slm_net *net, slm_ctx *ctx)
+{
+    const slm_dataset_fold *fold = &dataset->fold[k];
+    const slm_batch *rows = &fold->train;
+    if (settings->start) {
+        SLM_TRY(slm_net_copy(&settings->start->net[k], 0, 0, net, ctx));
+    } else {
+        SLM_TRY(slm_net_create(settings->nodes, rows->features, rows->scores, settings->direct, net,
+                               ctx));
+        SLM_TRY(slm_dataset_draw(dataset, &fold->sample, settings->kind, 1, &random, net, 0,
+                                 net->nodes, ctx));
+    }
+    slm_plan plan = plan_for(settings, rows, dataset->effort);
+    plan.seed = slm_random_bits(&random);
+    if (!settings->screen)
+        return fit_network(settings, rows, plan, net, ctx);
+
+    SLM_SCOPED(slm_batch, few, slm_batch_free);
+    SLM_SCOPED(slm_net, narrow, slm_net_free);
+    const bool *keep = settings->screen->screened[k];
+    SLM_TRY(slm_batch_narrow(rows, keep, &few, ctx));
+    SLM_TRY(slm_net_narrow(net, keep, &narrow, ctx));
+    /* Nodes that were drawn for all the features regain their slope. */
+    float gain = sqrtf((float)rows->features / (float)slm_max(narrow.features, 1));
+    for (size_t i = 0; i < slm_node_at(&narrow, narrow.nodes) && !settings->start; i++)
+        narrow.p[i] *= i % (narrow.features + 2) ? gain : 1;
+    SLM_TRY(fit_network(settings, &few, plan, &narrow, ctx));
+    slm_net_free(net);
+    return slm_net_widen(&narrow, keep, rows->features, net, ctx);
+}
+
+slimelm_status slm_member_train(const slm_dataset *dataset, size_t k, slm_random random,
+                                slm_member *member, slm_ctx *ctx)
+{
+    const slm_settings *settings = &member->settings;
+    const slm_dataset_fold *fold = &dataset->fold[k];
+    slm_net *net = &member->net[k];
+    slm_forest *forest = &member->forest[k];
+    float *held = member->held + fold->first;
+    size_t grown = forest->count;
+    if (!grown) {
+        SLM_TRY(settings->depth ? slm_net_copy(&settings->start->net[k], 0, 0, net, ctx)
+                : settings->gamma > 0
+                    ? slm_fit_kernel(&fold->sample, settings->gamma, settings->decay,
+                                     dataset->loss == SLM_LOSS_LOGISTIC, net, ctx)
+                    : train_network(dataset, k, random, settings, net, ctx));
+        SLM_TRY(slm_net_add_scores(net, &fold->held, 1, held, ctx));
+    }
+    if (!settings->depth)
+        return SLIMELM_OK;
+    if (!grown) {
+        SLM_TRY(slm_forest_create(&fold->train, &fold->train_bins, settings->depth, random, forest,
+                                  ctx));
+        forest->allowed = settings->screen ? settings->screen->screened[k] : NULL;
+        SLM_TRY(slm_net_add_scores(net, &fold->train, 1, forest->scores, ctx));
+    }
+    SLM_TRY(slm_forest_grow(forest, grown ? slm_max(grown / 3, 12) : FIRST_TREES, ctx));
+    return slm_forest_add_scores(forest, grown, &fold->held, &fold->held_bins, 1, held, ctx);
+}
+
+slimelm_status slm_member_add_scores(const slm_member *member, size_t fold, const slm_batch *batch,
+                                     const slm_bins *bins, float *scores, slm_ctx *ctx)
+{
+    SLM_TRY(slm_net_add_scores(&member->net[fold], batch, member->share, scores, ctx));
+    return slm_forest_add_scores(&member->forest[fold], 0, batch, bins, member->share, scores, ctx);
+}
+
+void slm_member_free(slm_member *member)
+{
+    for (size_t k = 0; k < SLM_MAX_FOLDS; k++) {
+        slm_net_free(&member->net[k]);
+        slm_forest_free(&member->forest[k]);
+    }
+}

@@ -1,0 +1,24 @@
+/* What every student is trained and judged by. */
+#ifndef SLM_FIT_AUTO_TEACHER_H
+#define SLM_FIT_AUTO_TEACHER_H
+
+#include "fit/auto/cost.h"
+#include "fit/auto/transfer.h"
+
+/* Zero is empty. Students see only the relevant features, by which all else here is numbered. */
+typedef struct {
+    slm_arena memory;
+    const slm_committee *committee;
+    bool *relevant; /* for each of the dataset's features */
+    slm_transfer transfer;
+    float *scores; /* the committee's, on transfer.check */
+    slm_sizes sizes;
+    bool *cuttable; /* the features that rules may read; NULL if the committee has no trees */
+    slm_edges edges;
+    slm_bins bins; /* of transfer.train */
+} slm_teacher;
+
+slimelm_status slm_teacher_create(const slm_committee *committee, slm_teacher *out, slm_ctx *ctx);
+void slm_teacher_free(slm_teacher *teacher);
+
+#endif

@@ -1,0 +1,260 @@
+/* The large detector is the mean distance to five neighbours, which needs every row. Centres are
+ * added until held-out rows lie as near to them as to their neighbours. The radius is then a
+ * quantile of out-of-sample distances. */
+#include "fit/guard/guard.h"
+
+#include "base/sort.h"
+#include "data/split/split.h"
+#include "fit/guard/centres.h"
+#include "train/budget/use.h"
+
+enum {
+    NEIGHBOURS = 5,
+    FOLDS = 5,
+    MOST_FITTED = 6000, /* rows; more move the centres little */
+    MOST_PROBES = 200,  /* held-out rows that are compared with their neighbours */
+    FEWEST_CENTRES = 8,
+    MOST_DIRECTIONS = 5,
+    ROWS_PER_CENTRE = 4,
+    ROUNDS = 8,
+    FEWEST_EXPECTED = 2, /* false alarms among the fitted rows, for one to be insisted on */
+    MOST_ATTEMPTS = 24
+};
+
+/* The centres must beat the neighbours a little, and a direction must be worth its bytes. */
+static const double MARGIN = 0.98, LEAST_SHRINK = 0.2;
+
+static const double LEAST_RADIUS = 0.25; /* in the units of tail_unit */
+
+typedef struct {
+    const slm_data *data;
+    uint64_t seed;
+    size_t centres, directions;
+    bool reaches;
+} plan;
+
+static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_clustering *out,
+                            slm_ctx *ctx)
+{
+    shuffled.count = slm_min(shuffled.count, MOST_FITTED);
+    return slm_clustering_start(p->data, shuffled, p->centres, p->directions,
+                                slm_random_start(p->seed, "guard", index), out, ctx);
+}
+
+/* Half of the centres first, so that the rest are seeded under the learnt metric. */
+static slimelm_status fit(const plan *p, slm_rows shuffled, size_t index, slm_clustering *out,
+                          slm_ctx *ctx)
+{
+    SLM_TRY(start(p, shuffled, index, out, ctx));
+    SLM_TRY(slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
+    SLM_TRY(slm_clustering_grow(out, p->centres, ROUNDS, ctx));
+    slm_clustering_hide_rows(out);
+    return p->reaches ? slm_clustering_set_reaches(out, ctx) : SLIMELM_OK;
+}
+
+static double distance_to_neighbours(const slm_clustering *c, const double *z)
+{
+    size_t d = c->guard.features, count = slm_min(NEIGHBOURS, c->rows);
+    double least[NEIGHBOURS], mean = 0;
+    for (size_t k = 0; k < NEIGHBOURS; k++)
+        least[k] = INFINITY;
+    for (size_t i = 0; i < c->rows; i++) {
+        double sum = 0;
+        for (size_t k = 0; k < d && sum < least[NEIGHBOURS - 1]; k++)
+            sum += (z[k] - c->z[i * d + k]) * (z[k] - c->z[i * d + k]);
+        for (size_t k = 0; k < NEIGHBOURS && sum < least[NEIGHBOURS - 1]; k++)
+            if (sum < least[k]) {
+                for (size_t later = NEIGHBOURS - 1; later > k; later--)
+                    least[later] = least[later - 1];
+                least[k] = sum;
+                break;
+            }
+    }
+    for (size_t k = 0; k < count; k++)
+        mean += sqrt(least[k]) / (double)count;
+    return mean;
+}
+
+/* Gives the place of each direction that is hardly shrunk to a centre, and then lowers the centres
+ * to the fewest that will do. Roots keep a few far rows from deciding. */
+static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_clustering, c, slm_clustering_free);
+    size_t d = p->data->features;
+    double *z;
+    SLM_TRY(start(p, train, 0, &c, ctx));
+    SLM_NEW(ctx, &c.memory, z, d);
+    size_t enough = SIZE_MAX;
+    for (size_t count = FEWEST_CENTRES; count < slm_min(p->centres, enough);
+         count = (3 * count + 1) / 2) {
+        SLM_TRY(slm_clustering_grow(&c, count, ROUNDS / 2, ctx));
+        double small = 0, large = 0;
+        for (size_t i = 0; i < slm_min(test.count, MOST_PROBES); i++) {
+            slm_guard_place(&c.guard, p->data->x + slm_row(test, i) * d, z);
+            small += sqrt(slm_guard_distance(&c.guard, z, NULL));
+            large += sqrt(distance_to_neighbours(&c, z));
+        }
+        enough = small <= MARGIN * large ? count : enough;
+    }
+    for (;
+         c.guard.centre_count && p->directions && c.guard.shrinks[p->directions - 1] < LEAST_SHRINK;
+         p->directions--)
+        p->centres += (p->centres + 1) * ROWS_PER_CENTRE <= p->data->rows;
+    p->centres = slm_min(p->centres, enough);
+    return SLIMELM_OK;
+}
+
+/* The mean of the farthest tenth of the fitted rows' distances, in which unit the fits agree about
+ * the tail. It is at least a twentieth of the rows' size, which bytes can resolve. Spoils `c`. */
+static double tail_unit(slm_clustering *c)
+{
+    size_t tail = (c->rows + 9) / 10;
+    double mean = 0, squares = 0;
+    slm_sort(c->distance, c->rows);
+    for (size_t i = c->rows - tail; i < c->rows; i++)
+        mean += fmin(c->distance[i], 3 * c->distance[c->rows - tail]) / (double)tail;
+    for (size_t k = 0; k < c->rows * c->guard.features; k++)
+        squares += c->z[k] * c->z[k];
+    return fmax(mean, 0.05 * fmax(sqrt(squares / (double)c->rows), 0.1));
+}
+
+static slimelm_status add_fold(const plan *p, const slm_split *split, size_t fold, double *held,
+                               size_t *count, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slm_clustering, c, slm_clustering_free);
+    size_t d = p->data->features;
+    slm_rows train, test;
+    double *z;
+    SLM_NEW(ctx, &scratch, z, d);
+    SLM_TRY(slm_progress(ctx, "guarding", (double)fold / (double)split->count));
+    SLM_TRY(slm_split_fold(split, fold, &scratch, &train, &test, ctx));
+    SLM_TRY(fit(p, train, 1 + fold, &c, ctx));
+    double unit = tail_unit(&c);
+    for (size_t i = 0; i < test.count; i++) {
+        slm_guard_place(&c.guard, p->data->x + slm_row(test, i) * d, z);
+        held[(*count)++] = slm_guard_distance(&c.guard, z, NULL) / unit;
+    }
+    return SLIMELM_OK;
+}
+
+/* A new row exceeds the k-th largest of n with probability k / (n + 1). For a lower rate than the
+ * largest gives, the tail is taken as exponential, and fitted to the farthest tenth. */
+static double upper_quantile(double *values, size_t count, double rate, slm_ctx *ctx)
+{
+    double place = fmax((double)(count + 1) * (1 - rate) - 1, 0);
+    slm_sort(values, count);
+    if (place <= (double)(count - 1)) {
+        size_t below = (size_t)place, above = slm_min(below + 1, count - 1);
+        return values[below] + (place - (double)below) * (values[above] - values[below]);
+    }
+    slm_note(ctx,
+             "%zu rows are too few to measure --false-alarms %g, which takes %.0f, so the "
+             "threshold was extrapolated beyond the farthest of them",
+             count, rate, ceil(1 / rate));
+    size_t tail = slm_min((count + 9) / 10, count - 1);
+    double excess = 0;
+    for (size_t i = count - tail; i < count; i++)
+        excess += (values[i] - values[count - tail - 1]) / (double)tail;
+    return values[count - 1] - excess * log(rate * (double)(count + 1));
+}
+
+static slm_distances summarise(const double *held, size_t count, double unit, double radius)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        double distance = fmin(unit * held[i], 1.5 * radius); /* as a learner cuts them */
+        sum += distance / (double)count;
+        squares += distance * distance / (double)count;
+    }
+    return (slm_distances){sum, fmax(squares - sum * sum, 0)};
+}
+
+static slimelm_status keep_guard(const struct slm_guard *g, slimelm_model *model, slm_ctx *ctx)
+{
+    slm_arena *memory = &model->memory;
+    SLM_COPY(ctx, memory, model->guard, g, 1);
+    SLM_COPY(ctx, memory, model->guard->directions, g->directions,
+             g->direction_count * g->features);
+    if (g->reaches)
+        SLM_COPY(ctx, memory, model->guard->reaches, g->reaches, g->centre_count);
+    SLM_COPY(ctx, memory, model->guard->shrinks, g->shrinks, g->direction_count);
+    SLM_COPY(ctx, memory, model->guard->centres, g->centres, g->centre_count * g->features);
+    return SLIMELM_OK;
+}
+
+/* Fitted rows lie nearer to the centres than new ones, so a detector may flag none of them although
+ * its rate promises several; scikit-learn checks for one. This draws the radius in past the
+ * farthest, unless `held` shows that false alarms would rise too much. Returns whether a row is
+ * flagged. `held` is in units of `unit`, and it and the distances of `c` are sorted. */
+static bool flag_farthest(slm_clustering *c, const double *held, size_t count, double unit)
+{
+    static const double JUST_INSIDE = 0.995, MOST_RISE = 2;
+    double farthest = c->distance[c->rows - 1], radius = JUST_INSIDE * farthest;
+    size_t allowed = (size_t)(MOST_RISE * c->guard.false_alarms * (double)count);
+    if (farthest <= c->guard.radius && allowed < count &&
+        unit * fmax(held[count - 1 - allowed], LEAST_RADIUS) <= radius)
+        c->guard.radius = radius;
+    return farthest > c->guard.radius;
+}
+
+static slimelm_status fit_guard(const slm_data *data, const slimelm_options *options,
+                                size_t vectors, slimelm_model *model, slm_distances *seen,
+                                slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slm_split, split, slm_split_free);
+    SLM_SCOPED(slm_clustering, c, slm_clustering_free);
+    SLM_TRY(slm_split_create(
+        data, (slm_split_plan){.parts = FOLDS, .seed = options->seed, .shuffle = true}, &split,
+        ctx));
+    if (split.count == 0 || data->features == 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s, so there is nothing to call unfamiliar",
+                        data->features ? "too few rows differ" : "the model reads no input");
+    plan p = {
+        .data = data, .seed = options->seed, .reaches = model->encoder.task != SLM_TASK_ANOMALY};
+    p.directions = slm_min(slm_min(MOST_DIRECTIONS, data->features - 1), vectors / 4);
+    p.centres = slm_max(slm_min(vectors - p.directions, data->rows / ROWS_PER_CENTRE), 1);
+    slm_rows train, test;
+    SLM_TRY(slm_split_fold(&split, split.count - 1, &scratch, &train, &test, ctx));
+    SLM_TRY(choose_size(&p, train, test, ctx));
+
+    double *held;
+    size_t *order, count = 0;
+    SLM_NEW(ctx, &scratch, held, data->rows);
+    for (size_t fold = 0; fold < split.count; fold++)
+        SLM_TRY(add_fold(&p, &split, fold, held, &count, ctx));
+    SLM_NEW(ctx, &scratch, order, data->rows);
+    slm_random random = slm_random_start(options->seed, "guard rows", 0);
+    slm_random_order(&random, order, data->rows);
+    double rate = options->false_alarms, quantile = upper_quantile(held, count, rate, ctx), unit;
+    /* Other groups and times are rightly farther than the fitted rows. */
+    bool must_flag = !p.reaches && split.kind == SLM_SPLIT_ROWS && quantile > LEAST_RADIUS &&
+                     rate * (double)slm_min(data->rows, MOST_FITTED) >= FEWEST_EXPECTED;
+    for (size_t attempt = 0;; attempt++) { /* a fit that flags none spent centres on stray rows */
+        slm_clustering_free(&c);
+        SLM_TRY(fit(&p, (slm_rows){order, 0, data->rows}, attempt * (1 + FOLDS), &c, ctx));
+        unit = tail_unit(&c);
+        c.guard.false_alarms = rate;
+        c.guard.radius = unit * fmax(quantile, LEAST_RADIUS);
+        if (!must_flag || flag_farthest(&c, held, count, unit) || attempt + 1 == MOST_ATTEMPTS)
+            break;
+    }
+    if (seen)
+        *seen = summarise(held, count, unit, c.guard.radius);
+    return keep_guard(&c.guard, model, ctx);
+}
+
+slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
+                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx)
+{
+    slm_ctx part = *ctx;
+    for (double use;; part.quiet = true) {
+        SLM_TRY(fit_guard(data, options, vectors, model, seen, &part));
+        SLM_TRY(slm_budget_use(model, options, &use, ctx));
+        vectors = model->guard->centre_count + model->guard->direction_count;
+        if (use <= 1 || vectors == 1)
+            return SLIMELM_OK;
+        vectors = slm_max(slm_min(vectors - 1 - vectors / 16, (size_t)((double)vectors / use)), 1);
+    }
+}

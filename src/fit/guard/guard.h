@@ -1,0 +1,20 @@
+/* Training a guard, alone or beside a model. */
+#ifndef SLM_FIT_GUARD_GUARD_H
+#define SLM_FIT_GUARD_GUARD_H
+
+#include "model/model.h"
+#include "stage/encode/data.h"
+#include "stage/guard/guard.h"
+
+/* The distances of rows that the centres were not fitted to. */
+typedef struct {
+    double mean, variance;
+} slm_distances;
+
+/* Gives the model a guard for `data`, which its own encoder made. Its centres and directions
+ * together number at most `vectors`, or fewer if the model would then exceed a budget. The caller
+ * refuses one that still does. `seen` may be NULL. */
+slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
+                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,32 @@
+/* EI-ELM (Huang and Chen 2008): I-ELM that tries several nodes a step and takes the best. */
+#include "fit/methods/growing/incremental.h"
+
+enum { STEPS = 200 }; /* the most, without --keep */
+
+static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
+{
+    return slm_grow_incrementally(problem, slm_increment_by_projection, true, limit, fits, ctx);
+}
+
+static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+{
+    return slm_fit_incrementally(problem, grow, STEPS, model, ctx);
+}
+
+static void set_defaults(slimelm_options *options, size_t rows)
+{
+    slm_incremental_defaults(options, rows);
+    if (!SLM_GIVEN(options, nodes))
+        options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
+}
+
+const slm_method slm_method_ei_elm = {
+    .name = "ei-elm",
+    .family = "growing",
+    .summary = "I-ELM that takes the best of ten nodes at each step",
+    .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
+    .options = {SLM_STEPWISE_OPTIONS},
+    .selects = true,
+    .set_defaults = set_defaults,
+    .fit = fit,
+};

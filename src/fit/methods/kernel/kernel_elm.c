@@ -1,0 +1,177 @@
+/* Kernel ELM (Huang, Zhou, Ding and Zhang 2012): solve (K + lambda W^-1) A = T for the Gaussian
+ * kernel matrix K and the row weights W, and predict k(x)'A, with no bias.
+ *
+ * Leaving out row i gives the error A_i / M_ii, where M is the inverse of that matrix. The last
+ * block of M comes from the last block of the Cholesky factor alone, so the rows are shuffled and
+ * only the last of them are scored. Rows that are tied take their scores from the tuning's folds.
+ */
+#include "base/linalg/blas.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "data/split/split.h"
+#include "fit/methods/kernel/pool.h"
+#include "fit/methods/kernel/tune.h"
+#include "fit/methods/method.h"
+#include "fit/solve/calibration.h"
+
+#include <math.h>
+
+enum {
+    SAMPLE = 1000,     /* rows that tune and score */
+    MOST_ROWS = 30000, /* which take several minutes */
+    PANEL = 256,
+};
+
+typedef struct {
+    double *a;
+    size_t n, first; /* the panel's first row */
+} cholesky;
+
+static slimelm_status solve_panel(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker, (void)ctx;
+    const cholesky *c = job;
+    size_t n = c->n, column = c->first + (task + 1) * PANEL;
+    slm_triangular_solve(SLM_TRANSPOSED, PANEL, slm_min(PANEL, n - column),
+                         c->a + c->first * n + c->first, n, c->a + column * n + c->first, n);
+    return SLIMELM_OK;
+}
+
+static slimelm_status update_rest(void *job, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker, (void)ctx;
+    const cholesky *c = job;
+    size_t n = c->n, rest = c->first + PANEL, column = rest + task * PANEL;
+    size_t width = slm_min(PANEL, n - column);
+    slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, column + width - rest, width, PANEL, -1,
+             c->a + rest * n + c->first, n, c->a + column * n + c->first, n, 1,
+             c->a + column * n + rest, n);
+    return SLIMELM_OK;
+}
+
+/* By panels, so that it uses the threads and can be cancelled. */
+static slimelm_status factorise(size_t n, double *a, bool *positive, slm_ctx *ctx)
+{
+    for (cholesky c = {a, n, 0}; c.first < n; c.first += PANEL) {
+        SLM_TRY(slm_progress(ctx, "solving", 1 - pow(1 - (double)c.first / (double)n, 3)));
+        *positive = slm_cholesky(slm_min(PANEL, n - c.first), a + c.first * n + c.first, n);
+        if (!*positive)
+            break;
+        size_t panels = (n - c.first - 1) / PANEL;
+        SLM_TRY(slm_parallel(ctx, NULL, panels, solve_panel, &c));
+        SLM_TRY(slm_parallel(ctx, NULL, panels, update_rest, &c));
+    }
+    return SLIMELM_OK;
+}
+
+/* Raises a lambda that is too small to make repeated rows solvable. */
+static slimelm_status factorise_kernel(const slm_data *data, const slm_layer *pool, double *lambda,
+                                       double *r, slm_ctx *ctx)
+{
+    size_t n = data->rows;
+    double asked = *lambda;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        SLM_TRY(slm_layer_apply(pool, data->x, n, r, n, ctx));
+        for (size_t i = 0; i < n; i++)
+            r[i * n + i] += *lambda / slm_weight(data, i);
+        bool positive = false;
+        SLM_TRY(factorise(n, r, &positive, ctx));
+        for (size_t i = 0; i < n && positive; i++)
+            positive = r[i * n + i] > 1e-7;
+        if (positive && attempt)
+            slm_note(ctx, "the kernel matrix is singular at lambda %g; used %g", asked, *lambda);
+        if (positive)
+            return SLIMELM_OK;
+        *lambda = fmax(100 * *lambda, 1e-10 * slm_total_weight(data) / (double)n);
+    }
+    return slm_fail(ctx, SLIMELM_ENUMERIC, "the kernel matrix is singular; use a larger --lambda");
+}
+
+/* `a` gets the weights (outputs x rows), and `scores` those of the last `held` rows. */
+static slimelm_status solve(const slm_data *data, slimelm_options *options, size_t held, double *a,
+                            double *scores, slm_ctx *ctx)
+{
+    size_t n = data->rows, m = data->outputs, first = n - held;
+    SLM_SCOPED(slm_layer, pool, slm_layer_free);
+    SLM_ARENA(memory);
+    double *r;
+    SLM_TRY(slm_kernel_pool(data, options->gamma, &pool, ctx));
+    SLM_NEW(ctx, &memory, r, slm_times(n, n));
+    SLM_TRY(factorise_kernel(data, &pool, &options->lambda, r, ctx));
+    for (size_t o = 0; o < m; o++)
+        for (size_t i = 0; i < n; i++)
+            a[o * n + i] = slm_target_value(data, i, o);
+    slm_cholesky_solve(n, m, r, n, a, n);
+    slm_cholesky_invert(held, r + first * n + first, n); /* its diagonal is positive */
+    for (size_t i = first; i < n; i++)
+        for (size_t o = 0; o < m; o++)
+            scores[(i - first) * m + o] =
+                slm_target_value(data, i, o) - a[o * n + i] / r[i * n + i];
+    return SLIMELM_OK;
+}
+
+static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+{
+    const slm_data *data = problem->data;
+    slimelm_options options = *problem->options;
+    size_t n = data->rows, m = data->outputs, held = slm_min(n, SAMPLE), *order;
+    SLM_ARENA(memory);
+    double *a, *weights, *bias, *scores;
+    SLM_NEW(ctx, &memory, order, n);
+    SLM_NEW(ctx, &memory, a, n * m);
+    SLM_NEW(ctx, &memory, weights, n * m);
+    SLM_NEW(ctx, &memory, bias, m);
+    SLM_NEW(ctx, &memory, scores, held * m);
+    slm_random random = slm_random_start(options.seed, "kernel sample", 0);
+    slm_random_order(&random, order, n);
+
+    SLM_SCOPED(slm_data, shuffled, slm_data_free);
+    SLM_SCOPED(slm_data, sample, slm_data_free);
+    SLM_SCOPED(slm_layer, pool, slm_layer_free);
+    SLM_TRY(slm_data_subset(data, (slm_rows){order, 0, n}, &shuffled, ctx));
+    SLM_TRY(slm_data_subset(&shuffled, (slm_rows){NULL, n - held, held}, &sample, ctx));
+    SLM_SCOPED(slm_kernel_test, test, slm_kernel_test_free);
+    bool tied = !slm_rows_are_independent(data);
+    SLM_TRY(slm_kernel_tune(&sample, &options, tied ? &test : NULL, ctx));
+    SLM_TRY(solve(&shuffled, &options, held, a, scores, ctx));
+    for (size_t o = 0; o < m; o++)
+        for (size_t i = 0; i < n; i++)
+            weights[o * n + order[i]] = a[o * n + i];
+    SLM_TRY(slm_kernel_pool(data, options.gamma, &pool, ctx));
+    slm_model_set_detail(model, "gamma", options.gamma);
+    slm_model_set_detail(model, "lambda", options.lambda);
+    return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, tied ? &test.held : &sample,
+                                 tied ? test.scores : scores, ctx);
+}
+
+static void set_defaults(slimelm_options *options, size_t rows)
+{
+    (void)rows;
+    if (!SLM_GIVEN(options, scale))
+        options->scale = SLM_SCALE_STANDARD;
+}
+
+static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
+{
+    (void)options;
+    SLM_TRY(slm_kernel_require_memory("kernel-elm", rows, 1, ctx));
+    if (rows > MOST_ROWS)
+        return slm_fail(
+            ctx, SLIMELM_ELIMIT,
+            "kernel-elm takes at most %d rows, as its memory grows with their square "
+            "and its time with their cube, and there are %zu; use --method relm or auto",
+            MOST_ROWS, rows);
+    return SLIMELM_OK;
+}
+
+const slm_method slm_method_kernel_elm = {
+    .name = "kernel-elm",
+    .family = "kernel",
+    .summary = "Ridge regression with a Gaussian node on every row",
+    .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
+    .options = {SLM_WEIGHT_OPTIONS, SLM_OPT(gamma), SLM_OPT(lambda), SLM_OPT(no_intercept)},
+    .own_pool = true,
+    .set_defaults = set_defaults,
+    .check = check,
+    .fit = fit,
+};

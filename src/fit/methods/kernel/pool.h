@@ -1,0 +1,22 @@
+/* The pool of a kernel method: a node exp(-gamma |x - c|^2) centred on each training row c. */
+#ifndef SLM_FIT_METHODS_KERNEL_POOL_H
+#define SLM_FIT_METHODS_KERNEL_POOL_H
+
+#include "stage/encode/data.h"
+#include "stage/nodes/layer.h"
+
+/* Node j is centred on row j. */
+slimelm_status slm_kernel_pool(const slm_data *data, double gamma, slm_layer *out, slm_ctx *ctx);
+
+void slm_kernel_set_gamma(slm_layer *pool, double gamma);
+
+/* Where a search for gamma starts: 1 over the mean squared distance between rows, by their
+ * weights, or 1 if all rows are the same. The best is usually 1/16 to 16 times this. */
+double slm_kernel_start_gamma(const slm_data *data);
+
+/* Refuses a table for which `matrices` arrays of rows x rows doubles do not fit in memory, naming
+ * `method` and one that does fit. Call it from `check`, before anything is allocated. */
+slimelm_status slm_kernel_require_memory(const char *method, size_t rows, double matrices,
+                                         slm_ctx *ctx);
+
+#endif

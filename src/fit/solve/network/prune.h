@@ -1,0 +1,19 @@
+/* Removing from a network what is not worth its price. A price is a rise in the loss of one row. */
+#ifndef SLM_FIT_SOLVE_NETWORK_PRUNE_H
+#define SLM_FIT_SOLVE_NETWORK_PRUNE_H
+
+#include "fit/solve/network/net.h"
+
+/* Gives `out` without the features whose loss should cost under their `price`, and clears
+ * them in `keep`. Features that rules read stay. */
+slimelm_status slm_prune_features(const slm_net *net, const slm_batch *batch, const double *price,
+                                  bool *keep, slm_net *out, slm_ctx *ctx);
+
+/* Sets to 0 such weights of the nodes, other than Gaussians. */
+slimelm_status slm_prune_weights(slm_net *net, const slm_batch *batch, double price, slm_ctx *ctx);
+
+/* Gives `out` without such nodes and rules; `price` has an entry for each. */
+slimelm_status slm_prune_units(const slm_net *net, const slm_batch *batch, const double *price,
+                               slm_net *out, slm_ctx *ctx);
+
+#endif

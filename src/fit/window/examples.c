@@ -1,0 +1,151 @@
+/* Made-up windows show how the features vary together, which a few real ones cannot. They carry no
+ * label of their own, so they need only lie about where new windows will. */
+#include "fit/window/examples.h"
+
+#include "base/parallel.h"
+#include "base/random.h"
+
+/* Standard deviations: of a warp as a share of the window, of a gain's logarithm, and of an offset
+ * as a share of the channel's spread. docs/benchmarks/signals.md says how they were settled. */
+#define WARP 0.03
+#define GAIN 0.15
+#define OFFSET 0.1
+
+/* Added noise is up to this share of a window's mean second difference. */
+#define NOISE 0.3
+
+#define HALF_TURN 3.141592653589793
+
+enum { MADE_A_TASK = 32, PARTNERS_TRIED = 32 };
+
+void slm_examples_free(slm_examples *examples)
+{
+    slm_arena_free(&examples->memory);
+    *examples = (slm_examples){0};
+}
+
+/* Nearly normal: the sum of four uniform parts of one draw. */
+static double normal(slm_random *random)
+{
+    uint64_t bits = slm_random_bits(random);
+    uint64_t sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
+    return ((double)sum - 131070) / 37837;
+}
+
+/* Where each sample is taken from: any later start, or a smooth warp. */
+static void draw_times(size_t length, bool sliding, slm_random *random, double *times)
+{
+    double last = (double)length - 1;
+    double start = normal(random), end = normal(random), bow = 2.8 * normal(random),
+           size = WARP * last;
+    size_t shift = slm_random_below(random, length);
+    for (size_t t = 0; t < length; t++) {
+        double u = (double)t / last;
+        double time = (double)t + size * (start * (1 - u) + end * u + bow * u * (1 - u));
+        times[t] = sliding       ? (double)((t + shift) % length)
+                   : time < 0    ? 0
+                   : time > last ? last
+                                 : time;
+    }
+}
+
+static void add_fault(double *x, size_t length, double spread, slm_random *random)
+{
+    double size = spread * slm_random_uniform(random, 0.3, 1.5);
+    double pace = HALF_TURN * pow(slm_random_uniform(random, 0.05, 1), 2);
+    size_t kind = slm_random_below(random, 6), at = slm_random_below(random, length);
+    for (size_t t = 0; t < length; t++)
+        x[t] += kind == 0   ? size * sin(pace * (double)(t + at))
+                : kind == 1 ? (t >= at ? 4 * size * cos(pace * (double)(t - at)) /
+                                             (1 + (double)((t - at) * (t - at)) / 16)
+                                       : 0)
+                : kind == 2 ? (at % 2 ? size : -size)
+                            : 0;
+}
+
+typedef struct {
+    slm_examples *examples;
+    slm_variations plan;
+} job;
+
+static void vary_channel(const job *j, const int16_t *own, const int16_t *other, double blend,
+                         const double *times, slm_random *random, double *x, int16_t *out)
+{
+    size_t length = j->examples->length;
+    double *blended = x + length, sum = 0, squares = 0, bends = 0;
+    for (size_t t = 0; t < length; t++) {
+        blended[t] = own[t] + blend * (other[t] - own[t]);
+        sum += blended[t];
+        squares += blended[t] * blended[t];
+        bends += t < 2 ? 0 : fabs(blended[t] - 2 * blended[t - 1] + blended[t - 2]);
+    }
+    double mean = sum / (double)length;
+    double spread = sqrt(fmax(squares / (double)length - mean * mean, 0));
+    bends /= (double)length;
+    bool rough = bends > spread; /* values between its samples would be too small */
+    double gain = exp(GAIN * normal(random)), offset = OFFSET * spread * normal(random);
+    double noise = bends * slm_random_uniform(random, 0, NOISE);
+    for (size_t t = 0; t < length; t++) {
+        size_t at = slm_min((size_t)times[t], length - 2);
+        double part = times[t] - (double)at;
+        double value = blended[at] + (rough ? part > 0.5 : part) * (blended[at + 1] - blended[at]);
+        x[t] = mean + offset + gain * (value - mean) + noise * normal(random);
+    }
+    if (j->plan.faulty)
+        add_fault(x, length, spread, random);
+    for (size_t t = 0; t < length; t++)
+        out[t] = slm_rt_sample_of((float)x[t], 0, 1);
+}
+
+static slimelm_status make_up(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const job *j = argument;
+    slm_examples *e = j->examples;
+    SLM_ARENA(scratch);
+    double *times, *x;
+    SLM_NEW(ctx, &scratch, times, e->length);
+    SLM_NEW(ctx, &scratch, x, 2 * e->length);
+    size_t first = e->real + task * MADE_A_TASK;
+    for (size_t i = first; i < slm_min(first + MADE_A_TASK, e->count); i++) {
+        slm_random random = slm_random_start(j->plan.seed, "made-up windows", i);
+        size_t own = j->plan.count >= e->real ? i % e->real : slm_random_below(&random, e->real);
+        size_t other = own; /* half are blended with another */
+        for (int tries = slm_random_below(&random, 2) ? PARTNERS_TRIED : 0;
+             tries && j->plan.part && other == own; tries--) {
+            other = slm_random_below(&random, e->real);
+            other = j->plan.part[other] == j->plan.part[own] ? other : own;
+        }
+        double blend = slm_random_uniform(&random, 0, 0.5);
+        e->parents[i][0] = own;
+        e->parents[i][1] = other;
+        draw_times(e->length, j->plan.sliding, &random, times);
+        for (size_t at = 0; at < e->channels * e->length; at += e->length)
+            vary_channel(j, slm_example(e, own) + at, slm_example(e, other) + at, blend, times,
+                         &random, x, slm_example(e, i) + at);
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_examples_create(const slm_window *window, const slimelm_table *table,
+                                   slm_rows rows, slm_variations variations, slm_examples *out,
+                                   slm_ctx *ctx)
+{
+    *out = (slm_examples){.length = window->length,
+                          .channels = window->channel_count,
+                          .real = rows.count,
+                          .count = rows.count + variations.count};
+    size_t *channels;
+    SLM_NEW(ctx, &out->memory, channels, out->channels);
+    SLM_NEW(ctx, &out->memory, out->samples, slm_times(out->count, out->channels * out->length));
+    SLM_NEW(ctx, &out->memory, out->parents, out->count);
+    for (size_t c = 0; c < out->channels; c++)
+        channels[c] = window->channels[c].position;
+    for (size_t i = 0; i < rows.count; i++) {
+        slm_window_read(window, slm_table_windows(table), channels, slm_row(rows, i),
+                        slm_example(out, i), 1);
+        out->parents[i][0] = out->parents[i][1] = i;
+    }
+    job j = {out, variations};
+    return slm_parallel(ctx, NULL, (variations.count + MADE_A_TASK - 1) / MADE_A_TASK, make_up, &j);
+}

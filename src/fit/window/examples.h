@@ -1,0 +1,34 @@
+/* The windows that features are chosen on: some real ones, then made-up ones near them. */
+#ifndef SLM_FIT_WINDOW_EXAMPLES_H
+#define SLM_FIT_WINDOW_EXAMPLES_H
+
+#include "stage/window/window.h"
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    size_t length, channels, real, count;
+    int16_t *samples;     /* count x channels x length */
+    size_t (*parents)[2]; /* the real examples that each was made from; its own number if real */
+} slm_examples;
+
+typedef struct {
+    size_t count;       /* of made-up windows */
+    const size_t *part; /* for each real example: only those that share it are blended. Or NULL */
+    bool sliding;       /* a window may start anywhere in its signal */
+    bool faulty;        /* they also get tones, knocks and offsets, as a detector may meet */
+    uint64_t seed;
+} slm_variations;
+
+/* Reads `rows` of a table that has every channel of `window`, and makes up more. */
+slimelm_status slm_examples_create(const slm_window *window, const slimelm_table *table,
+                                   slm_rows rows, slm_variations variations, slm_examples *out,
+                                   slm_ctx *ctx);
+void slm_examples_free(slm_examples *examples);
+
+static inline int16_t *slm_example(const slm_examples *examples, size_t index)
+{
+    return examples->samples + index * examples->channels * examples->length;
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* The pool of candidate features, and their values on real and made-up windows. */
+#ifndef SLM_FIT_WINDOW_POOL_H
+#define SLM_FIT_WINDOW_POOL_H
+
+#include "fit/window/examples.h"
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    size_t count;
+    slm_feature *features;
+} slm_pool;
+
+/* Draws features for the real examples, which give the thresholds. Their limits are left open. */
+slimelm_status slm_draw_features(const slm_examples *examples, uint64_t seed, slm_pool *out,
+                                 slm_ctx *ctx);
+void slm_pool_free(slm_pool *pool);
+
+#endif

@@ -1,0 +1,139 @@
+#include "fit/window/responses.h"
+
+#include "base/parallel.h"
+#include "stage/window/lanes.h"
+
+enum { BLOCKS_A_TASK = 4 };
+
+void slm_responses_free(slm_responses *responses)
+{
+    slm_arena_free(&responses->memory);
+    *responses = (slm_responses){0};
+}
+
+typedef struct {
+    const slm_examples *examples;
+    const slm_pool *pool;
+    size_t blocks;
+    int16_t *values; /* blocks x features x SLM_LANES */
+    slm_responses *out;
+} job;
+
+static slimelm_status compute(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const job *j = argument;
+    const slm_examples *e = j->examples;
+    size_t each = e->channels * e->length, width = j->pool->count;
+    SLM_ARENA(scratch);
+    int16_t *x;
+    int32_t *room;
+    SLM_NEW(ctx, &scratch, x, each * SLM_LANES);
+    SLM_NEW(ctx, &scratch, room, (size_t)SLM_MAX_PLACES * SLM_LANES);
+    for (size_t b = task * BLOCKS_A_TASK; b < slm_min((task + 1) * BLOCKS_A_TASK, j->blocks); b++) {
+        for (size_t l = 0; l < slm_min(SLM_LANES, e->count - b * SLM_LANES); l++) {
+            const int16_t *from = slm_example(e, b * SLM_LANES + l);
+            for (size_t k = 0; k < each; k++)
+                x[k * SLM_LANES + l] = from[k];
+        }
+        slm_lanes()->features(j->pool->features, width, x, e->length, room,
+                              j->values + b * width * SLM_LANES);
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status set_limits(const job *j, slm_feature *features, double reach, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_responses *out = j->out;
+    int64_t *sums, *squares;
+    SLM_NEW(ctx, &scratch, sums, out->width);
+    SLM_NEW(ctx, &scratch, squares, out->width);
+    const int16_t *value = j->values;
+    for (size_t first = 0; first < out->real; first += SLM_LANES)
+        for (size_t f = 0; f < out->width; f++, value += SLM_LANES)
+            for (size_t l = 0; l < slm_min(SLM_LANES, out->real - first); l++) {
+                sums[f] += value[l];
+                squares[f] += (int64_t)(value[l] * value[l]);
+            }
+    double count = (double)out->real;
+    for (size_t f = 0; f < out->width; f++) {
+        double mean = (double)sums[f] / count;
+        double deviation =
+            sqrt((double)(squares[f] * (int64_t)out->real - sums[f] * sums[f])) / count;
+        features[f].low = (int)fmax(floor(mean - reach * deviation), INT16_MIN);
+        features[f].high = (int)fmin(ceil(mean + reach * deviation), INT16_MAX);
+        double span = fmax(mean - features[f].low, features[f].high - mean);
+        out->centre[f] = mean;
+        out->gain[f] = deviation > 0 ? 127 / span : 0;
+        out->variance += pow(deviation * out->gain[f], 2) / (double)out->width;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status shrink(void *argument, size_t block, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    (void)ctx;
+    const job *j = argument;
+    const slm_responses *out = j->out;
+    size_t width = out->width, lanes = slm_min(SLM_LANES, out->rows - block * SLM_LANES);
+    const int16_t *value = j->values + block * width * SLM_LANES;
+    for (size_t f = 0; f < width; f++, value += SLM_LANES) {
+        int16_t low = (int16_t)j->pool->features[f].low, high = (int16_t)j->pool->features[f].high;
+        float centre = (float)out->centre[f], gain = (float)out->gain[f];
+        int32_t small[SLM_LANES];
+        for (size_t l = 0; l < SLM_LANES; l++) {
+            int16_t held = (int16_t)(value[l] < low ? low : value[l] > high ? high : value[l]);
+            small[l] = (int32_t)(((float)held - centre) * gain + 128.5F) - 128;
+        }
+        int8_t *down = out->by_feature.z + f * out->by_feature.length + block * SLM_LANES;
+        int8_t *across = out->by_example.z + block * SLM_LANES * out->by_example.length + f;
+        for (size_t l = 0, length = out->by_example.length; l < lanes; l++)
+            down[l] = across[l * length] = (int8_t)small[l];
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_responses_create(const slm_examples *examples, slm_pool *pool, double reach,
+                                    slm_responses *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    *out = (slm_responses){.rows = examples->count, .real = examples->real, .width = pool->count};
+    job j = {examples, pool, (examples->count + SLM_LANES - 1) / SLM_LANES, NULL, out};
+    SLM_NEW(ctx, &scratch, j.values, j.blocks * out->width * SLM_LANES);
+    out->by_feature = (slm_bytes){NULL, out->width, (out->rows + 63) / 64 * 64};
+    out->by_example = (slm_bytes){NULL, out->rows, (out->width + 63) / 64 * 64};
+    SLM_NEW(ctx, &out->memory, out->by_feature.z, out->width * out->by_feature.length);
+    SLM_NEW(ctx, &out->memory, out->by_example.z, out->rows * out->by_example.length);
+    SLM_NEW(ctx, &out->memory, out->centre, out->width);
+    SLM_NEW(ctx, &out->memory, out->gain, out->width);
+    SLM_TRY(slm_parallel(ctx, "computing features", (j.blocks + BLOCKS_A_TASK - 1) / BLOCKS_A_TASK,
+                         compute, &j));
+    SLM_TRY(set_limits(&j, pool->features, reach, ctx));
+    return slm_parallel(ctx, NULL, j.blocks, shrink, &j);
+}
+
+slimelm_status slm_project(slm_bytes bytes, const double *v, size_t size, bool squared, double *out,
+                           slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    int16_t *rounded;
+    int32_t *sums;
+    SLM_NEW(ctx, &scratch, rounded, bytes.length);
+    SLM_NEW(ctx, &scratch, sums, bytes.count);
+    double largest = 1e-100, total = 1e-100;
+    for (size_t i = 0; i < size; i++) {
+        largest = fabs(v[i]) > largest ? fabs(v[i]) : largest;
+        total += fabs(v[i]);
+    }
+    /* A power of two leaves whole numbers exact. Rounding adds at most a half to each entry. */
+    double room = INT32_MAX / (squared ? 127.0 * 127 : 127.0) - (double)size / 2;
+    double scale = exp2(floor(log2(fmin(INT16_MAX / largest, room / total))));
+    for (size_t i = 0; i < size; i++)
+        rounded[i] = (int16_t)(v[i] * scale + copysign(0.5, v[i]));
+    slm_lanes()->dots(bytes.z, bytes.count, bytes.length, rounded, squared, sums);
+    for (size_t k = 0; k < bytes.count; k++)
+        out[k] = sums[k] / scale;
+    return SLIMELM_OK;
+}

@@ -1,0 +1,309 @@
+#include "fit/window/roles.h"
+
+#include "base/text.h"
+#include "data/recordings/cut.h"
+#include "data/roles/roles.h"
+#include "data/table/kind.h"
+#include "stage/window/feature.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+slimelm_status slm_read_samples(const char *option, const char *text, double rate, size_t least,
+                                size_t most, size_t *out, slm_ctx *ctx)
+{
+    char *unit;
+    double number = strtod(text, &unit);
+    bool timed = strcmp(unit, "s") == 0 || strcmp(unit, "ms") == 0;
+    if (!(number > 0 && number < INFINITY) || (!timed && (*unit || number != floor(number))))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "--%s takes a number of samples, or a time such as 2s or 250ms, not '%s'",
+                        option, text);
+    if (timed && rate == 0)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s %s needs --rate, the samples in a second",
+                        option, text);
+    double samples = timed ? round(number * rate / (*unit == 'm' ? 1000 : 1)) : number;
+    if (samples < (double)least || samples > (double)most)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s must be from %zu to %zu samples, not %.6g",
+                        option, least, most, samples);
+    *out = (size_t)samples;
+    return SLIMELM_OK;
+}
+
+static bool is_listed(const slimelm_table *table, size_t column, const char *list)
+{
+    const char *name = slm_column_name(table, column);
+    char number[32];
+    snprintf(number, sizeof number, "%zu", column + 1);
+    return list && (slm_in_list(list, name, strlen(name), true) ||
+                    slm_in_list(list, number, strlen(number), false));
+}
+
+static bool has_other_role(const slm_roles *roles, const slm_cut *cut, size_t column)
+{
+    for (size_t t = 0; t < roles->target_count; t++)
+        if (roles->targets[t] == column)
+            return true;
+    return column == roles->weights || column == roles->group || column == cut->recording;
+}
+
+/* In training a window has one class and one group, and no row that cannot be learnt from. A
+ * regression needs its target only at the window's end. */
+static slimelm_status mark_breaks(const slm_roles *roles, slm_cut *cut, slm_ctx *ctx)
+{
+    cut->training = true;
+    cut->at_end = roles->task == SLM_TASK_REGRESSION;
+    if (roles->group != SLM_NO_COLUMN)
+        SLM_TRY(slm_cut_at_changes(cut, roles->group, ctx));
+    if (cut->at_end)
+        return SLIMELM_OK;
+    for (size_t t = 0; t < roles->target_count; t++)
+        SLM_TRY(slm_cut_at_changes(cut, roles->targets[t], ctx));
+    memset(cut->skip, true, slimelm_table_rows(cut->table));
+    for (size_t i = 0; i < roles->rows.count; i++)
+        cut->skip[slm_row(roles->rows, i)] = false;
+    return SLIMELM_OK;
+}
+
+/* No clock is a channel. The first that knows its units, or else the first, tells the time. */
+static slimelm_status find_clocks(const slm_roles *roles, const slimelm_options *options,
+                                  slm_cut *cut, bool *is_clock, slm_ctx *ctx)
+{
+    const slimelm_table *table = cut->table;
+    for (size_t j = 0; j < slm_table_columns(table); j++) {
+        if (has_other_role(roles, cut, j) || is_listed(table, j, options->use) ||
+            is_listed(table, j, options->ignore))
+            continue;
+        slm_clock clock;
+        SLM_TRY(slm_read_clock(table, j, cut->fresh, false, &cut->memory, &clock, ctx));
+        is_clock[j] = clock.times != NULL;
+        if (is_clock[j] && (!cut->clock.times || (cut->clock.rate == 0 && clock.rate > 0)))
+            cut->clock = clock;
+    }
+    if (!cut->clock.times)
+        return SLIMELM_OK;
+    const char *name = slm_column_name(table, cut->clock.column);
+    double rate = cut->clock.rate;
+    if (rate > 0 && options->rate > 0 && fabs(rate / options->rate - 1) > SLM_RATE_TOLERANCE)
+        slm_note(ctx, "--rate is %g Hz, but the times in '%.80s' give %g Hz", options->rate, name,
+                 rate);
+    else if (rate > 0 && options->rate == 0)
+        slm_note(ctx, "'%.80s' tells the time, so it is no channel; the rate is %g Hz", name, rate);
+    return SLIMELM_OK;
+}
+
+/* Whether a column changes only between recordings, as a person's number does. */
+static slimelm_status is_steady(const slm_cut *cut, size_t column, bool *out, slm_ctx *ctx)
+{
+    enum { BLOCK = 512 };
+    double values[BLOCK], last = NAN;
+    size_t rows = slimelm_table_rows(cut->table), changes = 0;
+    bool fresh = false;
+    *out = false;
+    for (size_t first = 0; first < rows; first += BLOCK) {
+        slm_rows block = {NULL, first, slm_min(BLOCK, rows - first)};
+        SLM_TRY(slm_column_numbers(cut->table, column, block, values, 1, ctx));
+        for (size_t i = 0; i < block.count; i++) {
+            fresh |= cut->fresh[first + i];
+            if (isnan(values[i]))
+                continue;
+            if (values[i] != last && !fresh)
+                return SLIMELM_OK;
+            changes += values[i] != last;
+            last = values[i];
+            fresh = false;
+        }
+    }
+    *out = changes > 1;
+    return SLIMELM_OK;
+}
+
+/* Narrows the inputs to the channels. */
+static slimelm_status choose_channels(slm_roles *roles, const slimelm_options *options,
+                                      slm_cut *cut, slm_ctx *ctx)
+{
+    const slimelm_table *table = cut->table;
+    bool *is_clock;
+    SLM_NEW(ctx, &cut->memory, is_clock, slm_table_columns(table));
+    SLM_TRY(find_clocks(roles, options, cut, is_clock, ctx));
+    size_t count = 0;
+    for (size_t i = 0; i < roles->input_count; i++) {
+        size_t column = roles->inputs[i];
+        bool number = roles->kinds[i] == SLM_INPUT_NUMBER, steady = false;
+        if (number && !is_listed(table, column, options->use))
+            SLM_TRY(is_steady(cut, column, &steady, ctx));
+        if (cut->clock.times && column == cut->clock.column && cut->clock.rate > 0)
+            continue; /* its rate has been noted, or was expected */
+        const char *why = !number            ? "a channel must be a number"
+                          : is_clock[column] ? "it tells the time (--use keeps a column)"
+                          : steady ? "it never changes within a recording (see --group; --use "
+                                     "keeps a column)"
+                                   : NULL;
+        if (why) {
+            slm_note(ctx, "left out '%.80s': %s", slm_column_name(table, column), why);
+            continue;
+        }
+        roles->kinds[count] = SLM_INPUT_NUMBER;
+        roles->inputs[count++] = column;
+    }
+    cut->channels = roles->input_count = count;
+    cut->columns = roles->inputs;
+    SLM_NEW(ctx, &cut->memory, cut->codes, count);
+    for (size_t c = 0; c < count; c++)
+        cut->codes[c] = slm_roles_codes(roles, slm_column_name(table, cut->columns[c]));
+    if (!count)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s has no column of numbers that changes from sample to sample",
+                        slm_table_name(table));
+    if (count > SLM_MAX_CHANNELS)
+        return slm_fail(ctx, SLIMELM_ELIMIT, "%s has %zu channels, past the limit of %d",
+                        slm_table_name(table), count, SLM_MAX_CHANNELS);
+    return SLIMELM_OK;
+}
+
+/* The rows of the roles become windows: those that have their target. */
+static slimelm_status choose_windows(const slm_cut *cut, const slm_windows *windows,
+                                     bool time_order, slm_roles *roles, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t count = slimelm_table_rows(roles->windows), *index, kept = 0;
+    bool *usable;
+    slm_origin *origin;
+    SLM_NEW(ctx, &scratch, usable, slimelm_table_rows(cut->table));
+    SLM_NEW(ctx, &roles->memory, index, count);
+    SLM_NEW(ctx, &roles->memory, origin, count);
+    for (size_t i = 0; i < roles->rows.count; i++)
+        usable[slm_row(roles->rows, i)] = true;
+    /* Within a single recording, each unbroken stretch stands for one. */
+    const size_t *group = windows->stretch;
+    for (size_t w = 0; w < count; w++)
+        group = windows->recording[w] != windows->recording[0] ? windows->recording : group;
+    for (size_t w = 0; w < count; w++) {
+        origin[w] = (slm_origin){.group = group[w], .time = windows->start[w], .copy = w};
+        if (usable[slm_cut_row(cut, windows->start[w])])
+            index[kept++] = w;
+    }
+    if (!kept)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s: no window ends on a row that has the target",
+                        slm_table_name(cut->table));
+    roles->rows = (slm_rows){.index = index, .count = kept};
+    roles->origin = origin;
+    roles->layout = (slm_layout){time_order ? SLM_SPLIT_TIME : SLM_SPLIT_RECORDINGS, cut->length};
+    return SLIMELM_OK;
+}
+
+static slimelm_status check_classes(const slm_roles *roles, size_t length, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_levels levels;
+    SLM_TRY(
+        slm_column_levels(roles->windows, roles->targets[0], roles->rows, &scratch, &levels, ctx));
+    for (size_t c = 0; c < roles->class_count && levels.count < roles->class_count; c++)
+        if (slm_find_label(roles->classes[c], levels.text, levels.count) < 0)
+            return slm_fail(ctx, SLIMELM_EDATA,
+                            "%s: the class '%.60s' never lasts for a whole window of %zu samples; "
+                            "give a shorter --window, or leave it out",
+                            slm_table_name(roles->windows), roles->classes[c], length);
+    return SLIMELM_OK;
+}
+
+/* The ordinary roles, in which the column of recordings has none. */
+static slimelm_status start_roles(const slimelm_table *table, const slimelm_options *options,
+                                  size_t *recording, slm_roles *out, slm_ctx *ctx)
+{
+    SLM_TEXT(ignore);
+    slimelm_options own = *options;
+    *recording = SIZE_MAX;
+    if (options->recording) {
+        SLM_TRY(slm_column_lookup(table, "recording", options->recording, recording, ctx));
+        if (is_listed(table, *recording, options->target))
+            return slm_assign_roles(table, options, out, ctx);
+        slm_text_printf(&ignore, "%s%s%s", slm_column_name(table, *recording),
+                        options->ignore ? "," : "", options->ignore ? options->ignore : "");
+        if (ignore.failed)
+            return slm_no_memory(ctx);
+        own.ignore = ignore.data;
+    }
+    return slm_assign_roles(table, &own, out, ctx);
+}
+
+static slimelm_status cut_samples(const slimelm_table *table, const slimelm_options *options,
+                                  slm_roles *roles, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_cut, cut, slm_cut_free);
+    size_t recording;
+    if (!options->window)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s needs --window",
+                        options->hop         ? "hop"
+                        : options->recording ? "recording"
+                                             : "rate");
+    SLM_TRY(start_roles(table, options, &recording, roles, ctx));
+    SLM_TRY(slm_cut_start(table, recording, &cut, ctx));
+    SLM_TRY(mark_breaks(roles, &cut, ctx));
+    SLM_TRY(choose_channels(roles, options, &cut, ctx));
+    if (options->rate > 0)
+        cut.clock.rate = options->rate;
+    SLM_TRY(slm_read_samples("window", options->window, cut.clock.rate, 2, SLM_MAX_WINDOW,
+                             &cut.length, ctx));
+    cut.hop = cut.length / 2;
+    if (options->hop)
+        SLM_TRY(
+            slm_read_samples("hop", options->hop, cut.clock.rate, 1, SLM_MAX_HOP, &cut.hop, ctx));
+    slm_windows *windows;
+    SLM_TRY(slm_cut_windows(&cut, &roles->windows, &windows, ctx));
+    SLM_TRY(choose_windows(&cut, windows, options->time_order, roles, ctx));
+    return roles->class_count ? check_classes(roles, cut.length, ctx) : SLIMELM_OK;
+}
+
+/* For windows that a caller has cut. */
+static slimelm_status use_windows(const slimelm_table *table, const slimelm_options *options,
+                                  slm_roles *roles, slm_ctx *ctx)
+{
+    const slm_windows *windows = slm_table_windows(table);
+    size_t length = windows->length;
+    if (options->recording)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "these rows are windows already, so give their recordings as --group");
+    if (options->window)
+        SLM_TRY(slm_read_samples("window", options->window, options->rate, 2, SLM_MAX_WINDOW,
+                                 &length, ctx));
+    if (length != windows->length)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--window is %zu, but the windows have %zu samples",
+                        length, windows->length);
+    slimelm_options own = *options;
+    own.window =
+        SLM_GIVEN_WINDOWS; /* so that the channels are not screened as a table's inputs are */
+    SLM_TRY(slm_assign_roles(table, &own, roles, ctx));
+    size_t count = 0;
+    for (size_t i = 0; i < roles->input_count; i++) {
+        size_t c = 0;
+        while (c < windows->channels && windows->column[c] != roles->inputs[i])
+            c++;
+        if (c < windows->channels && roles->kinds[i] == SLM_INPUT_NUMBER) {
+            roles->kinds[count] = SLM_INPUT_NUMBER;
+            roles->inputs[count++] = roles->inputs[i];
+        } else {
+            slm_note(ctx, "left out '%.80s', which is not a channel",
+                     slm_column_name(table, roles->inputs[i]));
+        }
+    }
+    roles->input_count = count;
+    for (size_t t = 0; t < roles->target_count; t++)
+        for (size_t c = 0; c < windows->channels; c++)
+            count = windows->column[c] == roles->targets[t] ? 0 : count;
+    if (!count)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "windows need a channel, and a target that is not one");
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_assign_window_roles(const slimelm_table **table, const slimelm_options *options,
+                                       slm_roles *out, slm_ctx *ctx)
+{
+    if (slm_table_windows(*table))
+        return use_windows(*table, options, out, ctx);
+    SLM_TRY(cut_samples(*table, options, out, ctx));
+    *table = out->windows;
+    return SLIMELM_OK;
+}

@@ -1,0 +1,27 @@
+/* From a table of samples to a table of windows, and the roles of its columns. */
+#ifndef SLM_FIT_WINDOW_ROLES_H
+#define SLM_FIT_WINDOW_ROLES_H
+
+#include "data/recordings/windows.h"
+#include "stage/encode/data.h"
+
+static inline bool slm_cuts_windows(const slimelm_options *options)
+{
+    return options->window || options->hop || options->recording || SLM_GIVEN(options, rate);
+}
+
+static inline bool slm_has_windows(const slimelm_table *table, const slimelm_options *options)
+{
+    return slm_table_windows(table) || slm_cuts_windows(options);
+}
+
+/* slm_assign_roles for a signal. If *table holds samples, it is pointed at their windows, which the
+ * roles own. The inputs are the channels. */
+slimelm_status slm_assign_window_roles(const slimelm_table **table, const slimelm_options *options,
+                                       slm_roles *out, slm_ctx *ctx);
+
+/* Reads --window or --hop as a number of samples. `rate` may be 0. */
+slimelm_status slm_read_samples(const char *option, const char *text, double rate, size_t least,
+                                size_t most, size_t *out, slm_ctx *ctx);
+
+#endif

@@ -1,0 +1,390 @@
+/* Choosing a few features by their fit to the labels overfits: among thousands, some fit a few
+ * hundred windows by chance. So a teacher on the whole pool first labels the real windows and
+ * made-up ones, and features are chosen to follow its scores. Each fold does all of that afresh;
+ * only the pool, which sees no label, is shared. */
+#include "fit/window/search.h"
+
+#include "base/parallel.h"
+#include "base/random.h"
+#include "data/split/origins.h"
+#include "fit/window/like.h"
+#include "fit/window/roles.h"
+#include "stage/window/scaling.h"
+
+/* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
+ * so that their samples stay within MOST_VALUES. */
+enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5, ROWS_FOR_RIDGE = 300 };
+
+/* docs/benchmarks/signals.md says how the rest were settled. A feature is held within this many
+ * standard deviations. A class needs no more; a quantity, or strangeness, goes further. */
+#define CLASS_REACH 3.0
+#define QUANTITY_REACH 4.5
+#define ANOMALY_REACH 12.0
+
+/* The teacher's ridge is the least times a power of 4. Both are shares of a feature's variance. */
+enum { RIDGES = 6 };
+#define LEAST_RIDGE 0.03
+#define SELECTION_RIDGE 0.03
+
+/* A feature must gain twice as much for this many bytes, or instructions for each sample. */
+#define USUAL_BYTES 200.0
+#define USUAL_INSTRUCTIONS 35.0
+
+/* Another channel must explain TOLL + TOLL_ROWS / rows of the variance. Chance explains 1 / rows.
+ */
+#define TOLL 0.002
+#define TOLL_ROWS 0.2
+
+/* With no labels, features are chosen to follow this many of the pool, drawn at random. */
+enum { PROBES = 96 };
+
+void slm_window_search_free(slm_window_search *s)
+{
+    for (size_t f = 0; s->folds && f <= s->fold_count; f++) {
+        slm_pool_teacher_free(&s->folds[f].teacher);
+        slm_ranking_free(&s->folds[f].ranking);
+    }
+    slm_window_free(&s->window);
+    slm_encoder_free(&s->encoder);
+    slm_data_free(&s->data);
+    slm_data_free(&s->held);
+    slm_split_free(&s->split);
+    slm_pool_free(&s->pool);
+    slm_responses_free(&s->responses);
+    slm_arena_free(&s->memory);
+}
+
+/* The most rows of any class such that, with all those of smaller classes, there are `most`. */
+static size_t class_quota(const size_t *sizes, size_t classes, size_t most)
+{
+    for (size_t quota = most;; quota--) {
+        size_t total = 0;
+        for (size_t c = 0; c < classes; c++)
+            total += slm_min(sizes[c], quota);
+        if (total <= most || quota == 2)
+            return quota;
+    }
+}
+
+/* Takes the real examples evenly through time. Large classes are thinned first, and weights make up
+ * for that. */
+static slimelm_status thin(slm_window_search *s, const slm_data *all, slm_rows rows, size_t most,
+                           slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t classes = slm_max(all->classes, 1), *sizes, *seen, *index, *in_table, count = 0;
+    SLM_NEW(ctx, &scratch, sizes, classes);
+    SLM_NEW(ctx, &scratch, seen, classes);
+    SLM_NEW(ctx, &scratch, index, all->rows);
+    for (size_t i = 0; i < all->rows; i++)
+        sizes[all->classes ? all->label[i] : 0]++;
+    size_t quota = class_quota(sizes, classes, most);
+    for (size_t i = 0; i < all->rows; i++) {
+        size_t c = all->classes ? (size_t)all->label[i] : 0;
+        if (seen[c]++ * quota % sizes[c] < quota)
+            index[count++] = i;
+    }
+    SLM_TRY(slm_data_subset(all, (slm_rows){index, 0, count}, &s->data, ctx));
+    SLM_NEW(ctx, &s->memory, in_table, count);
+    SLM_NEW(ctx, &s->data.memory, s->data.weight, count);
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = sizes[all->classes ? all->label[index[i]] : 0];
+        in_table[i] = slm_row(rows, index[i]);
+        total += s->data.weight[i] =
+            slm_weight(all, index[i]) * (double)size / (double)slm_min(size, quota);
+    }
+    for (size_t i = 0; i < count; i++)
+        s->data.weight[i] *= (double)count / total;
+    s->rows = (slm_rows){in_table, 0, count};
+    return SLIMELM_OK;
+}
+
+static slimelm_status read_targets(slm_window_search *s, const slimelm_table *table,
+                                   const slm_roles *roles, slm_rows rows, size_t most, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_data, all, slm_data_free);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    SLM_TRY(slm_encoder_fit(table, roles, rows, SLM_SCALE_STANDARD, true, &s->encoder, &quiet));
+    SLM_TRY(slm_encode(&s->encoder, table, rows, roles->weights, &all, &quiet));
+    SLM_TRY(slm_mark_origins(table, roles, rows, &s->encoder, &all, ctx));
+    if (s->options->class_weight && all.classes)
+        SLM_TRY(slm_balance_classes(&all, ctx));
+    return thin(s, &all, rows, most, ctx);
+}
+
+static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
+{
+    slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
+    if (s->task != SLM_TASK_ANOMALY)
+        SLM_TRY(slm_split_create(&s->data, plan, &s->split, ctx));
+    size_t *tested, count = 0;
+    SLM_NEW(ctx, &s->memory, s->folds, s->split.count + 1);
+    SLM_NEW(ctx, &s->memory, tested, s->data.rows);
+    s->fold_count = s->split.count;
+    for (size_t f = 0; f < s->fold_count; f++) {
+        slm_window_fold *fold = &s->folds[f];
+        SLM_TRY(slm_split_fold(&s->split, f, &s->memory, &fold->train, &fold->test, ctx));
+        for (size_t i = 0; i < fold->test.count; i++)
+            tested[count++] = slm_row(fold->test, i);
+    }
+    s->folds[s->fold_count].train.count = s->data.rows;
+    return slm_data_subset(&s->data, (slm_rows){tested, 0, count}, &s->held, ctx);
+}
+
+/* Whether windows mostly follow one another in their recordings, and so start anywhere. */
+static bool slides(const slm_windows *windows, size_t rows)
+{
+    size_t followers = 0;
+    for (size_t i = 1; windows->stretch && i < rows; i++)
+        followers += windows->stretch[i] == windows->stretch[i - 1];
+    return 2 * followers > rows;
+}
+
+static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *table, size_t made_up,
+                                   slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_examples, examples, slm_examples_free);
+    slm_variations variations = {.count = made_up,
+                                 .part = s->split.part,
+                                 .sliding =
+                                     slides(slm_table_windows(table), slimelm_table_rows(table)),
+                                 .faulty = s->task == SLM_TASK_ANOMALY,
+                                 .seed = s->options->seed};
+    SLM_TRY(slm_examples_create(&s->window, table, s->rows, variations, &examples, ctx));
+    SLM_COPY(ctx, &s->memory, s->parents, examples.parents, examples.count);
+    SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
+    double reach = s->task == SLM_TASK_ANOMALY      ? ANOMALY_REACH
+                   : s->task == SLM_TASK_REGRESSION ? QUANTITY_REACH
+                                                    : CLASS_REACH;
+    SLM_TRY(slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx));
+    double *trust;
+    SLM_NEW(ctx, &s->memory, trust, s->pool.count);
+    slm_trust_features(&examples, &s->pool, &s->responses, trust);
+    s->teaching.trust = trust;
+    return SLIMELM_OK;
+}
+
+static double share(double taken, size_t allowed)
+{
+    return allowed ? taken / (double)allowed : 0;
+}
+
+/* A feature's price is 1, and more for each usual amount of bytes or instructions that it takes.
+ * Under a budget, it is also the number of features that could each have its share of that. */
+static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx)
+{
+    const slimelm_options *o = s->options;
+    SLM_NEW(ctx, &s->memory, s->price, s->pool.count);
+    for (size_t f = 0; f < s->pool.count; f++) {
+        slm_cost usual = slm_feature_cost(&s->pool.features[f], SLM_CORTEX_M0);
+        slm_cost cost = slm_feature_cost(&s->pool.features[f], (slm_board)o->board);
+        double budgeted = share(cost.flash, o->max_bytes) + share(cost.flash, o->max_flash) +
+                          share(cost.instructions, o->max_instructions);
+        s->price[f] = 1 + usual.flash / USUAL_BYTES +
+                      usual.instructions / (USUAL_INSTRUCTIONS * (double)s->window.length) +
+                      budgeted * (double)most / 2;
+    }
+    return SLIMELM_OK;
+}
+
+static slimelm_status start_teacher(const slm_window_search *s, slm_window_fold *fold, slm_ctx *ctx)
+{
+    return fold->teacher.gram
+               ? SLIMELM_OK
+               : slm_pool_teacher_create(&s->teaching, fold->train, &fold->teacher, ctx);
+}
+
+/* The teachers' squared error on the test rows of the first folds. */
+static slimelm_status teacher_error(const slm_window_search *s, double ridge, double *error,
+                                    slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_teaching *t = &s->teaching;
+    size_t tested = 0;
+    double *scores;
+    SLM_NEW(ctx, &scratch, scores, s->responses.rows * t->outputs);
+    *error = 0;
+    for (size_t f = 0; f < s->fold_count && tested < ROWS_FOR_RIDGE;
+         tested += s->folds[f++].test.count) {
+        SLM_TRY(start_teacher(s, &s->folds[f], ctx));
+        SLM_TRY(slm_pool_teach(&s->folds[f].teacher, ridge, scores, ctx));
+        for (size_t i = 0; i < s->folds[f].test.count; i++) {
+            size_t row = slm_row(s->folds[f].test, i);
+            for (size_t k = row * t->outputs; k < (row + 1) * t->outputs; k++)
+                *error += t->weight[row] * pow(scores[k] - t->targets[k], 2);
+        }
+    }
+    return SLIMELM_OK;
+}
+
+/* From a ridge that suits clean labels, upwards while that clearly helps. */
+static slimelm_status choose_ridge(slm_window_search *s, slm_ctx *ctx)
+{
+    const slm_data *data = &s->data;
+    double *targets, least = INFINITY, error;
+    SLM_NEW(ctx, &s->memory, targets, data->rows * data->outputs);
+    for (size_t i = 0; i < data->rows; i++)
+        for (size_t k = 0; k < data->outputs; k++)
+            targets[i * data->outputs + k] = slm_target_value(data, i, k);
+    s->teaching =
+        (slm_teaching){&s->responses, data->outputs, targets, data->weight, s->teaching.trust};
+    for (int step = 0; step < RIDGES; step++) {
+        double ridge = LEAST_RIDGE * pow(4, step);
+        SLM_TRY(teacher_error(s, ridge, &error, ctx));
+        if (!(error < 0.99 * least))
+            break;
+        least = error;
+        s->ridge = ridge;
+    }
+    return SLIMELM_OK;
+}
+
+static void probe(const slm_window_search *s, double *targets)
+{
+    const slm_responses *r = &s->responses;
+    slm_random random = slm_random_start(s->options->seed, "probes", 0);
+    for (size_t k = 0; k < PROBES; k++) {
+        size_t f = slm_random_below(&random, r->width);
+        /* Bands and sums are few in the pool, and see what nothing else does. */
+        for (int tries = k % 3 ? 0 : 64; tries && s->pool.features[f].statistic != SLM_RT_BAND &&
+                                         s->pool.features[f].statistic != SLM_RT_SUM;
+             tries--)
+            f = slm_random_below(&random, r->width);
+        for (size_t i = 0; i < r->rows; i++)
+            targets[i * PROBES + k] = slm_vector(r->by_feature, f)[i];
+    }
+}
+
+typedef struct {
+    slm_window_search *search;
+    size_t most;
+} job;
+
+static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+{
+    (void)worker;
+    const job *j = argument;
+    const slm_window_search *s = j->search;
+    slm_window_fold *fold = &s->folds[s->fold_count - task];
+    SLM_ARENA(scratch);
+    bool labelled = s->task != SLM_TASK_ANOMALY;
+    size_t rows = s->responses.rows, outputs = labelled ? s->data.outputs : PROBES;
+    double *targets, *weight;
+    SLM_NEW(ctx, &scratch, targets, rows * outputs);
+    SLM_NEW(ctx, &scratch, weight, rows);
+    if (labelled) {
+        SLM_TRY(start_teacher(s, fold, ctx));
+        SLM_TRY(slm_pool_teach(&fold->teacher, s->ridge, targets, ctx));
+        slm_pool_teacher_free(&fold->teacher);
+    } else {
+        probe(s, targets);
+    }
+    for (size_t i = 0; i < fold->train.count; i++)
+        weight[slm_row(fold->train, i)] = s->data.weight[slm_row(fold->train, i)];
+    for (size_t i = s->data.rows; i < rows; i++)
+        weight[i] = weight[s->parents[i][1]] > 0 ? weight[s->parents[i][0]] : 0;
+    slm_selection selection = {.pool = &s->pool,
+                               .responses = &s->responses,
+                               .channels = s->window.channel_count,
+                               .outputs = outputs,
+                               .targets = targets,
+                               .weight = weight,
+                               .price = s->price,
+                               .ridge = SELECTION_RIDGE,
+                               .toll = labelled ? TOLL + TOLL_ROWS / (double)fold->train.count : 0,
+                               .most = j->most};
+    return slm_select_features(&selection, &fold->ranking, ctx);
+}
+
+slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                  const slimelm_options *options, const slm_window *like,
+                                  size_t most, slm_window_search *out, slm_ctx *ctx)
+{
+    *out = (slm_window_search){.options = options, .task = roles->task};
+    slm_window *window = &out->window;
+    SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, window, ctx));
+    for (size_t c = 0; c < window->channel_count; c++)
+        window->channels[c].codes = slm_roles_codes(roles, window->channels[c].name);
+    window->rate = options->rate > 0 ? options->rate : window->rate;
+    window->hop = window->hop ? window->hop : window->length / 2;
+    if (options->hop)
+        SLM_TRY(
+            slm_read_samples("hop", options->hop, window->rate, 1, SLM_MAX_HOP, &window->hop, ctx));
+    if (like)
+        SLM_TRY(slm_keep_channels(like, window, ctx));
+
+    size_t room = slm_max(MOST_VALUES / (window->length * window->channel_count), 150);
+    size_t real = slm_min(MOST_REAL, 2 * room / 3), made_up = slm_min(MADE_UP, room / 3);
+    SLM_TRY(read_targets(out, table, roles, rows, real, ctx));
+    SLM_TRY(make_folds(out, ctx));
+    SLM_TRY(compute_pool(out, table, made_up, ctx));
+    SLM_TRY(set_prices(out, most, ctx));
+    if (out->task != SLM_TASK_ANOMALY)
+        SLM_TRY(choose_ridge(out, ctx));
+    job j = {out, most};
+    return slm_parallel(ctx, "choosing features", out->fold_count + 1, run_fold, &j);
+}
+
+slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double *scores,
+                               slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t outputs = s->data.outputs;
+    double *weights, *bias;
+    SLM_NEW(ctx, &scratch, weights, outputs * count);
+    SLM_NEW(ctx, &scratch, bias, outputs);
+    for (const slm_window_fold *fold = s->folds; fold < s->folds + s->fold_count; fold++) {
+        size_t used = slm_min(count, fold->ranking.count);
+        slm_ranking_fit(&fold->ranking, used, weights, bias);
+        for (size_t i = 0; i < fold->test.count; i++) {
+            const int8_t *z = slm_vector(s->responses.by_example, slm_row(fold->test, i));
+            for (size_t k = 0; k < outputs; k++, scores++) {
+                *scores = bias[k];
+                for (size_t j = 0; j < used; j++)
+                    *scores += weights[k * used + j] * z[fold->ranking.kept[j]];
+            }
+        }
+    }
+    return SLIMELM_OK;
+}
+
+/* A detector must see a channel that no feature reads move, and above all a constant one. Nor may
+ * the limits that served the choice hide how strange a window is. Returns the new count. */
+static size_t watch_every_channel(const slm_window *window, slm_feature *features, size_t count)
+{
+    int stride = (int)(window->length - 1) / SLM_MAX_PLACES + 1;
+    for (int c = 0; c < (int)window->channel_count; c++) {
+        bool read = false;
+        for (size_t f = 0; f < count; f++)
+            for (int k = 0; k < slm_feature_taps(&features[f]); k++)
+                read |= features[f].taps[k].channel == c;
+        if (!read)
+            features[count++] = (slm_feature){.statistic = SLM_RT_LEVEL,
+                                              .size = 1,
+                                              .count = ((int)window->length - 1) / stride + 1,
+                                              .stride = stride,
+                                              .threshold = window->channels[c].rest,
+                                              .taps = {{c, 0}}};
+    }
+    for (size_t f = 0; f < count; f++) {
+        features[f].low = INT16_MIN;
+        features[f].high = INT16_MAX;
+    }
+    return count;
+}
+
+slimelm_status slm_ranking_window(const slm_window_search *s, const slm_ranking *ranking,
+                                  size_t count, slm_window *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_feature *features;
+    count = slm_min(count, ranking->count);
+    SLM_NEW(ctx, &scratch, features, count + s->window.channel_count);
+    for (size_t j = 0; j < count; j++)
+        features[j] = s->pool.features[ranking->kept[j]];
+    if (s->task == SLM_TASK_ANOMALY)
+        count = watch_every_channel(&s->window, features, count);
+    return slm_window_with(&s->window, features, count, out, ctx);
+}

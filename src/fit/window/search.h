@@ -1,0 +1,60 @@
+/* The search for a few features of a window that predict as the whole pool does. */
+#ifndef SLM_FIT_WINDOW_SEARCH_H
+#define SLM_FIT_WINDOW_SEARCH_H
+
+#include "data/split/split.h"
+#include "fit/window/select.h"
+#include "fit/window/teacher.h"
+#include "stage/encode/data.h"
+
+/* One fold: it chooses its own features, from its own training windows. */
+typedef struct {
+    slm_rows train, test;     /* among the real examples */
+    slm_pool_teacher teacher; /* while it is needed */
+    slm_ranking ranking;
+} slm_window_fold;
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    const slimelm_options *options;
+    slm_task task;
+    slm_window window;   /* every channel, and no features */
+    slm_encoder encoder; /* for the targets */
+    slm_rows rows;       /* the table's, for each real example */
+    slm_data data;       /* their targets, weights and origins */
+    slm_split split;
+    slm_pool pool;
+    slm_responses responses;
+    size_t (*parents)[2]; /* as in slm_examples */
+    slm_teaching teaching;
+    double ridge; /* the teacher's */
+    double *price;
+
+    size_t fold_count;
+    slm_window_fold *folds; /* and one more, which trains on everything */
+    slm_data held;          /* the folds' test rows, in turn */
+} slm_window_search;
+
+/* Draws the pool, and orders up to `most` features for each fold and for all of `rows`.
+ * `like` may be NULL, or else the stage whose channels to keep. */
+slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
+                                  const slimelm_options *options, const slm_window *like,
+                                  size_t most, slm_window_search *out, slm_ctx *ctx);
+void slm_window_search_free(slm_window_search *search);
+
+static inline const slm_ranking *slm_final_ranking(const slm_window_search *search)
+{
+    return &search->folds[search->fold_count].ranking;
+}
+
+/* What linear fits to each fold's first `count` features give on its test rows (held.rows x
+ * outputs). */
+slimelm_status slm_held_scores(const slm_window_search *search, size_t count, double *scores,
+                               slm_ctx *ctx);
+
+/* The window stage with a ranking's first `count` features. */
+slimelm_status slm_ranking_window(const slm_window_search *search, const slm_ranking *ranking,
+                                  size_t count, slm_window *out, slm_ctx *ctx);
+
+#endif

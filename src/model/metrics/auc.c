@@ -1,0 +1,37 @@
+#include "model/metrics/auc.h"
+
+#include <stdlib.h>
+
+static int highest_first(const void *a, const void *b)
+{
+    double x = ((const slm_ranked *)a)->score, y = ((const slm_ranked *)b)->score;
+    return (x < y) - (x > y);
+}
+
+slm_curve slm_rank(const slm_outcomes *o, size_t output, size_t target, double positive,
+                   slm_ranked *rows)
+{
+    for (size_t i = 0; i < o->rows; i++) {
+        double inside = o->truth[i * o->targets + target] == positive ? o->weight[i] : 0;
+        rows[i] =
+            (slm_ranked){o->predicted[i * o->outputs + output], inside, o->weight[i] - inside};
+    }
+    qsort(rows, o->rows, sizeof *rows, highest_first);
+    slm_curve curve = {0};
+    double inside = 0, outside = 0;
+    for (size_t i = 0; i < o->rows;) {
+        slm_ranked tie = rows[i++];
+        for (; i < o->rows && rows[i].score == tie.score; i++) {
+            tie.inside += rows[i].inside;
+            tie.outside += rows[i].outside;
+        }
+        curve.auc += tie.outside * (inside + tie.inside / 2);
+        inside += tie.inside;
+        outside += tie.outside;
+        curve.average_precision += tie.inside * inside / (inside + outside);
+        rows[curve.points++] = (slm_ranked){tie.score, inside, outside};
+    }
+    curve.auc /= inside * outside;
+    curve.average_precision /= inside;
+    return curve;
+}

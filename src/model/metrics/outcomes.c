@@ -1,0 +1,183 @@
+#include "model/metrics/outcomes.h"
+
+#include "base/options.h"
+#include "data/roles/rows.h"
+#include "model/metrics/anomaly_labels.h"
+#include "model/predict.h"
+#include "stage/decision/decision.h"
+#include "stage/interval/predict.h"
+
+#include <string.h>
+
+void slm_outcomes_free(slm_outcomes *outcomes)
+{
+    slm_arena_free(&outcomes->memory);
+    *outcomes = (slm_outcomes){0};
+}
+
+static slimelm_status read_weights(const slimelm_table *table, slm_rows rows, size_t column,
+                                   double *weight, slm_ctx *ctx)
+{
+    for (size_t i = 0; i < rows.count; i++)
+        weight[i] = 1;
+    return column == SLM_NO_COLUMN ? SLIMELM_OK
+                                   : slm_column_numbers(table, column, rows, weight, 1, ctx);
+}
+
+slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_table *table,
+                                   slm_rows rows, size_t weights, slm_outcomes *out, slm_ctx *ctx)
+{
+    slm_target labels;
+    slm_encoder labelled, *encoder = &labelled;
+    SLM_TRY(slm_find_labels(&model->encoder, table, &labels, encoder, ctx));
+    /* Without labels, an anomaly model's rows are all taken as normal. */
+    size_t targets = out->targets = slm_max(encoder->target_count, 1);
+    out->classes = encoder->class_count;
+    out->decision = slm_decision_factors(model);
+    out->outputs = slm_encoder_outputs(encoder);
+    SLM_TRY(slm_usable_rows(encoder, table, rows, weights, &out->memory, &rows, ctx));
+    out->rows = rows.count;
+    SLM_NEW(ctx, &out->memory, out->index, rows.count);
+    SLM_NEW(ctx, &out->memory, out->truth, slm_times(rows.count, targets));
+    SLM_NEW(ctx, &out->memory, out->weight, rows.count);
+    SLM_TRY(slm_read_targets(encoder, table, rows, out->truth, ctx));
+    SLM_TRY(read_weights(table, rows, weights, out->weight, ctx));
+    for (size_t i = 0; i < rows.count; i++)
+        out->index[i] = slm_row(rows, i);
+    if (out->rows == 0 && encoder->target_count == 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no row to score", slm_table_name(table));
+    if (out->rows == 0)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has no row to score: none has a value for '%s'%s",
+                        slm_table_name(table), encoder->targets[0].name,
+                        weights == SLM_NO_COLUMN ? "" : " and a weight above 0");
+    SLM_NEW(ctx, &out->memory, out->predicted, slm_times(out->rows, out->outputs));
+    return slm_predict_rows(model, table, rows, out->predicted, ctx);
+}
+
+slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_outcomes *out,
+                                 slm_ctx *ctx)
+{
+    size_t rows = 0, targets = parts->targets, outputs = parts->outputs;
+    *out = (slm_outcomes){.classes = parts->classes, .targets = targets, .outputs = outputs};
+    for (size_t p = 0; p < count; p++)
+        rows += parts[p].rows;
+    SLM_NEW(ctx, &out->memory, out->index, rows);
+    SLM_NEW(ctx, &out->memory, out->weight, rows);
+    SLM_NEW(ctx, &out->memory, out->truth, slm_times(rows, targets));
+    SLM_NEW(ctx, &out->memory, out->predicted, slm_times(rows, outputs));
+    for (const slm_outcomes *p = parts; p < parts + count; out->rows += p->rows, p++) {
+        memcpy(out->index + out->rows, p->index, p->rows * sizeof *p->index);
+        memcpy(out->weight + out->rows, p->weight, p->rows * sizeof *p->weight);
+        memcpy(out->truth + out->rows * targets, p->truth, p->rows * targets * sizeof *p->truth);
+        memcpy(out->predicted + out->rows * outputs, p->predicted,
+               p->rows * outputs * sizeof *p->predicted);
+    }
+    return SLIMELM_OK;
+}
+
+static void note_unscored(const slm_outcomes *o, const slimelm_table *table, slm_ctx *ctx)
+{
+    size_t unseen = 0, first = 0;
+    slm_note_skipped(slimelm_table_rows(table) - o->rows, ctx->call->options->weights != NULL, ctx);
+    for (size_t i = 0; i < o->rows && o->classes; i++)
+        if (o->truth[i] < 0 && unseen++ == 0)
+            first = o->index[i];
+    char where[256];
+    if (unseen)
+        slm_note(ctx, "%zu row%s a label that the model never saw, counted as wrong (first: %s)",
+                 unseen, unseen == 1 ? " has" : "s have", slm_table_where(table, first, where));
+}
+
+slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_table *table,
+                                     double level, slm_outcomes *out, slm_ctx *ctx)
+{
+    size_t weights = SLM_NO_COLUMN;
+    if (ctx->call->options->weights)
+        SLM_TRY(slm_column_lookup(table, "weights", ctx->call->options->weights, &weights, ctx));
+    SLM_TRY(slm_outcomes_gather(model, table, slm_all_rows(table), weights, out, ctx));
+    note_unscored(out, table, ctx);
+    if (out->classes || level == 0 || !slm_has_intervals(&model->intervals))
+        return SLIMELM_OK;
+    out->level = level;
+    SLM_NEW(ctx, &out->memory, out->lower, out->rows * out->targets);
+    SLM_NEW(ctx, &out->memory, out->upper, out->rows * out->targets);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    return slm_predict_interval(model, table, (slm_rows){out->index, 0, out->rows}, level,
+                                out->lower, out->upper, &quiet);
+}
+
+size_t slm_predicted_class(const slm_outcomes *o, size_t row)
+{
+    return slm_weighted_best(o->decision, o->predicted + row * o->classes, o->classes);
+}
+
+double slm_true_probability(const slm_outcomes *o, size_t row)
+{
+    return o->truth[row] < 0 ? 0 : o->predicted[row * o->classes + (size_t)o->truth[row]];
+}
+
+double slm_outcomes_weight(const slm_outcomes *o)
+{
+    double sum = 0;
+    for (size_t i = 0; i < o->rows; i++)
+        sum += o->weight[i];
+    return sum;
+}
+
+double slm_accuracy(const slm_outcomes *o)
+{
+    double sum = 0;
+    for (size_t i = 0; i < o->rows; i++)
+        sum += (double)slm_predicted_class(o, i) == o->truth[i] ? o->weight[i] : 0;
+    return sum / slm_outcomes_weight(o);
+}
+
+void slm_class_scores(const slm_outcomes *o, slm_class_score *scores)
+{
+    for (size_t c = 0; c < o->classes; c++)
+        scores[c] = (slm_class_score){0};
+    /* At first `recall` sums the rows that are right, and `precision` all that are predicted. */
+    for (size_t i = 0; i < o->rows; i++) {
+        size_t c = slm_predicted_class(o, i);
+        if (o->truth[i] >= 0)
+            scores[(size_t)o->truth[i]].rows += o->weight[i];
+        scores[c].recall += o->truth[i] == (double)c ? o->weight[i] : 0;
+        scores[c].precision += o->weight[i];
+        scores[c].confidence += o->weight[i] * o->predicted[i * o->classes + c];
+    }
+    for (slm_class_score *s = scores; s < scores + o->classes; s++)
+        *s = (slm_class_score){s->rows, s->recall / s->rows, s->recall / s->precision,
+                               s->confidence / s->precision};
+}
+
+double slm_log_loss(const slm_outcomes *o)
+{
+    double sum = 0;
+    for (size_t i = 0; i < o->rows; i++)
+        sum -= o->weight[i] * log(fmax(slm_true_probability(o, i), SLM_PROBABILITY_FLOOR));
+    return sum / slm_outcomes_weight(o);
+}
+
+double slm_squared_error(const slm_outcomes *o, size_t target)
+{
+    double sum = 0;
+    for (size_t i = 0; i < o->rows; i++) {
+        double error = o->predicted[i * o->targets + target] - o->truth[i * o->targets + target];
+        sum += o->weight[i] * error * error;
+    }
+    return sum / slm_outcomes_weight(o);
+}
+
+double slm_truth_variance(const slm_outcomes *o, size_t target, double *mean)
+{
+    /* Measured from the first value, so that a constant target's variance is exactly 0. */
+    const double *y = o->truth + target;
+    double total = slm_outcomes_weight(o), shift = 0, sum = 0;
+    for (size_t i = 0; i < o->rows; i++)
+        shift += o->weight[i] / total * (y[i * o->targets] - y[0]);
+    *mean = y[0] + shift;
+    for (size_t i = 0; i < o->rows; i++)
+        sum += o->weight[i] * (y[i * o->targets] - *mean) * (y[i * o->targets] - *mean);
+    return sum / total;
+}

@@ -1,0 +1,55 @@
+/* A model's predictions beside the truth, and the sums that scores are made from. */
+#ifndef SLM_MODEL_METRICS_OUTCOMES_H
+#define SLM_MODEL_METRICS_OUTCOMES_H
+
+#include "model/model.h"
+#include "stage/encode/data.h"
+
+/* In a log loss, so that one confident mistake is not infinite. */
+#define SLM_PROBABILITY_FLOOR 1e-6
+
+/* Zero is empty. Arrays are row by row. */
+typedef struct {
+    slm_arena memory;
+    size_t rows, classes, targets, outputs;
+    size_t *index;     /* each row's number in the table */
+    double *truth;     /* rows x targets; a class is its index, or -1 if the model never saw it */
+    double *predicted; /* rows x outputs */
+    double *weight;    /* for each row; never NULL */
+    const double *decision; /* the factors of the rule, which is borrowed, or NULL */
+    double level;           /* of the intervals, or 0 */
+    double *lower, *upper;
+} slm_outcomes;
+
+/* Predicts those of `rows` that have every target and a weight above 0, of which there must be
+ * one. `weights` is a column number, or SLM_NO_COLUMN. */
+slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_table *table,
+                                   slm_rows rows, size_t weights, slm_outcomes *out, slm_ctx *ctx);
+
+/* For a whole table, with the call's --weights, and intervals at `level` if the model has them. */
+slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_table *table,
+                                     double level, slm_outcomes *out, slm_ctx *ctx);
+
+/* The rows of one or more outcomes of one task, with neither intervals nor a rule. */
+slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_outcomes *out,
+                                 slm_ctx *ctx);
+
+void slm_outcomes_free(slm_outcomes *outcomes);
+
+/* The class predicted for a row, and the probability given to its true one. */
+size_t slm_predicted_class(const slm_outcomes *outcomes, size_t row);
+double slm_true_probability(const slm_outcomes *outcomes, size_t row);
+
+/* Weighted means over the rows. */
+double slm_outcomes_weight(const slm_outcomes *outcomes);
+double slm_accuracy(const slm_outcomes *outcomes);
+double slm_log_loss(const slm_outcomes *outcomes);
+double slm_squared_error(const slm_outcomes *outcomes, size_t target);
+
+/* Fills in each class's score. */
+void slm_class_scores(const slm_outcomes *outcomes, slm_class_score *scores);
+
+/* The weighted mean and variance of a target's true values. */
+double slm_truth_variance(const slm_outcomes *outcomes, size_t target, double *mean);
+
+#endif

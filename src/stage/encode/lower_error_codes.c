@@ -1,0 +1,91 @@
+#include "stage/encode/lower_error_codes.h"
+
+#include <float.h>
+
+static const slm_error_codes *codes_of(const slm_program *p, bool targets, size_t k)
+{
+    return targets ? &p->model->encoder.targets[k].codes : &p->ports[k].codes;
+}
+
+/* In steps of `scale`, rounded outwards. A code that saturates is the number that it saturates to.
+ */
+static double fixed_bound(const slm_program *p, double raw, slm_scale scale, bool high)
+{
+    double steps = ldexp(raw - scale.offset, scale.exponent);
+    double most = p->model->window ? INT16_MAX : INT32_MAX;
+    return fmin(fmax(high ? ceil(steps) : floor(steps), -most), most);
+}
+
+/* The names are of the places and of the bounds, which are whole if there are `scales`. */
+static slimelm_status add_table(slm_program *p, bool targets, const char *const names[2],
+                                const slm_scale *scales, slm_code_table *out, slm_ctx *ctx)
+{
+    size_t columns = targets ? p->model->encoder.target_count : p->port_count;
+    *out = (slm_code_table){slm_array_named(p, names[0]), slm_array_named(p, names[1]), 0};
+    for (size_t k = 0; k < columns; k++)
+        out->count += codes_of(p, targets, k)->count;
+    if (out->count == 0 || out->bounds)
+        return SLIMELM_OK;
+    slm_array *place, *bounds;
+    double most = p->precision == SLM_DOUBLE ? DBL_MAX : FLT_MAX;
+    SLM_TRY(slm_constants(p, names[0], "the position that has each error code", SLM_C_INDEX,
+                          out->place ? 0 : out->count, &place, ctx));
+    SLM_TRY(slm_constants(p, names[1], "the least and the most that count as it",
+                          scales ? SLM_C_INT32 : slm_real_type(p), 2 * out->count, &bounds, ctx));
+    for (size_t k = 0, at = 0; k < columns; k++)
+        for (size_t c = 0; c < codes_of(p, targets, k)->count; c++, at++) {
+            double code = codes_of(p, targets, k)->value[c], room = SLM_CODE_TOLERANCE * fabs(code);
+            if (place)
+                place->values[at] = (double)k;
+            for (size_t high = 0; high < 2; high++) {
+                double raw = fmin(fmax(high ? code + room : code - room, -most), most);
+                bounds->values[2 * at + high] = scales ? fixed_bound(p, raw, scales[k], high) : raw;
+            }
+        }
+    out->place = place ? place : out->place;
+    out->bounds = bounds;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_input_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
+{
+    return add_table(p, false, (const char *[]){"error_input", "error_code"}, NULL, out, ctx);
+}
+
+slimelm_status slm_fixed_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
+{
+    return add_table(p, false, (const char *[]){"error_input", "error_code_q"}, p->port_scales, out,
+                     ctx);
+}
+
+slimelm_status slm_target_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
+{
+    return add_table(p, true, (const char *[]){"error_target", "target_error_code"}, NULL, out,
+                     ctx);
+}
+
+slimelm_status slm_lower_error_codes(slm_program *p, slm_ctx *ctx)
+{
+    bool integer = slm_is_integer(p->precision);
+    slm_code_table codes;
+    if (p->model->window) /* its codes are in the samples */
+        return SLIMELM_OK;
+    SLM_TRY((integer ? slm_fixed_code_table : slm_input_code_table)(p, &codes, ctx));
+    if (codes.count == 0)
+        return SLIMELM_OK;
+    const slm_array *in = p->inputs;
+    slm_array *fill;
+    SLM_TRY(slm_constants(p, "error_fill", "stands in for it", slm_real_type(p),
+                          integer ? 0 : codes.count, &fill, ctx));
+    for (size_t c = 0; fill && c < codes.count; c++)
+        fill->values[c] = slm_input_fill(&p->model->encoder.inputs[(size_t)codes.place->values[c]]);
+    p->inputs = slm_buffer(p, "readings", in->type, in->count);
+    slm_loops(integer ? SLM_CALL(p, p->hidden, "blank_codes_q", SLM_ALL(in), SLM_ALL(codes.place),
+                                 SLM_ALL(codes.bounds), SLM_INT(codes.count), SLM_INT(in->count),
+                                 SLM_ALL(p->inputs))
+                      : SLM_CALL(p, p->hidden, "blank_codes", SLM_ALL(in), SLM_ALL(codes.place),
+                                 SLM_ALL(codes.bounds), SLM_ALL(fill), SLM_INT(codes.count),
+                                 SLM_INT(in->count), SLM_ALL(p->inputs)),
+              in->count, 2 * codes.count);
+    return SLIMELM_OK;
+}

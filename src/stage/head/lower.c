@@ -1,0 +1,185 @@
+/* The steps from the nodes' outputs to the answer, and the routines that firmware calls. */
+#include "compile/stages.h"
+#include "stage/decision/decision.h"
+
+slimelm_status slm_lower_scores(slm_program *p, slm_ctx *ctx)
+{
+    bool integer = slm_is_integer(p->precision);
+    p->scores =
+        p->head.kind != SLM_HEAD_LINEAR
+            ? slm_buffer(p, "scores", integer ? SLM_C_INT32 : slm_real_type(p), p->head.scores)
+        : integer ? p->out_q
+                  : p->out;
+    p->score = slm_routine_add(
+        p, (slm_routine){.name = "score", .parameters = {integer ? p->in_q : p->in, p->scores}});
+    slm_call_routine(p, p->score, p->front);
+    slm_call_routine(p, p->score, p->hidden);
+    p->score_sums.from = p->h;
+    p->score_sums.to = p->scores;
+    return slm_lower_sums(p, p->score, &p->score_sums, ctx);
+}
+
+slimelm_status slm_lower_real_scores(slm_program *p, slm_ctx *ctx)
+{
+    p->score_sums.weights = p->head.weights;
+    SLM_TRY(slm_constants_from(p, "head_bias", "each score's bias", slm_real_type(p), p->head.bias,
+                               p->head.scores, &p->score_sums.bias, ctx));
+    return slm_lower_scores(p, ctx);
+}
+
+static slimelm_status add_targets(slm_program *p, slm_ctx *ctx)
+{
+    slm_array *offset, *scale;
+    size_t count = p->outputs;
+    SLM_TRY(slm_constants(p, "target_offset", "added to each target", slm_real_type(p), count,
+                          &offset, ctx));
+    SLM_TRY(slm_constants(p, "target_scale", "multiplies its score first", slm_real_type(p), count,
+                          &scale, ctx));
+    for (size_t t = 0; t < count; t++) {
+        const slm_target *target = &p->model->encoder.targets[t];
+        offset->values[t] = p->predict_q ? p->target_scales[t].offset : target->offset;
+        scale->values[t] = p->predict_q ? ldexp(1, -p->target_scales[t].exponent) : target->scale;
+    }
+    slm_loops(p->predict_q
+                  ? SLM_CALL(p, p->predict, "targets_to_float", SLM_ALL(p->out_q), SLM_ALL(offset),
+                             SLM_ALL(scale), SLM_INT(count), SLM_ALL(p->out))
+                  : SLM_CALL(p, p->predict, "targets", SLM_ALL(offset), SLM_ALL(scale),
+                             SLM_INT(count), SLM_ALL(p->out)),
+              count, 0);
+    return SLIMELM_OK;
+}
+
+/* The decision rule, or NULL: factors for the probabilities, or for an integer softmax the same as
+ * offsets to its scores. */
+static slimelm_status add_decision(slm_program *p, slm_array **out, slm_ctx *ctx)
+{
+    const double *factors = slm_decision_factors(p->model);
+    size_t count = factors ? p->outputs : 0;
+    bool offsets = p->predict_q && p->head.kind == SLM_HEAD_SOFTMAX && factors;
+    SLM_TRY(slm_constants(p, "decision", "favours some classes over others",
+                          offsets        ? SLM_C_INT32
+                          : p->predict_q ? SLM_C_UINT16
+                                         : slm_real_type(p),
+                          count - offsets, out, ctx));
+    double largest = 0;
+    for (size_t c = 0; c < count; c++)
+        largest = fmax(largest, factors[c]);
+    for (size_t c = offsets; c < count; c++)
+        (*out)->values[c - offsets] = offsets ? round(SLM_POWER_UNIT * log(factors[c] / factors[0]))
+                                      : p->predict_q ? ceil(factors[c] / largest * UINT16_MAX)
+                                                     : factors[c];
+    return SLIMELM_OK;
+}
+
+static void add_real_classes(slm_program *p, const slm_array *decision)
+{
+    size_t classes = p->outputs;
+    if (p->head.kind == SLM_HEAD_PAIRWISE) {
+        slm_array *system = slm_buffer(p, "matrix", slm_real_type(p), classes * (classes + 1) / 2);
+        slm_loops(SLM_CALL(p, p->predict, "couple", SLM_ALL(p->scores), SLM_INT(classes),
+                           SLM_ALL(system), SLM_ALL(p->out)),
+                  p->head.scores, p->head.scores * classes);
+    } else {
+        slm_loops(SLM_CALL(p, p->predict, "softmax", SLM_ALL(p->scores), SLM_INT(classes),
+                           SLM_ALL(p->out)),
+                  classes, 0);
+    }
+    slm_loops(
+        SLM_CALL(p, p->predict, "decide", SLM_ALL(p->out), SLM_ALL(decision), SLM_INT(classes)),
+        classes, 0);
+}
+
+static void add_integer_classes(slm_program *p, const slm_array *decision)
+{
+    size_t classes = p->outputs;
+    p->classify_q =
+        slm_routine_add(p, (slm_routine){.name = "classify_q",
+                                         .doc = "The same class alone, which is quicker.",
+                                         .parameters = {p->in_q}});
+    if (p->head.kind == SLM_HEAD_PAIRWISE) {
+        slm_array *gradient = slm_buffer(p, "gradient", SLM_C_INT32, classes);
+        slm_array *diagonal = slm_buffer(p, "diagonal", SLM_C_INT32, classes);
+        slm_loops(SLM_CALL(p, p->predict_q, "couple_q", SLM_ALL(p->scores), SLM_INT(classes),
+                           SLM_INT(1 + ceil(log2((double)classes))), SLM_ALL(gradient),
+                           SLM_ALL(diagonal), SLM_ALL(p->out_q)),
+                  p->head.scores, p->head.scores * classes);
+        slm_loops(SLM_CALL(p, p->predict_q, "decide_q", SLM_ALL(p->out_q), SLM_ALL(decision),
+                           SLM_INT(classes)),
+                  classes, 0);
+        slm_call_routine(p, p->classify_q, p->predict_q);
+        return;
+    }
+    slm_loops(SLM_CALL(p, p->predict_q, "softmax_q", SLM_ALL(p->scores), SLM_INT(classes),
+                       SLM_ALL(p->out_q)),
+              classes, 0);
+    if (decision)
+        slm_loops(SLM_CALL(p, p->predict_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(decision),
+                           SLM_INT(classes)),
+                  classes, 0);
+    slm_call_routine(p, p->classify_q, p->score);
+    slm_loops(SLM_CALL(p, p->classify_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(decision),
+                       SLM_INT(classes)),
+              classes, 0);
+}
+
+#define RAW "Takes raw units; a category is its index, and NAN is missing.\n   "
+#define WHOLE                                                                                      \
+    "With no floating point. A number is (raw - OFFSET) * SCALE, and saturates far outside its\n"  \
+    "   training range. A category is its index, and SLM_PUBLIC_MISSING is missing.\n   "
+
+static const char *const docs[SLM_TASKS][2] = {
+    [SLM_TASK_CLASSIFICATION] =
+        {RAW "Fills `out` with probabilities, and returns the class (the first, if they tie).",
+         WHOLE "Gives probabilities that add up to SLM_PUBLIC_ONE, and returns the class."},
+    [SLM_TASK_REGRESSION] = {RAW "Fills `out` with the targets, and returns 0.",
+                             WHOLE "Gives the targets, scaled in the same way, and returns 0."},
+    [SLM_TASK_MULTILABEL] = {RAW "Fills `out` with each label's probability, and returns 0.",
+                             WHOLE "Gives probabilities from 0 to SLM_PUBLIC_ONE, and returns 0."},
+    [SLM_TASK_ANOMALY] =
+        {RAW "Puts the score in out[0], and returns 1 for an anomaly: a score above 1.",
+         WHOLE "Gives the score, and returns 1 for an anomaly: above SLM_PUBLIC_ONE."},
+};
+
+static slm_routine *add_predict(slm_program *p, bool integer)
+{
+    return slm_routine_add(
+        p, (slm_routine){.name = integer ? "predict_q" : "predict",
+                         .doc = docs[p->model->encoder.task][integer],
+                         .parameters = {integer ? p->in_q : p->in, integer ? p->out_q : p->out},
+                         .returns_zero = true});
+}
+
+slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
+{
+    p->predict_q = slm_is_integer(p->precision) ? add_predict(p, true) : NULL;
+    p->predict = add_predict(p, false);
+    slm_array *decision;
+    slm_routine *own = p->predict_q ? p->predict_q : p->predict;
+    slm_call_routine(p, own, p->score);
+    slm_call_routine(p, p->predict, p->to_fixed);
+    switch (p->head.kind) {
+    case SLM_HEAD_SCORE: /* the guard adds the steps */
+        return SLIMELM_OK;
+    case SLM_HEAD_LINEAR:
+        slm_call_routine(p, p->predict, p->predict_q);
+        return add_targets(p, ctx);
+    case SLM_HEAD_SIGMOIDS:
+        slm_loops(SLM_CALL(p, own, slm_twin(p, "labels"), SLM_ALL(p->scores), SLM_INT(p->outputs),
+                           SLM_ALL(own->parameters[1])),
+                  p->outputs, 0);
+        break;
+    case SLM_HEAD_SOFTMAX:
+    case SLM_HEAD_PAIRWISE:
+        SLM_TRY(add_decision(p, &decision, ctx));
+        (p->predict_q ? add_integer_classes : add_real_classes)(p, decision);
+        break;
+    case SLM_HEAD_KINDS:
+        break;
+    }
+    slm_call_routine(p, p->predict, p->predict_q);
+    if (p->predict_q)
+        slm_loops(SLM_CALL(p, p->predict, "probabilities_to_float", SLM_ALL(p->out_q),
+                           SLM_INT(p->outputs), SLM_ALL(p->out)),
+                  p->outputs, 0);
+    return SLIMELM_OK;
+}

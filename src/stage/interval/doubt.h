@@ -1,0 +1,31 @@
+/* How much an interval widens for an input that is missing, or outside its training range.
+ *
+ * Each input has a `missing_error`: the root mean square by which the predictions of training rows
+ * move when it is taken as missing. A row's doubt is the sum of those errors, each times a share:
+ * 1 if the input is missing or an unknown category, and otherwise its distance outside the range,
+ * counted in SLM_DOUBT_DEVIATIONS. A sum, unlike a root of squares, holds for correlated inputs. */
+#ifndef SLM_STAGE_INTERVAL_DOUBT_H
+#define SLM_STAGE_INTERVAL_DOUBT_H
+
+#include "model/model.h"
+#include "stage/encode/data.h"
+
+/* An input that is this far outside its range counts as a missing one does. */
+#define SLM_DOUBT_DEVIATIONS 0.5
+
+/* An input's doubt is `missing`, or `slope` x its distance from `low` to `high`. A category has no
+ * slope, and is unknown outside its range. */
+typedef struct {
+    double low, high, slope, missing;
+} slm_doubt_rule;
+
+slm_doubt_rule slm_doubt_rule_of(const slm_input *input);
+
+/* For one row of slm_read_inputs' values, in scaled targets. */
+double slm_doubt(const slm_encoder *encoder, const double *raw);
+
+/* Sets each input's `missing_error`, if the model has intervals. `made_by` encoded the rows. */
+slimelm_status slm_measure_missing_errors(slimelm_model *model, const slm_encoder *made_by,
+                                          const slm_data *data, slm_ctx *ctx);
+
+#endif

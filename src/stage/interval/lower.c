@@ -1,0 +1,185 @@
+#include "stage/interval/lower.h"
+
+#include "stage/encode/lower_error_codes.h"
+#include "stage/interval/doubt.h"
+#include "stage/interval/predict.h"
+
+#include <float.h>
+#include <string.h>
+
+/* From weights on the model's [h 1] to those on the program's, with `stride` between neighbours. */
+static void arrange_weights(const slm_program *p, const double *from, double *to, size_t stride)
+{
+    size_t nodes = p->layer.nodes;
+    double bias = from[p->model->layer.nodes * stride];
+    for (size_t j = 0; j < nodes; j++) {
+        double weight = from[p->node[j] * stride];
+        if (p->layer.kind[j] != p->model->layer.kind[p->node[j]]) /* a sigmoid, as a tanh */
+            bias += weight /= 2;
+        if (p->predict_q && p->layer.kind[j] == SLM_NODE_INPUT)
+            bias += weight * p->shift[slm_node_feature(&p->layer, j)];
+        to[j * stride] = p->predict_q ? weight / p->node_gain[j] : weight;
+    }
+    to[nodes * stride] = bias;
+}
+
+/* Cholesky's factor, row by row. A pivot that rounding has used up gives a row of zeros. */
+static slimelm_status fill_root(const slm_program *p, const double *covariance, double *out,
+                                slm_ctx *ctx)
+{
+    SLM_ARENA(arena);
+    size_t n = p->layer.nodes + 1, own = p->model->layer.nodes + 1;
+    double *half, *a, *diagonal;
+    SLM_NEW(ctx, &arena, half, own * own);
+    SLM_NEW(ctx, &arena, a, own * own);
+    SLM_NEW(ctx, &arena, diagonal, n);
+    for (size_t k = 0; k < own; k++)
+        arrange_weights(p, covariance + k, half + k, own);
+    for (size_t j = 0; j < n; j++) {
+        arrange_weights(p, half + j * own, a + j * own, 1);
+        diagonal[j] = a[j * own + j];
+    }
+    for (size_t j = 0; j < n; out += n - j++) {
+        double pivot = a[j * own + j];
+        for (size_t k = j; k < n && pivot > 1e-14 * diagonal[j]; k++)
+            out[k - j] = a[j * own + k] / sqrt(pivot);
+        for (size_t i = j + 1; i < n; i++)
+            for (size_t k = i; k < n; k++)
+                a[i * own + k] -= out[i - j] * out[k - j];
+    }
+    return SLIMELM_OK;
+}
+
+/* Adds the steps from the encoder's inputs to the nodes' outputs in floating point. */
+static const slm_array *add_nodes(slm_program *p, slm_routine *routine)
+{
+    slm_call_routine(p, routine, p->hidden);
+    if (!p->predict_q || !p->h)
+        return p->h;
+    slm_array *h = slm_buffer(p, "real_h", SLM_C_FLOAT, p->layer.nodes);
+    slm_loops(SLM_CALL(p, routine, "nodes_to_real", SLM_ALL(p->h), SLM_INT(h->count), SLM_ALL(h)),
+              h->count, 0);
+    return h;
+}
+
+static slimelm_status add_widening(slm_program *p, slm_routine *routine,
+                                   const slm_interval_rule *rules, slm_ctx *ctx)
+{
+    size_t nodes = p->layer.nodes,
+           each = rules->gain ? nodes + 3 : 1 + (nodes + 1) * (nodes + 2) / 2;
+    slm_array *array;
+    SLM_TRY(slm_constants(p, "widening", "how the width follows the nodes", slm_real_type(p),
+                          each * p->outputs, &array, ctx));
+    for (size_t t = 0; t < p->outputs; t++) {
+        double *to = array->values + t * each;
+        if (rules->gain) {
+            arrange_weights(p, rules[t].gain, to, 1);
+            to[nodes + 1] = rules[t].least;
+            to[nodes + 2] = rules[t].most;
+        } else {
+            to[0] = rules[t].noise;
+            SLM_TRY(fill_root(p, rules[t].covariance, to + 1, ctx));
+        }
+    }
+    const slm_array *h = add_nodes(p, routine);
+    slm_loops(SLM_CALL(p, routine, rules->gain ? "widen_by_gain" : "widen_by_posterior",
+                       SLM_ALL(array), SLM_ALL(h), SLM_INT(nodes), SLM_INT(p->outputs),
+                       SLM_ALL(routine->parameters[2])),
+              p->outputs, array->count);
+    return SLIMELM_OK;
+}
+
+static bool has_doubts(const slm_encoder *encoder)
+{
+    for (size_t k = 0; k < encoder->input_count; k++)
+        if (encoder->inputs[k].missing_error > 0)
+            return true;
+    return false;
+}
+
+static slimelm_status add_doubt(slm_program *p, slm_routine *routine,
+                                const slm_interval_rule *rules, slm_ctx *ctx)
+{
+    size_t inputs = p->model->encoder.input_count;
+    double most = p->precision == SLM_DOUBLE ? DBL_MAX : FLT_MAX;
+    slm_array *doubts, *per_doubt;
+    slm_code_table codes = {0};
+    SLM_TRY(slm_constants(p, "doubt", "each input's range, and its doubt outside it or if missing",
+                          slm_real_type(p), 4 * inputs, &doubts, ctx));
+    SLM_TRY(slm_constants(p, "per_doubt", "what doubt adds to each half width", slm_real_type(p),
+                          p->outputs, &per_doubt, ctx));
+    if (!p->front)
+        SLM_TRY(slm_input_code_table(p, &codes, ctx));
+    for (size_t k = 0; k < inputs; k++) {
+        slm_doubt_rule rule = slm_doubt_rule_of(&p->model->encoder.inputs[k]);
+        const double own[] = {rule.low, rule.high, fmin(rule.slope, most), rule.missing};
+        memcpy(doubts->values + 4 * k, own, sizeof own);
+    }
+    for (size_t t = 0; t < p->outputs; t++)
+        per_doubt->values[t] = rules[t].per_doubt;
+    const slm_array *in = p->front ? p->inputs : p->in;
+    if (p->front && p->predict_q) {
+        in = slm_buffer(p, "real_features", SLM_C_FLOAT, inputs);
+        slm_loops(SLM_CALL(p, routine, "features_to_real", SLM_ALL(p->inputs), SLM_INT(inputs),
+                           SLM_ALL(in)),
+                  inputs, 0);
+    }
+    slm_loops(SLM_CALL(p, routine, "widen_by_doubt", SLM_ALL(in), SLM_ALL(doubts), SLM_INT(inputs),
+                       SLM_ALL(codes.place), SLM_ALL(codes.bounds), SLM_INT(codes.count),
+                       SLM_ALL(per_doubt), SLM_INT(p->outputs), SLM_ALL(routine->parameters[2])),
+              inputs, inputs * codes.count);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
+{
+    size_t targets = p->outputs, knots = 1;
+    slm_interval_rule *rules;
+    SLM_NEW(ctx, &p->memory, rules, targets);
+    for (size_t t = 0; t < targets; t++) {
+        SLM_TRY(slm_interval_rule_at(p->model, level, t, &rules[t], ctx));
+        knots = slm_max(knots, rules[t].knots);
+    }
+    slm_c_type real = slm_real_type(p);
+    slm_array *at, *half, *least;
+    SLM_TRY(slm_constants(p, "knot", "some predictions", real, targets * knots, &at, ctx));
+    SLM_TRY(
+        slm_constants(p, "half_width", "the interval's there", real, targets * knots, &half, ctx));
+    SLM_TRY(slm_constants(p, "least", "no bound is lower", real, targets, &least, ctx));
+    for (size_t k = 0; k < targets * knots; k++) {
+        const slm_interval_rule *rule = &rules[k / knots];
+        at->values[k] = rule->at[slm_min(k % knots, rule->knots - 1)];
+        half->values[k] = rule->half[slm_min(k % knots, rule->knots - 1)];
+        least->values[k / knots] = fmax(rule->floor, real == SLM_C_FLOAT ? -3e38 : -DBL_MAX);
+    }
+    SLM_TEXT(doc);
+    slm_text_printf(
+        &doc, "Bounds that should hold each target for %.6g%% of rows like those of training.",
+        100 * level);
+    slm_array *lower = slm_buffer(p, "lower", real, targets),
+              *upper = slm_buffer(p, "upper", real, targets);
+    slm_routine *r = slm_routine_add(
+        p, (slm_routine){.name = "interval",
+                         .doc = doc.failed ? NULL : slm_strdup(&p->memory, doc.data),
+                         .parameters = {p->in, lower, upper},
+                         .returns_nothing = true});
+    if (!r->doc)
+        return slm_no_memory(ctx);
+    slm_call_routine(p, r, p->predict);
+    slm_loops(SLM_CALL(p, r, "half_widths", SLM_ALL(p->out), SLM_ALL(at), SLM_ALL(half),
+                       SLM_INT(knots), SLM_INT(targets), SLM_ALL(upper)),
+              targets, at->count);
+    bool follows_nodes = rules->gain || rules->covariance, doubts = has_doubts(&p->model->encoder);
+    if (follows_nodes || (doubts && p->front)) {
+        slm_call_routine(p, r, p->to_fixed);
+        slm_call_routine(p, r, p->front);
+    }
+    if (follows_nodes)
+        SLM_TRY(add_widening(p, r, rules, ctx));
+    if (doubts)
+        SLM_TRY(add_doubt(p, r, rules, ctx));
+    slm_loops(SLM_CALL(p, r, "bounds", SLM_ALL(p->out), SLM_ALL(least), SLM_INT(targets),
+                       SLM_ALL(lower), SLM_ALL(upper)),
+              targets, 0);
+    return SLIMELM_OK;
+}

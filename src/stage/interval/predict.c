@@ -1,0 +1,122 @@
+#include "stage/interval/predict.h"
+
+#include "base/simd/kernels.h"
+#include "model/predict.h"
+#include "stage/interval/doubt.h"
+
+enum { BLOCK_ROWS = 256 };
+
+static double residual_quantile(const double *quantiles, double level)
+{
+    double place = level * SLM_QUANTILES;
+    size_t above = slm_min((size_t)place, SLM_QUANTILES - 1);
+    double low = above ? quantiles[above - 1] : 0;
+    return low + (place - (double)above) * (quantiles[above] - low);
+}
+
+/* The z with P(|Z| < z) = level for a standard normal Z, by bisection. */
+static double normal_quantile(double level)
+{
+    double low = 0, high = 10;
+    for (int step = 0; step < 60; step++) {
+        double middle = (low + high) / 2;
+        *(erfc(middle / M_SQRT2) > 1 - level ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* [h 1]' covariance [h 1] */
+static double posterior_variance(const double *covariance, const double *h, size_t nodes)
+{
+    double variance = 0;
+    for (size_t j = 0; j <= nodes; j++) {
+        const double *row = covariance + j * (nodes + 1);
+        variance += (j < nodes ? h[j] : 1) * (slm_kernels()->dot(row, h, nodes) + row[nodes]);
+    }
+    return fmax(variance, 0);
+}
+
+slimelm_status slm_interval_rule_at(const slimelm_model *model, double level, size_t target,
+                                    slm_interval_rule *out, slm_ctx *ctx)
+{
+    const slm_intervals *in = &model->intervals;
+    if (model->encoder.task != SLM_TASK_REGRESSION)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "intervals are for regression; a classifier gives probabilities");
+    if (!(level > 0 && level < 1))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "the interval's level must lie between 0 and 1, such as 0.9, not %g",
+                        level);
+    if (!slm_has_intervals(in))
+        return slm_fail(ctx, SLIMELM_EINVAL, "this model holds nothing to make intervals from");
+    const slm_target *units = &model->encoder.targets[target];
+    size_t side = model->layer.nodes + 1;
+    *out = (slm_interval_rule){
+        .knots = slm_max(in->knots, 1),
+        .gain = in->gain ? in->gain + target * side : NULL,
+        .least = SLM_LEAST_GAIN,
+        .most = SLM_MOST_GAIN,
+        .covariance = in->noise ? in->covariance + target * side * side : NULL,
+        .noise = in->noise ? in->noise[target] : 0,
+        .per_doubt = normal_quantile(level) * units->scale,
+        .floor = in->floor && in->floor[target] >= 0 ? in->floor[target] : -INFINITY};
+    double factor = in->noise ? normal_quantile(level)
+                              : residual_quantile(in->quantiles + target * SLM_QUANTILES, level);
+    out->half[0] = factor * units->scale;
+    for (size_t k = 0; k < in->knots; k++) {
+        out->at[k] = units->offset + units->scale * in->at[target * in->knots + k];
+        out->half[k] = factor * units->scale * in->spread[target * in->knots + k];
+    }
+    return SLIMELM_OK;
+}
+
+static double half_width(const slm_interval_rule *rule, double y, const double *h, size_t nodes)
+{
+    double half = slm_between_knots(rule->at, rule->half, rule->knots, y);
+    if (rule->covariance)
+        return half * sqrt(rule->noise + posterior_variance(rule->covariance, h, nodes));
+    if (!rule->gain)
+        return half;
+    double gain = slm_kernels()->dot(rule->gain, h, nodes) + rule->gain[nodes];
+    return half * fmin(fmax(gain, rule->least), rule->most);
+}
+
+slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
+                                    slm_rows rows, double level, double *lower, double *upper,
+                                    slm_ctx *ctx)
+{
+    size_t targets = model->encoder.target_count, nodes = model->layer.nodes;
+    SLM_ARENA(scratch);
+    slm_interval_rule *rules;
+    double *raw, *h;
+    SLM_NEW(ctx, &scratch, rules, slm_max(targets, 1));
+    for (size_t t = 0; t < slm_max(targets, 1); t++)
+        SLM_TRY(slm_interval_rule_at(model, level, t, &rules[t], ctx));
+    SLM_NEW(ctx, &scratch, h, BLOCK_ROWS * nodes);
+    SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
+    SLM_TRY(slm_predict_raw(model, raw, rows.count, lower, ctx));
+    for (size_t i = 0; i < rows.count; i++) {
+        if (i % BLOCK_ROWS == 0 && (rules->gain || rules->covariance))
+            SLM_TRY(slm_node_outputs(model, raw + i * model->encoder.input_count,
+                                     slm_min(BLOCK_ROWS, rows.count - i), h, ctx));
+        double doubt = slm_doubt(&model->encoder, raw + i * model->encoder.input_count);
+        for (size_t t = 0, at = i * targets; t < targets; t++, at++) {
+            double y = lower[at],
+                   half = half_width(&rules[t], y, h + i % BLOCK_ROWS * nodes, nodes) +
+                          rules[t].per_doubt * doubt;
+            lower[at] = fmax(y - half, rules[t].floor);
+            upper[at] = fmax(y + half, rules[t].floor);
+        }
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slimelm_predict_interval(const slimelm_model *model, const slimelm_table *table,
+                                        double level, const slimelm_options *options, double *lower,
+                                        double *upper, slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (!model || !table || ((!lower || !upper) && slimelm_table_rows(table)))
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model, table and output must not be NULL");
+    return slm_predict_interval(model, table, slm_all_rows(table), level, lower, upper, ctx);
+}

@@ -1,0 +1,42 @@
+/* What the library knows of a kind of node. Code outside a kind's own file asks this table, so that
+ * no kind can be mistaken for another. */
+#ifndef SLM_STAGE_NODES_KIND_H
+#define SLM_STAGE_NODES_KIND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum {
+#define KIND(id, name) SLM_NODE_##id,
+#include "stage/nodes/kinds.def"
+#undef KIND
+    SLM_NODE_KINDS
+} slm_node_kind;
+
+/* What a node with weights w and bias b makes of features x, before its activation. */
+typedef enum {
+    SLM_FORM_AFFINE, /* w.x + b */
+    SLM_FORM_RADIAL, /* -b |x - w|^2, with b >= 0 */
+    SLM_FORM_PICK,   /* one feature: w is 1 there and 0 elsewhere, and b is 0 */
+    SLM_FORM_RULE    /* 1 or 0, by the tests of stage/nodes/rule.h; w and b are not read */
+} slm_node_form;
+
+typedef struct {
+    const char *name; /* in the model file */
+    slm_node_form form;
+    /* In place, on the host. NULL leaves the values as they are. */
+    void (*activate)(double *values, size_t count);
+    /* For an S-shaped activation, how many times wider than tanh its bend is; otherwise 0. */
+    double bend;
+} slm_node_type;
+
+#define KIND(id, name) extern const slm_node_type slm_node_##name;
+#include "stage/nodes/kinds.def"
+#undef KIND
+
+extern const slm_node_type *const slm_node_types[SLM_NODE_KINDS];
+
+/* The kind of that name, or SLM_NODE_KINDS. `name` may be NULL. */
+slm_node_kind slm_node_kind_named(const char *name);
+
+#endif
