@@ -226,7 +226,7 @@ def exported(
 
 def fixed_rows(header: Path, rows: Array) -> Array:
     """Raw rows as m_predict_q takes them, by the scales in a header."""
-    text = header.read_text().split("/* Older names")[0]
+    text = header.read_text()
     values = dict(re.findall(r"#define M_(\w+) \(?([-+.\de]+)", text))
     names = re.findall(r"#define M_(IN_\w+)", text) or [""]
     offset = np.array([float(values.get(f"OFFSET_{name}", 0)) for name in names])

@@ -41,7 +41,7 @@ class Fitted(Parameters):
     _model: Model
     _inputs: list[str]  # the model's name for each column of X
     _targets: list[str]
-    _kinds: Mapping[str, Kind] = {}  # of the inputs; the default serves older pickles
+    _kinds: Mapping[str, Kind]  # of the inputs
     _from_file: bool
     _in_pipeline: bool = False  # whether a pipeline fitted it, so that its inputs may not be raw
     _by_name: bool  # whether frames are matched by name, as the command matches files
@@ -64,7 +64,7 @@ class Fitted(Parameters):
         """A notebook shows the summary under scikit-learn's diagram."""
         shown: dict[str, str] = super()._repr_mimebundle_(**arguments)
         if "text/html" in shown and hasattr(self, "summary_"):
-            shown["text/html"] += Summary(self.summary_)._repr_html_()
+            shown["text/html"] += self.summary_._repr_html_()
         return shown
 
     def evaluate(

@@ -136,16 +136,10 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
 {
     SLM_TRY(check_model(model, precision, ctx));
     SLM_TRY(start(model, precision, options, p, ctx));
-    if (!slm_is_integer(precision)) {
-        SLM_TRY(lower_real(p, ctx));
-    } else if (model->ranges || model->like || p->head.kind != SLM_HEAD_LINEAR) {
+    if (slm_is_integer(precision))
         SLM_TRY(slm_quantise(p, model->like ? p->kept_scales + p->port_count : NULL, ctx));
-    } else {
-        SLM_SCOPED(slm_program, released, slm_program_free);
-        SLM_TRY(start(model, precision, options, &released, ctx));
-        SLM_TRY(slm_quantise_as_released(&released, ctx));
-        SLM_TRY(slm_quantise(p, released.target_scales, ctx));
-    }
+    else
+        SLM_TRY(lower_real(p, ctx));
     SLM_TRY(slm_lower_head(p, ctx));
     slm_guard_frame frame = {0};
     if (model->guard)

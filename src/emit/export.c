@@ -40,7 +40,7 @@ static void free_job(job *j)
 static slimelm_status name_things(job *j, const char *file, slm_ctx *ctx)
 {
     SLM_TRY(slm_c_prefix(ctx->call->options->prefix, file, &j->prefix, ctx));
-    slm_c_macro_word(&j->capitals, j->prefix.data);
+    slm_c_spelt_word(&j->capitals, j->prefix.data);
     j->c = (slm_c_request){&j->program, j->prefix.data, .capitals = j->capitals.data};
     if (j->format == FORMAT_C && strcmp(j->ending, ".c") == 0) {
         for (const char *c = file; *c; c++)
@@ -158,14 +158,14 @@ static slimelm_status check_ending(const job *j, slm_ctx *ctx)
                             j->path);
 }
 
-static slimelm_status check_earlier_c(const job *j, const char *header, slm_ctx *ctx)
+static slimelm_status check_earlier_c(const job *j, slm_ctx *ctx)
 {
     if (!j->path || !j->c.header_name)
-        return slm_check_earlier_header(&j->c, j->path, header, ctx);
+        return slm_check_earlier_header(&j->c, j->path, ctx);
     SLM_TEXT(source);
     slm_text_printf(&source, "%.*sc", (int)j->header_path.length - 1, j->header_path.data);
     SLM_TRY(source.failed ? slm_no_memory(ctx) : slm_check_earlier_source(source.data, ctx));
-    return slm_check_earlier_header(&j->c, j->header_path.data, header, ctx);
+    return slm_check_earlier_header(&j->c, j->header_path.data, ctx);
 }
 
 static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_ctx *ctx)
@@ -174,7 +174,7 @@ static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_c
     SLM_TRY(check_ending(j, ctx));
     SLM_TRY(check_budget(j, ctx));
     SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
-    return check_earlier_c(j, header->data, ctx);
+    return check_earlier_c(j, ctx);
 }
 
 static slimelm_status write_arduino(job *j, slm_text *files, slm_ctx *ctx)

@@ -1,7 +1,7 @@
 """Firmware relies on an export's positions, scales and names. The files here are records too.
 
-macros-1 holds the public macros that release 1 gave for the models of models-1. format-2 holds a
-model of each task, its predictions, its macros, and firmware that calls every kind of function.
+format-2 holds a model of each task, its predictions, its macros, and firmware that calls every kind
+of function.
 """
 
 import io
@@ -51,15 +51,10 @@ def check_macros(record, found):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("record", sorted(HERE.glob("macros-1/*.txt")), ids=lambda p: p.stem)
-def test_format_1_keeps_its_positions_and_scales(slimelm, record):
-    check_macros(record, macros(slimelm, HERE / "models-1" / f"{record.stem}.json"))
-
-
-def test_a_changed_scale_is_noticed(slimelm):
-    found = macros(slimelm, HERE / "models-1/softmax.json")
-    with pytest.raises(AssertionError, match="M_SCALE_IN_RPM"):
-        check_macros(HERE / "macros-1/softmax.txt", found | {"M_SCALE_IN_RPM": "3"})
+def test_a_changed_macro_is_noticed(slimelm):
+    found = macros(slimelm, SECOND / "numbers.json")
+    with pytest.raises(AssertionError, match="M_INPUTS"):
+        check_macros(SECOND / "numbers.txt", found | {"M_INPUTS": "99"})
 
 
 def check_predictions(slimelm, model, name, recorded):

@@ -1,7 +1,6 @@
 """What firmware relies on: names, the interface's hash, --like, and the files that are replaced."""
 
 import re
-import zlib
 
 import numpy as np
 import pandas as pd
@@ -25,11 +24,10 @@ def class_macros(slimelm, labels):
     return {name[4:]: labels[int(k)] for name, k in defined if name.startswith("OUT_")}
 
 
-def test_names_keep_their_meaning_and_release_1s_remain(slimelm):
+def test_names_keep_their_meaning(slimelm):
     labels = ["<=50K", ">50K", "A+", "A-", "Größe", "温度", "on-off"]
     spelt = ["LE_50K", "GT_50K", "A_PLUS", "A_MINUS", "GROSSE", "U6E29U5EA6", "ON_OFF"]
-    older = ["50K", "50K_1", "A", "A_3", "GR_E", "X", "ON_OFF"]
-    assert class_macros(slimelm, labels) == dict(zip(spelt + older, labels * 2, strict=True))
+    assert class_macros(slimelm, labels) == dict(zip(spelt, labels, strict=True))
 
 
 def test_names_that_clash_do_not_depend_on_their_order(slimelm):
@@ -133,14 +131,12 @@ def test_like_refuses_other_classes(slimelm, tmp_path, pump):
     assert "'healthy'" in refusal and "'fine'" in refusal
 
 
-def test_a_header_from_release_1_is_compared_by_its_macros(slimelm, tmp_path):
+def test_a_header_with_no_hash_of_its_interface_is_kept(slimelm, tmp_path):
     MODELS["links"].save(tmp_path / "m.json")
     slimelm("export", "m.json", "-o", "m.h")
     text = re.sub(r"#define M_INTERFACE.*|.*checksum.*", "", (tmp_path / "m.h").read_text())
-    for old, changed in ((text, False), (text.replace("M_IN_B 1", "M_IN_B 2"), True)):
-        (tmp_path / "m.h").write_text(old)
-        done = slimelm("export", "m.json", "-o", "m.h", status=2 * changed)
-        assert ("M_IN_B 2" in done.stderr) == changed
+    (tmp_path / "m.h").write_text(text)
+    assert "--force" in slimelm("export", "m.json", "-o", "m.h", status=2).stderr
 
 
 def test_a_header_that_is_no_export_is_kept(slimelm, tmp_path):
@@ -155,28 +151,3 @@ def test_an_unknown_ending_needs_a_format(slimelm, tmp_path):
     MODELS["links"].save(tmp_path / "m.json")
     assert "--format c" in slimelm("export", "m.json", "-o", "m.tflite", status=2).stderr
     assert not slimelm("export", "m.json", "-o", "m.txt", "--format", "c").stderr
-
-
-@pytest.mark.parametrize(
-    ("model", "precision", "digest"),
-    [
-        ("everything-softmax", "int16", 0x8178DA67),
-        ("everything-softmax", "int8", 0x8178DA67),
-        ("everything-targets", "int16", 0xA9F546F9),
-        ("everything-targets", "int8", 0xA9F546F9),
-        ("gaussians", "int16", 0x282CE10B),
-        ("gaussians", "int8", 0x282CE10B),
-        ("categories", "int16", 0x2D16F704),
-        ("categories", "int8", 0x2D16F704),
-        ("far-from-zero", "int16", 0x86C8E526),
-        ("far-from-zero", "int8", 0x86C8E526),
-    ],
-)
-def test_format_1_keeps_release_1s_positions_and_scales(
-    slimelm, tmp_path, model, precision, digest
-):
-    """The digests are of release 1's own macros."""
-    MODELS[model].save(tmp_path / "m.json")
-    defined = macros(slimelm, "m.json", "--precision", precision).items()
-    kept = sorted(f"{k} {v}" for k, v in defined if re.match(r"(IN|IS|OUT|SCALE|OFFSET)_", k))
-    assert zlib.crc32(" ".join(kept).encode()) == digest

@@ -271,8 +271,6 @@ slimelm_status slm_quantise_head(slm_quantiser *q, slm_ctx *ctx)
     if (p->precision == SLM_INT8)
         SLM_TRY(damp_nodes(&f, p->node_gain, ctx));
     start(&f, p->node_gain);
-    if (q->as_released)
-        return SLIMELM_OK;
     SLM_TRY(round_weights(&f, index, ctx));
     for (size_t s = 0; s < f.scores; s++) {
         sums->bias->values[s] = slm_grid_bias(&f.grids[s], bias_for(&f, s, f.grids[s].unit));

@@ -208,7 +208,7 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
 {
     slm_program *p = q->p;
     size_t count = p->inputs_of[SLM_PLAIN_NUMBERS].count;
-    bool exact = q->as_released || has_gaussians(p);
+    bool exact = has_gaussians(p);
     for (size_t k = 0; k < count; k++) /* or a scale that is kept is far too coarse */
         exact |= !(number(p, k)->scale > 0) ||
                  shift_for(number(p, k), &groups[k], p->input_scales[p->input[k]].exponent) < -1;
@@ -232,7 +232,7 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
             p->gain[k] = ldexp(steps, -(int)shifts[k]);
             continue;
         }
-        shifts[k] = q->as_released ? 0 : slm_within(ceil(log2(fabs(steps) / wanted)) - 1, 14);
+        shifts[k] = slm_within(ceil(log2(fabs(steps) / wanted)) - 1, 14);
         steps = ldexp(steps, -(int)shifts[k]);
         gain->values[k] = slm_within(round(32768 * wanted / steps), INT16_MAX);
         p->gain[k] = gain->values[k] == 0 ? wanted : steps * gain->values[k] / 32768;

@@ -10,14 +10,12 @@ static double output_bound(const slm_quantiser *q, size_t j)
     const double *w = p->layer.weights + j * p->layer.features;
     if (slm_node_reach(p->model, p->node[j]) > 0)
         return slm_node_reach(p->model, p->node[j]);
-    double middle = p->layer.bias[j], corner = 0, squares = 0;
+    double middle = p->layer.bias[j], corner = 0;
     for (size_t f = 0; f < p->layer.features; f++) {
-        double reach = fabs(w[f]) * q->reach[f];
         middle += w[f] * p->shift[f];
-        corner += reach;
-        squares += reach * reach;
+        corner += fabs(w[f]) * q->reach[f];
     }
-    double bound = fabs(middle) + fmin(1.5 * corner, q->as_released ? 6 * sqrt(squares) : INFINITY);
+    double bound = fabs(middle) + 1.5 * corner;
     return bound > 0 ? bound : 1;
 }
 

@@ -2,9 +2,9 @@
 
 #include "compile/quantise/stages.h"
 
-static slimelm_status run(slm_quantiser *q, slm_ctx *ctx)
+slimelm_status slm_quantise(slm_program *p, const slm_scale *targets, slm_ctx *ctx)
 {
-    slm_program *p = q->p;
+    slm_quantiser *q = &(slm_quantiser){.p = p, .targets = targets};
     size_t features = p->layer.features;
     SLM_NEW(ctx, &p->memory, q->reach, features);
     SLM_NEW(ctx, &p->memory, q->spread, features);
@@ -16,14 +16,4 @@ static slimelm_status run(slm_quantiser *q, slm_ctx *ctx)
         SLM_TRY(slm_quantise_nodes(q, ctx));
     }
     return p->head.scores > 0 ? slm_quantise_head(q, ctx) : SLIMELM_OK;
-}
-
-slimelm_status slm_quantise(slm_program *p, const slm_scale *targets, slm_ctx *ctx)
-{
-    return run(&(slm_quantiser){.p = p, .targets = targets}, ctx);
-}
-
-slimelm_status slm_quantise_as_released(slm_program *p, slm_ctx *ctx)
-{
-    return run(&(slm_quantiser){.p = p, .as_released = true}, ctx);
 }

@@ -7,8 +7,4 @@
 /* `targets` are scales to keep, or NULL. */
 slimelm_status slm_quantise(slm_program *program, const slm_scale *targets, slm_ctx *ctx);
 
-/* A target's scale depends on every gain before it. Firmware written for a model of format 1 relies
- * on that scale, so this finds it with the gains that the model was first exported with. */
-slimelm_status slm_quantise_as_released(slm_program *program, slm_ctx *ctx);
-
 #endif

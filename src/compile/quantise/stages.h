@@ -7,7 +7,6 @@
 typedef struct {
     slm_program *p;
     const slm_scale *targets; /* to keep, or NULL */
-    bool as_released;         /* see slm_quantise_as_released */
     /* For each feature: how far it lay from its shift in training, and roughly its deviation. */
     double *reach, *spread;
 } slm_quantiser;

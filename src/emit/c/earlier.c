@@ -25,14 +25,12 @@ static slimelm_status refuse(const char *path, const char *why, slm_ctx *ctx)
                     path, why);
 }
 
-static slimelm_status refuse_interface(const char *path, const char *line, slm_ctx *ctx)
+static slimelm_status refuse_interface(const char *path, slm_ctx *ctx)
 {
-    enum { MOST_SHOWN = 100 };
     return slm_fail(ctx, SLIMELM_EINVAL,
-                    "the interface differs from that of the earlier '%s'%s%.*s%s, so code written "
-                    "for it may go wrong; train with --like to keep it, or give --force",
-                    path, *line ? ", which has '" : "",
-                    (int)slm_min(strcspn(line, "\r\n"), MOST_SHOWN), line, *line ? "'" : "");
+                    "the interface differs from that of the earlier '%s', so code written for it "
+                    "may go wrong; train with --like to keep it, or give --force",
+                    path);
 }
 
 static slimelm_status check_own(const char *path, const char *text, const char *signature,
@@ -46,46 +44,6 @@ static slimelm_status check_own(const char *path, const char *text, const char *
     return SLIMELM_OK;
 }
 
-/* Whether a line defines a position, a count or a scale. */
-static bool is_interface(const char *line)
-{
-    static const char *const groups[] = {"_IN_",     "_IS_",      "_OUT_",   "_SCALE_",
-                                         "_OFFSET_", "_OUTPUTS ", "_INPUTS "};
-    char name[256];
-    if (strncmp(line, "#define ", strlen("#define ")) != 0)
-        return false;
-    line += strlen("#define ");
-    snprintf(name, sizeof name, "%.*s ", (int)strcspn(line, " (\r\n"), line);
-    for (size_t k = 0; k < SLM_LENGTH(groups) && !strstr(name, "_ "); k++) /* "_ " is private */
-        if (strstr(name, groups[k]))
-            return true;
-    return false;
-}
-
-static bool has_line(const char *text, char *line, size_t length)
-{
-    char end = line[length];
-    line[length] = 0;
-    const char *found = text;
-    while ((found = strstr(found, line)) && found[length] != '\n')
-        found++;
-    line[length] = end;
-    return found;
-}
-
-/* The first such line of `earlier` that `header` lacks, or "". */
-static const char *changed_macro(char *earlier, const char *header)
-{
-    char *line = earlier;
-    for (; *line; line += strspn(line, "\r\n")) {
-        size_t length = strcspn(line, "\r\n");
-        if (is_interface(line) && !has_line(header, line, length))
-            break;
-        line += length;
-    }
-    return line;
-}
-
 static bool has_hash(const char *earlier, const char *capitals, const slm_program *program)
 {
     char line[256];
@@ -95,7 +53,7 @@ static bool has_hash(const char *earlier, const char *capitals, const slm_progra
 }
 
 slimelm_status slm_check_earlier_header(const slm_c_request *request, const char *path,
-                                        const char *header, slm_ctx *ctx)
+                                        slm_ctx *ctx)
 {
     SLM_TEXT(earlier);
     SLM_TRY(read_earlier(path, &earlier, ctx));
@@ -108,9 +66,7 @@ slimelm_status slm_check_earlier_header(const slm_c_request *request, const char
     if (has_hash(earlier.data, request->capitals, request->program) ||
         has_hash(earlier.data, request->capitals, &unscaled))
         return SLIMELM_OK;
-    const char *changed = changed_macro(earlier.data, header);
-    bool hashed = strstr(earlier.data, "_INTERFACE 0x"); /* release 1 wrote only the macros */
-    return hashed || *changed ? refuse_interface(path, changed, ctx) : SLIMELM_OK;
+    return refuse_interface(path, ctx);
 }
 
 slimelm_status slm_check_earlier_source(const char *path, slm_ctx *ctx)
@@ -145,7 +101,7 @@ slimelm_status slm_check_earlier_onnx(const char *path, const slm_text *graph, s
     bool same = length == metadata_length(&earlier) &&
                 memcmp(earlier.data + earlier.length - length, graph->data + graph->length - length,
                        length) == 0;
-    return same ? SLIMELM_OK : refuse_interface(path, "", ctx);
+    return same ? SLIMELM_OK : refuse_interface(path, ctx);
 }
 
 slimelm_status slm_check_earlier_editable(const char *path, const char *signature, bool *stays,

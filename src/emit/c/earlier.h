@@ -7,7 +7,7 @@
 
 /* Each refuses the file at `path`, if there is one that the new file may not replace. */
 slimelm_status slm_check_earlier_header(const slm_c_request *request, const char *path,
-                                        const char *header, slm_ctx *ctx);
+                                        slm_ctx *ctx);
 slimelm_status slm_check_earlier_source(const char *path, slm_ctx *ctx);
 slimelm_status slm_check_earlier_onnx(const char *path, const slm_text *graph, slm_ctx *ctx);
 

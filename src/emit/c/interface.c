@@ -93,16 +93,15 @@ static void define_scale(const char *capitals, const char *name, slm_scale s, sl
     }
 }
 
-static void define(const slm_c_request *request, const slm_c_name *n, const char *name,
-                   slm_text *out)
+static void define(const slm_c_request *request, const slm_c_name *n, slm_text *out)
 {
     const slm_scale *scale = n->owner ? NULL
                              : strcmp(n->group, "IN") == 0
                                  ? port_scale(request->program, n->position)
                                  : output_scale(request->program, n->position);
-    slm_text_printf(out, "#define %s_%s %zu\n", request->capitals, name, n->position);
+    slm_text_printf(out, "#define %s_%s %zu\n", request->capitals, n->name, n->position);
     if (scale)
-        define_scale(request->capitals, name, *scale, out);
+        define_scale(request->capitals, n->name, *scale, out);
 }
 
 static void add_strings(const slm_c_request *request, bool inputs, slm_text *out)
@@ -130,7 +129,7 @@ slimelm_status slm_c_interface(const slm_c_request *request, slm_text *comment, 
     const slm_program *p = request->program;
     const char *own = request->capitals;
     slm_c_name *names;
-    size_t count, aliases = 0;
+    size_t count;
     SLM_TRY(slm_c_names(p, &arena, &names, &count, ctx));
     add_opening(request, comment);
     slm_text_printf(macros,
@@ -143,18 +142,13 @@ slimelm_status slm_c_interface(const slm_c_request *request, slm_text *comment, 
                                  : "and each category's index");
     for (const slm_c_name *n = names; n < names + count; n++) {
         add_line(request, n, comment);
-        define(request, n, n->name, macros);
+        define(request, n, macros);
     }
     slm_text_printf(comment, " */\n");
     if (p->predict_q)
         slm_text_printf(macros, "#define %s_MISSING ((int32_t)-2147483647 - 1)\n", own);
     if (p->predict_q && !p->target_scales)
         slm_text_printf(macros, "#define %s_ONE ((int32_t)32768)\n", own);
-    for (const slm_c_name *n = names; n < names + count; n++)
-        if (strcmp(n->name, n->alias) != 0) {
-            slm_text_printf(macros, aliases++ ? "" : "\n/* Older names for some of those. */\n");
-            define(request, n, n->alias, macros);
-        }
     slm_text_printf(macros, "\n/* For arrays of strings. They take no space unless used. */\n");
     add_strings(request, true, macros);
     add_strings(request, false, macros);

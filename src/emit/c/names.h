@@ -9,9 +9,8 @@ typedef struct slm_c_name {
     const char *text;
     size_t position;
     const struct slm_c_name *owner; /* a category's input */
-    /* The name depends on the text alone, unless two texts give the same. The alias is what release
-     * 1 gave, which may depend on the position. */
-    const char *name, *alias;
+    const char *name; /* it depends on the text alone, unless two texts give the same */
+    bool spelt;       /* it spells out a sign, or a letter outside ASCII */
 } slm_c_name;
 
 /* Each input followed by its categories, and then the outputs. */

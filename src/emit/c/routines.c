@@ -9,11 +9,8 @@ static void add_signature(const slm_program *p, const slm_routine *r, slm_text *
                     slm_routine_returns(r) ? "int" : "void", r->name);
     for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++) {
         const slm_array *a = r->parameters[k];
-        slm_text_printf(out, "%s%s %s[", k ? ", " : "const ", slm_c_type_name(p, a->type), a->name);
-        /* Compilers warn of a short array; release 1 let firmware pass any to predict_q. */
-        if (r == p->predict)
-            slm_text_printf(out, "%zu", a->count);
-        slm_text_printf(out, "]");
+        slm_text_printf(out, "%s%s %s[%zu]", k ? ", " : "const ", slm_c_type_name(p, a->type),
+                        a->name, a->count); /* so that compilers warn of a short array */
     }
     slm_text_printf(out, ")");
 }

@@ -88,14 +88,6 @@ static bool add_words(slm_text *text, const char *string, size_t length, bool ca
     return any;
 }
 
-void slm_c_macro_word(slm_text *text, const char *string)
-{
-    if (string[0] == '-' && isdigit((unsigned char)string[1]))
-        slm_text_printf(text, "MINUS_");
-    if (!add_words(text, string, strlen(string), true))
-        slm_text_printf(text, "X");
-}
-
 /* The word for a sign that changes what a label means, or NULL. A hyphen between words does not. */
 static const char *sign_word(const char *start, const char *c, size_t *length)
 {
@@ -111,15 +103,17 @@ static const char *sign_word(const char *start, const char *c, size_t *length)
     return *c == '-' && (negative || !c[1]) ? "MINUS" : NULL;
 }
 
-void slm_c_spelt_word(slm_text *text, const char *string)
+bool slm_c_spelt_word(slm_text *text, const char *string)
 {
     SLM_TEXT(words);
+    bool spelt = false;
     utf8proc_int32_t point, parts[18]; /* the longest decomposition in Unicode */
     for (const char *c = string; *c;) {
         utf8proc_ssize_t read = utf8proc_iterate((const utf8proc_uint8_t *)c, -1, &point),
                          count = 0;
         size_t length = read > 0 ? (size_t)read : 1;
         const char *sign = sign_word(string, c, &length);
+        spelt |= sign || length > 1;
         if (sign)
             slm_text_printf(&words, " %s ", sign);
         else if (read > 0)
@@ -139,6 +133,7 @@ void slm_c_spelt_word(slm_text *text, const char *string)
     text->failed |= words.failed;
     if (words.failed || !add_words(text, words.data, words.length, true))
         slm_text_printf(text, "X");
+    return spelt;
 }
 
 uint32_t slm_c_hash(uint32_t hash, const char *string)

@@ -18,12 +18,10 @@ void slm_c_string(slm_text *text, const char *string);
 /* Quoted, and unable to end or disturb a comment. */
 void slm_c_commented(slm_text *text, const char *string);
 
-/* Capitals, digits and single underscores; "X" if it has no letter or digit of ASCII. */
-void slm_c_macro_word(slm_text *text, const char *string);
-
-/* The same, but it keeps more of the meaning: "<=50K" is LE_50K, an accented letter loses only its
- * accent, and any other is its code point. */
-void slm_c_spelt_word(slm_text *text, const char *string);
+/* Capitals, digits and single underscores that keep the meaning: "<=50K" is LE_50K, an accented
+ * letter loses only its accent, and any other is its code point. "X" stands for nothing at all.
+ * Returns whether there was a sign or a letter outside ASCII to spell out. */
+bool slm_c_spelt_word(slm_text *text, const char *string);
 
 /* FNV-1a, of a string and its NUL. Start from SLM_HASH_START. */
 #define SLM_HASH_START 0x811c9dc5U

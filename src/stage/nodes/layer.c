@@ -69,8 +69,8 @@ size_t slm_node_numbers(const slm_layer *layer, size_t node)
     if (form == SLM_FORM_PICK || form == SLM_FORM_RULE)
         return form == SLM_FORM_RULE;
     size_t count = 1;
-    for (size_t k = 0; k < layer->features; k++) /* release 1's kinds count even their zeros */
-        count += layer->kind[node] != SLM_NODE_SOFTCLIP || slm_node_reads(layer, node, k);
+    for (size_t k = 0; k < layer->features; k++)
+        count += slm_node_reads(layer, node, k);
     return count;
 }
 
