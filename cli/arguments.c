@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "base/text.h"
 #include "output.h"
 
 #include <getopt.h>
@@ -63,30 +64,13 @@ static const json_t *find_option(const json_t *table, const char *name)
     return NULL;
 }
 
-enum { LONGEST_WORD = 24, TOO_FAR = 3 };
-
-/* The edits, a swap of neighbours being one, from what was typed to a name. One that starts like
- * the other is near it too. */
+/* The edits from what was typed to a name. One that starts like the other is near it too. */
 static size_t distance(const char *typed, const char *name)
 {
-    size_t n = strlen(typed), m = strlen(name), d[LONGEST_WORD + 1][LONGEST_WORD + 1];
-    if (n < 2 || n > LONGEST_WORD || m > LONGEST_WORD)
-        return TOO_FAR;
-    if (strncmp(typed, name, n < m ? n : m) == 0)
+    size_t length = strlen(typed), edits = slm_edit_distance(typed, name);
+    if (length > 1 && strncmp(typed, name, slm_min(length, strlen(name))) == 0)
         return 1;
-    for (size_t i = 0; i <= n; i++)
-        for (size_t j = 0; j <= m; j++) {
-            size_t best = i && j ? d[i - 1][j - 1] + (typed[i - 1] != name[j - 1]) : i + j;
-            if (i && d[i - 1][j] < best)
-                best = d[i - 1][j] + 1;
-            if (j && d[i][j - 1] < best)
-                best = d[i][j - 1] + 1;
-            if (i > 1 && j > 1 && typed[i - 1] == name[j - 2] && typed[i - 2] == name[j - 1] &&
-                d[i - 2][j - 2] < best)
-                best = d[i - 2][j - 2] + 1;
-            d[i][j] = best;
-        }
-    return 2 * d[n][m] > n ? TOO_FAR : d[n][m];
+    return 2 * edits > length ? SLM_MANY_EDITS : edits;
 }
 
 typedef struct {
@@ -102,7 +86,7 @@ static void consider(guess *best, const char *typed, const char *name)
 
 slimelm_status cli_find_command(cli_call *call, const char *name)
 {
-    guess best = {NULL, TOO_FAR};
+    guess best = {NULL, SLM_MANY_EDITS};
     for (const cli_command *const *command = cli_commands; *command; command++) {
         if (strcmp((*command)->name, name) == 0) {
             call->command = *command;
@@ -127,7 +111,7 @@ static slimelm_status refuse_option(cli_call *call, const json_t *table, const c
 {
     CLI_AUTO char *typed = before_equals(word);
     const char *name = typed + strspn(typed, "-"), *command = call->command->name;
-    guess best = {NULL, TOO_FAR};
+    guess best = {NULL, SLM_MANY_EDITS};
     for (size_t i = 0; i < json_array_size(table); i++)
         consider(&best, name, cli_text(json_array_get(table, i), "name"));
     for (const cli_command *const *other = cli_commands; *other; other++) {

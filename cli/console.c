@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include "base/json.h"
 #include "base/platform/command.h"
 #include "csv.h"
 
@@ -67,16 +68,9 @@ void cli_listen(slimelm_options *options)
 
 void cli_write_json(FILE *out, const json_t *value)
 {
-    CLI_AUTO char *text = cli_need(json_dumps(value, JSON_INDENT(2) | JSON_ENCODE_ANY));
-    /* Jansson escapes only the control characters below the space. */
-    for (const char *c = text; *c; c++) {
-        size_t bytes = *c == '\n' ? 0 : cli_control_bytes(c);
-        c += bytes > 1;
-        if (bytes)
-            fprintf(out, "\\u%04X", (unsigned char)*c);
-        else
-            putc(*c, out);
-    }
+    SLM_TEXT(text);
+    slm_json_write(&text, value);
+    fputs(cli_need(text.failed ? NULL : text.data), out);
 }
 
 void cli_print_json(const json_t *value)

@@ -1,7 +1,7 @@
 #include "csv.h"
 
+#include "base/digits.h"
 #include "base/platform/files.h"
-#include "csv_number.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -52,6 +52,6 @@ void cli_csv_text(FILE *out, const char *text)
 
 void cli_csv_number(FILE *out, double value)
 {
-    char text[CLI_NUMBER_ROOM];
-    fwrite(text, 1, cli_spell_shortest(value, text), out);
+    char text[32];
+    fputs(slm_format_number(value, text), out);
 }

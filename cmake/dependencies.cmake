@@ -18,7 +18,9 @@ pkg_check_modules(SLIMELM_DEPS REQUIRED IMPORTED_TARGET ${SLIMELM_PKG_MODULES})
 
 set(SLIMELM_SYSTEM_LIBRARIES m ${CMAKE_DL_LIBS})
 if(APPLE)
-  list(APPEND SLIMELM_SYSTEM_LIBRARIES iconv)
+  list(APPEND SLIMELM_SYSTEM_LIBRARIES iconv c++)
+else()
+  list(APPEND SLIMELM_SYSTEM_LIBRARIES stdc++) # for to_chars
 endif()
 
 add_library(slimelm_dependencies INTERFACE)

@@ -17,7 +17,6 @@ foreach(source ${tests})
   target_link_libraries(${name} PRIVATE slimelm_test_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
-target_sources(test_cli_csv PRIVATE ../cli/csv_number.cpp)
 target_link_options(test_train_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc
                     LINKER:--wrap=strdup,--wrap=free)

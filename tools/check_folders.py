@@ -21,6 +21,7 @@ USES = {
     "report": CHAIN | {"emit"},
     "train": CHAIN | {"fit"},
 }
+SHARED_WITH_COMMAND = ("base/platform/", "base/digits.h", "base/json.h", "base/text.h")
 # Includes that break the order, and are on their way out.
 LEFT = set(Path(__file__).with_name("folders_left.txt").read_text().splitlines())
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]', re.M)
@@ -40,7 +41,7 @@ def may_include(path: Path, name: str) -> bool:
         return True
     if path.parts[0] == "src":
         return folder == path.parts[1] or folder in USES[path.parts[1]]
-    return path.parts[0] == "cli" and name.startswith("base/platform/")
+    return path.parts[0] == "cli" and name.startswith(SHARED_WITH_COMMAND)
 
 
 def out_of_order(sources: Sources) -> list[str]:

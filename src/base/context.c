@@ -24,7 +24,7 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
     atomic_init(&call->cancelled, false);
     call->stage = "starting";
     call->fraction = 0;
-    call->crew = NULL;
+    call->pool = NULL;
     call->host_locale = slm_use_c_locale();
     size_t threads = call->options->threads ? call->options->threads : slm_host_cpus();
     return (slm_ctx){.call = call, .err = err, .threads = threads, .on_call = true};
@@ -32,9 +32,9 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
 
 void slm_end_threads(slm_call *call)
 {
-    if (call->crew)
-        call->dismiss(call->crew);
-    call->crew = NULL;
+    if (call->pool)
+        call->dismiss(call->pool);
+    call->pool = NULL;
 }
 
 void slm_leave(slm_call *call)
@@ -67,6 +67,12 @@ void slm_record_error(slm_ctx *ctx, slimelm_status status, const char *format, .
     va_end(args);
     make_printable(ctx->err->message);
     ctx->err->status = status;
+}
+
+void slm_assertion_failed(const char *function, const char *condition)
+{
+    fprintf(stderr, "slimelm: a bug in %s: expected %s\n", function, condition);
+    abort();
 }
 
 void slm_record_no_memory(slm_ctx *ctx)

@@ -16,6 +16,11 @@
             return tried_;                                                                         \
     } while (0)
 
+/* Ends the process if `condition`, which no input can make false, is false: going on would give a
+ * wrong answer. Every build checks it. Bad input gets slm_fail instead. */
+#define SLM_ASSERT(condition) ((condition) ? (void)0 : slm_assertion_failed(__func__, #condition))
+__attribute__((noreturn)) void slm_assertion_failed(const char *function, const char *condition);
+
 /* One public call. */
 typedef struct {
     const slimelm_options *options; /* never NULL */
@@ -23,8 +28,8 @@ typedef struct {
     const char *stage; /* the last progress reported */
     double fraction;
     slm_locale host_locale;
-    struct slm_crew *crew; /* its other threads, once a loop has needed any */
-    void (*dismiss)(struct slm_crew *crew);
+    struct slm_thread_pool *pool; /* its other threads, once a loop has needed any */
+    void (*dismiss)(struct slm_thread_pool *pool);
 } slm_call;
 
 /* Copy it to change `threads` or `quiet` for a part of the work. */

@@ -1,7 +1,5 @@
 #include "base/json.h"
 
-#include "base/text.h"
-
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -48,17 +46,11 @@ json_t *slm_json_strings(char *const *values, size_t count)
     return array;
 }
 
-/* Jansson overruns its buffer if that fails to double on a token's last byte. So the text is read
- * as "[0.00...,TEXT]", where the number is long enough to make the buffer double beforehand. */
-typedef struct {
-    const char *text;
-    size_t length, prefix, at;
-    bool failed;
-} source;
-
-static size_t prefix_length(const char *text, size_t length)
+/* The longest string, quotes included, that ends just as Jansson's buffer fills: at a power of two.
+ * No number is longer than the least result. */
+static size_t longest_token(const char *text, size_t length)
 {
-    size_t longest = 32; /* of the tokens whose length is a power of two; no number is longer */
+    size_t longest = 32;
     for (size_t i = 0; i < length; i++) {
         size_t start = i;
         if (text[i] != '"')
@@ -69,45 +61,54 @@ static size_t prefix_length(const char *text, size_t length)
         if (size > longest && (size & (size - 1)) == 0)
             longest = size;
     }
-    return strlen("[0.,") + longest;
+    return longest;
 }
+
+typedef struct {
+    const char *next, *end;
+    bool failed;
+} source;
 
 /* A byte at a time, to see errno before Jansson clears it to read a number. */
 static size_t next_byte(void *buffer, size_t room, void *argument)
 {
     (void)room;
     source *s = argument;
-    size_t at = s->at++, end = s->prefix + s->length;
     s->failed |= errno == ENOMEM;
-    if (s->failed || at > end)
+    if (s->failed || s->next == s->end)
         return 0;
-    const char *next = at < strlen("[0.")   ? &"[0."[at]
-                       : at + 1 < s->prefix ? "0"
-                       : at < s->prefix     ? ","
-                       : at < end           ? &s->text[at - s->prefix]
-                                            : "]";
-    *(char *)buffer = *next;
+    *(char *)buffer = *s->next++;
     return 1;
 }
 
+/* Jansson doubles its token buffer when that is full. If it cannot, it drops the byte, and if that
+ * was a closing quote it reads past the buffer. So it is given "[0.000,TEXT]", with enough zeros
+ * that the buffer has grown before TEXT starts. */
 json_t *slm_json_parse(const char *text, size_t length, json_error_t *error)
 {
-    source s = {text, length, prefix_length(text, length), 0, false};
+    SLM_TEXT(padded);
+    slm_text_printf(&padded, "[0.%0*d,", (int)longest_token(text, length), 0);
+    slm_text_append(&padded, text, length);
+    slm_text_append(&padded, "]", 1);
+    source s = {padded.data, padded.failed ? padded.data : padded.data + padded.length,
+                padded.failed};
     errno = 0;
-    json_t *pair = json_load_callback(next_byte, &s, JSON_REJECT_DUPLICATES, error);
-    bool failed = s.failed || errno == ENOMEM;
-    json_t *root =
-        !failed && json_array_size(pair) == 2 ? json_incref(json_array_get(pair, 1)) : NULL;
-    if (pair && !root && error)
+    json_auto_t *pair = json_load_callback(next_byte, &s, JSON_REJECT_DUPLICATES, error);
+    errno = s.failed || errno == ENOMEM ? ENOMEM : 0;
+    if (pair && error)
         snprintf(error->text, sizeof error->text, "more than one value");
-    json_decref(pair);
-    errno = failed ? ENOMEM : 0;
-    return root;
+    return !errno && json_array_size(pair) == 2 ? json_incref(json_array_get(pair, 1)) : NULL;
 }
 
+/* Jansson escapes the control characters below the space. A terminal also obeys U+007F to U+009F.
+ */
 static int append(const char *bytes, size_t count, void *text)
 {
-    slm_text_append(text, bytes, count);
+    for (const unsigned char *c = (const unsigned char *)bytes, *end = c + count; c < end; c++)
+        if (*c == 0x7f || (*c == 0xc2 && c + 1 < end && c[1] < 0xa0))
+            slm_text_printf(text, "\\u%04X", *c == 0x7f ? *c : *++c);
+        else
+            slm_text_append(text, c, 1);
     return 0;
 }
 
@@ -154,13 +155,18 @@ static void write_value(slm_text *text, json_t *value, int indent)
     }
 }
 
+void slm_json_write(slm_text *text, const json_t *value)
+{
+    write_value(text, (json_t *)value, 0);
+}
+
 slimelm_status slm_json_finish(json_t *root, char **out, slm_ctx *ctx)
 {
     *out = NULL;
     if (!root)
         return slm_no_memory(ctx);
     SLM_TEXT(text);
-    write_value(&text, root, 0);
+    slm_json_write(&text, root);
     json_decref(root);
     slm_text_printf(&text, "\n");
     return slm_text_take(&text, out, ctx);

@@ -2,7 +2,7 @@
 #ifndef SLM_BASE_JSON_H
 #define SLM_BASE_JSON_H
 
-#include "base/context.h"
+#include "base/text.h"
 
 #include <jansson.h>
 
@@ -21,7 +21,10 @@ json_t *slm_json_strings(char *const *values, size_t count);
  * calls most of them syntax errors, and carries on after some with a character missing. */
 json_t *slm_json_parse(const char *text, size_t length, json_error_t *error);
 
-/* Frees `root` and gives its text, which ends with a line break. Numbers read back exactly. */
+/* Appends `value`. Numbers read back exactly, and every control character is escaped. */
+void slm_json_write(slm_text *text, const json_t *value);
+
+/* Frees `root` and gives its text, which ends with a line break. */
 slimelm_status slm_json_finish(json_t *root, char **out, slm_ctx *ctx);
 
 #endif

@@ -1,4 +1,4 @@
-#include "base/letters.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <utf8proc.h>

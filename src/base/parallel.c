@@ -1,4 +1,4 @@
-/* A loop's own thread runs its tasks, and a crew of helpers takes seats in whichever loops have
+/* A loop's own thread runs its tasks, and the helpers of a thread pool join whichever loops have
  * tasks left. A thread whose loop waits for its last tasks helps the loops within those. */
 #include "base/parallel.h"
 
@@ -18,12 +18,13 @@ enum { LEAST_SPAN = 12000 };
 
 typedef struct slm_loop loop;
 
+/* One thread's part in one loop. */
 typedef struct {
     size_t failed_task;
     slm_ctx ctx;
     slimelm_error err;
     slimelm_status status;
-} seat;
+} worker_state;
 
 struct slm_loop {
     slm_task_fn *run;
@@ -33,9 +34,9 @@ struct slm_loop {
     atomic_bool failed;
     fenv_t arithmetic; /* of the loop's own thread, which may flush subnormals */
     const loop *outer;
-    seat *seat;
-    size_t seats;
-    size_t taken, helping; /* seats, under the crew's lock, as is the next */
+    worker_state *worker;
+    size_t workers;
+    size_t taken, helping; /* workers; these and `older` are under the pool's lock */
     loop *older;
 };
 
@@ -44,7 +45,7 @@ typedef struct helper {
     struct helper *next;
 } helper;
 
-typedef struct slm_crew {
+typedef struct slm_thread_pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     atomic_size_t changes;
@@ -53,7 +54,7 @@ typedef struct slm_crew {
     size_t count, wanted, most; /* helpers: running, for all the open loops, and allowed */
     size_t waiting;             /* threads, the call's own among them */
     bool dismissed;
-} crew;
+} thread_pool;
 
 size_t slm_workers(const slm_ctx *ctx, size_t count)
 {
@@ -61,9 +62,9 @@ size_t slm_workers(const slm_ctx *ctx, size_t count)
 }
 
 /* Runs one task. Returns false when there is no more to do. */
-static bool step(loop *l, size_t worker)
+static bool run_next_task(loop *l, size_t worker)
 {
-    seat *self = &l->seat[worker];
+    worker_state *self = &l->worker[worker];
     if (atomic_load(&l->failed))
         return false;
     size_t task = atomic_fetch_add(&l->next, 1);
@@ -81,144 +82,144 @@ static bool step(loop *l, size_t worker)
 }
 
 /* This and the next three are called with the lock held. */
-static void announce(crew *c)
+static void announce(thread_pool *pool)
 {
-    atomic_fetch_add(&c->changes, 1);
-    pthread_cond_broadcast(&c->changed);
+    atomic_fetch_add(&pool->changes, 1);
+    pthread_cond_broadcast(&pool->changed);
 }
 
 /* For a twentieth of a second at most. */
-static void await_change(crew *c)
+static void await_change(thread_pool *pool)
 {
-    size_t seen = atomic_load(&c->changes);
-    pthread_mutex_unlock(&c->lock);
-    for (size_t i = 0; i < YIELDS && atomic_load(&c->changes) == seen; i++)
+    size_t seen = atomic_load(&pool->changes);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < YIELDS && atomic_load(&pool->changes) == seen; i++)
         sched_yield();
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
     until.tv_nsec += 50000000;
     until.tv_sec += until.tv_nsec / 1000000000;
     until.tv_nsec %= 1000000000;
-    pthread_mutex_lock(&c->lock);
-    if (atomic_load(&c->changes) == seen)
-        pthread_cond_timedwait(&c->changed, &c->lock, &until);
+    pthread_mutex_lock(&pool->lock);
+    if (atomic_load(&pool->changes) == seen)
+        pthread_cond_timedwait(&pool->changed, &pool->lock, &until);
 }
 
 /* The oldest loop that could use a thread, among those inside `within` unless that is NULL. */
-static loop *neediest(const crew *c, const loop *within)
+static loop *neediest(const thread_pool *pool, const loop *within)
 {
     loop *found = NULL;
-    for (loop *l = c->newest; l; l = l->older) {
+    for (loop *l = pool->newest; l; l = l->older) {
         const loop *outer = l->outer;
         while (outer && outer != within)
             outer = outer->outer;
-        if (outer == within && l->taken < l->seats && atomic_load(&l->next) < l->count &&
+        if (outer == within && l->taken < l->workers && atomic_load(&l->next) < l->count &&
             !atomic_load(&l->failed))
             found = l;
     }
     return found;
 }
 
-static void help_or_wait(crew *c, const loop *within)
+static void help_or_wait(thread_pool *pool, const loop *within)
 {
-    loop *l = neediest(c, within);
+    loop *l = neediest(pool, within);
     if (!l) {
-        c->waiting++;
-        await_change(c);
-        c->waiting--;
+        pool->waiting++;
+        await_change(pool);
+        pool->waiting--;
         return;
     }
     size_t worker = l->taken++;
     l->helping++;
-    pthread_mutex_unlock(&c->lock);
+    pthread_mutex_unlock(&pool->lock);
     fenv_t own;
     fegetenv(&own);
     fesetenv(&l->arithmetic);
-    while (step(l, worker)) {
+    while (run_next_task(l, worker)) {
     }
     fesetenv(&own);
-    pthread_mutex_lock(&c->lock);
+    pthread_mutex_lock(&pool->lock);
     l->helping--;
-    announce(c);
+    announce(pool);
 }
 
 static void *serve(void *argument)
 {
-    crew *c = argument;
+    thread_pool *pool = argument;
     slm_locale before = slm_use_c_locale();
     slm_set_openmp_threads(1); /* OpenBLAS's OpenMP build asks each thread that calls it */
-    pthread_mutex_lock(&c->lock);
-    while (!c->dismissed)
-        help_or_wait(c, NULL);
-    pthread_mutex_unlock(&c->lock);
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->dismissed)
+        help_or_wait(pool, NULL);
+    pthread_mutex_unlock(&pool->lock);
     slm_restore_locale(before);
     return NULL;
 }
 
-static void dismiss(crew *c)
+static void end_pool(thread_pool *pool)
 {
-    pthread_mutex_lock(&c->lock);
-    c->dismissed = true;
-    announce(c);
-    pthread_mutex_unlock(&c->lock);
-    for (helper *h = c->helpers, *next; h; h = next) {
+    pthread_mutex_lock(&pool->lock);
+    pool->dismissed = true;
+    announce(pool);
+    pthread_mutex_unlock(&pool->lock);
+    for (helper *h = pool->helpers, *next; h; h = next) {
         next = h->next;
         pthread_join(h->thread, NULL);
         free(h);
     }
-    pthread_cond_destroy(&c->changed);
-    pthread_mutex_destroy(&c->lock);
-    free(c);
+    pthread_cond_destroy(&pool->changed);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
 }
 
 static slimelm_status open_loop(loop *l, slm_ctx *ctx)
 {
-    if (!ctx->call->crew) { /* so this is the call's only thread */
-        ctx->call->crew = malloc(sizeof(crew));
-        if (!ctx->call->crew)
+    if (!ctx->call->pool) { /* so this is the call's only thread */
+        ctx->call->pool = malloc(sizeof(thread_pool));
+        if (!ctx->call->pool)
             return slm_no_memory(ctx);
-        *ctx->call->crew =
-            (crew){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-        ctx->call->dismiss = dismiss;
+        *ctx->call->pool =
+            (thread_pool){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        ctx->call->dismiss = end_pool;
     }
-    crew *c = ctx->call->crew;
+    thread_pool *pool = ctx->call->pool;
     fegetenv(&l->arithmetic);
-    pthread_mutex_lock(&c->lock);
-    l->older = c->newest;
-    c->newest = l;
-    c->wanted += l->seats - 1;
-    c->most = slm_max(c->most, ctx->threads - 1);
-    for (; c->count < slm_min(c->wanted, c->most); c->count++) {
+    pthread_mutex_lock(&pool->lock);
+    l->older = pool->newest;
+    pool->newest = l;
+    pool->wanted += l->workers - 1;
+    pool->most = slm_max(pool->most, ctx->threads - 1);
+    for (; pool->count < slm_min(pool->wanted, pool->most); pool->count++) {
         helper *h = malloc(sizeof *h);
-        if (!h || pthread_create(&h->thread, NULL, serve, c) != 0) {
+        if (!h || pthread_create(&h->thread, NULL, serve, pool) != 0) {
             free(h);
             break; /* the others do its share */
         }
-        h->next = c->helpers;
-        c->helpers = h;
+        h->next = pool->helpers;
+        pool->helpers = h;
     }
-    announce(c);
-    pthread_mutex_unlock(&c->lock);
+    announce(pool);
+    pthread_mutex_unlock(&pool->lock);
     return SLIMELM_OK;
 }
 
 static void close_loop(loop *l, slm_ctx *ctx)
 {
-    crew *c = ctx->call->crew;
-    pthread_mutex_lock(&c->lock);
+    thread_pool *pool = ctx->call->pool;
+    pthread_mutex_lock(&pool->lock);
     while (l->helping) {
-        pthread_mutex_unlock(&c->lock);
+        pthread_mutex_unlock(&pool->lock);
         (void)slm_poll(ctx); /* the caller may still cancel */
-        pthread_mutex_lock(&c->lock);
+        pthread_mutex_lock(&pool->lock);
         if (l->helping)
-            help_or_wait(c, l);
+            help_or_wait(pool, l);
     }
-    loop **link = &c->newest;
+    loop **link = &pool->newest;
     while (*link != l)
         link = &(*link)->older;
     *link = l->older;
-    c->wanted -= l->seats - 1;
-    pthread_mutex_unlock(&c->lock);
+    pool->wanted -= l->workers - 1;
+    pthread_mutex_unlock(&pool->lock);
 }
 
 slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_task_fn *run,
@@ -226,26 +227,26 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
 {
     loop l = {.run = run, .job = job, .count = count, .outer = ctx->loop, .taken = 1};
     SLM_ARENA(scratch);
-    l.seats = slm_workers(ctx, count);
-    SLM_NEW(ctx, &scratch, l.seat, l.seats);
-    for (seat *s = l.seat; s < l.seat + l.seats; s++) {
+    l.workers = slm_workers(ctx, count);
+    SLM_NEW(ctx, &scratch, l.worker, l.workers);
+    for (worker_state *s = l.worker; s < l.worker + l.workers; s++) {
         s->ctx = *ctx;
         s->ctx.err = &s->err;
         s->ctx.loop = &l;
-        s->ctx.threads = ctx->lends ? ctx->threads : slm_max(ctx->threads / l.seats, 1);
+        s->ctx.threads = ctx->lends ? ctx->threads : slm_max(ctx->threads / l.workers, 1);
         s->ctx.quiet = true;
-        s->ctx.on_call = ctx->on_call && s == l.seat;
+        s->ctx.on_call = ctx->on_call && s == l.worker;
     }
-    if (l.seats > 1)
+    if (l.workers > 1)
         SLM_TRY(open_loop(&l, ctx));
-    for (bool more = true; more; more = step(&l, 0))
+    for (bool more = true; more; more = run_next_task(&l, 0))
         if (stage && count)
             (void)slm_progress(ctx, stage, (double)atomic_load(&l.done) / (double)count);
-    if (l.seats > 1)
+    if (l.workers > 1)
         close_loop(&l, ctx);
 
-    const seat *first = NULL;
-    for (const seat *s = l.seat; s < l.seat + l.seats; s++)
+    const worker_state *first = NULL;
+    for (const worker_state *s = l.worker; s < l.worker + l.workers; s++)
         if (s->status != SLIMELM_OK && (!first || s->failed_task < first->failed_task))
             first = s;
     if (!first)
@@ -258,12 +259,12 @@ slimelm_status slm_parallel(slm_ctx *ctx, const char *stage, size_t count, slm_t
 /* This thread, those that wait, and those not yet started. */
 static size_t available_threads(const slm_ctx *ctx)
 {
-    crew *c = ctx->call->crew;
-    if (!c)
+    thread_pool *pool = ctx->call->pool;
+    if (!pool)
         return ctx->threads;
-    pthread_mutex_lock(&c->lock);
-    size_t others = c->waiting + slm_max(c->most, ctx->threads - 1) - c->count;
-    pthread_mutex_unlock(&c->lock);
+    pthread_mutex_lock(&pool->lock);
+    size_t others = pool->waiting + slm_max(pool->most, ctx->threads - 1) - pool->count;
+    pthread_mutex_unlock(&pool->lock);
     return 1 + others;
 }
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,14 +71,13 @@ char *slm_strdup(slm_arena *arena, const char *string)
     return slm_alloc_copy(arena, string, strlen(string) + 1, 1);
 }
 
-char *slm_format_number(double value, char out[static 32])
+char *slm_next_item(char **rest, char separator)
 {
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(out, 32, "%.*g", digits, value);
-        if (strtod(out, NULL) == value)
-            break;
-    }
-    return out;
+    char *first = *rest, *end = first ? strchr(first, separator) : NULL;
+    if (end)
+        *end++ = '\0';
+    *rest = end;
+    return first;
 }
 
 size_t slm_utf8_length(const char *text, size_t available)
@@ -98,18 +98,26 @@ bool slm_is_utf8(const char *text)
     return true;
 }
 
-static bool within_edits(const char *a, const char *b, int edits)
+static bool within_edits(const char *a, const char *b, size_t edits)
 {
-    for (; *a && (*a | 0x20) == (*b | 0x20) && *b; a++)
+    for (; *a && tolower((unsigned char)*a) == tolower((unsigned char)*b); a++)
         b++;
-    if (!*a && !*b)
-        return true;
-    return edits > 0 && ((*a && within_edits(a + 1, b, edits - 1)) ||
-                         (*b && within_edits(a, b + 1, edits - 1)) ||
-                         (*a && *b && within_edits(a + 1, b + 1, edits - 1)));
+    if (!*a || !*b)
+        return strlen(a) + strlen(b) <= edits;
+    bool swapped = a[0] == b[1] && a[1] == b[0];
+    return edits-- && (within_edits(a + 1, b, edits) || within_edits(a, b + 1, edits) ||
+                       within_edits(a + 1 + swapped, b + 1 + swapped, edits));
 }
 
-bool slm_nearly_equal(const char *a, const char *b)
+size_t slm_edit_distance(const char *a, const char *b)
 {
-    return within_edits(a, b, strlen(b) > 3 ? 2 : 1);
+    size_t edits = 0;
+    while (edits < SLM_MANY_EDITS && !within_edits(a, b, edits))
+        edits++;
+    return edits;
+}
+
+bool slm_nearly_equal(const char *typed, const char *name)
+{
+    return slm_edit_distance(typed, name) <= (strlen(name) > 3 ? 2 : 1);
 }

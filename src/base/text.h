@@ -2,6 +2,7 @@
 #ifndef SLM_BASE_TEXT_H
 #define SLM_BASE_TEXT_H
 
+#include "base/digits.h"
 #include "base/memory.h"
 
 /* Zero is empty. A failed allocation is remembered, so that only the last step needs a check. */
@@ -22,14 +23,26 @@ slimelm_status slm_text_take(slm_text *text, char **out, slm_ctx *ctx);
 
 char *slm_strdup(slm_arena *arena, const char *string);
 
-/* The shortest of 15, 16 or 17 digits that reads back to the same bits. Returns `out`. */
-char *slm_format_number(double value, char out[static 32]);
+/* Ends `*rest` at its first `separator` and returns it, like BSD's strsep. `*rest` moves past the
+ * separator, or becomes NULL if there is none. */
+char *slm_next_item(char **rest, char separator);
 
 /* The bytes in the first character, or 0 if it is not valid UTF-8. */
 size_t slm_utf8_length(const char *text, size_t available);
 bool slm_is_utf8(const char *text);
 
-/* For "did you mean": whether two short words are at most two edits apart. */
-bool slm_nearly_equal(const char *a, const char *b);
+/* Whether two names are the same to a reader: but for padding, letter case, invisible marks, and
+ * the several ways to write one letter (macOS may give "o" and two dots where Windows gives "ö").
+ */
+bool slm_alike(const char *a, const char *b);
+
+/* Appends `text` in the form that slm_alike compares, without its spaces. */
+void slm_append_letters(slm_text *out, const char *text);
+
+/* For "did you mean": the edits from one word to another, up to SLM_MANY_EDITS. A swap of
+ * neighbours is one edit, and a change of case is none. */
+enum { SLM_MANY_EDITS = 3 };
+size_t slm_edit_distance(const char *a, const char *b);
+bool slm_nearly_equal(const char *typed, const char *name);
 
 #endif

@@ -57,11 +57,24 @@ static void short_numbers_stay_short(void **state)
         assert_string_equal(written(strtod(numbers[i], NULL)), numbers[i]);
 }
 
+/* A stored model's categories may be long serial numbers, spelt in this way. */
+static void an_exponent_stands_where_printf_puts_it(void **state)
+{
+    (void)state;
+    const char *const numbers[] = {"999999999999999",       "1e+15",
+                                   "-1.23456789012345e+15", "-1234567890123456",
+                                   "1.234567890123456e+16", "12345678901234568",
+                                   "1.2345678901234568e+17"};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        assert_string_equal(written(read_back(numbers[i])), numbers[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_number_reads_back),
         cmocka_unit_test(short_numbers_stay_short),
+        cmocka_unit_test(an_exponent_stands_where_printf_puts_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

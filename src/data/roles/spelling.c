@@ -1,6 +1,6 @@
 #include "data/roles/spelling.h"
 
-#include "base/letters.h"
+#include "base/text.h"
 #include "data/table/cell.h"
 
 #include <string.h>

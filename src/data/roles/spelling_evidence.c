@@ -3,8 +3,8 @@
  * Kolmogorov-Smirnov distance, and for words the largest difference in one word's share. */
 #include "data/roles/spelling_evidence.h"
 
-#include "base/letters.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>

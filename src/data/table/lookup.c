@@ -1,5 +1,5 @@
 /* Columns as users name them. */
-#include "base/letters.h"
+#include "base/text.h"
 #include "data/table/columns.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "data/table/unit.h"
 
-#include "base/letters.h"
 #include "base/store.h"
+#include "base/text.h"
 #include "data/table/kind.h"
 
 #include <string.h>

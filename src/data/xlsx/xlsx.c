@@ -1,5 +1,5 @@
 /* A table from one sheet of a workbook. The sheet is held whole, since an archive is. */
-#include "base/letters.h"
+#include "base/text.h"
 #include "data/table/last_row.h"
 #include "data/table/layout.h"
 #include "data/table/reader.h"

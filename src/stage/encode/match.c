@@ -1,5 +1,5 @@
 /* Finds an encoder's columns in a table. */
-#include "base/letters.h"
+#include "base/text.h"
 #include "stage/encode/encoder.h"
 
 #include <string.h>

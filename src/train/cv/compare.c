@@ -1,7 +1,6 @@
 /* Methods side by side, on the same folds. */
 #include "base/linalg/blas.h"
 #include "base/text.h"
-#include "base/text_split.h"
 #include "train/cv/cv.h"
 #include "train/methods.h"
 

@@ -1,7 +1,6 @@
 /* Cross-validation of every combination of some lists of option values. */
 #include "base/linalg/blas.h"
 #include "base/text.h"
-#include "base/text_split.h"
 #include "train/cv/cv.h"
 #include "train/scores.h"
 #include "train/train.h"
