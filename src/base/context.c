@@ -18,8 +18,12 @@ void slimelm_free(void *text)
     free(text);
 }
 
+static _Thread_local slm_call *innermost;
+
 slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error *err)
 {
+    call->outer = innermost;
+    innermost = call;
     call->options = options ? options : &slm_default_options;
     atomic_init(&call->cancelled, false);
     call->stage = "starting";
@@ -30,16 +34,11 @@ slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error 
     return (slm_ctx){.call = call, .err = err, .threads = threads, .on_call = true};
 }
 
-void slm_end_threads(slm_call *call)
+void slm_leave(slm_call *call)
 {
     if (call->pool)
         call->dismiss(call->pool);
-    call->pool = NULL;
-}
-
-void slm_leave(slm_call *call)
-{
-    slm_end_threads(call);
+    innermost = call->outer;
     slm_restore_locale(call->host_locale);
 }
 

@@ -22,7 +22,8 @@
 __attribute__((noreturn)) void slm_assertion_failed(const char *function, const char *condition);
 
 /* One public call. */
-typedef struct {
+typedef struct slm_call {
+    struct slm_call *outer;         /* the call that this thread was already in, or NULL */
     const slimelm_options *options; /* never NULL */
     atomic_bool cancelled;
     const char *stage; /* the last progress reported */
@@ -52,9 +53,6 @@ typedef struct {
 
 slm_ctx slm_enter(slm_call *call, const slimelm_options *options, slimelm_error *err);
 void slm_leave(slm_call *call);
-
-/* For a call that is outside any loop, and about to make a public one with threads of its own. */
-void slm_end_threads(slm_call *call);
 
 /* Records a message, and evaluates to `status`. A macro, so that analysers see the status. */
 #define slm_fail(ctx, status, ...) (slm_record_error(ctx, status, __VA_ARGS__), (status))

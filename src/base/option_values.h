@@ -33,7 +33,7 @@ typedef bool slm_option_set[SLM_OPTIONS];
 /* Whether the user gave an option. */
 #define SLM_GIVEN(options, field) ((options)->given[SLM_OPTION_##field])
 
-/* Internal code may copy this by value to change a field; the copy borrows the strings. */
+/* A copy by value borrows the strings. */
 struct slimelm_options { /* NOLINT(clang-analyzer-optin.performance.Padding) */
 #define OPTION(field, name, type, ...) slm_option_##type field;
 #include "base/options/all.def"

@@ -75,6 +75,34 @@ void slimelm_options_free(slimelm_options *options)
     free(options);
 }
 
+void slm_options_fill(slimelm_options *options, const slimelm_options *usual,
+                      const slm_option_set exempt)
+{
+    for (size_t i = 0; i < SLM_OPTIONS; i++) {
+        void *own = (char *)options + table[i].offset;
+        const void *other = (const char *)usual + table[i].offset;
+        if (!options->given[i])
+            memcpy(own, other, table[i].size);
+        else if (!exempt[i] && memcmp(own, other, table[i].size) == 0)
+            options->given[i] = false;
+    }
+}
+
+slimelm_status slm_options_copy(const slimelm_options *options, slimelm_options **out, slm_ctx *ctx)
+{
+    *out = malloc(sizeof **out);
+    bool copied = *out;
+    if (copied)
+        **out = *options;
+    for (size_t i = 0; *out && i < SLM_OPTIONS; i++)
+        if (table[i].type == TEXT && options->given[i]) {
+            char **text = (char **)((char *)*out + table[i].offset);
+            *text = strdup(*text);
+            copied &= *text != NULL;
+        }
+    return copied ? SLIMELM_OK : slm_no_memory(ctx);
+}
+
 typedef union {
     bool flag;
     size_t count;

@@ -14,6 +14,20 @@ bool slm_option_in(size_t option, const char *group);
 const char *slm_option_outside(const slimelm_options *options, const char *group,
                                const slm_option_set allowed);
 
+/* Takes from `usual` every option that was not given. One that was given the same value no longer
+ * counts as given, unless it is `exempt`. */
+void slm_options_fill(slimelm_options *options, const slimelm_options *usual,
+                      const slm_option_set exempt);
+
+/* A copy that owns its strings, and so can be changed by slimelm_options_set. */
+slimelm_status slm_options_copy(const slimelm_options *options, slimelm_options **out,
+                                slm_ctx *ctx);
+
+static inline void slm_options_release(slimelm_options **options)
+{
+    slimelm_options_free(*options);
+}
+
 /* Those of a group that were given, as an object of strings (NULL for no memory), and back. */
 json_t *slm_options_to_json(const slimelm_options *options, const char *group);
 slimelm_status slm_options_from_json(const json_t *object, slimelm_options **out, slm_ctx *ctx);

@@ -172,9 +172,27 @@ static void end_pool(thread_pool *pool)
     free(pool);
 }
 
+/* So that a public call within another does not double the threads. */
+static void end_idle_threads(slm_call *call)
+{
+    for (; call; call = call->outer) {
+        thread_pool *pool = call->pool;
+        if (!pool)
+            continue;
+        pthread_mutex_lock(&pool->lock);
+        bool idle = !pool->newest;
+        pthread_mutex_unlock(&pool->lock);
+        if (idle) {
+            end_pool(pool);
+            call->pool = NULL;
+        }
+    }
+}
+
 static slimelm_status open_loop(loop *l, slm_ctx *ctx)
 {
     if (!ctx->call->pool) { /* so this is the call's only thread */
+        end_idle_threads(ctx->call->outer);
         ctx->call->pool = malloc(sizeof(thread_pool));
         if (!ctx->call->pool)
             return slm_no_memory(ctx);

@@ -85,7 +85,6 @@ static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
     options.on_note = NULL;
     char *text;
     slimelm_error err;
-    slm_end_threads(ctx->call);
     slimelm_status status =
         slimelm_export_describe(r->model, NULL, r->table, &options, &text, &err);
     if (status == SLIMELM_ENOMEM || status == SLIMELM_ECANCELLED)

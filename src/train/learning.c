@@ -8,23 +8,6 @@
 /* Fewer could not outline even a few classes, and more gain little. */
 enum { FEWEST_VECTORS = 10, MOST_VECTORS = 160 };
 
-slimelm_status slm_check_learning(const slimelm_options *options, bool learns, slm_ctx *ctx)
-{
-    if (SLM_GIVEN(options, false_alarms) && !options->guard && options->task != SLM_TASK_ANOMALY)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--false-alarms is for --guard, or --task anomaly");
-    if (!learns)
-        return SLIMELM_OK;
-    if (!options->updatable && (SLM_GIVEN(options, factory_rows) || SLM_GIVEN(options, forget)))
-        return slm_fail(ctx, SLIMELM_EINVAL, "auto cannot use --%s without --updatable",
-                        SLM_GIVEN(options, forget) ? "forget" : "factory-rows");
-    if (options->updatable && options->task == SLM_TASK_MULTILABEL)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--task multilabel cannot use --updatable");
-    if (options->forget < SLM_LEAST_FORGET)
-        return slm_fail(ctx, SLIMELM_EINVAL, "for auto, --forget must be at least %g",
-                        SLM_LEAST_FORGET);
-    return SLIMELM_OK;
-}
-
 /* As many centres and directions as take the bytes that the model does, at a byte for each number.
  * The encoder takes about three more for each feature than the guard's own scales. */
 static size_t affordable_vectors(const slimelm_model *model)

@@ -5,10 +5,6 @@
 #include "model/model.h"
 #include "stage/encode/data.h"
 
-/* Refuses those of learning.def's options that would do nothing. `learns` is whether the method
- * gives an updatable model a learner, and not an accumulator. */
-slimelm_status slm_check_learning(const slimelm_options *options, bool learns, slm_ctx *ctx);
-
 /* The options for the method's own fit, which leave a guard half of the bytes and the flash. */
 slimelm_options slm_leave_room_for_guard(const slimelm_options *options);
 

@@ -3,8 +3,6 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "fit/methods/least_squares/least_squares.h"
-#include "train/learning.h"
 
 #include <slimelm/train.h>
 #include <string.h>
@@ -75,36 +73,16 @@ bool slm_method_takes(const slm_method *method, size_t option)
     return method->options[option] || drivers[option];
 }
 
-bool slm_is_updatable(const slm_method *method, const slimelm_options *options)
+const slm_method *slm_method_for(const slm_method *method, slm_task task)
 {
-    return method->least_squares && (options->updatable || method->least_squares->online);
-}
-
-slimelm_status slm_choose_method(const slimelm_options *options, const slm_method **out,
-                                 slm_ctx *ctx)
-{
-    SLM_TRY(slm_find_method(options->method, out, ctx));
-    bool automatic = *out == &slm_method_auto;
-    if (automatic && options->task == SLM_TASK_ANOMALY)
-        *out = &slm_method_anomaly;
-    for (size_t i = 0; i < SLM_OPTIONS; i++)
-        if (options->given[i] && (slm_option_in(i, "training") || i == SLM_OPTION_weights) &&
-            !slm_method_takes(*out, i))
-            return slm_fail(ctx, SLIMELM_EINVAL, "%s cannot use --%s",
-                            *out == &slm_method_anomaly ? "--task anomaly" : (*out)->name,
-                            slm_option_name(i));
-    if (slm_is_updatable(*out, options) && slm_needs_rows(options))
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "an updatable model keeps sums, not rows, so it cannot use --refine, "
-                        "--select-inputs, --guard, --like, --precision or a budget");
-    return slm_check_learning(options, automatic, ctx);
+    return method == &slm_method_auto && task == SLM_TASK_ANOMALY ? &slm_method_anomaly : method;
 }
 
 static json_t *describe(const slm_method *method)
 {
     json_t *tasks = json_array(), *options = json_array();
     for (int task = 0; task < SLM_TASKS; task++)
-        if (method->tasks & 1U << task || (method == &slm_method_auto && task == SLM_TASK_ANOMALY))
+        if (slm_method_for(method, task)->tasks & 1U << task)
             slm_json_push(&tasks, json_string(slm_task_names[task]));
     for (size_t i = 0; i < SLM_OPTIONS; i++)
         if (i != SLM_OPTION_method && slm_method_takes(method, i))

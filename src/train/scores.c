@@ -16,11 +16,6 @@
 
 enum { PARTS = 5 }; /* as `cv` has by default */
 
-bool slm_scoring_needs_table(const slimelm_options *options)
-{
-    return options->group || options->time_order || slm_wants_rule(options);
-}
-
 static slimelm_status split_rows(const slm_training *t, slm_rows rows, slm_split *out, slm_ctx *ctx)
 {
     slm_split_plan plan = {.parts = PARTS, .seed = t->options->seed};

@@ -4,9 +4,6 @@
 
 #include "train/cv/folds.h"
 
-/* Whether the options ask for something that needs the whole table in memory. */
-bool slm_scoring_needs_table(const slimelm_options *options);
-
 /* Trains on `rows`, and adds the rule that --recall and --cost ask for. */
 slimelm_status slm_train_deciding(const slm_training *training, slm_rows rows, slimelm_model **out,
                                   slm_ctx *ctx);

@@ -15,8 +15,7 @@ slimelm_status slimelm_train_array(const double *x, size_t rows, size_t columns,
         *out = NULL;
     if (!x || !y || !columns || !targets)
         return slm_fail(ctx, SLIMELM_EINVAL, "x and y must each have at least one column");
-    slimelm_options with_targets = *ctx->call->options;
-    if (with_targets.target)
+    if (ctx->call->options->target)
         return slm_fail(ctx, SLIMELM_EINVAL, "arrays cannot use --target: the targets are y");
 
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
@@ -33,7 +32,8 @@ slimelm_status slimelm_train_array(const double *x, size_t rows, size_t columns,
     }
     if (names.failed)
         return slm_no_memory(ctx);
-    with_targets.target = names.data;
-    with_targets.given[SLM_OPTION_target] = true;
-    return slimelm_train(table, &with_targets, out, err);
+    SLM_SCOPED(slimelm_options *, with_targets, slm_options_release);
+    SLM_TRY(slm_options_copy(ctx->call->options, &with_targets, ctx));
+    SLM_TRY(slimelm_options_set(with_targets, "target", names.data, err));
+    return slimelm_train(table, with_targets, out, err);
 }

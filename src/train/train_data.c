@@ -14,7 +14,7 @@ slimelm_status slm_train_data(const slm_method *method, const slm_data *data,
     if (budgeted) {
         SLM_TRY(slm_train_within_budget(method, data, options, model, ctx));
     } else {
-        SLM_TRY(slm_train_encoded(method, data, options, model, ctx));
+        SLM_TRY(slm_train_encoded(slm_problem_of(method, options, data), model, ctx));
         SLM_TRY(slm_model_set_ranges(model, &made_by, data, ctx));
     }
     slm_note_if_constant(model, ctx);

@@ -4,7 +4,6 @@
 #include "base/linalg/blas.h"
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
-#include "fit/window/roles.h"
 #include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
 #include "train/scores.h"
@@ -63,7 +62,7 @@ static size_t count_features(const slm_summary *summary)
     return features;
 }
 
-static slimelm_status train_in_passes(job *j, const char *path, const slm_method *method,
+static slimelm_status train_in_passes(job *j, const char *path, const slm_spec *spec,
                                       slimelm_model **out, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
@@ -86,7 +85,7 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_method
                  "a pipe is read once, so its first %zu rows fix the scaling and the categories",
                  j->roles.rows.count);
 
-    size_t capacity = slm_streams(method, options)
+    size_t capacity = spec->needs == SLM_NEEDS_SUMS
                           ? 0
                           : rows_in_memory(slm_table_columns(j->first),
                                            count_features(&j->summary->summary), options, ctx);
@@ -119,25 +118,23 @@ slimelm_status slimelm_train_file(const char *path, const slimelm_options *optio
         return slm_fail(ctx, SLIMELM_EINVAL, "the path and the output must not be NULL");
     SLM_HOLD_BLAS();
     options = ctx->call->options;
-    const slm_method *method;
+    slm_spec spec;
     SLM_SCOPED(job, j, job_free);
-    SLM_TRY(slm_choose_method(options, &method, ctx));
-    if (slm_scoring_needs_table(options) || slm_cuts_windows(options) ||
-        SLM_GIVEN(options, label_from)) {
+    SLM_TRY(slm_spec_create(options, SLM_TO_TRAIN, &spec, ctx));
+    if (spec.needs == SLM_NEEDS_ALL_ROWS) {
         SLM_TRY(slimelm_table_read_files(NULL, &path, 1, options, &j.first, err));
         return slimelm_train(j.first, options, out, err);
     }
     SLM_TRY(slm_stream_open(path, &j.stream, ctx));
     size_t columns = slm_stream_columns(j.stream);
-    size_t rows = slm_streams(method, options) ? slm_rows_in_batch(j.stream, 72e6, ctx)
+    size_t rows = spec.needs == SLM_NEEDS_SUMS ? slm_rows_in_batch(j.stream, 72e6, ctx)
                                                : rows_in_memory(columns, columns, options, ctx);
     SLM_TRY(slm_stream_next(j.stream, rows, &j.first, ctx));
     if (!slm_stream_ended(j.stream)) {
-        SLM_TRY(train_in_passes(&j, path, method, out, ctx));
+        SLM_TRY(train_in_passes(&j, path, &spec, out, ctx));
         return slm_score_validation_file(out, ctx);
     }
     slm_stream_close(j.stream);
     j.stream = NULL;
-    slm_end_threads(ctx->call);
     return slimelm_train(j.first, options, out, err);
 }

@@ -175,26 +175,13 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return write_model(&student, model, ctx);
 }
 
-static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
-{
-    (void)rows;
-    if (options->scale == SLM_SCALE_NONE)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "auto needs scaled inputs, so cannot use --scale none");
-    return SLIMELM_OK;
-}
-
 static void set_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, scale))
-        options->scale = SLM_SCALE_STANDARD;
-    if (!SLM_GIVEN(options, draw))
-        options->draw = SLM_DRAW_PAIRS;
-    if (!SLM_GIVEN(options, refine))
-        options->refine = true;
-    if (!SLM_GIVEN(options, select_inputs))
-        options->select_inputs = true;
+    options->scale = SLM_SCALE_STANDARD;
+    options->draw = SLM_DRAW_PAIRS;
+    options->refine = true;
+    options->select_inputs = true;
 }
 
 const slm_method slm_method_auto = {
@@ -208,6 +195,5 @@ const slm_method slm_method_auto = {
     .own_pool = true,
     .own_recipe = true,
     .set_defaults = set_defaults,
-    .check = check,
     .fit = fit,
 };

@@ -113,7 +113,9 @@ slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder 
 {
     static const double efforts[] = {0.3, 1, 4}; /* as docs/auto.md promises */
     const slm_data *data = problem->data;
-    *out = (slm_dataset){.options = problem->options, .effort = efforts[problem->options->effort]};
+    *out = (slm_dataset){.options = problem->options,
+                         .keep = problem->keep,
+                         .effort = efforts[problem->options->effort]};
     size_t *order;
     SLM_NEW(ctx, &out->memory, order, data->rows);
     slm_random random = slm_random_start(out->options->seed, "auto rows", 0);
@@ -136,6 +138,7 @@ slimelm_status slm_dataset_take_logs(const slm_dataset *from, slm_dataset *out, 
 {
     size_t logged;
     *out = (slm_dataset){.options = from->options,
+                         .keep = from->keep,
                          .effort = from->effort,
                          .loss = from->loss,
                          .scores = from->scores};

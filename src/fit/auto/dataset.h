@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     slm_arena memory;
     const slimelm_options *options;
+    size_t keep;   /* as in the problem */
     double effort; /* 1 is normal */
     /* Shuffled, with weights of mean 1. Classes are those that have rows, numbered as they first
      * appear, so that their names cannot matter. */

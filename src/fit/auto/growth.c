@@ -77,8 +77,8 @@ static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family ne
                 !rules ? 1 + (own > 1) : fmax(6, own > 0 ? 0 : g->last.size / t->sizes.rule / 6));
     double most =
         rules ? fmin(fmax(dataset->evidence / ROWS_A_RULE, USUAL_RULES), MOST_RULES) : USUAL_NODES;
-    double room = SLM_GIVEN(dataset->options, keep)
-                      ? (double)dataset->options->keep - (double)(slm_head_width(&g->net) - 1)
+    double room = dataset->keep != SLM_ANY_SIZE
+                      ? (double)dataset->keep - (double)(slm_head_width(&g->net) - 1)
                       : sqrt(dataset->effort) * most - own;
     return (size_t)fmax(1.4 * more > room ? room : round(more), 0);
 }

@@ -50,7 +50,7 @@ static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *
     }
     /* Rules alone would leave inputs unread. */
     if (c->use > 1 || (!options->select_inputs && c->net.rules && !slm_net_sums(&c->net)) ||
-        (SLM_GIVEN(options, keep) && c->trial.nodes > options->keep))
+        c->trial.nodes > dataset_of(s)->keep)
         return SLIMELM_OK;
     if (s->trial_count < SLM_MAX_TRIALS)
         s->trials[s->trial_count++] = c->trial;

@@ -21,8 +21,8 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     slm_distances seen;
     /* So many centres would learn a short, narrow table by heart. */
     size_t vectors = slm_min(VECTORS, slm_max(6 * none.features, problem->data->rows / 25));
-    if (SLM_GIVEN(options, keep))
-        vectors = slm_max(options->keep, 1);
+    if (problem->keep != SLM_ANY_SIZE)
+        vectors = slm_max(problem->keep, 1);
     scale_constants(&model->encoder);
     SLM_TRY(slm_model_set_nodes(model, &none, NULL, 0, SLM_HEAD_SCORE, ctx));
     SLM_TRY(slm_fit_guard(problem->data, options, vectors, model, &seen, ctx));
@@ -32,17 +32,11 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
 static void set_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, scale))
-        options->scale = SLM_SCALE_STANDARD;
+    options->scale = SLM_SCALE_STANDARD;
 }
 
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
-    if (options->refine || options->select_inputs || options->guard)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--task anomaly cannot use --%s",
-                        options->guard    ? "guard, since it is one already"
-                        : options->refine ? "refine"
-                                          : "select-inputs");
     if (options->keep > SLM_MAX_CENTRES)
         return slm_fail(ctx, SLIMELM_ELIMIT, "for --task anomaly, --keep can be at most %d",
                         SLM_MAX_CENTRES);

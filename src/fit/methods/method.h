@@ -5,16 +5,36 @@
 
 #include "base/options.h"
 #include "model/model.h"
-#include "stage/encode/data.h"
+#include "stage/nodes/draw.h"
 
+#define SLM_ANY_SIZE SIZE_MAX
+
+/* One fit. A search, such as for a size that fits a budget, varies this and never the options. */
 typedef struct {
-    const slm_data *data;
-    /* With the method's own defaults filled in. SLM_GIVEN still tells what the user set. */
-    const slimelm_options *options;
-    /* From slm_draw_pool, or NULL for a method that draws its own. May have no nodes. */
-    const slm_layer *pool;
     const struct slm_method *method;
+    const slimelm_options *options; /* a spec's, so with the method's defaults */
+    const slm_data *data;
+    slm_pool_plan plan;
+    size_t keep;   /* the most nodes to keep, or SLM_ANY_SIZE for the method to choose */
+    double lambda; /* for a method that tries several */
+    /* Drawn by slm_fit, or NULL for a method that draws its own. May have no nodes. */
+    const slm_layer *pool;
 } slm_problem;
+
+/* The fit that the options ask for. */
+slm_problem slm_problem_of(const struct slm_method *method, const slimelm_options *options,
+                           const slm_data *data);
+
+/* Draws the pool and fits the method, to a model that holds only the data's encoder. */
+slimelm_status slm_fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx);
+
+/* What a fit must see of rows that may not fit in memory. */
+typedef enum {
+    SLM_NEEDS_SAMPLE,  /* as many rows as there is room for, in any order */
+    SLM_NEEDS_SUMS,    /* least-squares statistics, which one pass gathers */
+    SLM_NEEDS_PASSES,  /* a sample, or sums over several passes, by bayes/passes.h */
+    SLM_NEEDS_ALL_ROWS /* in their order */
+} slm_needs;
 
 enum {
     SLM_CLASSIFIES = 1U << SLM_TASK_CLASSIFICATION,
@@ -34,17 +54,18 @@ typedef struct slm_method {
     const char *family;  /* "automatic", "bayesian", "least-squares", "ranking", "growing", ... */
     const char *summary; /* one line, under 60 characters */
     unsigned tasks;
-    /* The training options that `fit` honours. The driver adds those that it applies itself:
-     * --seed, --scale, --refine, --select-inputs, --max-bytes and --precision. */
+    /* The training options that `fit` honours. slm_method_takes adds those that the driver applies.
+     */
     slm_option_set options;
     bool own_pool;   /* the driver draws no pool */
     bool own_recipe; /* `fit` itself selects inputs, refines the nodes and ranks the inputs */
     bool selects;    /* model->kept is reported */
-    bool by_passes;  /* accumulators can train it, by fit/methods/bayes/passes.h */
+    slm_needs needs;
 
-    /* These run before the encoder is fitted, and may be NULL. The first fills in options that were
-     * not given, such as `nodes` or `scale`. The second refuses what the method cannot do. */
-    void (*set_defaults)(slimelm_options *options, size_t rows);
+    /* These run before the encoder is fitted, and may be NULL. The first states the method's own
+     * defaults, such as `nodes` or `scale`, and may read `task`, `keep` and `updatable`. The second
+     * refuses what is past the method's limits. */
+    void (*set_defaults)(slimelm_options *defaults, size_t rows);
     slimelm_status (*check)(const slimelm_options *options, size_t rows, slm_ctx *ctx);
 
     /* `model` arrives with its encoder. Call slm_model_set_nodes and fill the head, and for
@@ -52,7 +73,7 @@ typedef struct slm_method {
      * nodes and features, and notes a model that is only an intercept. */
     slimelm_status (*fit)(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx);
 
-    /* For a method that needs only least-squares statistics, and so can stream; otherwise NULL. */
+    /* For a method that needs only sums; otherwise NULL. */
     const struct slm_least_squares *least_squares;
 } slm_method;
 

@@ -3,7 +3,6 @@
 #include "data/split/split.h"
 #include "model/metrics/outcomes.h"
 #include "model/predict.h"
-#include "stage/nodes/draw.h"
 
 /* From this many rows, one part is enough to choose by. */
 enum { MANY_ROWS = 2000 };
@@ -52,16 +51,6 @@ void slm_recipe_folds_free(slm_recipe_folds *folds)
 slm_rows slm_recipe_train_rows(const slm_recipe_folds *folds, size_t fold)
 {
     return folds->train[fold];
-}
-
-slimelm_status slm_recipe_fit(const slm_method *method, const slm_data *train,
-                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
-{
-    SLM_SCOPED(slm_layer, pool, slm_layer_free);
-    if (!method->own_pool)
-        SLM_TRY(slm_draw_pool(train, options, &pool, ctx));
-    slm_problem problem = {train, options, method->own_pool ? NULL : &pool, method};
-    return method->fit(&problem, model, ctx);
 }
 
 slimelm_status slm_recipe_predict(slm_recipe_folds *folds, size_t fold, const slimelm_model *model,

@@ -23,10 +23,6 @@ void slm_recipe_folds_free(slm_recipe_folds *folds);
 
 slm_rows slm_recipe_train_rows(const slm_recipe_folds *folds, size_t fold);
 
-/* Draws a pool and fits the method, to a model that holds only the encoder of `train`. */
-slimelm_status slm_recipe_fit(const slm_method *method, const slm_data *train,
-                              const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
-
 /* Records the model's predictions for one fold's held rows. */
 slimelm_status slm_recipe_predict(slm_recipe_folds *folds, size_t fold, const slimelm_model *model,
                                   const slm_data *data, slm_ctx *ctx);

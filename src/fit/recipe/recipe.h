@@ -7,15 +7,13 @@
 
 /* --select-inputs yes, before the method is fitted. Drops from model->encoder the inputs that the
  * method does as well without, and gives the data without them. */
-slimelm_status slm_select_inputs(const slm_method *method, const slm_data *data,
-                                 const slimelm_options *options, slimelm_model *model,
-                                 slm_data *out, slm_ctx *ctx);
+slimelm_status slm_select_inputs(const slm_problem *problem, slimelm_model *model, slm_data *out,
+                                 slm_ctx *ctx);
 
 /* --refine yes, after the method is fitted. Trains the nodes' own weights together with the head,
  * whose pruned weights stay so, and renews the validation score and the intervals. A model that
  * this would make worse is left alone, with a note. */
-slimelm_status slm_refine_model(const slm_method *method, const slm_data *data,
-                                const slimelm_options *options, slimelm_model *model, slm_ctx *ctx);
+slimelm_status slm_refine_model(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx);
 
 /* Sets each input's importance: its share of how far the predictions move when inputs move by
  * their own spread. `data` has the model's features. It costs about three predictions of a few

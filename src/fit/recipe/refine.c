@@ -153,9 +153,8 @@ static slimelm_status choose_decay(refinement *job, double *decay, slm_trial *be
     return SLIMELM_OK;
 }
 
-static slimelm_status start_fold(refinement *job, size_t fold, const slm_method *method,
-                                 const slimelm_options *options, const slm_encoder *encoder,
-                                 slm_ctx *ctx)
+static slimelm_status start_fold(refinement *job, size_t fold, slm_problem part,
+                                 const slm_encoder *encoder, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, rows, slm_data_free);
     slm_ctx quiet = *ctx;
@@ -164,14 +163,15 @@ static slimelm_status start_fold(refinement *job, size_t fold, const slm_method 
     SLM_TRY(slm_model_create(&job->models[fold], ctx));
     slimelm_model *model = job->models[fold];
     SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
-    SLM_TRY(slm_recipe_fit(method, &rows, options, model, &quiet));
+    part.data = &rows;
+    SLM_TRY(slm_fit(&part, model, &quiet));
     SLM_TRY(slm_model_drop_unused_nodes(model, ctx));
     return model->layer.nodes ? make_start(model, &job->starts[fold], ctx) : SLIMELM_OK;
 }
 
-slimelm_status slm_refine_model(const slm_method *method, const slm_data *data,
-                                const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
+slimelm_status slm_refine_model(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
+    const slm_data *data = problem->data;
     if (!model->layer.nodes)
         return SLIMELM_OK;
     if (data->rows < SLM_RECIPE_LEAST_ROWS) {
@@ -180,11 +180,11 @@ slimelm_status slm_refine_model(const slm_method *method, const slm_data *data,
     }
     SLM_SCOPED(refinement, job, refinement_free);
     job.data = data;
-    job.seed = options->seed;
+    job.seed = problem->options->seed;
     SLM_TRY(make_start(model, &job.start, ctx));
-    SLM_TRY(slm_recipe_folds_create(data, options->seed, &job.folds, ctx));
+    SLM_TRY(slm_recipe_folds_create(data, job.seed, &job.folds, ctx));
     for (size_t k = 0; k < job.folds.count; k++)
-        SLM_TRY(start_fold(&job, k, method, options, &model->encoder, ctx));
+        SLM_TRY(start_fold(&job, k, *problem, &model->encoder, ctx));
     double *predictions, decay = 0;
     SLM_NEW(ctx, &job.folds.memory, predictions, job.folds.held_rows * data->outputs);
     slm_trial best = {.loss = INFINITY};

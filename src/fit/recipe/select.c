@@ -10,8 +10,7 @@
 #define PRICE 0.03
 
 typedef struct {
-    const slm_method *method;
-    const slimelm_options *options;
+    const slm_problem *problem;
     const slm_data *data;
     const slm_encoder *encoder;
     slm_recipe_folds folds;
@@ -44,7 +43,9 @@ static slimelm_status run_fold(selection *job, const slm_data *data, size_t fold
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(job->encoder, &model->encoder, ctx));
     slm_encoder_keep(&model->encoder, job->keep);
-    SLM_TRY(slm_recipe_fit(job->method, &train, job->options, model, ctx));
+    slm_problem part = *job->problem;
+    part.data = &train;
+    SLM_TRY(slm_fit(&part, model, ctx));
     SLM_TRY(slm_recipe_predict(&job->folds, fold, model, data, ctx));
     SLM_TRY(slm_rank_inputs(model, &train, ctx));
     for (size_t j = 0, i = 0; j < job->encoder->input_count; j++)
@@ -97,15 +98,14 @@ static slimelm_status eliminate(selection *job, bool *best, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-slimelm_status slm_select_inputs(const slm_method *method, const slm_data *data,
-                                 const slimelm_options *options, slimelm_model *model,
-                                 slm_data *out, slm_ctx *ctx)
+slimelm_status slm_select_inputs(const slm_problem *problem, slimelm_model *model, slm_data *out,
+                                 slm_ctx *ctx)
 {
+    const slm_data *data = problem->data;
     SLM_SCOPED(selection, job, selection_free);
-    job =
-        (selection){.method = method, .options = options, .data = data, .encoder = &model->encoder};
+    job = (selection){.problem = problem, .data = data, .encoder = &model->encoder};
     bool *best;
-    SLM_TRY(slm_recipe_folds_create(data, options->seed, &job.folds, ctx));
+    SLM_TRY(slm_recipe_folds_create(data, problem->options->seed, &job.folds, ctx));
     SLM_NEW(ctx, &job.folds.memory, job.importance, model->encoder.input_count);
     SLM_NEW(ctx, &job.folds.memory, job.keep, data->features);
     memset(job.keep, true, data->features * sizeof *job.keep);

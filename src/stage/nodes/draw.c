@@ -144,26 +144,29 @@ static slimelm_status scale_for(const slm_data *data, slm_node_kind kind, double
     return SLIMELM_OK;
 }
 
-slimelm_status slm_draw_pool(const slm_data *data, const slimelm_options *options, slm_layer *out,
-                             slm_ctx *ctx)
+slm_pool_plan slm_pool_plan_of(const slimelm_options *o)
 {
-    size_t direct = options->direct ? data->features : 0, count = direct + options->nodes;
+    bool pairs = o->draw == SLM_DRAW_PAIRS;
+    /* With --scale none, nothing may depend on the rows. */
+    double scale = o->weight_scale > 0 ? o->weight_scale : pairs || o->scale == SLM_SCALE_NONE;
+    return (slm_pool_plan){o->direct, o->nodes, o->activation, pairs, scale, o->seed};
+}
+
+slimelm_status slm_draw_pool(const slm_data *data, slm_pool_plan plan, slm_layer *out, slm_ctx *ctx)
+{
+    size_t direct = plan.direct ? data->features : 0, count = direct + plan.nodes;
     SLM_TRY(slm_require_memory(ctx, 8.0 * (double)count * (double)data->features,
                                "the pool of nodes", "use fewer --nodes"));
     SLM_TRY(slm_layer_create(count, data->features, out, ctx));
     slm_layer inputs = slm_layer_view(out, 0, direct);
-    slm_layer drawn = slm_layer_view(out, direct, options->nodes);
+    slm_layer drawn = slm_layer_view(out, direct, plan.nodes);
     slm_draw_inputs(&inputs);
 
-    slm_random random = slm_random_start(options->seed, "nodes", 0);
-    slm_node_kind kind = options->activation;
-    double scale = options->weight_scale;
-    if (options->draw == SLM_DRAW_PAIRS)
-        return slm_draw_pairs(&drawn, kind, scale > 0 ? scale : 1, data, &random, ctx);
-    if (scale == 0 && options->scale == SLM_SCALE_NONE) /* so that nothing depends on the rows */
-        scale = 1;
-    if (scale == 0)
-        SLM_TRY(scale_for(data, kind, &scale, ctx));
-    slm_draw_uniform(&drawn, kind, scale, &random);
+    slm_random random = slm_random_start(plan.seed, "nodes", 0);
+    if (plan.pairs)
+        return slm_draw_pairs(&drawn, plan.kind, plan.scale, data, &random, ctx);
+    if (plan.scale == 0)
+        SLM_TRY(scale_for(data, plan.kind, &plan.scale, ctx));
+    slm_draw_uniform(&drawn, plan.kind, plan.scale, &random);
     return SLIMELM_OK;
 }

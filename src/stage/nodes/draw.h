@@ -7,9 +7,19 @@
 #include "stage/encode/data.h"
 #include "stage/nodes/layer.h"
 
-/* The pool that the options ask for: the features if --direct, then options->nodes drawn nodes.
- * Drawn uniformly, a smaller pool is the start of a larger one. */
-slimelm_status slm_draw_pool(const slm_data *data, const slimelm_options *options, slm_layer *out,
+typedef struct {
+    bool direct;  /* the features come first, as nodes */
+    size_t nodes; /* to draw */
+    slm_node_kind kind;
+    bool pairs;   /* drawn between pairs of rows, and not uniformly */
+    double scale; /* of the weights, or 0 to suit the rows */
+    uint64_t seed;
+} slm_pool_plan;
+
+slm_pool_plan slm_pool_plan_of(const slimelm_options *options);
+
+/* Drawn uniformly, a smaller pool is the start of a larger one. */
+slimelm_status slm_draw_pool(const slm_data *data, slm_pool_plan plan, slm_layer *out,
                              slm_ctx *ctx);
 
 /* The default --weight-scale, from the sums over features of their variances and squared means. */

@@ -88,20 +88,19 @@ static bool has_keep(const slm_method *method)
 /* `nodes` is a limit, or SIZE_MAX for the user's own options. Only that fit makes notes. */
 static slimelm_status fit(const search *s, size_t nodes, attempt *a, slm_ctx *ctx)
 {
-    slimelm_options options = *s->options;
+    slm_problem problem = slm_problem_of(s->method, s->options, s->data);
     slm_ctx part = *ctx;
     if (nodes != SIZE_MAX) {
-        *(has_keep(s->method) ? &options.keep : &options.nodes) = nodes;
-        options.given[has_keep(s->method) ? SLM_OPTION_keep : SLM_OPTION_nodes] = true;
+        *(has_keep(s->method) ? &problem.keep : &problem.plan.nodes) = nodes;
         part.quiet = true;
         SLM_TRY(slm_progress(ctx, "fitting the budget", s->best->model ? 0.7 : 0.4));
     }
     SLM_TRY(slm_model_create(&a->model, ctx));
     SLM_TRY(slm_encoder_copy(s->encoder, &a->model->encoder, ctx));
-    SLM_TRY(slm_train_encoded(s->method, s->data, &options, a->model, &part));
+    SLM_TRY(slm_train_encoded(problem, a->model, &part));
     SLM_TRY(slm_model_set_ranges(a->model, s->encoder, s->data, ctx));
-    SLM_TRY(slm_suit_precision(a->model, s->encoder, s->data, &options, &a->refitted, ctx));
-    return measure(a, &options, ctx);
+    SLM_TRY(slm_suit_precision(a->model, s->encoder, s->data, s->options, &a->refitted, ctx));
+    return measure(a, s->options, ctx);
 }
 
 /* Takes over the attempt if it is the best so far. */

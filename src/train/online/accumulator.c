@@ -23,11 +23,6 @@ void slimelm_accumulator_free(slimelm_accumulator *a)
     free(a);
 }
 
-bool slm_streams(const slm_method *method, const slimelm_options *options)
-{
-    return method->least_squares && !slm_needs_rows(options);
-}
-
 slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
                                       slimelm_accumulator **out, slm_ctx *ctx)
 {
@@ -37,7 +32,7 @@ slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
     a->stage = stage;
     SLM_TRY(slm_options_from_json(options, &a->options, ctx));
     a->weight_factor = 1;
-    return slm_choose_method(a->options, &a->method, ctx);
+    return slm_spec_create(a->options, SLM_TO_TRAIN, &a->spec, ctx);
 }
 
 slimelm_status slm_accumulator_create_like(const slimelm_options *options, const char *weights,
@@ -73,29 +68,28 @@ slimelm_status slm_accumulator_start_statistics(slimelm_accumulator *a, slm_ctx 
                      .outputs = slm_encoder_outputs(&a->encoder),
                      .class_weight = a->class_weight};
     return slm_statistics_start(&a->pool, &like, !a->options->no_intercept,
-                                a->method->least_squares->triangular, &a->statistics, ctx);
+                                a->spec.method->least_squares->triangular, &a->statistics, ctx);
 }
 
 slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t capacity,
                                       slimelm_accumulator **out, slm_ctx *ctx)
 {
     const slm_summary *summary = &first->summary;
-    slm_stage stage = capacity                       ? SLM_STAGE_SAMPLE
-                      : first->method->least_squares ? SLM_STAGE_SQUARES
-                                                     : SLM_STAGE_NEWTON;
-    slimelm_options options;
-    SLM_TRY(slm_configure(first->method, first->options, summary->outline.task, summary->rows,
-                          &options, ctx));
+    slm_stage stage = capacity                            ? SLM_STAGE_SAMPLE
+                      : first->spec.method->least_squares ? SLM_STAGE_SQUARES
+                                                          : SLM_STAGE_NEWTON;
+    slm_spec spec;
+    SLM_TRY(slm_spec_settle(&first->spec, summary->outline.task, summary->rows, &spec, ctx));
     SLM_TRY(slm_accumulator_create_like(first->options, first->weights, first->weights_place, stage,
                                         out, ctx));
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
     a->tied = first->tied;
-    SLM_TRY(
-        slm_summary_to_encoder(summary, options.scale, !options.no_intercept, &a->encoder, ctx));
-    SLM_TRY(slm_weight_factor(a->method, a->options, summary->weight, summary->rows,
+    SLM_TRY(slm_summary_to_encoder(summary, spec.options.scale, !spec.options.no_intercept,
+                                   &a->encoder, ctx));
+    SLM_TRY(slm_weight_factor(a->spec.method, a->options, summary->weight, summary->rows,
                               &a->weight_factor, ctx));
-    if (options.class_weight)
+    if (spec.options.class_weight)
         SLM_TRY(balance_classes(a, summary, ctx));
     if (stage == SLM_STAGE_SAMPLE)
         return slm_data_create(capacity, encoder->features, encoder->class_count,
@@ -108,20 +102,19 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
 slimelm_status slm_accumulator_draw(slimelm_accumulator *a, const slm_summary *summary,
                                     const slm_data *sample, slm_ctx *ctx)
 {
-    slimelm_options options;
-    SLM_TRY(slm_configure(a->method, a->options, a->encoder.task, summary->rows, &options, ctx));
-    slimelm_options drawing = options;
-    if (options.weight_scale == 0 && options.draw == SLM_DRAW_UNIFORM &&
-        options.scale != SLM_SCALE_NONE) {
+    slm_spec spec;
+    SLM_TRY(slm_spec_settle(&a->spec, a->encoder.task, summary->rows, &spec, ctx));
+    slm_problem problem = slm_problem_of(spec.method, &spec.options, sample);
+    if (problem.plan.scale == 0) {
         double variance, squared_mean;
         SLM_TRY(slm_summary_moments(summary, &a->encoder, &variance, &squared_mean, ctx));
-        drawing.weight_scale = slm_default_weight_scale(options.activation, a->encoder.features,
-                                                        variance, squared_mean);
+        problem.plan.scale = slm_default_weight_scale(problem.plan.kind, a->encoder.features,
+                                                      variance, squared_mean);
     }
-    SLM_TRY(slm_draw_pool(sample, &drawing, &a->pool, ctx));
-    if (a->stage == SLM_STAGE_SQUARES)
-        return slm_accumulator_start_statistics(a, ctx);
-    return slm_pass_start(&(slm_problem){sample, &options, &a->pool, a->method}, &a->newton, ctx);
+    SLM_TRY(slm_draw_pool(sample, problem.plan, &a->pool, ctx));
+    problem.pool = &a->pool;
+    return a->stage == SLM_STAGE_SQUARES ? slm_accumulator_start_statistics(a, ctx)
+                                         : slm_pass_start(&problem, &a->newton, ctx);
 }
 
 /* Reservoir sampling (Vitter 1985): row n takes a random place with probability capacity / n. */

@@ -20,8 +20,8 @@ typedef enum {
 struct slimelm_accumulator {
     slm_arena memory;
     slm_stage stage;
-    const slm_method *method;
     slimelm_options *options; /* the training options as given */
+    slm_spec spec;            /* of those */
     char *weights;            /* the name of the column of weights, or NULL */
     size_t weights_place;
     double weight_factor; /* from slm_weight_factor, after the first pass; until then 1 */
@@ -49,9 +49,6 @@ static inline const slm_encoder *slm_accumulator_encoder(const slimelm_accumulat
 {
     return a->stage == SLM_STAGE_SUMMARY ? &a->summary.outline : &a->encoder;
 }
-
-/* Whether the method and options need nothing but least-squares statistics. */
-bool slm_streams(const slm_method *method, const slimelm_options *options);
 
 /* An accumulator with only its options, which come from slm_options_to_json. */
 slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,

@@ -22,20 +22,8 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
     if (!sample || !out)
         return null_argument(ctx);
     options = ctx->call->options;
-    const slm_method *method;
-    SLM_TRY(slm_choose_method(options, &method, ctx));
-    if (slm_needs_rows(options) || !(method->least_squares || method->by_passes))
-        return slm_fail(
-            ctx, SLIMELM_EINVAL,
-            "%s%s needs all its rows together; the least-squares methods and sbelm do not",
-            method->name, slm_needs_rows(options) ? " with these options" : "");
-    if (options->recall || options->cost || options->validate || SLM_GIVEN(options, window))
-        return slm_fail(
-            ctx, SLIMELM_EINVAL,
-            "accumulators keep no rows, so cannot use --recall, --cost, --validate or --window");
-    if (SLM_GIVEN(options, forget))
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "accumulators cannot use --forget: their rows have no order");
+    slm_spec spec;
+    SLM_TRY(slm_spec_create(options, SLM_TO_ACCUMULATE, &spec, ctx));
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
     SLM_TRY(slm_assign_first_roles(sample, options, &roles, ctx));

@@ -67,7 +67,7 @@ static slimelm_status load_sums(const json_t *setup, const json_t *sums, slimelm
                     (pass->classes || pass->targets == a->encoder.target_count);
         return fits ? SLIMELM_OK : slm_damaged(ctx, "sums");
     }
-    if (!a->method->least_squares)
+    if (!a->spec.method->least_squares)
         return slm_damaged(ctx, "pass");
     SLM_TRY(slm_accumulator_start_statistics(a, ctx));
     return slm_statistics_from_json(sums, &a->statistics, ctx);

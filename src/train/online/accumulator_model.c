@@ -27,7 +27,8 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
     SLM_TRY(slm_encoder_copy(&a->encoder, &model->encoder, ctx));
     model->rows = a->rows;
     SLM_TRY(slm_pass_finish(&a->newton, &a->pool, model, ctx));
-    SLM_TRY(slm_finish_model(a->method, sample, a->options, model, ctx));
+    slm_problem problem = slm_problem_of(a->spec.method, &a->spec.options, sample);
+    SLM_TRY(slm_finish_model(&problem, model, ctx));
     SLM_TRY(slm_measure_missing_errors(model, &a->encoder, sample, ctx));
     slm_note_if_constant(model, ctx);
     if (a->tied)
@@ -47,9 +48,9 @@ static slimelm_status fit_sample(const slimelm_accumulator *a, const slimelm_opt
         slm_note(
             ctx,
             "to stay within the memory, %s is trained on a random sample of %zu of the %zu rows",
-            a->method->name, data.rows, a->rows);
+            a->spec.method->name, data.rows, a->rows);
     slimelm_options own = slm_leave_room_for_guard(options);
-    SLM_TRY(slm_train_data(a->method, &data, &own, model, ctx));
+    SLM_TRY(slm_train_data(a->spec.method, &data, &own, model, ctx));
     return slm_add_guard_and_learner_encoded(&a->encoder, &data, options, model, ctx);
 }
 
@@ -80,28 +81,30 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     const slm_encoder *encoder = &a->encoder;
     if (a->rows == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "there is no row to learn from");
-    if (!slm_is_updatable(a->method, a->options))
+    if (!a->spec.keeps_sums)
         SLM_TRY(slm_accumulator_check_classes(a, ctx));
-    slimelm_options options;
+    slm_spec spec;
     SLM_SCOPED(slm_record, record, slm_record_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     size_t rows = a->stage == SLM_STAGE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
-    SLM_TRY(slm_configure(a->method, a->options, encoder->task, rows, &options, ctx));
+    SLM_TRY(slm_spec_settle(&a->spec, encoder->task, rows, &spec, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
     model->rows = rows;
     if (a->stage == SLM_STAGE_SAMPLE) {
-        SLM_TRY(fit_sample(a, &options, model, ctx));
+        SLM_TRY(fit_sample(a, &spec.options, model, ctx));
     } else {
-        SLM_TRY(slm_solve_statistics(a->method, &a->statistics, &a->pool, &options, model, &record,
-                                     ctx));
-        SLM_TRY(slm_finish_model(a->method, &a->statistics.sample, &options, model, ctx));
+        slm_problem problem = slm_problem_of(a->spec.method, &spec.options, &a->statistics.sample);
+        problem.pool = &a->pool;
+        SLM_TRY(slm_solve_statistics(&problem, &a->statistics, model, &record, ctx));
+        SLM_TRY(slm_finish_model(&problem, model, ctx));
         SLM_TRY(slm_measure_missing_errors(model, encoder, &a->statistics.sample, ctx));
         slm_note_if_constant(model, ctx);
-        if (a->strayed && encoder->task == SLM_TASK_REGRESSION && options.scale != SLM_SCALE_NONE)
-            restate_errors(&record.truth, !options.no_intercept, model);
+        if (a->strayed && encoder->task == SLM_TASK_REGRESSION &&
+            spec.options.scale != SLM_SCALE_NONE)
+            restate_errors(&record.truth, !spec.options.no_intercept, model);
     }
-    if (slm_is_updatable(a->method, a->options))
+    if (a->spec.keeps_sums)
         SLM_TRY(slm_keep_without_rows(a, &record, model, ctx));
     if (a->tied)
         slm_model_state_no_score(model);

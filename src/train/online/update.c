@@ -166,7 +166,6 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     ctx->call->options = &reading;
     if (model->window || SLM_GIVEN(&reading, label_from)) {
         SLM_TRY(slm_read_to_learn(model, path, &first, ctx));
-        slm_end_threads(ctx->call);
         return slimelm_update(model, first, &reading, out, err);
     }
     SLM_TRY(slm_stream_open(path, &stream, ctx));

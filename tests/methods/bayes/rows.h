@@ -60,9 +60,10 @@ static inline double accuracy(const slimelm_model *model, const slm_data *data, 
     return 100 * right / (double)data->rows;
 }
 
-/* A method, its configured options and its pool. Zero is empty. */
+/* A method, its spec and its pool. Zero is empty. */
 typedef struct {
-    slimelm_options *given, options;
+    slimelm_options *given;
+    slm_spec spec;
     slm_layer pool;
     slm_problem problem;
 } setup;
@@ -76,12 +77,13 @@ static inline void setup_free(setup *s)
 static inline void set_up(setup *s, const char *settings, const slm_data *data, slm_ctx *ctx)
 {
     s->given = test_options(settings);
-    s->problem = (slm_problem){.data = data, .options = &s->options, .pool = &s->pool};
-    assert_ok(slm_choose_method(s->given, &s->problem.method, ctx));
-    assert_ok(slm_configure(s->problem.method, s->given,
-                            data->classes ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION,
-                            data->rows, &s->options, ctx));
-    assert_ok(slm_draw_pool(data, &s->options, &s->pool, ctx));
+    slm_spec spec;
+    assert_ok(slm_spec_create(s->given, SLM_TO_TRAIN, &spec, ctx));
+    assert_ok(slm_spec_settle(&spec, data->classes ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION,
+                              data->rows, &s->spec, ctx));
+    s->problem = slm_problem_of(s->spec.method, &s->spec.options, data);
+    s->problem.pool = &s->pool;
+    assert_ok(slm_draw_pool(data, s->problem.plan, &s->pool, ctx));
 }
 
 static inline slimelm_model *fit(const setup *s, slm_ctx *ctx)

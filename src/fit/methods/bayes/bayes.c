@@ -36,8 +36,7 @@ static void fit_free(fit *f)
 void slm_bayes_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = 100;
+    options->nodes = 100;
 }
 
 slm_bayes slm_bayes_plan(const slm_problem *problem)
@@ -47,8 +46,7 @@ slm_bayes slm_bayes_plan(const slm_problem *problem)
                        .pool = problem->pool,
                        .intercept = !options->no_intercept,
                        .fast = options->solver == SLM_SOLVER_FAST,
-                       .keep =
-                           options->keep || SLM_GIVEN(options, keep) ? options->keep : SIZE_MAX};
+                       .keep = problem->keep};
 }
 
 /* Refuses work that cannot fit in memory, and uses fewer threads if that makes it fit. */

@@ -75,8 +75,7 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
 static void set_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, solver))
-        options->solver = SLM_SOLVER_FAST;
+    options->solver = SLM_SOLVER_FAST;
 }
 
 const slm_method slm_method_rvm = {

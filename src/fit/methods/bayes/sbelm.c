@@ -16,7 +16,7 @@ const slm_method slm_method_sbelm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_BAYES_OPTIONS, SLM_POOL_OPTIONS, SLM_OPT(keep), SLM_OPT(solver)},
     .selects = true,
-    .by_passes = true,
+    .needs = SLM_NEEDS_PASSES,
     .set_defaults = slm_bayes_defaults,
     .fit = fit,
 };

@@ -16,8 +16,7 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
 static void set_defaults(slimelm_options *options, size_t rows)
 {
     slm_incremental_defaults(options, rows);
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
+    options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
 }
 
 const slm_method slm_method_ei_elm = {

@@ -16,7 +16,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *f
     double *cost;
     SLM_NEW(ctx, &memory, cost, nodes);
     SLM_TRY(slm_factor_of(problem, SLM_BY_GRAM, &plain, ctx));
-    SLM_TRY(slm_factor_select(&plain, NULL, nodes, problem->options->lambda, &ridge, ctx));
+    SLM_TRY(slm_factor_select(&plain, NULL, nodes, problem->lambda, &ridge, ctx));
     while (ridge.size < limit && !slm_factor_exact(&ridge, ridge.size)) {
         SLM_TRY(slm_poll(ctx));
         for (size_t j = 0; j < nodes; j++) {
@@ -34,8 +34,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *f
 }
 
 /* From 100 times the nodes' mean variance, lowers lambda while the held-out loss falls. */
-static slimelm_status choose_lambda(const slm_problem *problem, slimelm_options *options,
-                                    slm_ctx *ctx)
+static slimelm_status choose_lambda(slm_problem *problem, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_TRY(slm_factor_of(problem, SLM_BY_GRAM, &factor, ctx));
@@ -46,25 +45,23 @@ static slimelm_status choose_lambda(const slm_problem *problem, slimelm_options 
     double least = INFINITY, best = start;
     for (int step = 0; step < 6; step++) {
         double loss;
-        options->lambda = start * pow(30, -step);
+        problem->lambda = start * pow(30, -step);
         SLM_TRY(slm_grown_loss(problem, grow, SIZE_MAX, &loss, ctx));
         if (!(loss < least))
             break;
         least = loss;
-        best = options->lambda;
+        best = problem->lambda;
     }
-    options->lambda = best;
+    problem->lambda = best;
     return SLIMELM_OK;
 }
 
 static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ctx *ctx)
 {
-    slimelm_options options = *given->options;
     slm_problem problem = *given;
-    problem.options = &options;
-    if (!SLM_GIVEN(&options, lambda))
-        SLM_TRY(choose_lambda(&problem, &options, ctx));
-    slm_model_set_detail(model, "lambda", options.lambda);
+    if (!SLM_GIVEN(given->options, lambda))
+        SLM_TRY(choose_lambda(&problem, ctx));
+    slm_model_set_detail(model, "lambda", problem.lambda);
     return slm_fit_grown(&problem, grow, SIZE_MAX, model, ctx);
 }
 

@@ -158,10 +158,8 @@ void slm_increment_by_projection(const slm_increment *fit, const double *h)
 void slm_incremental_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_max(500, options->keep);
-    if (!SLM_GIVEN(options, activation))
-        options->activation = SLM_NODE_TANH;
+    options->nodes = slm_max(500, options->keep);
+    options->activation = SLM_NODE_TANH;
 }
 
 slimelm_status slm_fit_incrementally(const slm_problem *problem, slm_grow_fn *grow, size_t most,
@@ -169,7 +167,7 @@ slimelm_status slm_fit_incrementally(const slm_problem *problem, slm_grow_fn *gr
 {
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_TRY(slm_layer_select(problem->pool, NULL, problem->pool->nodes, &pool, ctx));
-    bool steepen = !SLM_GIVEN(problem->options, weight_scale) && !SLM_GIVEN(problem->options, draw);
+    bool steepen = !SLM_GIVEN(problem->options, weight_scale) && !problem->plan.pairs;
     for (size_t j = 0; steepen && j < pool.nodes; j++) {
         if (slm_node_type_of(&pool, j)->bend == 0)
             continue;

@@ -88,16 +88,16 @@ static slimelm_status factorise_kernel(const slm_data *data, const slm_layer *po
 }
 
 /* `a` gets the weights (outputs x rows), and `scores` those of the last `held` rows. */
-static slimelm_status solve(const slm_data *data, slimelm_options *options, size_t held, double *a,
-                            double *scores, slm_ctx *ctx)
+static slimelm_status solve(const slm_data *data, double gamma, double *lambda, size_t held,
+                            double *a, double *scores, slm_ctx *ctx)
 {
     size_t n = data->rows, m = data->outputs, first = n - held;
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_ARENA(memory);
     double *r;
-    SLM_TRY(slm_kernel_pool(data, options->gamma, &pool, ctx));
+    SLM_TRY(slm_kernel_pool(data, gamma, &pool, ctx));
     SLM_NEW(ctx, &memory, r, slm_times(n, n));
-    SLM_TRY(factorise_kernel(data, &pool, &options->lambda, r, ctx));
+    SLM_TRY(factorise_kernel(data, &pool, lambda, r, ctx));
     for (size_t o = 0; o < m; o++)
         for (size_t i = 0; i < n; i++)
             a[o * n + i] = slm_target_value(data, i, o);
@@ -113,16 +113,15 @@ static slimelm_status solve(const slm_data *data, slimelm_options *options, size
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     const slm_data *data = problem->data;
-    slimelm_options options = *problem->options;
     size_t n = data->rows, m = data->outputs, held = slm_min(n, SAMPLE), *order;
     SLM_ARENA(memory);
-    double *a, *weights, *bias, *scores;
+    double *a, *weights, *bias, *scores, gamma, lambda;
     SLM_NEW(ctx, &memory, order, n);
     SLM_NEW(ctx, &memory, a, n * m);
     SLM_NEW(ctx, &memory, weights, n * m);
     SLM_NEW(ctx, &memory, bias, m);
     SLM_NEW(ctx, &memory, scores, held * m);
-    slm_random random = slm_random_start(options.seed, "kernel sample", 0);
+    slm_random random = slm_random_start(problem->options->seed, "kernel sample", 0);
     slm_random_order(&random, order, n);
 
     SLM_SCOPED(slm_data, shuffled, slm_data_free);
@@ -132,14 +131,14 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_TRY(slm_data_subset(&shuffled, (slm_rows){NULL, n - held, held}, &sample, ctx));
     SLM_SCOPED(slm_kernel_test, test, slm_kernel_test_free);
     bool tied = !slm_rows_are_independent(data);
-    SLM_TRY(slm_kernel_tune(&sample, &options, tied ? &test : NULL, ctx));
-    SLM_TRY(solve(&shuffled, &options, held, a, scores, ctx));
+    SLM_TRY(slm_kernel_tune(&sample, problem->options, tied ? &test : NULL, &gamma, &lambda, ctx));
+    SLM_TRY(solve(&shuffled, gamma, &lambda, held, a, scores, ctx));
     for (size_t o = 0; o < m; o++)
         for (size_t i = 0; i < n; i++)
             weights[o * n + order[i]] = a[o * n + i];
-    SLM_TRY(slm_kernel_pool(data, options.gamma, &pool, ctx));
-    slm_model_set_detail(model, "gamma", options.gamma);
-    slm_model_set_detail(model, "lambda", options.lambda);
+    SLM_TRY(slm_kernel_pool(data, gamma, &pool, ctx));
+    slm_model_set_detail(model, "gamma", gamma);
+    slm_model_set_detail(model, "lambda", lambda);
     return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, tied ? &test.held : &sample,
                                  tied ? test.scores : scores, ctx);
 }
@@ -147,8 +146,7 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
 static void set_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, scale))
-        options->scale = SLM_SCALE_STANDARD;
+    options->scale = SLM_SCALE_STANDARD;
 }
 
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)

@@ -164,9 +164,11 @@ static slimelm_status walk(const tuner *u, double factor, setting *best, slm_ctx
     return SLIMELM_OK;
 }
 
-slimelm_status slm_kernel_tune(const slm_data *sample, slimelm_options *options,
-                               slm_kernel_test *test, slm_ctx *ctx)
+slimelm_status slm_kernel_tune(const slm_data *sample, const slimelm_options *options,
+                               slm_kernel_test *test, double *gamma, double *lambda, slm_ctx *ctx)
 {
+    *gamma = options->gamma;
+    *lambda = options->lambda;
     bool fixed = SLM_GIVEN(options, gamma);
     if (fixed && SLM_GIVEN(options, lambda) && !test)
         return SLIMELM_OK;
@@ -198,7 +200,7 @@ slimelm_status slm_kernel_tune(const slm_data *sample, slimelm_options *options,
         SLM_TRY(walk(&u, STRIDE, &best, ctx));
     if (!fixed && best.gamma == start)
         SLM_TRY(walk(&u, 1 / STRIDE, &best, ctx));
-    options->gamma = best.gamma;
-    options->lambda = best.lambda;
+    *gamma = best.gamma;
+    *lambda = best.lambda;
     return SLIMELM_OK;
 }

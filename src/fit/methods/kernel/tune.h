@@ -16,10 +16,10 @@ static inline void slm_kernel_test_free(slm_kernel_test *test)
     slm_data_free(&test->held);
 }
 
-/* Sets whichever of `gamma` and `lambda` were not given, to the least leave-one-out loss on
+/* Sets `gamma` and `lambda`: as they were given, or else to the least leave-one-out loss on
  * `sample`. It costs several eigendecompositions of the sample's kernel matrix. With a `test` to
  * fill, whole folds are left out. */
-slimelm_status slm_kernel_tune(const slm_data *sample, slimelm_options *options,
-                               slm_kernel_test *test, slm_ctx *ctx);
+slimelm_status slm_kernel_tune(const slm_data *sample, const slimelm_options *options,
+                               slm_kernel_test *test, double *gamma, double *lambda, slm_ctx *ctx);
 
 #endif

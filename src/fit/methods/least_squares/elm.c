@@ -74,6 +74,7 @@ static slimelm_status ridge(const slm_system *system, size_t most, slm_path *out
         .tasks = SLM_CLASSIFIES | SLM_REGRESSES,                                                   \
         .options = {SLM_LEAST_SQUARES_OPTIONS, [SLM_OPTION_lambda] = (has_ridge)},                 \
         .set_defaults = (pool),                                                                    \
+        .needs = SLM_NEEDS_SUMS,                                                                   \
         .fit = slm_fit_least_squares,                                                              \
         .least_squares = &(const slm_least_squares){.ridge = (has_ridge), __VA_ARGS__}}
 

@@ -55,14 +55,12 @@ static void driver_free(driver *d)
 void slm_large_pool_defaults(slimelm_options *options, size_t rows)
 {
     (void)rows;
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_max(200, slm_min(2 * options->keep, SLM_MAX_NODES));
+    options->nodes = slm_max(200, slm_min(2 * options->keep, SLM_MAX_NODES));
 }
 
 void slm_small_pool_defaults(slimelm_options *options, size_t rows)
 {
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
+    options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
 }
 
 /* Of some of `data`: on top of the statistics' sums if they are from its sample, and else alone. */
@@ -308,11 +306,13 @@ static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
 }
 
 /* `tied` is all the rows if they are in groups or in time order, and otherwise NULL. */
-static slimelm_status solve(const slm_method *method, const slm_statistics *statistics,
-                            const slm_data *tied, const slm_layer *pool,
-                            const slimelm_options *options, slimelm_model *model,
-                            slm_record *record, slm_ctx *ctx)
+static slimelm_status solve(const slm_problem *problem, const slm_statistics *statistics,
+                            const slm_data *tied, slimelm_model *model, slm_record *record,
+                            slm_ctx *ctx)
 {
+    const slm_method *method = problem->method;
+    const slimelm_options *options = problem->options;
+    const slm_layer *pool = problem->pool;
     SLM_SCOPED(driver, d, driver_free);
     d = (driver){.method = method,
                  .statistics = statistics,
@@ -320,8 +320,10 @@ static slimelm_status solve(const slm_method *method, const slm_statistics *stat
                  .rows = tied,
                  .tied = tied,
                  .record = record};
-    bool chooses = method->selects && !SLM_GIVEN(options, keep);
-    d.most = chooses ? (size_t)fmin(statistics->rows, MOST_CHOSEN) : options->keep;
+    bool chooses = method->selects && problem->keep == SLM_ANY_SIZE;
+    d.most = chooses           ? (size_t)fmin(statistics->rows, MOST_CHOSEN)
+             : method->selects ? problem->keep
+                               : 0;
     SLM_TRY(build_system(&d, &statistics->sample, (slm_rows){.count = statistics->sample.rows},
                          false, &d.system, ctx));
     if (!tied)
@@ -350,17 +352,16 @@ static slimelm_status solve(const slm_method *method, const slm_statistics *stat
                                        &count, ctx));
     else if (chooses)
         SLM_TRY(choose_size(&d, &count, ctx));
-    else if (method->selects && count && count < options->keep)
+    else if (method->selects && count && count < problem->keep)
         slm_note(ctx, "kept %zu nodes, not %zu: there are no more that are independent", count,
-                 options->keep);
+                 problem->keep);
     return fill_model(&d, count, model, ctx);
 }
 
-slimelm_status slm_solve_statistics(const slm_method *method, const slm_statistics *statistics,
-                                    const slm_layer *pool, const slimelm_options *options,
+slimelm_status slm_solve_statistics(const slm_problem *problem, const slm_statistics *statistics,
                                     slimelm_model *model, slm_record *record, slm_ctx *ctx)
 {
-    return solve(method, statistics, NULL, pool, options, model, record, ctx);
+    return solve(problem, statistics, NULL, model, record, ctx);
 }
 
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
@@ -371,6 +372,5 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
                                  problem->method->least_squares->triangular, &statistics, ctx));
     SLM_TRY(slm_statistics_add(&statistics, problem->pool, problem->data, options->forget, ctx));
     bool tied = problem->data->layout.kind != SLM_SPLIT_ROWS;
-    return solve(problem->method, &statistics, tied ? problem->data : NULL, problem->pool, options,
-                 model, NULL, ctx);
+    return solve(problem, &statistics, tied ? problem->data : NULL, model, NULL, ctx);
 }

@@ -29,8 +29,7 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
 
 /* Chooses lambda and the size unless the options give them, validates, and fills the model.
  * `record` is then that of the statistics, with the errors on their sample added. */
-slimelm_status slm_solve_statistics(const slm_method *method, const slm_statistics *statistics,
-                                    const slm_layer *pool, const slimelm_options *options,
+slimelm_status slm_solve_statistics(const slm_problem *problem, const slm_statistics *statistics,
                                     slimelm_model *model, slm_record *record, slm_ctx *ctx);
 
 #endif

@@ -12,10 +12,7 @@ enum { PAIRS = 500 }; /* sampled for the distances between rows */
 void slm_mixed_pool_defaults(slimelm_options *options, size_t rows)
 {
     slm_default_pool(options, rows, 2, 300);
-    if (!SLM_GIVEN(options, scale))
-        options->scale = SLM_SCALE_STANDARD;
-    if (!SLM_GIVEN(options, activation))
-        options->direct = true;
+    options->scale = SLM_SCALE_STANDARD;
 }
 
 /* A row's features, with a chance in proportion to its weight. `upto` is their running sum. */
@@ -60,19 +57,21 @@ static void draw_gaussians(slm_layer *nodes, const slm_data *data, const double 
 slimelm_status slm_draw_mixed_pool(const slm_problem *problem, slm_layer *out, slm_ctx *ctx)
 {
     const slm_data *data = problem->data;
-    slimelm_options options = *problem->options;
-    if (SLM_GIVEN(&options, activation) || SLM_GIVEN(&options, draw))
-        return slm_draw_pool(data, &options, out, ctx);
-    options.activation = SLM_NODE_TANH;
-    SLM_TRY(slm_draw_pool(data, &options, out, ctx));
+    slm_pool_plan plan = problem->plan;
+    bool one_kind = SLM_GIVEN(problem->options, activation);
+    plan.direct |= !one_kind;
+    if (one_kind || plan.pairs)
+        return slm_draw_pool(data, plan, out, ctx);
+    plan.kind = SLM_NODE_TANH;
+    SLM_TRY(slm_draw_pool(data, plan, out, ctx));
 
     SLM_ARENA(memory);
     double *upto;
     SLM_NEW(ctx, &memory, upto, data->rows);
     for (size_t i = 0; i < data->rows; i++)
         upto[i] = (i ? upto[i - 1] : 0) + slm_weight(data, i);
-    slm_layer half = slm_layer_view(out, out->nodes - options.nodes / 2, options.nodes / 2);
-    slm_random random = slm_random_start(options.seed, "centres", 0);
+    slm_layer half = slm_layer_view(out, out->nodes - plan.nodes / 2, plan.nodes / 2);
+    slm_random random = slm_random_start(plan.seed, "centres", 0);
     draw_gaussians(&half, data, upto, &random);
     return SLIMELM_OK;
 }

@@ -152,8 +152,7 @@ static slimelm_status least_press(const slm_problem *problem, const slm_factor *
     double decades = 0.75;
     for (prefix *p = s.prefixes; p < s.prefixes + s.end; p++) {
         double middle = p->size ? 3e-5 * p->s[p->size - 1] : 0;
-        set_grid(p, s.outputs, given ? 1 : GRID, given ? problem->options->lambda : middle,
-                 decades);
+        set_grid(p, s.outputs, given ? 1 : GRID, given ? problem->lambda : middle, decades);
     }
     SLM_TRY(score(&s, problem, factor, FINALISTS, ctx));
     for (int pass = 0; pass < NARROWINGS && !given; pass++) {
@@ -185,7 +184,7 @@ static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *f
 {
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_TRY(slm_mrsr(problem, SLM_BY_GRAM, limit, &factor, ctx));
-    return add_ridge_fits(&factor, factor.size, problem->options->lambda, fits, ctx);
+    return add_ridge_fits(&factor, factor.size, problem->lambda, fits, ctx);
 }
 
 static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ctx *ctx)
@@ -194,12 +193,12 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
     SLM_SCOPED(slm_factor, factor, slm_factor_free);
     SLM_SCOPED(slm_fits, chosen, slm_fits_free);
     SLM_TRY(slm_draw_mixed_pool(given, &pool, ctx));
-    slimelm_options options = *given->options;
-    slm_problem problem = {.data = given->data, .options = &options, .pool = &pool};
+    slm_problem problem = *given;
+    problem.pool = &pool;
     choice best;
     SLM_TRY(slm_mrsr(&problem, SLM_BY_GRAM, slm_size_limit(&problem, SIZE_MAX), &factor, ctx));
     SLM_TRY(least_press(&problem, &factor, &best, ctx));
-    options.lambda = best.lambda;
+    problem.lambda = best.lambda;
     SLM_TRY(add_ridge_fits(&factor, best.size, best.lambda, &chosen, ctx));
     slm_model_set_detail(model, "lambda", best.lambda);
     slm_model_set_detail(model, "press", best.press / factor.total / (double)factor.outputs);

@@ -176,7 +176,7 @@ static slimelm_status choose(holdout *test, const slm_problem *problem, slm_grow
 {
     SLM_TRY(run(test, problem, grow, slm_size_limit(problem, most), ROWS_TO_CHOOSE, ctx));
     *step = test->steps - 1;
-    if (SLM_GIVEN(problem->options, keep))
+    if (problem->keep != SLM_ANY_SIZE)
         return SLIMELM_OK;
     size_t best = 0;
     for (size_t s = 1; s < test->steps; s++)
@@ -208,7 +208,7 @@ slimelm_status slm_fit_grown(const slm_problem *problem, slm_grow_fn *grow, size
     SLM_SCOPED(slm_fits, fits, slm_fits_free);
     size_t step;
     SLM_TRY(choose(&test, problem, grow, most, &step, ctx));
-    size_t size = SLM_GIVEN(problem->options, keep) ? test.limit : test.trials[step].nodes;
+    size_t size = problem->keep != SLM_ANY_SIZE ? test.limit : test.trials[step].nodes;
     SLM_TRY(grow(problem, size, &fits, ctx));
     return finish(&test, step, &fits, model, ctx);
 }
@@ -228,10 +228,8 @@ slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow, con
 {
     size_t size = chosen->steps[chosen->count - 1].count;
     if (problem->data->layout.kind != SLM_SPLIT_ROWS) {
-        slimelm_options capped = *problem->options; /* --keep is only a limit for these methods */
-        capped.given[SLM_OPTION_keep] = false;
         slm_problem tied = *problem;
-        tied.options = &capped;
+        tied.keep = SLM_ANY_SIZE; /* it is only a limit for these methods, and `size` obeys it */
         return slm_fit_grown(&tied, grow, size, model, ctx);
     }
     SLM_SCOPED(holdout, test, holdout_free);
@@ -241,14 +239,12 @@ slimelm_status slm_fit_chosen(const slm_problem *problem, slm_grow_fn *grow, con
 
 size_t slm_size_limit(const slm_problem *problem, size_t most)
 {
-    const slimelm_options *options = problem->options;
-    return slm_min(SLM_GIVEN(options, keep) ? options->keep : most, problem->pool->nodes);
+    return slm_min(problem->keep != SLM_ANY_SIZE ? problem->keep : most, problem->pool->nodes);
 }
 
 void slm_default_pool(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most)
 {
-    if (!SLM_GIVEN(options, nodes))
-        options->nodes = slm_max(slm_min(slm_max(rows / rows_per_node, 20), most), options->keep);
-    if (!SLM_GIVEN(options, scale) && options->task == SLM_TASK_REGRESSION)
+    options->nodes = slm_max(slm_min(slm_max(rows / rows_per_node, 20), most), options->keep);
+    if (options->task == SLM_TASK_REGRESSION)
         options->scale = SLM_SCALE_STANDARD;
 }

@@ -25,7 +25,7 @@ typedef slimelm_status slm_grow_fn(const slm_problem *problem, size_t limit, slm
 size_t slm_size_limit(const slm_problem *problem, size_t most);
 
 /* Gives --nodes its default, one for every `rows_per_node` rows from 20 to `most`, and standardises
- * the inputs of a regression unless --scale is given. */
+ * the inputs of a regression. */
 void slm_default_pool(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most);
 
 /* The whole of a growing method. It grows to --keep nodes, or else to the size up to `most` that
