@@ -23,27 +23,27 @@ void slimelm_accumulator_free(slimelm_accumulator *a)
     free(a);
 }
 
-slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
+slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
                                       slimelm_accumulator **out, slm_ctx *ctx)
 {
     slimelm_accumulator *a = *out = calloc(1, sizeof *a);
     if (!a || !options)
         return slm_no_memory(ctx);
-    a->stage = stage;
+    a->phase = phase;
     SLM_TRY(slm_options_from_json(options, &a->options, ctx));
     a->weight_factor = 1;
     return slm_spec_create(a->options, SLM_TO_TRAIN, &a->spec, ctx);
 }
 
 slimelm_status slm_accumulator_create_like(const slimelm_options *options, const char *weights,
-                                           size_t place, slm_stage stage, slimelm_accumulator **out,
+                                           size_t place, slm_phase phase, slimelm_accumulator **out,
                                            slm_ctx *ctx)
 {
     SLM_SCOPED(json_t *, saved, slm_json_release);
     saved = slm_options_to_json(options, "training");
     if (options->task == SLM_TASK_ANOMALY) /* it decides what "auto" means */
         slm_json_set(&saved, "task", json_string(slm_task_names[options->task]));
-    SLM_TRY(slm_accumulator_create(saved, stage, out, ctx));
+    SLM_TRY(slm_accumulator_create(saved, phase, out, ctx));
     (*out)->weights_place = place;
     if (weights)
         SLM_COPY(ctx, &(*out)->memory, (*out)->weights, weights, strlen(weights) + 1);
@@ -75,12 +75,12 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
                                       slimelm_accumulator **out, slm_ctx *ctx)
 {
     const slm_summary *summary = &first->summary;
-    slm_stage stage = capacity                            ? SLM_STAGE_SAMPLE
-                      : first->spec.method->least_squares ? SLM_STAGE_SQUARES
-                                                          : SLM_STAGE_NEWTON;
+    slm_phase phase = capacity                            ? SLM_PHASE_SAMPLE
+                      : first->spec.method->least_squares ? SLM_PHASE_SQUARES
+                                                          : SLM_PHASE_NEWTON;
     slm_spec spec;
     SLM_TRY(slm_spec_settle(&first->spec, summary->outline.task, summary->rows, &spec, ctx));
-    SLM_TRY(slm_accumulator_create_like(first->options, first->weights, first->weights_place, stage,
+    SLM_TRY(slm_accumulator_create_like(first->options, first->weights, first->weights_place, phase,
                                         out, ctx));
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
@@ -91,11 +91,11 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
                               &a->weight_factor, ctx));
     if (spec.options.class_weight)
         SLM_TRY(balance_classes(a, summary, ctx));
-    if (stage == SLM_STAGE_SAMPLE)
+    if (phase == SLM_PHASE_SAMPLE)
         return slm_data_create(capacity, encoder->features, encoder->class_count,
                                slm_encoder_outputs(encoder), a->weights || a->class_weight,
                                &a->sample, ctx);
-    return stage == SLM_STAGE_NEWTON ? slm_accumulator_check_classes(a, ctx) : SLIMELM_OK;
+    return phase == SLM_PHASE_NEWTON ? slm_accumulator_check_classes(a, ctx) : SLIMELM_OK;
 }
 
 /* The weight scale comes from all the rows, so the nodes are those that one process would draw. */
@@ -113,7 +113,7 @@ slimelm_status slm_accumulator_draw(slimelm_accumulator *a, const slm_summary *s
     }
     SLM_TRY(slm_draw_pool(sample, problem.plan, &a->pool, ctx));
     problem.pool = &a->pool;
-    return a->stage == SLM_STAGE_SQUARES ? slm_accumulator_start_statistics(a, ctx)
+    return a->phase == SLM_PHASE_SQUARES ? slm_accumulator_start_statistics(a, ctx)
                                          : slm_pass_start(&problem, &a->newton, ctx);
 }
 
@@ -130,9 +130,9 @@ static void add_to_sample(slimelm_accumulator *a, const slm_data *data)
 
 slimelm_status slm_accumulator_add(slimelm_accumulator *a, const slm_data *data, slm_ctx *ctx)
 {
-    if (a->stage == SLM_STAGE_SAMPLE)
+    if (a->phase == SLM_PHASE_SAMPLE)
         add_to_sample(a, data);
-    else if (a->stage == SLM_STAGE_NEWTON)
+    else if (a->phase == SLM_PHASE_NEWTON)
         SLM_TRY(slm_pass_feed(&a->newton, &a->pool, data, ctx));
     else
         SLM_TRY(slm_statistics_add(&a->statistics, &a->pool, data, a->options->forget, ctx));

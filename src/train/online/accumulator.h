@@ -11,15 +11,15 @@
 #include <slimelm/online.h>
 
 typedef enum {
-    SLM_STAGE_SUMMARY, /* of the columns, for the encoder */
-    SLM_STAGE_SQUARES, /* least-squares statistics */
-    SLM_STAGE_NEWTON,  /* one Newton pass of sbelm */
-    SLM_STAGE_SAMPLE   /* a uniform sample for any method; it cannot be saved or merged */
-} slm_stage;
+    SLM_PHASE_SUMMARY, /* of the columns, for the encoder */
+    SLM_PHASE_SQUARES, /* least-squares statistics */
+    SLM_PHASE_NEWTON,  /* one Newton pass of sbelm */
+    SLM_PHASE_SAMPLE   /* a uniform sample for any method; it cannot be saved or merged */
+} slm_phase;
 
 struct slimelm_accumulator {
     slm_arena memory;
-    slm_stage stage;
+    slm_phase phase;
     slimelm_options *options; /* the training options as given */
     slm_spec spec;            /* of those */
     char *weights;            /* the name of the column of weights, or NULL */
@@ -47,16 +47,16 @@ static inline void slm_accumulator_release(slimelm_accumulator **accumulator)
 
 static inline const slm_encoder *slm_accumulator_encoder(const slimelm_accumulator *a)
 {
-    return a->stage == SLM_STAGE_SUMMARY ? &a->summary.outline : &a->encoder;
+    return a->phase == SLM_PHASE_SUMMARY ? &a->summary.outline : &a->encoder;
 }
 
 /* An accumulator with only its options, which come from slm_options_to_json. */
-slimelm_status slm_accumulator_create(const json_t *options, slm_stage stage,
+slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
                                       slimelm_accumulator **out, slm_ctx *ctx);
 
 /* The same from options, with the column of weights (or NULL) at `place`. */
 slimelm_status slm_accumulator_create_like(const slimelm_options *options, const char *weights,
-                                           size_t place, slm_stage stage, slimelm_accumulator **out,
+                                           size_t place, slm_phase phase, slimelm_accumulator **out,
                                            slm_ctx *ctx);
 
 /* The empty pass that follows a full first one, with its encoder. With a `capacity` above 0 it is a

@@ -76,7 +76,7 @@ static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_ac
     other = slm_accumulator_setup(b);
     if (!own || !other)
         return slm_no_memory(ctx);
-    if (a->stage == SLM_STAGE_SUMMARY) {
+    if (a->phase == SLM_PHASE_SUMMARY) {
         forget_error_codes(own);
         forget_error_codes(other);
     }
@@ -100,12 +100,12 @@ slimelm_status slimelm_accumulator_merge(slimelm_accumulator *a, const slimelm_a
     SLM_HOLD_BLAS();
     ctx->threads = 1; /* merging is little work, and the caller has no way to limit it */
     SLM_TRY(check_alike(a, other, ctx));
-    if (a->stage == SLM_STAGE_NEWTON)
+    if (a->phase == SLM_PHASE_NEWTON)
         SLM_TRY(slm_pass_merge(&a->newton, &other->newton, ctx));
     a->rows += other->rows;
-    if (a->stage == SLM_STAGE_NEWTON)
+    if (a->phase == SLM_PHASE_NEWTON)
         return SLIMELM_OK;
-    if (a->stage == SLM_STAGE_SUMMARY)
+    if (a->phase == SLM_PHASE_SUMMARY)
         return slm_summary_merge(&a->summary, &other->summary, ctx);
     return slm_statistics_merge(&a->statistics, &a->pool, &other->statistics, ctx);
 }
@@ -125,14 +125,14 @@ slimelm_status slimelm_accumulator_finish(const slimelm_accumulator *a, const sl
     if (a->rows == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "no rows with a target were added");
     SLM_HOLD_BLAS();
-    if (a->stage == SLM_STAGE_SQUARES)
+    if (a->phase == SLM_PHASE_SQUARES)
         return slm_accumulator_model(a, model, ctx);
     SLM_SCOPED(slimelm_accumulator *, following, slm_accumulator_release);
     SLM_ARENA(scratch);
     slm_batch_rows batch;
     SLM_TRY(slm_feed_select(a, sample, &scratch, &batch, ctx));
     SLM_TRY(slm_feed_screen_sample(a, &scratch, &batch, ctx));
-    if (a->stage == SLM_STAGE_NEWTON) {
+    if (a->phase == SLM_PHASE_NEWTON) {
         SLM_SCOPED(slm_data, data, slm_data_free);
         SLM_TRY(slm_feed_encode(a, batch, &data, ctx));
         return slm_accumulator_step(a, &data, next, model, ctx);

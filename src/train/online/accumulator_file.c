@@ -5,13 +5,13 @@
 #include <string.h>
 
 #define FORMAT "slimelm-accumulator"
-enum { VERSION = 1, SAVED_STAGES = 3 };
+enum { VERSION = 1, SAVED_PHASES = 3 };
 
-static const char *const stage_names[SAVED_STAGES] = {"summary", "least-squares", "newton"};
+static const char *const phase_names[SAVED_PHASES] = {"summary", "least-squares", "newton"};
 
 json_t *slm_accumulator_setup(const slimelm_accumulator *a)
 {
-    json_t *setup = json_pack("{ss}", "pass", stage_names[a->stage]);
+    json_t *setup = json_pack("{ss}", "pass", phase_names[a->phase]);
     slm_json_set(&setup, "options", slm_options_to_json(a->options, NULL));
     if (a->weights)
         slm_json_set(
@@ -25,7 +25,7 @@ json_t *slm_accumulator_setup(const slimelm_accumulator *a)
     if (a->class_weight)
         slm_json_set(&setup, "class_weights",
                      slm_store_array(a->class_weight, a->encoder.class_count));
-    if (a->stage != SLM_STAGE_SUMMARY)
+    if (a->phase != SLM_PHASE_SUMMARY)
         slm_json_set(&setup, "nodes", slm_layer_to_json(&a->pool));
     return setup;
 }
@@ -36,8 +36,8 @@ json_t *slm_accumulator_to_json(const slimelm_accumulator *a)
         json_pack("{ss si sI}", "format", FORMAT, "version", VERSION, "rows", (json_int_t)a->rows);
     slm_json_set(&root, "setup", slm_accumulator_setup(a));
     slm_json_set(&root, "sums",
-                 a->stage == SLM_STAGE_SUMMARY  ? slm_summary_to_json(&a->summary)
-                 : a->stage == SLM_STAGE_NEWTON ? slm_pass_to_json(&a->newton)
+                 a->phase == SLM_PHASE_SUMMARY  ? slm_summary_to_json(&a->summary)
+                 : a->phase == SLM_PHASE_NEWTON ? slm_pass_to_json(&a->newton)
                                                 : slm_statistics_to_json(&a->statistics));
     return root;
 }
@@ -46,7 +46,7 @@ static slimelm_status load_sums(const json_t *setup, const json_t *sums, slimelm
                                 slm_ctx *ctx)
 {
     const json_t *encoder = json_object_get(setup, "encoder");
-    if (a->stage == SLM_STAGE_SUMMARY) {
+    if (a->phase == SLM_PHASE_SUMMARY) {
         a->summary.rows = a->rows;
         SLM_TRY(slm_encoder_from_json(encoder, &a->summary.outline, ctx));
         return slm_summary_from_json(sums, &a->summary, ctx);
@@ -60,7 +60,7 @@ static slimelm_status load_sums(const json_t *setup, const json_t *sums, slimelm
         SLM_TRY(slm_load_array(setup, "class_weights", a->encoder.class_count, &a->memory,
                                &a->class_weight, ctx));
     }
-    if (a->stage == SLM_STAGE_NEWTON) {
+    if (a->phase == SLM_PHASE_NEWTON) {
         const slm_pass *pass = &a->newton;
         SLM_TRY(slm_pass_from_json(sums, &a->newton, ctx));
         bool fits = pass->pool_nodes == a->pool.nodes && pass->classes == a->encoder.class_count &&
@@ -79,10 +79,10 @@ slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **ou
     const json_t *setup = json_object_get(root, "setup"),
                  *options = json_object_get(setup, "options");
     const json_t *weights = json_object_get(setup, "weights");
-    size_t stage = slm_word_index(json_object_get(setup, "pass"), stage_names, SAVED_STAGES);
-    if (stage == SAVED_STAGES || !json_is_object(options))
+    size_t phase = slm_word_index(json_object_get(setup, "pass"), phase_names, SAVED_PHASES);
+    if (phase == SAVED_PHASES || !json_is_object(options))
         return slm_damaged(ctx, "setup");
-    slimelm_status status = slm_accumulator_create(options, (slm_stage)stage, &a, ctx);
+    slimelm_status status = slm_accumulator_create(options, (slm_phase)phase, &a, ctx);
     if (status != SLIMELM_OK)
         return status == SLIMELM_EINVAL ? slm_damaged(ctx, "options") : status;
     SLM_TRY(slm_load_count(root, "rows", SIZE_MAX, &a->rows, ctx));

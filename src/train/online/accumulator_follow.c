@@ -27,7 +27,7 @@ static slimelm_status add_class(slimelm_accumulator *a, const char *label, slm_c
         if (class_weight)
             class_weight[moved[c]] = c + 1 < count ? a->class_weight[c] : 1;
     }
-    if (a->stage == SLM_STAGE_SQUARES)
+    if (a->phase == SLM_PHASE_SQUARES)
         SLM_TRY(slm_statistics_add_class(&a->statistics, moved, ctx));
     for (size_t i = 0; i < slm_min(a->rows, a->sample.rows); i++)
         a->sample.label[i] = (int32_t)moved[a->sample.label[i]];
@@ -59,7 +59,7 @@ static slimelm_status scale_constant(const slimelm_accumulator *a, slm_input *in
     double reach = fmax(fabs(seen->max - input->offset), fabs(seen->min - input->offset));
     if (!(reach > 1e-300 && isfinite(reach)))
         return SLIMELM_OK;
-    if (a->options->draw == SLM_DRAW_PAIRS && a->stage != SLM_STAGE_SAMPLE)
+    if (a->options->draw == SLM_DRAW_PAIRS && a->phase != SLM_PHASE_SAMPLE)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "'%s' was constant in the rows that the nodes were drawn from, so they "
                         "cannot learn from it now; start from rows in which it varies",

@@ -86,12 +86,12 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     slm_spec spec;
     SLM_SCOPED(slm_record, record, slm_record_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    size_t rows = a->stage == SLM_STAGE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
+    size_t rows = a->phase == SLM_PHASE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
     SLM_TRY(slm_spec_settle(&a->spec, encoder->task, rows, &spec, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
     model->rows = rows;
-    if (a->stage == SLM_STAGE_SAMPLE) {
+    if (a->phase == SLM_PHASE_SAMPLE) {
         SLM_TRY(fit_sample(a, &spec.options, model, ctx));
     } else {
         slm_problem problem = slm_problem_of(a->spec.method, &spec.options, &a->statistics.sample);

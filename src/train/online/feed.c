@@ -53,7 +53,7 @@ slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table
 slimelm_status slm_feed_screen(slimelm_accumulator *a, bool unseen, slm_arena *arena,
                                slm_batch_rows *batch, slm_ctx *ctx)
 {
-    bool first_pass = a->stage == SLM_STAGE_SUMMARY;
+    bool first_pass = a->phase == SLM_PHASE_SUMMARY;
     slm_later_rows later = {.encoder = first_pass ? &a->summary.outline : &a->encoder,
                             .summary = first_pass ? &a->summary : NULL,
                             .earlier_rows = a->rows,
@@ -71,7 +71,7 @@ slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles
     const char *weights =
         roles->weights == SLM_NO_COLUMN ? NULL : slm_column_name(table, roles->weights);
     SLM_TRY(
-        slm_accumulator_create_like(options, weights, roles->weights, SLM_STAGE_SUMMARY, out, ctx));
+        slm_accumulator_create_like(options, weights, roles->weights, SLM_PHASE_SUMMARY, out, ctx));
     (*out)->tied = slm_rows_are_tied(roles);
     return slm_summary_start(table, roles, &(*out)->summary, ctx);
 }
@@ -81,7 +81,7 @@ slimelm_status slm_feed_screen_sample(const slimelm_accumulator *a, slm_arena *a
 {
     slm_encoder encoder = *slm_accumulator_encoder(a);
     slm_later_rows later = {.encoder = &encoder,
-                            .summary = a->stage == SLM_STAGE_SUMMARY ? &a->summary : NULL,
+                            .summary = a->phase == SLM_PHASE_SUMMARY ? &a->summary : NULL,
                             .is_fixed = true,
                             .notes = &(size_t){0}};
     slm_ctx quiet = *ctx;
@@ -102,10 +102,10 @@ slimelm_status slm_feed_second(const slimelm_accumulator *first, slm_batch_rows 
 {
     SLM_TRY(slm_accumulator_second(first, capacity, out, ctx));
     slimelm_accumulator *a = *out;
-    if (a->stage == SLM_STAGE_SAMPLE)
+    if (a->phase == SLM_PHASE_SAMPLE)
         return SLIMELM_OK;
     SLM_SCOPED(slm_data, data, slm_data_free);
-    if (a->stage == SLM_STAGE_SQUARES && a->options->draw == SLM_DRAW_UNIFORM)
+    if (a->phase == SLM_PHASE_SQUARES && a->options->draw == SLM_DRAW_UNIFORM)
         sample.rows.count = 0;
     SLM_TRY(slm_feed_encode(a, sample, &data, ctx));
     return slm_accumulator_draw(a, &first->summary, &data, ctx);
@@ -123,7 +123,7 @@ static slimelm_status follow(slimelm_accumulator *a, slm_batch_rows batch, slm_c
 slimelm_status slm_feed(slimelm_accumulator *a, slm_batch_rows batch, bool unseen, slm_ctx *ctx)
 {
     slm_rows rows = batch.rows;
-    if (a->stage == SLM_STAGE_SUMMARY) {
+    if (a->phase == SLM_PHASE_SUMMARY) {
         a->rows += rows.count;
         return slm_summary_add(&a->summary, batch.table, rows, batch.weights, ctx);
     }
@@ -152,7 +152,7 @@ slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool 
         SLM_SCOPED(slimelm_table *, batch, slm_table_release);
         SLM_ARENA(scratch);
         slm_batch_rows usable;
-        SLM_TRY(slm_progress(ctx, a->stage == SLM_STAGE_SUMMARY ? "scanning" : "reading",
+        SLM_TRY(slm_progress(ctx, a->phase == SLM_PHASE_SUMMARY ? "scanning" : "reading",
                              slm_stream_fraction(stream)));
         SLM_TRY(slm_stream_next(stream, size, &batch, ctx));
         if (!batch)
@@ -164,7 +164,7 @@ slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool 
         if (slm_table_index_base(batch) >= 0)
             widest = slm_table_columns(batch);
     }
-    if (a->stage == SLM_STAGE_SUMMARY)
+    if (a->phase == SLM_PHASE_SUMMARY)
         return SLIMELM_OK;
     if (!a->encoder.normal)
         slm_note_skipped(skipped, a->weights != NULL, ctx);

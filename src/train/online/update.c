@@ -37,7 +37,7 @@ static slimelm_status reopen(const slimelm_model *model, slimelm_accumulator **a
 {
     const slimelm_options *options = ctx->call->options;
     SLM_TRY(slm_accumulator_from_json(model->update->json, strlen(model->update->json), a, ctx));
-    if ((*a)->stage != SLM_STAGE_SQUARES)
+    if ((*a)->phase != SLM_PHASE_SQUARES)
         return slm_fail(ctx, SLIMELM_EMODEL, "the model's statistics are damaged");
     /* Where random rows give no honest score, training stated another, or none. */
     slm_record *record = &(*a)->statistics.record;
