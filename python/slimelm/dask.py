@@ -49,9 +49,6 @@ def fit(estimator: _Fitted, X: Any, y: Any, sample_weight: Any = None) -> _Fitte
     X, y and `sample_weight` are Dask collections whose partitions hold the same rows. The work
     runs on the current `Client`, or else on Dask's local scheduler.
     """
-    for name in ("time_order", "window", "guard", "max_flash", "max_instructions", "like"):
-        if getattr(estimator, name, None):
-            raise ValueError(f"{name} needs all the rows together, so use the estimator's own fit")
     started = time.perf_counter()
     data = _aligned([X, y] if sample_weight is None else [X, y, sample_weight])
     with estimator._all_or_nothing():
