@@ -1,10 +1,9 @@
-/* `auto`: cross-validate a committee, then find a small model that predicts as it does.
- */
+/* `auto`: cross-validate a committee, then find a small model that predicts as it does. */
 #include "fit/auto/committee.h"
 #include "fit/auto/cost.h"
 #include "fit/auto/estimate.h"
+#include "fit/auto/inputs.h"
 #include "fit/auto/student.h"
-#include "fit/auto/thresholds.h"
 #include "fit/recipe/recipe.h"
 
 #include <stdlib.h>
@@ -16,6 +15,7 @@ enum { FEW_ROWS = 30 }; /* the statistician's customary small sample */
 
 /* Or at most this share, if an input needs one: see needs_logs. */
 #define NEEDED_LOG_GAIN 1.1
+enum { CROWDED_SCALE = 1000 };
 
 /* A dataset, with the committee that borrows it. */
 typedef struct {
@@ -91,9 +91,11 @@ static size_t logged_inputs(const slm_encoder *encoder)
 /* Most of it is copies of the rows, the members' scores, and on few rows the kernels' centres. */
 static slimelm_status require_memory(const slm_data *data, slm_ctx *ctx)
 {
+    enum { CELL_BYTES = 40, CENTRE_BYTES = 250, CENTRES = 1500, SCORE_BYTES = 150, SCORED = 4000 };
     double rows = (double)data->rows, features = (double)data->features;
-    double bytes = 40 * rows * (features + (double)data->outputs);
-    bytes += 250 * fmin(rows, 1500) * features + 150 * fmin(rows, 4000) * (double)data->outputs;
+    double bytes = CELL_BYTES * rows * (features + (double)data->outputs);
+    bytes += CENTRE_BYTES * fmin(rows, CENTRES) * features +
+             SCORE_BYTES * fmin(rows, SCORED) * (double)data->outputs;
     return slm_require_memory(ctx, bytes, "auto", "use fewer rows or columns, or --method relm");
 }
 
@@ -112,7 +114,7 @@ static bool needs_logs(const slm_dataset *logged)
     const slm_encoder *encoder = &logged->encoder;
     for (size_t j = 0; j < encoder->input_count; j++)
         if (encoder->inputs[j].log &&
-            encoder->inputs[j].scale * encoder->inputs[j].deviation > 1000)
+            encoder->inputs[j].scale * encoder->inputs[j].deviation > CROWDED_SCALE)
             return true;
     return false;
 }

@@ -17,6 +17,14 @@
  * largest share is not worth running. */
 #define RIDGE 8.0
 #define SLIGHT 0.1F
+#define NEGLIGIBLE 1e-6F
+#define TOLERANCE 1e-5
+#define DOMINANT_FOLD 0.9 /* of the weight, which leaves the others too little to choose shares */
+
+/* The gain in log likelihood that a test at the 5% level asks of one parameter; less on few rows.
+ */
+enum { CLEAR_GAIN = 2, ROWS_A_GAIN = 6 };
+enum { ITERATIONS = 30 };
 
 double slm_held_loss(const slm_dataset *dataset, float *scores)
 {
@@ -116,13 +124,13 @@ static slimelm_status fit_shares(const slm_committee *c, size_t left_out, float 
     blending job = {c, RIDGE * unit * (double)dataset->data.rows / dataset->evidence, left_out,
                     NULL};
     SLM_NEW(ctx, &memory, job.scores, dataset->held_length);
-    slm_objective objective = {c->count, evaluate, &job, NULL, 30, 1e-5, NULL};
+    slm_objective objective = {c->count, evaluate, &job, NULL, ITERATIONS, TOLERANCE, NULL};
     for (int pass = 0; pass < 2; pass++) {
         float most = 0;
         for (size_t m = 0; m < c->count; m++)
             most = fmaxf(most, u[m] * u[m]);
         for (size_t m = 0; m < c->count; m++)
-            u[m] = u[m] * u[m] < (pass ? SLIGHT : 1e-6F) * most ? 0 : u[m];
+            u[m] = u[m] * u[m] < (pass ? SLIGHT : NEGLIGIBLE) * most ? 0 : u[m];
         SLM_TRY(slm_lbfgs(&objective, u, ctx));
     }
     return SLIMELM_OK;
@@ -135,7 +143,8 @@ static slimelm_status blend_task(void *job, size_t k, size_t worker, slm_ctx *ct
     slm_committee *c = job;
     const slm_dataset *dataset = c->dataset;
     float u[SLM_MAX_MEMBERS];
-    bool others = k < dataset->folds && dataset->fold[k].held.total < 0.9 * dataset->held_weight;
+    bool others =
+        k < dataset->folds && dataset->fold[k].held.total < DOMINANT_FOLD * dataset->held_weight;
     SLM_TRY(fit_shares(c, others ? k : SIZE_MAX, u, ctx));
     if (k < dataset->folds)
         mix(c, u, k, c->held + dataset->fold[k].first);
@@ -160,8 +169,7 @@ slimelm_status slm_committee_blend(slm_committee *c, slm_ctx *ctx)
     double cells = dataset->held_weight * (double)dataset->scores;
     double gain =
         slm_dataset_regresses(dataset) ? cells / 2 * log(constant / loss) : constant - loss;
-    /* A gain of 2 in log likelihood is about what a test at the 5% level asks of one parameter. */
-    c->constant = !(gain > fmin(2, dataset->held_weight / 6));
+    c->constant = !(gain > fmin(CLEAR_GAIN, dataset->held_weight / ROWS_A_GAIN));
     if (c->constant) {
         for (size_t m = 0; m < c->count; m++)
             c->member[m].share = m == 0;

@@ -18,32 +18,51 @@ enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
 /* A class with no rows scores this far below the mean of the others. */
 #define ABSENT_SCORE (-30.0)
 
-/* The committee's predictions have no noise, so need little decay, unless a classifier is large
- * enough to learn the transfer set by heart. Squared loss repays closer convergence than log loss
- * does. The figures are tuned. */
+/* A price at which a feature or a rule is sure to be pruned. */
+#define FORBIDDEN 1e30
+#define RULE_DISCOUNT 0.7 /* on a rule's price; tuned */
+
+/* A student's training at length 1, all tuned. Squared loss repays closer convergence than log loss
+ * does. The committee's predictions have no noise, so need little decay, unless a classifier is
+ * large enough to learn the transfer set by heart. */
+static const struct {
+    double work, final_blocks, decay_share;
+} REGRESSOR = {1.6, 1000, 0.1}, CLASSIFIER = {1, 400, 0.06};
+enum { ITERATIONS = 80, LINEAR_BASE = 10, LINEAR_ITERATIONS = 30, LONGEST_LINEAR = 3 };
+enum { STEPS = 120, STEPS_NODES = 48, RATE_NODES = 64 };
+enum { MOST_DECAY = 20, MEMORISING_NODES = 160, MOST_DECAY_RISE = 5 };
+#define RATE 0.02
+#define WARM_RATE 0.3 /* its least share after a pruning */
+#define TOLERANCE 3e-5
+
 static slimelm_status train(const slm_committee *c, const slm_batch *rows, slm_net *net,
                             double length, size_t rounds, bool keep_zeros, slm_ctx *ctx)
 {
     const slm_dataset *dataset = c->dataset;
     bool regresses = slm_dataset_regresses(dataset);
     double blocks = (double)rows->blocks, nodes = (double)net->nodes;
-    double work = length * dataset->effort * (regresses ? 1.6 : 1);
-    slm_plan plan = {.decay = (net->nodes && c->network ? c->network : c->linear)->settings.decay,
-                     .rate = 0.02 / sqrt(fmax(nodes / 64, 1)),
-                     .iterations = (size_t)(net->nodes ? 80 * work : 10 + 30 * fmin(length, 3)),
-                     .tolerance = 3e-5 / length,
-                     .lenient = true,
-                     .fix_nodes = !dataset->options->refine,
-                     .keep_zeros = keep_zeros,
-                     .seed = dataset->options->seed + slm_net_length(net)};
+    double work = length * dataset->effort * (regresses ? REGRESSOR : CLASSIFIER).work;
+    slm_plan plan = {
+        .decay = (net->nodes && c->network ? c->network : c->linear)->settings.decay,
+        .rate = RATE / sqrt(fmax(nodes / RATE_NODES, 1)),
+        .iterations =
+            (size_t)(net->nodes ? ITERATIONS * work
+                                : LINEAR_BASE + LINEAR_ITERATIONS * fmin(length, LONGEST_LINEAR)),
+        .tolerance = TOLERANCE / length,
+        .lenient = true,
+        .fix_nodes = !dataset->options->refine,
+        .keep_zeros = keep_zeros,
+        .seed = dataset->options->seed + slm_net_length(net)};
+    double rise = regresses ? 1 : fmin(fmax(pow(nodes / MEMORISING_NODES, 2), 1), MOST_DECAY_RISE);
     if (dataset->options->distil)
-        plan.decay =
-            fmin(plan.decay, 20) * (regresses ? 0.1 : 0.06 * fmin(fmax(pow(nodes / 160, 2), 1), 5));
+        plan.decay = fmin(plan.decay, MOST_DECAY) *
+                     ((regresses ? REGRESSOR : CLASSIFIER).decay_share * rise);
     if (net->nodes && blocks >= ADAM_BLOCKS) {
-        plan.steps = (size_t)(120 * work * sqrt(blocks * (1 + nodes / 48)));
-        plan.iterations = (size_t)((regresses ? 1000 : 400) * work / blocks);
+        plan.steps = (size_t)(STEPS * work * sqrt(blocks * (1 + nodes / STEPS_NODES)));
+        plan.iterations =
+            (size_t)((regresses ? REGRESSOR : CLASSIFIER).final_blocks * work / blocks);
         if (keep_zeros) /* it starts near the answer */
-            plan.rate *= fmin(0.3 + length / 4, 1);
+            plan.rate *= fmin(WARM_RATE + length / 4, 1);
     }
     plan.rounds = rounds;
     return slm_net_fit(net, rows, &plan, ctx);
@@ -70,7 +89,8 @@ static void view_free(view *v)
     slm_arena_free(&v->memory);
 }
 
-static slimelm_status look(const slm_teacher *teacher, const bool *keep, view *v, slm_ctx *ctx)
+static slimelm_status narrow_view(const slm_teacher *teacher, const bool *keep, view *v,
+                                  slm_ctx *ctx)
 {
     size_t d = teacher->transfer.train.features, count = 0;
     view_free(v);
@@ -96,12 +116,12 @@ static slimelm_status drop_features(const slm_teacher *teacher, double price, co
     /* Of a feature's weights, about half would have been pruned anyway. */
     double weights = (double)slm_net_sums(&c->net) * teacher->sizes.weight / 2;
     for (size_t f = 0; f < d; f++)
-        prices[f] = without && without[f] ? 1e30 : price * (v->size[f] + weights);
+        prices[f] = without && without[f] ? FORBIDDEN : price * (v->size[f] + weights);
     SLM_TRY(slm_prune_features(&c->net, &v->transfer->train, prices, kept, &narrow, ctx));
     slm_net_move(&narrow, &c->net);
     for (size_t f = 0, i = 0; f < teacher->transfer.train.features; f++)
         c->keep[f] = c->keep[f] && kept[i++];
-    return c->net.features < d ? look(teacher, c->keep, v, ctx) : SLIMELM_OK;
+    return c->net.features < d ? narrow_view(teacher, c->keep, v, ctx) : SLIMELM_OK;
 }
 
 static slimelm_status drop_units(const slm_teacher *teacher, double price, view *v, slm_net *net,
@@ -116,7 +136,7 @@ static slimelm_status drop_units(const slm_teacher *teacher, double price, view 
     for (size_t j = 0; j < net->rules; j++) {
         size_t f = net->rule[j].feature;
         prices[net->nodes + j] =
-            price * 0.7 *
+            price * RULE_DISCOUNT *
             (teacher->sizes.rule +
              teacher->sizes.byte * v->size[f] / (double)(v->readers[f] * v->readers[f]));
     }
@@ -125,7 +145,7 @@ static slimelm_status drop_units(const slm_teacher *teacher, double price, view 
     return SLIMELM_OK;
 }
 
-/* Those that read the features, and those that divide them. */
+/* Drops the rules that read a feature in `without`, and the rules that subdivide those. */
 static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_net, fewer, slm_net_free);
@@ -135,7 +155,7 @@ static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm
         slm_net_rule rule = net->rule[j];
         if (without[rule.feature] ||
             (rule.parent && prices[net->nodes + (rule.parent - 1) / 2] > 0))
-            prices[net->nodes + j] = 1e30;
+            prices[net->nodes + j] = FORBIDDEN;
     }
     SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
     slm_net_move(&fewer, net);
@@ -178,13 +198,13 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
     SLM_NEW(ctx, &c->memory, c->keep, teacher->transfer.train.features);
     for (size_t f = 0; f < teacher->transfer.train.features; f++)
         c->keep[f] = !keep || keep[f];
-    SLM_TRY(look(teacher, c->keep, &v, ctx));
+    SLM_TRY(narrow_view(teacher, c->keep, &v, ctx));
     SLM_TRY(appraise(teacher, &v, c, ctx));
     double unpruned = c->cost;
     double price = slm_size_price(dataset, c->trial.loss, pruning.size, slm_net_units(net) > 0);
     /* Even a useless number fits some of what the network misses: one row's share (Akaike 1974). */
     double missed = slm_row_loss(dataset, c->trial.loss) - v.transfer->loss;
-    price = pruning.boldness *
+    price = pruning.strength *
             (price + 0.5 * fmax(missed, 0) / (double)v.transfer->train.rows / (double)net->scores);
     if (pruning.without)
         SLM_TRY(drop_rules(pruning.without, &v, &c->net, ctx));
@@ -203,17 +223,17 @@ slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *n
     return measure_use(teacher, c, ctx);
 }
 
-/* Pruning foresees the loss from slopes and curvatures, and a network that is sure of itself has
- * next to none. */
-slimelm_status slm_candidate_create_warily(const slm_teacher *teacher, const slm_net *net,
+/* Pruning estimates its harm from the loss's slopes and curvatures. A very confident network has
+ * almost none, so the estimate can be far too low. */
+slimelm_status slm_candidate_create_safely(const slm_teacher *teacher, const slm_net *net,
                                            const bool *keep, slm_pruning pruning, slm_candidate *c,
                                            slm_ctx *ctx)
 {
     static const double shares[] = {1, 0.125, 0.015, 0};
-    double boldness = pruning.boldness;
+    double strength = pruning.strength;
     for (size_t k = 0; k < SLM_LENGTH(shares) && (!k || c->harm > MUCH_HARM); k++) {
         slm_candidate_free(c);
-        pruning.boldness = shares[k] * boldness;
+        pruning.strength = shares[k] * strength;
         SLM_TRY(slm_candidate_create(teacher, net, keep, pruning, c, ctx));
     }
     return SLIMELM_OK;

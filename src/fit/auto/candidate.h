@@ -22,7 +22,7 @@ slimelm_status slm_student_train(const slm_teacher *teacher, slm_net *net, doubl
 /* How hard to prune. */
 typedef struct {
     double size;         /* about what the candidate's will be, which sets what size is worth */
-    double boldness;     /* multiplies that worth; 0 prunes nothing */
+    double strength;     /* multiplies that worth; 0 prunes nothing */
     double length;       /* of the training that follows */
     size_t rounds;       /* of Levenberg-Marquardt, at its end */
     const bool *without; /* the features of the network that must go, or NULL */
@@ -32,8 +32,8 @@ typedef struct {
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
                                     const bool *keep, slm_pruning pruning, slm_candidate *out,
                                     slm_ctx *ctx);
-/* The same, but prunes more timidly for as long as pruning does much harm. Frees `out` first. */
-slimelm_status slm_candidate_create_warily(const slm_teacher *teacher, const slm_net *net,
+/* The same, but prunes more lightly for as long as pruning does much harm. Frees `out` first. */
+slimelm_status slm_candidate_create_safely(const slm_teacher *teacher, const slm_net *net,
                                            const bool *keep, slm_pruning pruning,
                                            slm_candidate *out, slm_ctx *ctx);
 slimelm_status slm_candidate_copy(const slm_teacher *teacher, const slm_candidate *from,

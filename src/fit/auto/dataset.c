@@ -1,8 +1,7 @@
 #include "fit/auto/dataset.h"
 
 #include "data/split/split.h"
-#include "fit/auto/effects.h"
-#include "fit/auto/logs.h"
+#include "fit/auto/inputs.h"
 #include "stage/nodes/draw.h"
 
 #include <stdlib.h>
@@ -10,7 +9,10 @@
 
 enum {
     SAMPLE_ROWS = 900, /* past this, kernel ridge takes longer than all the other members */
-    FOLD_ROWS = 18000  /* about how many rows all the folds train on together; tuned */
+    FOLD_ROWS = 18000, /* about how many rows all the folds train on together; tuned */
+    USUAL_PARTS = 5,
+    PART_ROWS = 600, /* that are enough to score on */
+    DISTANCE_PAIRS = 64
 };
 
 /* Renumbers the classes of the dataset's rows in the order that they appear in `original`. */
@@ -37,6 +39,7 @@ static slimelm_status renumber_classes(const slm_data *original, slm_dataset *da
 static slimelm_status add_fold(slm_dataset *dataset, slm_rows train, slm_rows held, slm_ctx *ctx)
 {
     const slm_data *data = &dataset->data;
+    SLM_ASSERT(dataset->folds < SLM_MAX_FOLDS);
     slm_dataset_fold *fold = &dataset->fold[dataset->folds++];
     slm_rows sample = {train.index, 0, slm_min(train.count, SAMPLE_ROWS)};
     SLM_TRY(slm_batch_from_data(data, train.index, train.count, &fold->train, ctx));
@@ -84,14 +87,15 @@ static slimelm_status find_ties(slm_dataset *dataset, slm_split_kind kind, slm_c
 }
 
 /* A large table holds out fewer and smaller parts, as each says more; but groups differ, so all of
- * them are held out. In time order no fold trains on the latest rows, so one more teaches alone. */
+ * them are held out. In time order no fold trains on the latest rows, so one more fold trains on
+ * all the rows, and is the only teacher. */
 static slimelm_status make_folds(slm_dataset *dataset, slm_ctx *ctx)
 {
     const slm_data *data = &dataset->data;
     size_t rows = data->rows;
-    slm_split_plan plan = {.parts = 5, .seed = dataset->options->seed};
+    slm_split_plan plan = {.parts = USUAL_PARTS, .seed = dataset->options->seed};
     if (data->layout.kind == SLM_SPLIT_ROWS) {
-        plan.parts = slm_min(slm_max(rows / 600, 5), SLM_MAX_FOLDS);
+        plan.parts = slm_min(slm_max(rows / PART_ROWS, USUAL_PARTS), SLM_MAX_FOLDS);
         plan.folds = slm_min(slm_max((size_t)(FOLD_ROWS * dataset->effort) / rows, 2), plan.parts);
     }
     SLM_SCOPED(slm_split, split, slm_split_free);
@@ -177,7 +181,7 @@ void slm_dataset_free(slm_dataset *dataset)
 
 double slm_mean_distance(const slm_data *data)
 {
-    size_t d = data->features, pairs = slm_min(data->rows - 1, 64);
+    size_t d = data->features, pairs = slm_min(data->rows - 1, DISTANCE_PAIRS);
     double sum = 0;
     for (size_t i = 0; i < pairs * d; i++)
         sum += (data->x[i] - data->x[i + d]) * (data->x[i] - data->x[i + d]);

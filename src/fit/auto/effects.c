@@ -6,7 +6,7 @@
  * found without them (cross-fitting), or the model would trust a value that holds its own answer.
  *
  * A gap is filled with the number that would have the gaps' effect, if they clearly have one. */
-#include "fit/auto/effects.h"
+#include "fit/auto/inputs.h"
 
 #include "data/split/split.h"
 #include "stage/encode/transform.h"
@@ -16,12 +16,14 @@
 enum {
     SWEEPS = 6,
     PARTS = 10,
+    LEAST_GAPS = 5,
     COMMON_ROWS = 100, /* a row is then only 1% of its level's value */
     MOST_OUTPUTS = 10  /* that are searched for an effect of gaps */
 };
 
 /* In standard errors: by chance, one input in 370 passes it. */
 #define CLEAR 3.0
+#define LEAST_SHRINKAGE 1e-3
 
 /* A coded category, or a number with gaps, which are its level 0. */
 typedef struct {
@@ -79,7 +81,7 @@ static void fit_factor(additive *a, factor *f)
         excess += f->weight[c] > 0 ? f->sum[c] * f->sum[c] / f->weight[c] - a->noise : 0;
         total += f->weight[c];
     }
-    f->shrinkage = 1e-3 + a->noise * total / fmax(excess, a->noise);
+    f->shrinkage = LEAST_SHRINKAGE + a->noise * total / fmax(excess, a->noise);
     for (size_t i = 0; i < a->data->rows; i++) {
         int32_t c = f->level[i];
         a->residual[i] += c < 0 ? 0 : f->effect[c] - f->sum[c] / (f->weight[c] + f->shrinkage);
@@ -133,7 +135,7 @@ static slimelm_status backfit(additive *a, size_t output, slm_ctx *ctx)
 static bool choose_fill(const additive *a, const factor *f)
 {
     slm_input *input = f->input;
-    if (!(f->weight[0] >= 5 && fabs(f->sum[0]) > CLEAR * sqrt(a->noise * f->weight[0])))
+    if (!(f->weight[0] >= LEAST_GAPS && fabs(f->sum[0]) > CLEAR * sqrt(a->noise * f->weight[0])))
         return false;
     double move = f->effect[0] / (a->slope[input->feature] * input->scale);
     input->fill = fmin(fmax(input->mean + move, input->min - input->deviation),

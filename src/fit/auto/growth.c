@@ -3,21 +3,27 @@
  * make. The constants are tuned. */
 #include "fit/auto/growth.h"
 
-#include "fit/auto/pool.h"
 #include "fit/solve/network/grow.h"
 #include "fit/solve/rules.h"
 
 /* The most, without --keep or more effort. A large table may have a rule for every few rows. */
 enum { USUAL_NODES = 360, USUAL_RULES = 400, ROWS_A_RULE = 25, MOST_RULES = 800 };
+enum { RULE_BLOCKS = 48, LEAST_NEW_RULES = 6, FIRST_RULES_PART = 6 };
 
-enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8 };
+/* The search for a pruning that fits a budget, which ends once this share of it is used. */
+enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8, FIRST_STRENGTH = 8, STRENGTH_STRIDE = 4 };
+#define FULL_USE 0.96
+
+/* A candidate's size is expected to be the last one's times the first, plus the second. */
+#define STEP_GROWTH 1.4
+enum { BASE_SIZE = 50 };
 
 /* Lengths of training, beside that of a step that adds nodes. */
 #define RULES_LENGTH 0.4
 #define PRUNED_LENGTH 0.25
 
 /* Pruning is offered this many times what size is worth, as training wins some of the loss back. */
-#define BOLDNESS 1.5
+#define PRUNING_STRENGTH 1.5
 
 /* A family that a growth does not start with waits until the others gain less than this. */
 #define LATER 0.004
@@ -30,15 +36,57 @@ enum { BUDGET_TRIES = 7, MOST_SQUEEZES = 8 };
  * growth that is far behind goes on doubling up to this many, whatever it gains. */
 enum { PATIENT_NODES = 32 };
 
+/* Takes up to `count` nodes from the members, more from those with larger shares. Returns how many.
+ */
+static size_t borrow(const slm_committee *c, slm_node_kind kind, size_t count, slm_random *random,
+                     slm_net *pool)
+{
+    const double sure_share = 0.5, least_share = 0.02;
+    size_t filled = 0, tries_a_node = 50;
+    for (size_t tries = 0; filled < count && tries < tries_a_node * count; tries++) {
+        const slm_member *m = &c->member[slm_random_below(random, c->count)];
+        size_t fold = slm_random_below(random, c->dataset->folds);
+        const slm_net *net = &m->net[fold];
+        if (slm_random_uniform(random, 0, sure_share) > m->share + least_share)
+            continue;
+        if (net->nodes && net->kind[0] == kind)
+            slm_net_copy_node(net, slm_random_below(random, net->nodes), pool, filled++);
+    }
+    return filled;
+}
+
+/* Nodes to grow from: most from the committee, unless --refine is off, and the rest drawn. */
+static slimelm_status make_pool(const slm_committee *committee, slm_node_kind kind, size_t size,
+                                slm_random *random, slm_net *pool, slm_ctx *ctx)
+{
+    const slm_dataset *dataset = committee->dataset;
+    const slm_data *sample = &dataset->fold[0].sample;
+    SLM_TRY(slm_net_create(size, sample->features, slm_scores_for(sample), false, pool, ctx));
+    size_t first =
+        dataset->options->refine ? borrow(committee, kind, size * 3 / 4, random, pool) : 0;
+    size_t middle = (first + size) / 2;
+    SLM_TRY(slm_dataset_draw(dataset, sample, kind, 1, random, pool, first, middle - first, ctx));
+    return slm_dataset_draw(dataset, sample, kind, 2, random, pool, middle, size - middle, ctx);
+}
+
 static slimelm_status add_nodes(const slm_teacher *t, slm_growth *g, slm_node_kind kind,
                                 size_t more, slm_ctx *ctx)
 {
     const slm_batch *rows = &t->transfer.train;
-    size_t blocks = 8 + g->net.nodes / 16 + slm_min(rows->blocks / 16, 32);
+    enum {
+        BLOCKS = 8,
+        NODES_A_BLOCK = 16,
+        SAMPLING = 16,
+        MOST_SAMPLED = 32,
+        POOL = 64,
+        CHOICES = 3
+    };
+    size_t blocks =
+        BLOCKS + g->net.nodes / NODES_A_BLOCK + slm_min(rows->blocks / SAMPLING, MOST_SAMPLED);
     SLM_SCOPED(slm_net, wide, slm_net_free);
     SLM_SCOPED(slm_net, pool, slm_net_free);
     SLM_SCOPED(slm_net, larger, slm_net_free);
-    SLM_TRY(slm_make_pool(t->committee, kind, 64 + 3 * more, &g->random, &wide, ctx));
+    SLM_TRY(make_pool(t->committee, kind, POOL + CHOICES * more, &g->random, &wide, ctx));
     SLM_TRY(slm_net_narrow(&wide, t->relevant, &pool, ctx));
     SLM_TRY(slm_net_grow(&g->net, &pool, more, rows, blocks, &larger, ctx));
     slm_net_move(&larger, &g->net);
@@ -57,7 +105,7 @@ static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more
         merit[f] = t->cuttable[f] ? (float)(t->sizes.rule / (t->sizes.rule + extra)) : 0;
     }
     /* More rules have smaller regions, so need more rows. */
-    slm_batch rows = slm_batch_view(&t->transfer.train, 0, 48 + (g->net.rules + more) / 2);
+    slm_batch rows = slm_batch_view(&t->transfer.train, 0, RULE_BLOCKS + (g->net.rules + more) / 2);
     SLM_TRY(slm_net_add_rules(&g->net, more, &rows, &t->bins, merit, &larger, ctx));
     slm_net_move(&larger, &g->net);
     return slm_student_train(t, &g->net, RULES_LENGTH, ctx);
@@ -68,19 +116,22 @@ static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more
 static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family next)
 {
     const slm_dataset *dataset = t->committee->dataset;
+    const double least_part = 0.25,
+                 stretch = 1.4; /* by which a step may grow to take all the room */
     bool rules = next == SLM_RULES;
     double share = g->promise[next] > STEEP || g->stalled ? 1 : 0.5;
     double own = (double)(rules ? g->net.rules : g->net.nodes);
     double part = (double)g->net.rules * t->sizes.rule / g->last.size;
-    double more = share * own / sqrt(fmax(rules ? part : 1 - part, 0.25));
-    more = fmax(more,
-                !rules ? 1 + (own > 1) : fmax(6, own > 0 ? 0 : g->last.size / t->sizes.rule / 6));
+    double more = share * own / sqrt(fmax(rules ? part : 1 - part, least_part));
+    more = fmax(more, !rules ? 1 + (own > 1)
+                             : fmax(LEAST_NEW_RULES,
+                                    own > 0 ? 0 : g->last.size / t->sizes.rule / FIRST_RULES_PART));
     double most =
         rules ? fmin(fmax(dataset->evidence / ROWS_A_RULE, USUAL_RULES), MOST_RULES) : USUAL_NODES;
     double room = dataset->keep != SLM_ANY_SIZE
                       ? (double)dataset->keep - (double)(slm_head_width(&g->net) - 1)
                       : sqrt(dataset->effort) * most - own;
-    return (size_t)fmax(1.4 * more > room ? room : round(more), 0);
+    return (size_t)fmax(stretch * more > room ? room : round(more), 0);
 }
 
 /* One that fits is better than one that does not, unless it is a constant. */
@@ -90,13 +141,13 @@ static bool is_nearer(const slm_candidate *c, const slm_candidate *other)
            (c->use <= 1 ? other->use > 1 || c->cost < other->cost : c->use < other->use);
 }
 
-/* Bisects for the least boldness at which `last` is pruned to within the budget. The growth goes on
+/* Bisects for the least strength at which `last` is pruned to within the budget. The growth goes on
  * unpruned, for a larger network has better parts to choose from. */
 static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_candidate, large, slm_candidate_free);
     SLM_TRY(slm_candidate_copy(t, &g->last, &large, ctx));
-    double low = 0, high = 0, next = g->squeezes++ ? g->boldness : 8;
+    double low = 0, high = 0, next = g->squeezes++ ? g->strength : FIRST_STRENGTH;
     for (size_t tries = 0; tries < BUDGET_TRIES; tries++) {
         SLM_SCOPED(slm_candidate, c, slm_candidate_free);
         SLM_TRY(slm_candidate_create(t, &large.net, large.keep,
@@ -106,11 +157,13 @@ static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
         if (is_nearer(&c, &g->last)) {
             slm_candidate_free(&g->last);
             SLM_TRY(slm_candidate_copy(t, &c, &g->last, ctx));
-            g->boldness = next;
+            g->strength = next;
         }
-        if (c.use <= 1 && c.use > 0.96)
+        if (c.use <= 1 && c.use > FULL_USE)
             break;
-        next = low > 0 && high > 0 ? sqrt(low * high) : low > 0 ? 4 * low : high / 4;
+        next = low > 0 && high > 0 ? sqrt(low * high)
+               : low > 0           ? STRENGTH_STRIDE * low
+                                   : high / STRENGTH_STRIDE;
     }
     return SLIMELM_OK;
 }
@@ -118,30 +171,30 @@ static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
 static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, slm_ctx *ctx)
 {
     size_t rounds = t->committee->exacting ? 2 : 0;
-    SLM_TRY(slm_candidate_create_warily(t, &g->net, NULL,
-                                        (slm_pruning){size, BOLDNESS, PRUNED_LENGTH, rounds, NULL},
-                                        &g->last, ctx));
+    SLM_TRY(slm_candidate_create_safely(
+        t, &g->net, NULL, (slm_pruning){size, PRUNING_STRENGTH, PRUNED_LENGTH, rounds, NULL},
+        &g->last, ctx));
     return g->last.use > 1 ? squeeze(t, g, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growth *g, slm_ctx *ctx)
 {
     static const double promises[SLM_STARTS][SLM_FAMILIES] = {
-        [SLM_SMOOTH] = {INFINITY, 1, -INFINITY},
+        [SLM_SMOOTH] = {INFINITY, LATER, -INFINITY},
         [SLM_STEPPED] = {INFINITY, INFINITY, -INFINITY},
-        [SLM_CLUSTERED] = {1, 1, INFINITY},
+        [SLM_CLUSTERED] = {LATER, LATER, INFINITY},
         [SLM_LINEAR] = {-INFINITY, INFINITY, -INFINITY}};
     const slm_dataset *dataset = t->committee->dataset;
     size_t d = t->transfer.train.features;
     *g = (slm_growth){.growing = true,
                       .random = slm_random_start(dataset->options->seed, "auto student", start)};
     for (slm_family f = 0; f < SLM_FAMILIES; f++)
-        g->promise[f] = promises[start][f] == 1 ? LATER : promises[start][f];
+        g->promise[f] = promises[start][f];
     if (!t->cuttable)
         g->promise[SLM_RULES] = -INFINITY;
     SLM_TRY(slm_net_create(0, d, dataset->scores, start == SLM_LINEAR, &g->net, ctx));
     SLM_TRY(slm_student_train(t, &g->net, 1, ctx));
-    SLM_TRY(prune(t, g, 50 + 2 * (double)slm_net_length(&g->net), ctx));
+    SLM_TRY(prune(t, g, BASE_SIZE + 2 * (double)slm_net_length(&g->net), ctx));
     g->least = g->last.cost;
     g->growing = g->last.use <= 1;
     return SLIMELM_OK;
@@ -176,7 +229,7 @@ slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx
                                 more, ctx));
     g->promise[next] = -INFINITY;
     if (slm_net_units(&g->net) > units) {
-        SLM_TRY(prune(t, g, 1.4 * g->last.size + 50, ctx));
+        SLM_TRY(prune(t, g, STEP_GROWTH * g->last.size + BASE_SIZE, ctx));
         double gain = g->gain = g->least - g->last.cost;
         bool failed = !(gain > SLM_COST_NOISE);
         bool undone = more >= 4 && slm_net_units(&g->last.net) < survivors + more / 3;

@@ -19,9 +19,9 @@ typedef struct {
     double promise[SLM_FAMILIES]; /* the fall in cost that each last gave */
     bool failed[SLM_FAMILIES];
     bool stalled;           /* far behind the committee, and gaining little */
-    size_t steps, failures; /* the latter in a row */
-    size_t squeezes;        /* into a budget */
-    double boldness;        /* of the last of those */
+    size_t steps, failures; /* failures count only in a row */
+    size_t squeezes;        /* candidates that were pruned further, to fit a budget */
+    double strength;        /* of the last such pruning */
     slm_random random;
 } slm_growth;
 

@@ -6,6 +6,8 @@
 #include "base/linalg/blas.h"
 #include "base/simd/kernels.h"
 
+enum { LEAST_EXPONENT = -40 }; /* keeps slow subnormal numbers out of the factor */
+
 static slimelm_status factor(const slm_data *data, double gamma, double decay, slm_arena *memory,
                              double **out, bool *factored, slm_ctx *ctx)
 {
@@ -18,7 +20,7 @@ static slimelm_status factor(const slm_data *data, double gamma, double decay, s
         double *column = k + j * n;
         size[j] = column[j];
         for (size_t i = 0; i <= j; i++)
-            column[i] = fmax(2 * column[i] - size[i] - size[j], -40);
+            column[i] = fmax(2 * column[i] - size[i] - size[j], LEAST_EXPONENT);
         slm_kernels()->exp(column, j + 1);
         column[j] += decay / slm_weight(data, j);
     }

@@ -2,13 +2,18 @@
  * unit.
  *
  * An input that is skewed to one side is measured from the end of its other side, and one with two
- * long tails from its median. The unit is the median distance from the origin. */
-#include "fit/auto/logs.h"
+ * long tails from its median. The unit is the lower quartile of the distances from the origin. */
+#include "fit/auto/inputs.h"
 
 #include "base/sort.h"
 
 /* Quantiles need no more rows than the first, and moments no fewer than the second. */
 enum { SAMPLE_ROWS = 2000, LEAST_ROWS = 20 };
+
+/* Skewness of 1 is the usual mark of "highly skewed", and kurtosis 8 is past a Laplace's 6. A tail
+ * is short if it ends within three interquartile ranges of the median. */
+enum { SKEWED = 1, HEAVY_TAILED = 8, SHORT_TAIL = 3, LEAST_VALUES = 4 };
+#define LEAST_UNIT 1e-9
 
 typedef struct {
     double mean, deviation, skewness, kurtosis;
@@ -37,7 +42,7 @@ static moments find_moments(const slm_data *data, const double *values, size_t c
     return m;
 }
 
-/* Chooses the origin and the unit from `sorted`, or returns false if it has under four values. */
+/* Chooses the origin and the unit from `sorted`, or returns false if it has too few values. */
 static bool choose_frame(double *sorted, size_t count, double skewness, double *origin,
                          double *unit)
 {
@@ -46,16 +51,16 @@ static bool choose_frame(double *sorted, size_t count, double skewness, double *
         distinct += sorted[i] != sorted[i - 1];
     double median = sorted[count / 2], end = skewness > 0 ? sorted[0] : sorted[count - 1];
     double quartiles = sorted[count * 3 / 4] - sorted[count / 4];
-    *origin = fabs(median - end) <= 3 * quartiles ? end : median;
+    *origin = fabs(median - end) <= SHORT_TAIL * quartiles ? end : median;
     for (size_t i = 0; i < count; i++) {
         sorted[i] = fabs(sorted[i] - *origin);
         same += sorted[i] == 0;
     }
-    if (distinct < 4)
+    if (distinct < LEAST_VALUES)
         return false;
     slm_sort(sorted, count);
     *unit = sorted[same + (size_t)((double)(count - same) * 0.25)];
-    return *unit > 1e-9;
+    return *unit > LEAST_UNIT;
 }
 
 static bool take_log(slm_data *data, slm_input *input, double *values, double *sorted)
@@ -65,8 +70,7 @@ static bool take_log(slm_data *data, slm_input *input, double *values, double *s
     for (size_t i = 0; i < rows; i++)
         values[i] = x[i * data->features];
     moments before = find_moments(data, values, rows);
-    /* Skewness of 1 is the usual mark of "highly skewed", and kurtosis 8 is past a Laplace's 6. */
-    if (fabs(before.skewness) < 1 && before.kurtosis < 8)
+    if (fabs(before.skewness) < SKEWED && before.kurtosis < HEAVY_TAILED)
         return false;
     for (size_t i = 0; i < sample; i++)
         sorted[i] = values[i];

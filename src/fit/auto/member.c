@@ -8,14 +8,21 @@
 enum {
     ADAM_BLOCKS = 12, /* fewer are left to L-BFGS */
     SPARSE_ROUNDS = 4,
-    FIRST_TREES = 25
+    FIRST_TREES = 25,
+    LEAST_MORE_TREES = 12
 };
+#define TOLERANCE 1e-4
+#define RATE 0.03
+#define FIRST_SPARSE_DECAY 0.3F /* loose, to let curves show before features are dropped */
+#define FAIR_GAIN 0.15
 
 /* One step of reweighted ridge towards a sparse prior (Chartrand and Yin 2008): a weight gets more
  * decay the smaller its feature's weights are in all nodes, or the smaller it is itself. The powers
  * are tuned. `size` is work space. */
 static void reweight_decay(const slm_net *net, slm_prior prior, float *size, float *decay_scale)
 {
+    const float group_power = 1.5F, most = 1e4F, single_power = 0.3F, single_scale = 0.3F,
+                least_weight = 0.01F;
     size_t d = net->features, sums = slm_net_sums(net);
     double sum = 0, squares = 0;
     for (size_t f = 0; f < d; f++) {
@@ -26,12 +33,12 @@ static void reweight_decay(const slm_net *net, slm_prior prior, float *size, flo
         sum += size[f] = sqrtf(size[f]);
     }
     for (size_t f = 0; f < d; f++) {
-        float group = fminf(powf((float)(squares / sum) / size[f], 1.5F), 1e4F);
-        float single = 0.3F * powf(group, 0.3F);
+        float group = fminf(powf((float)(squares / sum) / size[f], group_power), most);
+        float single = single_scale * powf(group, single_power);
         for (size_t u = 0; u < sums; u++) {
             const float *w = slm_net_sum(net, u) + f + 1;
             decay_scale[w - net->p] =
-                prior == SLM_PRIOR_FEATURES ? group : single / (fabsf(*w) + 0.01F);
+                prior == SLM_PRIOR_FEATURES ? group : single / (fabsf(*w) + least_weight);
         }
     }
 }
@@ -40,19 +47,23 @@ static void reweight_decay(const slm_net *net, slm_prior prior, float *size, flo
  * the rate are tuned. */
 static slm_plan plan_for(const slm_settings *settings, const slm_batch *batch, double effort)
 {
-    slm_plan plan = {.decay = settings->decay, .rounds = settings->rounds, .tolerance = 1e-4};
-    double work = effort * settings->length, breadth = (double)settings->nodes / 64;
+    enum { LINEAR = 60, CLASSIFIER = 80, REGRESSOR = 280 }; /* iterations of L-BFGS */
+    enum { WARM_BLOCKS = 600, FINAL_BLOCKS = 500 }; /* or the blocks that they read in all */
+    enum { STEPS = 300, USUAL_NODES = 64 };
+    slm_plan plan = {.decay = settings->decay, .rounds = settings->rounds, .tolerance = TOLERANCE};
+    double work = effort * settings->length, breadth = (double)settings->nodes / USUAL_NODES;
     if (settings->rounds && settings->start) { /* Adam would undo what convergence there is */
-        plan.iterations = (size_t)(work * 600) / (batch->blocks + 1);
+        plan.iterations = (size_t)(work * WARM_BLOCKS) / (batch->blocks + 1);
     } else if (!settings->nodes) {
-        plan.iterations = (size_t)(60 * settings->length);
+        plan.iterations = (size_t)(LINEAR * settings->length);
     } else if (batch->blocks < ADAM_BLOCKS) {
-        plan.iterations = (size_t)(work * (batch->loss == SLM_LOSS_SQUARED ? 280 : 80));
+        plan.iterations =
+            (size_t)(work * (batch->loss == SLM_LOSS_SQUARED ? REGRESSOR : CLASSIFIER));
     } else {
-        plan.steps = (size_t)(work * 300 * sqrt((double)batch->blocks * (1 + breadth)));
+        plan.steps = (size_t)(work * STEPS * sqrt((double)batch->blocks * (1 + breadth)));
         if (batch->loss == SLM_LOSS_SQUARED)
-            plan.iterations = (size_t)(work * 500) / batch->blocks;
-        plan.rate = 0.03 / pow(fmax(breadth, 1), 0.25);
+            plan.iterations = (size_t)(work * FINAL_BLOCKS) / batch->blocks;
+        plan.rate = RATE / pow(fmax(breadth, 1), 0.25);
     }
     return plan;
 }
@@ -66,8 +77,8 @@ static slimelm_status fit_network(const slm_settings *settings, const slm_batch 
     float *decay_scale, *size;
     SLM_NEW(ctx, &memory, size, net->features);
     SLM_NEW(ctx, &memory, decay_scale, slm_net_length(net));
-    for (size_t i = 0; i < slm_net_length(net); i++) /* loose at first, to let curves show */
-        decay_scale[i] = settings->nodes ? 0.3F : 1;
+    for (size_t i = 0; i < slm_net_length(net); i++)
+        decay_scale[i] = settings->nodes ? FIRST_SPARSE_DECAY : 1;
     plan.decay_scale = decay_scale;
     plan.steps /= 3;
     plan.iterations /= 3;
@@ -95,7 +106,7 @@ slimelm_status slm_member_screen(const slm_dataset *dataset, slm_member *member,
             squares += excess[f];
         }
         for (size_t f = 0; f < d; f++)
-            member->screened[k][f] = sqrtf(excess[f]) * sum >= 0.15 * squares;
+            member->screened[k][f] = sqrtf(excess[f]) * sum >= FAIR_GAIN * squares;
     }
     return SLIMELM_OK;
 }
@@ -157,7 +168,8 @@ slimelm_status slm_member_train(const slm_dataset *dataset, size_t k, slm_random
         forest->allowed = settings->screen ? settings->screen->screened[k] : NULL;
         SLM_TRY(slm_net_add_scores(net, &fold->train, 1, forest->scores, ctx));
     }
-    SLM_TRY(slm_forest_grow(forest, grown ? slm_max(grown / 3, 12) : FIRST_TREES, ctx));
+    SLM_TRY(
+        slm_forest_grow(forest, grown ? slm_max(grown / 3, LEAST_MORE_TREES) : FIRST_TREES, ctx));
     return slm_forest_add_scores(forest, grown, &fold->held, &fold->held_bins, 1, held, ctx);
 }
 

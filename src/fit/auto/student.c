@@ -9,11 +9,24 @@
 #include "fit/auto/useless.h"
 #include "train/budget/use.h"
 
-/* The length of each of the last trainings, and how boldly they prune: see growth.c. */
+/* The length of each of the last trainings, and how hard they prune: see growth.c. */
 #define FINAL_LENGTH 2
-#define FINAL_BOLDNESS 2.5
+#define FINAL_STRENGTH 2.5
 
 enum { FINAL_ROUNDS = 3, FINAL_MARQUARDT = 10 };
+
+/* Ratios of size: of a rival to a growth that it can beat, of a growth's next candidate to its
+ * last, and of the largest growth that takes a step to the smallest. */
+#define RIVAL_SIZE 1.2
+#define NEXT_SIZE 1.25
+#define MOVING_SIZE 1.5
+
+/* The least of its gap to the committee that a step leaves, once a growth is as large as the best.
+ */
+#define GAP_LEFT 0.4
+
+/* A few nodes say little of what more could do, and are quick to train, so get one more chance. */
+enum { DEFEATS = 2, SMALL_SIZE = 150 };
 
 typedef struct {
     slm_start start;
@@ -60,12 +73,12 @@ static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *
     return slm_candidate_copy(&s->teacher, c, &s->best, ctx);
 }
 
-/* A growth is credited with half of its last gain again. */
+/* Whether a rival of about its size has cost less, by more than half of this one's last gain. */
 static bool is_beaten(const race *r, slm_start start)
 {
     const slm_candidate *own = &r->growth[start].last;
     for (const record *other = r->record; other < r->record + r->records; other++)
-        if (other->start != start && other->size <= 1.2 * own->size &&
+        if (other->start != start && other->size <= RIVAL_SIZE * own->size &&
             other->cost < own->cost - fmax(r->growth[start].gain, 0) / 2)
             return true;
     return false;
@@ -76,11 +89,11 @@ static bool is_beaten(const race *r, slm_start start)
 static bool is_out_of_reach(const slm_student *s, const slm_candidate *last)
 {
     double loss = slm_reported_loss(dataset_of(s), s->teacher.transfer.loss);
-    if (last->size >= s->best.size) /* by then, a step closes about half of the gap at most */
-        loss += 0.4 * fmin(last->trial.loss - loss, s->best.trial.loss - loss);
+    if (last->size >= s->best.size)
+        loss += GAP_LEFT * fmin(last->trial.loss - loss, s->best.trial.loss - loss);
     size_t flexible = last->net.direct ? 0 : last->trial.numbers;
-    return slm_model_cost(dataset_of(s), loss, 1.25 * last->size, flexible * 5 / 4) >
-           s->best.cost + SLM_COST_NOISE;
+    return slm_model_cost(dataset_of(s), loss, NEXT_SIZE * last->size,
+                          (size_t)(NEXT_SIZE * (double)flexible)) > s->best.cost + SLM_COST_NOISE;
 }
 
 /* Takes in the latest candidates of the growths that moved, and ends those that have lost. */
@@ -96,8 +109,8 @@ static slimelm_status judge(race *r, slm_ctx *ctx)
         slm_growth *g = &r->growth[*start];
         size_t *defeats = &r->defeats[*start];
         *defeats = g->steps && is_beaten(r, (slm_start)*start) ? *defeats + 1 : 0;
-        /* A few nodes say little of what more could do, and are quick to train. */
-        if (*defeats >= (g->last.size < 150 ? 3 : 2) || is_out_of_reach(r->student, &g->last))
+        if (*defeats >= (size_t)(DEFEATS + (g->last.size < SMALL_SIZE)) ||
+            is_out_of_reach(r->student, &g->last))
             g->growing = false;
     }
     return SLIMELM_OK;
@@ -117,6 +130,7 @@ static void choose_starts(race *r)
 {
     const slm_teacher *t = &r->student->teacher;
     const slm_committee *c = t->committee;
+    static const double near[] = {[SLM_STEPPED] = 1.1, [SLM_CLUSTERED] = 1.03, [SLM_LINEAR] = 1.3};
     r->mover[r->movers++] = SLM_SMOOTH;
     if (c->constant || !c->dataset->data.features)
         return;
@@ -126,11 +140,11 @@ static void choose_starts(race *r)
             double *own = m->settings.kind == SLM_NODE_GAUSSIAN ? &clustered : &smooth;
             *own = fmin(*own, m->loss);
         }
-    if (t->cuttable && c->trees->loss < 1.1 * smooth)
+    if (t->cuttable && c->trees->loss < near[SLM_STEPPED] * smooth)
         r->mover[r->movers++] = SLM_STEPPED;
-    if (clustered < 1.03 * smooth)
+    if (clustered < near[SLM_CLUSTERED] * smooth)
         r->mover[r->movers++] = SLM_CLUSTERED;
-    if (c->linear->loss <= 1.3 * smooth)
+    if (c->linear->loss <= near[SLM_LINEAR] * smooth)
         r->mover[r->movers++] = SLM_LINEAR;
 }
 
@@ -142,17 +156,17 @@ static void choose_movers(race *r)
             smallest = fmin(smallest, r->growth[start].last.size);
     r->movers = 0;
     for (slm_start start = 0; start < SLM_STARTS; start++)
-        if (r->growth[start].growing && r->growth[start].last.size <= 1.5 * smallest)
+        if (r->growth[start].growing && r->growth[start].last.size <= MOVING_SIZE * smallest)
             r->mover[r->movers++] = start;
 }
 
-static slm_pruning final_pruning(const slm_student *s, double boldness, const bool *without)
+static slm_pruning final_pruning(const slm_student *s, double strength, const bool *without)
 {
-    return (slm_pruning){s->best.size, boldness, FINAL_LENGTH,
+    return (slm_pruning){s->best.size, strength, FINAL_LENGTH,
                          s->teacher.committee->exacting ? FINAL_MARQUARDT : 0, without};
 }
 
-/* The cost cannot judge this step, since it takes the committee for the truth. */
+/* Real rows judge this pruning: the cost cannot, since it takes the committee for the truth. */
 static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
@@ -165,8 +179,8 @@ static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
     if (worth == 0)
         return SLIMELM_OK;
     slm_pruning pruning =
-        final_pruning(s, slm_has_budget(dataset->options) ? 1 : FINAL_BOLDNESS, useless);
-    SLM_TRY(slm_candidate_create_warily(&s->teacher, &s->best.net, s->best.keep, pruning, &c, ctx));
+        final_pruning(s, slm_has_budget(dataset->options) ? 1 : FINAL_STRENGTH, useless);
+    SLM_TRY(slm_candidate_create_safely(&s->teacher, &s->best.net, s->best.keep, pruning, &c, ctx));
     if (slm_row_loss(dataset, c.trial.loss) > slm_row_loss(dataset, s->best.trial.loss) + worth)
         return SLIMELM_OK;
     double cost = s->best.cost;
@@ -180,16 +194,16 @@ static slimelm_status drop_useless(slm_student *s, slm_ctx *ctx)
 static slimelm_status finish(slm_student *s, slm_ctx *ctx)
 {
     const slm_candidate *best = &s->best;
-    double boldness = slm_has_budget(dataset_of(s)->options) ? 0 : FINAL_BOLDNESS;
+    double strength = slm_has_budget(dataset_of(s)->options) ? 0 : FINAL_STRENGTH;
     for (size_t round = 0; round < FINAL_ROUNDS; round++) {
         SLM_SCOPED(slm_candidate, c, slm_candidate_free);
         double before = best->cost;
         SLM_TRY(slm_progress(ctx, "finishing the model", (double)round / FINAL_ROUNDS));
         SLM_TRY(slm_candidate_create(&s->teacher, &best->net, best->keep,
-                                     final_pruning(s, boldness, NULL), &c, ctx));
+                                     final_pruning(s, strength, NULL), &c, ctx));
         SLM_TRY(consider(s, &c, ctx));
-        if (c.cost > before + SLM_COST_NOISE && boldness > 0)
-            boldness = 0;
+        if (c.cost > before + SLM_COST_NOISE && strength > 0)
+            strength = 0;
         else if (!(c.cost < before - 2 * SLM_COST_NOISE))
             break;
     }

@@ -1,7 +1,7 @@
 /* A threshold starts midway between two training values, which is often a value that a sensor can
  * give. It is moved clear of that value, to the very place where rounding to a float changes both
  * the input and a device's feature. */
-#include "fit/auto/thresholds.h"
+#include "fit/auto/inputs.h"
 
 #include "stage/encode/transform.h"
 

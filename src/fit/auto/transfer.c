@@ -10,8 +10,22 @@
 
 enum {
     SAMPLE_ROWS = 1024, /* that tell whether an input has few values */
+    ROWS_A_VALUE = 16,  /* among those, if it does */
     TASK_BLOCKS = 8     /* that a thread labels at a time */
 };
+
+/* A few made-up rows for each real one; more for small or wide tables, and for large ones, whose
+ * students may have thousands of numbers to pin down. */
+enum { MADE_A_ROW = 3, LEAST_MADE = 1500, MADE_A_FEATURE = 50, LARGE = 8000, MOST_MADE = 100000 };
+enum { LEAST_CHECKS = 256, USUAL_CHECKS = 2000, MOST_CHECKS = 6000 };
+#define MORE_FOR_REGRESSION 1.5
+#define AFFORDABLE_CELLS 1.5e6
+
+/* Where a made-up row lies, from its real row at 0 to the neighbour at 1. */
+#define LEAST_ALONG (-0.25)
+#define MOST_ALONG 0.5
+#define CHECK_REACH 0.5
+#define SPOILT_SHARE 0.15
 
 typedef struct {
     const slm_dataset *dataset;
@@ -34,8 +48,9 @@ static void maker_free(maker *m)
 /* Whether the first rows show so few values that new rows will only repeat them. */
 static bool few_valued(const slm_data *data, size_t feature)
 {
-    double seen[SAMPLE_ROWS / 16 + 1] = {0};
-    size_t rows = slm_min(data->rows, SAMPLE_ROWS), most = slm_max(rows / 16, 2), count = 0;
+    double seen[SAMPLE_ROWS / ROWS_A_VALUE + 1] = {0};
+    size_t rows = slm_min(data->rows, SAMPLE_ROWS), most = slm_max(rows / ROWS_A_VALUE, 2),
+           count = 0;
     for (size_t i = 0; i < rows && count <= most; i++) {
         size_t j = 0;
         seen[count] = data->x[i * data->features + feature];
@@ -67,6 +82,7 @@ static slimelm_status find_neighbours(const maker *m, const size_t *row, size_t 
     SLM_ARENA(memory);
     const slm_data *data = &m->dataset->data;
     const size_t *tie = m->dataset->tie;
+    enum { SAMPLING = 8, TRIES = 256, WIDE = 24, WIDE_TRIES = 128 };
     size_t d = data->features;
     float *weights, *distance, least[SLM_BLOCK];
     SLM_NEW(ctx, &memory, weights, count * (d + 1));
@@ -78,8 +94,8 @@ static slimelm_status find_neighbours(const maker *m, const size_t *row, size_t 
         least[i] = INFINITY;
         neighbour[i] = row[i];
     }
-    for (size_t left = slm_min(data->rows / 8 + 1, d < 24 ? 256 : 128), tries; left;
-         left -= tries) {
+    for (size_t left = slm_min(data->rows / SAMPLING + 1, d < WIDE ? TRIES : WIDE_TRIES), tries;
+         left; left -= tries) {
         size_t block = slm_random_below(random, data->rows) / SLM_BLOCK;
         size_t rows = slm_block_rows(&m->real, block);
         tries = slm_min(left, rows);
@@ -103,7 +119,7 @@ static void make_row(const maker *m, const double *a, const double *b, slm_rando
                      double *row)
 {
     const slm_dataset *dataset = m->dataset;
-    double along = slm_random_uniform(random, -0.25, 0.5);
+    double along = slm_random_uniform(random, LEAST_ALONG, MOST_ALONG);
     for (size_t j = 0; j < dataset->encoder.input_count; j++) {
         const slm_input *input = &dataset->encoder.inputs[j];
         double share = m->reach * (along + slm_random_uniform(random, -m->scatter, m->scatter));
@@ -253,24 +269,25 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
     const slm_data *data = &dataset->data;
     SLM_SCOPED(maker, m, maker_free);
     SLM_TRY(start_maker(dataset, &m, ctx));
-    double rows = (double)data->rows, affordable = 1.5e6 / (double)(data->features + 1), spread;
-    /* A few made-up rows for each real one; more for small or wide tables, and for large ones,
-     * whose students may have thousands of numbers to pin down. */
-    double made = fmax(3 * rows, 1500 + 50 * (double)data->features) *
-                  (slm_dataset_regresses(dataset) ? 1.5 : 1);
-    made = fmin(made * fmax(rows / 8000, 1), 100000) * sqrt(dataset->effort);
+    double rows = (double)data->rows, affordable = AFFORDABLE_CELLS / (double)(data->features + 1),
+           spread;
+    double made = fmax(MADE_A_ROW * rows, LEAST_MADE + MADE_A_FEATURE * (double)data->features) *
+                  (slm_dataset_regresses(dataset) ? MORE_FOR_REGRESSION : 1);
+    made = fmin(made * fmax(rows / LARGE, 1), MOST_MADE) * sqrt(dataset->effort);
     bool distil = dataset->options->distil;
     size_t count = data->rows + (distil ? (size_t)fmin(made, fmax(affordable, rows)) : 0), *order;
-    size_t checks = (size_t)fmin(fmax(rows, 2000), fmin(6000, fmax(affordable, 256)));
+    size_t checks =
+        (size_t)fmin(fmax(rows, USUAL_CHECKS), fmin(MOST_CHECKS, fmax(affordable, LEAST_CHECKS)));
     float *scores;
     SLM_NEW(ctx, &memory, order, slm_max(count, checks));
 
     /* Few rows do not span the space of many features, so each input also moves on its own; but an
      * exact fit may rest on small differences between inputs, and says nothing sensible there. */
-    m.scatter = fmin(0.1 + 4 * (double)data->features / dataset->evidence, 1) /
-                (committee->exacting ? 10 : 1);
+    const double least_scatter = 0.1, scatter_rise = 4, exact_divisor = 10;
+    m.scatter = fmin(least_scatter + scatter_rise * (double)data->features / dataset->evidence, 1) /
+                (committee->exacting ? exact_divisor : 1);
     /* The rows that judge a student stray less far from real ones, as independent new rows do. */
-    m.reach = dataset->tied ? 1 : 0.5;
+    m.reach = dataset->tied ? 1 : CHECK_REACH;
     SLM_TRY(make_batch(&m, checks, order, &out->check, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->check, &memory, bins, ctx));
     SLM_TRY(teach(committee, &out->check, bins, &memory, &scores, &spread, ctx));
@@ -279,15 +296,16 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
     /* A mean of models is better than they are by their spread (Krogh and Vedelsby 1995). On few or
      * tied rows half is credited, as choosing their settings has flattered their out-of-fold loss.
      */
-    double credit = dataset->tied ? 0.5 : fmin(0.5 + dataset->evidence / 10000, 0.9);
+    const double most_credit = 0.9, many_rows = 10000;
+    double credit = dataset->tied ? 0.5 : fmin(0.5 + dataset->evidence / many_rows, most_credit);
     out->loss =
         committee->loss - credit * fmin(spread / out->check.total, credit * committee->loss / 2);
 
     m.reach = 1;
-    /* Where the target is nearly exact, such rows would take most of the student's nodes. */
-    m.stray = 0.15 * (slm_dataset_regresses(dataset)
-                          ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
-                          : 1);
+    /* Where the target is nearly exact, spoilt rows would take most of the student's nodes. */
+    m.stray = SPOILT_SHARE * (slm_dataset_regresses(dataset)
+                                  ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
+                                  : 1);
     m.copied = data->rows;
     SLM_TRY(make_batch(&m, count, order, &out->train, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->train, arena, bins, ctx));
