@@ -21,6 +21,12 @@ SLIMELM_API slimelm_status slimelm_options_set(slimelm_options *options, const c
  * a flag; "a|b" for a choice). Free it with slimelm_free. */
 SLIMELM_API slimelm_status slimelm_options_describe(char **json, slimelm_error *err);
 
+/* An error or a note in parts, for a caller that has its own names for options. It is a JSON array,
+ * freed with slimelm_free, of strings, which are plain text, and of objects: an `option`, with a
+ * `value` if the message gives it one ("yes" for a flag), or a `command` such as "update". */
+SLIMELM_API slimelm_status slimelm_message_parts(const char *message, char **json,
+                                                 slimelm_error *err);
+
 /* Callbacks run only on the thread that called the library. */
 
 /* Told of long work, with a fraction from 0 to 1. Return non-zero to cancel the call. */

@@ -3,7 +3,6 @@
 import ctypes
 import json
 import os
-import re
 import sys
 import warnings
 from ctypes import c_char_p, c_double, c_size_t, c_ssize_t, c_void_p
@@ -12,7 +11,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from ._messages import in_python
+from ._messages import spell
 
 
 class SlimELMWarning(UserWarning):
@@ -48,6 +47,7 @@ _P, _TEXT, _SIZE = c_void_p, c_char_p, c_size_t
 _CHECKED: dict[str, list[Any]] = {
     "options_set": [_P, _TEXT, _TEXT],
     "options_describe": [_P],
+    "message_parts": [_TEXT, _P],
     "table_create": [_SIZE, _P],
     "table_add_numbers": [_P, _TEXT, _P, c_ssize_t],
     "table_add_text": [_P, _TEXT, _P, _P, _SIZE],
@@ -114,24 +114,30 @@ def call(function: Any, *arguments: object) -> None:
     """Calls a function that returns a status, without the GIL, and raises if it fails."""
     error = _Error()
     if function(*arguments, ctypes.byref(error)):
-        raise _EXCEPTIONS.get(error.status, ValueError)(translated(error.message))
+        # Translating is a call too, and may be the one that failed.
+        is_own = function is lib.slimelm_message_parts
+        message = error.message.decode() if is_own else translated(error.message)
+        raise _EXCEPTIONS.get(error.status, ValueError)(message)
+
+
+def _json_from(function: Any, *arguments: object) -> Any:
+    text = c_void_p()
+    call(function, *arguments, ctypes.byref(text))
+    value = json.loads(ctypes.string_at(text))
+    lib.slimelm_free(text)
+    return value
 
 
 @cache
 def described(what: str) -> dict[str, dict[str, Any]]:
     """The library's "methods" or "options_describe", by name."""
-    text = c_void_p()
-    call(getattr(lib, f"slimelm_{what}"), ctypes.byref(text))
-    rows = json.loads(ctypes.string_at(text))
-    lib.slimelm_free(text)
-    return {row["name"]: row for row in rows}
+    return {row["name"]: row for row in _json_from(getattr(lib, f"slimelm_{what}"))}
 
 
 def translated(message: bytes) -> str:
     """An error or a note of the library's, in Python's terms."""
-    options = described("options_describe").items()
-    choices = {name: re.findall("[^|]+", option["argument"] or "") for name, option in options}
-    return in_python(message.decode(errors="replace"), choices | {"method": described("methods")})
+    parts = _json_from(lib.slimelm_message_parts, message.removeprefix(b"warning: "))
+    return "".join(map(spell, parts))
 
 
 def c_text(text: str) -> bytes:

@@ -1,7 +1,6 @@
-"""The library's messages, with Python's names in place of the command's."""
+"""Python's names for the options and commands that the library's messages mention."""
 
-import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 # The options that have another name here, by the library's name.
 RENAMED = {
@@ -14,42 +13,27 @@ RENAMED = {
     "validate": "eval_set",
 }
 
-# What takes the place of the command's other ways.
-_PHRASES = {
-    "--no-intercept": "fit_intercept=False",
-    "--target": "y",
-    "--group COL": "groups",
-    "--task anomaly": "SlimELMOutlierDetector",
-    "give --task multilabel": "use SlimELMClassifier",
-    "out with --ignore": "out of X",
-    "--ignore that column": "drop that column",
-    "--missing names": "NaN marks",
-    "units that the model was trained on": "units that the model was trained on, so give a whole "
-    "pipeline to slimelm.export",
-    "'slimelm methods'": "slimelm.methods()",
-    "'slimelm update'": "partial_fit",
-    "see 'eval'": "see evaluate",
+# What takes the place of an option, or of one of its values, that is no parameter here.
+_INSTEAD: dict[tuple[str, str | None], str] = {
+    ("no-intercept", "yes"): "fit_intercept=False",
+    ("target", None): "y",
+    ("ignore", None): "drop it from X",
+    ("missing", None): "NaN",
+    ("task", "anomaly"): "SlimELMOutlierDetector",
+    ("task", "multilabel"): "SlimELMClassifier",
 }
 
-# Text in quotes is the user's, and is left alone.
-_TOKEN = re.compile(
-    "|".join(map(re.escape, _PHRASES))
-    + r"|(?<!\w)'[^']*'(?!\w)|(?<![\w-])--([a-z]+(?:-[a-z]+)*)(?: ([a-z][\w-]*))?"
-)
+_COMMANDS = {"methods": "slimelm.methods()", "update": "partial_fit", "eval": "evaluate"}
 
 
-def in_python(message: str, choices: Mapping[str, Collection[str]]) -> str:
-    """`choices` holds the words that each option takes, and none for a flag."""
-
-    def replace(match: re.Match[str]) -> str:
-        option, word = match.groups()
-        if option is None:
-            return _PHRASES.get(match[0], match[0])
-        name = RENAMED.get(option, option.replace("-", "_"))
-        if word in choices.get(option, ()):
-            return f"{name}={ {'yes': True, 'no': False}.get(word, word)!r}"
-        if not choices.get(option, True) and word != "takes":
-            name += "=True"
-        return name if word is None else f"{name} {word}"
-
-    return _TOKEN.sub(replace, message.removeprefix("warning: "))
+def spell(part: str | Mapping[str, str]) -> str:
+    """One of the parts that slimelm_message_parts gives."""
+    if isinstance(part, str):
+        return part
+    if "command" in part:
+        return _COMMANDS.get(part["command"], f"'slimelm {part['command']}'")
+    option, value = part["option"], part.get("value")
+    name = RENAMED.get(option, option.replace("-", "_"))
+    if value is not None:
+        name += f"={ {'yes': True, 'no': False}.get(value, value)!r}"
+    return _INSTEAD.get((option, value), name)

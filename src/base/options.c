@@ -36,6 +36,11 @@ const char *slm_option_name(size_t index)
     return table[index].name;
 }
 
+const char *slm_option_argument(size_t index)
+{
+    return table[index].argument;
+}
+
 bool slm_option_in(size_t index, const char *group)
 {
     return !group || strcmp(table[index].group, group) == 0;

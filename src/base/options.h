@@ -6,6 +6,7 @@
 #include "base/option_values.h"
 
 const char *slm_option_name(size_t option);
+const char *slm_option_argument(size_t option); /* NULL for a flag; "a|b" for a choice */
 
 /* Whether an option is in a group, such as "training". Every option is in the group NULL. */
 bool slm_option_in(size_t option, const char *group);

@@ -162,9 +162,12 @@ def test_help_lists_every_parameter(kind):
         ("use fewer --nodes, or --solver fast", "use fewer nodes, or solver='fast'"),
         ("use --method cp-relm-1 or --refine no", "use method='cp-relm-1' or refine=False"),
         (
-            "give --time-order, or leave it out with --ignore",
-            "give time_order=True, or leave it out of X",
+            "give --time-order, or leave it out (--ignore)",
+            "give time_order=True, or leave it out (drop it from X)",
         ),
+        ("give --group COL, or see 'slimelm update'", "give groups, or see partial_fit"),
+        ("--time-order takes no|yes, not 'é' in x--y", "time_order takes no|yes, not 'é' in x--y"),
+        ("--task anomaly cannot use --", "SlimELMOutlierDetector cannot use --"),
         ("--lambda takes a number, not '--lambda'", "alpha takes a number, not '--lambda'"),
         (
             "a model's --max-bytes and rows' --no-intercept",

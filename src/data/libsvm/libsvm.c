@@ -113,7 +113,7 @@ static slimelm_status rebase(slimelm_table *table, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static slimelm_status add_entry(const slm_stream *stream, slimelm_table *table, size_t index,
+static slimelm_status add_entry(slm_stream *stream, slimelm_table *table, size_t index,
                                 const char *text, size_t length, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
@@ -121,7 +121,8 @@ static slimelm_status add_entry(const slm_stream *stream, slimelm_table *table, 
         return slm_fail(ctx, SLIMELM_ELIMIT, "an index is past the limit of %d columns",
                         SLM_MAX_COLUMNS);
     if (index < table->origin.index_base) {
-        if (stream->batches || SLM_GIVEN(options, index_base))
+        stream->advised = stream->batches || SLM_GIVEN(options, index_base);
+        if (stream->advised)
             return slm_fail(ctx, SLIMELM_EDATA,
                             "there is an index 0, but indices were taken to "
                             "start at 1; give --index-base 0");

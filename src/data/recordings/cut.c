@@ -145,7 +145,8 @@ static slimelm_status refuse(const slm_cut *cut, const job *j, slm_ctx *ctx)
                         "times, and the longest stretch has %zu%s",
                         name, cut->length, slm_column_name(cut->table, cut->clock.column),
                         j->gaps.count, j->longest,
-                        cut->training ? " (--ignore that column to cut across its gaps)" : "");
+                        cut->training ? "; to cut across its gaps, leave that column out (--ignore)"
+                                      : "");
     return slm_fail(
         ctx, SLIMELM_EDATA,
         "%s has no whole window of %zu samples: the longest recording%s has %zu%s", name,

@@ -57,14 +57,11 @@ static verdict judge_whole_numbers(const scan *s, size_t column, double least, d
 
 static slimelm_status read_numbers(const scan *s, size_t column, slm_rows rows, slm_ctx *ctx)
 {
-    slimelm_status status = slm_column_numbers(s->table, column, rows, s->values, 1, ctx);
-    if (status != SLIMELM_EDATA || !ctx->err || strstr(ctx->err->message, " --"))
-        return status;
-    slimelm_error cause = *ctx->err;
-    return slm_fail(ctx, status,
-                    "%s (correct it or name it in --missing, or give the column to "
-                    "--categorical or --ignore; in delimited text, --bad-rows skip drops the row)",
-                    cause.message);
+    return slm_column_numbers_or_advise(
+        s->table, column, rows, s->values, 1,
+        " (correct it or mark it with --missing, or give the column to --categorical or --ignore; "
+        "in delimited text, --bad-rows skip drops the row)",
+        ctx);
 }
 
 static slimelm_status judge_numbers(const scan *s, size_t column, verdict *out, slm_ctx *ctx)
@@ -145,7 +142,7 @@ static slimelm_status note_mixture(const scan *s, size_t column, const slm_level
         slm_column_name(s->table, column), levels->text[levels->code[first[odd]]],
         odd == HEXADECIMAL                  ? "hexadecimal numbers need 0x before them"
         : odd == QUANTITY && !kinds[NUMBER] ? "numbers need the same unit in every row"
-                                            : "--missing names words that stand for no value");
+                                            : "--missing marks words that stand for no value");
     return SLIMELM_OK;
 }
 

@@ -131,7 +131,7 @@ slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *ro
         if (leaks)
             slm_note(ctx,
                      "warning: column '%.80s' alone gives the target away; if it will not be known "
-                     "when predicting, leave it out with --ignore",
+                     "when predicting, leave it out (--ignore)",
                      slm_column_name(table, roles->inputs[j]));
         warnings += leaks;
     }

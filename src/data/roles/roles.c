@@ -132,7 +132,7 @@ static slimelm_status read_target(const job *j, size_t k, slm_rows rows, double 
     return slm_fail(ctx, status, "%s (%s)", cause.message,
                     j->roles->target_count > 1
                         ? "several targets must all be numbers"
-                        : "correct it, name it in --missing, or give --task classification");
+                        : "correct it, mark it with --missing, or give --task classification");
 }
 
 /* Marks the rows that lack a target. */
@@ -307,7 +307,7 @@ static slimelm_status guess_task(job *j, double *values, slm_ctx *ctx)
         r->task = SLM_TASK_CLASSIFICATION;
     else if (yes_or_no)
         slm_note(ctx, "the targets are all 0 or 1, and are taken as a regression; for the "
-                      "probability of each, give --task multilabel");
+                      "probability of each, use --task multilabel");
     return SLIMELM_OK;
 }
 

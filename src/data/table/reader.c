@@ -46,7 +46,7 @@ slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t r
                 c->entries -= c->entries && c->rows[c->entries - 1] == table->rows;
             continue;
         }
-        if (status == SLIMELM_EDATA && ctx->err && !strstr(ctx->err->message, " --")) {
+        if (status == SLIMELM_EDATA && ctx->err && !stream->advised) {
             slimelm_error cause = *ctx->err;
             slm_record_error(ctx, status, "%s" SLM_BAD_ROW_ADVICE, cause.message);
         }

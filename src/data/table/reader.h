@@ -45,6 +45,7 @@ struct slm_stream {
     } skipped[SLM_SKIPS];
     size_t batches;
     bool ended;
+    bool advised; /* the error of a row names a better remedy than skipping it */
 };
 
 /* Counts a line that is left out, for a note when the file ends. */

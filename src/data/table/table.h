@@ -87,9 +87,18 @@ const char *slm_column_text(const slimelm_table *table, size_t column, size_t ro
                             char room[static 32]);
 
 /* Writes out[i * stride] for each row; NAN is missing. A cell that is not a finite number fails
- * with SLIMELM_EDATA, naming the line, column and cell. Safe from several threads. */
-slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm_rows rows,
-                                  double *out, size_t stride, slm_ctx *ctx);
+ * with SLIMELM_EDATA, naming the line, column and cell. `advice` ends that message, unless the cell
+ * has a remedy of its own. Safe from several threads. */
+slimelm_status slm_column_numbers_or_advise(const slimelm_table *table, size_t column,
+                                            slm_rows rows, double *out, size_t stride,
+                                            const char *advice, slm_ctx *ctx);
+
+static inline slimelm_status slm_column_numbers(const slimelm_table *table, size_t column,
+                                                slm_rows rows, double *out, size_t stride,
+                                                slm_ctx *ctx)
+{
+    return slm_column_numbers_or_advise(table, column, rows, out, stride, "", ctx);
+}
 
 typedef struct {
     size_t count;

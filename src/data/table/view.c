@@ -143,21 +143,22 @@ static bool styled_number(const slm_style *style, slm_cell cell, double *out)
     }
 }
 
-static const char *why_no_number(const slm_style *style, slm_cell cell)
+/* Why a cell is no number, with the way past; or NULL if no option would make it one. */
+static const char *cause_and_remedy(const slm_style *style, slm_cell cell)
 {
     slm_cell_kind kind = slm_cell_kind_of(cell);
     if (kind == SLM_CELL_FORMULA)
         return "is a formula with no stored result; open the workbook in a spreadsheet and save "
-               "it, or leave the column out with --ignore";
+               "it, or leave the column out (--ignore)";
     if (style->content == SLM_DATES) {
         if (kind == SLM_CELL_EITHER_FIRST)
             return "could have the day or the month first; say which with --date-order";
         return slm_kind_is_date(kind)
                    ? "has its day and month the other way round; see --date-order"
-                   : "is not a date";
+                   : NULL;
     }
     if (style->content == SLM_TRUTHS && !slm_kind_is_number(kind))
-        return "is not true or false";
+        return NULL;
     if (kind == SLM_CELL_POINT || kind == SLM_CELL_COMMA)
         return kind == SLM_CELL_POINT ? "is not a number with a decimal comma; see --decimal"
                                       : "is not a number with a decimal point; see --decimal";
@@ -167,16 +168,30 @@ static const char *why_no_number(const slm_style *style, slm_cell cell)
     if (kind == SLM_CELL_TEXT && style->affixes &&
         slm_units_are_akin(style->unit, slm_quantity_unit(slm_cell_word(cell)->text)))
         return "has another unit than the column's first cell; write the column in one unit, or "
-               "leave it out with --ignore";
-    return "is not a number";
+               "leave it out (--ignore)";
+    return NULL;
 }
 
 static slimelm_status refuse(const slimelm_table *table, size_t column, size_t row,
-                             const char *text, const char *why, slm_ctx *ctx)
+                             const char *text, const char *why, const char *advice, slm_ctx *ctx)
 {
     char where[256];
-    return slm_fail(ctx, SLIMELM_EDATA, "%s, column '%.80s': '%.60s' %s",
-                    slm_table_where(table, row, where), slm_column_name(table, column), text, why);
+    return slm_fail(ctx, SLIMELM_EDATA, "%s, column '%.80s': '%.60s' %s%s",
+                    slm_table_where(table, row, where), slm_column_name(table, column), text, why,
+                    advice);
+}
+
+static slimelm_status refuse_cell(const slimelm_table *table, size_t column, size_t row,
+                                  slm_cell cell, const char *advice, slm_ctx *ctx)
+{
+    const slm_style *style = &table->columns[column].style;
+    const char *known = cause_and_remedy(style, cell),
+               *why = style->content == SLM_DATES    ? "is not a date"
+                      : style->content == SLM_TRUTHS ? "is not true or false"
+                                                     : "is not a number";
+    char room[32];
+    return refuse(table, column, row, slm_cell_text(cell, room), known ? known : why,
+                  known ? "" : advice, ctx);
 }
 
 /* Converts cells up to the first that needs a look at the style, and returns how many. Whole
@@ -200,8 +215,9 @@ static size_t convert_run(const slm_column *c, slm_rows rows, double *out, size_
     return i;
 }
 
-slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm_rows rows,
-                                  double *out, size_t stride, slm_ctx *ctx)
+slimelm_status slm_column_numbers_or_advise(const slimelm_table *table, size_t column,
+                                            slm_rows rows, double *out, size_t stride,
+                                            const char *advice, slm_ctx *ctx)
 {
     const slm_column *c = &table->columns[column];
     char room[32];
@@ -216,15 +232,14 @@ slimelm_status slm_column_numbers(const slimelm_table *table, size_t column, slm
             *value = entry == SIZE_MAX ? 0 : c->numbers[(ptrdiff_t)entry * c->stride];
             if (isinf(*value))
                 return refuse(table, column, row, slm_format_number(*value, room),
-                              "is not a finite number", ctx);
+                              "is not a finite number", advice, ctx);
             continue;
         }
         slm_cell cell = entry == SIZE_MAX ? c->style.unlisted : c->cells[entry];
         if (cell == SLM_CELL_ZERO && c->style.content != SLM_DATES)
             *value = 0;
         else if (!styled_number(&c->style, cell, value))
-            return refuse(table, column, row, slm_cell_text(cell, room),
-                          why_no_number(&c->style, cell), ctx);
+            return refuse_cell(table, column, row, cell, advice, ctx);
     }
     return SLIMELM_OK;
 }
@@ -281,8 +296,7 @@ slimelm_status slm_column_levels(const slimelm_table *table, size_t column, slm_
         if (key && recent[slot].key != key) {
             char room[32];
             if (!c->numbers && slm_cell_kind_of(key) == SLM_CELL_FORMULA)
-                return refuse(table, column, row, slm_cell_text(key, room),
-                              why_no_number(&c->style, key), ctx);
+                return refuse_cell(table, column, row, key, "", ctx);
             size_t code = slm_index_add(&seen, arena, key_text(c, key, room));
             if (code == SIZE_MAX)
                 return slm_no_memory(ctx);
