@@ -30,4 +30,4 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
     return slm_model_set_budget(model, b, ctx);
 }
 
-const slm_part slm_part_budget = {.save = save, .load = load};
+const slm_stage slm_stage_budget = {.name = "budget", .save = save, .load = load};

@@ -1,7 +1,6 @@
 /* A model's summary, for people and scripts. Its keys are permanent. */
 #include "model/format.h"
 #include "stage/nodes/rule_json.h"
-#include "stage/window/stage.h"
 
 #include <stdlib.h>
 
@@ -15,23 +14,15 @@ static json_t *describe_column(const slm_input *input)
     return object;
 }
 
-static void add_error_codes(json_t **all, const char *name, const slm_error_codes *codes)
-{
-    if (codes->count)
-        slm_json_set(all, name, slm_store_array(codes->value, codes->count));
-}
-
-/* Of each input and target that has any, by its name. */
+/* Of each port and target that has any, by its name. */
 static json_t *describe_error_codes(const slimelm_model *model)
 {
-    const slm_encoder *encoder = &model->encoder;
     json_t *all = json_object();
-    for (size_t c = 0; model->window && c < model->window->channel_count; c++)
-        add_error_codes(&all, model->window->channels[c].name, &model->window->channels[c].codes);
-    for (size_t i = 0; i < encoder->input_count; i++)
-        add_error_codes(&all, encoder->inputs[i].name, &encoder->inputs[i].codes);
-    for (size_t t = 0; t < encoder->target_count; t++)
-        add_error_codes(&all, encoder->targets[t].name, &encoder->targets[t].codes);
+    const slm_error_codes *codes;
+    const char *name;
+    for (size_t k = 0; (codes = slm_model_codes(model, k, &name)); k++)
+        if (codes->count)
+            slm_json_set(&all, name, slm_store_array(codes->value, codes->count));
     return all;
 }
 
@@ -125,8 +116,8 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_json_set(&root, "error_codes", describe_error_codes(model));
     slm_json_set(&root, "intervals", json_boolean(slm_has_intervals(&model->intervals)));
     slm_json_set(&root, "updatable", json_false());
-    for (size_t p = 0; p < SLM_PARTS; p++)
-        if (slm_model_part(model, p)->describe)
-            slm_parts[p]->describe(model, &root);
+    SLM_FOR_STAGES(stage, model)
+        if (stage->describe)
+            stage->describe(model, &root);
     return slm_json_finish(root, json, ctx);
 }

@@ -13,7 +13,7 @@ static const slm_input *named(const slm_input *inputs, size_t count, const slm_i
     return NULL;
 }
 
-static json_t *to_json(const slimelm_model *model, const struct slm_like *like)
+static json_t *to_json(const slimelm_model *model, const struct slm_interface *like)
 {
     json_t *object = json_object(), *inputs = json_array();
     for (const slm_input *in = like->inputs; in < like->inputs + like->input_count; in++) {
@@ -79,7 +79,7 @@ static slimelm_status load_scales(const json_t *object, const char *key, size_t 
 
 static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *ctx)
 {
-    struct slm_like like = {0};
+    struct slm_interface like = {0};
     const slm_encoder *own = &model->encoder;
     const json_t *list;
     SLM_TRY(slm_load_list(object, "inputs", SLM_MAX_COLUMNS, &list, &like.input_count, ctx));
@@ -91,7 +91,7 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
             return slm_damaged(ctx, "like");
         read += named(own->inputs, own->input_count, &like.inputs[i]) != NULL;
     }
-    if (read != own->input_count || model->window)
+    if (read != own->input_count || slm_model_front(model))
         return slm_damaged(ctx, "like");
     for (size_t k = 0; k < 2; k++)
         SLM_TRY(load_scales(object, slm_precision_names[SLM_INT16 + k],
@@ -106,9 +106,10 @@ static json_t *save(const slimelm_model *model)
     return to_json(model, model->like);
 }
 
-const slm_part slm_part_like = {.save = save, .load = load};
+const slm_stage slm_stage_like = {.name = "like", .save = save, .load = load};
 
-slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_like *like, slm_ctx *ctx)
+slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_interface *like,
+                                  slm_ctx *ctx)
 {
     json_auto_t *object = to_json(model, like);
     return object ? load(object, model, ctx) : slm_no_memory(ctx);
@@ -136,7 +137,7 @@ static slimelm_status reorder_categories(const slm_input *earlier, const slm_inp
 slimelm_status slm_model_as_like(const slimelm_model *model, slm_arena *arena,
                                  const slimelm_model **out, slm_ctx *ctx)
 {
-    const struct slm_like *like = model->like;
+    const struct slm_interface *like = model->like;
     slimelm_model *view;
     SLM_COPY(ctx, arena, view, model, 1);
     SLM_NEW(ctx, arena, view->encoder.inputs, like->input_count);

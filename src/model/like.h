@@ -8,7 +8,7 @@
 
 #include "model/ranges.h"
 
-struct slm_like {
+struct slm_interface {
     size_t input_count;
     slm_input *inputs;    /* only the fields above are set, and `kind` */
     slm_scale *scales[2]; /* for int16 and int8 */
@@ -20,7 +20,8 @@ static inline size_t slm_like_scale_count(const slimelm_model *model, size_t inp
 }
 
 /* Gives the model a copy of `like`. Fails if the model reads an input that `like` lacks. */
-slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_like *like, slm_ctx *ctx);
+slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_interface *like,
+                                  slm_ctx *ctx);
 
 /* The same model, which it borrows, but with the earlier inputs and categories in their order. An
  * input that the model does not read has no features. */

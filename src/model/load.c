@@ -136,13 +136,14 @@ static slimelm_status load_parts(const json_t *root, slimelm_model *model, slm_c
     if (!slm_model_is_sound(model))
         return slm_fail(ctx, SLIMELM_EMODEL, "the file is damaged: a weight is out of range");
 
-    for (size_t p = 0; p < SLM_PARTS; p++) {
-        const json_t *part = json_object_get(root, slm_part_names[p]);
-        if (part)
-            SLM_TRY(slm_parts[p]->load(part, model, ctx));
+    bool answers = model->head.kind != SLM_HEAD_SCORE;
+    SLM_FOR_STAGES(stage, NULL) {
+        const json_t *object = json_object_get(root, stage->name);
+        if (object)
+            SLM_TRY(stage->load(object, model, ctx));
+        answers |= object && stage->answer;
     }
-    return model->head.kind == SLM_HEAD_SCORE && !model->guard ? slm_damaged(ctx, "guard")
-                                                               : SLIMELM_OK;
+    return answers ? SLIMELM_OK : slm_damaged(ctx, "guard");
 }
 
 slimelm_status slimelm_model_from_json(const char *json, size_t length, slimelm_model **out,

@@ -4,27 +4,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const slm_part_names[SLM_PARTS] = {
-#define PART(name) #name,
-#include "model/parts.def"
-#undef PART
-};
-
-const slm_part *const slm_parts[SLM_PARTS] = {
-#define PART(name) &slm_part_##name,
-#include "model/parts.def"
-#undef PART
-};
-
-const slm_part *slm_model_part(const slimelm_model *model, size_t index)
+const slm_stage *slm_next_stage(const slimelm_model *model, const slm_stage *after)
 {
-    static const slm_part absent;
-    const void *const pointers[SLM_PARTS] = {
-#define PART(name) model->name,
-#include "model/parts.def"
-#undef PART
-    };
-    return pointers[index] ? slm_parts[index] : &absent;
+    bool passed = !after;
+#define STAGE(name, type)                                                                          \
+    if (passed && (!model || model->name))                                                         \
+        return &slm_stage_##name;                                                                  \
+    passed = passed || after == &slm_stage_##name;
+#include "stage/stages.def"
+    (void)passed;
+    return NULL;
+}
+
+const slm_input *slm_model_ports(const slimelm_model *model, size_t *count)
+{
+    const slm_front *front = slm_model_front(model);
+    *count = front ? front->channel_count : model->encoder.input_count;
+    return front ? front->channels : model->encoder.inputs;
+}
+
+const slm_error_codes *slm_model_codes(const slimelm_model *model, size_t k, const char **name)
+{
+    size_t count;
+    const slm_input *ports = slm_model_ports(model, &count);
+    if (k >= count + model->encoder.target_count)
+        return NULL;
+    *name = k < count ? ports[k].name : model->encoder.targets[k - count].name;
+    return k < count ? &ports[k].codes : &model->encoder.targets[k - count].codes;
 }
 
 slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx)
@@ -40,9 +46,9 @@ void slimelm_model_free(slimelm_model *model)
 {
     if (!model)
         return;
-    for (size_t p = 0; p < SLM_PARTS; p++)
-        if (slm_model_part(model, p)->free)
-            slm_parts[p]->free(model);
+    SLM_FOR_STAGES(stage, model)
+        if (stage->free)
+            stage->free(model);
     slm_encoder_free(&model->encoder);
     slm_layer_free(&model->layer);
     slm_arena_free(&model->memory);
@@ -63,9 +69,8 @@ slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, sl
     to->memory = (slm_arena){0};
     to->encoder = (slm_encoder){0};
     to->layer = (slm_layer){0};
-#define PART(name) to->name = NULL;
-#include "model/parts.def"
-#undef PART
+#define STAGE(name, type) to->name = NULL;
+#include "stage/stages.def"
     size_t nodes = from->layer.nodes, scores = from->head.scores;
     SLM_TRY(slm_encoder_copy(&from->encoder, &to->encoder, ctx));
     SLM_TRY(slm_layer_select(&from->layer, NULL, nodes, &to->layer, ctx));
@@ -75,11 +80,9 @@ slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, sl
     SLM_TRY(slm_scoring_own(&to->scoring, to->encoder.class_count, &to->memory, ctx));
     COPY_IF_SET(kept, nodes);
     COPY_IF_SET(trials, from->trial_count);
-    for (size_t p = 0; p < SLM_PARTS; p++) {
-        if (!slm_model_part(from, p)->save)
-            continue;
-        json_auto_t *saved = slm_parts[p]->save(from);
-        SLM_TRY(saved ? slm_parts[p]->load(saved, to, ctx) : slm_no_memory(ctx));
+    SLM_FOR_STAGES(stage, from) {
+        json_auto_t *saved = stage->save(from);
+        SLM_TRY(saved ? stage->load(saved, to, ctx) : slm_no_memory(ctx));
     }
     *out = to;
     to = NULL;
@@ -139,9 +142,9 @@ void slm_model_set_detail(slimelm_model *model, const char *name, double value)
 size_t slm_model_numbers(const slimelm_model *model)
 {
     size_t count = 0, nodes = model->layer.nodes;
-    for (size_t p = 0; p < SLM_PARTS; p++)
-        if (slm_model_part(model, p)->numbers)
-            count += slm_parts[p]->numbers(model);
+    SLM_FOR_STAGES(stage, model)
+        if (stage->numbers)
+            count += stage->numbers(model);
     for (size_t j = 0; j < nodes; j++)
         count += slm_node_numbers(&model->layer, j);
     for (size_t s = 0; s < model->head.scores; s++) {

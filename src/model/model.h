@@ -2,11 +2,11 @@
 #ifndef SLM_MODEL_MODEL_H
 #define SLM_MODEL_MODEL_H
 
-#include "model/part.h"
 #include "model/scoring.h"
-#include "stage/encode/encoder.h"
+#include "stage/front/front.h"
 #include "stage/interval/intervals.h"
 #include "stage/nodes/layer.h"
+#include "stage/stage.h"
 
 #include <slimelm/model.h>
 
@@ -71,23 +71,40 @@ struct slimelm_model {
     size_t detail_count;
     slm_detail details[SLM_MAX_DETAILS];
 
-#define PART(name) struct slm_##name *name;
-#include "model/parts.def"
-#undef PART
+#define STAGE(name, type) struct type *name;
+#include "stage/stages.def"
 };
 
-enum {
-#define PART(name) SLM_PART_##name,
-#include "model/parts.def"
-#undef PART
-    SLM_PARTS
-};
+/* The model's next stage, its first after NULL, and NULL after its last. With no model, it goes
+ * through all that there are. */
+const slm_stage *slm_next_stage(const slimelm_model *model, const slm_stage *after);
 
-extern const char *const slm_part_names[SLM_PARTS];
-extern const slm_part *const slm_parts[SLM_PARTS];
+#define SLM_FOR_STAGES(stage, model)                                                               \
+    for (const slm_stage *stage = slm_next_stage(model, NULL); (stage);                            \
+         (stage) = slm_next_stage(model, stage))
 
-/* Row `index` of slm_parts if the model has that part; otherwise a row of NULLs. */
-const slm_part *slm_model_part(const slimelm_model *model, size_t index);
+/* What every kind of front has, or NULL for a model of ordinary rows. */
+static inline slm_front *slm_model_front(const slimelm_model *model)
+{
+#define FRONT(name, type)                                                                          \
+    if (model->name)                                                                               \
+        return (slm_front *)model->name;
+#define STAGE(name, type)
+#include "stage/stages.def"
+    return NULL;
+}
+
+/* The stage of a model's front, which it must have. */
+static inline const slm_stage *slm_front_stage(const slimelm_model *model)
+{
+    return slm_next_stage(model, NULL);
+}
+
+/* What a caller supplies: the front's channels, or else the encoder's inputs. */
+const slm_input *slm_model_ports(const slimelm_model *model, size_t *count);
+
+/* The name and error codes of each port and then each target; NULL past the last. */
+const slm_error_codes *slm_model_codes(const slimelm_model *model, size_t k, const char **name);
 
 slimelm_status slm_model_create(slimelm_model **out, slm_ctx *ctx);
 slimelm_status slm_model_copy(const slimelm_model *from, slimelm_model **out, slm_ctx *ctx);

@@ -2,7 +2,6 @@
  * sensor or column, and the model would answer it with full confidence. */
 #include "data/recordings/files.h"
 #include "model/predict.h"
-#include "stage/window/window.h"
 
 enum { MANY_VALUES = 20 }; /* fewer may all be outside by chance, or be asked about on purpose */
 
@@ -85,19 +84,19 @@ static slimelm_status check_inputs(const slimelm_model *model, const slimelm_tab
     return SLIMELM_OK;
 }
 
-static slimelm_status check_channels(const slm_window *window, const slimelm_table *table,
+static slimelm_status check_channels(const slm_front *front, const slimelm_table *table,
                                      slm_rows rows, const char *file, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     size_t *channels;
-    SLM_TRY(slm_window_match(window, table, &scratch, &channels, ctx));
-    for (size_t c = 0; c < window->channel_count; c++) {
-        const slm_channel *channel = &window->channels[c];
+    SLM_TRY(slm_front_match(front, table, &scratch, &channels, ctx));
+    for (size_t c = 0; c < front->channel_count; c++) {
+        const slm_channel *channel = &front->channels[c];
         survey s = start_survey(channel->name, channel->min, channel->max);
         for (size_t i = 0; i < rows.count; i++) {
             const double *x =
                 slm_window_samples(slm_table_windows(table), slm_row(rows, i), channels[c]);
-            for (size_t t = 0; t < window->length; t++)
+            for (size_t t = 0; t < front->length; t++)
                 add_value(&s, x[t]);
         }
         SLM_TRY(judge(&s, file, ctx));
@@ -111,8 +110,10 @@ slimelm_status slimelm_check_ranges(const slimelm_model *model, const slimelm_ta
     SLM_ENTER(ctx, options, err);
     if (!model || !table)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model and table must not be NULL");
-    if (model->guard) /* which an anomaly model has too */
-        return SLIMELM_OK;
+    SLM_FOR_STAGES(stage, model)
+        if (stage->flags_outside)
+            return SLIMELM_OK;
+    const slm_front *front = slm_model_front(model);
     ctx->quiet = true; /* prediction gives the notes */
     for (size_t first = 0, end = 0, rows = slimelm_table_rows(table); first < rows; first = end) {
         const char *file, *other;
@@ -120,8 +121,8 @@ slimelm_status slimelm_check_ranges(const slimelm_model *model, const slimelm_ta
         while (end < rows && slm_file_of_row(table, end, &other) == number)
             end++;
         slm_rows part = {.first = first, .count = end - first};
-        SLM_TRY(model->window ? check_channels(model->window, table, part, file, ctx)
-                              : check_inputs(model, table, part, file, ctx));
+        SLM_TRY(front ? check_channels(front, table, part, file, ctx)
+                      : check_inputs(model, table, part, file, ctx));
     }
     return SLIMELM_OK;
 }

@@ -4,7 +4,6 @@
 
 #include "base/parallel.h"
 #include "base/simd/kernels.h"
-#include "stage/guard/guard.h"
 #include "stage/head/coupling.h"
 
 #include <string.h>
@@ -98,6 +97,14 @@ static void apply_head(const request *r, const double *h, size_t rows, double *w
     }
 }
 
+static void answer_by_stage(const slimelm_model *model, const double *x, size_t rows, double *work,
+                            double *out)
+{
+    SLM_FOR_STAGES(stage, model)
+        if (stage->answer)
+            stage->answer(model, x, rows, work, out);
+}
+
 static slimelm_status predict_range(const request *r, size_t first, size_t end, slm_ctx *ctx)
 {
     const slimelm_model *model = r->model;
@@ -123,7 +130,7 @@ static slimelm_status predict_range(const request *r, size_t first, size_t end, 
         SLM_TRY(load_block(r, first, rows, x, ctx));
         slm_layer_apply_block(&model->layer, x, rows, h);
         if (!r->nodes_only && model->head.kind == SLM_HEAD_SCORE)
-            slm_guard_scores(model->guard, x, rows, h + nodes * rows, r->out + first);
+            answer_by_stage(model, x, rows, h + nodes * rows, r->out + first);
         else if (!r->nodes_only)
             apply_head(r, h, rows, h + nodes * rows, r->out + first * outputs);
         for (size_t i = 0; r->nodes_only && i < rows; i++)
@@ -173,7 +180,7 @@ slimelm_status slimelm_predict_array(const slimelm_model *model, const double *x
     slm_ctx ctx = {.err = err};
     if (!model || (rows && (!x || !out)))
         return slm_fail(&ctx, SLIMELM_EINVAL, "the model and the arrays must not be NULL");
-    if (model->window)
+    if (slm_model_front(model))
         return slm_fail(&ctx, SLIMELM_EINVAL,
                         "the model reads windows: see slimelm_table_add_windows");
     size_t expected = model->encoder.columns - model->encoder.target_count;

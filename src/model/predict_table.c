@@ -1,8 +1,16 @@
 /* Prediction for the rows of a table. */
 #include "model/predict.h"
-#include "stage/window/stage.h"
 
-#include <slimelm/window.h>
+slimelm_status slm_read_model_inputs(const slimelm_model *model, const slimelm_table *table,
+                                     slm_rows rows, double *raw, slm_ctx *ctx)
+{
+    slm_flow flow = {table, rows, NULL, raw, model->encoder.input_count};
+    if (slm_model_front(model))
+        return slm_run_stage(slm_front_stage(model), model, &flow, ctx);
+    if (slm_table_windows(table))
+        return slm_fail(ctx, SLIMELM_EINVAL, "the table holds windows, and the model reads none");
+    return slm_read_inputs(&model->encoder, table, rows, raw, ctx);
+}
 
 slimelm_status slm_model_inputs(const slimelm_model *model, const slimelm_table *table,
                                 slm_rows rows, slm_arena *arena, double **raw, slm_ctx *ctx)
@@ -13,6 +21,23 @@ slimelm_status slm_model_inputs(const slimelm_model *model, const slimelm_table 
     return slm_read_model_inputs(model, table, rows, *raw, ctx);
 }
 
+slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
+                                  slm_rows rows, slm_arena *arena, double **x, double **raw,
+                                  slm_ctx *ctx)
+{
+    const slm_encoder *encoder = &model->encoder;
+    SLM_ARENA(scratch);
+    double *values;
+    SLM_TRY(slm_model_inputs(model, table, rows, raw ? arena : &scratch, &values, ctx));
+    SLM_NEW(ctx, arena, *x, slm_times(rows.count, encoder->features));
+    if (raw)
+        *raw = values;
+    for (size_t i = 0; i < rows.count; i++)
+        for (size_t k = 0; k < encoder->input_count; k++)
+            slm_encode_value(&encoder->inputs[k], *values++, *x + i * encoder->features, 1);
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table *table,
                                 slm_rows rows, double *out, slm_ctx *ctx)
 {
@@ -20,18 +45,6 @@ slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table 
     double *raw;
     SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
     return slm_predict_raw(model, raw, rows.count, out, ctx);
-}
-
-slimelm_status slimelm_table_read_for(const slimelm_model *model, const char *path,
-                                      const slimelm_options *options, slimelm_table **out,
-                                      slimelm_error *err)
-{
-    SLM_ENTER(ctx, options, err);
-    if (out)
-        *out = NULL;
-    if (!model)
-        return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
-    return slimelm_table_read_files(model, &path, 1, options, out, err);
 }
 
 static slimelm_status check(const slimelm_model *model, const slimelm_table *table, const void *out,

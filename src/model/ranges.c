@@ -87,4 +87,5 @@ static void keep_nodes(slimelm_model *model, const bool *keep)
     r->nodes = kept;
 }
 
-const slm_part slm_part_ranges = {.save = save, .load = load, .keep_nodes = keep_nodes};
+const slm_stage slm_stage_ranges = {
+    .name = "ranges", .save = save, .load = load, .keep_nodes = keep_nodes};

@@ -169,9 +169,8 @@ slimelm_status slimelm_model_to_json(const slimelm_model *model, char **json, sl
         slm_json_set(&root, "intervals",
                      slm_intervals_to_json(&model->intervals, model->head.scores, nodes));
     slm_json_set(&root, "training", training);
-    for (size_t p = 0; p < SLM_PARTS; p++)
-        if (slm_model_part(model, p)->save)
-            slm_json_set(&root, slm_part_names[p], slm_parts[p]->save(model));
+    SLM_FOR_STAGES(stage, model)
+        slm_json_set(&root, stage->name, stage->save(model));
     return slm_json_finish(root, json, ctx);
 }
 

@@ -15,8 +15,9 @@ static void keep_columns(double *matrix, size_t rows, size_t columns, const bool
 
 slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
 {
-    if (model->learner) /* it reads every node */
-        return SLIMELM_OK;
+    SLM_FOR_STAGES(stage, model)
+        if (stage->reads_nodes)
+            return SLIMELM_OK;
     slm_layer *layer = &model->layer;
     size_t nodes = layer->nodes, scores = model->head.scores, count = 0;
     SLM_ARENA(scratch);
@@ -27,9 +28,9 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
             used[j] |= model->head.weights[s * nodes + j] != 0;
     if (layer->rule)
         slm_rules_keep_parents(layer->rule, nodes, used);
-    for (size_t p = 0; p < SLM_PARTS; p++)
-        if (slm_model_part(model, p)->keep_nodes)
-            slm_parts[p]->keep_nodes(model, used);
+    SLM_FOR_STAGES(stage, model)
+        if (stage->keep_nodes)
+            stage->keep_nodes(model, used);
     keep_columns(model->head.weights, scores, nodes, used);
     slm_intervals_keep(&model->intervals, scores, nodes, used);
 
@@ -53,9 +54,9 @@ slimelm_status slm_model_drop_unused_nodes(slimelm_model *model, slm_ctx *ctx)
 void slm_model_keep_features(slimelm_model *model, const bool *keep)
 {
     slm_layer *layer = &model->layer;
-    for (size_t p = 0; p < SLM_PARTS; p++)
-        if (slm_model_part(model, p)->keep_features)
-            slm_parts[p]->keep_features(model, keep);
+    SLM_FOR_STAGES(stage, model)
+        if (stage->keep_features)
+            stage->keep_features(model, keep);
     for (size_t j = 0; j < layer->nodes; j++) /* with its feature gone, a link gives 0 */
         if (layer->kind[j] == SLM_NODE_INPUT && !keep[slm_node_feature(layer, j)])
             layer->kind[j] = SLM_NODE_LINEAR;
@@ -71,8 +72,9 @@ void slm_model_keep_features(slimelm_model *model, const bool *keep)
 
 slimelm_status slm_model_drop_unused_features(slimelm_model *model, slm_ctx *ctx)
 {
-    if (model->guard || model->learner) /* they read every feature */
-        return SLIMELM_OK;
+    SLM_FOR_STAGES(stage, model)
+        if (stage->reads_features)
+            return SLIMELM_OK;
     const slm_layer *layer = &model->layer;
     SLM_ARENA(scratch);
     bool *used;

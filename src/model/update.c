@@ -37,4 +37,5 @@ static void describe(const slimelm_model *model, json_t **summary)
     slm_json_set(summary, "updatable", json_true());
 }
 
-const slm_part slm_part_update = {.save = save, .load = load, .describe = describe};
+const slm_stage slm_stage_update = {
+    .name = "update", .save = save, .load = load, .describe = describe};

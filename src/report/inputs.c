@@ -242,8 +242,8 @@ slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
         slm_text_printf(html, " These are the %d most important.", MOST_LISTED);
     slm_text_printf(html, "</p>\n");
     const slm_window *window = r->model->window;
-    for (size_t c = 0; window && c < window->channel_count; c++)
-        add_error_codes(html, window->channels[c].name, &window->channels[c].codes);
+    for (size_t c = 0; window && c < window->front.channel_count; c++)
+        add_error_codes(html, window->front.channels[c].name, &window->front.channels[c].codes);
     for (size_t i = 0; i < encoder->input_count; i++)
         add_error_codes(html, encoder->inputs[i].name, &encoder->inputs[i].codes);
     for (size_t t = 0; t < encoder->target_count; t++)

@@ -77,7 +77,7 @@ static void add_heading(slm_report *r)
                     plural(encoder->input_count));
     if (model->window)
         slm_text_printf(&r->html, ", each a feature of a window of %zu samples (a row, below)",
-                        model->window->length);
+                        model->window->front.length);
     slm_text_printf(&r->html, ", with %zu node%s and %zu number%s. ", nodes, plural(nodes), numbers,
                     plural(numbers));
     slm_html_text(&r->html, "It was trained by the method <code>", model->method, "</code> on ");

@@ -23,20 +23,20 @@ static slimelm_status choose_channels(gallery *g, slm_ctx *ctx)
 {
     const slm_window *w = g->window;
     double *use, low = INFINITY, high = -INFINITY, narrowest = INFINITY;
-    SLM_NEW(ctx, &g->r->memory, use, w->channel_count);
+    SLM_NEW(ctx, &g->r->memory, use, w->front.channel_count);
     for (size_t f = 0; f < w->feature_count; f++)
         for (int k = 0, taps = slm_feature_taps(&w->features[f]); k < taps; k++)
             use[w->features[f].taps[k].channel] += (g->r->share ? g->r->share[f] : 1) / taps;
-    for (size_t c = 0; c < w->channel_count && g->shown < SLM_SERIES; c++) {
+    for (size_t c = 0; c < w->front.channel_count && g->shown < SLM_SERIES; c++) {
         size_t better = 0;
-        for (size_t other = 0; other < w->channel_count; other++)
+        for (size_t other = 0; other < w->front.channel_count; other++)
             better += use[other] > use[c];
         if (better >= SLM_SERIES)
             continue;
         g->order[g->shown++] = c;
-        low = fmin(low, w->channels[c].min);
-        high = fmax(high, w->channels[c].max);
-        narrowest = fmin(narrowest, w->channels[c].max - w->channels[c].min);
+        low = fmin(low, w->front.channels[c].min);
+        high = fmax(high, w->front.channels[c].max);
+        narrowest = fmin(narrowest, w->front.channels[c].max - w->front.channels[c].min);
     }
     g->relative = high - low > 8 * narrowest;
     return SLIMELM_OK;
@@ -46,17 +46,17 @@ static slimelm_status choose_channels(gallery *g, slm_ctx *ctx)
 static size_t trace(const gallery *g, size_t row, size_t c, double *x, double *y)
 {
     const slm_window *w = g->window;
-    const slm_channel *channel = &w->channels[c];
+    const slm_channel *channel = &w->front.channels[c];
     const double *samples =
         slm_window_samples(g->windows, g->r->outcomes.index[row], g->channels[c]);
-    size_t every = (w->length + MOST_POINTS - 1) / MOST_POINTS, count = 0;
-    for (size_t t = 0; t < w->length; t += every) {
+    size_t every = (w->front.length + MOST_POINTS - 1) / MOST_POINTS, count = 0;
+    for (size_t t = 0; t < w->front.length; t += every) {
         double value = NAN;
-        for (size_t k = t; k < slm_min(t + (every > 1 ? 2 * every : 1), w->length); k++)
+        for (size_t k = t; k < slm_min(t + (every > 1 ? 2 * every : 1), w->front.length); k++)
             value = count % 2 ? fmin(value, samples[k]) : fmax(value, samples[k]);
         if (g->relative)
             value = (value - channel->min) / fmax(channel->max - channel->min, 1e-300);
-        x[count] = (double)t / (w->rate > 0 ? w->rate : 1);
+        x[count] = (double)t / (w->front.rate > 0 ? w->front.rate : 1);
         y[count] = value;
         count += !isnan(value);
     }
@@ -110,9 +110,9 @@ static void add_plots(const gallery *g, const size_t *rows, size_t count)
     slm_text *html = &g->r->html;
     const slm_window *w = g->window;
     double x[MOST_POINTS + 1], y[MOST_POINTS + 1];
-    slm_axis time = slm_axis_named(w->rate > 0 ? "Seconds" : "Sample");
+    slm_axis time = slm_axis_named(w->front.rate > 0 ? "Seconds" : "Sample");
     slm_axis value = slm_axis_named(g->relative     ? "Share of its range"
-                                    : g->shown == 1 ? w->channels[g->order[0]].name
+                                    : g->shown == 1 ? w->front.channels[g->order[0]].name
                                                     : "Value");
     value.percent = g->relative;
     for (size_t k = 0; k < count * g->shown; k++) {
@@ -122,7 +122,7 @@ static void add_plots(const gallery *g, const size_t *rows, size_t count)
     }
     slm_text_printf(html, "<p>");
     for (size_t k = 0; k < g->shown && g->shown > 1; k++)
-        slm_plot_key(html, k, w->channels[g->order[k]].name);
+        slm_plot_key(html, k, w->front.channels[g->order[k]].name);
     slm_text_printf(html, "</p>\n<div class=plots>\n");
     for (size_t i = 0; i < count; i++) {
         slm_text_printf(html, "<figure class=signal><figcaption>");
@@ -206,7 +206,7 @@ static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
             shown |= stretch && alike == MOST_OF_A_STRETCH &&
                      stretch[0] != stretch[o->index[o->rows - 1]];
             size_t other = start[o->index[rows[k]]];
-            shown |= slm_max(own, other) - slm_min(own, other) < g->window->length;
+            shown |= slm_max(own, other) - slm_min(own, other) < g->window->front.length;
         }
         if (!shown)
             rows[count++] = row;
@@ -220,14 +220,15 @@ slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
     bool anomalies = r->model->encoder.task == SLM_TASK_ANOMALY;
     size_t rows[MOST_CLASSES];
     ranked *all;
-    SLM_TRY(slm_window_match(g.window, r->table, &r->memory, &g.channels, ctx));
+    SLM_TRY(slm_front_match(&g.window->front, r->table, &r->memory, &g.channels, ctx));
     SLM_TRY(choose_channels(&g, ctx));
     SLM_NEW(ctx, &r->memory, all, r->outcomes.rows);
     slm_text_printf(&r->html, "<h2>Typical windows</h2>\n<p>%s%s</p>\n",
                     r->outcomes.classes ? "For each class, one of middling difficulty."
                     : anomalies         ? "Some with ordinary scores."
                                         : "With a low, a middling and a high prediction.",
-                    g.shown < g.window->channel_count ? " Only the main channels are drawn." : "");
+                    g.shown < g.window->front.channel_count ? " Only the main channels are drawn."
+                                                            : "");
     add_plots(&g, rows, find_typical(r, all, rows));
     size_t count = find_worst(&g, all, rows);
     slm_text_printf(&r->html, "<h2>The %s</h2>\n<p>%s</p>\n",

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "data/table/columns.h"
-#include "stage/window/feature.h"
 
 #include <math.h>
 #include <slimelm/window.h>

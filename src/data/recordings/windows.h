@@ -4,6 +4,8 @@
 
 #include "data/table/table.h"
 
+enum { SLM_MAX_WINDOW = 32767, SLM_MAX_HOP = 1000000000, SLM_MAX_CHANNELS = 4096 };
+
 /* Owned by its table. */
 typedef struct slm_windows {
     size_t length, channels;

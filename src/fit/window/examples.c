@@ -142,8 +142,8 @@ slimelm_status slm_examples_create(const slm_window *window, const slimelm_table
     for (size_t c = 0; c < out->channels; c++)
         channels[c] = window->channels[c].position;
     for (size_t i = 0; i < rows.count; i++) {
-        slm_window_read(window, slm_table_windows(table), channels, slm_row(rows, i),
-                        slm_example(out, i), 1);
+        slm_front_read(&window->front, slm_table_windows(table), channels, slm_row(rows, i),
+                       slm_example(out, i), 1);
         out->parents[i][0] = out->parents[i][1] = i;
     }
     job j = {out, variations};

@@ -9,7 +9,6 @@
 #include "data/split/origins.h"
 #include "fit/window/like.h"
 #include "fit/window/roles.h"
-#include "stage/window/scaling.h"
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
  * so that their samples stay within MOST_VALUES. */
@@ -304,7 +303,8 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
 {
     *out = (slm_window_search){.options = options, .task = roles->task};
     slm_window *window = &out->window;
-    SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, window, ctx));
+    SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, &window->memory,
+                               &window->front, ctx));
     for (size_t c = 0; c < window->channel_count; c++)
         window->channels[c].codes = slm_roles_codes(roles, window->channels[c].name);
     window->rate = options->rate > 0 ? options->rate : window->rate;

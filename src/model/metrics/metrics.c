@@ -15,7 +15,6 @@
 #include "model/metrics/auc.h"
 #include "model/metrics/multilabel.h"
 #include "model/predict.h"
-#include "stage/guard/table.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
@@ -191,21 +190,6 @@ json_t *slm_metrics(const slm_outcomes *o, const slm_encoder *encoder)
     return NULL;
 }
 
-/* The share of rows that a guard flags. */
-static slimelm_status count_unfamiliar(const slimelm_model *model, const slimelm_table *table,
-                                       slm_outcomes *o, double *share, slm_ctx *ctx)
-{
-    double *scores, flagged = 0;
-    SLM_NEW(ctx, &o->memory, scores, o->rows);
-    slm_ctx quiet = *ctx;
-    quiet.quiet = true;
-    SLM_TRY(slm_guard_rows(model, table, (slm_rows){o->index, 0, o->rows}, scores, NULL, &quiet));
-    for (size_t i = 0; i < o->rows; i++)
-        flagged += scores[i] > 1 ? o->weight[i] : 0;
-    *share = flagged / slm_outcomes_weight(o);
-    return SLIMELM_OK;
-}
-
 slimelm_status slimelm_evaluate(const slimelm_model *model, const slimelm_table *table,
                                 double level, const slimelm_options *options, char **json,
                                 slimelm_error *err)
@@ -220,11 +204,10 @@ slimelm_status slimelm_evaluate(const slimelm_model *model, const slimelm_table 
     SLM_HOLD_BLAS();
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
     SLM_TRY(slm_outcomes_of_table(model, table, level, &outcomes, ctx));
-    double unfamiliar = NAN;
-    if (model->guard && model->encoder.task != SLM_TASK_ANOMALY)
-        SLM_TRY(count_unfamiliar(model, table, &outcomes, &unfamiliar, ctx));
-    json_t *root = slm_metrics(&outcomes, &model->encoder);
-    if (!isnan(unfamiliar))
-        slm_json_set(&root, "unfamiliar", slm_json_number(unfamiliar));
-    return slm_json_finish(root, json, ctx);
+    json_auto_t *root = slm_metrics(&outcomes, &model->encoder);
+    ctx->quiet = true; /* the same rows are read again, and their notes would repeat */
+    SLM_FOR_STAGES(stage, model)
+        if (stage->evaluate)
+            SLM_TRY(stage->evaluate(model, table, &outcomes, &root, ctx));
+    return slm_json_finish(json_incref(root), json, ctx);
 }

@@ -9,7 +9,7 @@
 #define SLM_PROBABILITY_FLOOR 1e-6
 
 /* Zero is empty. Arrays are row by row. */
-typedef struct {
+typedef struct slm_outcomes {
     slm_arena memory;
     size_t rows, classes, targets, outputs;
     size_t *index;     /* each row's number in the table */

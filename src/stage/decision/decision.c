@@ -38,7 +38,8 @@ static void describe(const slimelm_model *model, json_t **summary)
     slm_json_set(summary, "decision", save(model));
 }
 
-const slm_part slm_part_decision = {.save = save, .load = load, .describe = describe};
+const slm_stage slm_stage_decision = {
+    .name = "decision", .save = save, .load = load, .describe = describe};
 
 size_t slimelm_decide(const slimelm_model *model, const double *probabilities)
 {

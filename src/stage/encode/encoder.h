@@ -32,6 +32,10 @@ typedef struct {
     double fill;
     slm_error_codes codes;
 
+    /* A front's channel is a number whose 16-bit sample is (raw - offset) x scale. */
+    size_t position; /* its place among the training table's channels */
+    int rest;        /* the sample that stands in until a first one has come */
+
     /* A category sets feature + slot[index] to 1 and its other features to 0. Several may share a
      * slot. A slot of -1, an unknown category and a missing one set all of them to 0. */
     size_t category_count;

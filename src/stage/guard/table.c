@@ -1,26 +1,7 @@
 #include "stage/guard/table.h"
 
-#include "model/predict.h"
-#include "stage/window/stage.h"
-
 #include <slimelm/guard.h>
-
-slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
-                                  slm_rows rows, slm_arena *arena, double **x, double **raw,
-                                  slm_ctx *ctx)
-{
-    const slm_encoder *encoder = &model->encoder;
-    SLM_ARENA(scratch);
-    double *values;
-    SLM_TRY(slm_model_inputs(model, table, rows, raw ? arena : &scratch, &values, ctx));
-    SLM_NEW(ctx, arena, *x, slm_times(rows.count, encoder->features));
-    if (raw)
-        *raw = values;
-    for (size_t i = 0; i < rows.count; i++)
-        for (size_t k = 0; k < encoder->input_count; k++)
-            slm_encode_value(&encoder->inputs[k], *values++, *x + i * encoder->features, 1);
-    return SLIMELM_OK;
-}
+#include <string.h>
 
 /* Shrinking leaves each feature on its own axis, so the squared distance divides among them. */
 static void share_out(const slm_encoder *encoder, const double *z, const double *centre,
@@ -58,24 +39,20 @@ slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *t
     return SLIMELM_OK;
 }
 
-/* To a caller, a window's inputs are its channels. A feature's share goes to those that it reads.
- */
+/* To a caller, a front's inputs are its channels. */
 static slimelm_status share_among_channels(const slimelm_model *model, const slimelm_table *table,
                                            double *scores, double *shares, slm_ctx *ctx)
 {
-    const slm_window *w = model->window;
+    size_t inputs = model->encoder.input_count, channels = slm_model_front(model)->channel_count;
     slm_rows rows = slm_all_rows(table);
     SLM_ARENA(scratch);
     double *own;
-    SLM_NEW(ctx, &scratch, own, slm_times(rows.count, w->feature_count));
+    SLM_NEW(ctx, &scratch, own, slm_times(rows.count, inputs));
     SLM_TRY(slm_guard_rows(model, table, rows, scores, own, ctx));
-    for (size_t i = 0; i < rows.count; i++, shares += w->channel_count) {
-        for (size_t c = 0; c < w->channel_count; c++)
-            shares[c] = 0;
-        for (const slm_feature *f = w->features; f < w->features + w->feature_count; f++, own++)
-            for (int k = 0; k < slm_feature_taps(f); k++)
-                shares[f->taps[k].channel] += *own / slm_feature_taps(f);
-    }
+    memset(shares, 0, rows.count * channels * sizeof *shares);
+    for (size_t i = 0; i < rows.count; i++)
+        for (size_t k = 0; k < inputs; k++)
+            slm_front_stage(model)->credit(model, k, *own++, shares + i * channels);
     return SLIMELM_OK;
 }
 
@@ -91,7 +68,7 @@ slimelm_status slimelm_predict_strangeness(const slimelm_model *model, const sli
                         "this model has no guard; train with --guard, or with --task anomaly");
     if (!scores) /* there are no rows */
         return SLIMELM_OK;
-    if (model->window && shares)
+    if (slm_model_front(model) && shares)
         return share_among_channels(model, table, scores, shares, ctx);
     return slm_guard_rows(model, table, slm_all_rows(table), scores, shares, ctx);
 }

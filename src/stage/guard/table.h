@@ -2,17 +2,11 @@
 #ifndef SLM_STAGE_GUARD_TABLE_H
 #define SLM_STAGE_GUARD_TABLE_H
 
-#include "model/model.h"
+#include "model/predict.h"
 #include "stage/guard/guard.h"
 
 /* slimelm_predict_strangeness, for some rows. With a window, the shares are its features'. */
 slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
                               double *scores, double *shares, slm_ctx *ctx);
-
-/* The features (rows x features) that the model's nodes read, in `arena`. `raw` may be NULL;
- * it gets the inputs that they were made from. */
-slimelm_status slm_model_features(const slimelm_model *model, const slimelm_table *table,
-                                  slm_rows rows, slm_arena *arena, double **x, double **raw,
-                                  slm_ctx *ctx);
 
 #endif

@@ -127,4 +127,9 @@ static void describe(const slimelm_model *model, json_t **summary)
                            model->learner->forget, "state_bytes", (json_int_t)bytes));
 }
 
-const slm_part slm_part_learner = {.save = save, .load = load, .describe = describe};
+const slm_stage slm_stage_learner = {.name = "learner",
+                                     .save = save,
+                                     .load = load,
+                                     .describe = describe,
+                                     .reads_nodes = true,
+                                     .reads_features = true};

@@ -10,9 +10,6 @@
 /* A plan's numbers have 16 bits, and its sums 32. */
 enum {
     SLM_STATISTICS = SLM_RT_BAND + 1,
-    SLM_MAX_WINDOW = 32767,
-    SLM_MAX_HOP = 1000000000,
-    SLM_MAX_CHANNELS = 4096,
     SLM_MAX_TAPS = 8,
     SLM_MAX_PLACES = 1024, /* of a kernel */
     SLM_MAX_STRIDE = 255,

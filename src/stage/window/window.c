@@ -1,10 +1,7 @@
 #include "stage/window/window.h"
 
 #include "base/parallel.h"
-#include "base/text.h"
 #include "stage/window/lanes.h"
-
-#include <string.h>
 
 void slm_window_free(slm_window *window)
 {
@@ -12,38 +9,19 @@ void slm_window_free(slm_window *window)
     *window = (slm_window){0};
 }
 
-static slimelm_status copy_text(slm_arena *arena, char **text, slm_ctx *ctx)
-{
-    if (*text && !(*text = slm_strdup(arena, *text)))
-        return slm_no_memory(ctx);
-    return SLIMELM_OK;
-}
-
 slimelm_status slm_window_with(const slm_window *from, const slm_feature *features, size_t count,
                                slm_window *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     int *place;
-    *out = *from;
-    out->memory = (slm_arena){0};
-    out->feature_count = count;
-    out->channel_count = 0;
-    SLM_TRY(copy_text(&out->memory, &out->recording, ctx));
-    SLM_TRY(copy_text(&out->memory, &out->clock, ctx));
+    *out = (slm_window){.feature_count = count};
     SLM_COPY(ctx, &out->memory, out->features, features, count);
-    SLM_NEW(ctx, &out->memory, out->channels, from->channel_count);
-    SLM_NEW(ctx, &scratch, place, from->channel_count);
+    SLM_NEW(ctx, &scratch, place, from->front.channel_count);
     place[0] = !count;
     for (size_t f = 0; f < count; f++)
         for (int k = 0; k < slm_feature_taps(&features[f]); k++)
             place[features[f].taps[k].channel] = 1;
-    for (size_t c = 0; c < from->channel_count; c++) {
-        if (!place[c] && !from->fixed)
-            continue;
-        place[c] = (int)out->channel_count++;
-        out->channels[place[c]] = from->channels[c];
-        SLM_TRY(copy_text(&out->memory, &out->channels[place[c]].name, ctx));
-    }
+    SLM_TRY(slm_front_with(&from->front, place, &out->memory, &out->front, ctx));
     for (size_t f = 0; f < count; f++)
         for (int k = 0; k < slm_feature_taps(&features[f]); k++)
             out->features[f].taps[k].channel = place[features[f].taps[k].channel];
@@ -72,54 +50,6 @@ bool slm_feature_is_sound(const slm_feature *f, size_t channels, size_t length)
     return true;
 }
 
-slimelm_status slm_window_match(const slm_window *window, const slimelm_table *table,
-                                slm_arena *arena, size_t **channels, slm_ctx *ctx)
-{
-    const slm_windows *windows = slm_table_windows(table);
-    if (!windows)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "the model reads windows of %zu samples, so cut the table with "
-                        "slimelm_table_windows first",
-                        window->length);
-    if (windows->length != window->length)
-        return slm_fail(ctx, SLIMELM_EDATA, "the windows have %zu samples, and the model reads %zu",
-                        windows->length, window->length);
-    bool all = windows->channels == window->offered;
-    if (windows->by_position && !all && windows->channels != window->channel_count)
-        return slm_fail(ctx, SLIMELM_EDATA,
-                        "the windows have %zu channels, and the model was trained on %zu",
-                        windows->channels, window->offered);
-    SLM_NEW(ctx, arena, *channels, window->channel_count);
-    for (size_t c = 0; c < window->channel_count; c++) {
-        size_t column = slm_column_find(table, window->channels[c].name), k = 0;
-        while (k < windows->channels && windows->column[k] != column)
-            k++;
-        if (windows->by_position)
-            k = all ? window->channels[c].position : c;
-        if (k == windows->channels)
-            return slm_fail(ctx, SLIMELM_EDATA, "the windows have no channel '%.80s'",
-                            window->channels[c].name);
-        (*channels)[c] = k;
-    }
-    return SLIMELM_OK;
-}
-
-void slm_window_read(const slm_window *window, const slm_windows *windows, const size_t *channels,
-                     size_t row, int16_t *out, size_t stride)
-{
-    for (size_t c = 0; c < window->channel_count; c++) {
-        const slm_channel channel = window->channels[c];
-        const double *raw = slm_window_samples(windows, row, channels[c]);
-        bool wide = slm_channel_needs_double(&channel);
-        int16_t last = (int16_t)channel.rest;
-        for (size_t t = 0; t < window->length; t++, out += stride) {
-            if (!isnan(raw[t]) && !slm_is_error_code(&channel.codes, raw[t]))
-                last = slm_channel_sample(&channel, wide, raw[t]);
-            *out = last;
-        }
-    }
-}
-
 /* Enough blocks that a task's scratch space costs little beside its work. */
 enum { ROWS_A_TASK = 16 * SLM_LANES };
 
@@ -140,15 +70,15 @@ static slimelm_status compute(void *argument, size_t task, size_t worker, slm_ct
     SLM_ARENA(scratch);
     int16_t *x, *values;
     int32_t *room;
-    SLM_NEW(ctx, &scratch, x, window->channel_count * window->length * SLM_LANES);
+    SLM_NEW(ctx, &scratch, x, window->front.channel_count * window->front.length * SLM_LANES);
     SLM_NEW(ctx, &scratch, values, count * SLM_LANES);
     SLM_NEW(ctx, &scratch, room, (size_t)SLM_MAX_PLACES * SLM_LANES);
     for (size_t first = task * ROWS_A_TASK; first < end; first += SLM_LANES) {
         size_t lanes = slm_min(SLM_LANES, end - first);
         for (size_t l = 0; l < lanes; l++)
-            slm_window_read(window, j->windows, j->channels, slm_row(j->rows, first + l), x + l,
-                            SLM_LANES);
-        slm_lanes()->features(window->features, count, x, window->length, room, values);
+            slm_front_read(&window->front, j->windows, j->channels, slm_row(j->rows, first + l),
+                           x + l, SLM_LANES);
+        slm_lanes()->features(window->features, count, x, window->front.length, room, values);
         for (size_t l = 0; l < lanes; l++)
             for (size_t f = 0; f < count; f++)
                 j->out[(first + l) * count + f] = values[f * SLM_LANES + l];
@@ -162,7 +92,7 @@ slimelm_status slm_window_inputs(const slm_window *window, const slimelm_table *
     SLM_ARENA(scratch);
     job j = {.window = window, .windows = slm_table_windows(table), .rows = rows};
     j.out = out;
-    SLM_TRY(slm_window_match(window, table, &scratch, &j.channels, ctx));
+    SLM_TRY(slm_front_match(&window->front, table, &scratch, &j.channels, ctx));
     return slm_parallel(ctx, NULL, (rows.count + ROWS_A_TASK - 1) / ROWS_A_TASK, compute, &j);
 }
 

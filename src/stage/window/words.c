@@ -6,8 +6,8 @@
 
 static void add_duration(const slm_window *window, int samples, slm_text *out)
 {
-    double seconds = samples / window->rate;
-    if (window->rate == 0)
+    double seconds = samples / window->front.rate;
+    if (window->front.rate == 0)
         slm_text_printf(out, "%d sample%s", samples, samples == 1 ? "" : "s");
     else if (seconds < 0.01)
         slm_text_printf(out, "%.3g ms", 1000 * seconds);
@@ -17,8 +17,8 @@ static void add_duration(const slm_window *window, int samples, slm_text *out)
 
 static void add_frequency(const slm_window *window, double cycles, slm_text *out)
 {
-    double hertz = cycles * window->rate;
-    if (window->rate > 0)
+    double hertz = cycles * window->front.rate;
+    if (window->front.rate > 0)
         slm_text_printf(out, hertz < 1000 ? "near %.3g Hz" : "near %.0f Hz", hertz);
     else
         slm_text_printf(out, "of period %.4g", round(10 / cycles) / 10);
@@ -60,7 +60,7 @@ static int add_channels(const slm_window *window, const slm_feature *f, slm_text
             first++;
         if (first == k)
             slm_text_printf(out, "%s%.40s", named++ ? " and " : "",
-                            window->channels[f->taps[k].channel].name);
+                            window->front.channels[f->taps[k].channel].name);
     }
     return named;
 }
@@ -69,8 +69,8 @@ static int add_channels(const slm_window *window, const slm_feature *f, slm_text
 static bool add_kernel(const slm_window *window, const slm_feature *f, int span, slm_text *out)
 {
     if (f->size == 2 && f->taps[0].channel != f->taps[1].channel) {
-        slm_text_printf(out, "%.40s against %.40s", window->channels[f->taps[0].channel].name,
-                        window->channels[f->taps[1].channel].name);
+        slm_text_printf(out, "%.40s against %.40s", window->front.channels[f->taps[0].channel].name,
+                        window->front.channels[f->taps[1].channel].name);
         return false;
     }
     if (f->size == 2)
@@ -100,7 +100,7 @@ void slm_describe_feature(const slm_window *window, const slm_feature *f, slm_te
         first = f->taps[k].sample < first ? f->taps[k].sample : first;
         last = f->taps[k].sample > last ? f->taps[k].sample : last;
     }
-    const slm_channel *channel = &window->channels[f->taps[0].channel];
+    const slm_channel *channel = &window->front.channels[f->taps[0].channel];
     double level = f->threshold / channel->scale + (f->size == 1 ? channel->offset : 0);
     bool distance = f->statistic == SLM_RT_LEVEL && f->size == 1;
     slm_text_printf(out, "%s", distance ? "distance of " : openings[f->statistic]);
@@ -119,10 +119,11 @@ void slm_describe_feature(const slm_window *window, const slm_feature *f, slm_te
             slm_text_printf(out, " above a set level");
     }
     int end = last + slm_feature_reach(f) + 1;
-    if (8 * (size_t)(end - first) >= 7 * window->length)
+    if (8 * (size_t)(end - first) >= 7 * window->front.length)
         return;
-    if (window->rate > 0)
-        slm_text_printf(out, ", from %.3g to %.3g s", first / window->rate, end / window->rate);
+    if (window->front.rate > 0)
+        slm_text_printf(out, ", from %.3g to %.3g s", first / window->front.rate,
+                        end / window->front.rate);
     else
         slm_text_printf(out, ", in samples %d to %d", first, end - 1);
 }

@@ -145,7 +145,7 @@ slimelm_status slm_keep_interface(const slimelm_options *options, slimelm_model 
         return SLIMELM_OK;
     SLM_TRY(load_earlier(options->like, &earlier, ctx));
     slm_encoder old = interface_of(earlier);
-    struct slm_like like = {old.input_count, old.inputs, {0}};
+    struct slm_interface like = {old.input_count, old.inputs, {0}};
     size_t count = slm_like_scale_count(model, old.input_count);
     for (int k = 0; k < 2; k++) {
         SLM_SCOPED(slm_program, p, slm_program_free);

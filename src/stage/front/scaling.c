@@ -1,4 +1,5 @@
-#include "stage/window/scaling.h"
+/* Fitting each channel into 16 bits, and noticing samples that do not fit. */
+#include "stage/front/front.h"
 
 #include "base/random.h"
 #include "base/sort.h"
@@ -111,28 +112,27 @@ static void note_faults(const slimelm_table *table, const survey *s, const char 
 }
 
 slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, const size_t *columns,
-                                  size_t count, slm_window *out, slm_ctx *ctx)
+                                  size_t count, slm_arena *arena, slm_front *out, slm_ctx *ctx)
 {
     const slm_windows *windows = slm_table_windows(table);
-    *out =
-        (slm_window){.length = windows->length,
-                     .hop = windows->hop,
-                     .rate = windows->rate,
-                     .columns = windows->hop ? windows->source_columns : slm_table_columns(table),
-                     .named = windows->hop ? windows->source_named : !windows->by_position,
-                     .offered = windows->channels,
-                     .channel_count = count,
-                     .recording = windows->recording_column,
-                     .clock = windows->clock_column,
-                     .clock_step = windows->clock_step};
-    SLM_NEW(ctx, &out->memory, out->channels, count);
+    *out = (slm_front){.length = windows->length,
+                       .hop = windows->hop,
+                       .rate = windows->rate,
+                       .columns = windows->hop ? windows->source_columns : slm_table_columns(table),
+                       .named = windows->hop ? windows->source_named : !windows->by_position,
+                       .offered = windows->channels,
+                       .channel_count = count,
+                       .recording = windows->recording_column,
+                       .clock = windows->clock_column,
+                       .clock_step = windows->clock_step};
+    SLM_NEW(ctx, arena, out->channels, count);
     for (size_t c = 0; c < count; c++) {
         slm_channel *channel = &out->channels[c];
         channel->column = columns[c];
         channel->unit = slm_column_unit(table, columns[c]);
         while (windows->column[channel->position] != columns[c])
             channel->position++;
-        if (!(channel->name = slm_strdup(&out->memory, slm_column_name(table, channel->column))))
+        if (!(channel->name = slm_strdup(arena, slm_column_name(table, channel->column))))
             return slm_no_memory(ctx);
         survey s = survey_channel(windows, rows, channel->position);
         set_scale(&s, channel);
@@ -142,20 +142,20 @@ slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, con
     return SLIMELM_OK;
 }
 
-slimelm_status slm_note_strange_channels(const slm_window *window, const slimelm_table *table,
+slimelm_status slm_note_strange_channels(const slm_front *front, const slimelm_table *table,
                                          slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_windows *windows = slm_table_windows(table);
     size_t *channels, rows = slimelm_table_rows(table);
-    SLM_TRY(slm_window_match(window, table, &scratch, &channels, ctx));
-    for (size_t c = 0; c < window->channel_count; c++) {
-        const slm_channel *channel = &window->channels[c];
+    SLM_TRY(slm_front_match(front, table, &scratch, &channels, ctx));
+    for (size_t c = 0; c < front->channel_count; c++) {
+        const slm_channel *channel = &front->channels[c];
         size_t outside = 0, clipped = 0, first = 0;
         for (size_t i = 0; i < rows; i++) {
             const double *x = slm_window_samples(windows, i, channels[c]);
             bool clips = false;
-            for (size_t t = 0; t < window->length; t++) {
+            for (size_t t = 0; t < front->length; t++) {
                 outside += x[t] < channel->min || x[t] > channel->max;
                 clips |= fabs(x[t] - channel->offset) * channel->scale > 32768;
             }
@@ -163,7 +163,7 @@ slimelm_status slm_note_strange_channels(const slm_window *window, const slimelm
                 first = i;
         }
         char where[256];
-        double share = (double)outside / ((double)rows * (double)window->length);
+        double share = (double)outside / ((double)rows * (double)front->length);
         if (share > 0.25)
             slm_note(ctx,
                      "%.0f%% of the samples of '%.80s' lie outside its training range, %g to %g: "

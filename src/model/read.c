@@ -1,46 +1,34 @@
-/* Reading and cutting new recordings as a model's own were. */
+/* Reading files as a model's training files were read, and cutting recordings for its front. */
 #include "data/recordings/cut.h"
 #include "data/recordings/files.h"
-#include "stage/window/scaling.h"
-#include "stage/window/stage.h"
+#include "model/predict.h"
 
 #include <slimelm/window.h>
-#include <string.h>
 
 size_t slimelm_model_window(const slimelm_model *model)
 {
-    return model && model->window ? model->window->length : 0;
-}
-
-static const char *label_name(const slimelm_model *model)
-{
-    return model->encoder.target_count ? model->encoder.targets[0].name : NULL;
+    return model && slm_model_front(model) ? slm_model_front(model)->length : 0;
 }
 
 /* Matches channels and targets as an encoder of the samples would, and has them take its names. */
 static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, slm_ctx *ctx)
 {
-    const slm_window *w = model->window;
+    const slm_front *front = slm_model_front(model);
     slm_encoder source = {.task = model->encoder.task,
-                          .columns = w->columns,
-                          .named = w->named,
+                          .columns = front->columns,
+                          .named = front->named,
                           .index_base = -1,
-                          .input_count = w->channel_count,
+                          .input_count = front->channel_count,
+                          .inputs = front->channels,
                           .target_count = model->encoder.target_count,
                           .targets = model->encoder.targets};
     size_t columns = slm_table_columns(cut->table);
-    SLM_NEW(ctx, &cut->memory, source.inputs, w->channel_count);
-    SLM_NEW(ctx, &cut->memory, cut->columns, w->channel_count);
-    cut->channels = w->channel_count;
-    SLM_NEW(ctx, &cut->memory, cut->codes, w->channel_count);
-    for (size_t c = 0; c < w->channel_count; c++)
-        cut->codes[c] = w->channels[c].codes;
-    for (size_t c = 0; c < w->channel_count; c++)
-        source.inputs[c] = (slm_input){.name = w->channels[c].name,
-                                       .column = w->channels[c].column,
-                                       .unit = w->channels[c].unit};
-    for (size_t c = 0; c < w->channel_count; c++) {
-        const slm_input *input = &source.inputs[c];
+    SLM_NEW(ctx, &cut->memory, cut->columns, front->channel_count);
+    cut->channels = front->channel_count;
+    SLM_NEW(ctx, &cut->memory, cut->codes, front->channel_count);
+    for (size_t c = 0; c < front->channel_count; c++) {
+        const slm_input *input = &front->channels[c];
+        cut->codes[c] = input->codes;
         SLM_TRY(slm_match_column(&source, cut->table, input->name, input->column, &cut->columns[c],
                                  ctx));
         if (cut->columns[c] >= columns || cut->rename[cut->columns[c]])
@@ -60,51 +48,51 @@ static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, sl
 }
 
 /* A column that the model remembers and can do without, or SIZE_MAX. */
-static size_t optional_column(const slm_window *w, const slimelm_table *table, const char *name,
+static size_t optional_column(const slm_front *front, const slimelm_table *table, const char *name,
                               const slm_ctx *ctx)
 {
     size_t column;
     slm_ctx silent = {.call = ctx->call};
-    if (!name ||
-        (!slm_table_is_named(table) && (w->named || slm_table_columns(table) + 1 < w->columns)))
+    if (!name || (!slm_table_is_named(table) &&
+                  (front->named || slm_table_columns(table) + 1 < front->columns)))
         return SIZE_MAX;
     return slm_column_lookup(table, "recording", name, &column, &silent) == SLIMELM_OK ? column
                                                                                        : SIZE_MAX;
 }
 
-static slimelm_status read_clock(const slm_window *w, slm_cut *cut, slm_ctx *ctx)
+static slimelm_status read_clock(const slm_front *front, slm_cut *cut, slm_ctx *ctx)
 {
-    size_t column = optional_column(w, cut->table, w->clock, ctx);
+    size_t column = optional_column(front, cut->table, front->clock, ctx);
     if (column == SIZE_MAX)
         return SLIMELM_OK;
     SLM_TRY(slm_read_clock(cut->table, column, cut->fresh, true, &cut->memory, &cut->clock, ctx));
-    if (cut->clock.times && fabs(cut->clock.step / w->clock_step - 1) > SLM_RATE_TOLERANCE)
+    if (cut->clock.times && fabs(cut->clock.step / front->clock_step - 1) > SLM_RATE_TOLERANCE)
         slm_note(ctx,
                  "the time in '%.80s' steps by %.4g, and in training by %.4g: at another rate the "
                  "answers cannot be trusted",
-                 w->clock, cut->clock.step, w->clock_step);
+                 front->clock, cut->clock.step, front->clock_step);
     return SLIMELM_OK;
 }
 
 static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *samples,
                               bool learning, slimelm_table **out, slm_ctx *ctx)
 {
-    const slm_window *w = model->window;
+    const slm_front *front = slm_model_front(model);
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    size_t recording = optional_column(w, samples, w->recording, ctx);
+    size_t recording = optional_column(front, samples, front->recording, ctx);
     const char *file;
     size_t rows = slimelm_table_rows(samples);
-    if (w->recording && recording == SIZE_MAX && rows)
+    if (front->recording && recording == SIZE_MAX && rows)
         slm_note(ctx, "%s has no column '%.80s', so %s taken as one recording",
-                 slm_table_name(samples), w->recording,
+                 slm_table_name(samples), front->recording,
                  slm_file_of_row(samples, rows - 1, &file) ? "each file is" : "it is");
     SLM_TRY(slm_cut_start(samples, recording, &cut, ctx));
-    cut.length = w->length;
-    cut.hop = w->hop;
+    cut.length = front->length;
+    cut.hop = front->hop;
     cut.at_end = model->encoder.task == SLM_TASK_REGRESSION;
     SLM_TRY(match_columns(model, &cut, ctx));
-    SLM_TRY(read_clock(w, &cut, ctx));
+    SLM_TRY(read_clock(front, &cut, ctx));
     cut.training = learning;
     for (size_t j = 0; learning && !cut.at_end && j < slm_table_columns(samples); j++)
         for (size_t t = 0; t < model->encoder.target_count; t++)
@@ -112,7 +100,7 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
                 SLM_TRY(slm_cut_at_changes(&cut, j, ctx));
     slm_windows *windows;
     SLM_TRY(slm_cut_windows(&cut, &table, &windows, ctx));
-    SLM_TRY(slm_note_strange_channels(w, table, ctx));
+    SLM_TRY(slm_note_strange_channels(front, table, ctx));
     *out = table;
     table = NULL;
     return SLIMELM_OK;
@@ -127,19 +115,28 @@ slimelm_status slimelm_table_windows(const slimelm_model *model, const slimelm_t
         *out = NULL;
     if (!model || !samples || !out)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model, table and output must not be NULL");
-    if (!model->window || slm_table_windows(samples))
+    if (!slm_model_front(model) || slm_table_windows(samples))
         return slm_fail(ctx, SLIMELM_EINVAL, "%s",
-                        model->window ? "the table already holds windows"
-                                      : "the model was not trained on windows");
+                        slm_model_front(model) ? "the table already holds windows"
+                                               : "the model was not trained on windows");
     return cut_for(model, samples, false, out, ctx);
+}
+
+static slimelm_status read_for(const slimelm_model *model, const char *const *paths, size_t count,
+                               bool learning, slimelm_table **out, slm_ctx *ctx)
+{
+    const char *label = model->encoder.target_count ? model->encoder.targets[0].name : NULL;
+    if (!slm_model_front(model))
+        return slm_read_files(paths, count, label, out, ctx);
+    SLM_SCOPED(slimelm_table *, samples, slm_table_release);
+    SLM_TRY(slm_read_files(paths, count, label, &samples, ctx));
+    return cut_for(model, samples, learning, out, ctx);
 }
 
 slimelm_status slm_read_to_learn(const slimelm_model *model, const char *path, slimelm_table **out,
                                  slm_ctx *ctx)
 {
-    SLM_SCOPED(slimelm_table *, samples, slm_table_release);
-    SLM_TRY(slm_read_files(&path, 1, label_name(model), model->window ? &samples : out, ctx));
-    return model->window ? cut_for(model, samples, true, out, ctx) : SLIMELM_OK;
+    return read_for(model, &path, 1, true, out, ctx);
 }
 
 slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *const *paths,
@@ -158,7 +155,17 @@ slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *
         return slm_read_files(paths, count, NULL, out, ctx);
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
-    SLM_SCOPED(slimelm_table *, samples, slm_table_release);
-    SLM_TRY(slm_read_files(paths, count, label_name(model), model->window ? &samples : out, ctx));
-    return model->window ? cut_for(model, samples, false, out, ctx) : SLIMELM_OK;
+    return read_for(model, paths, count, false, out, ctx);
+}
+
+slimelm_status slimelm_table_read_for(const slimelm_model *model, const char *path,
+                                      const slimelm_options *options, slimelm_table **out,
+                                      slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    if (out)
+        *out = NULL;
+    if (!model)
+        return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
+    return slimelm_table_read_files(model, &path, 1, options, out, err);
 }

@@ -1,0 +1,73 @@
+/* A model is a chain: front, encoder, nodes, head, and stages beside and after those. Every model
+ * has the middle three. Each of the others is optional, and is known to the rest of the library by
+ * its row in stages.def. The model points to it, or holds NULL. It lives in the model's arena, and
+ * is copied by being saved and loaded. */
+#ifndef SLM_STAGE_STAGE_H
+#define SLM_STAGE_STAGE_H
+
+#include "base/json.h"
+#include "data/table/table.h"
+
+#include <slimelm/model.h>
+
+struct slm_outcomes;
+struct slm_program;
+
+/* Rows on their way through a stage. Arrays are row by row. */
+typedef struct {
+    const slimelm_table *table;
+    slm_rows rows;
+    const double *in; /* the last stage's values for every row of the table; NULL for a front */
+    double *out;      /* this stage's values for `rows`, */
+    size_t width;     /* and how many a row has */
+} slm_flow;
+
+/* Only the first three are needed. All but `load` are called only if the model has the stage. */
+typedef struct {
+    const char *name;
+    /* Returns NULL if there is no memory. */
+    json_t *(*save)(const slimelm_model *model);
+    /* Sets the model's pointer, and checks every size and index against the model. */
+    slimelm_status (*load)(const json_t *object, slimelm_model *model, slm_ctx *ctx);
+    /* For what is not in the arena. The stage may be half loaded. */
+    void (*free)(slimelm_model *model);
+
+    /* These add keys to what `inspect --json` and `eval --json` print. */
+    void (*describe)(const slimelm_model *model, json_t **summary);
+    slimelm_status (*evaluate)(const slimelm_model *model, const slimelm_table *table,
+                               const struct slm_outcomes *outcomes, json_t **metrics, slm_ctx *ctx);
+    /* How many numbers it adds to those that a prediction reads. */
+    size_t (*numbers)(const slimelm_model *model);
+
+    /* The bytes that `run` carries from row to row. They are zero when a recording starts, and it
+     * gets that recording's rows in order. With no state, it gets any rows. */
+    size_t (*state_size)(const slimelm_model *model);
+    slimelm_status (*run)(const slimelm_model *model, const slm_flow *flow, void *state,
+                          slm_ctx *ctx);
+    /* A front's: divides a share of one of the encoder's inputs among the channels that it reads,
+     * and adds those parts to `channels`. */
+    void (*credit)(const slimelm_model *model, size_t input, double share, double *channels);
+    /* Stands in for a head that has no weights. `x` is features x rows, and `work` has room for
+     * two rows' features. */
+    void (*answer)(const slimelm_model *model, const double *x, size_t rows, double *work,
+                   double *out);
+
+    /* Adds its arrays and routines to what a device runs. */
+    slimelm_status (*lower)(struct slm_program *program, slm_ctx *ctx);
+
+    /* These come just before the model drops the nodes, or the features, where `keep` is false. */
+    void (*keep_nodes)(slimelm_model *model, const bool *keep);
+    void (*keep_features)(slimelm_model *model, const bool *keep);
+    bool reads_nodes, reads_features; /* all of them, so that none is dropped as unused */
+    bool flags_outside;               /* rows outside training are its job, and are not refused */
+} slm_stage;
+
+#define STAGE(name, type) extern const slm_stage slm_stage_##name;
+#include "stage/stages.def"
+
+/* Calls `run`, and sees to the state: a stage that has any runs through the whole table, one
+ * unbroken stretch of a recording at a time, and the rows that were asked for are picked out. */
+slimelm_status slm_run_stage(const slm_stage *stage, const slimelm_model *model,
+                             const slm_flow *flow, slm_ctx *ctx);
+
+#endif
