@@ -18,6 +18,9 @@ json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial);
 /* Adds what is known of the training: kept, details, validation and sizes. */
 void slm_add_training_facts(json_t **object, const slimelm_model *model);
 
+/* A list of at most `most` strings that all differ. */
+slimelm_status slm_load_labels(const json_t *object, const char *key, size_t most, slm_arena *arena,
+                               char ***out, size_t *count, slm_ctx *ctx);
 slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm_ctx *ctx);
 slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_layer *out,
                                    slm_ctx *ctx);

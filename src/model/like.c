@@ -1,22 +1,21 @@
 #include "model/like.h"
 
-#include "base/store.h"
-#include "base/text.h"
+#include "model/format.h"
 
-#include <string.h>
-
-static const slm_input *named(const slm_input *inputs, size_t count, const slm_input *wanted)
+slimelm_status slm_index_ports(slm_interface *kept, slm_arena *arena, slm_ctx *ctx)
 {
-    for (const slm_input *input = inputs; input < inputs + count; input++)
-        if (input->kind == wanted->kind && strcmp(input->name, wanted->name) == 0)
-            return input;
-    return NULL;
+    for (size_t i = 0; i < kept->port_count; i++) {
+        size_t k = slm_index_add(&kept->names, arena, kept->ports[i].name);
+        if (k != i)
+            return k == SIZE_MAX ? slm_no_memory(ctx) : slm_damaged(ctx, "inputs");
+    }
+    return SLIMELM_OK;
 }
 
-static json_t *to_json(const slimelm_model *model, const struct slm_interface *like)
+static json_t *to_json(const slimelm_model *model, const slm_interface *like)
 {
     json_t *object = json_object(), *inputs = json_array();
-    for (const slm_input *in = like->inputs; in < like->inputs + like->input_count; in++) {
+    for (const slm_input *in = like->ports; in < like->ports + like->port_count; in++) {
         json_t *each = json_pack("{ss sI}", "name", in->name, "column", (json_int_t)in->column);
         if (in->kind == SLM_INPUT_CATEGORY) {
             slm_json_set(&each, "categories", slm_json_strings(in->categories, in->category_count));
@@ -30,7 +29,7 @@ static json_t *to_json(const slimelm_model *model, const struct slm_interface *l
     slm_json_set(&object, "inputs", inputs);
     for (size_t k = 0; k < 2; k++) {
         json_t *list = json_array();
-        for (size_t i = 0; i < slm_like_scale_count(model, like->input_count); i++) {
+        for (size_t i = 0; i < slm_scale_count(model, like->port_count); i++) {
             slm_json_push(&list, json_real(like->scales[k][i].offset));
             slm_json_push(&list, json_integer(like->scales[k][i].exponent));
         }
@@ -49,18 +48,9 @@ static slimelm_status load_input(const json_t *object, slm_arena *arena, slm_inp
         SLM_TRY(slm_load_number(object, "min", &in->min, ctx));
         return slm_load_number(object, "max", &in->max, ctx);
     }
-    const json_t *list;
     in->kind = SLM_INPUT_CATEGORY;
-    SLM_TRY(slm_load_list(object, "categories", INT32_MAX, &list, &in->category_count, ctx));
-    SLM_NEW(ctx, arena, in->categories, in->category_count);
-    for (size_t c = 0; c < in->category_count; c++) {
-        if (!json_is_string(json_array_get(list, c)))
-            return slm_damaged(ctx, "categories");
-        in->categories[c] = slm_strdup(arena, json_string_value(json_array_get(list, c)));
-        if (!in->categories[c])
-            return slm_no_memory(ctx);
-    }
-    return SLIMELM_OK;
+    return slm_load_labels(object, "categories", INT32_MAX, arena, &in->categories,
+                           &in->category_count, ctx);
 }
 
 static slimelm_status load_scales(const json_t *object, const char *key, size_t count,
@@ -79,23 +69,28 @@ static slimelm_status load_scales(const json_t *object, const char *key, size_t 
 
 static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *ctx)
 {
-    struct slm_interface like = {0};
-    const slm_encoder *own = &model->encoder;
+    slm_interface like = {0};
     const json_t *list;
-    SLM_TRY(slm_load_list(object, "inputs", SLM_MAX_COLUMNS, &list, &like.input_count, ctx));
-    SLM_NEW(ctx, &model->memory, like.inputs, like.input_count);
-    size_t read = 0;
-    for (size_t i = 0; i < like.input_count; i++) {
-        SLM_TRY(load_input(json_array_get(list, i), &model->memory, &like.inputs[i], ctx));
-        if (named(like.inputs, i, &like.inputs[i]))
+    SLM_TRY(slm_load_list(object, "inputs", SLM_MAX_COLUMNS, &list, &like.port_count, ctx));
+    SLM_NEW(ctx, &model->memory, like.ports, like.port_count);
+    for (size_t i = 0; i < like.port_count; i++)
+        SLM_TRY(load_input(json_array_get(list, i), &model->memory, &like.ports[i], ctx));
+    SLM_TRY(slm_index_ports(&like, &model->memory, ctx));
+    slm_front *front = slm_model_front(model);
+    size_t count;
+    const slm_input *own = slm_model_ports(model, &count);
+    for (size_t i = 0; i < count; i++) {
+        const slm_input *port = slm_port_named(&like, own[i].name);
+        if (!port || port->kind != own[i].kind || (front && port != &like.ports[i]))
             return slm_damaged(ctx, "like");
-        read += named(own->inputs, own->input_count, &like.inputs[i]) != NULL;
     }
-    if (read != own->input_count || slm_model_front(model))
+    if (front && count != like.port_count)
         return slm_damaged(ctx, "like");
+    if (front)
+        front->fixed = true;
     for (size_t k = 0; k < 2; k++)
         SLM_TRY(load_scales(object, slm_precision_names[SLM_INT16 + k],
-                            slm_like_scale_count(model, like.input_count), &model->memory,
+                            slm_scale_count(model, like.port_count), &model->memory,
                             &like.scales[k], ctx));
     SLM_COPY(ctx, &model->memory, model->like, &like, 1);
     return SLIMELM_OK;
@@ -108,10 +103,9 @@ static json_t *save(const slimelm_model *model)
 
 const slm_stage slm_stage_like = {.name = "like", .save = save, .load = load};
 
-slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_interface *like,
-                                  slm_ctx *ctx)
+slimelm_status slm_model_set_like(slimelm_model *model, const slm_interface *kept, slm_ctx *ctx)
 {
-    json_auto_t *object = to_json(model, like);
+    json_auto_t *object = to_json(model, kept);
     return object ? load(object, model, ctx) : slm_no_memory(ctx);
 }
 
@@ -137,17 +131,24 @@ static slimelm_status reorder_categories(const slm_input *earlier, const slm_inp
 slimelm_status slm_model_as_like(const slimelm_model *model, slm_arena *arena,
                                  const slimelm_model **out, slm_ctx *ctx)
 {
-    const struct slm_interface *like = model->like;
+    const slm_interface *like = model->like;
+    *out = model;
+    if (slm_model_front(model))
+        return SLIMELM_OK;
     slimelm_model *view;
+    const slm_input **own; /* for each port, or NULL */
     SLM_COPY(ctx, arena, view, model, 1);
-    SLM_NEW(ctx, arena, view->encoder.inputs, like->input_count);
-    view->encoder.input_count = like->input_count;
-    for (size_t i = 0; i < like->input_count; i++) {
-        const slm_input *earlier = &like->inputs[i];
-        const slm_input *own = named(model->encoder.inputs, model->encoder.input_count, earlier);
-        view->encoder.inputs[i] = own ? *own : *earlier;
+    SLM_NEW(ctx, arena, own, like->port_count);
+    SLM_NEW(ctx, arena, view->encoder.inputs, like->port_count);
+    view->encoder.input_count = like->port_count;
+    for (size_t i = 0; i < model->encoder.input_count; i++)
+        own[slm_port_named(like, model->encoder.inputs[i].name) - like->ports] =
+            &model->encoder.inputs[i];
+    for (size_t i = 0; i < like->port_count; i++) {
+        const slm_input *earlier = &like->ports[i];
+        view->encoder.inputs[i] = own[i] ? *own[i] : *earlier;
         if (earlier->kind == SLM_INPUT_CATEGORY)
-            SLM_TRY(reorder_categories(earlier, own, arena, &view->encoder.inputs[i], ctx));
+            SLM_TRY(reorder_categories(earlier, own[i], arena, &view->encoder.inputs[i], ctx));
     }
     *out = view;
     return SLIMELM_OK;

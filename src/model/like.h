@@ -1,30 +1,49 @@
-/* The interface of an earlier model, which this one's exports keep (--like).
+/* An interface: what firmware relies on. A model that was trained with --like keeps an earlier
+ * one's ports and scales for its exports. The rest of it (classes or targets, window, hop and rate)
+ * is the model's own, which training holds to be the same.
  *
- * In the file, "inputs" lists each with its "name" and "column", and its "categories" or else its
- * "min", "max" and "date". "int16" and "int8" each hold an offset and an exponent for every input
- * and then, for a regression, every target. */
+ * In the file, "inputs" lists each port with its "name" and "column", and its "categories" or else
+ * its "min", "max" and "date". "int16" and "int8" hold an offset and an exponent for each scale. */
 #ifndef SLM_MODEL_LIKE_H
 #define SLM_MODEL_LIKE_H
 
+#include "base/text_index.h"
 #include "model/ranges.h"
 
-struct slm_interface {
-    size_t input_count;
-    slm_input *inputs;    /* only the fields above are set, and `kind` */
-    slm_scale *scales[2]; /* for int16 and int8 */
-};
+/* Zero is empty. */
+typedef struct slm_interface {
+    size_t port_count;
+    slm_input *ports; /* only the fields above count, and `kind` */
+    slm_index names;  /* the ports' */
+    /* For int16 and int8: each port's, and then a regression's targets'. A front's channels hold
+     * their own, and have zeros here. */
+    slm_scale *scales[2];
 
-static inline size_t slm_like_scale_count(const slimelm_model *model, size_t inputs)
+    /* Only from slm_interface_load. */
+    slimelm_model *model; /* owned: the one that has this interface, and holds its arrays */
+    int precision;
+} slm_interface;
+
+static inline size_t slm_scale_count(const slimelm_model *model, size_t ports)
 {
-    return inputs + (model->encoder.task == SLM_TASK_REGRESSION ? model->encoder.target_count : 0);
+    return ports + (model->encoder.task == SLM_TASK_REGRESSION ? model->encoder.target_count : 0);
 }
 
-/* Gives the model a copy of `like`. Fails if the model reads an input that `like` lacks. */
-slimelm_status slm_model_set_like(slimelm_model *model, const struct slm_interface *like,
-                                  slm_ctx *ctx);
+/* Fills in `names`. Fails if two ports share one. */
+slimelm_status slm_index_ports(slm_interface *kept, slm_arena *arena, slm_ctx *ctx);
+
+/* NULL if there is none of that name. */
+static inline const slm_input *slm_port_named(const slm_interface *kept, const char *name)
+{
+    size_t k = slm_index_find(&kept->names, name);
+    return k == SIZE_MAX ? NULL : &kept->ports[k];
+}
+
+/* Gives the model a copy. Fails if the model has a port that the interface lacks. */
+slimelm_status slm_model_set_like(slimelm_model *model, const slm_interface *kept, slm_ctx *ctx);
 
 /* The same model, which it borrows, but with the earlier inputs and categories in their order. An
- * input that the model does not read has no features. */
+ * input that the model does not read has no features. A front has that order already. */
 slimelm_status slm_model_as_like(const slimelm_model *model, slm_arena *arena,
                                  const slimelm_model **out, slm_ctx *ctx);
 

@@ -31,7 +31,7 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
     own.learnt_encoding = method->own_recipe && roles->task != SLM_TASK_ANOMALY;
     SLM_TRY(slm_encoder_fit(table, &own, rows, options.scale, !options.no_intercept,
                             &model->encoder, ctx));
-    SLM_TRY(slm_forget_new_categories(&options, &model->encoder, ctx));
+    SLM_TRY(slm_forget_categories_like(&options, &model->encoder, ctx));
     SLM_TRY(slm_encode(&model->encoder, table, rows, roles->weights, &data, ctx));
     SLM_TRY(slm_mark_origins(table, roles, rows, &model->encoder, &data, ctx));
     double factor;

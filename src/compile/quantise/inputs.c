@@ -325,7 +325,7 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
     /* A window's features are integers already. */
     for (size_t k = 0; k < numbers && !p->front; k++)
         p->input_scales[p->input[k]] = choose_scale(q, number(p, k), &groups[k]);
-    for (size_t i = 0; p->kept_scales && i < p->port_count; i++)
+    for (size_t i = 0; p->kept_scales && !slm_model_front(p->model) && i < p->port_count; i++)
         p->input_scales[i] = p->kept_scales[i];
     if (!p->front)
         SLM_TRY(add_conversion(p, ctx));

@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "data/split/origins.h"
-#include "fit/window/like.h"
 #include "fit/window/roles.h"
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
@@ -298,7 +297,7 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
 }
 
 slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slimelm_options *options, const slm_window *like,
+                                  const slimelm_options *options, const slm_interface *like,
                                   size_t most, slm_window_search *out, slm_ctx *ctx)
 {
     *out = (slm_window_search){.options = options, .task = roles->task};
@@ -313,7 +312,7 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
         SLM_TRY(
             slm_read_samples("hop", options->hop, window->rate, 1, SLM_MAX_HOP, &window->hop, ctx));
     if (like)
-        SLM_TRY(slm_keep_channels(like, window, ctx));
+        SLM_TRY(slm_keep_channels(like, &window->front, ctx));
 
     size_t room = slm_max(MOST_VALUES / (window->length * window->channel_count), 150);
     size_t real = slm_min(MOST_REAL, 2 * room / 3), made_up = slm_min(MADE_UP, room / 3);

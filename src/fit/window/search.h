@@ -3,6 +3,7 @@
 #define SLM_FIT_WINDOW_SEARCH_H
 
 #include "data/split/split.h"
+#include "fit/interface.h"
 #include "fit/window/select.h"
 #include "fit/window/teacher.h"
 #include "stage/encode/data.h"
@@ -39,7 +40,7 @@ typedef struct {
 /* Draws the pool, and orders up to `most` features for each fold and for all of `rows`.
  * `like` may be NULL, or else the stage whose channels to keep. */
 slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slimelm_options *options, const slm_window *like,
+                                  const slimelm_options *options, const slm_interface *like,
                                   size_t most, slm_window_search *out, slm_ctx *ctx);
 void slm_window_search_free(slm_window_search *search);
 

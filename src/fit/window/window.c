@@ -3,10 +3,10 @@
  */
 #include "fit/window/window.h"
 
+#include "fit/interface.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/calibration.h"
 #include "fit/window/budget.h"
-#include "fit/window/like.h"
 #include "fit/window/linear.h"
 #include "train/budget/use.h"
 
@@ -153,10 +153,13 @@ slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *met
 {
     SLM_SCOPED(slm_window_search, search, slm_window_search_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
+    SLM_SCOPED(slm_interface, earlier, slm_interface_free);
     slimelm_options own = *given, *options = &own;
-    if (given->like)
-        SLM_TRY(slm_load_like_window(table, roles, given->like, &earlier, ctx));
+    if (given->like) {
+        slm_roles same = *roles;
+        SLM_TRY(slm_interface_load(given->like, &earlier, ctx));
+        SLM_TRY(slm_interface_narrow(&earlier, table, NULL, &same, ctx));
+    }
     own.like = NULL; /* the channels keep the interface, and the features are free */
     SLM_GIVEN(&own, like) = false;
     slm_window_fit fit = {train,   method, starts_linear(method, roles->task, options),
@@ -170,15 +173,17 @@ slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *met
                                                   : MOST_FEATURES;
     if (fit.linear && SLM_GIVEN(options, keep))
         most = slm_min(slm_max(options->keep, 1), MOST_WITH_EFFORT);
-    SLM_TRY(slm_search_windows(table, roles, rows, options, earlier ? earlier->window : NULL, most,
+    SLM_TRY(slm_search_windows(table, roles, rows, options, earlier.model ? &earlier : NULL, most,
                                &search, ctx));
     if (!slm_final_ranking(&search)->count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s: the windows are too few, or too alike, to learn from",
                         slm_table_name(table));
     SLM_TRY(fit_model(&fit, &model, ctx));
-    if (earlier && !SLM_GIVEN(options, precision) && !model->budget)
-        model->precision = earlier->precision;
+    if (earlier.model)
+        SLM_TRY(slm_model_keep_interface(model, &earlier, ctx));
+    if (earlier.model && !SLM_GIVEN(options, precision) && !model->budget)
+        model->precision = earlier.precision;
     if (!search.held.rows && roles->task != SLM_TASK_ANOMALY)
         slm_note(ctx, "there are too few windows to hold any out, so the model has no score");
     *out = model;

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static slimelm_status load_labels(const json_t *object, const char *key, size_t most,
-                                  slm_arena *arena, char ***out, size_t *count, slm_ctx *ctx)
+slimelm_status slm_load_labels(const json_t *object, const char *key, size_t most, slm_arena *arena,
+                               char ***out, size_t *count, slm_ctx *ctx)
 {
     const json_t *list;
     SLM_ARENA(scratch);
@@ -31,8 +31,8 @@ static slimelm_status load_category(const json_t *object, slm_input *input, slm_
 {
     const json_t *slots;
     size_t count;
-    SLM_TRY(load_labels(object, "categories", INT32_MAX, arena, &input->categories,
-                        &input->category_count, ctx));
+    SLM_TRY(slm_load_labels(object, "categories", INT32_MAX, arena, &input->categories,
+                            &input->category_count, ctx));
     SLM_TRY(slm_load_list(object, "slots", INT32_MAX, &slots, &count, ctx));
     if (count != input->category_count)
         return slm_damaged(ctx, "slots");
@@ -133,8 +133,8 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
         slm_load_count(object, "columns", SLM_MAX_COLUMNS + SLM_MAX_TARGETS, &out->columns, ctx));
     SLM_TRY(slm_load_list(object, "inputs", out->columns, &inputs, &out->input_count, ctx));
     SLM_TRY(slm_load_list(object, "targets", SLM_MAX_TARGETS, &targets, &out->target_count, ctx));
-    SLM_TRY(load_labels(object, "classes", SLM_MAX_CLASSES, &out->memory, &out->classes,
-                        &out->class_count, ctx));
+    SLM_TRY(slm_load_labels(object, "classes", SLM_MAX_CLASSES, &out->memory, &out->classes,
+                            &out->class_count, ctx));
     /* Format 1 has no "task": a model with classes is a classifier. */
     int task = out->class_count ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
     SLM_TRY(slm_load_choice(object, "task", slm_task_names, SLM_TASKS, &task, ctx));

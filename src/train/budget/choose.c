@@ -81,11 +81,11 @@ static bool is_better(const attempt *wider, const attempt *best)
 }
 
 /* Firmware that was written for an earlier model's budget has that model's scales. */
-static slimelm_status keep_earlier_precision(const slimelm_table *table, const slm_roles *roles,
-                                             slimelm_options *options, slm_ctx *ctx)
+static slimelm_status keep_earlier_precision(slimelm_options *options, slm_ctx *ctx)
 {
-    SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
-    SLM_TRY(slm_load_like(table, roles, options->like, &earlier, ctx));
+    SLM_SCOPED(slm_interface, like, slm_interface_free);
+    SLM_TRY(slm_interface_load(options->like, &like, ctx));
+    const slimelm_model *earlier = like.model;
     if (earlier->budget && (earlier->budget->flash || earlier->budget->instructions)) {
         options->precision = earlier->precision;
         SLM_GIVEN(options, precision) = true;
@@ -100,7 +100,7 @@ slimelm_status slm_train_choosing_precision(slm_rows_trainer *train, const slime
 {
     slimelm_options options = *given;
     if (options.like && slm_chooses_precision(&options))
-        SLM_TRY(keep_earlier_precision(table, roles, &options, ctx));
+        SLM_TRY(keep_earlier_precision(&options, ctx));
     if (!slm_chooses_precision(&options))
         return train(table, roles, rows, &options, out, ctx);
     SLM_SCOPED(attempt, best, free_attempt);
