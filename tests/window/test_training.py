@@ -247,3 +247,19 @@ def test_like_keeps_the_interface(slimelm, trained, tmp_path):
     assert interfaces[0] != interfaces[1] == interfaces[2]
     done = slimelm("train", "new.csv", *CUT, "--hop", 8, *like, "-o", "m.json", status=2)
     assert "--hop 16" in done.stderr
+
+
+def test_like_keeps_the_scale_of_a_target(slimelm, tmp_path):
+    frame = recordings(5)[["take", "x", "y"]]
+    power = frame.groupby("take").x.transform("std")
+    frame.assign(power=power).to_csv(tmp_path / "old.csv", index=False)
+    frame.assign(power=0.2 * power).to_csv(tmp_path / "new.csv", index=False)
+    options = (*CUT, "--target", "power", "--task", "regression", "--method", "relm", "--nodes", 8)
+
+    def export(data, name, *like):
+        slimelm("train", data, *options, *like, "-o", f"{name}.json")
+        return slimelm.json("export", f"{name}.json", "-o", f"{name}.h", "--precision", "int16")
+
+    old, free = export("old.csv", "old"), export("new.csv", "free")
+    kept = export("new.csv", "kept", "--like", "old.json")
+    assert free["interface"] != old["interface"] == kept["interface"]
