@@ -65,6 +65,7 @@ class Answers:
     out: Array
     instructions: float
     stack: int
+    each: Array  # each row's instructions
 
 
 class DoesNotFit(Exception):
@@ -114,7 +115,8 @@ def avr_runner() -> Path:
 def answers_from(data: bytes, value: str, outputs: int, board: Board = HOST) -> Answers:
     rows = np.frombuffer(data, np.dtype([("facts", "<i4", 3), ("out", value, (outputs,))]))
     labels, ticks, stack = rows["facts"].T
-    return Answers(labels, rows["out"], ticks.mean() * board.instructions_a_tick, int(stack.max()))
+    each = ticks * board.instructions_a_tick
+    return Answers(labels, rows["out"], each.mean(), int(stack.max()), each)
 
 
 class Firmware:

@@ -1,47 +1,78 @@
 #include "compile/cost.h"
 
-#include <stdio.h>
+#include "base/context.h"
+
 #include <string.h>
 
 const char *const slm_board_names[SLM_BOARDS] = {"cortex-m0", "cortex-m4f", "avr", "riscv32"};
 const char *const slm_layout_names[2] = {"size", "speed"};
 
-static const struct {
-    const char *name;
-    float flash[SLM_BOARDS], instructions[SLM_BOARDS];
+enum { BYTES, CALL, ITEM, TERM, COLUMNS };
+
+static const struct price {
+    const char *name, *shared;
+    double of[COLUMNS][SLM_BOARDS];
 } prices[] = {
 #include "compile/prices.def"
-};
+    {"", "", {{0}}}};
 
-void slm_bill_add(slm_bill *bill, const char *stem, const char *ending, double written, double run)
+static const struct price *price_of(const char *name)
 {
-    struct slm_priced added = {.written = written, .run = run};
-    snprintf(added.name, sizeof added.name, "%s%s", stem, ending);
-    for (struct slm_priced *part = bill->parts; part < bill->parts + bill->count; part++)
-        if (strcmp(part->name, added.name) == 0) {
-            part->written += written;
-            part->run += run;
-            return;
+    const struct price *row = prices;
+    while (*row->name && strcmp(row->name, name) != 0)
+        row++;
+    return row;
+}
+
+slm_cost slm_work_cost(slm_work work, slm_board board)
+{
+    const struct price *row = price_of(work.name);
+    return (slm_cost){work.written * row->of[BYTES][board], work.calls * row->of[CALL][board] +
+                                                                work.items * row->of[ITEM][board] +
+                                                                work.terms * row->of[TERM][board]};
+}
+
+static slm_work *add(slm_workload *load, slm_work work)
+{
+    for (slm_work *sum = load->work; sum < load->work + load->count; sum++)
+        if (strcmp(sum->name, work.name) == 0) {
+            sum->written += work.written;
+            sum->calls += work.calls;
+            sum->items += work.items;
+            sum->terms += work.terms;
+            return sum;
         }
-    if (bill->count < SLM_MAX_PRICED)
-        bill->parts[bill->count++] = added;
+    SLM_ASSERT(load->count < SLM_MAX_WORK);
+    slm_work *added = &load->work[load->count++];
+    *added = work;
+    for (const char *name = price_of(work.name)->shared; *name; name += strspn(name, " ")) {
+        slm_work shared = {0};
+        size_t length = strcspn(name, " ");
+        memcpy(shared.name, name, length);
+        slm_add_function(load, shared);
+        name += length;
+    }
+    return added;
 }
 
-slm_cost slm_price(const char *name, slm_board board)
+void slm_add_work(slm_workload *load, slm_work work)
 {
-    for (size_t k = 0; k < sizeof prices / sizeof *prices; k++)
-        if (strcmp(prices[k].name, name) == 0)
-            return (slm_cost){prices[k].flash[board], prices[k].instructions[board]};
-    return (slm_cost){0};
+    if (work.written > 0 || work.calls > 0 || work.items > 0 || work.terms > 0)
+        add(load, work);
 }
 
-slm_cost slm_bill_cost(const slm_bill *bill, slm_board board)
+void slm_add_function(slm_workload *load, slm_work work)
+{
+    add(load, work)->written = 1;
+}
+
+slm_cost slm_workload_cost(const slm_workload *load, slm_board board)
 {
     slm_cost total = {0};
-    for (const struct slm_priced *part = bill->parts; part < bill->parts + bill->count; part++) {
-        slm_cost each = slm_price(part->name, board);
-        total.flash += part->written * each.flash;
-        total.instructions += part->run * each.instructions;
+    for (size_t k = 0; k < load->count; k++) {
+        slm_cost own = slm_work_cost(load->work[k], board);
+        total.flash += own.flash;
+        total.instructions += own.instructions;
     }
     return total;
 }

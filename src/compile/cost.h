@@ -1,4 +1,4 @@
-/* What the parts of a model cost on a board, as GCC builds them with -Os. */
+/* What code costs on a board, as GCC builds it with -Os. Every price is a row of prices.def. */
 #ifndef SLM_COMPILE_COST_H
 #define SLM_COMPILE_COST_H
 
@@ -12,25 +12,32 @@ extern const char *const slm_layout_names[2]; /* of --optimise */
 
 typedef struct {
     double flash;        /* bytes of code and constants */
-    double instructions; /* for one prediction */
+    double instructions; /* for one answer */
 } slm_cost;
 
-enum { SLM_MAX_PRICED = 160 };
+/* The use of one row of prices: how often its code stands in the export, how often it is called
+ * for one answer, and how often its outer and inner loops then turn in all. */
+typedef struct {
+    char name[32];
+    double written, calls, items, terms;
+} slm_work;
 
-/* The parts of some code, by their names in prices.def. Zero is empty. */
+/* Without the code that it shares with other rows. A name that has no row costs nothing. */
+slm_cost slm_work_cost(slm_work work, slm_board board);
+
+enum { SLM_MAX_WORK = 160 };
+
+/* The work of some code, with each name once. Zero is empty. */
 typedef struct {
     size_t count;
-    struct slm_priced {
-        char name[48];
-        double written, run; /* how often it stands in the code, and runs in one call */
-    } parts[SLM_MAX_PRICED];
-} slm_bill;
+    slm_work work[SLM_MAX_WORK];
+} slm_workload;
 
-/* The part's name is `stem` and then `ending`. */
-void slm_bill_add(slm_bill *bill, const char *stem, const char *ending, double written, double run);
+/* Both also add the shared code that the row names. A function's code is there once, however often
+ * it is added. */
+void slm_add_work(slm_workload *load, slm_work work);
+void slm_add_function(slm_workload *load, slm_work work);
 
-/* A part that has no price costs nothing. */
-slm_cost slm_price(const char *name, slm_board board);
-slm_cost slm_bill_cost(const slm_bill *bill, slm_board board);
+slm_cost slm_workload_cost(const slm_workload *load, slm_board board);
 
 #endif

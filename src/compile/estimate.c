@@ -1,30 +1,135 @@
-/* Code is priced function by function, and a loop by its turns. What compile/prices.def does not
- * name takes a general price for each token or turn. */
 #include "compile/estimate.h"
 
-#include "emit/c/paste.h"
-#include "emit/c/source.h"
-#include "emit/c/straight.h"
+#include "compile/straight.h"
+#include "stage/nodes/lower_kinds.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. */
 #define FLASH_MARGIN(board) ((board) == SLM_AVR ? 1.35 : 1.2)
 #define INSTRUCTION_MARGIN 1.12
 
+/* Straight code costs more past each of these: variables leave the registers, and then an AVR
+ * needs longer to reach them. */
+enum { VARIABLES_IN_REGISTERS = 6, NEAR_VARIABLES = 16, SCORES_IN_REGISTERS = 3, NEAR_SCORES = 7 };
+
+/* Tests and effects. Past about a kilobyte of them, branches and literals lie further off. */
+enum { FAR_CODE = 200 };
+
 typedef struct {
     const slm_program *p;
-    slm_bill *bill;
-    slm_cost *apart;
-    slm_text *roots;
-    bool seen[SLM_MAX_ROUTINES];
+    slm_workload *load;
+    bool without_nodes;
+    bool counted[SLM_MAX_ROUTINES]; /* a routine's code stands once */
+    size_t bytes;                   /* of constants */
+    slm_cost apart;
 } counter;
+
+/* Of the routine being counted: whether its code is new, and how often it runs for one answer. */
+typedef struct {
+    bool written;
+    double runs;
+} visit;
 
 const slm_routine *slm_quickest(const slm_program *p)
 {
     if (p->classify_q && !p->front) /* pushing the sample that ends a window gives probabilities */
         return p->classify_q;
     return p->predict_q ? p->predict_q : p->predict;
+}
+
+/* Some statements of one kind in straight code. */
+static void count_statements(const counter *c, const char *kind, double count, visit v)
+{
+    slm_work work = {.written = v.written * count, .calls = v.runs * count};
+    snprintf(work.name, sizeof work.name, "straight %s%s", kind,
+             slm_is_integer(c->p->precision) ? "_q" : "");
+    slm_add_work(c->load, work);
+}
+
+static double share_past(double first, size_t count)
+{
+    return fmax(0, 1 - first / (double)count);
+}
+
+static void count_feature(const counter *c, size_t f, visit v)
+{
+    static const char *const kinds[] = {
+        [SLM_FROM_X] = "copy", [SLM_FROM_NUMBER] = "number", [SLM_FROM_LOG] = "log"};
+    count_statements(c, kinds[slm_straight_feature_of(c->p, f).from], 1, v);
+}
+
+static void count_sum(const counter *c, const slm_straight *code, const slm_weighted_sums *sums,
+                      size_t row, visit v)
+{
+    const slm_program *p = c->p;
+    size_t variables = p->layer.features + code->first_rule;
+    double terms = 0;
+    for (size_t k = 0; k < (sums == &p->node_sums ? sums->columns : code->first_rule); k++)
+        terms += sums->weights[row * sums->columns + k] != 0;
+    count_statements(c, "sum", 1, v);
+    count_statements(c, p->precision == SLM_INT16 ? "wide term" : "term", terms, v);
+    count_statements(c, "spilt term", terms * share_past(VARIABLES_IN_REGISTERS, variables), v);
+    count_statements(c, "distant term", terms * share_past(NEAR_VARIABLES, variables), v);
+    if (sums->step && sums->step->values[row] < SLM_FIRST_SHRINKING_STEP)
+        slm_add_function(c->load, (slm_work){.name = "rescale_q"});
+}
+
+/* The side of a test that has more rules is taken to have more of the rows too. */
+static void count_rules(const counter *c, const slm_straight *code, size_t first, size_t end,
+                        visit v)
+{
+    size_t scores = c->p->head.scores;
+    double length = (double)((c->p->layer.nodes - code->first_rule) * (2 + scores));
+    for (slm_branch b = {.end = first}; slm_next_branch(code, end, &b);) {
+        double share = (double)(b.middle - b.rule) / (double)(b.end - b.rule + 1), effects = 0;
+        visit above = {v.written, v.runs * share}, below = {v.written, v.runs * (1 - share)};
+        if (!b.tests_input && slm_straight_feature_of(c->p, b.feature).from != SLM_FROM_X)
+            count_feature(c, b.feature, v);
+        double limit = b.limit + b.wraps;
+        count_statements(c, "test", 1, v);
+        count_statements(c, "wrapped test", b.wraps, v);
+        count_statements(c, "wide test", b.tests_input && (limit < 0 || limit > UINT8_MAX), v);
+        count_statements(c, "far test", length / (length + FAR_CODE), v);
+        count_statements(c, "else", b.above && b.below, above);
+        for (size_t s = 0; s < scores; s++)
+            effects += slm_rule_effect(code, b.rule, s) != 0;
+        bool parent = b.middle > b.rule + 1; /* compilers merge its effects with those within it */
+        count_statements(c,
+                         scores == 1 ? "lone effect"
+                         : parent    ? "parent effect"
+                                     : "effect",
+                         effects, above);
+        count_statements(c, "spilt effect", effects * share_past(SCORES_IN_REGISTERS, scores),
+                         above);
+        count_statements(c, "distant effect", effects * share_past(NEAR_SCORES, scores), above);
+        count_statements(c, "wide effect", effects * (code->integer && !code->narrow), above);
+        count_rules(c, code, b.rule + 1, b.middle, above);
+        count_rules(c, code, b.middle, b.end, below);
+    }
+}
+
+static void count_straight(const counter *c, visit v)
+{
+    const slm_program *p = c->p;
+    slm_straight code = slm_straight_of(p);
+    for (size_t f = 0; f < p->layer.features; f++)
+        if (slm_feature_is_read(p, f))
+            count_feature(c, f, v);
+    if (c->without_nodes)
+        return;
+    for (size_t j = 0; j < code.first_rule; j++) {
+        const char *curve = slm_exported_kinds[p->layer.kind[j]].function;
+        if (!slm_node_is_read(p, j) || p->layer.kind[j] == SLM_NODE_INPUT)
+            continue;
+        if (j < p->node_sums.rows)
+            count_sum(c, &code, &p->node_sums, j, v);
+        count_statements(c, j >= p->node_sums.rows ? "copy" : curve ? curve : "linear", 1, v);
+    }
+    count_rules(c, &code, code.first_rule, p->layer.nodes, v);
+    for (size_t s = 0; s < p->head.scores; s++)
+        count_sum(c, &code, &p->score_sums, s, v);
 }
 
 /* Terms that multiply a 0 or a 1, which floating point in software does quickly. */
@@ -39,184 +144,134 @@ static size_t flag_terms(const slm_program *p, const slm_weighted_sums *sums, si
     return flags;
 }
 
-static void count_step(counter *c, const slm_step *step, bool written)
+/* A window's features grow with the nodes too. */
+static bool grows_with_nodes(const slm_program *p, const slm_step *step)
+{
+    bool grows = step == p->score_sums.call || (p->front && step == p->front->steps);
+    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h && p->h != p->x; k++)
+        grows |= step->arguments[k].array == p->h;
+    return grows;
+}
+
+static void count_step(counter *c, const slm_step *step, visit v)
 {
     const slm_program *p = c->p;
-    const char *name = step->function->name;
+    bool left_out = c->without_nodes && grows_with_nodes(p, step), reads_positions = false;
+    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS; k++) {
+        const slm_array *a = step->arguments[k].array;
+        reads_positions |= a && a->type == SLM_C_INDEX;
+        c->bytes -= left_out && v.written && a && a->values ? slm_array_bytes(p, a) : 0;
+    }
+    v.runs *= !left_out;
     if (step->cost.instructions > 0) {
-        c->apart->flash += written * step->cost.flash;
-        c->apart->instructions += step->cost.instructions;
+        c->apart.flash += v.written * step->cost.flash;
+        c->apart.instructions += v.runs * step->cost.instructions;
         return;
     }
-    const char *twin = strcmp(name + strlen(name) - 2, "_q") == 0 ? "_q" : "";
-    const slm_array *positions = step->arguments[1].array;
+    const char *name = step->function->name;
     const slm_weighted_sums *sums = step == p->node_sums.call    ? &p->node_sums
                                     : step == p->score_sums.call ? &p->score_sums
                                                                  : NULL;
-    slm_text_printf(c->roots, "slm_rt_%s ", name);
-    slm_bill_add(c->bill, "argument", "", written ? (double)strlen(step->function->parameters) : 0,
-                 1);
-    slm_bill_add(c->bill, "loop", twin, written && step->items > 1, 0); /* one turn needs none */
-    size_t flags = sums && !*twin ? flag_terms(p, sums, step->terms) : 0;
-    slm_bill_add(c->bill, name, " item", 0, (double)step->items);
-    slm_bill_add(c->bill, name, " term", 0, (double)(step->terms - flags));
-    slm_bill_add(c->bill, "flag term", "", 0, (double)flags);
-    if (slm_price(name, p->board).flash == 0) {
-        slm_bill_add(c->bill, "item", twin, 0, (double)step->items);
-        slm_bill_add(c->bill, "term", twin, 0, (double)step->terms);
-    }
-    if (positions && positions->type == SLM_C_INDEX && !sums)
-        slm_bill_add(c->bill, "position", "", written, (double)step->items);
-    if (!positions && step->items > 2 && strncmp(name, "input_nodes", 11) == 0)
-        slm_bill_add(c->bill, "memcpy", "", written, 1); /* which compilers make of the loop */
+    double items = v.runs * (double)step->items, terms = v.runs * (double)step->terms;
+    double flags = sums && !slm_is_integer(p->precision)
+                       ? v.runs * (double)flag_terms(p, sums, step->terms)
+                       : 0;
+    slm_work work = {.calls = v.runs, .items = items, .terms = terms - flags};
+    snprintf(work.name, sizeof work.name, "%s", name);
+    slm_add_function(c->load, work);
+    slm_add_work(c->load, (slm_work){"loop", .written = v.written && step->items > 1});
+    if (reads_positions)
+        slm_add_work(c->load, (slm_work){"positions", .written = v.written, .items = items});
+    slm_add_work(c->load, (slm_work){"flag terms", .terms = flags});
+    if (!reads_positions && step->items > 2 && strncmp(name, "input_nodes", 11) == 0)
+        slm_add_function(c->load, (slm_work){"memcpy", .calls = v.runs});
     if (sums && strncmp(name, "masked", 6) == 0)
-        slm_bill_add(c->bill, "mask bit", "", 0, (double)(sums->rows * sums->columns));
+        slm_add_work(c->load, (slm_work){"mask bits",
+                                         .terms = v.runs * (double)(sums->rows * sums->columns)});
     if (sums && p->precision == SLM_INT16)
-        slm_bill_add(c->bill, "wide term", "", 0, (double)step->terms);
+        slm_add_work(c->load, (slm_work){"wide terms", .terms = terms});
 }
 
-static void count_routine(counter *c, const slm_routine *r)
+static void count_routine(counter *c, const slm_routine *r, double runs)
 {
     const slm_program *p = c->p;
-    bool written = !c->seen[r - p->routines], straight = r == p->score && p->straight;
-    c->seen[r - p->routines] = true;
-    if (straight && !written)
-        return;
+    visit v = {!c->counted[r - p->routines], runs};
+    bool straight = r == p->score && p->straight;
+    c->counted[r - p->routines] = true;
     for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
         if (straight && step->routine == p->hidden) {
             for (size_t k = 0; k < p->hidden->step_count; k++)
                 if (slm_straight_keeps(p, &p->hidden->steps[k]))
-                    count_step(c, &p->hidden->steps[k], written);
+                    count_step(c, &p->hidden->steps[k], v);
         } else if (step->routine) {
-            count_routine(c, step->routine);
+            count_routine(c, step->routine, runs);
         } else if (straight) {
-            slm_c_straight(p, c->roots, c->bill);
+            count_straight(c, v);
         } else {
-            count_step(c, step, written);
+            count_step(c, step, v);
         }
 }
 
-static double tokens_in(const char *code, const char *end)
+static void count_entry(counter *c, const slm_routine *r, double runs)
 {
-    double tokens = 0;
-    for (const char *c = code; c && c < end; c++) {
-        if (c[0] == '/' && c[1] == '*')
-            c = strstr(c, "*/") + 1;
-        else
-            tokens += strchr("+-*/<>=&|^?[;", *c) != NULL;
-    }
-    return tokens;
+    slm_add_work(c->load, (slm_work){"entry", .written = 1, .calls = runs});
+    count_routine(c, r, runs);
 }
 
-static slimelm_status count_code(counter *c, slm_ctx *ctx)
+/* The constants are one struct, so firmware that calls anything has them all. */
+static size_t constant_bytes(const slm_program *p)
 {
-    static const char *const library[] = {"SLM_RT_MATH(exp)", "SLM_RT_MATH(log)",
-                                          "SLM_RT_MATH(sqrt)"};
-    SLM_TEXT(code);
-    size_t constants;
-    slm_text_append(&code, "", 0);
-    slm_text_printf(c->roots, " ");
-    if (c->roots->failed)
-        return slm_no_memory(ctx);
-    SLM_TRY(slm_c_link((const char *)slm_rt_text, c->roots->data, &code, ctx));
-    SLM_TRY(slm_c_constant_bytes(c->p, &constants, ctx));
-    if (code.failed)
-        return slm_no_memory(ctx);
-    c->apart->flash += (double)constants;
-    for (const char *start = code.data, *end; start && (end = strstr(start, "\n\n"));
-         start = end + 2) {
-        const char *name = strstr(start, "static inline ");
-        if (!name || name > end)
-            continue;
-        char own[48] = "";
-        const char *open = strchr(name, '(');
-        for (name = open; name[-1] != ' ' && name[-1] != '\n';)
-            name--;
-        name += strlen("slm_rt_");
-        memcpy(own, name, slm_min((size_t)(open - name), sizeof own - 1));
-        slm_bill_add(c->bill, own, "", 1, 0);
-        if (slm_price(own, c->p->board).flash == 0)
-            slm_bill_add(c->bill, "token", "", tokens_in(strchr(open, '{'), end), 0);
-    }
-    for (size_t k = 0; k < SLM_LENGTH(library) && code.data; k++)
-        if (strstr(code.data, library[k]))
-            slm_bill_add(c->bill, library[k] + strlen("SLM_RT_"), "", 1, 0);
-    slm_bill_add(c->bill, slm_is_integer(c->p->precision) ? "integers" : "floats", "", 1, 1);
-    return SLIMELM_OK;
+    size_t bytes = slm_program_bytes(p);
+    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        bytes -= a->values && !slm_array_is_held(p, a) ? slm_array_bytes(p, a) : 0;
+    return bytes;
 }
 
-slimelm_status slm_count_parts(const slm_program *p, const slm_routine *r, slm_bill *bill,
-                               slm_cost *apart, slm_ctx *ctx)
+size_t slm_routine_workload(const slm_program *p, const slm_routine *r, slm_workload *load)
 {
-    SLM_TEXT(roots);
-    counter c = {p, bill, apart, .roots = &roots};
-    count_routine(&c, r);
-    apart->flash += p->own.cost.flash;
-    apart->instructions += p->own.cost.instructions;
-    return count_code(&c, ctx);
+    count_entry(&(counter){.p = p, .load = load}, r, 1);
+    return constant_bytes(p);
 }
 
-static slm_cost total(const slm_program *p, const slm_bill *bill, slm_cost apart)
+static bool is_called(const slm_program *p, const slm_routine *r, bool for_budget)
 {
-    slm_cost code = slm_bill_cost(bill, p->board);
-    slm_cost factor =
-        p->precision == SLM_DOUBLE ? slm_price("times for double", p->board) : (slm_cost){1, 1};
-    return (slm_cost){round(apart.flash + factor.flash * fmax(code.flash, 0)),
-                      round(apart.instructions + factor.instructions * fmax(code.instructions, 1))};
+    if (slm_is_integer(p->precision) && (r == p->predict || r == p->unfamiliar))
+        return false;
+    if (r == p->predict || r == p->predict_q || r == p->classify_q)
+        return for_budget;
+    return r->doc || (p->front && strstr(r->name, "unfamiliar_q"));
 }
 
-slimelm_status slm_estimate(const slm_program *p, const slm_routine *r, slm_cost *out, slm_ctx *ctx)
+static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budget)
 {
-    SLM_ARENA(arena);
-    slm_bill *bill;
-    slm_cost apart = {0};
-    SLM_NEW(ctx, &arena, bill, 1);
-    SLM_TRY(slm_count_parts(p, r, bill, &apart, ctx));
-    *out = total(p, bill, apart);
-    return SLIMELM_OK;
-}
-
-slimelm_status slm_estimate_without_nodes(const slm_program *p, slm_cost *out, slm_ctx *ctx)
-{
-    static const char *const growing[] = {"term", "_nodes", "test", "effect", "sum", "mask"};
-    SLM_ARENA(arena);
-    slm_bill *bill;
-    slm_cost apart = {0};
-    SLM_NEW(ctx, &arena, bill, 1);
-    SLM_TRY(slm_count_parts(p, slm_quickest(p), bill, &apart, ctx));
-    for (struct slm_priced *part = bill->parts; part < bill->parts + bill->count; part++)
-        for (size_t k = 0; k < SLM_LENGTH(growing); k++)
-            if (strstr(part->name, growing[k]) && part->run > 0)
-                part->run = part->written = 0;
-    apart.flash -= p->straight ? 0 : (double)slm_node_bytes(p);
-    if (p->front) { /* a window's features grow with the nodes too */
-        apart.flash -= (double)slm_array_bytes(p, slm_array_named(p, "plan"));
-        apart.instructions -= p->front->steps->cost.instructions;
-    }
-    *out = total(p, bill, apart);
-    return SLIMELM_OK;
-}
-
-slimelm_status slm_estimate_for_budget(const slm_program *p, slm_cost *out, slm_ctx *ctx)
-{
-    SLM_ARENA(arena);
-    SLM_TEXT(roots);
-    slm_cost apart = {0};
-    counter c = {p, NULL, &apart, .roots = &roots};
-    SLM_NEW(ctx, &arena, c.bill, 1);
+    slm_workload load = {0};
+    counter c = {p, &load, without_nodes, .bytes = constant_bytes(p), .apart = p->own.cost};
+    count_entry(&c, slm_quickest(p), 1);
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
-        if (r == p->predict_q || r == p->classify_q ||
-            (r->doc && (!p->in_q || r->parameters[0] == p->in_q)))
-            count_routine(&c, r);
-    const slm_text *own = &p->own.definitions;
-    if (own->length > 0) {
-        slm_text_append(&roots, own->data, own->length);
-        slm_bill_add(c.bill, "token", "", tokens_in(own->data, own->data + own->length), 0);
-    }
-    SLM_TRY(count_code(&c, ctx));
-    SLM_TRY(slm_estimate(p, slm_quickest(p), out, ctx));
-    double code = total(p, c.bill, (slm_cost){0}).flash;
-    *out = (slm_cost){ceil(apart.flash + FLASH_MARGIN(p->board) * code),
-                      ceil(INSTRUCTION_MARGIN * out->instructions)};
-    return SLIMELM_OK;
+        if (r != slm_quickest(p) && is_called(p, r, for_budget))
+            count_entry(&c, r, 0);
+    slm_cost code = slm_workload_cost(&load, p->board), factor = {1, 1};
+    if (p->precision == SLM_DOUBLE)
+        factor = slm_work_cost((slm_work){"double over float", .written = 1, .calls = 1}, p->board);
+    code.flash += c.apart.flash / factor.flash;
+    code.instructions += c.apart.instructions / factor.instructions;
+    factor.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
+    factor.instructions *= for_budget ? INSTRUCTION_MARGIN : 1;
+    return (slm_cost){(double)c.bytes + ceil(factor.flash * code.flash),
+                      ceil(factor.instructions * code.instructions)};
+}
+
+slm_cost slm_estimate(const slm_program *p)
+{
+    return estimate(p, false, false);
+}
+
+slm_cost slm_estimate_without_nodes(const slm_program *p)
+{
+    return estimate(p, true, false);
+}
+
+slm_cost slm_estimate_for_budget(const slm_program *p)
+{
+    return estimate(p, false, true);
 }

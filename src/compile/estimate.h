@@ -1,4 +1,4 @@
-/* What a program's C will take on its board, with no compiler at hand. */
+/* What a program will take on its board, with no compiler at hand. */
 #ifndef SLM_COMPILE_ESTIMATE_H
 #define SLM_COMPILE_ESTIMATE_H
 
@@ -7,18 +7,19 @@
 /* classify_q, or else predict_q, or else predict; with a window, the one that pushing calls. */
 const slm_routine *slm_quickest(const slm_program *program);
 
-/* For firmware that calls one routine: the parts of its code, and in `apart` the constants and the
- * steps that state their own cost. */
-slimelm_status slm_count_parts(const slm_program *program, const slm_routine *routine,
-                               slm_bill *bill, slm_cost *apart, slm_ctx *ctx);
-slimelm_status slm_estimate(const slm_program *program, const slm_routine *routine, slm_cost *out,
-                            slm_ctx *ctx);
+/* The instructions of the quickest way to an answer. The flash is for firmware that calls that, and
+ * whatever else the export offers: its guard, interval, learner and self-test. */
+slm_cost slm_estimate(const slm_program *program);
 
-/* The part of the quickest routine's cost that does not grow with the nodes. */
-slimelm_status slm_estimate_without_nodes(const slm_program *program, slm_cost *out, slm_ctx *ctx);
+/* The part of that which does not grow with the nodes. */
+slm_cost slm_estimate_without_nodes(const slm_program *program);
 
-/* What budgets count: the flash of firmware that calls everything, but for an integer program's
- * floating-point wrappers, and the instructions of the quickest routine. Each has a margin. */
-slimelm_status slm_estimate_for_budget(const slm_program *program, slm_cost *out, slm_ctx *ctx);
+/* What budgets count. The firmware also calls the other ways to an answer, but for an integer
+ * program's floating-point wrappers, and both figures have a margin. */
+slm_cost slm_estimate_for_budget(const slm_program *program);
+
+/* Adds the work of firmware that calls one routine, and returns the bytes of its constants. */
+size_t slm_routine_workload(const slm_program *program, const slm_routine *routine,
+                            slm_workload *load);
 
 #endif

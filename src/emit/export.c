@@ -120,14 +120,13 @@ static slimelm_status write_onnx(job *j, slm_text *file, slm_ctx *ctx)
 #endif
 }
 
-static slimelm_status check_budget(const job *j, slm_ctx *ctx)
+static void note_budgets(const job *j, slm_ctx *ctx)
 {
     const slm_program *p = &j->program;
     const struct slm_budget *budget = p->model->budget;
-    slm_cost cost;
     if (!budget)
-        return SLIMELM_OK;
-    SLM_TRY(slm_estimate_for_budget(p, &cost, ctx));
+        return;
+    slm_cost cost = slm_estimate_for_budget(p);
     static const char *const units[] = {"bytes", "bytes of flash", "instructions"};
     const size_t taken[] = {j->c.bytes, (size_t)cost.flash, (size_t)cost.instructions};
     const size_t allowed[] = {budget->bytes, budget->flash, budget->instructions};
@@ -142,7 +141,6 @@ static slimelm_status check_budget(const job *j, slm_ctx *ctx)
                 : k && p->speed != budget->speed ? "leave out --optimise to get what was assumed"
                 : ctx->call->options->self_test  ? "the self-test's rows are the difference"
                                                  : "the functions added to it are the difference");
-    return SLIMELM_OK;
 }
 
 static slimelm_status check_ending(const job *j, slm_ctx *ctx)
@@ -172,7 +170,7 @@ static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_c
 {
     slm_text *header = j->c.header_name ? companion : file;
     SLM_TRY(check_ending(j, ctx));
-    SLM_TRY(check_budget(j, ctx));
+    note_budgets(j, ctx);
     SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
     return check_earlier_c(j, ctx);
 }
@@ -221,8 +219,9 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
 
 /* A size that training tried is taken to cost what this one does, but for the part that grows with
  * its numbers: all but a model with no nodes. */
-static json_t *describe_sizes(const slm_program *p, slm_cost own, slm_cost least)
+static json_t *describe_sizes(const slm_program *p, slm_cost own)
 {
+    slm_cost least = slm_estimate_without_nodes(p);
     json_t *sizes = json_array();
     double numbers = fmax((double)slm_model_numbers(p->model), 1);
     for (const slm_trial *t = p->model->trials; t < p->model->trials + p->model->trial_count; t++) {
@@ -237,12 +236,10 @@ static json_t *describe_sizes(const slm_program *p, slm_cost own, slm_cost least
     return sizes;
 }
 
-static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
+static void describe_c(const job *j, json_t **summary)
 {
     const slm_program *p = &j->program;
-    slm_cost cost, least;
-    SLM_TRY(slm_estimate(p, slm_quickest(p), &cost, ctx));
-    SLM_TRY(slm_estimate_without_nodes(p, &least, ctx));
+    slm_cost cost = slm_estimate(p);
     slm_json_set(summary, "stack_bytes", slm_json_count(slm_program_stack(p)));
     slm_json_set(summary, "name", json_string(j->prefix.data));
     slm_json_set(summary, "interface",
@@ -258,8 +255,7 @@ static slimelm_status describe_c(const job *j, json_t **summary, slm_ctx *ctx)
     size_t twice = p->front && !p->own.stack ? sizeof(int16_t) * p->in->count : 0;
     slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state - twice));
     slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));
-    slm_json_set(summary, "sizes", describe_sizes(p, cost, least));
-    return SLIMELM_OK;
+    slm_json_set(summary, "sizes", describe_sizes(p, cost));
 }
 
 slimelm_status slimelm_export_describe(const slimelm_model *model, const char *path,
@@ -281,7 +277,7 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
         json_pack("{ss ss sI}", "format", format_names[j.format], "precision",
                   slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
     if (!onnx)
-        SLM_TRY(describe_c(&j, &summary, ctx));
+        describe_c(&j, &summary);
     if (check)
         SLM_TRY(slm_check_table(&j.program, check, onnx, &summary, ctx));
     return slm_json_finish(json_incref(summary), json, ctx);

@@ -1,235 +1,226 @@
-"""Makes src/compile/prices.def. Run it after a change to src/device or to the straight code:
+"""Prices rows of src/compile/prices.def, by building examples for each board. After a build:
 
-    PYTHONPATH=.:tests/support python tests/cost/fit_prices.py
+    PYTHONPATH=.:tests/support python tests/cost/fit_prices.py [NAME...]
 
-It builds random models for each board, and trained ones, on sets that bench/devices.py does not
-use. The prices are those that give the least relative error. There are too many for that alone, so
-each is a first guess times three factors that are held near 1: one for the part, one for the
-board, and one for the pair.
+It prices whatever has no row yet, and the rows that are named, which suits an operation whose code
+has changed. `all` names every row. The others stay as they are, so a new operation takes about
+half a minute. It must be in an export of drawn_models.py or made_models.py, at several sizes.
+
+The prices are those that give the least relative error. Examples cannot tell them all apart, so
+each is a first guess times two factors that are held near 1: one for every board, and one for its
+own. The guess is the present price, or for a new row goes by the length of its code.
 """
 
+import collections
 import contextlib
 import functools
-import itertools
+import hashlib
 import json
 import re
+import subprocess
+import sys
 
 import numpy as np
-from made_models import Made, random_inputs, random_model
+from drawn_models import draw
+from exported_calls import Calls, Export, raw_rows
+from made_models import random_model
 
-from bench import boards, data, exporting, protocol
+from bench import boards, protocol
 
+TABLE = protocol.ROOT / "src/compile/prices.def"
 FOLDER = protocol.RESULTS / "prices"
-SETS = ("australian", "balance", "cardiotocography", "eucalyptus", "german", "vowel", "wilt")
-SETS += ("ionosphere", "mammography", "phoneme", "yeast", "splice", "churn", "bank_marketing")
-SETS += ("satimage", "dry_bean", "libras", "arrhythmia", "banknote", "sonar", "liver", "spect")
-TARGETS = (
-    "autompg",
-    "boston",
-    "energy",
-    "stock",
-    "winequality_red",
-    "colleges",
-    "space_ga",
-    "socmob",
-)
-NORMAL = ("banknote", "yacht", "autompg", "boston", "ionosphere")
-TRAININGS = {
-    "default": (),
-    "tiny": ("--keep", 4),
-    "quick": ("--max-instructions", 700),
-    "quicker": ("--max-instructions", 400),
+SEEDS = range(1000, 1150)
+EXAMPLES_A_ROW = 6
+WAYS = [("int8", "size"), ("int8", "speed"), ("float", "size"), ("int16", "size")]
+WAYS += [("float", "speed"), ("int16", "speed"), ("double", "size")]
+DOUBLE = "double over float"  # a factor, not a price
+# For each board: the bytes of a token of code, and the instructions of a call, an item and a term.
+GUESSES = {
+    "integer": [[1.5, 1.4, 3.8, 1.6], [6, 5, 25, 5], [12, 9, 60, 9], [7, 5, 35, 5.5]],
+    "real": [[1.6, 1.1, 2.9, 1.8], [60, 5, 60, 50], [200, 8.5, 200, 170], [120, 5, 120, 100]],
 }
-SHAPE = (160, 16)  # the harness is then built only once
-GENERAL = ("token", "item", "term", "item_q", "term_q")  # for functions that have no price yet
-SPREADS = (0.5, 1.5, 0.3)  # of those factors' logarithms
+SPREADS = [(0.5, 0.3), (1.0, 0.3)]  # of the two factors' logarithms, for flash and instructions
 NOISE = 0.04
-WAYS = [("int8", "size")] * 4 + [("int8", "speed")] * 3 + [("int16", "size"), ("int16", "speed")]
-WAYS += [("float", "size")] * 3 + [("float", "speed")]
 
 
-def rows_for(model):
-    """Rows within the model's ranges."""
-    random = np.random.RandomState(0)
-    columns = [
-        random.randint(len(spec["categories"]), size=12)
-        if spec["type"] == "category"
-        else random.normal(spec["mean"], spec["deviation"], 12).clip(spec["min"], spec["max"])
-        for spec in json.loads(model.read_text())["encoder"]["inputs"]
-    ]
-    return np.array(columns, float).T
+def read_table():
+    """Each row's shared code, and its prices by column and board."""
+    table = {}
+    for name, shared, columns in re.findall(r'{"(.*?)", "(.*?)", (.*)},', TABLE.read_text()):
+        prices = np.array(json.loads(columns.replace("{", "[").replace("}", "]")), float)
+        table[name] = shared.split(), np.pad(prices, [(0, 4 - len(prices)), (0, 0)])
+    return table
 
 
-def measure(model, precision, layout, function, fold):
-    """Each board's flash and instructions."""
-    options = ("--precision", precision, "--optimise", layout, "--threads", 1, "--json")
-    told = json.loads(protocol.slimelm("export", model, "-o", FOLDER / "m.h", "--force", *options))
-    rows = exporting.raw_rows(model, fold) if fold else rows_for(model)
-    rows = rows[:: max(len(rows) // 24, 1)]
-    rows = boards.fixed_rows(FOLDER / "m.h", rows) if "int" in precision else rows
-    rows = np.pad(rows, [(0, 0), (0, SHAPE[0] - rows.shape[1])])
-    value = {"double": "float64", "float": "float32"}.get(precision, "int32")
-    figures = {}
-    for name, board in boards.ESTIMATED.items():
-        if board is not boards.AVR or (precision != "double" and told["ram_bytes"] < 1500):
-            with contextlib.suppress(boards.DoesNotFit):
-                firmware = boards.exported(board, FOLDER / "m.h", value, SHAPE, function=function)
-                figures[name] = [firmware.added()[0], firmware.run(rows).instructions]
-    return figures
+def write_table(table):
+    lines = [TABLE.read_text().split("*/")[0] + "*/"]
+    for name, (shared, prices) in sorted(table.items()):
+        columns = [", ".join(f"{round(x, 2) + 0:.4g}" for x in column) for column in prices]
+        while len(columns) > 1 and columns[-1] == "0, 0, 0, 0":
+            columns.pop()
+        lines.append(f'{{"{name}", "{" ".join(shared)}", {{{{{"}, {".join(columns)}}}}}}},')
+    TABLE.write_text("\n".join([*lines, ""]))
 
 
-def sample(key, model, precision, layout, quickest=True, fold=None):
-    """Those figures, which are kept under `key`, and the parts of the export."""
-    classifies = quickest and json.loads(model.read_text())["encoder"].get("classes")
-    function = "predict" if "int" not in precision else "classify_q" if classifies else "predict_q"
-    record = FOLDER / f"{key}.result"
-    if not record.exists():
-        record.write_text(json.dumps(measure(model, precision, layout, function, fold)))
-    listed = boards.call(protocol.BUILD / "export_simulate", model, precision, layout, function)
-    lines = (line.split(",") for line in listed.decode().splitlines())
-    parts = {name: [float(a), float(b)] for name, a, b in lines}
-    return json.loads(record.read_text()) | {"parts": parts, "precision": precision, "key": key}
-
-
-def gather():
-    samples = []
-    for seed in range(134):
-        large = seed % 11 == 0
-        made = random_model(1000 + seed, inputs=40, nodes=30, outputs=8, usual=0.5)
-        if large:  # too much for straight code
-            random = np.random.RandomState(seed)
-            inputs = random_inputs(random, random.randint(16, 60))
-            kinds = ["softclip"] * random.randint(140, 240)
-            made = Made(inputs, kinds, "softmax", random.randint(2, 16), density=random.rand())
-        way = ("double", "size") if seed >= 130 else WAYS[seed % len(WAYS)]
-        way = (way[0], "speed") if large else way
-        idle = ~made.w.any(1) & ~np.isin(made.kinds, ["rule"])
-        if way[1] == "speed":  # a compiler would fold away a node that reads nothing
-            made.w[idle, np.arange(idle.sum()) % made.w.shape[1]] = 0.7
-        samples.append(sample(seed, made.save(FOLDER / "m.json"), *way, seed % 4 > 0))
-    for name, training in itertools.product(data.present(SETS + TARGETS), TRAININGS):
-        model = FOLDER / f"{name}-{training}.json"
-        if not model.exists():
-            task = ("--task", "regression" if name in TARGETS else "classification")
-            rows = protocol.folds(name)[0].train
-            protocol.slimelm(
-                "train", rows, "-o", model, "--threads", 1, *task, *TRAININGS[training]
-            )
-        ways = [("int8", "speed"), ("int8", "size"), ("float", "size")]
-        for way in ways[: {"default": 3, "tiny": 2}.get(training, 1)]:
-            key = "-".join([model.stem, *way])
-            samples.append(sample(key, model, *way, fold=protocol.folds(name)[0]))
-    for name in data.present(NORMAL):
-        model = FOLDER / f"{name}-normal.json"
-        if not model.exists():
-            rows = protocol.folds(name)[0].train
-            protocol.slimelm("train", rows, "-o", model, "--task", "anomaly", "--ignore", "target")
-        for precision in ("int8", "float"):
-            samples.append(sample(f"{model.stem}-{precision}", model, precision, "size"))
-    return samples
+def operations():
+    return re.findall(r"^OP\(\d+, (\w+)", (protocol.ROOT / "src/device/ops.def").read_text(), re.M)
 
 
 @functools.cache
-def tokens():
-    """Each runtime function's, counted as src/compile/estimate.c does."""
+def kernels():
+    """The parameters and the body of each function of src/device."""
     text = "".join(path.read_text() for path in (protocol.ROOT / "src/device").glob("*.h"))
     text = re.sub(r"/\*.*?\*/", "", text, flags=re.S)
-    found = re.findall(r"inline \w+\s+slm_rt_(\w+)\([^{]*(.*?)\n}", text, re.S)
-    return {name: len(re.findall(r"[-+*/<>=&|^?[;]", body)) for name, body in found}
+    return dict(re.findall(r"^\w[\w ]*\sslm_rt_(\w+)(\(.*?\n})", text, re.S | re.M))
 
 
-def is_floating(name):
-    return "_q" not in name and not re.match(
-        "integers|memcpy|argument|position|mask bit|wide|token", name
-    )
+def first_row(name, table):
+    """A function needs the shared rows that it calls, and its price covers its other callees."""
+    shared = {other for needs, _ in table.values() for other in needs}
+    code, needs, waiting = {}, set(), [name]
+    while waiting:
+        callee = waiting.pop()
+        if callee in shared and callee != name:
+            needs.add(callee)
+        elif callee in kernels() and callee not in code and (callee == name or callee not in table):
+            code[callee] = kernels()[callee]
+            waiting += re.findall(r"(?:slm_rt_|SLM_RT_MATH\()(\w+)[()]", code[callee])
+    text = "".join(code.values())
+    real = bool(re.search(r"slm_rt_real|\bfloat\b", text))
+    prices = np.array(GUESSES["real" if real else "integer"])
+    prices[0] *= len(re.findall(r"[-+*/<>=&|^?[;]", text)) or 20
+    return sorted(needs | ({"floats"} if real else set())), prices
 
 
-def first_guess(name, figure):
-    """For a board with floating point in hardware. Each pattern has bytes and instructions."""
-    guesses = {
-        "MATH": (500, 1),
-        "floats|integers|memcpy": (30, 15),
-        "argument|token": (2, 5),
-        "straight (spilt|distant) (term|effect)|straight wide effect": (1.5, 0.7),
-        "straight.*(term|effect|copy)": (6, 3),
-        "straight (wrapped|wide|far|else)": (3, 1),
-        "straight test": (10, 4),
-        "straight (log|tanh|sigmoid)": (20, 60),
-        "straight": (14, 8),
-        "(logs|tanh|sigmoid|gaussian|softmax|labels|couple).* item|logs_q term": (1, 60),
-        "(dense|masked|sparse|unrolled|categories).* item": (1, 25),
-        "position|wide term|numbers_q term": (6, 2),
-        ".*item": (1, 12),
-        ".*term|mask bit": (1, 7),
-    }
-    if name in tokens():
-        return 1.7 * tokens()[name]
-    return next((g[figure] for pattern, g in guesses.items() if re.match(pattern, name)), 10)
+def exports():
+    """Yields a model, its export's options and raw rows for it."""
+    for seed in SEEDS:
+        made = random_model(seed, inputs=40, nodes=30, outputs=8, usual=0.5)
+        way = dict(zip(("precision", "optimise"), WAYS[seed % len(WAYS)], strict=True))
+        yield made.save(FOLDER / "m.json"), way, np.nan_to_num(made.rows(16))
+        drawn, model = draw(seed), FOLDER / "drawn.json"
+        drawn.frame.to_csv(FOLDER / "drawn.csv", index=False)
+        words = map(str, ("train", FOLDER / "drawn.csv", "-o", model, *drawn.basis, *drawn.train))
+        if subprocess.run([protocol.COMMAND, *words], capture_output=True).returncode == 0:
+            precision = protocol.slimelm("export", model, "-o", FOLDER / "m.h", "--force", "--json")
+            options = drawn.export | {"precision": json.loads(precision)["precision"]}
+            yield model, options, raw_rows(model, drawn.frame.ffill().replace(-127, 1))
 
 
-def fit(samples, names, figure):
-    """Prices by board and name. `figure` is 0 for flash and 1 for instructions."""
-    runs = [
-        (s, b, s[name][figure])
-        for b, name in enumerate(boards.ESTIMATED)
-        for s in samples
-        if name in s
-    ]
-    counts = np.array([[s["parts"].get(n, [0, 0])[figure] for n in names] for s, _, _ in runs])
-    counts *= [name not in GENERAL for name in names]
-    board, truth = np.array([b for _, b, _ in runs]), np.array([t for _, _, t in runs])
-    code = truth - [s["parts"]["apart"][figure] for s, _, _ in runs]
-    plain = np.array([s["precision"] != "double" for s, _, _ in runs])
-    guess, kind = (
-        np.array([first_guess(n, figure) for n in names]),
-        np.array([is_floating(n) for n in names]),
-    )
-    n = len(names)
-    # From the factors' logarithms to those of the 4n prices.
-    by_board = np.kron(np.eye(4), np.c_[kind, ~kind])
-    factors = np.hstack([np.tile(np.eye(n), (4, 1)), by_board, np.eye(4 * n)])
-    factors *= np.repeat(SPREADS, [n, 8, 4 * n])
-    for shared in (
-        "floats",
-        "memcpy",
-        "MATH(exp)",
-        "MATH(log)",
-        "MATH(sqrt)",
-    ):  # the C library differs far more
-        factors[names.index(shared) :: n, n + 8 :] *= 6
-    a = (np.eye(4)[board][:, :, None] * counts[:, None, :]).reshape(len(runs), -1) / truth[:, None]
+def workloads(model, options):
+    """For each public function: each name's bytes, calls, items and terms."""
+    pairs = (word for pair in options.items() for word in pair)
+    listed = boards.call(protocol.BUILD / "export_workload", model, *pairs).decode()
+    loads = collections.defaultdict(dict)
+    for function, name, *counts in (line.split(",") for line in listed.splitlines()):
+        loads[function][name] = np.array(counts, float)
+    return loads
+
+
+def measure(header, function, rows):
+    """Each board's flash and instructions, or NaN where it does not fit. They are kept on disk."""
+    record = FOLDER / hashlib.sha256(header.read_bytes() + function.encode()).hexdigest()
+    if not record.exists():
+        figures, export = np.full((2, len(boards.ESTIMATED)), np.nan), Export(header)
+        stack = int(re.search(r"(\d+) bytes of stack", header.read_text())[1])
+        for b, board in enumerate(boards.ESTIMATED.values()):
+            if board is boards.AVR and "in double" in header.read_text():
+                continue
+            with contextlib.suppress(boards.DoesNotFit):
+                calls = Calls(board, export, [function])
+                figures[0, b] = calls.flash
+                if board is not boards.AVR or stack + calls.firmware.added()[1] < 1350:
+                    figures[1, b] = calls.instructions(function, rows)
+        np.savetxt(record, figures)
+    return np.loadtxt(record)
+
+
+def gather(names, table):
+    """Examples of those names, and of any others with no row, which it adds to them."""
+    examples, seen = [], collections.Counter()
+    for model, options, rows in exports():
+        loads, double = workloads(model, options), options["precision"] == "double"
+        for function, load in loads.items():
+            names |= load.keys() - table.keys() - {"constants"}
+            used = names & ({DOUBLE} if double else load.keys())
+            if function.endswith("reset") or all(seen[name] >= EXAMPLES_A_ROW for name in used):
+                continue
+            words = (w for k, v in options.items() for w in [f"--{k}", *[v] * (v != "yes")])
+            protocol.slimelm("export", model, "-o", FOLDER / "m.h", "--force", *words)
+            for reset in Export(FOLDER / "m.h").resets(function):
+                for name in loads[reset].keys() - load.keys():
+                    load[name] = loads[reset][name] * [1, 0, 0, 0]
+            examples.append((load, measure(FOLDER / "m.h", function, rows), double, function))
+            seen.update(names & ({DOUBLE} if double else load.keys()))
+        if names and all(seen[name] >= EXAMPLES_A_ROW for name in names):
+            break
+    return examples
+
+
+def estimate(load, table):
+    """Flash and instructions on each board, without the constants."""
+    total = sum(counts[:, None] * table[name][1] for name, counts in load.items() if name in table)
+    return np.array([total[0], total[1:].sum(0)])
+
+
+def fit(examples, names, table, figure):
+    """Changes the table. `figure` is 0 for flash and 1 for instructions."""
+    cells = [(name, column) for name in names for column in ([1, 2, 3] if figure else [0])]
+    guess = np.array([table[name][1][column] for name, column in cells])
+    truth = np.array([measured[figure] for _, measured, *_ in examples])
+    counts = np.array([[e[0][n][c] if n in e[0] else 0 for n, c in cells] for e in examples])
+    known = np.array([estimate(e[0], table)[figure] + e[0]["constants"][figure] for e in examples])
+    known -= counts @ guess
+    # From the factors' logarithms to those of the prices, which lie cell by cell.
+    common, own = SPREADS[figure]
+    factors = np.c_[common * np.kron(np.eye(len(cells)), np.ones((4, 1))), own * np.eye(guess.size)]
+    held = truth.ravel() > 0
+    a = np.kron(counts, np.eye(4))[held] / truth.ravel()[held, None]
+    rest = (known / truth).ravel()[held]
     z = np.zeros(factors.shape[1])
     for _ in range(40):  # Gauss-Newton on the logarithms, with short steps and Cauchy's weights
-        terms = a[plain] * np.tile(guess, 4) * np.exp(factors @ z)
-        total = terms.sum(1) + (1 - code / truth)[plain]
+        terms = a * guess.ravel() * np.exp(factors @ z)
+        total = terms.sum(1) + rest
         weight = 1 / NOISE / np.sqrt(1 + (np.log(total) / 0.15) ** 2)
         slope = (terms / total[:, None] * weight[:, None]) @ factors
-        step = np.linalg.solve(
-            slope.T @ slope + np.eye(len(z)), slope.T @ (np.log(total) * weight) + z
-        )
+        gradient = slope.T @ (np.log(total) * weight) + z
+        step = np.linalg.solve(slope.T @ slope + np.eye(len(z)), gradient)
         z -= step / max(1, abs(factors @ step).max())
-    prices = np.tile(guess, 4) * np.exp(factors @ z)
-    ratios = code / truth / (a @ prices)
-    double = [np.mean(ratios[~plain & (board == b)]) if b != 2 else 1 for b in range(4)]
-    return np.c_[prices.reshape(4, n) * ((counts.any(0)) | np.isin(names, GENERAL)), double]
+    for (name, column), prices in zip(
+        cells, guess * np.exp(factors @ z).reshape(-1, 4), strict=True
+    ):
+        table[name][1][column] = prices
 
 
 def main():
     FOLDER.mkdir(parents=True, exist_ok=True)
-    samples = gather()
-    names = sorted(
-        {name for sample in samples for name in sample["parts"]} - {"apart"} | set(GENERAL)
-    )
-    table = np.array([fit(samples, names, figure) for figure in (0, 1)])
-    lines = [
-        "/* Made by tests/cost/fit_prices.py: each part's bytes of flash and its instructions,",
-        " * on the boards of slm_board. A runtime function's name stands for its code. */",
-    ]
-    for name, prices in zip([*names, "times for double"], table.transpose(2, 0, 1), strict=True):
-        halves = ("{" + ", ".join(f"{round(x, 2) + 0:.4g}" for x in half) + "}" for half in prices)
-        if abs(prices).max() >= 0.01:
-            lines.append(f'{{"{name}", {", ".join(halves)}}},')
-    (protocol.ROOT / "src/compile/prices.def").write_text("\n".join([*lines, ""]))
+    table = read_table()
+    names = set(table if sys.argv[1:] == ["all"] else sys.argv[1:]) | {*operations()} - {*table}
+    examples = gather(names, table)
+    for name in sorted(names - table.keys()):
+        needs, prices = first_row(name, table)
+        turns = sum(load[name] for load, *_ in examples if name in load) + np.zeros(4)
+        if turns.any():
+            prices[2:] *= turns[2:, None] > 0
+        else:
+            print(f"No example uses {name}, so its price is a guess.")
+        table[name] = needs, prices
+    for load, *_ in examples:  # the library did not know what the new rows need
+        waiting = [shared for name in names & load.keys() for shared in table[name][0]]
+        for shared in waiting:
+            waiting += table[shared][0]
+            load.setdefault(shared, np.array([1.0, 0, 0, 0]))
+    single = [example for example in examples if not example[2]]
+    for figure in (0, 1) * bool(single):
+        fit(single, sorted(names - {DOUBLE}), table, figure)
+    ratios = [(m - e["constants"][:2, None]) / estimate(e, table) for e, m, d, _ in examples if d]
+    if ratios:
+        table[DOUBLE][1][:2] = np.nan_to_num(np.mean(ratios, 0), nan=1)
+    write_table(table)
+    print("The estimate over the truth on each board, for flash and for instructions:")
+    for load, measured, _, function in single:
+        ratio = (estimate(load, table) + load["constants"][:2, None]) / measured
+        print(f"{function:16}", *ratio.round(2), *sorted(names & load.keys())[:5])
 
 
 if __name__ == "__main__":

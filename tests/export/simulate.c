@@ -23,16 +23,14 @@ static slimelm_status answer_rows(const slm_program *p, bool integers, slm_ctx *
     return SLIMELM_OK;
 }
 
-static slimelm_status print_parts(const slm_program *p, const char *function, slm_ctx *ctx)
+static slimelm_status print_work(const slm_program *p, const char *function)
 {
-    static slm_bill bill;
-    slm_cost apart = {0};
+    static slm_workload load;
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         if (strcmp(r->name, function) == 0)
-            SLM_TRY(slm_count_parts(p, r, &bill, &apart, ctx));
-    printf("apart,%g,%g\n", apart.flash, apart.instructions);
-    for (const struct slm_priced *part = bill.parts; part < bill.parts + bill.count; part++)
-        printf("%s,%g,%g\n", part->name, part->written, part->run);
+            printf("constants,%zu,0,0,0\n", slm_routine_workload(p, r, &load));
+    for (const slm_work *w = load.work; w < load.work + load.count; w++)
+        printf("%s,%g,%g,%g,%g\n", w->name, w->written, w->calls, w->items, w->terms);
     return SLIMELM_OK;
 }
 
@@ -51,6 +49,6 @@ int main(int argc, char **argv)
     SLM_GIVEN(&options, optimise) = true;
     return argc < 4 || slimelm_model_load(argv[1], &model, NULL) ||
            slm_lower(model, precision, &options, &program, ctx) ||
-           (argc == 5 ? print_parts(&program, argv[4], ctx)
+           (argc == 5 ? print_work(&program, argv[4])
                       : answer_rows(&program, strcmp(argv[3], "int32") == 0, ctx));
 }

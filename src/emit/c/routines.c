@@ -90,7 +90,7 @@ void slm_c_routine(const slm_program *p, const slm_routine *r, slm_text *out)
     for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
         add_call(step, step == result, out);
     if (straight)
-        slm_c_straight(p, out, &(slm_bill){0});
+        slm_c_straight(p, out);
     slm_text_printf(out, "%s}\n\n",
                     result            ? "    return result;\n"
                     : r->returns_zero ? "    return 0;\n"

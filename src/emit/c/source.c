@@ -66,18 +66,6 @@ static slimelm_status add_code(const slm_program *p, slm_text *code, slm_ctx *ct
     return code->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-slimelm_status slm_c_constant_bytes(const slm_program *p, size_t *bytes, slm_ctx *ctx)
-{
-    SLM_TEXT(code);
-    *bytes = p->straight ? 0 : slm_program_bytes(p);
-    if (!p->straight)
-        return SLIMELM_OK;
-    SLM_TRY(add_code(p, &code, ctx));
-    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
-        *bytes += is_held(p, a, code.data) ? slm_array_bytes(p, a) : 0;
-    return SLIMELM_OK;
-}
-
 static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx)
 {
     SLM_TEXT(code);

@@ -8,7 +8,4 @@
 slimelm_status slm_c_write(const slm_c_request *request, slm_text *header, slm_text *source,
                            slm_ctx *ctx);
 
-/* The constants that the C holds. Straight code holds most of them in its instructions. */
-slimelm_status slm_c_constant_bytes(const slm_program *program, size_t *bytes, slm_ctx *ctx);
-
 #endif

@@ -1,14 +1,10 @@
-/* The routine `score` as straight code, for --optimise speed. With integers it gives the same bits
- * as the loops that it stands for. */
+/* Prints the code of compile/straight.h. */
 #ifndef SLM_EMIT_C_STRAIGHT_H
 #define SLM_EMIT_C_STRAIGHT_H
 
-#include "compile/program.h"
+#include "compile/straight.h"
 
-/* Whether the code calls one of the steps of `hidden` as it is. */
-bool slm_straight_keeps(const slm_program *program, const slm_step *step);
-
-/* Appends the statements that follow those calls, and counts their parts. */
-void slm_c_straight(const slm_program *program, slm_text *out, slm_bill *bill);
+/* Appends the statements that follow the calls that it keeps. */
+void slm_c_straight(const slm_program *program, slm_text *out);
 
 #endif

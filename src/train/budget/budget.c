@@ -47,9 +47,7 @@ static slimelm_status fixed_share(const attempt *a, const slimelm_options *optio
     shape.board = options->board;
     shape.optimise = a->use.taken.speed;
     SLM_TRY(slm_lower(a->model, options->precision, &shape, &p, ctx));
-    slm_cost all, least;
-    SLM_TRY(slm_estimate(&p, slm_quickest(&p), &all, ctx));
-    SLM_TRY(slm_estimate_without_nodes(&p, &least, ctx));
+    slm_cost all = slm_estimate(&p), least = slm_estimate_without_nodes(&p);
     const struct slm_budget *taken = &a->use.taken;
     *share =
         (double)taken->instructions >= 0.999 * a->use.ratio * (double)options->max_instructions &&

@@ -24,7 +24,7 @@ static slimelm_status measure_layout(const slimelm_model *model, const slimelm_o
     SLM_TRY(slm_lower(model, slm_budget_precision(options), &shape, &p, ctx));
     slm_cost cost = {0};
     if (options->max_flash > 0 || options->max_instructions > 0)
-        SLM_TRY(slm_estimate_for_budget(&p, &cost, ctx));
+        cost = slm_estimate_for_budget(&p);
     use->taken = (struct slm_budget){speed ? use->taken.bytes : slm_program_bytes(&p),
                                      (size_t)cost.flash, (size_t)cost.instructions, p.board, speed};
     use->ratio = fmax(share(use->taken.bytes, options->max_bytes),
