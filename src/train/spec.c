@@ -73,7 +73,7 @@ static slimelm_status resolve(const slimelm_options *given, slm_purpose purpose,
     slm_options_fill(&out->options, &usual, no_default);
 
     if (first_given(&out->options, needs_sample, NULL) && out->needs != SLM_NEEDS_ALL_ROWS)
-        out->needs = SLM_NEEDS_SAMPLE;
+        out->needs = keeps_sums ? SLM_NEEDS_ALL_ROWS : SLM_NEEDS_SAMPLE; /* sums are of every row */
     if (first_given(&out->options, needs_all_rows, NULL))
         out->needs = SLM_NEEDS_ALL_ROWS;
     return check(out, purpose, ctx);

@@ -6,10 +6,11 @@
 #include "data/split/ties.h"
 #include "fit/window/roles.h"
 #include "fit/window/window.h"
+#include "stage/interval/doubt.h"
 #include "train/budget/choose.h"
 #include "train/budget/like.h"
 #include "train/learning.h"
-#include "train/online/feed.h"
+#include "train/online/updatable.h"
 #include "train/scores.h"
 #include "train/train_data.h"
 #include "train/weights.h"
@@ -23,8 +24,6 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
     slimelm_options options;
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slm_data, data, slm_data_free);
-    if (slm_is_updatable(method, given))
-        return slm_train_updatable(table, roles, rows, given, out, ctx);
     SLM_TRY(slm_configure(method, given, roles->task, rows.count, &options, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     slm_roles own = *roles;
@@ -40,8 +39,20 @@ static slimelm_status train_by(const slm_method *method, const slimelm_table *ta
     if (options.class_weight)
         SLM_TRY(slm_balance_classes(&data, ctx));
     slimelm_options share = slm_leave_room_for_guard(&options);
-    SLM_TRY(slm_train_data(method, &data, &share, model, ctx));
-    SLM_TRY(slm_add_guard_and_learner(table, rows, &data, &options, model, ctx));
+    if (slm_is_updatable(method, given)) {
+        slm_problem problem = slm_problem_of(method, &options, &data);
+        model->rows = data.rows;
+        SLM_TRY(slm_fit_updatable(&problem, &(slm_spec){.given = given}, table, roles, factor,
+                                  model, ctx));
+        SLM_SCOPED(slm_encoder, made_by, slm_encoder_free);
+        SLM_TRY(slm_encoder_copy(&model->encoder, &made_by, ctx));
+        SLM_TRY(slm_finish_model(&problem, model, ctx));
+        SLM_TRY(slm_measure_missing_errors(model, &made_by, &data, ctx));
+        slm_note_if_constant(model, ctx);
+    } else {
+        SLM_TRY(slm_train_data(method, &data, &share, model, ctx));
+        SLM_TRY(slm_add_guard_and_learner(table, rows, &data, &options, model, ctx));
+    }
     *out = model;
     model = NULL;
     return SLIMELM_OK;

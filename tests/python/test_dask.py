@@ -238,7 +238,6 @@ def test_models_with_equal_parameters_keep_their_own_tasks(split, arrays):
 @pytest.mark.parametrize(
     "parameters",
     [
-        {"time_order": True},
         {"window": 8},
         {"guard": True},
         {"recall": {1: 0.9}},

@@ -2,7 +2,7 @@
 
 #include "base/store.h"
 #include "data/roles/roles.h"
-#include "stage/nodes/draw.h"
+#include "data/split/ties.h"
 #include "train/weights.h"
 
 #include <stdlib.h>
@@ -35,18 +35,29 @@ slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
     return slm_spec_create(a->options, SLM_TO_TRAIN, &a->spec, ctx);
 }
 
-slimelm_status slm_accumulator_create_like(const slimelm_options *options, const char *weights,
-                                           size_t place, slm_phase phase, slimelm_accumulator **out,
-                                           slm_ctx *ctx)
+static slimelm_status create_like(const slimelm_options *options, const char *weights, size_t place,
+                                  slm_phase phase, slimelm_accumulator **out, slm_ctx *ctx)
 {
     SLM_SCOPED(json_t *, saved, slm_json_release);
     saved = slm_options_to_json(options, "training");
+    json_object_del(saved, "like");        /* a path would tie the model to one machine */
     if (options->task == SLM_TASK_ANOMALY) /* it decides what "auto" means */
         slm_json_set(&saved, "task", json_string(slm_task_names[options->task]));
     SLM_TRY(slm_accumulator_create(saved, phase, out, ctx));
     (*out)->weights_place = place;
     if (weights)
         SLM_COPY(ctx, &(*out)->memory, (*out)->weights, weights, strlen(weights) + 1);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_accumulator_for_table(const slimelm_options *options, const slimelm_table *table,
+                                         const slm_roles *roles, slm_phase phase,
+                                         slimelm_accumulator **out, slm_ctx *ctx)
+{
+    const char *weights =
+        roles->weights == SLM_NO_COLUMN ? NULL : slm_column_name(table, roles->weights);
+    SLM_TRY(create_like(options, weights, roles->weights, phase, out, ctx));
+    (*out)->tied = slm_rows_are_tied(roles);
     return SLIMELM_OK;
 }
 
@@ -80,8 +91,7 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
                                                           : SLM_PHASE_NEWTON;
     slm_spec spec;
     SLM_TRY(slm_spec_settle(&first->spec, summary->outline.task, summary->rows, &spec, ctx));
-    SLM_TRY(slm_accumulator_create_like(first->options, first->weights, first->weights_place, phase,
-                                        out, ctx));
+    SLM_TRY(create_like(first->options, first->weights, first->weights_place, phase, out, ctx));
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
     a->tied = first->tied;

@@ -54,10 +54,10 @@ static inline const slm_encoder *slm_accumulator_encoder(const slimelm_accumulat
 slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
                                       slimelm_accumulator **out, slm_ctx *ctx);
 
-/* The same from options, with the column of weights (or NULL) at `place`. */
-slimelm_status slm_accumulator_create_like(const slimelm_options *options, const char *weights,
-                                           size_t place, slm_phase phase, slimelm_accumulator **out,
-                                           slm_ctx *ctx);
+/* The same from options, for rows that have these roles. */
+slimelm_status slm_accumulator_for_table(const slimelm_options *options, const slimelm_table *table,
+                                         const slm_roles *roles, slm_phase phase,
+                                         slimelm_accumulator **out, slm_ctx *ctx);
 
 /* The empty pass that follows a full first one, with its encoder. With a `capacity` above 0 it is a
  * sample of that many rows. Otherwise slm_accumulator_draw must follow. */

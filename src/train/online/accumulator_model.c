@@ -5,7 +5,7 @@
 #include "stage/interval/doubt.h"
 #include "train/learning.h"
 #include "train/online/accumulator_file.h"
-#include "train/online/without_rows.h"
+#include "train/online/updatable.h"
 #include "train/train_data.h"
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,

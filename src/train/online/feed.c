@@ -2,9 +2,7 @@
 
 #include "data/roles/rows.h"
 #include "data/roles/wild.h"
-#include "data/split/ties.h"
 #include "train/online/accumulator_follow.h"
-#include "train/online/accumulator_model.h"
 #include "train/weights.h"
 
 #include <string.h>
@@ -68,11 +66,7 @@ slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles
                               const slimelm_options *options, slimelm_accumulator **out,
                               slm_ctx *ctx)
 {
-    const char *weights =
-        roles->weights == SLM_NO_COLUMN ? NULL : slm_column_name(table, roles->weights);
-    SLM_TRY(
-        slm_accumulator_create_like(options, weights, roles->weights, SLM_PHASE_SUMMARY, out, ctx));
-    (*out)->tied = slm_rows_are_tied(roles);
+    SLM_TRY(slm_accumulator_for_table(options, table, roles, SLM_PHASE_SUMMARY, out, ctx));
     return slm_summary_start(table, roles, &(*out)->summary, ctx);
 }
 
@@ -172,20 +166,4 @@ slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool 
         slm_note(ctx, "left out the %zu highest indices, which the first rows did not have",
                  widest - a->encoder.columns);
     return SLIMELM_OK;
-}
-
-slimelm_status slm_train_updatable(const slimelm_table *table, const slm_roles *roles,
-                                   slm_rows rows, const slimelm_options *options,
-                                   slimelm_model **out, slm_ctx *ctx)
-{
-    SLM_SCOPED(slimelm_accumulator *, first, slm_accumulator_release);
-    SLM_SCOPED(slimelm_accumulator *, second, slm_accumulator_release);
-    slm_batch_rows batch = {table, rows, roles->weights};
-    SLM_TRY(slm_feed_start(table, roles, options, &first, ctx));
-    SLM_TRY(slm_feed(first, batch, false, ctx));
-    SLM_TRY(slm_feed_second(first, batch, 0, &second, ctx));
-    if (!slm_table_is_plain(table))
-        SLM_TRY(slm_accumulator_check_classes(second, ctx));
-    SLM_TRY(slm_feed(second, batch, false, ctx));
-    return slm_accumulator_model(second, out, ctx);
 }

@@ -57,9 +57,4 @@ enum { SLM_CELL_BYTES = 32 };
 double slm_spare_memory(const slm_ctx *ctx);
 size_t slm_rows_in_batch(const slm_stream *stream, double bytes, const slm_ctx *ctx);
 
-/* Both passes over some rows of one table, for a model that keeps its accumulator. */
-slimelm_status slm_train_updatable(const slimelm_table *table, const slm_roles *roles,
-                                   slm_rows rows, const slimelm_options *options,
-                                   slimelm_model **out, slm_ctx *ctx);
-
 #endif

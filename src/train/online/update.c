@@ -8,7 +8,7 @@
 #include "train/online/accumulator_model.h"
 #include "train/online/adapt.h"
 #include "train/online/feed.h"
-#include "train/online/without_rows.h"
+#include "train/online/updatable.h"
 
 #include <string.h>
 

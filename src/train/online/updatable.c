@@ -1,5 +1,6 @@
-#include "train/online/without_rows.h"
+#include "train/online/updatable.h"
 
+#include "fit/scores/held_out.h"
 #include "model/update.h"
 #include "train/online/accumulator_file.h"
 
@@ -19,6 +20,31 @@ slimelm_status slm_keep_without_rows(const slimelm_accumulator *a, const slm_rec
     bare.statistics.sample.rows = 0;
     bare.statistics.record = *record;
     return slm_model_set_update(model, slm_accumulator_to_json(&bare), ctx);
+}
+
+slimelm_status slm_fit_updatable(const slm_problem *problem, const slm_spec *spec,
+                                 const slimelm_table *table, const slm_roles *roles,
+                                 double weight_factor, slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
+    SLM_SCOPED(slm_record, record, slm_record_free);
+    const slm_data *data = problem->data;
+    SLM_TRY(slm_accumulator_for_table(spec->given, table, roles, SLM_PHASE_SQUARES, &a, ctx));
+    SLM_TRY(slm_encoder_copy(&model->encoder, &a->encoder, ctx));
+    if (!slm_table_is_plain(table))
+        SLM_TRY(slm_accumulator_check_classes(a, ctx));
+    a->weight_factor = weight_factor;
+    if (data->class_weight)
+        SLM_COPY(ctx, &a->memory, a->class_weight, data->class_weight, data->classes);
+    SLM_TRY(slm_draw_pool(data, problem->plan, &a->pool, ctx));
+    SLM_TRY(slm_accumulator_start_statistics(a, ctx));
+    SLM_TRY(slm_accumulator_add(a, data, ctx));
+    slm_problem drawn = *problem;
+    drawn.pool = &a->pool;
+    SLM_TRY(slm_solve_statistics(&drawn, &a->statistics, model, &record, ctx));
+    if (a->tied)
+        slm_model_state_no_score(model);
+    return slm_keep_without_rows(a, &record, model, ctx);
 }
 
 static const slm_input *find_input(const slm_encoder *encoder, const char *name)
