@@ -2,9 +2,10 @@
 
 #include "base/platform/files.h"
 #include "console.h"
+#include "front.h"
 #include "output.h"
 #include "summary.h"
-#include "window.h"
+#include "tasks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,13 +16,13 @@ static void print_inputs(const json_t *model)
     json_auto_t *columns = cli_need(json_object());
     size_t i;
     json_t *item;
-    json_array_foreach (json_object_get(model, "columns"), i, item)
+    json_array_foreach(json_object_get(model, "columns"), i, item)
         json_object_set(columns, cli_text(item, "name"), item);
     const json_t *ranking = json_object_get(model, "importance");
     bool ranked = json_array_size(ranking) > 0;
     cli_grid grid = {.align = ranked ? "lrl" : "l"};
     cli_row(&grid, "Input\t%sType\tIn training", ranked ? "Importance\t" : "");
-    json_array_foreach (ranked ? ranking : json_object_get(model, "columns"), i, item) {
+    json_array_foreach(ranked ? ranking : json_object_get(model, "columns"), i, item) {
         const char *name = cli_text(item, ranked ? "input" : "name");
         const json_t *column = json_object_get(columns, name);
         cli_row(&grid, NULL);
@@ -46,9 +47,9 @@ static void print_error_codes(const json_t *model)
         return;
     cli_grid grid = {.align = "l"};
     cli_row(&grid, "Column\tError code, read as missing");
-    json_object_foreach (all, name, codes) {
+    json_object_foreach(all, name, codes) {
         size_t k;
-        json_array_foreach (codes, k, code) {
+        json_array_foreach(codes, k, code) {
             cli_row(&grid, NULL);
             cli_text_cell(&grid, name);
             cli_cells(&grid, "%.10g", json_number_value(code));
@@ -70,9 +71,9 @@ static void print_rules(const json_t *model)
     for (k = classifies; k < json_array_size(names); k++)
         cli_text_cell(&grid, json_string_value(json_array_get(names, k)));
     cli_text_cell(&grid, "When");
-    json_array_foreach (json_object_get(model, "rules"), i, rule) {
+    json_array_foreach(json_object_get(model, "rules"), i, rule) {
         cli_row(&grid, NULL);
-        json_array_foreach (json_object_get(rule, "adds"), k, effect)
+        json_array_foreach(json_object_get(rule, "adds"), k, effect)
             cli_number_cell(&grid, "%+.3g", json_number_value(effect));
         cli_text_cell(&grid, cli_text(rule, "when"));
     }
@@ -89,9 +90,9 @@ static void print_details(json_t *model)
     const char *name;
     json_t *value;
     cli_row(&grid, "head\t%s", cli_text(model, "head"));
-    json_object_foreach (json_object_get(model, "node_kinds"), name, value)
+    json_object_foreach(json_object_get(model, "node_kinds"), name, value)
         cli_row(&grid, "%s nodes\t%.0f", name, json_number_value(value));
-    json_object_foreach (json_object_get(model, "details"), name, value)
+    json_object_foreach(json_object_get(model, "details"), name, value)
         cli_row(&grid, "%s\t%.6g", name, json_number_value(value));
     cli_row(&grid, "updatable\t%s",
             json_is_true(json_object_get(model, "updatable")) ? "yes" : "no");
@@ -108,7 +109,7 @@ static slimelm_status inspect_model(cli_call *call)
         return SLIMELM_OK;
     }
     cli_print_summary(model);
-    if (json_object_get(model, "window"))
+    if (cli_has_front(model))
         cli_print_features(model);
     else if (json_array_size(json_object_get(model, "columns")))
         print_inputs(model);
@@ -176,7 +177,7 @@ static slimelm_status run(cli_call *call)
     if (!is_model || cli_value(call, "input-format"))
         return inspect_table(call, path);
     json_t *value;
-    json_object_foreach (call->given, name, value)
+    json_object_foreach(call->given, name, value)
         if (strcmp(name, "json") != 0 && strcmp(name, "threads") != 0 &&
             strcmp(name, "memory") != 0)
             return cli_fail(call, SLIMELM_EINVAL, "--%s is for tables, and %s is a model", name,

@@ -1,9 +1,9 @@
 #include "console.h"
 #include "csv.h"
+#include "front.h"
 #include "output.h"
 #include "summary.h"
 #include "tasks.h"
-#include "window.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -180,7 +180,7 @@ static slimelm_status add_guard(cli_call *call, const json_t *model, results *r)
             r->causes[i] = r->unfamiliar[i] == 1 ? name_causes(inputs, shares + i * count)
                                                  : cli_need(calloc(1, 1));
     }
-    if (!cli_has_task(model, "anomaly"))
+    if (!cli_detects(model))
         add_column(r, "unfamiliar", NULL, (column){.values = r->unfamiliar, .stride = 1});
     if (explain)
         add_column(r, "because", NULL, (column){.text = (const char **)r->causes});
@@ -251,7 +251,7 @@ static slimelm_status run(cli_call *call)
     CLI_TRY(cli_load_model_and_table(call));
     json_auto_t *model = NULL;
     CLI_TRY(cli_describe_model(call, &model));
-    bool anomalies = cli_has_task(model, "anomaly"), labels = cli_has_task(model, "multilabel");
+    bool anomalies = cli_detects(model), labels = cli_has_task(model, "multilabel");
     bool classifies = slimelm_model_classes(call->model) > 0 || labels;
     if (anomalies && (cli_value(call, "interval") || cli_value(call, "proba")))
         return cli_fail(call, SLIMELM_EINVAL,
@@ -268,7 +268,7 @@ static slimelm_status run(cli_call *call)
     r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
     if (cli_value(call, "id"))
         CLI_TRY(add_ids(call, &r));
-    if (slimelm_model_window(call->model)) {
+    if (cli_has_front(model)) {
         CLI_TRY(cli_read_places(call, &r.places));
         add_column(&r, "recording", NULL, (column){.text = r.places.recordings});
         add_column(&r, "start", NULL, (column){.values = r.places.starts, .stride = 1});

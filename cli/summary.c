@@ -1,9 +1,9 @@
 #include "summary.h"
 
 #include "export.h"
+#include "front.h"
 #include "output.h"
 #include "tasks.h"
-#include "window.h"
 
 #include <math.h>
 #include <string.h>
@@ -83,7 +83,7 @@ static void add_decision(cli_grid *grid, json_t *factors)
 {
     const char *label, *heading = "Decision";
     json_t *factor;
-    json_object_foreach (factors, label, factor) {
+    json_object_foreach(factors, label, factor) {
         if (json_number_value(factor) == 1)
             continue;
         char text[256];
@@ -103,7 +103,7 @@ static void print_uneven_classes(const json_t *model)
     json_t *classes = json_object_get(validation, "by_class"), *one;
     const char *label;
     double least = INFINITY, most = 0;
-    json_object_foreach (classes, label, one) {
+    json_object_foreach(classes, label, one) {
         least = fmin(least, cli_number(one, "rows"));
         most = fmax(most, cli_number(one, "rows"));
     }
@@ -140,15 +140,15 @@ void cli_print_summary(const json_t *model)
         cli_row(&grid, "Classes");
         cli_list_cell(&grid, classes);
     }
-    if (json_object_get(model, "window")) {
-        cli_window_rows(&grid, model);
+    if (cli_has_front(model)) {
+        cli_front_rows(&grid, model);
     } else {
         cli_row(&grid, "Inputs");
         cli_list_cell(&grid, json_object_get(model, "inputs"));
         cli_row(&grid, "Rows\t%.0f", cli_number(model, "rows"));
     }
     cli_row(&grid, "Method\t%s", cli_text(model, "method"));
-    if (cli_has_task(model, "anomaly"))
+    if (cli_detects(model))
         cli_row(&grid, "Size\t%.0f numbers", numbers);
     else
         cli_row(&grid, "Size\t%.0f node%s, %.0f number%s", nodes, plural(nodes), numbers,

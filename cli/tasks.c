@@ -23,7 +23,20 @@ bool cli_has_task(const json_t *result, const char *task)
 
 bool cli_has_figures(const json_t *result)
 {
-    return cli_has_task(result, "anomaly") || cli_has_task(result, "multilabel");
+    for (size_t f = 0; f < FIGURES; f++)
+        if (cli_has_task(result, figures[f].task))
+            return true;
+    return false;
+}
+
+bool cli_has_front(const json_t *model)
+{
+    return json_object_get(model, "channels") != NULL;
+}
+
+bool cli_detects(const json_t *model)
+{
+    return strcmp(cli_text(model, "head"), "score") == 0;
 }
 
 static void add_figure(cli_grid *grid, const json_t *result, size_t f)
@@ -61,7 +74,7 @@ void cli_learning_rows(cli_grid *grid, const json_t *model)
     if (guard)
         cli_row(grid,
                 "%s\t%.0f centres; a score above 1 flags a row, as it will %g%% of normal ones",
-                cli_has_task(model, "anomaly") ? "Detector" : "Guard", cli_number(guard, "centres"),
+                cli_detects(model) ? "Detector" : "Guard", cli_number(guard, "centres"),
                 100 * cli_number(guard, "false_alarms"));
     if (learner)
         cli_row(grid, "Learner\t%.0f bytes of state; the training set counts as %g rows",
@@ -89,7 +102,7 @@ void cli_print_breakdown(const json_t *scores)
         if (json_object_get(first, columns[k].key))
             cli_text_cell(&grid, columns[k].heading);
     const char *name;
-    json_object_foreach (all, name, one) {
+    json_object_foreach(all, name, one) {
         cli_row(&grid, NULL);
         cli_text_cell(&grid, name);
         for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
@@ -105,7 +118,7 @@ void cli_print_figures(const json_t *scores)
 {
     cli_grid grid = {.align = "l"};
     cli_row(&grid, "Rows\t%.0f", cli_number(scores, "rows"));
-    if (cli_has_task(scores, "anomaly"))
+    if (json_object_get(scores, "anomalies"))
         cli_row(&grid, "Anomalies\t%.0f", cli_number(scores, "anomalies"));
     cli_figure_rows(&grid, scores);
     cli_print_grid(&grid);

@@ -6,6 +6,11 @@
 
 bool cli_has_task(const json_t *result, const char *task);
 
+/* Of a model's description: whether a front turns samples into its inputs, and whether its whole
+ * answer is a score for how strange a row is. */
+bool cli_has_front(const json_t *model);
+bool cli_detects(const json_t *model);
+
 /* Whether the result's task is one of the two. */
 bool cli_has_figures(const json_t *result);
 

@@ -19,7 +19,7 @@ from . import _data, _export, _units
 from ._columns import Kind
 from ._data import Inputs, Labels, Windows
 from ._display import Page, Summary
-from ._handles import Array, Model, Options, Table
+from ._handles import Array, Model, Options, Table, front_in
 from ._library import c_path, c_text, call, lib
 from ._parameters import Parameters
 
@@ -197,8 +197,8 @@ class Fitted(Parameters):
         if summary["task"] not in cls._tasks:
             raise ValueError(f"the file holds a {summary['task']} model, not a {cls.__name__}")
         self = cls(updatable=summary["updatable"])
-        encoder, window = file["encoder"], file.get("window")
-        source, used = (window, window["channels"]) if window else (encoder, encoder["inputs"])
+        encoder, front = file["encoder"], front_in(file)
+        source, used = (front, front["channels"]) if front else (encoder, encoder["inputs"])
         # A file names only the columns that the model uses.
         names = {column["column"]: column["name"] for column in used}
         taken = {*names.values(), *summary["targets"]}

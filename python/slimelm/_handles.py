@@ -241,6 +241,12 @@ class Model(Handle):
         return dict(json.loads(self.__getstate__()))
 
 
+def front_in(file: dict[str, Any]) -> dict[str, Any] | None:
+    """The front in a model's file, whichever kind it is: the stage that has channels."""
+    stages = (stage for stage in file.values() if isinstance(stage, dict))
+    return next((stage for stage in stages if "channels" in stage and "hop" in stage), None)
+
+
 class Accumulator(Handle):
     """What one pass has learnt from some of the rows."""
 

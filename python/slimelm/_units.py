@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ._data import Inputs
-from ._handles import Model, Table
+from ._handles import Model, Table, front_in
 
 Column = Mapping[str, Any]  # an input in a model's file
 
@@ -27,9 +27,9 @@ def _reaches_one(column: Column) -> bool:
     return abs(max(-column["min"], column["max"]) - 1) < 1e-6 and not _has_two_values(column)
 
 
-def _numeric_inputs(file: Mapping[str, Any]) -> list[Column]:
+def _numeric_inputs(file: dict[str, Any]) -> list[Column]:
     """None for a model of windows, whose channels the library itself looks over."""
-    inputs = [] if "window" in file else file["encoder"]["inputs"]
+    inputs = [] if front_in(file) else file["encoder"]["inputs"]
     return [each for each in inputs if each["type"] == "number"]
 
 
@@ -37,7 +37,7 @@ def _unscaled_input(model: Model, rows: Table) -> str | None:
     """Describes an input that a scaler may have made, and that most of these rows lie outside."""
     if not isinstance(rows, Inputs):
         return None
-    file, detects = model.file(), model.describe()["task"] == "anomaly"
+    file, detects = model.file(), model.describe()["head"] == "score"
     for column in _numeric_inputs(file):
         values, least, most = rows.numbers.get(column["name"]), column["min"], column["max"]
         centred = least < 0 < most and not detects  # anomalies are meant to lie outside

@@ -221,15 +221,6 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static void add_error_codes(slm_text *html, const char *column, const slm_error_codes *codes)
-{
-    for (size_t k = 0; k < codes->count; k++) {
-        slm_html_text(html, "<p>In ", column, ", ");
-        slm_html_number(html, "", "%.10g", codes->value[k],
-                        " is an error code, and is read as missing.</p>\n");
-    }
-}
-
 slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
@@ -241,24 +232,26 @@ slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
     if (encoder->input_count > MOST_LISTED)
         slm_text_printf(html, " These are the %d most important.", MOST_LISTED);
     slm_text_printf(html, "</p>\n");
-    const slm_window *window = r->model->window;
-    for (size_t c = 0; window && c < window->front.channel_count; c++)
-        add_error_codes(html, window->front.channels[c].name, &window->front.channels[c].codes);
-    for (size_t i = 0; i < encoder->input_count; i++)
-        add_error_codes(html, encoder->inputs[i].name, &encoder->inputs[i].codes);
-    for (size_t t = 0; t < encoder->target_count; t++)
-        add_error_codes(html, encoder->targets[t].name, &encoder->targets[t].codes);
+    const slm_error_codes *codes;
+    const char *column;
+    for (size_t c = 0; (codes = slm_model_codes(r->model, c, &column)); c++)
+        for (size_t k = 0; k < codes->count; k++) {
+            slm_html_text(html, "<p>In ", column, ", ");
+            slm_html_number(html, "", "%.10g", codes->value[k],
+                            " is an error code, and is read as missing.</p>\n");
+        }
+    bool front = slm_model_front(r->model) != NULL;
     if (encoder->input_count == 0)
         return SLIMELM_OK;
     slm_html_table(html);
     slm_text_printf(html, "<th>Input<th>Share<td>");
     for (size_t i = 0; i < slm_min(encoder->input_count, MOST_LISTED); i++) {
         size_t j = r->ranking[i];
-        slm_html_text(html, r->model->window ? "\n<tr><th class=words>" : "\n<tr><th>",
+        slm_html_text(html, front ? "\n<tr><th class=words>" : "\n<tr><th>",
                       encoder->inputs[j].name, "");
         slm_html_number(html, "<td>", "%.1f%%", 100 * r->share[j], "");
         slm_html_bar(html, r->share[j] / r->share[r->ranking[0]]);
     }
     slm_html_table_end(html);
-    return r->model->window ? SLIMELM_OK : add_effects(r, ctx); /* no feature moves by itself */
+    return front ? SLIMELM_OK : add_effects(r, ctx); /* no feature moves by itself */
 }

@@ -4,15 +4,21 @@
 #include "base/linalg/blas.h"
 #include "base/options.h"
 #include "base/platform/files.h"
-#include "report/anomaly.h"
-#include "report/multilabel.h"
-#include "report/window.h"
 
 #include <slimelm/evaluate.h>
 #include <stdio.h>
 #include <string.h>
 
 static const double LEVEL = 0.9;
+
+/* The stages that have a section. A front's follows the scores, and the others end the page. */
+static const struct {
+    const slm_stage *stage;
+    slimelm_status (*add)(slm_report *report, slm_ctx *ctx);
+} sections[] = {
+    {&slm_stage_window, slm_report_windows},
+    {&slm_stage_guard, slm_report_strangeness},
+};
 
 static void free_report(slm_report *report)
 {
@@ -75,9 +81,9 @@ static void add_heading(slm_report *r)
     size_t nodes = slimelm_model_nodes(model), numbers = slm_model_numbers(model);
     slm_text_printf(&r->html, " from %zu input%s", encoder->input_count,
                     plural(encoder->input_count));
-    if (model->window)
+    if (slm_model_front(model))
         slm_text_printf(&r->html, ", each a feature of a window of %zu samples (a row, below)",
-                        model->window->front.length);
+                        slm_model_front(model)->length);
     slm_text_printf(&r->html, ", with %zu node%s and %zu number%s. ", nodes, plural(nodes), numbers,
                     plural(numbers));
     slm_html_text(&r->html, "It was trained by the method <code>", model->method, "</code> on ");
@@ -125,6 +131,16 @@ static void add_notice(slm_report *r, bool same)
     slm_text_printf(&r->html, "</p>\n");
 }
 
+static slimelm_status add_sections(slm_report *r, bool of_front, slm_ctx *ctx)
+{
+    const slm_stage *front = slm_model_front(r->model) ? slm_front_stage(r->model) : NULL;
+    SLM_FOR_STAGES(stage, r->model)
+        for (size_t k = 0; k < SLM_LENGTH(sections); k++)
+            if (sections[k].stage == stage && (stage == front) == of_front)
+                SLM_TRY(sections[k].add(r, ctx));
+    return SLIMELM_OK;
+}
+
 static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
 {
     bool same;
@@ -138,26 +154,20 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
         SLM_TRY(slm_report_classes(r, ctx));
     else if (task == SLM_TASK_REGRESSION)
         SLM_TRY(slm_report_residuals(r, ctx));
-    if (r->model->window)
-        SLM_TRY(slm_report_windows(r, ctx));
+    SLM_TRY(add_sections(r, true, ctx));
     SLM_TRY(slm_report_sizes(r, ctx));
     SLM_TRY(slm_report_inputs(r, ctx));
-    if (!r->model->window)
+    if (!slm_model_front(r->model)) /* whose section has drawn them */
         slm_report_worst_rows(r);
     return SLIMELM_OK;
 }
 
 static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
 {
-    bool anomalies = r->model->encoder.task == SLM_TASK_ANOMALY;
-    if (anomalies)
+    if (slm_detects(r))
         slm_report_anomaly_scores(r);
-    else
-        SLM_TRY(add_predictions(r, ctx));
-    if (anomalies && r->model->window)
-        SLM_TRY(slm_report_windows(r, ctx));
-    if (r->model->guard)
-        SLM_TRY(slm_report_strangeness(r, ctx));
+    SLM_TRY(slm_detects(r) ? add_sections(r, true, ctx) : add_predictions(r, ctx));
+    SLM_TRY(add_sections(r, false, ctx));
     slm_text_printf(&r->html, "<footer>Made by slimelm %s</footer>\n</html>\n", slimelm_version());
     return SLIMELM_OK;
 }

@@ -3,8 +3,8 @@
 #define SLM_REPORT_REPORT_H
 
 #include "model/metrics/metrics.h"
+#include "model/predict.h"
 #include "report/html.h"
-#include "stage/window/stage.h"
 
 /* Zero is empty. */
 typedef struct {
@@ -28,11 +28,18 @@ static inline double slm_member(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+static inline bool slm_detects(const slm_report *report)
+{
+    return report->model->head.kind == SLM_HEAD_SCORE;
+}
+
 /* Fills in the sample and the ranking. */
 slimelm_status slm_report_rank_inputs(slm_report *report, slm_ctx *ctx);
 
 /* Each adds to report->html. */
 void slm_report_scores(slm_report *report);
+void slm_report_labels(slm_report *report);                 /* the scores of a multilabel model */
+void slm_report_anomaly_scores(slm_report *report);         /* a detector's, with its heading */
 void slm_report_breakdown(slm_report *report, bool labels); /* a row for each, or each class */
 slimelm_status slm_report_classes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
@@ -40,5 +47,9 @@ slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);
 void slm_report_worst_rows(slm_report *report);
 void slm_report_row_heading(slm_report *report, size_t row); /* its line, and its file's name */
 slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
+
+/* The stages' own: typical windows and the worst, and the scores of a guard. */
+slimelm_status slm_report_windows(slm_report *report, slm_ctx *ctx);
+slimelm_status slm_report_strangeness(slm_report *report, slm_ctx *ctx);
 
 #endif

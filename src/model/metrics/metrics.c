@@ -11,7 +11,6 @@
 #include "model/metrics/metrics.h"
 
 #include "base/linalg/blas.h"
-#include "model/metrics/anomaly.h"
 #include "model/metrics/auc.h"
 #include "model/metrics/multilabel.h"
 #include "model/predict.h"
@@ -176,15 +175,40 @@ static bool add_regression(json_t **root, const slm_outcomes *o, const slm_encod
     return true;
 }
 
+static bool add_anomalies(json_t **root, const slm_outcomes *o, const slm_encoder *encoder)
+{
+    (void)encoder;
+    SLM_ARENA(scratch);
+    slm_ranked *rows = slm_alloc(&scratch, o->rows, sizeof *rows);
+    double weight[2] = {0}, flagged[2] = {0};
+    size_t anomalies = 0;
+    if (!rows)
+        return false;
+    for (size_t i = 0; i < o->rows; i++) {
+        bool anomaly = o->truth[i] == 1;
+        anomalies += anomaly;
+        weight[anomaly] += o->weight[i];
+        flagged[anomaly] += o->predicted[i] > 1 ? o->weight[i] : 0;
+    }
+    slm_json_set(root, "anomalies", slm_json_count(anomalies));
+    slm_json_set(root, "false_alarms", slm_json_number(flagged[0] / weight[0]));
+    slm_json_set(root, "recall", slm_json_number(flagged[1] / weight[1]));
+    slm_json_set(root, "auc", slm_json_number(slm_auc(o, 0, 0, 1, rows)));
+    return true;
+}
+
 json_t *slm_metrics(const slm_outcomes *o, const slm_encoder *encoder)
 {
+    static bool (*const add[SLM_TASKS])(json_t **, const slm_outcomes *, const slm_encoder *) = {
+        [SLM_TASK_CLASSIFICATION] = add_classification,
+        [SLM_TASK_REGRESSION] = add_regression,
+        [SLM_TASK_MULTILABEL] = slm_add_multilabel_metrics,
+        [SLM_TASK_ANOMALY] = add_anomalies,
+    };
     json_t *root = json_object();
     slm_json_set(&root, "task", json_string(slm_task_names[encoder->task]));
     slm_json_set(&root, "rows", slm_json_count(o->rows));
-    if (encoder->task == SLM_TASK_ANOMALY ? slm_add_anomaly_metrics(&root, o)
-        : encoder->task == SLM_TASK_MULTILABEL
-            ? slm_add_multilabel_metrics(&root, o, encoder)
-            : (o->classes ? add_classification : add_regression)(&root, o, encoder))
+    if (add[encoder->task](&root, o, encoder))
         return root;
     json_decref(root);
     return NULL;

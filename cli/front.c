@@ -1,4 +1,4 @@
-#include "window.h"
+#include "front.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ void cli_places_free(cli_places *places)
     free(places->starts);
 }
 
-void cli_window_rows(cli_grid *grid, const json_t *model)
+void cli_front_rows(cli_grid *grid, const json_t *model)
 {
     double length = cli_number(model, "window"), hop = cli_number(model, "hop");
     double rate = cli_number(model, "rate"), offered = cli_number(model, "channels_offered");
@@ -54,7 +54,7 @@ void cli_print_features(const json_t *model)
     json_t *item;
     cli_grid grid = {.align = ranked ? "rl" : "l"};
     cli_row(&grid, "%sFeature", ranked ? "Importance\t" : "");
-    json_array_foreach (ranked ? ranking : json_object_get(model, "columns"), i, item) {
+    json_array_foreach(ranked ? ranking : json_object_get(model, "columns"), i, item) {
         cli_row(&grid, NULL);
         if (ranked)
             cli_number_cell(&grid, "%.1f%%", 100 * cli_number(item, "share"));

@@ -1,7 +1,7 @@
-#include "report/anomaly.h"
+/* The sections on a guard, alone or beside a model. */
+#include "report/report.h"
 
 #include "base/platform/files.h"
-#include "model/predict.h"
 #include "stage/guard/table.h"
 
 #include <stdio.h>
@@ -41,7 +41,7 @@ void slm_report_anomaly_scores(slm_report *r)
 
 static bool is_anomaly(const slm_report *r, size_t row)
 {
-    return r->model->encoder.task == SLM_TASK_ANOMALY && r->outcomes.truth[row] == 1;
+    return slm_detects(r) && r->outcomes.truth[row] == 1;
 }
 
 /* Where rows are too many to draw, each dot is the highest score of a run of them. */

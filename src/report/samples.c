@@ -1,4 +1,5 @@
-#include "report/window.h"
+/* Plots of the samples that a front reads, which serve any front whose rows are windows. */
+#include "report/report.h"
 
 #include "base/platform/files.h"
 #include "data/recordings/files.h"
@@ -11,9 +12,9 @@ enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_OF_A_STRETCH = 2, MOST_POINTS = 5
 
 typedef struct {
     slm_report *r;
-    const slm_window *window;
+    const slm_front *front;
     const slm_windows *windows;
-    size_t *channels; /* the table's, for each of the window's */
+    size_t *channels; /* the table's, for each of the front's */
     size_t shown, order[SLM_SERIES];
     bool relative; /* the channels' units differ too much for one axis */
 } gallery;
@@ -21,22 +22,22 @@ typedef struct {
 /* Shows the channels that the important features read most, in their own order. */
 static slimelm_status choose_channels(gallery *g, slm_ctx *ctx)
 {
-    const slm_window *w = g->window;
+    const slm_front *front = g->front;
     double *use, low = INFINITY, high = -INFINITY, narrowest = INFINITY;
-    SLM_NEW(ctx, &g->r->memory, use, w->front.channel_count);
-    for (size_t f = 0; f < w->feature_count; f++)
-        for (int k = 0, taps = slm_feature_taps(&w->features[f]); k < taps; k++)
-            use[w->features[f].taps[k].channel] += (g->r->share ? g->r->share[f] : 1) / taps;
-    for (size_t c = 0; c < w->front.channel_count && g->shown < SLM_SERIES; c++) {
+    SLM_NEW(ctx, &g->r->memory, use, front->channel_count);
+    const slimelm_model *model = g->r->model;
+    for (size_t i = 0; i < model->encoder.input_count; i++)
+        slm_front_stage(model)->credit(model, i, g->r->share ? g->r->share[i] : 1, use);
+    for (size_t c = 0; c < front->channel_count && g->shown < SLM_SERIES; c++) {
         size_t better = 0;
-        for (size_t other = 0; other < w->front.channel_count; other++)
+        for (size_t other = 0; other < front->channel_count; other++)
             better += use[other] > use[c];
         if (better >= SLM_SERIES)
             continue;
         g->order[g->shown++] = c;
-        low = fmin(low, w->front.channels[c].min);
-        high = fmax(high, w->front.channels[c].max);
-        narrowest = fmin(narrowest, w->front.channels[c].max - w->front.channels[c].min);
+        low = fmin(low, front->channels[c].min);
+        high = fmax(high, front->channels[c].max);
+        narrowest = fmin(narrowest, front->channels[c].max - front->channels[c].min);
     }
     g->relative = high - low > 8 * narrowest;
     return SLIMELM_OK;
@@ -45,18 +46,18 @@ static slimelm_status choose_channels(gallery *g, slm_ctx *ctx)
 /* A long window is drawn as its highest and lowest samples in turn, so that no spike is lost. */
 static size_t trace(const gallery *g, size_t row, size_t c, double *x, double *y)
 {
-    const slm_window *w = g->window;
-    const slm_channel *channel = &w->front.channels[c];
+    const slm_front *front = g->front;
+    const slm_channel *channel = &front->channels[c];
     const double *samples =
         slm_window_samples(g->windows, g->r->outcomes.index[row], g->channels[c]);
-    size_t every = (w->front.length + MOST_POINTS - 1) / MOST_POINTS, count = 0;
-    for (size_t t = 0; t < w->front.length; t += every) {
+    size_t every = (front->length + MOST_POINTS - 1) / MOST_POINTS, count = 0;
+    for (size_t t = 0; t < front->length; t += every) {
         double value = NAN;
-        for (size_t k = t; k < slm_min(t + (every > 1 ? 2 * every : 1), w->front.length); k++)
+        for (size_t k = t; k < slm_min(t + (every > 1 ? 2 * every : 1), front->length); k++)
             value = count % 2 ? fmin(value, samples[k]) : fmax(value, samples[k]);
         if (g->relative)
             value = (value - channel->min) / fmax(channel->max - channel->min, 1e-300);
-        x[count] = (double)t / (w->front.rate > 0 ? w->front.rate : 1);
+        x[count] = (double)t / (front->rate > 0 ? front->rate : 1);
         y[count] = value;
         count += !isnan(value);
     }
@@ -69,7 +70,7 @@ static void add_answer(const gallery *g, size_t row)
     const slm_outcomes *o = &g->r->outcomes;
     const slm_encoder *encoder = &g->r->model->encoder;
     const double *predicted = o->predicted + row * o->outputs, *truth = o->truth + row * o->targets;
-    if (encoder->task == SLM_TASK_ANOMALY) {
+    if (slm_detects(g->r)) {
         slm_html_number(html, "Score ", "%.3g", predicted[0], "");
     } else if (o->classes) {
         size_t best = slm_predicted_class(o, row);
@@ -108,11 +109,11 @@ static void add_place(const gallery *g, size_t row)
 static void add_plots(const gallery *g, const size_t *rows, size_t count)
 {
     slm_text *html = &g->r->html;
-    const slm_window *w = g->window;
+    const slm_front *front = g->front;
     double x[MOST_POINTS + 1], y[MOST_POINTS + 1];
-    slm_axis time = slm_axis_named(w->front.rate > 0 ? "Seconds" : "Sample");
+    slm_axis time = slm_axis_named(front->rate > 0 ? "Seconds" : "Sample");
     slm_axis value = slm_axis_named(g->relative     ? "Share of its range"
-                                    : g->shown == 1 ? w->front.channels[g->order[0]].name
+                                    : g->shown == 1 ? front->channels[g->order[0]].name
                                                     : "Value");
     value.percent = g->relative;
     for (size_t k = 0; k < count * g->shown; k++) {
@@ -122,7 +123,7 @@ static void add_plots(const gallery *g, const size_t *rows, size_t count)
     }
     slm_text_printf(html, "<p>");
     for (size_t k = 0; k < g->shown && g->shown > 1; k++)
-        slm_plot_key(html, k, w->front.channels[g->order[k]].name);
+        slm_plot_key(html, k, front->channels[g->order[k]].name);
     slm_text_printf(html, "</p>\n<div class=plots>\n");
     for (size_t i = 0; i < count; i++) {
         slm_text_printf(html, "<figure class=signal><figcaption>");
@@ -153,7 +154,7 @@ static int by_key(const void *a, const void *b)
 static double badness(const slm_report *r, size_t row)
 {
     const slm_outcomes *o = &r->outcomes;
-    if (r->model->encoder.task == SLM_TASK_ANOMALY)
+    if (slm_detects(r))
         return o->predicted[row];
     if (o->classes)
         return 1 - slm_true_probability(o, row);
@@ -183,7 +184,7 @@ static size_t find_typical(const slm_report *r, ranked *all, size_t *rows)
     for (size_t i = 0; i < o->rows; i++)
         all[i] = (ranked){o->predicted[i * o->outputs], i};
     qsort(all, o->rows, sizeof *all, by_key);
-    size_t span = r->model->encoder.task == SLM_TASK_ANOMALY ? (o->rows + 1) / 2 : o->rows;
+    size_t span = slm_detects(r) ? (o->rows + 1) / 2 : o->rows;
     for (; count < slm_min(3, span); count++)
         rows[count] = all[span * (1 + 4 * count) / 10].row;
     return count;
@@ -206,7 +207,7 @@ static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
             shown |= stretch && alike == MOST_OF_A_STRETCH &&
                      stretch[0] != stretch[o->index[o->rows - 1]];
             size_t other = start[o->index[rows[k]]];
-            shown |= slm_max(own, other) - slm_min(own, other) < g->window->front.length;
+            shown |= slm_max(own, other) - slm_min(own, other) < g->front->length;
         }
         if (!shown)
             rows[count++] = row;
@@ -216,19 +217,19 @@ static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
 
 slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
 {
-    gallery g = {.r = r, .window = r->model->window, .windows = slm_table_windows(r->table)};
-    bool anomalies = r->model->encoder.task == SLM_TASK_ANOMALY;
+    gallery g = {
+        .r = r, .front = slm_model_front(r->model), .windows = slm_table_windows(r->table)};
+    bool anomalies = slm_detects(r);
     size_t rows[MOST_CLASSES];
     ranked *all;
-    SLM_TRY(slm_front_match(&g.window->front, r->table, &r->memory, &g.channels, ctx));
+    SLM_TRY(slm_front_match(g.front, r->table, &r->memory, &g.channels, ctx));
     SLM_TRY(choose_channels(&g, ctx));
     SLM_NEW(ctx, &r->memory, all, r->outcomes.rows);
     slm_text_printf(&r->html, "<h2>Typical windows</h2>\n<p>%s%s</p>\n",
                     r->outcomes.classes ? "For each class, one of middling difficulty."
                     : anomalies         ? "Some with ordinary scores."
                                         : "With a low, a middling and a high prediction.",
-                    g.shown < g.window->front.channel_count ? " Only the main channels are drawn."
-                                                            : "");
+                    g.shown < g.front->channel_count ? " Only the main channels are drawn." : "");
     add_plots(&g, rows, find_typical(r, all, rows));
     size_t count = find_worst(&g, all, rows);
     slm_text_printf(&r->html, "<h2>The %s</h2>\n<p>%s</p>\n",
