@@ -58,6 +58,9 @@ static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
         cli_row(grid, "Labels changed\t%.0f", cli_number(summary, "labels_changed"));
     if (json_object_get(summary, "unfamiliar_changed"))
         cli_row(grid, "Guard changed\t%.0f", cli_number(summary, "unfamiliar_changed"));
+    if (json_object_get(summary, "rows_learnt"))
+        cli_row(grid, "Learner moved\tby at most %.2g, as it learnt %.0f rows",
+                cli_number(summary, "learnt_max_error"), cli_number(summary, "rows_learnt"));
     if (json_object_get(summary, "accuracy"))
         cli_row(grid, "Accuracy\t%.2f%% (before export, %.2f%%)",
                 100 * cli_number(summary, "exported_accuracy"),
@@ -105,7 +108,7 @@ static slimelm_status write_library(cli_call *call, const char *text)
     size_t count = 0;
     const char *path;
     json_t *value;
-    json_object_foreach (texts, path, value)
+    json_object_foreach(texts, path, value)
         files[count++] = (cli_file){path, json_string_value(value), json_string_length(value)};
     return cli_write_folder(call, call->output, files, count);
 }

@@ -1,15 +1,12 @@
 #include "compile/check.h"
 
-#include "compile/machine.h"
+#include "compile/fidelity.h"
+#include "device/fixed.h"
 #include "model/predict.h"
 #include "stage/decision/decision.h"
-#include "stage/guard/table.h"
-#include "stage/window/check.h"
-#include "stage/window/stage.h"
 
 #include <float.h>
-
-enum { BLOCK_ROWS = 1024 };
+#include <string.h>
 
 typedef struct {
     double max_error;
@@ -39,22 +36,74 @@ static void count_row(const slm_program *p, const double *const answers[2], size
             classifies ? (double)labels[side] == truth : pow(answers[side][0] - truth, 2);
 }
 
-static slimelm_status count_rows(const slm_program *p, const double *raw, const double *own,
-                                 const double *truth, size_t rows, tally *t, slm_ctx *ctx)
+const double *slm_checked_row(const slm_checked *c, size_t row)
 {
-    SLM_ARENA(arena);
-    const slm_encoder *encoder = &p->model->encoder;
+    const slm_windows *windows = slm_table_windows(c->table);
+    size_t ports = c->program->port_count;
+    if (!c->samples)
+        return c->raw + row * ports;
+    for (size_t k = 0; k < ports; k++)
+        for (size_t t = 0; t < windows->length; t++)
+            c->samples[t * ports + k] = slm_window_samples(windows, row, c->channels[k])[t];
+    return c->samples;
+}
+
+/* Pushes the samples of a row that the stream has not had: all of them, after a reset, unless the
+ * row is one hop on from the last. Returns what the last push does. */
+static int push_row(const slm_checked *c, slm_machine *m, size_t row)
+{
+    const slm_stream *s = &c->program->stream;
+    const slm_front *front = slm_model_front(c->program->model);
+    const slm_windows *w = slm_table_windows(c->table);
+    const double *samples = slm_checked_row(c, row);
+    bool follows = row > 0 && w->stretch && w->stretch[row] == w->stretch[row - 1] &&
+                   w->start[row] == w->start[row - 1] + front->hop && front->hop <= front->length;
+    int result = follows ? 0 : slm_machine_run(m, s->reset);
+    for (size_t t = follows ? front->length - front->hop : 0; t < front->length; t++) {
+        slm_machine_put(m, s->raw, samples + t * front->channel_count);
+        if (c->program->out_q) { /* firmware does the scaling */
+            slm_machine_run(m, s->scale);
+            memcpy(slm_machine_data(m, s->push->parameters[1]),
+                   slm_machine_data(m, s->scale->parameters[1]),
+                   front->channel_count * sizeof(int16_t));
+        }
+        result = slm_machine_run(m, s->push);
+    }
+    return result;
+}
+
+/* Puts the export's answer in `out`, in the model's units, and returns its label. */
+static int answer_row(const slm_checked *c, slm_machine *m, size_t row, double *out)
+{
+    const slm_program *p = c->program;
+    if (!p->stream.push)
+        slm_machine_put_inputs(m, slm_checked_row(c, row));
+    int label = p->stream.push ? push_row(c, m, row) : slm_machine_run(m, p->predict);
+    bool scaled = p->stream.push && p->out_q;
+    slm_machine_get(m, scaled ? p->out_q : p->out, out);
+    for (size_t k = 0; scaled && k < p->outputs; k++) {
+        const slm_scale *s = slm_output_scale(p, k);
+        out[k] = s ? s->offset + ldexp(out[k], -s->exponent) : out[k] / SLM_RT_ONE;
+    }
+    return label;
+}
+
+static slimelm_status count_rows(const slm_checked *c, tally *t, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_machine, m, slm_machine_free);
+    const slm_program *p = c->program;
+    size_t targets = p->model->encoder.target_count;
     double *exact, *exported;
-    size_t *labels;
-    SLM_NEW(ctx, &arena, labels, rows);
-    SLM_NEW(ctx, &arena, exact, rows * p->outputs);
-    SLM_NEW(ctx, &arena, exported, rows * p->outputs);
-    SLM_TRY(slm_predict_raw(p->model, raw, rows, exact, ctx));
-    SLM_TRY(slm_program_run(p, own, rows, exported, labels, ctx));
-    for (size_t r = 0; r < rows; r++)
-        count_row(p, (const double *[]){exact + r * p->outputs, exported + r * p->outputs},
-                  labels[r],
-                  truth && encoder->target_count ? truth[r * encoder->target_count] : NAN, t);
+    SLM_TRY(slm_machine_create(p, &m, ctx));
+    SLM_NEW(ctx, &m.memory, exact, slm_times(c->rows, p->outputs));
+    SLM_NEW(ctx, &m.memory, exported, p->outputs);
+    SLM_TRY(slm_predict_raw(p->model, c->raw, c->rows, exact, ctx));
+    for (size_t r = 0; r < c->rows; r++) {
+        SLM_TRY(slm_poll(ctx));
+        size_t label = (size_t)answer_row(c, &m, r, exported);
+        count_row(p, (const double *[]){exact + r * p->outputs, exported}, label,
+                  c->truth && targets ? c->truth[r * targets] : NAN, t);
+    }
     return SLIMELM_OK;
 }
 
@@ -92,26 +141,26 @@ static void check_ranges(const slm_encoder *encoder, const double *raw, size_t r
             others > 1 ? ", and so do other inputs" : "");
 }
 
-static slimelm_status check_guard(const slm_program *p, const slimelm_table *check,
-                                  const double *raw, json_t **summary, slm_ctx *ctx)
+static slimelm_status read_rows(slm_checked *c, slm_arena *arena, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_machine, m, slm_machine_free);
-    slm_rows rows = slm_all_rows(check);
-    double *scores;
-    size_t changed = 0;
-    slm_ctx quiet = *ctx;
-    quiet.quiet = true;
-    SLM_TRY(slm_machine_create(p, &m, ctx));
-    SLM_NEW(ctx, &m.memory, scores, rows.count);
-    SLM_TRY(slm_guard_rows(p->model, check, rows, scores, NULL, &quiet));
-    m.skipped = p->front;
-    const slm_array *in = p->front ? p->inputs : p->in;
-    for (size_t r = 0; r < rows.count; r++) {
-        slm_machine_put(&m, in, raw + r * in->count);
-        changed += slm_machine_run(&m, p->unfamiliar) != (scores[r] > 1);
+    const slm_program *p = c->program;
+    const slm_encoder *encoder = &p->model->encoder;
+    const slm_front *front = slm_model_front(p->model);
+    slm_rows rows = slm_all_rows(c->table);
+    SLM_NEW(ctx, arena, c->raw, slm_times(rows.count, encoder->input_count));
+    SLM_NEW(ctx, arena, c->truth, slm_times(rows.count, encoder->target_count));
+    SLM_TRY(slm_read_model_inputs(p->model, c->table, rows, c->raw, ctx));
+    if (front) {
+        SLM_TRY(slm_front_match(front, c->table, arena, &c->channels, ctx));
+        SLM_NEW(ctx, arena, c->samples, front->length * front->channel_count);
+    } else if (p->head.kind != SLM_HEAD_SCORE) { /* anomalies are meant to lie outside */
+        check_ranges(encoder, c->raw, rows.count, ctx);
     }
-    slm_json_set(summary, "unfamiliar_changed", slm_json_count(changed));
-    return SLIMELM_OK;
+    slm_ctx optional = *ctx;
+    optional.err = NULL;
+    slimelm_status status = slm_read_targets(encoder, c->table, rows, c->truth, &optional);
+    c->truth = status == SLIMELM_OK ? c->truth : NULL;
+    return status == SLIMELM_ENOMEM ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check, bool onnx,
@@ -119,36 +168,16 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
 {
     SLM_ARENA(arena);
     const slm_encoder *encoder = &p->model->encoder;
-    slm_rows rows = slm_all_rows(check);
-    double *raw, *truth;
-    SLM_NEW(ctx, &arena, raw, slm_times(rows.count, encoder->input_count));
-    SLM_NEW(ctx, &arena, truth, slm_times(rows.count, encoder->target_count));
-    SLM_TRY(slm_read_model_inputs(p->model, check, rows, raw, ctx));
-    double *own = raw; /* the inputs as the program has them */
-    if (p->front) {
-        SLM_NEW(ctx, &arena, own, rows.count * encoder->input_count);
-        SLM_TRY(slm_program_features(p, check, own, ctx));
-    } else if (p->head.kind != SLM_HEAD_SCORE) { /* anomalies are meant to lie outside */
-        check_ranges(encoder, raw, rows.count, ctx);
-    }
-    slm_ctx optional = *ctx;
-    optional.err = NULL;
-    slimelm_status status = slm_read_targets(encoder, check, rows, truth, &optional);
-    if (status == SLIMELM_ENOMEM)
-        return slm_no_memory(ctx);
-
+    slm_checked c = {p, check, .rows = slimelm_table_rows(check)};
     tally t = {0};
-    for (size_t first = 0; first < rows.count; first += BLOCK_ROWS)
-        SLM_TRY(count_rows(p, raw + first * encoder->input_count,
-                           own + first * encoder->input_count,
-                           status == SLIMELM_OK ? truth + first * encoder->target_count : NULL,
-                           slm_min(BLOCK_ROWS, rows.count - first), &t, ctx));
+    SLM_TRY(read_rows(&c, &arena, ctx));
+    SLM_TRY(count_rows(&c, &t, ctx));
     /* Rounding is all that parts the graph from the program, so they agree while it is small. */
     if (onnx && t.max_error > 1e-3 * smallest_unit(encoder))
         slm_note(ctx,
                  "--check cannot run an ONNX graph, and ran the same arithmetic in C. This model "
                  "is sensitive to rounding, so an ONNX runtime will not give these very figures");
-    slm_json_set(summary, "rows", slm_json_count(rows.count));
+    slm_json_set(summary, "rows", slm_json_count(c.rows));
     slm_json_set(summary, "max_error", slm_json_number(t.max_error));
     slm_json_set(summary, "labels_changed", slm_json_count(t.labels_changed));
     static const char *const keys[2][2] = {{"rmse", "exported_rmse"},
@@ -163,5 +192,8 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     /* Real rows can show what made-up ones do not, since those may miss where a model is steep. */
     if (t.scored > 0)
         SLM_TRY(slm_require_score(p, scores[0], scores[1], t.scored, ctx));
-    return p->unfamiliar ? check_guard(p, check, own, summary, ctx) : SLIMELM_OK;
+    SLM_FOR_STAGES(stage, p->model)
+        if (stage->check)
+            SLM_TRY(stage->check(&c, summary, ctx));
+    return SLIMELM_OK;
 }

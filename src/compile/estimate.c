@@ -34,7 +34,9 @@ typedef struct {
 
 const slm_routine *slm_quickest(const slm_program *p)
 {
-    if (p->classify_q && !p->front) /* pushing the sample that ends a window gives probabilities */
+    if (p->stream.push)
+        return p->stream.push;
+    if (p->classify_q)
         return p->classify_q;
     return p->predict_q ? p->predict_q : p->predict;
 }
@@ -145,45 +147,45 @@ static size_t flag_terms(const slm_program *p, const slm_weighted_sums *sums, si
 }
 
 /* A window's features grow with the nodes too. */
-static bool grows_with_nodes(const slm_program *p, const slm_step *step)
+static bool grows_with_nodes(const slm_program *p, const slm_statement *call)
 {
-    bool grows = step == p->score_sums.call || (p->front && step == p->front->steps);
-    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h && p->h != p->x; k++)
-        grows |= step->arguments[k].array == p->h;
+    bool grows = call == p->score_sums.call || (p->front && call == p->front->calls);
+    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h && p->h != p->x; k++)
+        grows |= call->arguments[k].array == p->h;
     return grows;
 }
 
-static void count_step(counter *c, const slm_step *step, visit v)
+static void count_call(counter *c, const slm_statement *call, visit v)
 {
     const slm_program *p = c->p;
-    bool left_out = c->without_nodes && grows_with_nodes(p, step), reads_positions = false;
-    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS; k++) {
-        const slm_array *a = step->arguments[k].array;
+    bool left_out = c->without_nodes && grows_with_nodes(p, call), reads_positions = false;
+    for (size_t k = 0; k < SLM_MAX_OPERANDS; k++) {
+        const slm_array *a = call->arguments[k].array;
         reads_positions |= a && a->type == SLM_C_INDEX;
         c->bytes -= left_out && v.written && a && a->values ? slm_array_bytes(p, a) : 0;
     }
     v.runs *= !left_out;
-    if (step->cost.instructions > 0) {
-        c->apart.flash += v.written * step->cost.flash;
-        c->apart.instructions += v.runs * step->cost.instructions;
+    if (call->cost.instructions > 0) {
+        c->apart.flash += v.written * call->cost.flash;
+        c->apart.instructions += v.runs * call->cost.instructions;
         return;
     }
-    const char *name = step->function->name;
-    const slm_weighted_sums *sums = step == p->node_sums.call    ? &p->node_sums
-                                    : step == p->score_sums.call ? &p->score_sums
+    const char *name = call->op->name;
+    const slm_weighted_sums *sums = call == p->node_sums.call    ? &p->node_sums
+                                    : call == p->score_sums.call ? &p->score_sums
                                                                  : NULL;
-    double items = v.runs * (double)step->items, terms = v.runs * (double)step->terms;
+    double items = v.runs * (double)call->items, terms = v.runs * (double)call->terms;
     double flags = sums && !slm_is_integer(p->precision)
-                       ? v.runs * (double)flag_terms(p, sums, step->terms)
+                       ? v.runs * (double)flag_terms(p, sums, call->terms)
                        : 0;
     slm_work work = {.calls = v.runs, .items = items, .terms = terms - flags};
     snprintf(work.name, sizeof work.name, "%s", name);
     slm_add_function(c->load, work);
-    slm_add_work(c->load, (slm_work){"loop", .written = v.written && step->items > 1});
+    slm_add_work(c->load, (slm_work){"loop", .written = v.written && call->items > 1});
     if (reads_positions)
         slm_add_work(c->load, (slm_work){"positions", .written = v.written, .items = items});
     slm_add_work(c->load, (slm_work){"flag terms", .terms = flags});
-    if (!reads_positions && step->items > 2 && strncmp(name, "input_nodes", 11) == 0)
+    if (!reads_positions && call->items > 2 && strncmp(name, "input_nodes", 11) == 0)
         slm_add_function(c->load, (slm_work){"memcpy", .calls = v.runs});
     if (sums && strncmp(name, "masked", 6) == 0)
         slm_add_work(c->load, (slm_work){"mask bits",
@@ -198,17 +200,17 @@ static void count_routine(counter *c, const slm_routine *r, double runs)
     visit v = {!c->counted[r - p->routines], runs};
     bool straight = r == p->score && p->straight;
     c->counted[r - p->routines] = true;
-    for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
-        if (straight && step->routine == p->hidden) {
-            for (size_t k = 0; k < p->hidden->step_count; k++)
-                if (slm_straight_keeps(p, &p->hidden->steps[k]))
-                    count_step(c, &p->hidden->steps[k], v);
-        } else if (step->routine) {
-            count_routine(c, step->routine, runs);
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+        if (straight && call->routine == p->hidden) {
+            for (size_t k = 0; k < p->hidden->call_count; k++)
+                if (slm_straight_keeps(p, &p->hidden->calls[k]))
+                    count_call(c, &p->hidden->calls[k], v);
+        } else if (call->routine) {
+            count_routine(c, call->routine, runs);
         } else if (straight) {
             count_straight(c, v);
         } else {
-            count_step(c, step, v);
+            count_call(c, call, v);
         }
 }
 
@@ -235,17 +237,18 @@ size_t slm_routine_workload(const slm_program *p, const slm_routine *r, slm_work
 
 static bool is_called(const slm_program *p, const slm_routine *r, bool for_budget)
 {
-    if (slm_is_integer(p->precision) && (r == p->predict || r == p->unfamiliar))
-        return false;
+    if (slm_is_integer(p->precision) && r->parameters[0] == p->in && !r->parameters[2])
+        return false; /* it only wraps a routine of integers */
     if (r == p->predict || r == p->predict_q || r == p->classify_q)
         return for_budget;
-    return r->doc || (p->front && strstr(r->name, "unfamiliar_q"));
+    return r->doc && (for_budget || !p->front || r->parameters[0] == NULL ||
+                      (strncmp(r->name, "predict", 7) != 0 && strcmp(r->name, "classify_q") != 0));
 }
 
 static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budget)
 {
     slm_workload load = {0};
-    counter c = {p, &load, without_nodes, .bytes = constant_bytes(p), .apart = p->own.cost};
+    counter c = {p, &load, without_nodes, .bytes = constant_bytes(p)};
     count_entry(&c, slm_quickest(p), 1);
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         if (r != slm_quickest(p) && is_called(p, r, for_budget))

@@ -6,8 +6,6 @@
 #include "compile/quantise/sample.h"
 #include "model/predict.h"
 #include "stage/encode/transform.h"
-#include "stage/guard/guard.h"
-#include "stage/window/window.h"
 
 #include <float.h>
 
@@ -110,8 +108,8 @@ static void inspect_inputs(const slm_program *p, weakness *w)
         const slm_input *input = &p->ports[i];
         if (input->kind != SLM_INPUT_NUMBER || input->max == input->min)
             continue;
-        if (p->front) { /* a channel's range is taken for six deviations */
-            if (slm_channel_needs_double(&p->model->window->channels[i]))
+        if (p->stream.push) { /* a channel's range is taken for six deviations */
+            if (slm_channel_needs_double(input))
                 inspect_float(input, (input->max - input->min) / 6, w);
         } else if (input->width > 0) {
             inspect_float(input, input->deviation, w);
@@ -227,29 +225,7 @@ static double tolerable_error(const slm_program *p, holding state)
     return fmax(fmin(own * sqrt(ratio * ratio - 1), most), NEGLIGIBLE_ERROR);
 }
 
-/* The share of rows whose flag differs from the guard's, though its score is far from 1. */
-static slimelm_status misflagged_share(const slm_program *p, const double *raw, double *share,
-                                       slm_ctx *ctx)
-{
-    SLM_SCOPED(slm_machine, machine, slm_machine_free);
-    const slm_encoder *encoder = &p->model->encoder;
-    double *x, *work, score;
-    SLM_TRY(slm_machine_create(p, &machine, ctx));
-    SLM_NEW(ctx, &machine.memory, x, encoder->features);
-    SLM_NEW(ctx, &machine.memory, work, 2 * encoder->features);
-    machine.skipped = p->front;
-    for (size_t r = 0; r < SAMPLE_ROWS; r++, raw += encoder->input_count) {
-        for (size_t i = 0; i < encoder->input_count; i++)
-            slm_encode_value(&encoder->inputs[i], raw[i], x, 1);
-        slm_guard_scores(p->model->guard, x, 1, work, &score);
-        slm_machine_put(&machine, p->front ? p->inputs : p->in, raw);
-        if (slm_machine_run(&machine, p->unfamiliar) ? score < 0.75 : score > 1 / 0.75)
-            *share += 1.0 / SAMPLE_ROWS;
-    }
-    return SLIMELM_OK;
-}
-
-static slimelm_status try_rows(const slm_program *p, double *error, double *misflagged,
+static slimelm_status try_rows(const slm_program *p, double *error, const char **fault,
                                slm_ctx *ctx)
 {
     SLM_ARENA(arena);
@@ -265,9 +241,10 @@ static slimelm_status try_rows(const slm_program *p, double *error, double *misf
     if (p->nodes_of[SLM_NODE_RULE].count > 0)
         forgive_worst_rows(p, exact, exported);
     *error = slm_answers_apart(p->model, exact, exported, SAMPLE_ROWS);
-    return p->unfamiliar && p->model->encoder.input_count > 0
-               ? misflagged_share(p, raw, misflagged, ctx)
-               : SLIMELM_OK;
+    SLM_FOR_STAGES(stage, p->model)
+        if (stage->try_rows)
+            SLM_TRY(stage->try_rows(p, raw, SAMPLE_ROWS, fault, ctx));
+    return SLIMELM_OK;
 }
 
 /* Starts `why` with the input that is to blame, if there is one. */
@@ -282,20 +259,21 @@ static void blame(const slm_program *p, const weakness *w, slm_text *why)
 slimelm_status slm_find_precision_fault(const slm_program *p, slm_text *why, slm_ctx *ctx)
 {
     SLM_SCOPED(weakness, w, free_weakness);
-    double error = 0, misflagged = 0;
+    double error = 0;
+    const char *fault = NULL;
     if (p->precision == SLM_DOUBLE) /* the model's own arithmetic */
         return SLIMELM_OK;
     inspect_inputs(p, &w);
     if (w.state != LOST)
-        SLM_TRY(try_rows(p, &error, &misflagged, ctx));
-    bool moves = error > tolerable_error(p, w.state), misflags = misflagged > 0.02;
-    if (w.state == LOST || moves || misflags)
+        SLM_TRY(try_rows(p, &error, &fault, ctx));
+    bool moves = error > tolerable_error(p, w.state);
+    if (w.state == LOST || moves || fault)
         blame(p, &w, why);
     if (moves)
         slm_text_printf(why, ": its answers would typically move by %.2g%s", error,
                         p->head.kind == SLM_HEAD_LINEAR ? " standard deviations" : "");
-    else if (misflags)
-        slm_text_printf(why, ": its guard would flag other rows");
+    else if (fault)
+        slm_text_printf(why, ": %s", fault);
     return why->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 

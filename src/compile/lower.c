@@ -3,13 +3,11 @@
 #include "compile/quantise/quantise.h"
 #include "compile/self_test.h"
 #include "compile/stages.h"
+#include "compile/stream.h"
 #include "model/budget.h"
 #include "model/like.h"
 #include "stage/encode/lower_error_codes.h"
 #include "stage/interval/lower.h"
-#include "stage/learner/lower.h"
-#include "stage/window/check.h"
-#include "stage/window/lower.h"
 
 #include <float.h>
 
@@ -33,11 +31,31 @@ static slimelm_status check_model(const slimelm_model *model, int precision, slm
 /* C has no empty arrays, so a model that reads no input still has a place for one. */
 static void add_inputs(slm_program *p)
 {
-    p->ports = p->model->encoder.inputs;
-    p->port_count = p->model->encoder.input_count;
-    p->inputs = p->in = slm_buffer(p, "in", slm_real_type(p), slm_max(p->port_count, 1));
+    p->source = p->in =
+        slm_port(p, "in", "Takes raw units; a category is its index, and NAN is missing.",
+                 slm_real_type(p), slm_max(p->port_count, 1));
     if (slm_is_integer(p->precision))
-        p->inputs = p->in_q = slm_buffer(p, "in_q", SLM_C_INT32, p->in->count);
+        p->source = p->in_q = slm_port(
+            p, "in_q",
+            "With no floating point. A number is (raw - OFFSET) * SCALE, and saturates far outside "
+            "its\n   training range. A category is its index, and SLM_PUBLIC_MISSING is missing.",
+            SLM_C_INT32, p->in->count);
+    p->inputs = p->source;
+}
+
+static slimelm_status add_ports(slm_program *p, slm_ctx *ctx)
+{
+    p->ports = slm_model_ports(p->model, &p->port_count);
+    p->out = slm_port(p, "out", NULL, slm_real_type(p), p->outputs);
+    if (slm_is_integer(p->precision))
+        p->out_q = slm_port(p, "out_q", NULL, SLM_C_INT32, p->outputs);
+    SLM_FOR_STAGES(stage, p->model)
+        if (stage->lower_front) {
+            SLM_TRY(slm_start_stream(p, ctx));
+            return stage->lower_front(p, ctx);
+        }
+    add_inputs(p);
+    return SLIMELM_OK;
 }
 
 /* A linear model's head can read the features where they lie. At int8 they may be damped there, so
@@ -54,12 +72,12 @@ static bool nodes_are_features(const slm_program *p)
 static void add_buffers(slm_program *p)
 {
     slm_c_type type = slm_is_integer(p->precision) ? SLM_C_INT16 : slm_real_type(p);
-    p->out = slm_buffer(p, "out", slm_real_type(p), p->outputs);
-    if (slm_is_integer(p->precision))
-        p->out_q = slm_buffer(p, "out_q", SLM_C_INT32, p->outputs);
-    p->features_shared = p->model->guard || (p->model->learner && p->layer.features > 0);
+    SLM_FOR_STAGES(stage, p->model)
+        p->features_shared |= stage->reads_features;
     if (p->layer.nodes > 0 || p->features_shared)
         p->x = slm_buffer(p, "x", type, p->layer.features);
+    if (p->in_q && !p->x && !p->to_fixed) /* nothing reads the inputs, so nothing fills it */
+        p->in_q->zeroed = true;
     if (p->layer.nodes > 0)
         p->h = nodes_are_features(p) ? p->x : slm_buffer(p, "h", type, p->layer.nodes);
     p->hidden = slm_routine_add(
@@ -88,8 +106,6 @@ static slimelm_status finish(slm_program *p, slm_ctx *ctx)
                                 a->values[k]);
             a->values[k] = (float)a->values[k];
         }
-    if (p->own.macros.failed || p->own.declarations.failed || p->own.definitions.failed)
-        return slm_no_memory(ctx);
     return p->fault ? slm_fail(ctx, SLIMELM_ELIMIT, "the exporter has no place for %s", p->fault)
                     : SLIMELM_OK;
 }
@@ -114,8 +130,10 @@ static void choose_layout(slm_program *p, const slimelm_options *options)
 static slimelm_status start(const slimelm_model *model, int precision,
                             const slimelm_options *options, slm_program *p, slm_ctx *ctx)
 {
-    *p = (slm_program){
-        .model = model, .precision = precision, .outputs = slm_encoder_outputs(&model->encoder)};
+    *p = (slm_program){.model = model,
+                       .options = options,
+                       .precision = precision,
+                       .outputs = slm_encoder_outputs(&model->encoder)};
     if (model->like)
         SLM_TRY(slm_model_as_like(model, &p->memory, &p->model, ctx));
     if (model->like && slm_is_integer(precision))
@@ -123,11 +141,18 @@ static slimelm_status start(const slimelm_model *model, int precision,
     SLM_TRY(slm_program_start(p, ctx));
     SLM_TRY(slm_arrange(p, ctx));
     choose_layout(p, options);
-    if (model->window)
-        SLM_TRY(slm_lower_window(p, ctx));
-    else
-        add_inputs(p);
+    SLM_TRY(add_ports(p, ctx));
     add_buffers(p);
+    return SLIMELM_OK;
+}
+
+/* The front comes last, since it may wrap the routines of the others. */
+static slimelm_status lower_stages(slm_program *p, slm_ctx *ctx)
+{
+    for (int fronts = 0; fronts <= 1; fronts++)
+        SLM_FOR_STAGES(stage, p->model)
+            if (stage->lower && (stage->lower_front != NULL) == fronts)
+                SLM_TRY(stage->lower(p, ctx));
     return SLIMELM_OK;
 }
 
@@ -141,16 +166,15 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
     else
         SLM_TRY(lower_real(p, ctx));
     SLM_TRY(slm_lower_head(p, ctx));
-    slm_guard_frame frame = {0};
-    if (model->guard)
-        SLM_TRY(slm_lower_guard(p, &frame, ctx));
+    if (p->stream.push)
+        slm_call_on(p, p->stream.push, p->predict_q ? p->predict_q : p->predict, p->stream.source);
     if (SLM_GIVEN(options, export_interval))
         SLM_TRY(slm_lower_interval(p, options->export_interval, ctx));
-    if (options->learn)
-        SLM_TRY(slm_lower_learner(p, &frame, ctx));
-    if (model->window)
-        SLM_TRY(slm_lower_stream(p, ctx));
+    SLM_TRY(lower_stages(p, ctx));
+    if (options->learn && !slm_routine_named(p, "learn"))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "--learn needs a model from --method auto with --updatable");
     if (options->self_test)
-        SLM_TRY((model->window ? slm_lower_stream_test : slm_lower_self_test)(p, ctx));
+        SLM_TRY(slm_lower_self_test(p, ctx));
     return finish(p, ctx);
 }

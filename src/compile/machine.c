@@ -10,6 +10,7 @@
     DO(SLM_C_UINT16, uint16_t)                                                                     \
     DO(SLM_C_INT8, int8_t)                                                                         \
     DO(SLM_C_UINT8, uint8_t)                                                                       \
+    DO(SLM_C_SCALE, uint8_t)                                                                       \
     DO(SLM_C_INDEX, uint32_t)
 
 #define SIZE(id, type) [id] = sizeof(type),
@@ -52,28 +53,54 @@ void slm_machine_free(slm_machine *m)
     slm_arena_free(&m->memory);
 }
 
-static int run_function(slm_machine *m, const slm_step *step)
+void slm_machine_put_inputs(slm_machine *m, const double *raw)
 {
-    slm_rt_argument arguments[SLM_RT_MAX_ARGUMENTS];
-    for (size_t k = 0; step->function->parameters[k]; k++) {
-        const slm_argument *a = &step->arguments[k];
-        arguments[k] = (slm_rt_argument){NULL, a->number};
-        if (a->array)
-            arguments[k].pointer =
-                (char *)slm_machine_data(m, a->array) + (size_t)a->number * sizes[a->array->type];
+    const slm_program *p = m->program;
+    m->skipped = p->front;
+    if (p->model->encoder.input_count > 0)
+        slm_machine_put(m, p->front ? p->inputs : p->in, raw);
+}
+
+static void *address(const slm_machine *m, slm_argument a)
+{
+    return a.array ? (char *)slm_machine_data(m, a.array) + (size_t)a.number * sizes[a.array->type]
+                   : NULL;
+}
+
+/* While a routine runs, its parameters stand for the arguments of the call. */
+static int run_call(slm_machine *m, const slm_statement *call)
+{
+    slm_rt_argument arguments[SLM_MAX_OPERANDS];
+    for (size_t k = 0; k < call->argument_count; k++)
+        arguments[k] = (slm_rt_argument){address(m, call->arguments[k]), call->arguments[k].number};
+    if (call->op)
+        return call->op->run(arguments);
+    if (call->routine == m->skipped)
+        return 0;
+    void *own[SLM_MAX_PARAMETERS];
+    for (size_t k = 0; k < call->argument_count; k++) {
+        own[k] = slm_machine_data(m, call->routine->parameters[k]);
+        m->data[call->routine->parameters[k] - m->program->arrays] = arguments[k].pointer;
     }
-    return step->function->call(arguments);
+    int result = slm_machine_run(m, call->routine);
+    for (size_t k = 0; k < call->argument_count; k++)
+        m->data[call->routine->parameters[k] - m->program->arrays] = own[k];
+    return result;
 }
 
 int slm_machine_run(slm_machine *m, const slm_routine *r)
 {
-    const slm_step *last = slm_routine_result(r);
+    const slm_statement *last = slm_routine_result(r);
     int result = 0;
-    for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++) {
-        if (m->skipped && step->routine == m->skipped)
-            continue;
-        int value = step->routine ? slm_machine_run(m, step->routine) : run_function(m, step);
-        result = step == last ? value : result;
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++) {
+        int value = run_call(m, call);
+        for (size_t turn = 1; turn < call->times; turn++)
+            value = run_call(m, call);
+        if (call->required && value == 0)
+            return call->instead ? slm_machine_run(m, call->instead) : call->otherwise;
+        if (call->into.array)
+            *(int32_t *)address(m, call->into) = value;
+        result = call == last ? value : result;
     }
     return result;
 }
@@ -83,13 +110,10 @@ slimelm_status slm_program_run(const slm_program *p, const double *raw, size_t r
 {
     SLM_SCOPED(slm_machine, m, slm_machine_free);
     SLM_TRY(slm_machine_create(p, &m, ctx));
-    m.skipped = p->front;
-    const slm_array *in = p->front ? p->inputs : p->in;
     for (size_t r = 0; r < rows; r++) {
         if (r % 256 == 0)
             SLM_TRY(slm_poll(ctx));
-        if (p->model->encoder.input_count > 0)
-            slm_machine_put(&m, in, raw + r * in->count);
+        slm_machine_put_inputs(&m, raw + r * p->model->encoder.input_count);
         int label = slm_machine_run(&m, p->predict);
         slm_machine_get(&m, p->out, out + r * p->outputs);
         if (labels)

@@ -5,7 +5,8 @@
 
 #include "compile/program.h"
 
-/* A program's arrays in their own types, as they were when it was made. Zero is empty. */
+/* A program's arrays in their own types, as they were when it was made. All but the constants
+ * start as zeros, and keep their values from run to run. Zero is empty. */
 typedef struct {
     slm_arena memory;
     const slm_program *program;
@@ -25,10 +26,13 @@ static inline void *slm_machine_data(const slm_machine *machine, const slm_array
 void slm_machine_put(slm_machine *machine, const slm_array *buffer, const double *values);
 void slm_machine_get(const slm_machine *machine, const slm_array *buffer, double *values);
 
+/* Gives it the encoder's inputs, such as made-up ones. From then on, any front is passed over. */
+void slm_machine_put_inputs(slm_machine *machine, const double *raw);
+
 int slm_machine_run(slm_machine *machine, const slm_routine *routine);
 
-/* What PREFIX_predict gives for each row of `raw`, and what it returns unless `labels` is NULL.
- * With a window, `raw` holds its features. */
+/* What PREFIX_predict gives for each row of the encoder's inputs, and what it returns unless
+ * `labels` is NULL. */
 slimelm_status slm_program_run(const slm_program *program, const double *raw, size_t rows,
                                double *out, size_t *labels, slm_ctx *ctx);
 

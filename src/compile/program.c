@@ -13,9 +13,6 @@ slimelm_status slm_program_start(slm_program *p, slm_ctx *ctx)
 void slm_program_free(slm_program *p)
 {
     slm_layer_free(&p->layer);
-    slm_text_free(&p->own.macros);
-    slm_text_free(&p->own.declarations);
-    slm_text_free(&p->own.definitions);
     slm_arena_free(&p->memory);
     *p = (slm_program){0};
 }
@@ -31,18 +28,52 @@ static size_t next_place(slm_program *p, size_t *count, size_t room, const char 
 const slm_array *slm_array_named(const slm_program *p, const char *name)
 {
     for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
-        if (strcmp(a->name, name) == 0)
+        if (a->kind == SLM_CONSTANT && strcmp(a->name, name) == 0)
             return a;
     return NULL;
 }
 
+const slm_routine *slm_routine_named(const slm_program *p, const char *name)
+{
+    for (size_t k = p->routine_count; k-- > 0;)
+        if (strcmp(p->routines[k].name, name) == 0)
+            return &p->routines[k];
+    return NULL;
+}
+
+static slm_array *add_array(slm_program *p, slm_array array)
+{
+    slm_array *added = &p->arrays[next_place(p, &p->array_count, SLM_MAX_ARRAYS, array.name)];
+    *added = array;
+    return added;
+}
+
 slm_array *slm_buffer(slm_program *p, const char *name, slm_c_type type, size_t count)
 {
-    if (slm_array_named(p, name))
-        p->fault = name;
-    slm_array *array = &p->arrays[next_place(p, &p->array_count, SLM_MAX_ARRAYS, name)];
-    *array = (slm_array){.name = name, .type = type, .count = count};
-    return array;
+    return add_array(p, (slm_array){SLM_SCRATCH, name, .type = type, .count = count});
+}
+
+slm_array *slm_port(slm_program *p, const char *name, const char *meaning, slm_c_type type,
+                    size_t count)
+{
+    return add_array(p, (slm_array){SLM_PORT, name, meaning, type, .count = count});
+}
+
+slm_array *slm_record(slm_program *p, const char *name, const char *meaning)
+{
+    return add_array(p, (slm_array){SLM_RECORD, name, meaning, .type = SLM_C_UINT8});
+}
+
+const slm_array *slm_state(slm_program *p, slm_array *record, const char *name, slm_c_type type,
+                           size_t count)
+{
+    record->count += (count * slm_type_bytes(p, type) + 3) / 4 * 4;
+    return add_array(p, (slm_array){SLM_STATE, name, NULL, type, count, .record = record});
+}
+
+void slm_define(slm_program *p, slm_macro macro)
+{
+    p->macros[next_place(p, &p->macro_count, SLM_MAX_MACROS, macro.name)] = macro;
 }
 
 slimelm_status slm_constants(slm_program *p, const char *name, const char *meaning, slm_c_type type,
@@ -51,8 +82,9 @@ slimelm_status slm_constants(slm_program *p, const char *name, const char *meani
     *out = NULL;
     if (count == 0)
         return SLIMELM_OK;
-    *out = slm_buffer(p, name, type, count);
-    (*out)->meaning = meaning;
+    if (slm_array_named(p, name))
+        p->fault = name;
+    *out = add_array(p, (slm_array){SLM_CONSTANT, name, meaning, type, .count = count});
     SLM_NEW(ctx, &p->memory, (*out)->values, count);
     return SLIMELM_OK;
 }
@@ -91,60 +123,83 @@ slm_routine *slm_routine_add(slm_program *p, slm_routine routine)
     return r;
 }
 
-static const slm_rt_function *find_function(const slm_program *p, const char *name,
-                                            const char *ending)
+static const slm_operation *find_op(const slm_program *p, const char *name, const char *ending)
 {
-    static const slm_rt_function *const tables[SLM_PRECISIONS] = {
-        slm_rt_functions_64, slm_rt_functions_32, slm_rt_functions_16, slm_rt_functions_8};
+    static const slm_operation *const tables[] = {slm_ops_64, slm_ops_32, slm_ops_16, slm_ops_8};
     size_t length = strlen(name);
-    for (const slm_rt_function *f = tables[p->precision]; f->name; f++)
-        if (strncmp(f->name, name, length) == 0 && strcmp(f->name + length, ending) == 0)
-            return f;
+    for (const slm_operation *op = tables[p->precision]; op->name; op++)
+        if (strncmp(op->name, name, length) == 0 && strcmp(op->name + length, ending) == 0)
+            return op;
     return NULL;
 }
 
-const char *slm_twin(const slm_program *p, const char *function)
+const char *slm_twin(const slm_program *p, const char *name)
 {
-    const slm_rt_function *f = find_function(p, function, slm_is_integer(p->precision) ? "_q" : "");
-    return f ? f->name : "an integer twin";
+    const slm_operation *op = find_op(p, name, slm_is_integer(p->precision) ? "_q" : "");
+    return op ? op->name : "an integer twin";
 }
 
-static slm_step *add_step(slm_program *p, slm_routine *caller)
+static slm_statement *add_call(slm_program *p, slm_routine *caller)
 {
-    slm_step *step = &caller->steps[next_place(p, &caller->step_count, SLM_MAX_STEPS, "a step")];
-    *step = (slm_step){0};
-    return step;
+    slm_statement *call =
+        &caller->calls[next_place(p, &caller->call_count, SLM_MAX_CALLS, "a call")];
+    *call = (slm_statement){0};
+    return call;
 }
 
-slm_step *slm_call_function(slm_program *p, slm_routine *caller, const char *function,
-                            const slm_argument *arguments, size_t count)
+static bool fits(slm_argument a, slm_operand operand, int64_t length)
 {
-    slm_step *step = add_step(p, caller);
-    const slm_rt_function *f = step->function = find_function(p, function, "");
-    bool fits = f && count == strlen(f->parameters) && count <= SLM_RT_MAX_ARGUMENTS;
-    for (size_t k = 0; fits && k < count; k++) {
-        step->arguments[k] = arguments[k];
-        fits = arguments[k].pointer == (f->parameters[k] == 'p');
+    if (!a.pointer || operand.access == SLM_OPERAND_NUMBER)
+        return !a.pointer && operand.access == SLM_OPERAND_NUMBER;
+    if (!a.array)
+        return operand.optional || length == 0;
+    return a.array->type == operand.type && a.number + length <= (int64_t)a.array->count &&
+           (a.array->kind == SLM_CONSTANT) == (operand.access == SLM_OPERAND_TABLE);
+}
+
+slm_statement *slm_call_op(slm_program *p, slm_routine *caller, const char *name,
+                           const slm_argument *arguments, size_t count)
+{
+    slm_statement *call = add_call(p, caller);
+    call->op = find_op(p, name, "");
+    if (!call->op || count != (size_t)call->op->operand_count) {
+        p->fault = name;
+        return call;
     }
-    if (!fits)
-        p->fault = function;
-    return step;
+    slm_rt_argument numbers[SLM_MAX_OPERANDS] = {0};
+    int64_t lengths[SLM_MAX_OPERANDS];
+    for (size_t k = 0; k < count; k++)
+        numbers[k] = (slm_rt_argument){.number = arguments[k].number};
+    call->op->measure(numbers, lengths);
+    for (size_t k = 0; k < count; k++) {
+        call->arguments[call->argument_count++] = arguments[k];
+        if (!fits(arguments[k], call->op->operands[k], lengths[k]))
+            p->fault = name;
+    }
+    return call;
+}
+
+slm_statement *slm_call_on(slm_program *p, slm_routine *caller, const slm_routine *called,
+                           const slm_array *first)
+{
+    slm_statement *call = add_call(p, caller);
+    call->routine = called;
+    for (size_t k = 0; k < SLM_MAX_PARAMETERS && called->parameters[k]; k++)
+        call->arguments[call->argument_count++] =
+            SLM_ALL(k == 0 && first ? first : called->parameters[k]);
+    return call;
 }
 
 void slm_call_routine(slm_program *p, slm_routine *caller, const slm_routine *called)
 {
-    if (!called || called->step_count == 0)
-        return;
-    slm_step *step = add_step(p, caller);
-    step->routine = called;
-    for (size_t k = 0; k < SLM_MAX_PARAMETERS && called->parameters[k]; k++)
-        step->arguments[k] = SLM_ALL(called->parameters[k]);
+    if (called && called->call_count > 0)
+        slm_call_on(p, caller, called, NULL);
 }
 
 slm_c_type slm_device_type(const slm_program *p, slm_c_type type)
 {
     if (type != SLM_C_INDEX)
-        return type;
+        return type == SLM_C_SCALE ? SLM_C_UINT8 : type;
     double largest = 0;
     for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
         for (size_t k = 0; a->type == SLM_C_INDEX && a->values && k < a->count; k++)
@@ -171,25 +226,56 @@ static bool among(const slm_array *array, const slm_array *const *list, size_t c
     return false;
 }
 
+/* The record that holds an array, or else the array. */
+static const slm_array *whole(const slm_array *array)
+{
+    return array && array->record ? array->record : array;
+}
+
 size_t slm_routine_locals(const slm_routine *r, const slm_array *locals[SLM_MAX_ARRAYS])
 {
     size_t count = 0;
-    for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
-        for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS; k++) {
-            const slm_array *a = step->arguments[k].array;
-            if (a && !a->values && !among(a, r->parameters, SLM_MAX_PARAMETERS) &&
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+        for (size_t k = 0; k < call->argument_count; k++) {
+            const slm_array *a = whole(call->arguments[k].array);
+            if (a && a->kind != SLM_CONSTANT && !among(a, r->parameters, SLM_MAX_PARAMETERS) &&
                 !among(a, locals, count))
                 locals[count++] = a;
         }
     return count;
 }
 
-const slm_step *slm_routine_result(const slm_routine *r)
+static bool uses(const slm_routine *r, const slm_array *array, bool to_write)
 {
-    for (size_t k = r->step_count; k-- > 0 && !r->returns_nothing;)
-        if (r->steps[k].routine ? slm_routine_returns(r->steps[k].routine)
-                                : r->steps[k].function->returns)
-            return &r->steps[k];
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+        for (size_t k = 0; k < call->argument_count; k++)
+            if (whole(call->arguments[k].array) == array &&
+                (!to_write || (call->op ? call->op->operands[k].access == SLM_OPERAND_WRITE
+                                        : uses(call->routine, call->routine->parameters[k], true))))
+                return true;
+    return false;
+}
+
+bool slm_routine_names(const slm_routine *r, const slm_array *array)
+{
+    return uses(r, array, false);
+}
+
+bool slm_routine_writes(const slm_routine *r, const slm_array *array)
+{
+    return uses(r, array, true);
+}
+
+bool slm_call_returns(const slm_statement *call)
+{
+    return call->routine ? slm_routine_returns(call->routine) : call->op && call->op->returns;
+}
+
+const slm_statement *slm_routine_result(const slm_routine *r)
+{
+    for (size_t k = r->call_count; k-- > 0 && !r->returns_nothing;)
+        if (slm_call_returns(&r->calls[k]) && !r->calls[k].required && !r->calls[k].into.array)
+            return &r->calls[k];
     return NULL;
 }
 
@@ -221,16 +307,16 @@ size_t slm_node_bytes(const slm_program *p)
     return bytes;
 }
 
-size_t slm_routine_buffer_bytes(const slm_program *p, const slm_routine *r)
+static size_t stack_of(const slm_program *p, const slm_routine *r)
 {
     const slm_array *locals[SLM_MAX_ARRAYS];
-    size_t bytes = 0, deepest = 0;
+    size_t bytes = r->frame;
     for (size_t k = slm_routine_locals(r, locals); k-- > 0;)
         bytes += (slm_array_bytes(p, locals[k]) + 7) / 8 * 8;
-    for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
-        if (step->routine) /* a compiler that inlines them need not let them share a place */
-            deepest += slm_routine_buffer_bytes(p, step->routine);
-    return bytes + deepest;
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+        if (call->routine) /* a compiler that inlines them need not let them share a place */
+            bytes += stack_of(p, call->routine);
+    return bytes;
 }
 
 size_t slm_program_stack(const slm_program *p)
@@ -245,6 +331,23 @@ size_t slm_program_stack(const slm_program *p)
                                           p->nodes_of[SLM_NODE_RULE].count + p->head.scores)
                                    : 0;
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
-        buffers = slm_max(buffers, slm_routine_buffer_bytes(p, r));
-    return (buffers + variables + p->own.stack + frames[p->precision] + 7) / 8 * 8;
+        buffers = slm_max(buffers, stack_of(p, r));
+    return (buffers + variables + frames[p->precision] + 7) / 8 * 8;
+}
+
+size_t slm_state_bytes(const slm_program *p)
+{
+    size_t bytes = 0;
+    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        bytes += a->kind == SLM_RECORD ? a->count : 0;
+    return bytes;
+}
+
+size_t slm_program_ram(const slm_program *p)
+{
+    /* Firmware keeps a stream, or has a whole source on the stack. Only some routines need both. */
+    bool either =
+        p->stream.source && !p->options->self_test && slm_state_bytes(p) == p->stream.record->count;
+    return slm_program_stack(p) + slm_state_bytes(p) -
+           (either && p->front ? slm_array_bytes(p, p->stream.source) : 0);
 }

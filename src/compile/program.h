@@ -1,5 +1,6 @@
-/* A model as a device holds it: arrays, and routines that are lists of calls into src/device.
- * The C exporter prints a program and machine.h runs it, so neither knows any arithmetic. */
+/* A model as a device holds it: arrays, and routines that are lists of calls of the operations in
+ * device/ops.def. The C exporter prints a program and machine.h runs it, so neither knows any
+ * arithmetic. */
 #ifndef SLM_COMPILE_PROGRAM_H
 #define SLM_COMPILE_PROGRAM_H
 
@@ -9,24 +10,21 @@
 #include "model/ranges.h"
 
 typedef enum {
-    SLM_C_DOUBLE,
-    SLM_C_FLOAT,
-    SLM_C_INT32,
-    SLM_C_UINT32,
-    SLM_C_INT16,
-    SLM_C_UINT16,
-    SLM_C_INT8,
-    SLM_C_UINT8,
-    SLM_C_INDEX, /* slm_rt_index */
-    SLM_C_TYPES
-} slm_c_type;
+    SLM_CONSTANT,
+    SLM_SCRATCH, /* lasts while a routine runs */
+    SLM_PORT,    /* what firmware passes; scratch in a routine that does not take it */
+    SLM_RECORD,  /* the struct PREFIX_name, which firmware keeps between calls, */
+    SLM_STATE    /* and an array in one */
+} slm_array_kind;
 
-/* Constants, or a buffer if there are no values. A double holds every type exactly. */
-typedef struct {
+typedef struct slm_array {
+    slm_array_kind kind;
     const char *name, *meaning;
     slm_c_type type;
-    size_t count;
-    double *values;
+    size_t count;                   /* of a record, its bytes */
+    double *values;                 /* of a constant. A double holds every type exactly */
+    const struct slm_array *record; /* of state */
+    bool zeroed;                    /* as scratch, it starts as zeros */
 } slm_array;
 
 /* An array from `number` on, which may be NULL; or, if it is no pointer, the number itself. */
@@ -40,40 +38,67 @@ typedef struct {
 #define SLM_ALL(array) SLM_AT(array, 0)
 #define SLM_INT(number) ((slm_argument){NULL, (int32_t)(number), false})
 
-enum { SLM_MAX_ARRAYS = 128, SLM_MAX_ROUTINES = 16, SLM_MAX_STEPS = 24, SLM_MAX_PARAMETERS = 4 };
+enum {
+    SLM_MAX_ARRAYS = 160,
+    SLM_MAX_ROUTINES = 32,
+    SLM_MAX_CALLS = 24,
+    SLM_MAX_PARAMETERS = 4,
+    SLM_MAX_MACROS = 24
+};
 
-/* A call of a runtime function, or of an earlier routine. */
+/* One statement of a routine: a call of an operation, or of another routine. */
 typedef struct {
-    const slm_rt_function *function;
+    const slm_operation *op;
     const struct slm_routine *routine;
-    slm_argument arguments[SLM_RT_MAX_ARGUMENTS];
-    size_t items, terms; /* the turns of its outer and inner loops, for compile/cost.h */
-    slm_cost cost;       /* instead, for a function that compile/cost.h does not list */
-} slm_step;
+    size_t argument_count;
+    slm_argument arguments[SLM_MAX_OPERANDS];
+    size_t times;      /* if it is repeated */
+    slm_argument into; /* an int32 that takes its result */
 
-/* A function of the export: PREFIX_name if it has a `doc`, and otherwise private. Its first
- * parameter is read and the others are written. The other buffers that its steps name are local to
- * it. It returns the result of the last step that has one. */
+    /* The conditional return: if a required call gives 0, its caller returns `otherwise`, or what
+     * `instead` does with the caller's own parameters. */
+    bool required;
+    int otherwise;
+    const struct slm_routine *instead;
+
+    size_t items, terms; /* the turns of its outer and inner loops, for compile/cost.h */
+    slm_cost cost;       /* instead, for an operation that compile/cost.h does not list */
+} slm_statement;
+
+/* A function of the export: PREFIX_name if it has a `doc`, and otherwise private. What its calls
+ * name is local to it, but for constants and its parameters. It returns the result of the last call
+ * that has one, and is neither required nor stored. In a `doc`, slm_public_x or SLM_PUBLIC_X is
+ * what firmware calls PREFIX_x. */
 typedef struct slm_routine {
     const char *name, *doc;
     const slm_array *parameters[SLM_MAX_PARAMETERS];
-    bool returns_zero;    /* if no step has a result */
+    bool returns_zero;    /* if no call has a result */
     bool returns_nothing; /* even if one has */
-    size_t step_count;
-    slm_step steps[SLM_MAX_STEPS];
+    bool apart;           /* never inlined, so that its locals take stack only while it runs */
+    size_t frame;         /* bytes of stack that it takes beyond its locals and the usual frames */
+    size_t call_count;
+    slm_statement calls[SLM_MAX_CALLS];
 } slm_routine;
 
-/* C that a stage writes itself, for what holds state. In it slm_rt_x is a name from the runtime or
- * a private routine, slm_rt_data.x an array of constants, and slm_public_x or SLM_PUBLIC_X what
- * firmware calls PREFIX_x. A function starts with SLM_LINKAGE. */
+/* A number that firmware knows as PREFIX_name. */
 typedef struct {
-    slm_text macros;       /* for the header, and part of what PREFIX_INTERFACE stands for */
-    slm_text declarations; /* other macros, types and prototypes, for the header */
-    slm_text definitions;
-    slm_cost cost; /* what they add to a call of any routine */
-    size_t stack;  /* bytes that these add to the deepest call */
-    size_t state;  /* bytes that the caller must keep */
-} slm_own_code;
+    const char *name, *meaning;
+    slm_c_type type;
+    double value;
+} slm_macro;
+
+/* What a model with a front has, for firmware that gives one sample at a time. See stream.h. */
+typedef struct {
+    slm_array *record;               /* PREFIX_stream */
+    slm_routine *reset, *push;       /* (record) and (record, sample, out or out_q) */
+    slm_routine *scale;              /* from `raw` to 16 bits */
+    const slm_array *raw, *scaled;   /* a sample in raw units, and in 16 bits for the front */
+    const slm_array *scaling, *rest; /* constants of each channel */
+
+    /* The front sets these. */
+    const slm_array *source; /* the state that `push` gives the model as its source */
+    const char *signature;   /* what PREFIX_INTERFACE stands for, besides the ports */
+} slm_stream;
 
 /* How inputs become features, in the order that a program holds them. */
 typedef enum {
@@ -94,13 +119,14 @@ typedef struct {
     double *weights; /* row by row, zeros included */
     slm_array *bias, *step;
     const slm_array *from, *to;
-    const slm_step *call;
+    const slm_statement *call;
 } slm_weighted_sums;
 
 /* Zero is empty. */
-typedef struct {
+typedef struct slm_program {
     slm_arena memory;
-    const slimelm_model *model; /* borrowed */
+    const slimelm_model *model;     /* borrowed, */
+    const slimelm_options *options; /* and so are these */
     int precision;
     slm_board board;
     bool speed;           /* --optimise speed */
@@ -118,32 +144,33 @@ typedef struct {
     slm_head head;
     slm_weighted_sums node_sums, score_sums;
 
-    /* What firmware sets: the model's inputs, or a window's channels. */
+    /* What firmware sets: the model's inputs, or a front's channels. */
     size_t port_count;
     const slm_input *ports;
     const slm_scale *port_scales; /* with integers */
 
     /* Buffers. With integers, x and h have 16 bits, and the others that end in _q have 32. */
     slm_array *in, *out, *in_q, *out_q; /* what firmware passes */
-    slm_array *inputs;                  /* what the encoder reads: in or in_q, but for a window */
+    slm_array *source;                  /* what the model reads: in, in_q, or a front's array */
+    slm_array *inputs;                  /* what the encoder reads: the source, or its features */
     slm_array *x, *h;                   /* features, and the nodes' outputs; NULL for no nodes */
     slm_array *scores;                  /* out or out_q itself, for a linear head */
 
     /* Routines, for other stages to call. */
-    slm_routine *to_fixed; /* (in, in_q), with integers */
-    slm_routine *front;    /* (in or in_q, inputs), with a window */
+    slm_routine *to_fixed; /* (in, source), unless they are the same */
+    slm_routine *front;    /* (source, inputs), likewise */
     slm_routine *hidden;   /* (inputs, x, h) */
-    slm_routine *score;    /* (in or in_q, scores) */
+    slm_routine *score;    /* (source, scores) */
     slm_routine *predict, *predict_q, *classify_q;
-    slm_routine *unfamiliar; /* (in), with a guard beside the model */
+    slm_stream stream;
 
     /* With integers: feature f is (real - shift[f]) gain[f], and node j is real x node_gain[j]. */
     const slm_scale *kept_scales; /* from --like: the inputs', and then the targets' */
     slm_scale *input_scales, *target_scales;
     double *shift, *gain, *node_gain;
 
-    slm_own_code own;
-    size_t array_count, routine_count;
+    size_t array_count, routine_count, macro_count;
+    slm_macro macros[SLM_MAX_MACROS];
     slm_array *arrays;
     slm_routine *routines;
     const char *fault; /* the name of what could not be added */
@@ -167,24 +194,40 @@ slimelm_status slm_positions(slm_program *program, const char *name, const slm_a
                              const size_t *positions, size_t count, slm_argument out[2],
                              slm_ctx *ctx);
 
-/* These cannot fail: a full table, an unknown function or wrong arguments set `fault`. */
+/* These cannot fail: a full table, an unknown operation or unfit arguments set `fault`. */
 slm_array *slm_buffer(slm_program *program, const char *name, slm_c_type type, size_t count);
+slm_array *slm_port(slm_program *program, const char *name, const char *meaning, slm_c_type type,
+                    size_t count);
+slm_array *slm_record(slm_program *program, const char *name, const char *meaning);
+const slm_array *slm_state(slm_program *program, slm_array *record, const char *name,
+                           slm_c_type type, size_t count);
+void slm_define(slm_program *program, slm_macro macro);
 slm_routine *slm_routine_add(slm_program *program, slm_routine routine);
-/* It does nothing if `called` is NULL or has no steps. */
+slm_statement *slm_call_op(slm_program *program, slm_routine *caller, const char *op,
+                           const slm_argument *arguments, size_t count);
+/* Passes the arrays that are its parameters, but `first` for the first unless that is NULL. */
+slm_statement *slm_call_on(slm_program *program, slm_routine *caller, const slm_routine *called,
+                           const slm_array *first);
+/* The same with no `first`. It does nothing if `called` is NULL or has no calls. */
 void slm_call_routine(slm_program *program, slm_routine *caller, const slm_routine *called);
-slm_step *slm_call_function(slm_program *program, slm_routine *caller, const char *function,
-                            const slm_argument *arguments, size_t count);
 
-/* Adds a call of slm_rt_FUNCTION, and gives the step. */
-#define SLM_CALL(program, caller, function, ...)                                                   \
-    slm_call_function(program, caller, function, (slm_argument[]){__VA_ARGS__},                    \
-                      SLM_LENGTH(((slm_argument[]){__VA_ARGS__})))
+#define SLM_CALL(program, caller, op, ...)                                                         \
+    slm_call_op(program, caller, op, (slm_argument[]){__VA_ARGS__},                                \
+                SLM_LENGTH(((slm_argument[]){__VA_ARGS__})))
 
-/* Calls the function or its integer twin, which alone takes the last argument. */
-#define SLM_CALL_TWIN(program, caller, function, ...)                                              \
-    slm_call_function(program, caller, slm_twin(program, function), (slm_argument[]){__VA_ARGS__}, \
-                      SLM_LENGTH(((slm_argument[]){__VA_ARGS__})) -                                \
-                          !slm_is_integer((program)->precision))
+/* Makes the caller return `otherwise` if the call gives 0. */
+static inline slm_statement *slm_require(slm_statement *call, int otherwise)
+{
+    call->required = true;
+    call->otherwise = otherwise;
+    return call;
+}
+
+/* Calls the operation or its integer twin. The twin alone takes the last argument. */
+#define SLM_CALL_TWIN(program, caller, op, ...)                                                    \
+    slm_call_op(program, caller, slm_twin(program, op), (slm_argument[]){__VA_ARGS__},             \
+                SLM_LENGTH(((slm_argument[]){__VA_ARGS__})) -                                      \
+                    !slm_is_integer((program)->precision))
 
 static inline bool slm_is_integer(int precision)
 {
@@ -215,31 +258,47 @@ static inline size_t slm_number_count(const slm_program *program)
     return program->inputs_of[SLM_PLAIN_NUMBERS].count + program->inputs_of[SLM_LOGARITHMS].count;
 }
 
-/* The name of a function's integer twin, if the program has integers. */
-const char *slm_twin(const slm_program *program, const char *function);
-
-/* Says how often a step's loops turn. */
-static inline void slm_loops(slm_step *step, size_t items, size_t terms)
+/* These are NULL for what is no scaled integer. */
+static inline const slm_scale *slm_port_scale(const slm_program *p, size_t i)
 {
-    step->items = items;
-    step->terms = terms;
+    return p->port_scales && p->ports[i].kind == SLM_INPUT_NUMBER ? &p->port_scales[i] : NULL;
 }
 
-/* NULL if there is none. */
+static inline const slm_scale *slm_output_scale(const slm_program *p, size_t k)
+{
+    return p->target_scales ? &p->target_scales[k] : NULL;
+}
+
+/* The name of an operation's integer twin, if the program has integers. */
+const char *slm_twin(const slm_program *program, const char *op);
+
+/* Says how often a call's loops turn. */
+static inline void slm_loops(slm_statement *call, size_t items, size_t terms)
+{
+    call->items = items;
+    call->terms = terms;
+}
+
+/* A constant, and the last routine of a name; or NULL. */
 const slm_array *slm_array_named(const slm_program *program, const char *name);
+const slm_routine *slm_routine_named(const slm_program *program, const char *name);
 
 /* The type that the device has for SLM_C_INDEX, or `type` itself. */
 slm_c_type slm_device_type(const slm_program *program, slm_c_type type);
 size_t slm_type_bytes(const slm_program *program, slm_c_type type);
 size_t slm_array_bytes(const slm_program *program, const slm_array *array);
 
-/* The buffers that are local to a routine, in `locals`. Returns how many. */
+/* The arrays and records that are local to a routine, in `locals`. Returns how many. */
 size_t slm_routine_locals(const slm_routine *routine, const slm_array *locals[SLM_MAX_ARRAYS]);
-size_t slm_routine_buffer_bytes(const slm_program *program, const slm_routine *routine);
 
-/* The step whose result a routine returns, or NULL; and whether it returns anything. */
-const slm_step *slm_routine_result(const slm_routine *routine);
+/* Whether a routine names an array or any part of a record; and whether it may write there. */
+bool slm_routine_names(const slm_routine *routine, const slm_array *array);
+bool slm_routine_writes(const slm_routine *routine, const slm_array *array);
+
+/* The call whose result a routine returns, or NULL; and whether it returns anything. */
+const slm_statement *slm_routine_result(const slm_routine *routine);
 bool slm_routine_returns(const slm_routine *routine);
+bool slm_call_returns(const slm_statement *call);
 
 /* The constants that grow with the number of nodes. */
 size_t slm_node_bytes(const slm_program *program);
@@ -247,5 +306,16 @@ size_t slm_node_bytes(const slm_program *program);
 /* The size of the constant data, and a bound on the stack that any routine takes. */
 size_t slm_program_bytes(const slm_program *program);
 size_t slm_program_stack(const slm_program *program);
+
+/* The records that firmware keeps; and those with the stack, for the routine that needs most. */
+size_t slm_state_bytes(const slm_program *program);
+size_t slm_program_ram(const slm_program *program);
+
+/* FNV-1a, of a string and its NUL. Start from SLM_HASH_START. */
+#define SLM_HASH_START 0x811c9dc5U
+uint32_t slm_c_hash(uint32_t hash, const char *string);
+
+/* PREFIX_INTERFACE. Firmware asserts it, so the same interface must give it in every release. */
+uint32_t slm_interface_hash(const slm_program *program);
 
 #endif

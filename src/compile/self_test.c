@@ -2,114 +2,145 @@
 
 #include "compile/machine.h"
 #include "compile/quantise/sample.h"
-#include "emit/c/text.h"
+#include "device/self_test.h"
 #include "model/predict.h"
 
-#include <stdio.h>
+enum { ROWS = SLM_RT_TEST_ROWS, FRAME_BYTES = 48 };
 
-enum { ROWS = 4 };
+typedef struct {
+    slm_program *p;
+    slm_array *test, *out; /* see device/self_test.h */
+    slm_routine *row;      /* (test): answers one row, and compares */
+    slm_array *answers, *tolerance, *tallies;
+    double *raw; /* the encoder's inputs for each row */
+} builder;
 
-static slimelm_status answer(const slm_program *p, double *raw, slm_array *in, slm_array *out,
-                             slm_ctx *ctx)
+/* Made-up rows, which are stored as the model's source. */
+static slimelm_status add_rows(builder *b, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_machine, machine, slm_machine_free);
+    slm_program *p = b->p;
+    size_t count = p->source->count;
+    slm_array *rows;
+    SLM_TRY(slm_constants(p, "test_in", "the self-test's rows", p->source->type, ROWS * count,
+                          &rows, ctx));
+    if (p->port_count > 0)
+        SLM_TRY(slm_sample_rows(p->model, "self-test", ROWS, &p->memory, &b->raw, ctx));
+    for (size_t k = 0; k < rows->count && p->precision != SLM_DOUBLE; k++)
+        b->raw[k] = (float)fmin(fmax(b->raw[k], -3e38), 3e38);
     SLM_TRY(slm_machine_create(p, &machine, ctx));
-    for (size_t k = 0; k < in->count && p->precision != SLM_DOUBLE; k++)
-        raw[k] = (float)fmin(fmax(raw[k], -3e38), 3e38);
     for (size_t r = 0; r < ROWS; r++) {
-        slm_machine_put(&machine, p->in, raw + r * p->in->count);
-        slm_machine_run(&machine, p->predict);
-        slm_machine_get(&machine, p->in_q ? p->in_q : p->in, in->values + r * p->in->count);
-        slm_machine_get(&machine, p->out_q ? p->out_q : p->out, out->values + r * p->outputs);
+        slm_machine_put(&machine, p->in, b->raw + r * count);
+        if (p->to_fixed)
+            slm_machine_run(&machine, p->to_fixed);
+        slm_machine_get(&machine, p->source, rows->values + r * count);
     }
+    SLM_CALL(p, b->row, slm_twin(p, "test_row"), SLM_ALL(b->test), SLM_ALL(rows), SLM_INT(count),
+             SLM_ALL(p->source));
+    slm_call_on(p, b->row, p->predict_q ? p->predict_q : p->predict, NULL)->arguments[1] =
+        SLM_ALL(b->out);
     return SLIMELM_OK;
 }
 
-double slm_tolerated_error(const slimelm_model *model, size_t output, double given, double exact)
+/* A signal that the device makes itself, so that no samples are stored. */
+static slimelm_status add_signal(builder *b, slm_ctx *ctx)
 {
-    double unit =
-        model->encoder.task == SLM_TASK_REGRESSION ? model->encoder.targets[output].scale : 1;
-    return 1e-4 * fabs(unit) + 1e-6 * fabs(given) + 16 * fabs(given - exact);
+    slm_program *p = b->p;
+    const slm_stream *s = &p->stream;
+    slm_array *reach;
+    SLM_TRY(slm_constants(p, "test_reach", "how far the self-test's signal goes", SLM_C_INT16,
+                          p->port_count, &reach, ctx));
+    SLM_TRY(slm_constants(p, "test_tally", "a check on its features", SLM_C_INT32, ROWS,
+                          &b->tallies, ctx));
+    for (size_t c = 0; c < p->port_count; c++)
+        reach->values[c] =
+            fmin(ceil((p->ports[c].max / 2 - p->ports[c].min / 2) * p->ports[c].scale), INT16_MAX);
+    slm_routine *push = slm_routine_add(
+        p, (slm_routine){"test_push", NULL, {s->record, b->test, b->out}, .frame = FRAME_BYTES});
+    const slm_argument arguments[] = {SLM_ALL(b->test),
+                                      SLM_ALL(s->rest),
+                                      SLM_ALL(reach),
+                                      SLM_INT(p->port_count),
+                                      SLM_ALL(s->push->parameters[1]),
+                                      SLM_ALL(s->scaling)}; /* which integers do not need */
+    slm_call_op(p, push, slm_twin(p, "test_sample"), arguments,
+                SLM_LENGTH(arguments) - (p->out_q != NULL));
+    slm_statement *call = slm_call_on(p, push, s->push, NULL);
+    call->arguments[2] = SLM_ALL(b->out);
+    call->into = SLM_AT(b->test, SLM_RT_TEST_PUSHED);
+    SLM_CALL(p, push, "test_pushed", SLM_ALL(b->test));
+
+    slm_call_routine(p, b->row, s->reset);
+    slm_call_on(p, b->row, push, NULL)->times = slm_model_front(p->model)->length;
+    slm_call_on(p, b->row, p->front, s->source);
+    SLM_CALL(p, b->row, slm_twin(p, "test_features"), SLM_ALL(b->test), SLM_ALL(p->inputs),
+             SLM_INT(p->model->encoder.input_count), SLM_ALL(b->tallies));
+    return SLIMELM_OK;
 }
 
-static slimelm_status add_tolerances(slm_program *p, const double *raw, const double *out,
-                                     slm_ctx *ctx)
+/* Another target's rounding may differ by as much as this one's differs from the true answer. */
+static slimelm_status set_tolerances(builder *b, slm_ctx *ctx)
 {
-    slm_array *tolerance;
+    const slm_encoder *encoder = &b->p->model->encoder;
+    const double *given = b->answers->values;
     double *exact;
-    SLM_NEW(ctx, &p->memory, exact, ROWS * p->outputs);
-    SLM_TRY(slm_constants(p, "test_tolerance", "how far each may be off", p->out->type, p->outputs,
-                          &tolerance, ctx));
-    SLM_TRY(slm_predict_raw(p->model, raw, ROWS, exact, ctx));
-    for (size_t k = 0; k < ROWS * p->outputs; k++) {
-        size_t output = k % p->outputs;
-        double allowed = slm_tolerated_error(p->model, output, out[k], exact[k]);
-        if (!isfinite((float)allowed))
+    SLM_NEW(ctx, &b->p->memory, exact, b->answers->count);
+    SLM_TRY(slm_predict_raw(b->p->model, b->raw, ROWS, exact, ctx));
+    for (size_t k = 0; k < b->answers->count; k++) {
+        size_t output = k % b->p->outputs;
+        double unit = encoder->task == SLM_TASK_REGRESSION ? encoder->targets[output].scale : 1;
+        float allowed =
+            (float)(1e-4 * fabs(unit) + 1e-6 * fabs(given[k]) + 16 * fabs(given[k] - exact[k]));
+        if (!isfinite(allowed))
             return slm_fail(ctx, SLIMELM_ELIMIT, "the outputs are too large for --self-test");
-        tolerance->values[output] = fmax(tolerance->values[output], (float)allowed);
+        b->tolerance->values[output] = fmax(b->tolerance->values[output], allowed);
     }
     return SLIMELM_OK;
 }
 
-/* What comes before the column, in an index. MISRA takes a multiplication by 1 for dead code. */
-static const char *row_start(size_t columns, char out[static 40])
+/* Runs the test itself, and keeps what it finds as what a device must find. */
+static slimelm_status record_answers(builder *b, slm_ctx *ctx)
 {
-    snprintf(out, 40, columns == 1 ? "row + " : "(row * %zu) + ", columns);
-    return out;
-}
-
-static void add_code(slm_program *p, const slm_array *in, const slm_array *out)
-{
-    const char *in_type = slm_c_type_name(p, in->type);
-    char start[40];
-    slm_text *code = &p->own.definitions;
-    slm_text_printf(&p->own.declarations,
-                    "/* Predicts a few embedded rows. Returns the number of wrong outputs, which "
-                    "should be 0. */\nSLM_LINKAGE int slm_public_self_test(void);\n\n");
-    slm_text_printf(code,
-                    "SLM_LINKAGE int slm_public_self_test(void)\n{\n    int wrong = 0;\n"
-                    "    for (int row = 0; row < %d; row++) {\n"
-                    "        %s in[%zu];\n        %s out[%zu];\n"
-                    "        for (int i = 0; i < %zu; i++) {\n",
-                    ROWS, in_type, p->in->count, slm_c_type_name(p, out->type), p->outputs,
-                    p->in->count);
-    if (p->predict_q)
-        slm_text_printf(code, "            in[i] = SLM_RT_READ(%s, ", in_type);
-    else
-        slm_text_printf(code, "            in[i] = SLM_RT_READ_REAL(");
-    slm_text_printf(code,
-                    "slm_rt_data.test_in[%si]);\n        }\n"
-                    "        (void)slm_public_predict%s(in, out);\n"
-                    "        for (int k = 0; k < %zu; k++) {\n",
-                    row_start(p->in->count, start), p->predict_q ? "_q" : "", p->outputs);
-    slm_text_printf(
-        code,
-        p->predict_q
-            ? "            int32_t right = SLM_RT_READ(int32_t, slm_rt_data.test_out[%sk]);\n"
-              "            wrong += (out[k] == right) ? 0 : 1;\n"
-            : "            slm_rt_real error = out[k] - "
-              "SLM_RT_READ_REAL(slm_rt_data.test_out[%sk]);\n"
-              "            slm_rt_real most = SLM_RT_READ_REAL(slm_rt_data.test_tolerance[k]);\n"
-              "            wrong += ((error <= most) && (error >= -most)) ? 0 : 1;\n",
-        row_start(p->outputs, start));
-    slm_text_printf(code, "        }\n    }\n    return wrong;\n}\n\n");
-    p->own.stack += (slm_array_bytes(p, in) + slm_array_bytes(p, out)) / ROWS + 64; /* its frame */
+    SLM_SCOPED(slm_machine, machine, slm_machine_free);
+    const slm_program *p = b->p;
+    SLM_TRY(slm_machine_create(p, &machine, ctx));
+    const int32_t *test = slm_machine_data(&machine, b->test);
+    for (size_t r = 0; r < ROWS; r++) {
+        slm_machine_run(&machine, b->row);
+        slm_machine_get(&machine, b->out, b->answers->values + r * p->outputs);
+        if (b->tallies) {
+            b->tallies->values[r] = test[SLM_RT_TEST_TALLY];
+            slm_machine_get(&machine, p->inputs, b->raw + r * p->inputs->count);
+        }
+    }
+    return b->tolerance ? set_tolerances(b, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_lower_self_test(slm_program *p, slm_ctx *ctx)
 {
-    slm_array *in, *out;
-    double *raw;
-    SLM_TRY(slm_constants(p, "test_in", "the self-test's rows", (p->in_q ? p->in_q : p->in)->type,
-                          ROWS * p->in->count, &in, ctx));
-    SLM_TRY(slm_constants(p, "test_out", "their answers", (p->out_q ? p->out_q : p->out)->type,
-                          ROWS * p->outputs, &out, ctx));
-    SLM_NEW(ctx, &p->memory, raw, in->count);
-    if (p->port_count > 0)
-        SLM_TRY(slm_sample_rows(p->model, "self-test", ROWS, &p->memory, &raw, ctx));
-    SLM_TRY(answer(p, raw, in, out, ctx));
-    if (!p->predict_q)
-        SLM_TRY(add_tolerances(p, raw, out->values, ctx));
-    add_code(p, in, out);
-    return SLIMELM_OK;
+    slm_c_type type = (p->out_q ? p->out_q : p->out)->type;
+    builder b = {p, slm_buffer(p, "test", SLM_C_INT32, SLM_RT_TEST_PLACES),
+                 .out = slm_buffer(p, "given", type, p->outputs)};
+    b.test->zeroed = b.out->zeroed = true;
+    b.row = slm_routine_add(p, (slm_routine){"test_one", NULL, {b.test}, .frame = FRAME_BYTES});
+    SLM_NEW(ctx, &p->memory, b.raw, ROWS * p->inputs->count);
+    SLM_TRY(p->stream.push ? add_signal(&b, ctx) : add_rows(&b, ctx));
+    SLM_TRY(slm_constants(p, "test_out", "the right answers", type, ROWS * p->outputs, &b.answers,
+                          ctx));
+    SLM_TRY(slm_constants(p, "test_tolerance", "how far each may be off", type,
+                          p->out_q ? 0 : p->outputs, &b.tolerance, ctx));
+    const slm_argument arguments[] = {SLM_ALL(b.test), SLM_ALL(b.out), SLM_INT(p->outputs),
+                                      SLM_ALL(b.answers), SLM_ALL(b.tolerance)};
+    slm_call_op(p, b.row, slm_twin(p, "test_answer"), arguments,
+                SLM_LENGTH(arguments) - !b.tolerance);
+    slm_routine *all = slm_routine_add(
+        p, (slm_routine){"self_test",
+                         p->stream.push
+                             ? "Pushes a made-up signal through a stream on its stack. Returns the "
+                               "number of wrong results,\n   which should be 0."
+                             : "Predicts a few embedded rows. Returns the number of wrong outputs, "
+                               "which should be 0.",
+                         .frame = FRAME_BYTES});
+    slm_call_on(p, all, b.row, NULL)->times = ROWS;
+    return record_answers(&b, ctx);
 }

@@ -9,7 +9,7 @@
 /* Sorts the model's inputs and nodes into the program, and simplifies what it can. */
 slimelm_status slm_arrange(slm_program *program, slm_ctx *ctx);
 
-/* These add steps to `hidden`. */
+/* These add calls to `hidden`. */
 slimelm_status slm_lower_real_numbers(slm_program *program, slm_ctx *ctx);
 slimelm_status slm_lower_categories(slm_program *program, slm_ctx *ctx);
 slimelm_status slm_lower_real_nodes(slm_program *program, slm_ctx *ctx);

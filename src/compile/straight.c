@@ -5,30 +5,30 @@
 
 #include <string.h>
 
-static bool calls(const slm_step *step, const char *function)
+static bool is_op(const slm_statement *call, const char *function)
 {
-    return strcmp(step->function->name, function) == 0;
+    return strcmp(call->op->name, function) == 0;
 }
 
-bool slm_straight_keeps(const slm_program *p, const slm_step *step)
+bool slm_straight_keeps(const slm_program *p, const slm_statement *call)
 {
-    if (calls(step, "numbers_q") || calls(step, "logs_q"))
+    if (is_op(call, "numbers_q") || is_op(call, "logs_q"))
         return p->nodes_of[SLM_NODE_GAUSSIAN].count > 0;
-    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h != p->x; k++)
-        if (step->arguments[k].array == p->h)
-            return calls(step, slm_twin(p, "gaussian_nodes"));
-    return !calls(step, "damp_q");
+    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h != p->x; k++)
+        if (call->arguments[k].array == p->h)
+            return is_op(call, slm_twin(p, "gaussian_nodes"));
+    return !is_op(call, "damp_q");
 }
 
 bool slm_array_is_held(const slm_program *p, const slm_array *array)
 {
     bool held = !p->straight, in_loops = false, has_loops = false;
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count && !held; r++)
-        for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++) {
-            has_loops |= r != p->score && step->routine == p->hidden;
-            for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && r != p->score; k++)
-                if (step->arguments[k].array == array)
-                    *(r == p->hidden && !slm_straight_keeps(p, step) ? &in_loops : &held) = true;
+        for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++) {
+            has_loops |= r != p->score && call->routine == p->hidden;
+            for (size_t k = 0; k < SLM_MAX_OPERANDS && r != p->score; k++)
+                if (call->arguments[k].array == array)
+                    *(r == p->hidden && !slm_straight_keeps(p, call) ? &in_loops : &held) = true;
         }
     return array->values && (held || (in_loops && has_loops));
 }
@@ -52,9 +52,9 @@ bool slm_feature_is_read(const slm_program *p, size_t f)
     return false;
 }
 
-static int argument(const slm_step *step, size_t position, size_t k)
+static int argument(const slm_statement *call, size_t position, size_t k)
 {
-    const slm_array *array = step->arguments[position].array;
+    const slm_array *array = call->arguments[position].array;
     return array ? (int)array->values[k] : 0;
 }
 
@@ -63,20 +63,20 @@ slm_straight_feature slm_straight_feature_of(const slm_program *p, size_t f)
     slm_run logs = p->inputs_of[SLM_LOGARITHMS];
     bool log = f >= logs.first;
     size_t k = log ? f - logs.first : f;
-    const slm_step *step = p->hidden->steps, *end = step + p->hidden->step_count;
-    while (step < end && !calls(step, log ? "logs_q" : "numbers_q"))
-        step++;
-    if (f >= logs.first + logs.count || step == end || slm_straight_keeps(p, step))
+    const slm_statement *call = p->hidden->calls, *end = call + p->hidden->call_count;
+    while (call < end && !is_op(call, log ? "logs_q" : "numbers_q"))
+        call++;
+    if (f >= logs.first + logs.count || call == end || slm_straight_keeps(p, call))
         return (slm_straight_feature){.from = SLM_FROM_X};
     slm_straight_feature n = {log ? SLM_FROM_LOG : SLM_FROM_NUMBER,
-                              step->arguments[1].array ? argument(step, 1, k)
-                                                       : step->arguments[0].number + (int)k,
-                              argument(step, 2, k), .shift = argument(step, 3, k)};
+                              call->arguments[1].array ? argument(call, 1, k)
+                                                       : call->arguments[0].number + (int)k,
+                              argument(call, 2, k), .shift = argument(call, 3, k)};
     if (log) {
-        n.unit = argument(step, 4, k);
-        n.log_of_unit = argument(step, 5, k);
-        n.gain = argument(step, 6, k);
-        n.fill = argument(step, 7, k);
+        n.unit = argument(call, 4, k);
+        n.log_of_unit = argument(call, 5, k);
+        n.gain = argument(call, 6, k);
+        n.fill = argument(call, 7, k);
     }
     return n;
 }

@@ -20,8 +20,8 @@ enum { SLM_FIRST_SHRINKING_STEP = 64 };
 
 slm_straight slm_straight_of(const slm_program *program);
 
-/* Whether the code calls one of the steps of `hidden` as it is. */
-bool slm_straight_keeps(const slm_program *program, const slm_step *step);
+/* Whether the code calls one of the calls of `hidden` as it is. */
+bool slm_straight_keeps(const slm_program *program, const slm_statement *call);
 
 /* Whether an export holds an array as constants, and not only as literals. */
 bool slm_array_is_held(const slm_program *program, const slm_array *array);

@@ -67,7 +67,7 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_weighted_
         weights->values[term++] = sums->weights[chosen == UNROLLED ? unrolled_place(sums, k) : k];
     }
 
-    slm_argument all[SLM_RT_MAX_ARGUMENTS], *next = all;
+    slm_argument all[SLM_MAX_OPERANDS], *next = all;
     const slm_array *const tables[] = {mask, terms, column, weights, sums->bias, sums->step};
     for (size_t k = 0; k < SLM_LENGTH(tables); k++)
         if (tables[k])
@@ -87,8 +87,8 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_weighted_
                            : !integer || either ? functions[chosen]
                            : nodes              ? "dense_nodes"
                                                 : "dense_scores";
-    slm_step *step = slm_call_function(p, caller, slm_twin(p, function), all, (size_t)(next - all));
-    slm_loops(step, sums->rows, used);
-    sums->call = step;
+    slm_statement *call = slm_call_op(p, caller, slm_twin(p, function), all, (size_t)(next - all));
+    slm_loops(call, sums->rows, used);
+    sums->call = call;
     return SLIMELM_OK;
 }

@@ -8,8 +8,8 @@
  *   - The code is C99 and C++11, and follows MISRA C:2012 but for the deviations in
  *     docs/firmware.md. An int may have 16 bits, and no product has 64.
  *   - Constants may lie in program memory, so they are read through SLM_RT_READ.
- *   - A function that returns void or int can be a step of a program (compile/program.h). It
- *     takes pointers and whole numbers. An array that may be absent is NULL, which compilers fold.
+ *   - A function that a program calls has a row in ops.def. It takes pointers and whole numbers,
+ *     and returns void or int. An array that may be absent is NULL, which compilers fold.
  *
  * This file alone is not pasted: emit/c/paste.c writes these names for the device. */
 #ifndef SLM_RUNTIME_BASE_H
@@ -53,7 +53,7 @@ typedef int32_t slm_rt_bias;
 /* A position or a count. A device gets the narrowest unsigned type that holds them all. */
 typedef uint32_t slm_rt_index;
 
-/* Whether any array of steps enlarges its sums. Few do, so an export can often leave that out. */
+/* Whether any scale enlarges its sum. Few do, so an export can often leave that out. */
 #define SLM_RT_ENLARGES 1
 
 #define SLM_RT_READ(type, constant) (constant)

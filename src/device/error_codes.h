@@ -12,14 +12,14 @@ static inline int slm_rt_is_code(slm_rt_real value, const slm_rt_real *bounds, i
     return ((slm_rt_is_nan(value) == 0) && (value >= low) && (value <= high)) ? 1 : 0;
 }
 
-static inline int slm_rt_has_code(const slm_rt_real *values, const slm_rt_index *place,
-                                  const slm_rt_real *bounds, int codes)
+static inline int slm_rt_lacks_codes(const slm_rt_real *values, const slm_rt_index *place,
+                                     const slm_rt_real *bounds, int codes)
 {
     int found = 0;
     for (int c = 0; c < codes; c++) {
         found += slm_rt_is_code(values[slm_rt_position(place, c)], bounds, c);
     }
-    return found;
+    return (found == 0) ? 1 : 0;
 }
 
 /* Copies the inputs, with what stands in for a missing number in place of each error code. */

@@ -25,13 +25,6 @@ static inline void slm_rt_half_widths(const slm_rt_real *y, const slm_rt_real *a
     }
 }
 
-static inline void slm_rt_nodes_to_real(const int16_t *h, int count, slm_rt_real *values)
-{
-    for (int j = 0; j < count; j++) {
-        values[j] = (slm_rt_real)h[j];
-    }
-}
-
 /* A target's gains are a weight for each node, a bias, and the least and the most of their sum. */
 static inline void slm_rt_widen_by_gain(const slm_rt_real *gains, const slm_rt_real *h, int nodes,
                                         int count, slm_rt_real *width)

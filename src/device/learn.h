@@ -26,6 +26,20 @@ static inline uint32_t slm_rt_checksum(const slm_rt_real *state, int count, uint
     return sum;
 }
 
+static inline void slm_rt_seal(int32_t model, const slm_rt_real *state, int count,
+                               uint32_t *identity, uint32_t *checksum)
+{
+    *identity = (uint32_t)model;
+    *checksum = slm_rt_checksum(state, count, (uint32_t)model);
+}
+
+static inline int slm_rt_is_sealed(int32_t model, const slm_rt_real *state, int count,
+                                   const uint32_t *identity, const uint32_t *checksum)
+{
+    uint32_t own = (uint32_t)model;
+    return ((*identity == own) && (*checksum == slm_rt_checksum(state, count, own))) ? 1 : 0;
+}
+
 /* It reads the bits, since -ffast-math removes any other test. */
 static inline int slm_rt_are_finite(const slm_rt_real *values, int count)
 {

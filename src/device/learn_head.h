@@ -47,6 +47,15 @@ static inline void slm_rt_project_q(const int16_t *x, const int16_t *h, const in
     }
 }
 
+/* Sets the constants in a row: its last column, and the score of class 0 if it has classes. */
+static inline void slm_rt_end_row(int classes, int length, slm_rt_real *row)
+{
+    row[length - 1] = SLM_RT_REAL(1.0);
+    if (classes != 0) {
+        row[0] = SLM_RT_REAL(0.0);
+    }
+}
+
 /* Rotates `line` (the columns, then the targets) into the factor. That leaves in the targets their
    errors before the update. Returns the share of those errors that remains after it. */
 static inline slm_rt_real slm_rt_rotate(slm_rt_real *factor, slm_rt_real ridge, slm_rt_real weight,

@@ -15,13 +15,6 @@
 
 #define SLM_RT_PROVEN SLM_RT_REAL(3.0)
 
-static inline void slm_rt_widen(const int16_t *z, int count, slm_rt_real *row)
-{
-    for (int k = 0; k < count; k++) {
-        row[k] = (slm_rt_real)z[k];
-    }
-}
-
 static inline slm_rt_real slm_rt_normal_radius(const slm_rt_real *state)
 {
     slm_rt_real radius = state[1] + (state[3] * (slm_rt_real)SLM_RT_MATH(sqrt)(state[2]));

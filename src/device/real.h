@@ -4,6 +4,14 @@
 
 #include "device/base.h"
 
+/* For a function that is not to be inlined: its loops then have the registers to themselves, which
+ * saves a quarter of the instructions on a Cortex-M0, and its frame is there only while it runs. */
+#if defined(__GNUC__)
+#define SLM_RT_APART static __attribute__((noinline, unused))
+#else
+#define SLM_RT_APART static inline
+#endif
+
 static inline uint32_t slm_rt_bits(float value)
 {
     union slm_rt_float {
@@ -30,6 +38,13 @@ static inline slm_rt_real slm_rt_sigmoid(slm_rt_real z)
     const slm_rt_real one = SLM_RT_REAL(1.0);
     slm_rt_real e = (slm_rt_real)SLM_RT_MATH(exp)((z < SLM_RT_REAL(0.0)) ? z : -z);
     return ((z < SLM_RT_REAL(0.0)) ? e : one) / (one + e);
+}
+
+static inline void slm_rt_shorts_to_real(const int16_t *from, int count, slm_rt_real *to)
+{
+    for (int k = 0; k < count; k++) {
+        to[k] = (slm_rt_real)from[k];
+    }
 }
 
 /* An absent list of positions stands for 0, 1, 2... */

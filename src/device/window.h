@@ -15,14 +15,6 @@
 
 #include "device/real.h"
 
-/* For a function that is not to be inlined: its loops then have the registers to themselves, which
- * saves a quarter of the instructions on a Cortex-M0, and its frame is there only while it runs. */
-#if defined(__GNUC__)
-#define SLM_RT_APART static __attribute__((noinline, unused))
-#else
-#define SLM_RT_APART static inline
-#endif
-
 /* How many outputs lie above the threshold. */
 #define SLM_RT_ABOVE 0
 
@@ -224,8 +216,8 @@ static inline int16_t slm_rt_scaled(slm_rt_real raw, slm_rt_real offset, slm_rt_
 }
 
 /* From raw units to 16 bits. `scaling` has each channel's offset and scale. */
-static inline void slm_rt_window_scale(const slm_rt_real *in, const slm_rt_real *scaling,
-                                       int channels, int samples, int16_t *out)
+static inline void slm_rt_scale_samples(const slm_rt_real *in, const slm_rt_real *scaling,
+                                        int channels, int samples, int16_t *out)
 {
     int k = 0;
     for (int t = 0; t < samples; t++) {
@@ -291,18 +283,6 @@ static inline int slm_rt_window_push(int16_t *window, int32_t *filled, const int
     }
     *filled = count + 1;
     return (*filled == length) ? 1 : 0;
-}
-
-/* Sample `t` of the self-test's signal number `row`: a zigzag, quicker in each row, and noise.
- */
-static inline int16_t slm_rt_test_sample(uint32_t *state, int t, int row, int rest, int reach)
-{
-    uint32_t phase = ((uint32_t)t * ((5u * (uint32_t)row) + 2u)) & 63u;
-    int32_t wave = (int32_t)((phase < 32u) ? phase : (64u - phase)) - 16;
-    *state = (*state * 1664525u) + 1013904223u;
-    int32_t noise = (int32_t)(*state >> 26) - 32;
-    int32_t value = rest + ((((6 * wave) + noise) * reach) >> (7 + (row % 2)));
-    return (int16_t)((value > 32767) ? 32767 : ((value < -32767) ? -32767 : value));
 }
 
 #endif

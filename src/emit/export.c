@@ -2,6 +2,7 @@
 #include "base/platform/files.h"
 #include "compile/check.h"
 #include "compile/estimate.h"
+#include "compile/fidelity.h"
 #include "compile/lower.h"
 #include "emit/c/arduino.h"
 #include "emit/c/earlier.h"
@@ -83,7 +84,7 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
-    if (onnx && model->window)
+    if (onnx && slm_model_front(model))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "a model trained with --window cannot be exported to ONNX; export it as C");
     const char *for_c = options->self_test                    ? "self-test"
@@ -243,17 +244,14 @@ static void describe_c(const job *j, json_t **summary)
     slm_json_set(summary, "stack_bytes", slm_json_count(slm_program_stack(p)));
     slm_json_set(summary, "name", json_string(j->prefix.data));
     slm_json_set(summary, "interface",
-                 json_sprintf("0x%08lx", (unsigned long)slm_c_interface_hash(p)));
+                 json_sprintf("0x%08lx", (unsigned long)slm_interface_hash(p)));
     slm_json_set(summary, "optimise", json_string(slm_layout_names[p->speed]));
     slm_json_set(summary, "board", json_string(slm_board_names[p->board]));
     slm_json_set(summary, "function", json_sprintf("%s_%s", j->prefix.data, slm_quickest(p)->name));
     slm_json_set(summary, "flash_bytes", slm_json_count((size_t)cost.flash));
-    if (p->own.state > 0)
-        slm_json_set(summary, "state_bytes", slm_json_count(p->own.state));
-    /* Firmware keeps a stream, or has a window copied to the stack; only a stage's own code does
-     * both. */
-    size_t twice = p->front && !p->own.stack ? sizeof(int16_t) * p->in->count : 0;
-    slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_stack(p) + p->own.state - twice));
+    if (slm_state_bytes(p) > 0)
+        slm_json_set(summary, "state_bytes", slm_json_count(slm_state_bytes(p)));
+    slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_ram(p)));
     slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));
     slm_json_set(summary, "sizes", describe_sizes(p, cost));
 }

@@ -10,6 +10,7 @@
 
 #include <slimelm/model.h>
 
+struct slm_checked;
 struct slm_outcomes;
 struct slm_program;
 
@@ -52,8 +53,16 @@ typedef struct {
     void (*answer)(const slimelm_model *model, const double *x, size_t rows, double *work,
                    double *out);
 
-    /* Adds its arrays and routines to what a device runs. */
+    /* These add its arrays and routines to what a device runs. A front's `lower_front` comes before
+     * the encoder (see compile/stream.h), and every `lower` after the head. */
+    slimelm_status (*lower_front)(struct slm_program *program, slm_ctx *ctx);
     slimelm_status (*lower)(struct slm_program *program, slm_ctx *ctx);
+    /* Runs those routines on made-up inputs of the encoder, and sets `fault` if the program's
+     * precision cannot hold the stage. */
+    slimelm_status (*try_rows)(const struct slm_program *program, const double *raw, size_t rows,
+                               const char **fault, slm_ctx *ctx);
+    /* Runs them on real rows, and adds keys to what `export --check` gives. */
+    slimelm_status (*check)(const struct slm_checked *checked, json_t **summary, slm_ctx *ctx);
 
     /* These come just before the model drops the nodes, or the features, where `keep` is false. */
     void (*keep_nodes)(slimelm_model *model, const bool *keep);

@@ -262,7 +262,7 @@ slimelm_status slm_quantise_head(slm_quantiser *q, slm_ctx *ctx)
         SLM_NEW(ctx, &p->memory, p->target_scales, f.scores);
     SLM_TRY(slm_constants(p, "head_bias", "each score's bias", slm_bias_type(p), f.scores,
                           &sums->bias, ctx));
-    SLM_TRY(slm_constants(p, "head_step", "its scale", SLM_C_UINT8, f.scores, &sums->step, ctx));
+    SLM_TRY(slm_constants(p, "head_step", "its scale", SLM_C_SCALE, f.scores, &sums->step, ctx));
 
     SLM_TRY(slm_sample_rows(p->model, "calibration", f.rows, &arena, &raw, ctx));
     SLM_TRY(observe_model(&f, raw, ctx));

@@ -286,7 +286,7 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
     return SLIMELM_OK;
 }
 
-/* The step from what PREFIX_predict takes to what PREFIX_predict_q does. */
+/* The routine from what PREFIX_predict takes to what PREFIX_predict_q does. */
 static slimelm_status add_conversion(slm_program *p, slm_ctx *ctx)
 {
     size_t count = p->port_count, offsets = 0;

@@ -50,7 +50,7 @@ static slimelm_status round_gaussians(slm_program *p, slm_run run, slm_ctx *ctx)
                           run.count * features, &centres, ctx));
     SLM_TRY(slm_constants(p, "gaussian_width", "how fast it falls", SLM_C_UINT16, run.count, &width,
                           ctx));
-    SLM_TRY(slm_constants(p, "gaussian_step", "the scale of that", SLM_C_UINT8, run.count, &steps,
+    SLM_TRY(slm_constants(p, "gaussian_step", "the scale of that", SLM_C_SCALE, run.count, &steps,
                           ctx));
     double *w = centres->values, farthest = 1, flattest = INFINITY;
     double per_square = SLM_POWER_UNIT / (p->gain[0] * p->gain[0]);
@@ -108,7 +108,7 @@ slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx)
     SLM_NEW(ctx, &p->memory, sums->weights, sums->rows * sums->columns);
     SLM_TRY(slm_constants(p, "bias", "each node's bias", slm_bias_type(p), sums->rows, &sums->bias,
                           ctx));
-    SLM_TRY(slm_constants(p, "step", "its scale", SLM_C_UINT8, sums->rows, &sums->step, ctx));
+    SLM_TRY(slm_constants(p, "step", "its scale", SLM_C_SCALE, sums->rows, &sums->step, ctx));
     for (size_t j = 0; j < sums->rows; j++)
         round_sum(q, j);
     slm_run run = p->nodes_of[SLM_NODE_INPUT];

@@ -26,7 +26,7 @@ static slimelm_status add_readings(const slm_program *p, slm_text *code, slm_ctx
         slm_text_printf(code, "    in[SLM_PUBLIC_%s] = ", n->name);
         if (input->category_count > 0)
             slm_text_printf(code, "SLM_PUBLIC_%s;\n", n[1].name);
-        else if (p->front && p->predict_q)
+        else if (p->stream.push && p->predict_q)
             slm_text_printf(code, "(int16_t)((%s - SLM_PUBLIC_OFFSET_%s) * SLM_PUBLIC_SCALE_%s);\n",
                             value, n->name, n->name);
         else
@@ -39,7 +39,7 @@ static slimelm_status add_sketch(const slm_c_request *request, slm_text *out, sl
 {
     SLM_TEXT(code);
     const slm_program *p = request->program;
-    bool whole = p->front && p->predict_q;
+    bool whole = p->stream.push && p->predict_q;
     slm_text_printf(
         &code,
         "// Prints the model's answer on the serial port. Put your own readings in loop().\n"
@@ -47,15 +47,16 @@ static slimelm_status add_sketch(const slm_c_request *request, slm_text *out, sl
         "static const char *const names[] = SLM_PUBLIC_OUTPUT_NAMES;\n%s\n"
         "void setup()\n{\n    Serial.begin(9600);\n%s}\n\nvoid loop()\n{\n"
         "    %s in[SLM_PUBLIC_%s];\n    %s out[SLM_PUBLIC_OUTPUTS];\n",
-        request->header_name, p->front ? "static slm_public_stream stream;\n" : "",
-        p->front ? "    slm_public_reset(&stream);\n" : "", whole ? "int16_t" : "slm_rt_real",
-        p->front ? "CHANNELS" : "INPUTS", whole ? "int32_t" : "slm_rt_real");
+        request->header_name, p->stream.push ? "static slm_public_stream stream;\n" : "",
+        p->stream.push ? "    slm_public_reset(&stream);\n" : "", whole ? "int16_t" : "slm_rt_real",
+        p->stream.push ? "CHANNELS" : "INPUTS", whole ? "int32_t" : "slm_rt_real");
     SLM_TRY(add_readings(p, &code, ctx));
     slm_text_printf(
         &code, "%s",
-        p->front ? "    int answer = slm_public_push(&stream, in, out); // once for each sample\n"
-                   "    if (answer == SLM_PUBLIC_WAITING)\n        return;\n"
-                 : "    int answer = slm_public_predict(in, out);\n");
+        p->stream.push
+            ? "    int answer = slm_public_push(&stream, in, out); // once for each sample\n"
+              "    if (answer == SLM_PUBLIC_WAITING)\n        return;\n"
+            : "    int answer = slm_public_predict(in, out);\n");
     slm_task task = p->model->encoder.task;
     slm_text_printf(&code,
                     "%s\n    for (int k = 0; k < SLM_PUBLIC_OUTPUTS; k++) {\n"
@@ -65,7 +66,7 @@ static slimelm_status add_sketch(const slm_c_request *request, slm_text *out, sl
                     : task == SLM_TASK_ANOMALY
                         ? "    Serial.println(answer ? F(\"anomaly\") : F(\"normal\"));"
                         : "    (void)answer;",
-                    whole ? "" : ", 3", p->front ? "" : "    delay(1000);\n");
+                    whole ? "" : ", 3", p->stream.push ? "" : "    delay(1000);\n");
     slm_c_rename(request, &code, out);
     slm_seal(out, "// ", "");
     return out->failed ? slm_no_memory(ctx) : SLIMELM_OK;

@@ -48,7 +48,7 @@ static bool has_hash(const char *earlier, const char *capitals, const slm_progra
 {
     char line[256];
     snprintf(line, sizeof line, "#define %s_INTERFACE 0x%08lx", capitals,
-             (unsigned long)slm_c_interface_hash(program));
+             (unsigned long)slm_interface_hash(program));
     return strstr(earlier, line);
 }
 

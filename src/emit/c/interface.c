@@ -3,39 +3,7 @@
 #include "emit/c/names.h"
 #include "emit/c/text.h"
 
-#include <stdio.h>
 #include <string.h>
-
-static const slm_scale *port_scale(const slm_program *p, size_t i)
-{
-    return p->port_scales && p->ports[i].kind == SLM_INPUT_NUMBER ? &p->port_scales[i] : NULL;
-}
-
-static const slm_scale *output_scale(const slm_program *p, size_t k)
-{
-    return p->target_scales ? &p->target_scales[k] : NULL;
-}
-
-static uint32_t hash_value(uint32_t hash, const char *role, const char *name, const slm_scale *s)
-{
-    char text[64] = "";
-    if (s)
-        snprintf(text, sizeof text, "%.9g %d", s->offset + 0.0, s->exponent);
-    return slm_c_hash(slm_c_hash(slm_c_hash(hash, role), name), text);
-}
-
-uint32_t slm_c_interface_hash(const slm_program *p)
-{
-    uint32_t hash = slm_c_hash(SLM_HASH_START, slm_task_names[p->model->encoder.task]);
-    for (size_t i = 0; i < p->port_count; i++) {
-        hash = hash_value(hash, "in", p->ports[i].name, port_scale(p, i));
-        for (size_t c = 0; c < p->ports[i].category_count; c++)
-            hash = hash_value(hash, "is", p->ports[i].categories[c], NULL);
-    }
-    for (size_t k = 0; k < p->outputs; k++)
-        hash = hash_value(hash, "out", slimelm_model_output_name(p->model, k), output_scale(p, k));
-    return slm_c_hash(hash, p->own.macros.length > 0 ? p->own.macros.data : "");
-}
 
 static void add_opening(const slm_c_request *request, slm_text *out)
 {
@@ -97,8 +65,8 @@ static void define(const slm_c_request *request, const slm_c_name *n, slm_text *
 {
     const slm_scale *scale = n->owner ? NULL
                              : strcmp(n->group, "IN") == 0
-                                 ? port_scale(request->program, n->position)
-                                 : output_scale(request->program, n->position);
+                                 ? slm_port_scale(request->program, n->position)
+                                 : slm_output_scale(request->program, n->position);
     slm_text_printf(out, "#define %s_%s %zu\n", request->capitals, n->name, n->position);
     if (scale)
         define_scale(request->capitals, n->name, *scale, out);
@@ -137,7 +105,7 @@ slimelm_status slm_c_interface(const slm_c_request *request, slm_text *comment, 
                     "firmware can assert it. */\n#define %s_INTERFACE 0x%08lxu\n\n"
                     "#define %s_INPUTS %zu\n#define %s_OUTPUTS %zu\n\n"
                     "/* Positions in `in` and `out`, %s. */\n",
-                    own, (unsigned long)slm_c_interface_hash(p), own, p->in->count, own, p->outputs,
+                    own, (unsigned long)slm_interface_hash(p), own, p->in->count, own, p->outputs,
                     p->predict_q ? "each category's index, and the scales of integers"
                                  : "and each category's index");
     for (const slm_c_name *n = names; n < names + count; n++) {

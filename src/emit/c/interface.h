@@ -12,7 +12,4 @@
 slimelm_status slm_c_interface(const slm_c_request *request, slm_text *comment, slm_text *macros,
                                slm_ctx *ctx);
 
-/* PREFIX_INTERFACE. Firmware asserts it, so the same interface must give it in every release. */
-uint32_t slm_c_interface_hash(const slm_program *program);
-
 #endif

@@ -125,7 +125,7 @@ slimelm_status slm_c_link(const char *library, const char *roots, slm_text *out,
 static bool enlarges(const slm_program *p)
 {
     for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
-        for (size_t k = 0; a->values && strstr(a->name, "step") && k < a->count; k++)
+        for (size_t k = 0; a->type == SLM_C_SCALE && k < a->count; k++)
             if (a->values[k] < 64)
                 return true;
     return false;

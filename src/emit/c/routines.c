@@ -3,92 +3,157 @@
 #include "emit/c/straight.h"
 #include "emit/c/text.h"
 
+static void add_name(const slm_routine *r, slm_text *out)
+{
+    slm_text_printf(out, "%s%s%s(", r->doc ? "slm_public_" : "slm_rt_", r->name,
+                    r->apart ? "_apart" : "");
+}
+
+/* An array has its length even as a parameter, so that compilers warn of a short one. */
+static void add_declaration(const slm_program *p, const slm_array *a, bool parameter, slm_text *out)
+{
+    if (a->kind == SLM_RECORD)
+        slm_text_printf(out, "slm_public_%s %s%s", a->name, parameter ? "*" : "", a->name);
+    else
+        slm_text_printf(out, a->record && a->count == 1 ? "%s %s" : "%s %s[%zu]",
+                        slm_c_type_name(p, a->type), a->name, a->count);
+}
+
 static void add_signature(const slm_program *p, const slm_routine *r, slm_text *out)
 {
-    slm_text_printf(out, r->doc ? "SLM_LINKAGE %s slm_public_%s(" : "static inline %s slm_rt_%s(",
-                    slm_routine_returns(r) ? "int" : "void", r->name);
+    slm_text_printf(out, "%s %s ",
+                    r->doc     ? "SLM_LINKAGE"
+                    : r->apart ? "SLM_RT_APART"
+                               : "static inline",
+                    slm_routine_returns(r) ? "int" : "void");
+    add_name(r, out);
     for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++) {
-        const slm_array *a = r->parameters[k];
-        slm_text_printf(out, "%s%s %s[%zu]", k ? ", " : "const ", slm_c_type_name(p, a->type),
-                        a->name, a->count); /* so that compilers warn of a short array */
+        slm_text_printf(out, "%s%s", k ? ", " : "",
+                        slm_routine_writes(r, r->parameters[k]) ? "" : "const ");
+        add_declaration(p, r->parameters[k], true, out);
     }
-    slm_text_printf(out, ")");
+    slm_text_printf(out, r->parameters[0] ? ")" : "void)");
 }
 
 void slm_c_prototype(const slm_program *p, const slm_routine *r, slm_text *out)
 {
-    slm_text_printf(out, "/* %s */\n", r->doc);
+    slm_text_printf(out, "/* ");
+    for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++)
+        if (r->parameters[k]->kind == SLM_PORT && r->parameters[k]->meaning)
+            slm_text_printf(out, "%s\n   ", r->parameters[k]->meaning);
+    slm_text_printf(out, "%s */\n", r->doc);
     add_signature(p, r, out);
     slm_text_printf(out, ";\n\n");
 }
 
-static void add_argument(const slm_argument *a, slm_text *out)
+void slm_c_record(const slm_program *p, const slm_array *record, slm_text *out)
 {
-    const char *owner = a->array && a->array->values ? "slm_rt_data." : "";
-    if (!a->pointer)
-        slm_text_printf(out, "%d", (int)a->number);
-    else if (!a->array)
-        slm_text_printf(out, "NULL");
-    else
-        slm_text_printf(out, a->number ? "&%s%s[%d]" : "%s%s", owner, a->array->name,
-                        (int)a->number);
+    slm_text_printf(out, "/* %s */\ntypedef struct {\n", record->meaning);
+    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        if (a->record == record) {
+            slm_text_printf(out, "    ");
+            add_declaration(p, a, false, out);
+            slm_text_printf(out, ";\n");
+        }
+    slm_text_printf(out, "} slm_public_%s;\n\n", record->name);
 }
 
-static void add_call(const slm_step *step, bool result, slm_text *out)
+/* A routine takes a record only as its first parameter; any other is local to it. */
+static void add_argument(const slm_routine *r, slm_argument a, slm_text *out)
 {
-    const slm_routine *r = step->routine;
-    bool returns = r ? slm_routine_returns(r) : step->function->returns;
-    slm_text_printf(out, "    %s%s%s(",
-                    result    ? "int result = "
-                    : returns ? "(void)"
-                              : "",
-                    r && r->doc ? "slm_public_" : "slm_rt_", r ? r->name : step->function->name);
-    for (size_t k = 0; r ? step->arguments[k].array != NULL : step->function->parameters[k] != 0;
-         k++) {
-        slm_text_printf(out, "%s", k ? ", " : "");
-        add_argument(&step->arguments[k], out);
+    const slm_array *array = a.array, *first = r->parameters[0];
+    if (!array) {
+        slm_text_printf(out, "%s",
+                        a.pointer ? "NULL" : slm_c_literal(a.number, SLM_C_INT32, (char[40]){0}));
+        return;
     }
-    slm_text_printf(out, ");\n");
+    if (a.number || (array->kind == SLM_RECORD && array != first) ||
+        (array->record && array->count == 1))
+        slm_text_printf(out, "&");
+    if (array->record)
+        slm_text_printf(out, array->record == first ? "%s->" : "%s.", array->record->name);
+    slm_text_printf(out, a.number ? "%s%s[%d]" : "%s%s",
+                    array->kind == SLM_CONSTANT ? "slm_rt_data." : "", array->name, (int)a.number);
 }
 
-static bool mentions(const slm_routine *r, const slm_array *array)
+static void add_expression(const slm_routine *r, const slm_statement *call, slm_text *out)
 {
-    for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
-        for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS; k++)
-            if (step->arguments[k].array == array)
-                return true;
-    return false;
+    if (call->op)
+        slm_text_printf(out, "slm_rt_%s(", call->op->name);
+    else
+        add_name(call->routine, out);
+    for (size_t k = 0; k < call->argument_count; k++) {
+        slm_text_printf(out, "%s", k ? ", " : "");
+        add_argument(r, call->arguments[k], out);
+    }
+    slm_text_printf(out, ")");
 }
 
-/* The steps that straight code still calls. */
-static slm_routine kept_steps(const slm_program *p)
+static void add_conditional_return(const slm_routine *r, const slm_statement *call, slm_text *out)
+{
+    slm_statement instead = {.routine = call->instead};
+    for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++)
+        instead.arguments[instead.argument_count++] = SLM_ALL(r->parameters[k]);
+    slm_text_printf(out, "    if (");
+    add_expression(r, call, out);
+    slm_text_printf(out, " == 0) {\n        return ");
+    if (call->instead)
+        add_expression(r, &instead, out);
+    else
+        slm_text_printf(out, "%d", call->otherwise);
+    slm_text_printf(out, ";\n    }\n");
+}
+
+static void add_statement(const slm_routine *r, const slm_statement *call, bool result,
+                          slm_text *out)
+{
+    if (call->times)
+        slm_text_printf(out, "%s    for (int32_t turn = 0; turn < %zu; turn++) {\n    ",
+                        result ? "    int result = 0;\n" : "", call->times);
+    if (result)
+        slm_text_printf(out, call->times ? "    result = " : "    int result = ");
+    else if (call->into.array)
+        slm_text_printf(out, "    %s[%d] = ", call->into.array->name, (int)call->into.number);
+    else
+        slm_text_printf(out, slm_call_returns(call) ? "    (void)" : "    ");
+    add_expression(r, call, out);
+    slm_text_printf(out, call->times ? ";\n    }\n" : ";\n");
+}
+
+/* The calls that straight code still calls. */
+static slm_routine kept_calls(const slm_program *p)
 {
     slm_routine kept = *p->score;
-    kept.step_count = p->score->steps[0].routine == p->front && p->front;
-    for (const slm_step *step = p->hidden->steps; step < p->hidden->steps + p->hidden->step_count;
-         step++)
-        if (slm_straight_keeps(p, step))
-            kept.steps[kept.step_count++] = *step;
+    kept.call_count = p->score->calls[0].routine == p->front && p->front;
+    for (const slm_statement *call = p->hidden->calls;
+         call < p->hidden->calls + p->hidden->call_count; call++)
+        if (slm_straight_keeps(p, call))
+            kept.calls[kept.call_count++] = *call;
     return kept;
 }
 
 void slm_c_routine(const slm_program *p, const slm_routine *r, slm_text *out)
 {
+    add_signature(p, r, out);
     bool straight = r == p->score && p->straight;
-    slm_routine kept = straight ? kept_steps(p) : (slm_routine){0};
+    slm_routine kept = straight ? kept_calls(p) : (slm_routine){0};
     r = straight ? &kept : r;
     const slm_array *locals[SLM_MAX_ARRAYS];
-    const slm_step *result = slm_routine_result(r);
-    add_signature(p, r, out);
+    const slm_statement *result = slm_routine_result(r);
     slm_text_printf(out, "\n{\n");
-    for (size_t k = 0, count = slm_routine_locals(r, locals); k < count; k++)
-        slm_text_printf(out, "    %s %s[%zu]%s;\n", slm_c_type_name(p, locals[k]->type),
-                        locals[k]->name, locals[k]->count,
-                        locals[k] == p->in_q && !p->to_fixed ? " = {0}" : "");
-    if (!mentions(r, r->parameters[0]))
-        slm_text_printf(out, "    (void)%s;\n", r->parameters[0]->name);
-    for (const slm_step *step = r->steps; step < r->steps + r->step_count; step++)
-        add_call(step, step == result, out);
+    for (size_t k = 0, count = slm_routine_locals(r, locals); k < count; k++) {
+        slm_text_printf(out, "    ");
+        add_declaration(p, locals[k], false, out);
+        slm_text_printf(out, locals[k]->zeroed ? " = {0};\n" : ";\n");
+    }
+    for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++)
+        if (!slm_routine_names(r, r->parameters[k]))
+            slm_text_printf(out, "    (void)%s;\n", r->parameters[k]->name);
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+        if (call->required)
+            add_conditional_return(r, call, out);
+        else
+            add_statement(r, call, call == result, out);
     if (straight)
         slm_c_straight(p, out);
     slm_text_printf(out, "%s}\n\n",

@@ -7,6 +7,9 @@
 /* Of a public routine, with its comment. */
 void slm_c_prototype(const slm_program *program, const slm_routine *routine, slm_text *out);
 
+/* The type of a record. */
+void slm_c_record(const slm_program *program, const slm_array *record, slm_text *out);
+
 /* It ends with a blank line, and holds no other. */
 void slm_c_routine(const slm_program *program, const slm_routine *routine, slm_text *out);
 

@@ -1,13 +1,13 @@
 /* Puts the files together: the interface, the constants, the runtime and the routines. */
 #include "emit/c/source.h"
 
+#include "compile/straight.h"
 #include "emit/c/interface.h"
 #include "emit/c/paste.h"
 #include "emit/c/routines.h"
 #include "emit/c/seal.h"
 #include "emit/c/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static void append(slm_text *to, const slm_text *from)
@@ -17,26 +17,14 @@ static void append(slm_text *to, const slm_text *from)
     to->failed |= from->failed;
 }
 
-static bool is_held(const slm_program *p, const slm_array *a, const char *code)
-{
-    size_t length = strlen(a->name);
-    for (const char *c = code; a->values && p->straight && (c = strstr(c, "slm_rt_data."));) {
-        c += strlen("slm_rt_data.");
-        if (strncmp(c, a->name, length) == 0 && c[length] != '_' &&
-            !isalnum((unsigned char)c[length]))
-            return true;
-    }
-    return a->values && !p->straight;
-}
-
 /* One struct, widest first, so that it needs no padding. */
-static void add_constants(const slm_program *p, const char *code, slm_text *out)
+static void add_constants(const slm_program *p, slm_text *out)
 {
     SLM_TEXT(values);
     slm_text_printf(out, "static const struct slm_rt_constants {\n");
     for (size_t size = 8; size > 0; size /= 2)
         for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++) {
-            if (!is_held(p, a, code) || slm_type_bytes(p, a->type) != size)
+            if (!slm_array_is_held(p, a) || slm_type_bytes(p, a->type) != size)
                 continue;
             size_t start = out->length;
             slm_text_printf(out, "    %s %s[%zu]; ", slm_c_type_name(p, a->type), a->name,
@@ -51,14 +39,28 @@ static void add_constants(const slm_program *p, const char *code, slm_text *out)
     slm_text_printf(out, "};\n\n");
 }
 
+/* A routine follows those that it calls. Private ones join the library, which drops the unused. */
+static void add_routine(const slm_program *p, const slm_routine *r, bool *added, slm_text *library,
+                        slm_text *roots)
+{
+    if (!r || added[r - p->routines])
+        return;
+    added[r - p->routines] = true;
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++) {
+        add_routine(p, call->routine, added, library, roots);
+        add_routine(p, call->instead, added, library, roots);
+    }
+    slm_c_routine(p, r, r->doc ? roots : library);
+}
+
 static slimelm_status add_code(const slm_program *p, slm_text *code, slm_ctx *ctx)
 {
+    bool added[SLM_MAX_ROUTINES] = {false};
     SLM_TEXT(library);
     SLM_TEXT(roots);
     slm_text_printf(&library, "%s", (const char *)slm_rt_text);
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
-        slm_c_routine(p, r, r->doc ? &roots : &library);
-    append(&roots, &p->own.definitions);
+        add_routine(p, r, added, &library, &roots);
     if (library.failed || roots.failed)
         return slm_no_memory(ctx);
     SLM_TRY(slm_c_link(library.data, roots.data, code, ctx));
@@ -82,20 +84,37 @@ static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx
                  "typedef char slm_rt_needs_signed_shifts[((-3 >> 1) == -2) ? 1 : -1];\n\n");
     slm_text_printf(out, "%s", slm_c_flash_access);
     if (strstr(code.data, "slm_rt_data."))
-        add_constants(p, code.data, out);
+        add_constants(p, out);
     append(out, &code);
     return out->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
+static void add_macro(const slm_macro *macro, slm_text *out)
+{
+    char literal[40];
+    slm_c_literal(macro->value, macro->type, literal);
+    if (macro->meaning)
+        slm_text_printf(out, "\n/* %s */\n", macro->meaning);
+    slm_text_printf(out, "#define SLM_PUBLIC_%s ", macro->name);
+    if (macro->value == INT16_MIN) /* an int may have 16 bits */
+        slm_text_printf(out, "(-32767 - 1)\n");
+    else
+        slm_text_printf(out, macro->value < 0 ? "(%s%s)\n" : "%s%s\n", literal,
+                        macro->type == SLM_C_INT32 && macro->value > INT16_MAX ? "L" : "");
+}
+
 static void add_prototypes(const slm_program *p, slm_text *out)
 {
-    append(out, &p->own.macros);
+    for (size_t k = 0; k < p->macro_count; k++)
+        add_macro(&p->macros[k], out);
     slm_text_printf(out, "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n");
+    for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
+        if (a->kind == SLM_RECORD)
+            slm_c_record(p, a, out);
     slm_c_prototype(p, p->predict, out);
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         if (r->doc && r != p->predict)
             slm_c_prototype(p, r, out);
-    append(out, &p->own.declarations);
     slm_text_printf(out, "#ifdef __cplusplus\n}\n#endif\n\n");
 }
 

@@ -136,14 +136,6 @@ bool slm_c_spelt_word(slm_text *text, const char *string)
     return spelt;
 }
 
-uint32_t slm_c_hash(uint32_t hash, const char *string)
-{
-    do
-        hash = (hash ^ (unsigned char)*string) * 0x01000193U;
-    while (*string++);
-    return hash;
-}
-
 slimelm_status slm_c_prefix(const char *given, const char *file_name, slm_text *out, slm_ctx *ctx)
 {
     const char *name = given ? given : file_name, *dot = strrchr(name, '.'), *first = name;

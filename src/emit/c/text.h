@@ -23,10 +23,6 @@ void slm_c_commented(slm_text *text, const char *string);
  * Returns whether there was a sign or a letter outside ASCII to spell out. */
 bool slm_c_spelt_word(slm_text *text, const char *string);
 
-/* FNV-1a, of a string and its NUL. Start from SLM_HASH_START. */
-#define SLM_HASH_START 0x811c9dc5U
-uint32_t slm_c_hash(uint32_t hash, const char *string);
-
 /* Checks `given`, or makes a prefix from the file's name if that is NULL. */
 slimelm_status slm_c_prefix(const char *given, const char *file_name, slm_text *out, slm_ctx *ctx);
 

@@ -1,4 +1,4 @@
-/* The steps from inputs to features. */
+/* The calls from inputs to features. */
 #include "compile/stages.h"
 
 /* Those with logarithms come last, and are bent after they are scaled. */

@@ -12,7 +12,7 @@ static const slm_error_codes *codes_of(const slm_program *p, bool targets, size_
 static double fixed_bound(const slm_program *p, double raw, slm_scale scale, bool high)
 {
     double steps = ldexp(raw - scale.offset, scale.exponent);
-    double most = p->model->window ? INT16_MAX : INT32_MAX;
+    double most = p->stream.push ? INT16_MAX : INT32_MAX;
     return fmin(fmax(high ? ceil(steps) : floor(steps), -most), most);
 }
 
@@ -68,7 +68,7 @@ slimelm_status slm_lower_error_codes(slm_program *p, slm_ctx *ctx)
 {
     bool integer = slm_is_integer(p->precision);
     slm_code_table codes;
-    if (p->model->window) /* its codes are in the samples */
+    if (p->stream.push) /* its codes are in the samples */
         return SLIMELM_OK;
     SLM_TRY((integer ? slm_fixed_code_table : slm_input_code_table)(p, &codes, ctx));
     if (codes.count == 0)

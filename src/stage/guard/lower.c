@@ -28,10 +28,12 @@ static int choose_exponent(const slm_program *p)
 }
 
 /* Shrinking is linear, so the shift of the integer features can be taken from the centres. */
-static slimelm_status find_origin(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
+slimelm_status slm_find_guard_frame(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
 {
     size_t features = p->layer.features;
     double *shift, *z;
+    frame->exponent = p->predict_q ? choose_exponent(p) : 0;
+    frame->unit = p->predict_q ? ldexp(p->model->guard->radius, -frame->exponent) : 1;
     SLM_NEW(ctx, &p->memory, frame->origin, features);
     SLM_NEW(ctx, &p->memory, shift, features);
     SLM_NEW(ctx, &p->memory, z, features);
@@ -43,19 +45,19 @@ static slimelm_status find_origin(slm_program *p, slm_guard_frame *frame, slm_ct
     return SLIMELM_OK;
 }
 
-static bool makes_nodes(const slm_program *p, const slm_step *step)
+static bool makes_nodes(const slm_program *p, const slm_statement *call)
 {
-    for (size_t k = 0; k < SLM_RT_MAX_ARGUMENTS && p->h && p->h != p->x; k++)
-        if (step->arguments[k].array == p->h)
+    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h && p->h != p->x; k++)
+        if (call->arguments[k].array == p->h)
             return true;
     return false;
 }
 
-/* The guard needs no nodes, so of `hidden` it takes the steps that come before them. */
+/* The guard needs no nodes, so of `hidden` it takes the calls that come before them. */
 static void add_encoder(const slm_program *p, slm_routine *routine)
 {
-    for (size_t s = 0; s < p->hidden->step_count && !makes_nodes(p, &p->hidden->steps[s]); s++)
-        routine->steps[routine->step_count++] = p->hidden->steps[s];
+    for (size_t s = 0; s < p->hidden->call_count && !makes_nodes(p, &p->hidden->calls[s]); s++)
+        routine->calls[routine->call_count++] = p->hidden->calls[s];
 }
 
 static slimelm_status add_scales(slm_program *p, double unit, slm_array **out, int *shift,
@@ -72,7 +74,8 @@ static slimelm_status add_scales(slm_program *p, double unit, slm_array **out, i
     return SLIMELM_OK;
 }
 
-static slimelm_status add_place(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
+static slimelm_status add_place(slm_program *p, const slm_guard_frame *frame, slm_routine *place,
+                                slm_ctx *ctx)
 {
     const struct slm_guard *g = p->model->guard;
     bool integer = p->predict_q;
@@ -90,20 +93,17 @@ static slimelm_status add_place(slm_program *p, slm_guard_frame *frame, slm_ctx 
             directions->values[j * features + f] = integer ? slm_within(round(128 * u), 127) : u;
         }
     }
-    frame->z = slm_buffer(p, "z", p->x->type, features);
-    frame->place = slm_routine_add(
-        p, (slm_routine){.name = "place", .parameters = {integer ? p->in_q : p->in, frame->z}});
-    slm_call_routine(p, frame->place, p->front);
-    add_encoder(p, frame->place);
+    const slm_array *z = place->parameters[1];
+    slm_call_routine(p, place, p->front);
+    add_encoder(p, place);
     int shift;
     if (integer)
         SLM_TRY(add_scales(p, frame->unit, &scales, &shift, ctx));
-    slm_loops(integer ? SLM_CALL(p, frame->place, "guard_place_q", SLM_ALL(p->x), SLM_ALL(scales),
+    slm_loops(integer ? SLM_CALL(p, place, "guard_place_q", SLM_ALL(p->x), SLM_ALL(scales),
                                  SLM_INT(shift), SLM_ALL(directions), SLM_ALL(shrinks),
-                                 SLM_INT(count), SLM_INT(features), SLM_ALL(frame->z))
-                      : SLM_CALL(p, frame->place, "guard_place", SLM_ALL(p->x), SLM_ALL(directions),
-                                 SLM_ALL(shrinks), SLM_INT(count), SLM_INT(features),
-                                 SLM_ALL(frame->z)),
+                                 SLM_INT(count), SLM_INT(features), SLM_ALL(z))
+                      : SLM_CALL(p, place, "guard_place", SLM_ALL(p->x), SLM_ALL(directions),
+                                 SLM_ALL(shrinks), SLM_INT(count), SLM_INT(features), SLM_ALL(z)),
               features, 2 * count * features);
     return SLIMELM_OK;
 }
@@ -138,8 +138,8 @@ static slimelm_status round_centres(slm_program *p, slm_array *centres, double r
     return SLIMELM_OK;
 }
 
-static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame, int exponent,
-                                   slm_routine *routine, const slm_array *score, slm_ctx *ctx)
+static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame,
+                                   const slm_routine *place, slm_routine *routine, slm_ctx *ctx)
 {
     const struct slm_guard *g = p->model->guard;
     size_t features = g->features, count = g->centre_count;
@@ -156,49 +156,51 @@ static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame,
         reaches->values[j] = p->predict_q ? floor(256 * g->reaches[j]) : g->reaches[j];
         least = fmin(least, g->reaches[j]);
     }
-    SLM_TRY(p->predict_q ? round_centres(p, centres, ldexp(least, exponent), &sizes, &common, ctx)
-                         : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
-                                              slm_real_type(p), &g->radius, 1, &radius, ctx));
-    for (size_t s = 0; s < frame->place->step_count; s++) /* it may come after `routine` in C */
-        routine->steps[routine->step_count++] = frame->place->steps[s];
+    SLM_TRY(p->predict_q
+                ? round_centres(p, centres, ldexp(least, frame->exponent), &sizes, &common, ctx)
+                : slm_constants_from(p, "guard_radius", "beyond which a row is unfamiliar",
+                                     slm_real_type(p), &g->radius, 1, &radius, ctx));
+    const slm_array *z = place->parameters[1], *score = routine->parameters[1];
+    slm_call_routine(p, routine, place);
     /* In integers a term takes about twice the instructions of one in a sum. */
     slm_loops(p->predict_q
-                  ? SLM_CALL(p, routine, score ? "guard_q" : "guard_beyond_q", SLM_ALL(frame->z),
-                             SLM_ALL(centres), SLM_ALL(sizes), SLM_INT(common), SLM_INT(exponent),
-                             SLM_INT(count), SLM_INT(features), SLM_ALL(score ? score : reaches))
-                  : SLM_CALL(p, routine, "guard", SLM_ALL(frame->z), SLM_ALL(centres),
-                             SLM_ALL(reaches), SLM_ALL(radius), SLM_INT(count), SLM_INT(features),
-                             SLM_ALL(score)),
+                  ? SLM_CALL(p, routine, score ? "guard_q" : "guard_beyond_q", SLM_ALL(z),
+                             SLM_ALL(centres), SLM_ALL(sizes), SLM_INT(common),
+                             SLM_INT(frame->exponent), SLM_INT(count), SLM_INT(features),
+                             SLM_ALL(score ? score : reaches))
+                  : SLM_CALL(p, routine, "guard", SLM_ALL(z), SLM_ALL(centres), SLM_ALL(reaches),
+                             SLM_ALL(radius), SLM_INT(count), SLM_INT(features), SLM_ALL(score)),
               count, (p->predict_q ? 2 : 1) * count * features);
     return SLIMELM_OK;
 }
 
-static slm_routine *add_unfamiliar(slm_program *p, bool integer)
+static slm_routine *add_unfamiliar(slm_program *p, const slm_array *in)
 {
     return slm_routine_add(
-        p, (slm_routine){.name = integer ? "unfamiliar_q" : "unfamiliar",
+        p, (slm_routine){.name = in == p->in_q ? "unfamiliar_q" : "unfamiliar",
                          .doc = "Returns 1 if the inputs are unlike the training rows, so that the "
                                 "prediction is not to be trusted.",
-                         .parameters = {integer ? p->in_q : p->in}});
+                         .parameters = {in}});
 }
 
-slimelm_status slm_lower_guard(slm_program *p, slm_guard_frame *frame, slm_ctx *ctx)
+slimelm_status slm_lower_guard(slm_program *p, slm_ctx *ctx)
 {
     bool integer = p->predict_q, alone = p->head.kind == SLM_HEAD_SCORE;
     if (integer && p->layer.features > MOST_FEATURES)
         return slm_fail(ctx, SLIMELM_ELIMIT,
                         "in integers, a guard can read at most %d features; use --precision float",
                         MOST_FEATURES);
-    int exponent = integer ? choose_exponent(p) : 0;
-    frame->unit = integer ? ldexp(p->model->guard->radius, -exponent) : 1;
-    SLM_TRY(find_origin(p, frame, ctx));
-    SLM_TRY(add_place(p, frame, ctx));
-    slm_routine *own = !alone ? add_unfamiliar(p, integer) : integer ? p->predict_q : p->predict;
-    SLM_TRY(add_distance(p, frame, exponent, own, own->parameters[1], ctx));
-    p->unfamiliar = alone ? NULL : integer ? add_unfamiliar(p, false) : own;
+    slm_guard_frame frame;
+    slm_array *z = slm_buffer(p, "z", p->x->type, p->layer.features);
+    slm_routine *place = slm_routine_add(p, (slm_routine){"place", .parameters = {p->source, z}});
+    SLM_TRY(slm_find_guard_frame(p, &frame, ctx));
+    SLM_TRY(add_place(p, &frame, place, ctx));
+    slm_routine *own = !alone ? add_unfamiliar(p, p->source) : integer ? p->predict_q : p->predict;
+    SLM_TRY(add_distance(p, &frame, place, own, ctx));
     if (integer && !alone) {
-        slm_call_routine(p, p->unfamiliar, p->to_fixed);
-        slm_call_routine(p, p->unfamiliar, own);
+        slm_routine *outer = add_unfamiliar(p, p->in);
+        slm_call_routine(p, outer, p->to_fixed);
+        slm_call_routine(p, outer, own);
     } else if (integer) {
         slm_call_routine(p, p->predict, own);
         slm_loops(SLM_CALL(p, p->predict, "probabilities_to_float", SLM_ALL(p->out_q), SLM_INT(1),

@@ -1,6 +1,7 @@
 /* The guard's row in the table of stages. */
 #include "base/store.h"
 #include "model/metrics/outcomes.h"
+#include "stage/guard/lower.h"
 #include "stage/guard/table.h"
 
 static json_t *save(const slimelm_model *model)
@@ -100,5 +101,8 @@ const slm_stage slm_stage_guard = {.name = "guard",
                                    .numbers = numbers,
                                    .evaluate = evaluate,
                                    .answer = answer,
+                                   .lower = slm_lower_guard,
+                                   .try_rows = slm_try_guard,
+                                   .check = slm_check_guard,
                                    .reads_features = true,
                                    .flags_outside = true};

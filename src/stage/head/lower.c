@@ -1,4 +1,4 @@
-/* The steps from the nodes' outputs to the answer, and the routines that firmware calls. */
+/* The calls from the nodes' outputs to the answer, and the routines that firmware calls. */
 #include "compile/stages.h"
 #include "stage/decision/decision.h"
 
@@ -10,8 +10,8 @@ slimelm_status slm_lower_scores(slm_program *p, slm_ctx *ctx)
             ? slm_buffer(p, "scores", integer ? SLM_C_INT32 : slm_real_type(p), p->head.scores)
         : integer ? p->out_q
                   : p->out;
-    p->score = slm_routine_add(
-        p, (slm_routine){.name = "score", .parameters = {integer ? p->in_q : p->in, p->scores}});
+    p->score =
+        slm_routine_add(p, (slm_routine){.name = "score", .parameters = {p->source, p->scores}});
     slm_call_routine(p, p->score, p->front);
     slm_call_routine(p, p->score, p->hidden);
     p->score_sums.from = p->h;
@@ -122,30 +122,26 @@ static void add_integer_classes(slm_program *p, const slm_array *decision)
               classes, 0);
 }
 
-#define RAW "Takes raw units; a category is its index, and NAN is missing.\n   "
-#define WHOLE                                                                                      \
-    "With no floating point. A number is (raw - OFFSET) * SCALE, and saturates far outside its\n"  \
-    "   training range. A category is its index, and SLM_PUBLIC_MISSING is missing.\n   "
-
 static const char *const docs[SLM_TASKS][2] = {
     [SLM_TASK_CLASSIFICATION] =
-        {RAW "Fills `out` with probabilities, and returns the class (the first, if they tie).",
-         WHOLE "Gives probabilities that add up to SLM_PUBLIC_ONE, and returns the class."},
-    [SLM_TASK_REGRESSION] = {RAW "Fills `out` with the targets, and returns 0.",
-                             WHOLE "Gives the targets, scaled in the same way, and returns 0."},
-    [SLM_TASK_MULTILABEL] = {RAW "Fills `out` with each label's probability, and returns 0.",
-                             WHOLE "Gives probabilities from 0 to SLM_PUBLIC_ONE, and returns 0."},
+        {"Fills `out` with probabilities, and returns the class (the first, if they tie).",
+         "Gives probabilities that add up to SLM_PUBLIC_ONE, and returns the class."},
+    [SLM_TASK_REGRESSION] = {"Fills `out` with the targets, and returns 0.",
+                             "Gives the targets, scaled in the same way, and returns 0."},
+    [SLM_TASK_MULTILABEL] = {"Fills `out` with each label's probability, and returns 0.",
+                             "Gives probabilities from 0 to SLM_PUBLIC_ONE, and returns 0."},
     [SLM_TASK_ANOMALY] =
-        {RAW "Puts the score in out[0], and returns 1 for an anomaly: a score above 1.",
-         WHOLE "Gives the score, and returns 1 for an anomaly: above SLM_PUBLIC_ONE."},
+        {"Puts the score in out[0], and returns 1 for an anomaly: a score above 1.",
+         "Gives the score, and returns 1 for an anomaly: above SLM_PUBLIC_ONE."},
 };
 
 static slm_routine *add_predict(slm_program *p, bool integer)
 {
+    bool wraps = p->predict_q != NULL;
     return slm_routine_add(
         p, (slm_routine){.name = integer ? "predict_q" : "predict",
                          .doc = docs[p->model->encoder.task][integer],
-                         .parameters = {integer ? p->in_q : p->in, integer ? p->out_q : p->out},
+                         .parameters = {wraps ? p->in : p->source, integer ? p->out_q : p->out},
                          .returns_zero = true});
 }
 
@@ -156,9 +152,10 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
     slm_array *decision;
     slm_routine *own = p->predict_q ? p->predict_q : p->predict;
     slm_call_routine(p, own, p->score);
-    slm_call_routine(p, p->predict, p->to_fixed);
+    if (p->predict_q)
+        slm_call_routine(p, p->predict, p->to_fixed);
     switch (p->head.kind) {
-    case SLM_HEAD_SCORE: /* the guard adds the steps */
+    case SLM_HEAD_SCORE: /* the guard adds the calls */
         return SLIMELM_OK;
     case SLM_HEAD_LINEAR:
         slm_call_routine(p, p->predict, p->predict_q);

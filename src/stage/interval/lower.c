@@ -50,14 +50,14 @@ static slimelm_status fill_root(const slm_program *p, const double *covariance, 
     return SLIMELM_OK;
 }
 
-/* Adds the steps from the encoder's inputs to the nodes' outputs in floating point. */
+/* Adds the calls from the encoder's inputs to the nodes' outputs in floating point. */
 static const slm_array *add_nodes(slm_program *p, slm_routine *routine)
 {
     slm_call_routine(p, routine, p->hidden);
     if (!p->predict_q || !p->h)
         return p->h;
     slm_array *h = slm_buffer(p, "real_h", SLM_C_FLOAT, p->layer.nodes);
-    slm_loops(SLM_CALL(p, routine, "nodes_to_real", SLM_ALL(p->h), SLM_INT(h->count), SLM_ALL(h)),
+    slm_loops(SLM_CALL(p, routine, "shorts_to_real", SLM_ALL(p->h), SLM_INT(h->count), SLM_ALL(h)),
               h->count, 0);
     return h;
 }
@@ -156,12 +156,12 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
     slm_text_printf(
         &doc, "Bounds that should hold each target for %.6g%% of rows like those of training.",
         100 * level);
-    slm_array *lower = slm_buffer(p, "lower", real, targets),
-              *upper = slm_buffer(p, "upper", real, targets);
+    slm_array *lower = slm_port(p, "lower", NULL, real, targets),
+              *upper = slm_port(p, "upper", NULL, real, targets);
     slm_routine *r = slm_routine_add(
         p, (slm_routine){.name = "interval",
                          .doc = doc.failed ? NULL : slm_strdup(&p->memory, doc.data),
-                         .parameters = {p->in, lower, upper},
+                         .parameters = {p->predict->parameters[0], lower, upper},
                          .returns_nothing = true});
     if (!r->doc)
         return slm_no_memory(ctx);
@@ -171,7 +171,7 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
               targets, at->count);
     bool follows_nodes = rules->gain || rules->covariance, doubts = has_doubts(&p->model->encoder);
     if (follows_nodes || (doubts && p->front)) {
-        slm_call_routine(p, r, p->to_fixed);
+        slm_call_routine(p, r, p->predict_q ? p->to_fixed : NULL);
         slm_call_routine(p, r, p->front);
     }
     if (follows_nodes)

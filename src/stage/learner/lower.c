@@ -2,40 +2,22 @@
 
 #include "base/random.h"
 #include "device/learn_normal.h"
-#include "emit/c/interface.h"
 #include "stage/decision/decision.h"
 #include "stage/encode/lower_error_codes.h"
+#include "stage/guard/lower.h"
 #include "stage/learner/learner.h"
 
-/* What differs between a head's learner and an anomaly model's, as C. */
+enum { FRAME_BYTES = 192 }; /* the learner's kernels are three calls deep */
+
 typedef struct {
-    slm_text learn, predict, refusals;
-    size_t numbers; /* on the stack */
-} bodies;
-
-static void free_bodies(bodies *b)
-{
-    slm_text_free(&b->learn);
-    slm_text_free(&b->predict);
-    slm_text_free(&b->refusals);
-}
-
-static const char *data_or_null(const slm_array *array, const char *text)
-{
-    return array ? text : "NULL";
-}
-
-/* C that declares `row`, and fills it from `in` by a private routine. With a window, a routine in
- * floating point reads its samples as whole numbers. */
-static void write_row(const slm_program *p, const char *routine, size_t length, slm_text *text)
-{
-    bool converts = p->front && !p->predict_q;
-    slm_text_printf(text, "        slm_rt_real row[%zu];\n", length);
-    if (converts)
-        slm_text_printf(text, "        int16_t window[%zu];\n        slm_rt_convert(in, window);\n",
-                        p->in->count);
-    slm_text_printf(text, "        slm_rt_%s(%s, row);\n", routine, converts ? "window" : "in");
-}
+    slm_program *p;
+    slm_routine *reset, *learn, *predict;
+    const slm_array *identity, *checksum, *state, *truth;
+    slm_array *settings, *saved;
+    slm_routine *fill; /* (in, row) */
+    slm_array *row;
+    slm_array *start, *decision, *offset, *scale; /* of a head */
+} builder;
 
 /* One of the learner's lines, for the program's own features and nodes. Returns its bias. */
 static double arrange_line(const slm_program *p, size_t line, double *w)
@@ -73,9 +55,17 @@ static double round_line(double *w, size_t width)
     return 256 * largest / most;
 }
 
-/* The routine `row`, which fills all of a row but its constants. */
-static slimelm_status add_row(slm_program *p, slm_ctx *ctx)
+static void start_row(builder *b, size_t length)
 {
+    b->row = slm_buffer(b->p, "row", slm_real_type(b->p), length);
+    b->fill = slm_routine_add(b->p, (slm_routine){"row", .parameters = {b->p->in, b->row}});
+    slm_call_routine(b->p, b->fill, b->p->to_fixed);
+}
+
+/* A head learns from the row that device/learn_head.h describes. */
+static slimelm_status add_head_row(builder *b, slm_ctx *ctx)
+{
+    slm_program *p = b->p;
     bool integer = p->predict_q;
     size_t lines = slm_learner_lines(p->model), width = p->layer.features + p->layer.nodes;
     slm_array *weights, *bias;
@@ -88,241 +78,201 @@ static slimelm_status add_row(slm_program *p, slm_ctx *ctx)
         if (integer)
             bias->values[2 * j + 1] = round_line(weights->values + j * width, width);
     }
-    slm_array *row =
-        slm_buffer(p, "row", slm_real_type(p), p->outputs + p->model->learner->columns);
-    slm_routine *r = slm_routine_add(p, (slm_routine){.name = "row", .parameters = {p->in, row}});
-    slm_call_routine(p, r, p->to_fixed);
-    slm_call_routine(p, r, p->front);
-    slm_call_routine(p, r, p->hidden);
-    slm_loops(SLM_CALL(p, r, slm_twin(p, "project"), SLM_ALL(p->x), SLM_ALL(p->h ? p->h : p->x),
-                       SLM_ALL(weights), SLM_ALL(bias), SLM_INT(lines), SLM_INT(p->layer.features),
-                       SLM_INT(p->layer.nodes), SLM_AT(row, p->outputs - p->head.scores)),
+    start_row(b, p->outputs + p->model->learner->columns);
+    slm_call_routine(p, b->fill, p->front);
+    slm_call_routine(p, b->fill, p->hidden);
+    slm_loops(SLM_CALL(p, b->fill, slm_twin(p, "project"), SLM_ALL(p->x),
+                       SLM_ALL(p->h ? p->h : p->x), SLM_ALL(weights), SLM_ALL(bias), SLM_INT(lines),
+                       SLM_INT(p->layer.features), SLM_INT(p->layer.nodes),
+                       SLM_AT(b->row, p->outputs - p->head.scores)),
               lines, lines * width);
+    SLM_CALL(p, b->fill, "end_row", SLM_INT(p->outputs > p->head.scores), SLM_INT(b->row->count),
+             SLM_ALL(b->row));
     return SLIMELM_OK;
 }
 
-static slimelm_status add_targets(slm_program *p, slm_ctx *ctx)
+static slimelm_status add_head_constants(builder *b, slm_ctx *ctx)
 {
-    slm_array *offset, *scale;
-    SLM_TRY(slm_constants(p, "learn_offset", "added to each target", slm_real_type(p), p->outputs,
-                          &offset, ctx));
-    SLM_TRY(slm_constants(p, "learn_scale", "multiplies its score first", slm_real_type(p),
-                          p->outputs, &scale, ctx));
-    for (size_t t = 0; t < p->outputs; t++) {
-        offset->values[t] = p->model->encoder.targets[t].offset;
-        scale->values[t] = p->model->encoder.targets[t].scale;
-    }
-    return SLIMELM_OK;
-}
-
-static void write_head(const slm_program *p, const slm_array *decision, bodies *b)
-{
-    const struct slm_learner *l = p->model->learner;
-    size_t length = p->outputs + l->columns;
-    const char *start = l->start ? "slm_rt_data.learn_start" : "NULL";
-    slm_text *both[] = {&b->learn, &b->predict};
-    for (size_t k = 0; k < 2; k++) {
-        write_row(p, "row", length, both[k]);
-        slm_text_printf(both[k], "        row[%zu] = SLM_RT_REAL(1.0);\n%s", length - 1,
-                        l->start ? "        row[0] = SLM_RT_REAL(0.0);\n" : "");
-    }
-    slm_text_printf(&b->learn, "        slm_rt_real line[%zu];\n", length);
-    if (!l->start)
-        slm_text_printf(&b->learn,
-                        "        slm_rt_real scaled[%zu];\n        slm_rt_scale_truth(truth, "
-                        "slm_rt_data.learn_offset, slm_rt_data.learn_scale, %zu, scaled);\n",
-                        p->outputs, p->outputs);
-    slm_text_printf(
-        &b->learn,
-        "        status = slm_rt_learn_head(learner->state, slm_rt_data.learn_settings, "
-        "%s, %zu, %zu, row, %s, line);\n",
-        start, l->columns, p->outputs, l->start ? "truth" : "scaled");
-    slm_text_printf(&b->predict,
-                    "        slm_rt_learner_scores(learner->state, slm_rt_data.learn_settings, %s, "
-                    "%zu, %zu, row, out);\n",
-                    start, l->columns, p->outputs);
-    if (l->start)
-        slm_text_printf(&b->predict,
-                        "        slm_rt_learner_softmax(out, %zu);\n"
-                        "        result = slm_rt_decide(out, %s, %zu);\n",
-                        p->outputs, data_or_null(decision, "slm_rt_data.learn_decision"),
-                        p->outputs);
-    else
-        slm_text_printf(&b->predict,
-                        "        slm_rt_targets(slm_rt_data.learn_offset, slm_rt_data.learn_scale, "
-                        "%zu, out);\n        result = 0;\n",
-                        p->outputs);
-    b->numbers = 2 * length + p->outputs;
-}
-
-static slimelm_status add_head(slm_program *p, bodies *b, slm_ctx *ctx)
-{
+    slm_program *p = b->p;
     const struct slm_learner *l = p->model->learner;
     const double *factors = slm_decision_factors(p->model);
-    slm_array *start, *decision;
-    SLM_TRY(add_row(p, ctx));
-    SLM_TRY(slm_constants_from(p, "learn_start", "the head that learning starts from",
-                               slm_real_type(p), l->start, l->start ? p->outputs * l->columns : 0,
-                               &start, ctx));
-    SLM_TRY(slm_constants_from(p, "learn_decision", "favours some classes over others",
-                               slm_real_type(p), factors, factors ? p->outputs : 0, &decision,
-                               ctx));
-    write_head(p, decision, b);
-    return l->start ? SLIMELM_OK : add_targets(p, ctx);
+    size_t targets = p->head.kind == SLM_HEAD_LINEAR ? p->outputs : 0;
+    slm_c_type real = slm_real_type(p);
+    SLM_TRY(add_head_row(b, ctx));
+    SLM_TRY(slm_constants_from(p, "learn_start", "the head that learning starts from", real,
+                               l->start, l->start ? p->outputs * l->columns : 0, &b->start, ctx));
+    SLM_TRY(slm_constants_from(p, "learn_decision", "favours some classes over others", real,
+                               factors, factors ? p->outputs : 0, &b->decision, ctx));
+    SLM_TRY(
+        slm_constants(p, "learn_offset", "added to each target", real, targets, &b->offset, ctx));
+    SLM_TRY(slm_constants(p, "learn_scale", "multiplies its score first", real, targets, &b->scale,
+                          ctx));
+    for (size_t t = 0; t < targets; t++) {
+        b->offset->values[t] = p->model->encoder.targets[t].offset;
+        b->scale->values[t] = p->model->encoder.targets[t].scale;
+    }
+    return SLIMELM_OK;
 }
 
-static void add_normal(slm_program *p, const slm_guard_frame *frame, double *state, bodies *b)
+static void add_head_calls(const builder *b)
 {
+    slm_program *p = b->p;
+    size_t columns = p->model->learner->columns, factor = columns * b->row->count;
+    slm_argument outputs = SLM_INT(p->outputs), out = SLM_ALL(p->out), truth = SLM_ALL(b->truth);
+    slm_array *line = slm_buffer(p, "line", b->row->type, b->row->count);
+    slm_loops(SLM_CALL(p, b->predict, "learner_scores", SLM_ALL(b->state), SLM_ALL(b->settings),
+                       SLM_ALL(b->start), SLM_INT(columns), outputs, SLM_ALL(b->row), out),
+              columns, factor);
+    if (p->head.kind == SLM_HEAD_LINEAR) {
+        truth = SLM_ALL(slm_buffer(p, "scaled", b->row->type, p->outputs));
+        SLM_CALL(p, b->learn, "scale_truth", SLM_ALL(b->truth), SLM_ALL(b->offset),
+                 SLM_ALL(b->scale), outputs, truth);
+        SLM_CALL(p, b->predict, "targets", SLM_ALL(b->offset), SLM_ALL(b->scale), outputs, out);
+    } else {
+        SLM_CALL(p, b->predict, "learner_softmax", out, outputs);
+        SLM_CALL(p, b->predict, "decide", out, SLM_ALL(b->decision), outputs);
+    }
+    slm_loops(SLM_CALL(p, b->learn, "learn_head", SLM_ALL(b->state), SLM_ALL(b->settings),
+                       SLM_ALL(b->start), SLM_INT(columns), outputs, SLM_ALL(b->row), truth,
+                       SLM_ALL(line)),
+              columns, factor);
+}
+
+/* An anomaly model learns from its guard's shrunk features, so its state is put in their units. */
+static slimelm_status add_normal_constants(builder *b, slm_ctx *ctx)
+{
+    slm_program *p = b->p;
     const struct slm_learner *l = p->model->learner;
     size_t features = p->layer.features;
-    state[1] /= frame->unit;
-    state[2] /= frame->unit * frame->unit;
-    state[4] /= frame->unit;
+    double *state = b->saved->values;
+    slm_guard_frame frame;
+    SLM_TRY(slm_find_guard_frame(p, &frame, ctx));
+    state[1] /= frame.unit;
+    state[2] /= frame.unit * frame.unit;
+    state[4] /= frame.unit;
     for (size_t j = 0, at = SLM_RT_NORMAL_HEADER + 2; j < l->centres; j++, at += 2 + features)
-        slm_to_guard_frame(p, frame, l->state + at, state + at);
-    if (p->predict_q) {
-        slm_array *row = slm_buffer(p, "row", slm_real_type(p), features);
-        slm_routine *r =
-            slm_routine_add(p, (slm_routine){.name = "row", .parameters = {p->in, row}});
-        slm_call_routine(p, r, p->to_fixed);
-        slm_call_routine(p, r, frame->place);
-        slm_loops(SLM_CALL(p, r, "widen", SLM_ALL(frame->z), SLM_INT(features), SLM_ALL(row)),
+        slm_to_guard_frame(p, &frame, l->state + at, state + at);
+    start_row(b, features);
+    slm_argument *z = &slm_call_on(p, b->fill, slm_routine_named(p, "place"), NULL)->arguments[1];
+    if (p->predict_q)
+        slm_loops(SLM_CALL(p, b->fill, "shorts_to_real", *z, SLM_INT(features), SLM_ALL(b->row)),
                   features, 0);
-    }
-    write_row(p, p->predict_q ? "row" : "place", features, &b->learn);
-    write_row(p, p->predict_q ? "row" : "place", features, &b->predict);
-    slm_text_printf(&b->learn,
-                    "        (void)truth;\n        status = slm_rt_learn_normal(learner->state, "
-                    "slm_rt_data.learn_settings, %zu, %zu, row);\n",
-                    l->centres, features);
-    slm_text_printf(&b->predict,
-                    "        result = slm_rt_normal_score(learner->state, %zu, %zu, row, out);\n",
-                    l->centres, features);
-    b->numbers = features;
+    else
+        *z = SLM_ALL(b->row);
+    return SLIMELM_OK;
+}
+
+static void add_normal_calls(const builder *b)
+{
+    size_t centres = b->p->model->learner->centres, features = b->row->count;
+    slm_loops(SLM_CALL(b->p, b->learn, "learn_normal", SLM_ALL(b->state), SLM_ALL(b->settings),
+                       SLM_INT(centres), SLM_INT(features), SLM_ALL(b->row)),
+              centres, centres * features);
+    slm_loops(SLM_CALL(b->p, b->predict, "normal_score", SLM_ALL(b->state), SLM_INT(centres),
+                       SLM_INT(features), SLM_ALL(b->row), SLM_ALL(b->p->out)),
+              centres, centres * features);
 }
 
 /* It stands for every constant, so that state from any other model or precision is refused. */
-static unsigned long identity_of(const slm_program *p)
+static int32_t identity_of(const slm_program *p)
 {
-    uint64_t hash = slm_c_interface_hash(p) + (uint64_t)p->precision;
+    uint64_t hash = slm_interface_hash(p) + (uint64_t)p->precision;
     for (const slm_array *a = p->arrays; a < p->arrays + p->array_count; a++)
         for (size_t k = 0; a->values && k < a->count; k++)
             hash = slm_mix(hash + slm_rt_bits((float)fmin(fmax(a->values[k], -3e38), 3e38)));
-    return (unsigned long)(hash >> 32);
+    return (int32_t)(hash >> 32);
 }
 
-#define RESET "SLM_LINKAGE void slm_public_learner_reset(slm_public_learner *learner)"
-#define LEARN                                                                                      \
-    "SLM_LINKAGE int slm_public_learn(slm_public_learner *learner, const slm_rt_real in[], "       \
-    "const slm_rt_real truth[])"
-#define PREDICT                                                                                    \
-    "SLM_LINKAGE int slm_public_learner_predict(const slm_public_learner *learner, "               \
-    "const slm_rt_real in[], slm_rt_real out[])"
-
-static void declare(slm_program *p, size_t count)
+static void declare(builder *b)
 {
-    slm_task task = p->model->encoder.task;
-    slm_text_printf(
-        &p->own.declarations,
-        "/* What has been learnt. It holds no pointer, so its bytes can be saved and read back. "
-        "*/\n"
-        "typedef struct {\n    uint32_t identity;\n    uint32_t checksum;\n"
-        "    slm_rt_real state[%zu];\n} slm_public_learner;\n\n"
-        "#define SLM_PUBLIC_BAD_STATE (%d) /* damaged, never reset, or another export's */\n"
-        "#define SLM_PUBLIC_BAD_INPUT (%d) /* missing, infinite or absurdly far out */\n"
-        "#define SLM_PUBLIC_BAD_TRUTH (%d)\n\n"
-        "/* Makes the learner predict as the exported model does. */\n" RESET ";\n\n"
-        "/* Learns from one row. %s\n"
-        "   Returns 0; or one of the reasons above, and then nothing has changed. */\n" LEARN
-        ";\n\n/* As slm_public_predict, with what has been learnt; or returns "
-        "SLM_PUBLIC_BAD_STATE. "
-        "*/\n" PREDICT ";\n\n",
-        count, SLM_RT_BAD_STATE, SLM_RT_BAD_INPUT, SLM_RT_BAD_TRUTH,
-        task == SLM_TASK_ANOMALY      ? "It is taken to be normal, and `truth` may be NULL."
-        : task == SLM_TASK_REGRESSION ? "`truth` holds the targets, in raw units."
-                                      : "`truth` is 1 for its class, and 0 for each other.");
+    static const char *const truths[SLM_TASKS] = {
+        [SLM_TASK_CLASSIFICATION] = "`truth` is 1 for the row's class, and 0 for each other.",
+        [SLM_TASK_REGRESSION] = "`truth` holds the targets, in raw units.",
+        [SLM_TASK_ANOMALY] = "The row is taken to be normal, and `truth` may be NULL."};
+    slm_program *p = b->p;
+    slm_define(p,
+               (slm_macro){"BAD_STATE", "A learner is damaged, never reset, or another export's.",
+                           SLM_C_INT32, SLM_RT_BAD_STATE});
+    slm_define(p,
+               (slm_macro){"BAD_INPUT", "A row to learn is missing, infinite or absurdly far out.",
+                           SLM_C_INT32, SLM_RT_BAD_INPUT});
+    slm_define(p, (slm_macro){"BAD_TRUTH", NULL, SLM_C_INT32, SLM_RT_BAD_TRUTH});
+    slm_array *record = slm_record(
+        p, "learner",
+        "What has been learnt. It holds no pointer, so its bytes can be saved and read back.");
+    b->identity = slm_state(p, record, "identity", SLM_C_UINT32, 1);
+    b->checksum = slm_state(p, record, "checksum", SLM_C_UINT32, 1);
+    b->state = slm_state(p, record, "state", slm_real_type(p), slm_learner_state_count(p->model));
+    b->truth = slm_port(p, "truth", truths[p->model->encoder.task], slm_real_type(p), p->outputs);
+    b->reset = slm_routine_add(
+        p, (slm_routine){"learner_reset", "Makes the learner predict as the exported model does.",
+                         .parameters = {record}});
+    b->learn = slm_routine_add(
+        p, (slm_routine){"learn",
+                         "Learns from one row. Returns 0; or one of the reasons above, and then "
+                         "nothing has changed.",
+                         .parameters = {record, p->in, b->truth}, .frame = FRAME_BYTES});
+    b->predict = slm_routine_add(
+        p, (slm_routine){"learner_predict",
+                         "As slm_public_predict, with what has been learnt; or returns "
+                         "SLM_PUBLIC_BAD_STATE.",
+                         .parameters = {record, p->in, p->out}, .returns_zero = true,
+                         .frame = FRAME_BYTES});
 }
 
-/* A branch that refuses a row in which `values` has an error code. */
-static void refuse_codes(slm_code_table codes, const char *values, const char *status, bodies *b)
+/* Calls `seal` or `is_sealed`. */
+static slm_statement *call_seal(const builder *b, slm_routine *caller, const char *op,
+                                int32_t identity)
+{
+    return SLM_CALL(b->p, caller, op, SLM_INT(identity), SLM_ALL(b->state),
+                    SLM_INT(b->state->count), SLM_ALL(b->identity), SLM_ALL(b->checksum));
+}
+
+static void refuse_codes(const builder *b, slm_code_table codes, const slm_array *values, int why)
 {
     if (codes.count)
-        slm_text_printf(&b->refusals,
-                        "    } else if (slm_rt_has_code(%s, slm_rt_data.%s, slm_rt_data.%s, %zu) "
-                        "!= 0) {\n        status = SLM_PUBLIC_%s;\n",
-                        values, codes.place->name, codes.bounds->name, codes.count, status);
+        slm_require(SLM_CALL(b->p, b->learn, "lacks_codes", SLM_ALL(values), SLM_ALL(codes.place),
+                             SLM_ALL(codes.bounds), SLM_INT(codes.count)),
+                    why);
 }
 
-static void define(slm_program *p, size_t count, const slm_array *saved, const bodies *b)
-{
-    slm_text *code = &p->own.definitions;
-    unsigned long identity = identity_of(p);
-    slm_text_printf(
-        code,
-        "static inline uint32_t slm_public_seal_(const slm_public_learner *learner)\n{\n"
-        "    return slm_rt_checksum(learner->state, %zu, learner->identity);\n}\n\n"
-        "static inline int slm_public_is_sound_(const slm_public_learner *learner)\n{\n"
-        "    return ((learner->identity == 0x%08lxu) && (learner->checksum == "
-        "slm_public_seal_(learner))) ? 1 : 0;\n}\n\n",
-        count, identity);
-    slm_text_printf(code,
-                    RESET "\n{\n    slm_rt_restore(%s, %zu, learner->state);\n"
-                          "    learner->identity = 0x%08lxu;\n"
-                          "    learner->checksum = slm_public_seal_(learner);\n}\n\n",
-                    data_or_null(saved, "slm_rt_data.learn_state"), count, identity);
-    slm_text_printf(code,
-                    LEARN "\n{\n    int status;\n    if (slm_public_is_sound_(learner) == 0) {\n"
-                          "        status = SLM_PUBLIC_BAD_STATE;\n"
-                          "    } else if (slm_rt_are_finite(in, %zu) == 0) {\n"
-                          "        status = SLM_PUBLIC_BAD_INPUT;\n%s    } else {\n%s"
-                          "        learner->checksum = slm_public_seal_(learner);\n    }\n"
-                          "    return status;\n}\n\n",
-                    p->in->count, b->refusals.length ? b->refusals.data : "", b->learn.data);
-    slm_text_printf(code,
-                    PREDICT "\n{\n    int result = SLM_PUBLIC_BAD_STATE;\n"
-                            "    if (slm_public_is_sound_(learner) != 0) {\n%s    }\n"
-                            "    return result;\n}\n\n",
-                    b->predict.data);
-}
-
-slimelm_status slm_lower_learner(slm_program *p, const slm_guard_frame *frame, slm_ctx *ctx)
+slimelm_status slm_lower_learner(slm_program *p, slm_ctx *ctx)
 {
     const struct slm_learner *l = p->model->learner;
-    if (!l)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "--learn needs a model from --method auto with --updatable");
+    if (!p->options->learn)
+        return SLIMELM_OK;
     if (p->layer.features == 0)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model reads no input, so it cannot --learn");
-    SLM_SCOPED(bodies, b, free_bodies);
+    builder b = {.p = p};
+    bool normal = p->head.kind == SLM_HEAD_SCORE;
     size_t count = slm_learner_state_count(p->model), zeros = 0;
     while (zeros < count && l->state[zeros] == 0)
         zeros++;
-    double values[SLM_LEARNER_SETTINGS];
-    slm_array *settings, *saved;
-    slm_learner_settings(p->model, values);
+    double settings[SLM_LEARNER_SETTINGS];
+    slm_learner_settings(p->model, settings);
     SLM_TRY(slm_constants_from(p, "learn_settings", "how fast it learns and forgets",
-                               slm_real_type(p), values, SLM_LEARNER_SETTINGS, &settings, ctx));
+                               slm_real_type(p), settings, SLM_LEARNER_SETTINGS, &b.settings, ctx));
     SLM_TRY(slm_constants_from(p, "learn_state", "what a reset learner holds", slm_real_type(p),
-                               l->state, zeros < count ? count : 0, &saved, ctx));
-    if (p->head.kind == SLM_HEAD_SCORE)
-        add_normal(p, frame, saved->values, &b);
-    else
-        SLM_TRY(add_head(p, &b, ctx));
-    slm_code_table codes = {0};
-    if (!p->front) /* a missing sample repeats the one before */
-        SLM_TRY(slm_input_code_table(p, &codes, ctx));
-    refuse_codes(codes, "in", "BAD_INPUT", &b);
-    SLM_TRY(slm_target_code_table(p, &codes, ctx));
-    refuse_codes(codes, "truth", "BAD_TRUTH", &b);
-    if (b.learn.failed || b.predict.failed || b.refusals.failed)
-        return slm_no_memory(ctx);
-    size_t size = slm_type_bytes(p, slm_real_type(p));
-    declare(p, count);
-    define(p, count, saved, &b);
-    /* A classifier's code, as bench/learning.py finds it on a Cortex-M4F and a Cortex-M0. The other
-     * boards also do floating point in software. */
-    p->own.cost.flash += p->board == SLM_CORTEX_M4F ? 3000 : 6900;
-    p->own.state += 2 * sizeof(uint32_t) + count * size;
-    p->own.stack += b.numbers * size + 192; /* three frames */
+                               l->state, zeros < count ? count : 0, &b.saved, ctx));
+    SLM_TRY((normal ? add_normal_constants : add_head_constants)(&b, ctx));
+    slm_code_table input_codes = {0}, target_codes;
+    if (!p->stream.push) /* a missing sample repeats the one before */
+        SLM_TRY(slm_input_code_table(p, &input_codes, ctx));
+    SLM_TRY(slm_target_code_table(p, &target_codes, ctx));
+
+    int32_t identity = identity_of(p);
+    declare(&b);
+    SLM_CALL(p, b.reset, "restore", SLM_ALL(b.saved), SLM_INT(count), SLM_ALL(b.state));
+    call_seal(&b, b.reset, "seal", identity);
+    slm_require(call_seal(&b, b.predict, "is_sealed", identity), SLM_RT_BAD_STATE);
+    slm_require(call_seal(&b, b.learn, "is_sealed", identity), SLM_RT_BAD_STATE);
+    slm_require(SLM_CALL(p, b.learn, "are_finite", SLM_ALL(p->in), SLM_INT(p->in->count)),
+                SLM_RT_BAD_INPUT);
+    refuse_codes(&b, input_codes, p->in, SLM_RT_BAD_INPUT);
+    refuse_codes(&b, target_codes, b.truth, SLM_RT_BAD_TRUTH);
+    slm_call_routine(p, b.learn, b.fill);
+    slm_call_routine(p, b.predict, b.fill);
+    (normal ? add_normal_calls : add_head_calls)(&b);
+    call_seal(&b, b.learn, "seal", identity);
     return SLIMELM_OK;
 }

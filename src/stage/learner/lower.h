@@ -3,9 +3,10 @@
 #ifndef SLM_STAGE_LEARNER_LOWER_H
 #define SLM_STAGE_LEARNER_LOWER_H
 
-#include "stage/guard/lower.h"
+#include "compile/program.h"
 
-/* `frame` is the guard's, which an anomaly model's learner works in. */
-slimelm_status slm_lower_learner(slm_program *program, const slm_guard_frame *frame, slm_ctx *ctx);
+/* The stage's `lower` and `check`. They do nothing without --learn. */
+slimelm_status slm_lower_learner(slm_program *program, slm_ctx *ctx);
+slimelm_status slm_check_learner(const struct slm_checked *checked, json_t **summary, slm_ctx *ctx);
 
 #endif

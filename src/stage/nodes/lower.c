@@ -1,4 +1,4 @@
-/* The steps from features to the nodes' outputs. */
+/* The calls from features to the nodes' outputs. */
 #include "compile/stages.h"
 #include "stage/nodes/lower_thresholds.h"
 

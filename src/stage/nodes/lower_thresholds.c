@@ -29,7 +29,7 @@ static double device_feature(const probe *at, double raw)
 {
     const slm_program *p = at->p;
     at->row[at->place] = raw;
-    slm_machine_put(at->machine, p->front ? p->inputs : p->in, at->row);
+    slm_machine_put_inputs(at->machine, at->row);
     at->row[at->place] = 0;
     if (p->to_fixed && !p->front)
         slm_machine_run(at->machine, p->to_fixed);
@@ -51,7 +51,7 @@ static void agree_on(probe *at, double raw)
 {
     const slm_program *p = at->p;
     const slm_input *input = &p->model->encoder.inputs[at->place];
-    if (p->front) /* a window's features are whole, and never missing */
+    if (p->front) /* a front's features are whole, and never missing */
         raw = fmin(fmax(round(raw), -INT32_MAX), INT32_MAX);
     double feature = slm_encode_feature(input, raw, input->feature);
     bool far = !(fabs(feature - at->test.threshold) < NEAR) || fabs(raw) > FLT_MAX;

@@ -4,13 +4,12 @@
 
 #include "compile/program.h"
 
-/* Comes first. Sets the ports, `in`, `inputs` and `front`; with integers also `in_q` and
- * `to_fixed`. */
+/* The stage's `lower_front`. */
 slimelm_status slm_lower_window(slm_program *program, slm_ctx *ctx);
 
-/* Comes after every stage that adds a routine. Each routine that took `in` or `in_q` then takes a
- * whole 16-bit window and is private, behind a public one that scales it and fills what is missing.
- * So the stream, which is added here, needs no copy of its window. */
-slimelm_status slm_lower_stream(slm_program *program, slm_ctx *ctx);
+/* Its `lower`. Each public routine that reads a whole 16-bit window becomes private, behind one of
+ * the same name that scales the window and fills what is missing. `push` calls the private one, and
+ * so needs no copy of its window. */
+slimelm_status slm_lower_whole_windows(slm_program *program, slm_ctx *ctx);
 
 #endif

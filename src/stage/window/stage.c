@@ -5,6 +5,7 @@
 #include "stage/window/stage.h"
 
 #include "base/store.h"
+#include "stage/window/lower.h"
 #include "stage/window/words.h"
 
 static const char *const statistic_names[SLM_STATISTICS] = {
@@ -164,4 +165,6 @@ const slm_stage slm_stage_window = {.name = "window",
                                     .keep_features = keep_features,
                                     .free = release,
                                     .run = run,
+                                    .lower_front = slm_lower_window,
+                                    .lower = slm_lower_whole_windows,
                                     .credit = credit};
