@@ -294,3 +294,20 @@ def test_learning_needs_an_updatable_model_and_c(slimelm):
     fit(slimelm, machine(100), *ANOMALY)
     assert "--updatable" in slimelm("export", "model.json", "-o", "m.h", "--learn", status=2).stderr
     assert "ONNX" in slimelm("export", "model.json", "-o", "m.onnx", "--learn", status=2).stderr
+
+
+@pytest.mark.parametrize("case", ["classes", "numbers", "anomalies"])
+def test_check_learns_as_the_compiled_export_does(slimelm, case):
+    factory, options, taught, _, unit = CASES[case]
+    fit(slimelm, factory, *options, "--updatable")
+    exact = Export(slimelm, "double", "--learn")
+    rounded = Export(slimelm, "int8", "--learn", "--check", save(slimelm, taught))
+    error = 0
+    for k in range(len(taught)):
+        row = taught[k : k + 1]
+        error = max(error, abs(rounded.predict(row)[1] - exact.predict(row)[1]).max())
+        rounded.learn(row)
+        exact.learn(row)
+    assert rounded.facts["rows_learnt"] == len(taught)
+    assert error > 1e-4 * unit
+    assert rounded.facts["learnt_max_error"] == pytest.approx(error, rel=0.01)
