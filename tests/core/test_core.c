@@ -76,14 +76,14 @@ typedef struct {
 typedef struct {
     nest *all;
     size_t outer, workers;
-    atomic_bool seated[8];
+    atomic_bool busy[8];
 } inner_loop;
 
 /* Rounding up is what the loop's own thread does, and so what any other must. */
 static slimelm_status inner_task(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
     inner_loop *l = job;
-    if (worker >= l->workers || atomic_exchange(&l->seated[worker], true))
+    if (worker >= l->workers || atomic_exchange(&l->busy[worker], true))
         return slm_fail(ctx, SLIMELM_EINVAL, "two tasks share scratch space");
     int running = atomic_fetch_add(&l->all->running, 1) + 1;
     if (running > atomic_load(&l->all->most))
@@ -91,7 +91,7 @@ static slimelm_status inner_task(void *job, size_t task, size_t worker, slm_ctx 
     sched_yield();
     l->all->runs[l->outer][task] += fegetround() == (l->outer ? FE_UPWARD : FE_TONEAREST);
     atomic_fetch_sub(&l->all->running, 1);
-    atomic_store(&l->seated[worker], false);
+    atomic_store(&l->busy[worker], false);
     return SLIMELM_OK;
 }
 

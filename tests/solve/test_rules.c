@@ -2,9 +2,9 @@
 
 #include "base/linalg/blas.h"
 #include "fit/solve/network/gradient.h"
+#include "fit/solve/network/grow.h"
 #include "fit/solve/network/optimiser.h"
 #include "fit/solve/network/prune.h"
-#include "fit/solve/rules.h"
 #include "fit/solve/trees/boost.h"
 #include "fit/solve/trees/cut.h"
 

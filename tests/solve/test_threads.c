@@ -5,7 +5,6 @@
 #include "fit/solve/network/grow.h"
 #include "fit/solve/network/optimiser.h"
 #include "fit/solve/network/prune.h"
-#include "fit/solve/rules.h"
 #include "fit/solve/trees/boost.h"
 
 enum { ROWS = 13000, FEATURES = 30, POOL = 60, NODES = 8, RULES = 240, TREES = 4 };

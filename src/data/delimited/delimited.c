@@ -1,7 +1,7 @@
 /* Delimited text. Each round finds the rows in a few megabytes, then parses them in parallel. */
 #include "base/parallel.h"
 #include "data/delimited/dialect.h"
-#include "data/table/last_row.h"
+#include "data/table/columns.h"
 
 #include <math.h>
 #include <string.h>
@@ -132,7 +132,7 @@ static slimelm_status parse_rows(void *job, size_t task, size_t worker, slm_ctx 
     return scratch.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-/* Whether only blank lines follow. One look settles a whole run of them. */
+/* Whether only blank lines follow. The answer is remembered for the whole run of them. */
 static bool is_trailing(reader *r, const char *line)
 {
     if (!r->blank_lines) {

@@ -44,8 +44,7 @@ static double median_rise(const double *times, const bool *fresh, size_t rows, s
     for (size_t i = 1, seen = 0; i < rows; i++)
         if (!fresh[i] && times[i] > times[i - 1] && seen++ % every == 0)
             steps[count++] = times[i] - times[i - 1];
-    slm_sort(steps, count);
-    return steps[count / 2];
+    return slm_median(steps, count);
 }
 
 slimelm_status slm_read_clock(const slimelm_table *table, size_t column, const bool *fresh,

@@ -14,22 +14,6 @@ const slm_windows *slm_table_windows(const slimelm_table *table)
     return table->windows;
 }
 
-/* The entry of a column that holds `row`, or SIZE_MAX. */
-static size_t entry_of(const slm_column *column, size_t row)
-{
-    if (!column->sparse)
-        return row;
-    size_t low = 0;
-    for (size_t high = column->entries; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (column->rows[middle] < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < column->entries && column->rows[low] == row ? low : SIZE_MAX;
-}
-
 slimelm_status slm_table_add_values(slimelm_table *table, const char *name, double **values,
                                     slm_ctx *ctx)
 {
@@ -71,7 +55,7 @@ static slimelm_status take_column(const slm_column *from, slm_rows rows, const c
     SLM_TRY(from->numbers ? slm_table_add_values(to, name, &values, ctx)
                           : add_cells(to, name, from->style, &cells, ctx));
     for (size_t i = 0; i < rows.count; i++) {
-        size_t entry = entry_of(from, slm_row(rows, i));
+        size_t entry = slm_find_entry(from, slm_row(rows, i), &(size_t){0});
         if (values)
             values[i] = entry == SIZE_MAX ? 0 : from->numbers[(ptrdiff_t)entry * from->stride];
         else if (cells)

@@ -38,7 +38,7 @@ static bool has_id_name(const char *name)
 /* For a column of whole numbers from `least` to `most`, with none missing. Sorts them. */
 static verdict judge_whole_numbers(const scan *s, size_t column, double least, double most)
 {
-    size_t rows = slimelm_table_rows(s->table), distinct = 1;
+    size_t rows = slimelm_table_rows(s->table);
     const char *name = slm_column_name(s->table, column);
     bool named = slm_table_is_named(s->table), first = column == 0 && strcmp(name, "x1") == 0;
     bool id_name = named && has_id_name(name);
@@ -48,8 +48,7 @@ static verdict judge_whole_numbers(const scan *s, size_t column, double least, d
     if (!counts && !id_like)
         return USED;
     slm_sort(s->values, rows);
-    for (size_t i = 1; i < rows; i++)
-        distinct += s->values[i] != s->values[i - 1];
+    size_t distinct = slm_count_distinct(s->values, rows);
     if (counts && distinct == rows && (rows >= LEAST_ROWS || id_name || (first && named)))
         return ROW_NUMBER;
     return id_like && 10 * distinct >= 9 * rows ? ID : USED;
@@ -192,8 +191,8 @@ static slimelm_status judge(const scan *s, size_t column, uint8_t marks, verdict
     return SLIMELM_OK;
 }
 
-/* A table from memory loses only its ids and dates, and a matrix without names loses nothing. Its
- * maker has settled what its cells mean. */
+/* Of a table from memory, only ids and dates are left out, and nothing if it has no names: the
+ * caller has already chosen its columns. */
 static slimelm_status judge_plain(const scan *s, size_t column, uint8_t marks, verdict *out,
                                   slm_ctx *ctx)
 {

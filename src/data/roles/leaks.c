@@ -110,7 +110,7 @@ slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *ro
     if (ctx->quiet || !ctx->call->options->on_note || count < LEAST_ROWS ||
         roles->input_count < 2 || roles->task == SLM_TASK_ANOMALY)
         return SLIMELM_OK;
-    /* A few rows from all over the table clear nearly every column. */
+    /* A few rows from all over the table are enough to show that most columns do not leak. */
     slm_rows few = {.index = index, .count = slm_min(count, FIRST_LOOK)};
     for (size_t i = 0; i < few.count; i++)
         index[i] = slm_row(roles->rows, (count - 1) * i / (few.count - 1));

@@ -1,5 +1,5 @@
 /* Two spellings are apart if some other column, a witness, is spread differently over their rows.
- * A class's witnesses are the inputs, and a category's are the targets. The measure is the
+ * A class's columns_tested are the inputs, and a category's are the targets. The measure is the
  * Kolmogorov-Smirnov distance, and for words the largest difference in one word's share. */
 #include "data/roles/spelling_evidence.h"
 
@@ -12,7 +12,8 @@
 enum { MOST_ROWS = 2000 }; /* that are compared, of each spelling */
 enum { LONGEST_CODE = 4, LEAST_RUNS = 3 };
 
-/* The chance that some witness parts two spellings that mean the same. */
+/* Other columns are tested for a difference between the rows of two spellings. This is the chance
+ * that one shows a difference though the spellings mean the same. */
 #define FALSE_ALARM 1e-3
 
 /* Classes that are closer than this could hardly be predicted apart, however many rows show it. */
@@ -20,17 +21,17 @@ enum { LONGEST_CODE = 4, LEAST_RUNS = 3 };
 
 typedef struct {
     const slimelm_table *table;
-    slm_rows rows;    /* a sample of one spelling's, and then of the other's */
-    size_t first;     /* how many are the first's */
-    double *values;   /* one for each of them */
-    double witnesses; /* how many will be heard */
-    double least;     /* distance that counts */
-} hearing;
+    slm_rows rows;         /* a sample of one spelling's, and then of the other's */
+    size_t first;          /* how many are the first's */
+    double *values;        /* one for each of them */
+    double columns_tested; /* how many will be heard */
+    double least;          /* distance that counts */
+} comparison;
 
 /* The distance that samples of these sizes from one distribution hardly ever reach. */
-static double chance_distance(const hearing *h, size_t n, size_t m)
+static double chance_distance(const comparison *h, size_t n, size_t m)
 {
-    return sqrt(log(2 * h->witnesses / FALSE_ALARM) / 2 * (1 / (double)n + 1 / (double)m));
+    return sqrt(log(2 * h->columns_tested / FALSE_ALARM) / 2 * (1 / (double)n + 1 / (double)m));
 }
 
 /* Drops missing values, and says whether the rest never fall or never rise. */
@@ -49,7 +50,7 @@ static bool keep_present(double *values, size_t *count)
     return rises != falls;
 }
 
-static slimelm_status hear_numbers(const hearing *h, size_t column, bool *apart, slm_ctx *ctx)
+static slimelm_status compare_numbers(const comparison *h, size_t column, bool *apart, slm_ctx *ctx)
 {
     SLM_TRY(slm_column_numbers(h->table, column, h->rows, h->values, 1, ctx));
     size_t n = h->first, m = h->rows.count - n;
@@ -71,7 +72,7 @@ static slimelm_status hear_numbers(const hearing *h, size_t column, bool *apart,
     return SLIMELM_OK;
 }
 
-static slimelm_status hear_words(const hearing *h, size_t column, bool *apart, slm_ctx *ctx)
+static slimelm_status compare_words(const comparison *h, size_t column, bool *apart, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_levels levels;
@@ -85,7 +86,7 @@ static slimelm_status hear_words(const hearing *h, size_t column, bool *apart, s
     for (size_t k = 0; k < levels.count; k++) {
         if (fabs(gap[k]) <= fmax(h->least, chance_distance(h, n, m)))
             continue;
-        /* Rows that are all in capitals differ in the witness's spelling too. */
+        /* A row typed in capitals has this column in capitals too, so its spellings are pooled. */
         double together = 0;
         for (size_t other = 0; other < levels.count; other++)
             together += slm_alike(levels.text[k], levels.text[other]) ? gap[other] : 0;
@@ -127,28 +128,30 @@ static size_t sample_rows(slm_rows rows, size_t *out)
     return count;
 }
 
-static slimelm_status hear_targets(hearing *h, const slm_roles *roles, bool *apart, slm_ctx *ctx)
+static slimelm_status compare_targets(comparison *h, const slm_roles *roles, bool *apart,
+                                      slm_ctx *ctx)
 {
-    h->witnesses = (double)roles->target_count;
+    h->columns_tested = (double)roles->target_count;
     for (size_t t = 0; t < roles->target_count && !*apart; t++)
-        SLM_TRY((roles->task == SLM_TASK_CLASSIFICATION ? hear_words : hear_numbers)(
+        SLM_TRY((roles->task == SLM_TASK_CLASSIFICATION ? compare_words : compare_numbers)(
             h, roles->targets[t], apart, ctx));
     return SLIMELM_OK;
 }
 
-/* A category may say who wrote the label, so it is heard only if `any` is set or no number is. */
-static slimelm_status hear_inputs(hearing *h, const slm_roles *roles, size_t column, bool any,
-                                  bool *apart, slm_ctx *ctx)
+/* A categorical input may only record who typed the label. So it is tested only if `any` is set, or
+ * if there are no numeric inputs. */
+static slimelm_status compare_inputs(comparison *h, const slm_roles *roles, size_t column, bool any,
+                                     bool *apart, slm_ctx *ctx)
 {
     bool numbers = false;
     for (size_t k = 0; k < roles->input_count; k++)
         numbers |= roles->kinds[k] == SLM_INPUT_NUMBER;
-    h->witnesses = (double)roles->input_count;
+    h->columns_tested = (double)roles->input_count;
     for (size_t k = 0; k < roles->input_count && !*apart; k++)
         if (roles->kinds[k] == SLM_INPUT_NUMBER)
-            SLM_TRY(hear_numbers(h, roles->inputs[k], apart, ctx));
+            SLM_TRY(compare_numbers(h, roles->inputs[k], apart, ctx));
         else if ((any || !numbers) && roles->inputs[k] != column)
-            SLM_TRY(hear_words(h, roles->inputs[k], apart, ctx));
+            SLM_TRY(compare_words(h, roles->inputs[k], apart, ctx));
     return SLIMELM_OK;
 }
 
@@ -161,7 +164,7 @@ slimelm_status slm_told_apart(const slimelm_table *table, const slm_roles *roles
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     size_t *index, most = slm_min(usual.rows.count + other.rows.count, (size_t)2 * MOST_ROWS);
-    hearing h = {.table = table};
+    comparison h = {.table = table};
     SLM_NEW(ctx, &scratch, index, most);
     SLM_NEW(ctx, &scratch, h.values, most);
     h.first = sample_rows(usual.rows, index);
@@ -173,9 +176,9 @@ slimelm_status slm_told_apart(const slimelm_table *table, const slm_roles *roles
     bool is_target = roles->target_count && roles->targets[0] == column;
     h.least = is_target && !letters ? CLASS_DISTANCE : 0;
     if (is_target || roles->task == SLM_TASK_ANOMALY)
-        SLM_TRY(hear_inputs(&h, roles, column, letters, apart, ctx));
+        SLM_TRY(compare_inputs(&h, roles, column, letters, apart, ctx));
     else
-        SLM_TRY(hear_targets(&h, roles, apart, ctx));
+        SLM_TRY(compare_targets(&h, roles, apart, ctx));
     bool too_few_to_tell =
         chance_distance(&h, h.first, h.rows.count - h.first) > 2 * CLASS_DISTANCE;
     *apart |= letters && both_common && too_few_to_tell;

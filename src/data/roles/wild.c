@@ -12,14 +12,14 @@
 
 enum { MOST_NOTES = 5, JUDGED_ALONE = 8 /* the fewest equal cells that can be */ };
 
-#define MOST_LOST 0.2 /* the share of the rows that glitches may cost */
+#define MOST_LOST 0.2 /* the largest share of rows that may be dropped as glitches */
 /* A value that is no well-known code is a state of the machine if it fills more than this share of
  * the rows. Zero often is, so less is enough. */
 #define MOST_CODED 0.9
 #define MOST_ZEROS 0.2
-/* A code must lie this many of its tolerances from every reading. */
+/* A code must lie this many times SLM_CODE_TOLERANCE from every real reading. */
 #define CODE_CLEARANCE 100
-/* In a signal it must lie this many lengths of the range from them, as a knock can reach -127. */
+/* In a signal, the gap must be this many times the readings' range: a real shock can reach -127. */
 #define SIGNAL_CODE_GAP 2.0
 
 typedef struct {
@@ -175,7 +175,8 @@ static slimelm_status remember_likely_codes(screen *s, bool *done, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Among wild cells that are telling as a whole, one value may be there by accident. */
+/* Where wild cells as a whole go with the target, one repeated value among them may still be an
+ * error code. */
 static slimelm_status remember_stray_codes(screen *s, bool *done, slm_ctx *ctx)
 {
     double span = s->wild.high - s->wild.low;
@@ -194,7 +195,8 @@ static slimelm_status remember_stray_codes(screen *s, bool *done, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Takes the nearer half of the wild cells as tame. The rest follow, but for any glitch beyond. */
+/* Widens the usual range to the nearer half of the wild cells. The next search then accepts the
+ * rest too, except any that lies far beyond them. */
 static void keep(screen *s, slm_ctx *ctx)
 {
     double middle = s->wild.cell[(s->wild.count - 1) / 2].value;

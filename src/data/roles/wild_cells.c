@@ -4,6 +4,7 @@
 #include "data/roles/wild_cells.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,8 +64,8 @@ typedef struct {
     size_t count;
 } sample;
 
-/* Without what may be error codes. Its rows follow the golden ratio, so that no period in the table
- * can match them. */
+/* Samples the values that cannot be error codes. Rows are picked by multiples of the golden ratio,
+ * so that the sample cannot fall in step with a period in the table. */
 static void draw_sample(const double *values, size_t count, double lone_negative, sample *out)
 {
     out->count = 0;
@@ -80,14 +81,6 @@ static void draw_sample(const double *values, size_t count, double lone_negative
     }
 }
 
-static size_t count_distinct(const double *rising, size_t count)
-{
-    size_t distinct = count > 0;
-    for (size_t k = 1; k < count; k++)
-        distinct += rising[k] != rising[k - 1];
-    return distinct;
-}
-
 /* The 10% and 90% points. One value that is far from the rest may be an error code however common
  * it is, so at either end it does not count. */
 static void find_bulk(const sample *s, double *low, double *high)
@@ -98,7 +91,7 @@ static void find_bulk(const sample *s, double *low, double *high)
         inner_first++;
     while (inner_end > inner_first && v[inner_end - 1] == v[end - 1])
         inner_end--;
-    if (count_distinct(v + inner_first, inner_end - inner_first) >= MANY_VALUES) {
+    if (slm_count_distinct(v + inner_first, inner_end - inner_first) >= MANY_VALUES) {
         double gap = v[inner_end - 1] - v[inner_first];
         first = v[inner_first] - v[0] > gap ? inner_first : first;
         end = v[end - 1] - v[inner_end - 1] > gap ? inner_end : end;
@@ -129,7 +122,8 @@ bool slm_is_huge(const slm_wild_cells *wild, double value)
     return gap_of(wild, value) > HUGE_GAP * (wild->high - wild->low);
 }
 
-/* A penalty of -100 or -1000 is as likely as such a code. */
+/* How much a value looks like an error code. -100 and -1000 may as well be real scores or
+ * penalties. */
 static slm_code_look look_of(const slm_wild_cells *wild, double value, double lone_negative)
 {
     bool far = gap_of(wild, value) > WILD_GAP * (wild->high - wild->low);
@@ -176,7 +170,7 @@ void slm_find_wild_cells(const double *values, size_t count, slm_known_range kno
     double negative = known.low < 0 ? NAN : find_lone_negative(values, count);
     double low = known.low, high = known.high, bulk = NORMAL_BULK * known.deviation;
     draw_sample(values, count, negative, &s);
-    bool varied = count_distinct(s.value, s.count) >= MANY_VALUES;
+    bool varied = slm_count_distinct(s.value, s.count) >= MANY_VALUES;
     out->count = 0;
     if (is_known ? varied && count >= SLM_LEAST_SCREENED_ROWS
                  : s.count >= SLM_LEAST_SCREENED_ROWS / 2) {

@@ -3,9 +3,9 @@
 #include "data/roles/wild_evidence.h"
 
 #include "base/random.h"
+#include "base/sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* The ratio that shows a link, in a single test: four standard errors. */
@@ -39,16 +39,11 @@ slimelm_status slm_go_with_class(slm_wild_rows wild, size_t column, bool must_be
 }
 
 typedef struct {
-    double value;
-    size_t place; /* in the sample */
-} ranked;
-
-typedef struct {
     slm_arena memory;
     size_t *index; /* rows of the table: the wild ones first */
     size_t wild, count;
     double *values;
-    ranked *order;
+    slm_keyed *order; /* a column's values, with their places in the sample */
 } sample;
 
 static void sample_free(sample *s)
@@ -76,12 +71,6 @@ static slimelm_status draw_sample(slm_wild_rows wild, sample *s, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static int lowest_first(const void *a, const void *b)
-{
-    const ranked *x = a, *y = b;
-    return (x->value > y->value) - (x->value < y->value);
-}
-
 /* Sorts the sample by a column. Missing cells come last, as one more value. */
 static slimelm_status sort_by(const slimelm_table *table, slm_witness by, sample *s, slm_ctx *ctx)
 {
@@ -92,9 +81,9 @@ static slimelm_status sort_by(const slimelm_table *table, slm_witness by, sample
                            : slm_column_numbers(table, by.column, rows, s->values, 1, ctx));
     for (size_t i = 0; i < s->count; i++) {
         double value = by.categorical ? levels.code[i] : s->values[i];
-        s->order[i] = (ranked){isnan(value) ? INFINITY : value, i};
+        s->order[i] = (slm_keyed){isnan(value) ? INFINITY : value, i};
     }
-    qsort(s->order, s->count, sizeof *s->order, lowest_first);
+    slm_sort_keyed(s->order, s->count);
     return SLIMELM_OK;
 }
 
@@ -122,10 +111,10 @@ static double scan(const sample *s, bool categorical, float *ranks)
     size_t count = 0, wild = 0;
     for (size_t first = 0, end = 0; first < s->count; first = end) {
         size_t before = wild;
-        for (; end < s->count && s->order[end].value == s->order[first].value; end++)
-            wild += s->order[end].place < s->wild;
+        for (; end < s->count && s->order[end].key == s->order[first].key; end++)
+            wild += s->order[end].index < s->wild;
         for (size_t i = first; ranks && i < end; i++)
-            ranks[s->order[i].place] = (float)(first + end);
+            ranks[s->order[i].index] = (float)(first + end);
         if (wild > before)
             ties[count++] = (tie){first, end, before, wild};
     }
@@ -134,7 +123,7 @@ static double scan(const sample *s, bool categorical, float *ranks)
         for (size_t b = a; b < (categorical ? a + 1 : count); b++) {
             size_t hits = ties[b].wild_by_end - ties[a].wild_before;
             double width = (double)(ties[b].end - ties[a].first);
-            /* A stretch starts at a wild row, so one of them is there by choice. */
+            /* Every stretch is chosen to start at a wild row, so that row is no evidence. */
             best = fmax(best, binomial_evidence((double)hits - 1, (double)s->wild - 1,
                                                 (width - 1) / (double)(s->count - 1)));
             tests++;

@@ -95,7 +95,7 @@ static slm_clock_verdict judge_rising(hint name, const double *values, size_t co
     bool ticks = steps_evenly(values, count, 1, room);
     if (name != STAMP && !signs.measured && (restarts || !ticks)) /* an axis of a grid */
         return (slm_clock_verdict){0};
-    /* The time since a start is an input like any other to a curve that is recorded many times. */
+    /* Where one curve is recorded many times, the time since its start is an ordinary input. */
     if (restarts >= LEAST_RESTARTS)
         return (slm_clock_verdict){.leave_out =
                                        name == STAMP || (name == TIME && !signs.regression),

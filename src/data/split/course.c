@@ -42,23 +42,15 @@ slimelm_status slm_neighbour_pairs(slm_rows rows, slm_arena *arena, slm_rows *ou
     return SLIMELM_OK;
 }
 
-double slm_median(double *values, size_t count)
-{
-    slm_sort(values, count);
-    return count ? values[count / 2] : 0;
-}
-
 /* Reorders the values. */
 static size_t count_distinct(double *values, size_t count)
 {
-    size_t present = 0, distinct = 0;
+    size_t present = 0;
     for (size_t i = 0; i < count; i++)
         if (!isnan(values[i]))
             values[present++] = values[i];
     slm_sort(values, present);
-    for (size_t i = 0; i < present; i++)
-        distinct += !i || values[i] != values[i - 1];
-    return distinct;
+    return slm_count_distinct(values, present);
 }
 
 static slm_course course_of(double *values, size_t count)

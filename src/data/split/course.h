@@ -27,7 +27,4 @@ typedef struct {
 slimelm_status slm_find_courses(const slimelm_table *table, const slm_roles *roles, slm_rows pairs,
                                 slm_arena *arena, slm_course **out, slm_ctx *ctx);
 
-/* Sorts the values. */
-double slm_median(double *values, size_t count);
-
 #endif

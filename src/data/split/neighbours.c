@@ -1,8 +1,10 @@
-/* The thresholds were set on public tables, to part those that are series from those that are
- * only sorted. docs/benchmarks/scores.md lists where they fire. */
+/* Whether rows are a series: adjacent rows (neighbours) are compared with rows from elsewhere in
+ * the table (strangers). The thresholds were set on public tables, to tell series from tables that
+ * are only sorted. docs/benchmarks/scores.md lists where they fire. */
 #include "data/split/neighbours.h"
 
 #include "base/random.h"
+#include "base/sort.h"
 
 enum {
     LEAST_PAIRS = 30,
@@ -14,8 +16,8 @@ enum {
 #define NEAR_TARGETS 0.62 /* neighbours' targets differ by this share of strangers' */
 #define NEAR_INPUTS 0.33  /* a close neighbour lies at this share of a stranger's distance */
 
-/* How often a neighbour is nearer than all the strangers, where 1 in 9 is chance. The second is
- * close at any distance, since many inputs even distances out. */
+/* The share of neighbours that are nearer than all their strangers, where 1 in 9 is chance. Above
+ * the second share, the distance itself is ignored: with many inputs, all distances are alike. */
 #define OFTEN_NEAREST 0.6
 #define MOSTLY_NEAREST 0.85
 

@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "data/split/keys.h"
+#include "base/sort.h"
 
 #include <string.h>
 
@@ -111,7 +111,8 @@ slimelm_status slm_repeat_by_chance(const slm_data *data, const slm_encoder *enc
         total += count ? count[i] : 1;
     for (size_t i = 0; i < rows; i++)
         expected[i] = repeats[i] ? total : 0;
-    /* Times the share of rows that have its value of each input, while any could still repeat. */
+    /* Multiplies each row's expected repeats by the share of rows with its value of each input.
+     * Stops once no row is expected to repeat. */
     for (size_t k = 0; k < encoder->input_count && most >= REPEATS_BY_CHANCE; k++) {
         const slm_input *input = &encoder->inputs[k];
         for (size_t i = 0; i < rows; i++)

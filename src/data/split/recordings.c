@@ -1,5 +1,7 @@
 #include "data/split/recordings.h"
 
+#include "base/sort.h"
+
 enum {
     MOST_INPUTS = 32,
     SIDE = 4,      /* rows on each side of a jump, whose means are compared */

@@ -14,7 +14,7 @@ enum {
     CATEGORY_ROWS = 4000,
     LEAST_SOURCES = 5,    /* fewer may be settings or types */
     LEAST_ROWS_EACH = 2,  /* on average */
-    MANY_FOR_A_CLASS = 5, /* values, each of which keeps to its class */
+    MANY_FOR_A_CLASS = 5, /* distinct values, each found in only one class */
 };
 
 /* Shares of the error of guessing that are left once the column is known. */
@@ -88,7 +88,8 @@ static slimelm_status read_targets(const slimelm_table *table, const slm_roles *
     return slm_column_numbers(table, roles->targets[0], out->rows, out->y, 1, ctx);
 }
 
-/* The number under a DEVICE's name may be its speed or its reading; a THING's is not. */
+/* What a column's name suggests. Numbers under a DEVICE, such as "pump", may be its speed and not
+ * its identity. Those under a THING, such as "site", can only identify it. */
 typedef enum { NO_HINT, DEVICE, THING, ID } hint;
 
 static hint hint_of(const slm_name_words *name)

@@ -12,7 +12,7 @@
 #include "data/split/split.h"
 
 #include "base/random.h"
-#include "data/split/keys.h"
+#include "base/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -149,7 +149,8 @@ static slimelm_status cut_units(job *j, bool all, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Whether a unit is the whole of one class and nothing else, and so could teach but not test. */
+/* Whether a unit holds all the rows of one class and no others. Holding it out would leave that
+ * class unlearnt, so it always trains. */
 static bool is_lone_class(const job *j, const sortable *unit, const size_t *next)
 {
     size_t stratum = j->stratum[unit->first];
@@ -201,7 +202,7 @@ static slimelm_status deal_units(job *j, slm_ctx *ctx)
             continue;
         }
         next[i] = unit->first;
-        /* Among equals, one stratum is dealt after another. */
+        /* Units of equal size are dealt to the parts stratum by stratum. */
         *unit = (sortable){unit->size + 1, j->stratum[i] * j->units + rank[j->unit[i]], i};
     }
     qsort(order, j->units, sizeof *order, largest_first);

@@ -1,13 +1,12 @@
 #include "data/split/ties.h"
 
+#include "base/sort.h"
 #include "data/roles/inputs.h"
 #include "data/roles/leaks.h"
 #include "data/split/clocks.h"
 #include "data/split/neighbours.h"
 #include "data/split/recordings.h"
 #include "data/split/sources.h"
-
-#include <stdlib.h>
 
 enum {
     LEAST_ROWS = 30,      /* to tell anything from a column's course */
@@ -17,8 +16,9 @@ enum {
     GAPS_IN_TABLE = 200,  /* the rows left out beside a held-out block are this part of the table */
 };
 
-/* Runs keep to levels of their own if at most this share of a class's variance is within them. Less
- * will do where the classes come back in long runs, which no sorting explains. */
+/* Runs count as recordings with means of their own if at most this share of a class's variance lies
+ * within them. The looser limit holds where classes recur in long runs, which sorting cannot cause.
+ */
 #define TIGHT_LEVELS 0.3
 #define LOOSE_LEVELS 0.8
 
@@ -85,23 +85,11 @@ static slimelm_status obey_sources(job *j, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-typedef struct {
-    double time;
-    size_t row;
-} timed_row;
-
-static int earlier_first(const void *left, const void *right)
-{
-    const timed_row *a = left, *b = right;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
-                              : (a->row > b->row) - (a->row < b->row);
-}
-
 static slimelm_status order_by(job *j, size_t column, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_rows rows = j->roles->rows;
-    timed_row *timed;
+    slm_keyed *timed;
     double *times;
     size_t *index;
     SLM_NEW(ctx, &scratch, timed, rows.count);
@@ -109,10 +97,10 @@ static slimelm_status order_by(job *j, size_t column, slm_ctx *ctx)
     SLM_NEW(ctx, j->arena, index, rows.count);
     SLM_TRY(slm_column_numbers(j->table, column, rows, times, 1, ctx));
     for (size_t i = 0; i < rows.count; i++)
-        timed[i] = (timed_row){times[i], slm_row(rows, i)};
-    qsort(timed, rows.count, sizeof *timed, earlier_first);
+        timed[i] = (slm_keyed){times[i], slm_row(rows, i)};
+    slm_sort_keyed(timed, rows.count);
     for (size_t i = 0; i < rows.count; i++)
-        index[i] = timed[i].row;
+        index[i] = timed[i].index;
     j->order = (slm_rows){.index = index, .count = rows.count};
     return SLIMELM_OK;
 }
@@ -190,8 +178,9 @@ static slimelm_status find_restarts(const job *j, bool *starts, size_t *count, s
     return SLIMELM_OK;
 }
 
-/* Among a few long recordings, many a stranger is from a row's own, so neighbours do not stand out.
- * Levels alone may then show them, unless an input says why the levels differ. */
+/* With only a few long recordings, rows picked at random often share one, so adjacent rows seem no
+ * more alike than others. Runs of different means may still reveal the recordings, unless a sorted
+ * or stepped input accounts for those means. */
 static bool order_is_explained(const job *j)
 {
     for (size_t k = 0; k < j->roles->input_count; k++)
@@ -308,7 +297,7 @@ static slimelm_status obey(const slimelm_table *table, const slimelm_options *op
     SLM_TRY(obey_clocks(&j, ctx));
     if (!slm_rows_are_tied(roles) && !is_grid(&j))
         SLM_TRY(obey_neighbours(&j, ctx));
-    if (!options->like) /* which says itself what the inputs are */
+    if (!options->like) /* --like has already fixed the inputs */
         drop_unwanted(&j);
     return SLIMELM_OK;
 }

@@ -122,7 +122,7 @@ slimelm_status slm_table_reserve(slimelm_table *table, size_t more, size_t expec
         dense += !table->columns[j].sparse;
     size_t row_bytes = (dense + 1) * sizeof(slm_cell),
            capacity = slm_max(table->rows + more, old + old / 4);
-    /* The guess is followed only if it surely fits. */
+    /* Room for all the expected rows is made at once only if it surely fits in memory. */
     double wanted = (double)expected * (double)row_bytes;
     if (expected > capacity && (wanted < 1e6 || wanted < slm_memory_limit(ctx) / 4))
         capacity = expected;

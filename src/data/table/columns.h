@@ -96,4 +96,17 @@ static inline size_t slm_column_entries(const slimelm_table *table, const slm_co
     return column->sparse ? column->entries : table->rows;
 }
 
+/* The entry of a column that holds `row`, or SIZE_MAX if a sparse one has none. `*next` starts at
+ * 0, and makes rising rows cost no search. */
+size_t slm_find_entry(const slm_column *column, size_t row, size_t *next);
+
+/* Judges from its cells what each column holds: its content, decimal mark and order of dates. */
+slimelm_status slm_table_settle(slimelm_table *table, slm_ctx *ctx);
+
+/* Drops the last row of a file if it is a spreadsheet's totals or averages. */
+void slm_drop_totals(slimelm_table *table, slm_ctx *ctx);
+
+/* Drops the last row of a file with no final line break, if its last cell looks cut short. */
+void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx);
+
 #endif

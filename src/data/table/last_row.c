@@ -1,4 +1,4 @@
-#include "data/table/last_row.h"
+#include "data/table/columns.h"
 
 #include "base/options.h"
 

@@ -1,4 +1,4 @@
-#include "data/table/settle.h"
+#include "data/table/columns.h"
 
 #include "base/options.h"
 #include "base/parallel.h"
@@ -212,7 +212,8 @@ static int8_t settle_decimal(char delimiter, const census *counts, const evidenc
     if (!points && !commas)
         return mark;
     if (mark == SLM_GUESS && !e->marks[0] == !e->marks[1]) {
-        /* Between commas, 1.234 is just over one, whatever an earlier file was like. */
+        /* In a comma-separated file, the point in 1.234 is decimal, whatever the training file had.
+         */
         if (remembered == SLM_GUESS || (delimiter == ',' && !commas))
             return presume_decimal(delimiter, points, commas);
         return (int8_t)remembered;

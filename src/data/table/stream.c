@@ -1,8 +1,8 @@
 #include "data/table/stream.h"
 
 #include "base/text.h"
+#include "data/table/columns.h"
 #include "data/table/reader.h"
-#include "data/table/settle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +37,7 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
                         "%s is a zip archive or workbook, and this slimelm was built without "
                         "SLIMELM_XLSX; save the sheet as CSV",
                         stream->source.name);
-    /* LIBSVM has no mark of its own, so an option for delimited text outweighs the guess. */
+    /* LIBSVM is only ever guessed, so --delimiter or --quote overrides that guess. */
     if (options->input_format == SLM_GUESS && stream->format == &slm_format_libsvm &&
         (SLM_GIVEN(options, delimiter) || SLM_GIVEN(options, quote)))
         stream->format = &slm_format_delimited;

@@ -89,10 +89,10 @@ bool slm_column_is_sparse(const slimelm_table *table, size_t column, slm_rows *l
     return c->sparse && c->style.unlisted == SLM_CELL_ZERO;
 }
 
-/* The entry of a sparse column that holds `row`, or SIZE_MAX. `*next` starts at 0, and makes
- * rising rows cost no search. */
-static size_t find_entry(const slm_column *c, size_t row, size_t *next)
+size_t slm_find_entry(const slm_column *c, size_t row, size_t *next)
 {
+    if (!c->sparse)
+        return row;
     size_t low = *next;
     if ((low < c->entries && c->rows[low] < row) || (low && c->rows[low - 1] >= row)) {
         low = 0;
@@ -226,7 +226,7 @@ slimelm_status slm_column_numbers_or_advise(const slimelm_table *table, size_t c
             i += convert_run(c, slm_rows_part(rows, i, rows.count - i), out + i * stride, stride);
         if (i == rows.count)
             break;
-        size_t row = slm_row(rows, i), entry = c->sparse ? find_entry(c, row, &next) : row;
+        size_t row = slm_row(rows, i), entry = slm_find_entry(c, row, &next);
         double *value = &out[i * stride];
         if (c->numbers) {
             *value = entry == SIZE_MAX ? 0 : c->numbers[(ptrdiff_t)entry * c->stride];
@@ -274,7 +274,7 @@ const char *slm_column_text(const slimelm_table *table, size_t column, size_t ro
 {
     const slm_column *c = &table->columns[column];
     size_t next = 0;
-    uint64_t key = cell_key(c, c->sparse ? find_entry(c, row, &next) : row, true);
+    uint64_t key = cell_key(c, slm_find_entry(c, row, &next), true);
     return key ? key_text(c, key, room) : "";
 }
 
@@ -291,7 +291,7 @@ slimelm_status slm_column_levels(const slimelm_table *table, size_t column, slm_
     SLM_NEW(ctx, arena, out->text, 0);
     for (size_t i = 0, next = 0; i < rows.count; i++) {
         size_t row = slm_row(rows, i);
-        uint64_t key = cell_key(c, c->sparse ? find_entry(c, row, &next) : row, false);
+        uint64_t key = cell_key(c, slm_find_entry(c, row, &next), false);
         size_t slot = key * UINT64_C(0x9e3779b97f4a7c15) >> 57;
         if (key && recent[slot].key != key) {
             char room[32];

@@ -1,4 +1,4 @@
-#include "data/xlsx/sheet.h"
+#include "data/xlsx/workbook.h"
 
 #include "base/options.h"
 

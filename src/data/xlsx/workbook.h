@@ -57,4 +57,7 @@ void slm_rich_text_tag(slm_rich_text *rich, const char *name, const char *text_o
 slimelm_status slm_rich_text_take(slm_rich_text *rich, slm_workbook *book, slm_cell *out,
                                   slm_ctx *ctx);
 
+/* Fills book->cells from one worksheet, in reading order. */
+slimelm_status slm_sheet_read(slm_workbook *book, const slm_sheet *sheet, slm_ctx *ctx);
+
 #endif

@@ -1,9 +1,9 @@
 /* A table from one sheet of a workbook. The sheet is held whole, since an archive is. */
 #include "base/text.h"
-#include "data/table/last_row.h"
+#include "data/table/columns.h"
 #include "data/table/layout.h"
 #include "data/table/reader.h"
-#include "data/xlsx/sheet.h"
+#include "data/xlsx/workbook.h"
 
 #include <stdio.h>
 #include <stdlib.h>

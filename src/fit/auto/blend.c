@@ -5,7 +5,7 @@
  *
  * Choosing the shares flatters that loss, so the one that is stated scores each fold at shares that
  * were chosen without it. */
-#include "fit/auto/blend.h"
+#include "fit/auto/committee.h"
 
 #include "base/parallel.h"
 #include "fit/solve/calibration.h"

@@ -1,8 +1,33 @@
-/* Choosing the committee's members. */
+/* The committee: cross-validated members, whose weighted scores add up to the teacher's. */
 #ifndef SLM_FIT_AUTO_COMMITTEE_H
 #define SLM_FIT_AUTO_COMMITTEE_H
 
-#include "fit/auto/blend.h"
+#include "fit/auto/member.h"
+
+/* families.c adds at most 19. */
+enum { SLM_MAX_MEMBERS = 20 };
+
+/* Zero is empty. */
+typedef struct {
+    slm_arena memory;
+    const slm_dataset *dataset;
+    size_t count;
+    slm_member *member;                   /* the first is a constant */
+    slm_member *linear, *network, *trees; /* the last two are NULL if nothing could be searched */
+    bool exacting; /* there is so little noise that a member needed Levenberg-Marquardt */
+    bool constant; /* nothing clearly beat the constant */
+    float *held;   /* each fold's scores for its held rows, at shares that the other folds chose */
+    double loss;   /* theirs for one row, or 0 if no row could be held out */
+} slm_committee;
+
+/* Scales a member's scores to the temperature of least out-of-fold loss. */
+slimelm_status slm_calibrate(const slm_dataset *dataset, slm_member *member, slm_ctx *ctx);
+
+/* The summed loss of out-of-fold `scores`, which are replaced by its derivatives. */
+double slm_held_loss(const slm_dataset *dataset, float *scores);
+
+/* Sets the members' shares, and the committee's `held` and `loss`. */
+slimelm_status slm_committee_blend(slm_committee *committee, slm_ctx *ctx);
 
 /* Trains linear models and a first network, and gives their least loss. If not NULL, `like` has the
  * settings to start from. */

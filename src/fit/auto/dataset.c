@@ -1,10 +1,10 @@
 #include "fit/auto/dataset.h"
 
+#include "base/sort.h"
 #include "data/split/split.h"
 #include "fit/auto/inputs.h"
 #include "stage/nodes/draw.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -53,28 +53,22 @@ static slimelm_status add_fold(slm_dataset *dataset, slm_rows train, slm_rows he
     return SLIMELM_OK;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
-}
-
 /* How alike a group's rows are is not known, so groups count as the geometric mean of their number
  * and their rows. Rows in time are tied to the others of their fold. */
 static slimelm_status find_ties(slm_dataset *dataset, slm_split_kind kind, slm_ctx *ctx)
 {
     const slm_data *data = &dataset->data;
-    size_t *sorted, distinct = 1;
+    uint64_t *keys;
+    size_t distinct;
     SLM_ARENA(memory);
+    SLM_NEW(ctx, &memory, keys, data->rows);
     SLM_NEW(ctx, &dataset->memory, dataset->tie, data->rows);
     dataset->tied = kind != SLM_SPLIT_ROWS;
     for (size_t i = 0; i < data->rows; i++)
-        dataset->tie[i] = !data->origin              ? i
-                          : kind == SLM_SPLIT_GROUPS ? data->origin[i].group
-                                                     : data->origin[i].copy;
-    SLM_COPY(ctx, &memory, sorted, dataset->tie, data->rows);
-    qsort(sorted, data->rows, sizeof *sorted, ascending);
-    for (size_t i = 1; i < data->rows; i++)
-        distinct += sorted[i] != sorted[i - 1];
+        keys[i] = !data->origin              ? i
+                  : kind == SLM_SPLIT_GROUPS ? data->origin[i].group
+                                             : data->origin[i].copy;
+    SLM_TRY(slm_number_keys(keys, data->rows, dataset->tie, &distinct, ctx));
     dataset->evidence =
         kind == SLM_SPLIT_GROUPS ? sqrt((double)distinct * (double)data->rows) : (double)distinct;
     if (!dataset->tied || kind == SLM_SPLIT_GROUPS)

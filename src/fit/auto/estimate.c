@@ -8,8 +8,8 @@
 #include "fit/scores/held_out.h"
 #include "fit/solve/network/gradient.h"
 
+#include "base/sort.h"
 #include "fit/auto/cost.h"
-#include <stdlib.h>
 
 /* The share of a row's target that lies on the class that `s` favours; for several labels, the mean
  * share. A sigmoid's `s` favours its label above `middle`. */
@@ -69,19 +69,6 @@ slimelm_status slm_estimate_trial(const slm_committee *committee, const slm_tran
     return SLIMELM_OK;
 }
 
-/* A row of the check set, by what the committee says of it. */
-typedef struct {
-    double key;
-    size_t at;
-} keyed;
-
-static int by_key(const void *left, const void *right)
-{
-    const keyed *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->at > b->at) - (a->at < b->at);
-}
-
 static size_t best_score(const float *s, size_t width, size_t but)
 {
     size_t best = but == 0 && width > 1;
@@ -101,7 +88,7 @@ static double key_of(const float *s, size_t width)
 }
 
 /* One of the nearest few to `key`, by `turn`, so that no one row stands for many. */
-static const keyed *find_like(const keyed *sorted, size_t count, double key, size_t turn)
+static const slm_keyed *find_like(const slm_keyed *sorted, size_t count, double key, size_t turn)
 {
     enum { NEAREST = 5 };
     size_t above = 0;
@@ -109,11 +96,11 @@ static const keyed *find_like(const keyed *sorted, size_t count, double key, siz
         size_t middle = (above + high) / 2;
         *(sorted[middle].key < key ? &above : &high) = middle + (sorted[middle].key < key);
     }
-    const keyed *like = NULL;
+    const slm_keyed *like = NULL;
     for (size_t n = 0, below = above; n <= turn % NEAREST && n < count; n++) {
         bool up =
             above < count && (!below || sorted[above].key - key < key - sorted[below - 1].key);
-        const keyed *next = up ? &sorted[above++] : &sorted[--below];
+        const slm_keyed *next = up ? &sorted[above++] : &sorted[--below];
         if (!like || fabs(next->key - key) < 0.5)
             like = next;
     }
@@ -124,19 +111,19 @@ static const keyed *find_like(const keyed *sorted, size_t count, double key, siz
  * row that the committee scores alike. The row itself would not do, as both have seen it. One score
  * gets the student's departure from the committee there, and a softmax the student's scores. */
 static void add_departures(const slm_teacher *teacher, const float *student, size_t first,
-                           size_t width, keyed *sorted, float *held)
+                           size_t width, slm_keyed *sorted, float *held)
 {
     const slm_dataset *dataset = teacher->committee->dataset;
     size_t rows = teacher->transfer.check.rows;
     for (size_t i = 0; i < rows; i++) {
         size_t at = slm_place(i, dataset->scores) + first * SLM_BLOCK;
-        sorted[i] = (keyed){key_of(teacher->scores + at, width), at};
+        sorted[i] = (slm_keyed){key_of(teacher->scores + at, width), at};
     }
-    qsort(sorted, rows, sizeof *sorted, by_key);
+    slm_sort_keyed(sorted, rows);
     for (const slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++)
         for (size_t i = 0; i < f->held.rows && rows; i++) {
             float *s = held + f->first + slm_place(i, dataset->scores) + first * SLM_BLOCK;
-            size_t at = find_like(sorted, rows, key_of(s, width), i)->at;
+            size_t at = find_like(sorted, rows, key_of(s, width), i)->index;
             if (width == 1)
                 *s += student[at] - teacher->scores[at];
             else if (best_score(s, width, SIZE_MAX) ==
@@ -180,7 +167,7 @@ slimelm_status slm_estimate_held_out(const slm_teacher *teacher, const slm_batch
            rows = dataset->held_length / net->scores;
     float *student, *scores;
     double *predicted;
-    keyed *sorted;
+    slm_keyed *sorted;
     SLM_TRY(slm_data_create(rows + 1, net->features, model->encoder.class_count, outputs, true,
                             &held, ctx));
     SLM_NEW(ctx, &held.memory, student, slm_score_count(check));

@@ -4,7 +4,6 @@
 #include "fit/auto/growth.h"
 
 #include "fit/solve/network/grow.h"
-#include "fit/solve/rules.h"
 
 /* The most, without --keep or more effort. A large table may have a rule for every few rows. */
 enum { USUAL_NODES = 360, USUAL_RULES = 400, ROWS_A_RULE = 25, MOST_RULES = 800 };

@@ -46,9 +46,7 @@ static moments find_moments(const slm_data *data, const double *values, size_t c
 static bool choose_frame(double *sorted, size_t count, double skewness, double *origin,
                          double *unit)
 {
-    size_t distinct = 1, same = 0;
-    for (size_t i = 1; i < count; i++)
-        distinct += sorted[i] != sorted[i - 1];
+    size_t distinct = slm_count_distinct(sorted, count), same = 0;
     double median = sorted[count / 2], end = skewness > 0 ? sorted[0] : sorted[count - 1];
     double quartiles = sorted[count * 3 / 4] - sorted[count / 4];
     *origin = fabs(median - end) <= SHORT_TAIL * quartiles ? end : median;

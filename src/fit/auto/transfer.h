@@ -2,7 +2,7 @@
 #ifndef SLM_FIT_AUTO_TRANSFER_H
 #define SLM_FIT_AUTO_TRANSFER_H
 
-#include "fit/auto/blend.h"
+#include "fit/auto/committee.h"
 
 /* Zero is empty. */
 typedef struct {

@@ -16,7 +16,7 @@
 /* The level that the shape is fitted for; other levels scale it. */
 #define LEVEL 0.9
 /* Under normal noise a needless knot lowers the loss by 1.7 rows' worth, times a chi-squared
- * variable. Four of them pass this price each about twice in a hundred. */
+ * variable. Four needless knots save this much each only about 2% of the time. */
 #define KNOT_PRICE 5.5
 /* The share of the loss that the nodes must save, as they cost a device a weight each. */
 #define GAIN_PRICE 0.015

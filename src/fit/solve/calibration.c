@@ -8,10 +8,10 @@ typedef struct {
     double loss, slope, curvature;
 } temperature_fit;
 
-/* `doubt` of each label is spread over the other classes, as in Platt scaling, so that the factor
- * stays finite when every row is right. */
+/* `smoothing` of each label is spread over the other classes, as in Platt scaling, so that the
+ * factor stays finite when every row is right. */
 static temperature_fit at_factor(const slm_data *held, const double *scores, double factor,
-                                 double doubt)
+                                 double smoothing)
 {
     temperature_fit fit = {0};
     size_t classes = held->classes;
@@ -26,7 +26,8 @@ static temperature_fit at_factor(const slm_data *held, const double *scores, dou
             sum += gap;
         }
         mean /= total;
-        double wanted = (1 - doubt) * own + doubt * (sum - own) / (double)slm_max(classes - 1, 1);
+        double wanted =
+            (1 - smoothing) * own + smoothing * (sum - own) / (double)slm_max(classes - 1, 1);
         fit.loss += slm_weight(held, i) * (log(total) - factor * own);
         fit.slope += slm_weight(held, i) * (mean - wanted);
         fit.curvature += slm_weight(held, i) * (square / total - mean * mean);
@@ -37,9 +38,9 @@ static temperature_fit at_factor(const slm_data *held, const double *scores, dou
 /* The loss is convex in the factor: Newton steps, kept inside a bracket. */
 static double best_factor(const slm_data *held, const double *scores, double total)
 {
-    double low = 0.1, high = 1e4, factor = 4, doubt = 1 / (fmax(total, (double)held->rows) + 2);
+    double low = 0.1, high = 1e4, factor = 4, smoothing = 1 / (fmax(total, (double)held->rows) + 2);
     for (int step = 0; step < 60 && high > low * (1 + 1e-10); step++) {
-        temperature_fit fit = at_factor(held, scores, factor, doubt);
+        temperature_fit fit = at_factor(held, scores, factor, smoothing);
         double change = fit.curvature > 0 ? fit.slope / fit.curvature : INFINITY;
         if (fabs(change) < 1e-10 * factor || fit.slope == 0)
             break;

@@ -4,7 +4,7 @@
  *
  * The next rule is the best cut of any region. A region's last gain stands for its present one
  * until it comes to the top (Minoux 1978). */
-#include "fit/solve/rules.h"
+#include "fit/solve/network/grow.h"
 
 #include "base/parallel.h"
 #include "fit/solve/network/gradient.h"
@@ -16,7 +16,7 @@
  * They are searched side by side. */
 enum { SEARCHES = 7 };
 
-/* In rows: a side of less than one has its step at least halved. */
+/* In rows: it at least halves the weight of a side that holds less than one row. */
 #define RIDGE 1.0F
 
 typedef struct {

@@ -333,7 +333,7 @@ static double drift(const search *s)
     return sum / s->p->mass;
 }
 
-/* Acts until nothing gains or a refresh is due. */
+/* Adds, deletes or re-estimates one column at a time, until none gains or a refresh is due. */
 static slimelm_status act(search *s, bool *added, slm_ctx *ctx)
 {
     size_t most = s->pair ? 20 + 2 * s->p->size : 5 + s->p->size / 2;

@@ -1,6 +1,7 @@
 #include "fit/methods/bayes/scores.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
+
 #include <string.h>
 
 slimelm_status slm_scores_create(slm_head_kind head, size_t outputs, size_t pool_nodes,
@@ -82,40 +83,25 @@ size_t slm_scores_nodes(const slm_scores *scores, size_t *node)
     return count;
 }
 
-typedef struct {
-    size_t node;
-    double worth;
-} ranked;
-
-static int by_node(const void *a, const void *b)
-{
-    size_t x = ((const ranked *)a)->node, y = ((const ranked *)b)->node;
-    return (x > y) - (x < y);
-}
-
-static int by_worth(const void *a, const void *b)
-{
-    double x = ((const ranked *)a)->worth, y = ((const ranked *)b)->worth;
-    return x > y ? -1 : x < y ? 1 : by_node(a, b);
-}
-
 slimelm_status slm_scores_best_nodes(const slm_scores *scores, size_t *node, size_t count,
                                      size_t most, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     double *worth;
-    ranked *order;
+    slm_keyed *order;
     SLM_NEW(ctx, &scratch, worth, scores->pool_nodes + 1);
     SLM_NEW(ctx, &scratch, order, count);
     for (const slm_score *s = scores->each; s < scores->each + scores->count; s++)
         for (size_t k = 0; k < s->count; k++)
             worth[s->node[k]] += s->worth[k];
     for (size_t i = 0; i < count; i++)
-        order[i] = (ranked){node[i], worth[node[i]]};
-    qsort(order, count, sizeof *order, by_worth);
-    qsort(order, most, sizeof *order, by_node);
+        order[i] = (slm_keyed){-worth[node[i]], node[i]};
+    slm_sort_keyed(order, count);
+    for (size_t i = 0; i < most; i++) /* the best go back into the pool's order */
+        order[i].key = 0;
+    slm_sort_keyed(order, most);
     for (size_t i = 0; i < most; i++)
-        node[i] = order[i].node;
+        node[i] = order[i].index;
     return SLIMELM_OK;
 }
 

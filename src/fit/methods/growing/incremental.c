@@ -98,13 +98,13 @@ static size_t strongest(const growth *g)
     return best;
 }
 
-static void take(growth *g, slm_increment_fn *rule, size_t c)
+static void take(growth *g, slm_increment_fn *update, size_t c)
 {
     size_t rows = g->problem->data->rows;
     for (size_t o = 0; o < g->problem->data->outputs; o++) {
         slm_increment fit = {rows, g->size, g->target + o * rows, g->residual + o * rows,
                              g->weights + o * g->limit};
-        rule(&fit, g->h + c * rows);
+        update(&fit, g->h + c * rows);
     }
     g->closed[g->group[c]] = true;
     g->index[g->size] = g->group[c];
@@ -126,7 +126,7 @@ static slimelm_status record(const growth *g, bool last, slm_fits *fits, slm_ctx
     return SLIMELM_OK;
 }
 
-slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
+slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *update,
                                       bool compete, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
     SLM_SCOPED(growth, g, growth_free);
@@ -140,7 +140,7 @@ slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_
         size_t first = compete ? strongest(&g) : 0, end = compete ? first + 1 : g.count;
         for (size_t c = first; c < end && g.size < limit; c++)
             if (!g.closed[g.group[c]]) {
-                take(&g, rule, c);
+                take(&g, update, c);
                 SLM_TRY(record(&g, false, fits, ctx));
             }
     }

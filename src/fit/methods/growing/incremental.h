@@ -16,7 +16,7 @@ typedef struct {
 /* Sets the weight of a new node with outputs `h`, and updates the residual. */
 typedef void slm_increment_fn(const slm_increment *fit, const double *h);
 
-/* I-ELM's rule. */
+/* I-ELM's update. */
 slm_increment_fn slm_increment_by_projection;
 
 enum { SLM_TRIES = 10 };
@@ -24,7 +24,7 @@ enum { SLM_TRIES = 10 };
 /* Takes the pool's nodes in order, but for constant ones. If `compete`, a step tries the next
  * SLM_TRIES unused ones, starting over at the pool's end, and takes the one that would remove most
  * error. */
-slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *rule,
+slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_fn *update,
                                       bool compete, size_t limit, slm_fits *fits, slm_ctx *ctx);
 
 /* Tanh nodes: 500 of them, or as many as --keep needs. */

@@ -11,7 +11,7 @@
 #include "data/split/origins.h"
 #include "data/split/split.h"
 #include "fit/solve/calibration.h"
-#include "fit/solve/least_squares/size.h"
+#include "fit/solve/least_squares/system.h"
 
 #include <string.h>
 

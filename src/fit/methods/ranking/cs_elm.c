@@ -2,7 +2,7 @@
  *
  * For k of L nodes on N rows, Cp = SSE_k / s^2 - N + 2k with s^2 = SSE_L / (N - L); an intercept
  * counts as one more node. With several targets ours is the sum of each one's Cp. */
-#include "fit/methods/ranking/mrsr.h"
+#include "fit/methods/ranking/ranking.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* The pool of OP-ELM (Miche et al. 2010), whose tanh nodes are those of --weight-scale 5. */
-#include "fit/methods/ranking/press.h"
+#include "fit/methods/ranking/ranking.h"
 
 #include "base/sort.h"
 #include "stage/nodes/draw.h"

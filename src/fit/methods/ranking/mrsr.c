@@ -4,7 +4,7 @@
  * nodes entered. Node j has a_j = (T - Y)'h_j and d_j = (T - Y*)'h_j; those entered share
  * |a_j| = c. Moving Y a share g of the way to Y* makes these (1 - g) a_j + g d_j and (1 - g) c, and
  * the first node to catch up enters. */
-#include "fit/methods/ranking/mrsr.h"
+#include "fit/methods/ranking/ranking.h"
 
 #include <math.h>
 

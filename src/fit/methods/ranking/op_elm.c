@@ -4,8 +4,7 @@
  * to the diagonal of the hat matrix, so one pass over the rows gives PRESS for every prefix. */
 #include "base/linalg/blas.h"
 #include "base/simd/kernels.h"
-#include "fit/methods/ranking/mrsr.h"
-#include "fit/methods/ranking/press.h"
+#include "fit/methods/ranking/ranking.h"
 
 #include <string.h>
 

@@ -3,26 +3,13 @@
  *
  * A node's range is cut into equal bins. For k parameters, N rows and the summed squared error SSE,
  * AIC = N ln(SSE / N) + 2kN / (N - k - 1), which includes the correction for small samples. */
+#include "base/sort.h"
 #include "fit/methods/stepwise/stepwise.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { BINS = 10, GROUP = 16 };
-
-typedef struct {
-    double score;
-    size_t node;
-} relevance;
-
-static int falling(const void *left, const void *right)
-{
-    const relevance *a = left, *b = right;
-    if (a->score != b->score)
-        return a->score < b->score ? 1 : -1;
-    return (a->node > b->node) - (a->node < b->node);
-}
 
 /* `table` has room for the counts of each class in each bin. */
 static double chi_squared(const slm_data *data, const double *h, double *table)
@@ -57,7 +44,7 @@ static slimelm_status rank(const slm_problem *problem, size_t limit, slm_factor 
     size_t nodes = problem->pool->nodes, *order;
     SLM_TRY(slm_factor_of(problem, SLM_BY_QR, out, ctx));
     SLM_ARENA(memory);
-    relevance *ranking;
+    slm_keyed *ranking;
     double *h, *table;
     SLM_NEW(ctx, &memory, ranking, nodes);
     SLM_NEW(ctx, &memory, order, nodes);
@@ -69,11 +56,11 @@ static slimelm_status rank(const slm_problem *problem, size_t limit, slm_factor 
         SLM_TRY(slm_layer_apply(&group, data->x, data->rows, h, data->rows, ctx));
         for (size_t j = 0; j < group.nodes; j++)
             ranking[first + j] =
-                (relevance){chi_squared(data, h + j * data->rows, table), first + j};
+                (slm_keyed){-chi_squared(data, h + j * data->rows, table), first + j};
     }
-    qsort(ranking, nodes, sizeof *ranking, falling);
+    slm_sort_keyed(ranking, nodes);
     for (size_t j = 0; j < nodes; j++)
-        order[j] = ranking[j].node;
+        order[j] = ranking[j].index;
     return slm_factor_extend(out, order, nodes, limit, ctx);
 }
 

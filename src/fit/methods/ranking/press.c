@@ -1,4 +1,4 @@
-#include "fit/methods/ranking/press.h"
+#include "fit/methods/ranking/ranking.h"
 
 #include "base/simd/kernels.h"
 #include "fit/solve/least_squares/centre.h"

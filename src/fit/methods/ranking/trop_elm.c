@@ -5,8 +5,7 @@
  * prefix needs its own, so those tried are the sizes of slm_next_size. */
 #include "base/linalg/blas.h"
 #include "base/parallel.h"
-#include "fit/methods/ranking/mrsr.h"
-#include "fit/methods/ranking/press.h"
+#include "fit/methods/ranking/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -51,8 +51,8 @@ slimelm_status slm_select_forward(const slm_equations *e, size_t most, slm_path 
     return SLIMELM_OK;
 }
 
-/* Here R is the Cholesky factor of H'H + lambda I, so this is a pivoted Cholesky factorisation with
- * the gain as its pivot rule. `left` holds each |r_j|^2, and `products` each Z'r_j. */
+/* Here R is the Cholesky factor of H'H + lambda I, so this is a pivoted Cholesky factorisation that
+ * pivots on the gain. `left` holds each |r_j|^2, and `products` each Z'r_j. */
 slimelm_status slm_select_forward_ridge(const slm_system *system, size_t most, slm_path *out,
                                         slm_ctx *ctx)
 {

@@ -43,4 +43,12 @@ slimelm_status slm_record_from_json(const json_t *object, const slm_data *like, 
 
 void slm_record_free(slm_record *record);
 
+/* The targets and weights of some rows, in a file. A class is stored as its number. Returns NULL if
+ * there is no memory. */
+json_t *slm_targets_to_json(const slm_data *data);
+
+/* Reads the members `targets` and `weights` into data that has its classes and outputs. */
+slimelm_status slm_targets_from_json(const json_t *object, const char *targets, const char *weights,
+                                     size_t rows, slm_data *data, slm_ctx *ctx);
+
 #endif

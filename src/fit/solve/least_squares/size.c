@@ -1,6 +1,6 @@
 /* Generalised cross-validation, |e|^2 / (N - 1 - df)^2. A node counts for more than one degree of
  * freedom because it was selected (Friedman 1991). */
-#include "fit/solve/least_squares/size.h"
+#include "fit/solve/least_squares/system.h"
 
 #include "base/linalg/blas.h"
 #include "base/simd/kernels.h"

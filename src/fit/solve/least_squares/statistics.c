@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "base/store.h"
-#include "fit/solve/least_squares/targets_file.h"
+#include "fit/solve/least_squares/record.h"
 
 #include <stdlib.h>
 #include <string.h>

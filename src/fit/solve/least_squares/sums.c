@@ -72,7 +72,7 @@ slimelm_status slm_sums_merge(slm_sums *sums, const double *other, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* A lane must have enough rows to pay for merging it, and beyond two they share 80 MB. */
+/* A lane must have enough rows to pay for merging it. More than two must fit in 80 MB together. */
 static size_t count_lanes(const slm_sums *sums, size_t rows)
 {
     size_t side = slm_sums_side(sums), lanes = 1;

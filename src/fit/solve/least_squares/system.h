@@ -65,4 +65,9 @@ slimelm_status slm_select_forward_ridge(const slm_system *system, size_t most, s
 slimelm_status slm_select_backward(const slm_equations *equations, size_t most, slm_path *out,
                                    slm_ctx *ctx);
 
+/* How many nodes of a nested path to keep, when there are sums and no rows to hold out. `ridge` is
+ * as for slm_system_create. */
+slimelm_status slm_choose_size_by_gcv(const slm_system *system, bool ridge, const slm_path *path,
+                                      size_t *out, slm_ctx *ctx);
+
 #endif

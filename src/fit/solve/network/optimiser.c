@@ -223,7 +223,8 @@ static slimelm_status descend_replica(void *user, size_t i, size_t worker, slm_c
 
 /* Adam over the blocks in random order, at a rate that rises briefly and then falls to 0. A long
  * descent on many rows shares its steps among replicas, which are averaged after each round (local
- * SGD: Stich 2019). Each needs 200 steps of its own for every replica, or the whole falls short. */
+ * SGD: Stich 2019). With R replicas, each must take at least 200 R steps, or averaging harms the
+ * fit. */
 static slimelm_status descend(fitting *job, const slm_plan *plan, float *p, slm_ctx *ctx)
 {
     SLM_ARENA(memory);

@@ -21,7 +21,7 @@ enum { BLOCKS = 12, MOST_COUPLED = 400, MOST_SHARDS = 8 };
 
 typedef struct {
     size_t n, left;  /* terms, and those not yet removed */
-    size_t *term;    /* the latter, which number the rows and columns of `inverse` */
+    size_t *term;    /* for each row and column of `inverse`, its term */
     double *inverse; /* P, in rows of n; NULL if the moments are singular */
 } surgeon;
 

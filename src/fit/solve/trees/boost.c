@@ -211,8 +211,8 @@ slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx)
 
 typedef uint8_t bytes __attribute__((vector_size(16), may_alias));
 
-/* Every row of a block meets every branch, which vectors do sooner than rows can go one by one. A
- * row's leaf only ever rises. */
+/* Tests every branch on every row of a block, which with vectors is faster than walking each row
+ * down the tree. Branch j moves the rows that it takes from leaf `from` to leaf j + 1. */
 static void find_leaves(const slm_tree *tree, const uint8_t *bins, bytes *leaves)
 {
     bytes at[SLM_BLOCK / sizeof(bytes)] = {0};

@@ -1,9 +1,9 @@
-/* What OP-ELM and TROP-ELM share: their pool, and the rows as the PRESS statistic reads them.
+/* What the methods that rank nodes share: a pool, the ranking, and the PRESS statistic.
  *
  * PRESS is the mean of (e_i / (1 - P_ii))^2 for the hat matrix P, which is the error of leaving out
  * one row at a time. A row of weight w is w rows, so only one of them is left out. */
-#ifndef SLM_FIT_METHODS_RANKING_PRESS_H
-#define SLM_FIT_METHODS_RANKING_PRESS_H
+#ifndef SLM_FIT_METHODS_RANKING_RANKING_H
+#define SLM_FIT_METHODS_RANKING_RANKING_H
 
 #include "fit/methods/stepwise/stepwise.h"
 
@@ -35,5 +35,13 @@ slimelm_status slm_press_rows(const slm_problem *problem, const slm_factor *fact
  * from the nodes' part of P_ii at unit weight. */
 double slm_press_sum(const slm_press_block *block, const double *residual, size_t outputs,
                      const double *leverage);
+
+/* Ranks nodes by multiresponse sparse regression, which for one target is LARS. Makes the pool's
+ * factor, with up to `limit` nodes entered in order of rank. */
+slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, size_t limit,
+                        slm_factor *out, slm_ctx *ctx);
+
+/* The least-squares fits along that ranking. */
+slm_grow_fn slm_grow_by_mrsr;
 
 #endif
