@@ -70,6 +70,23 @@ SLIMELM_API slimelm_status slimelm_transform(const slimelm_model *model, const s
                                              const slimelm_options *options, double *out,
                                              slimelm_error *err);
 
+/* Where an input or target is to be found in other tables. The model was trained on `times` x that
+ * column + `plus`, where `times` is above 0. For a category or a target they must be 1 and 0. */
+typedef struct slimelm_source {
+    const char *name;
+    size_t column;
+    double times, plus;
+} slimelm_source;
+
+/* A model that gives the same answers from tables of `columns` columns, such as the raw ones that a
+ * scaler was given. `sources` has one for each input and then each target, in the order of
+ * slimelm_model_describe; `named` says whether the tables have names of their own. With no
+ * `sources`, only the number of columns changes. A model with a window, or that was trained with
+ * "like", takes no sources, and one that is updated by least squares no longer can be. */
+SLIMELM_API slimelm_status slimelm_model_remap(const slimelm_model *model, size_t columns,
+                                               const slimelm_source *sources, int named,
+                                               slimelm_model **out, slimelm_error *err);
+
 /* Saving writes a temporary file and renames it, so a failure leaves `path` as it was. */
 SLIMELM_API slimelm_status slimelm_model_save(const slimelm_model *model, const char *path,
                                               slimelm_error *err);

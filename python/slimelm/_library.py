@@ -72,6 +72,7 @@ _CHECKED: dict[str, list[Any]] = {
     "export_describe": [_P, _TEXT, _P, _P, _P],
     "model_describe": [_P, _P],
     "model_validate": [_P, _P, _P, _P],
+    "model_remap": [_P, _SIZE, _P, ctypes.c_int, _P],
     "model_save": [_P, _TEXT],
     "model_load": [_TEXT, _P],
     "model_to_json": [_P, _P],
