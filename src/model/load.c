@@ -61,8 +61,7 @@ static slimelm_status load_trial(const json_t *object, const slimelm_model *mode
                                  slm_ctx *ctx)
 {
     out->accuracy = number_or_nan(object, "accuracy");
-    out->loss = number_or_nan(object, model->encoder.task == SLM_TASK_REGRESSION ? "relative_rmse"
-                                                                                 : "log_loss");
+    out->loss = number_or_nan(object, slm_task_kind(model->encoder.task)->loss);
     SLM_TRY(slm_load_count(object, "nodes", SIZE_MAX, &out->nodes, ctx));
     return slm_load_count(object, "numbers", SIZE_MAX, &out->numbers, ctx);
 }

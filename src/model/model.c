@@ -175,7 +175,7 @@ const char *slimelm_model_output_name(const slimelm_model *model, size_t output)
     const slm_encoder *encoder = &model->encoder;
     if (output >= slm_encoder_outputs(encoder))
         return NULL;
-    if (encoder->task == SLM_TASK_ANOMALY)
+    if (slm_task_kind(encoder->task)->detects)
         return "score";
     return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->classes[output]
                                                     : encoder->targets[output].name;

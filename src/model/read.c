@@ -90,7 +90,7 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
     SLM_TRY(slm_cut_start(samples, recording, &cut, ctx));
     cut.length = front->length;
     cut.hop = front->hop;
-    cut.at_end = model->encoder.task == SLM_TASK_REGRESSION;
+    cut.at_end = slm_task_kind(model->encoder.task)->at_end;
     SLM_TRY(match_columns(model, &cut, ctx));
     SLM_TRY(read_clock(front, &cut, ctx));
     cut.training = learning;

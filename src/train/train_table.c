@@ -2,7 +2,7 @@
 
 #include "base/linalg/blas.h"
 #include "data/roles/roles.h"
-#include "data/split/origins.h"
+#include "stage/encode/origins.h"
 #include "data/split/ties.h"
 #include "fit/window/roles.h"
 #include "fit/window/window.h"

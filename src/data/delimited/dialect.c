@@ -277,7 +277,7 @@ static bool prefers_single_quotes(const slm_source *source)
     return opened > doubles && 10 * closed >= 9 * opened;
 }
 
-static slimelm_status keep_headings(slm_stream *stream, const trial *t, slm_layout layout,
+static slimelm_status keep_headings(slm_stream *stream, const trial *t, slm_table_layout layout,
                                     slm_text_style *style, slm_ctx *ctx)
 {
     for (size_t i = layout.first;
@@ -316,7 +316,7 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_c
     if (!t.count)
         return slm_fail(ctx, SLIMELM_EDATA, "%s is empty", source->name);
 
-    slm_layout layout;
+    slm_table_layout layout;
     SLM_TRY(slm_find_layout(t.rows, t.count, stream->shape, &layout, ctx));
     SLM_TRY(keep_headings(stream, &t, layout, style, ctx));
     style->labelled = layout.named_cells;

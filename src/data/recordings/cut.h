@@ -4,7 +4,7 @@
 
 #include "data/recordings/clock.h"
 #include "data/recordings/windows.h"
-#include "stage/encode/error_codes.h"
+#include "data/roles/error_codes.h"
 
 /* Start one, set its other fields and mark any further breaks, then cut. Zero is empty. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef SLM_DATA_ROLES_INPUTS_H
 #define SLM_DATA_ROLES_INPUTS_H
 
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 /* What the options say of a column, as a set. */
 enum {

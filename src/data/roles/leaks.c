@@ -108,7 +108,7 @@ slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *ro
 {
     size_t count = roles->rows.count, index[FIRST_LOOK], warnings = 0;
     if (ctx->quiet || !ctx->call->options->on_note || count < LEAST_ROWS ||
-        roles->input_count < 2 || roles->task == SLM_TASK_ANOMALY)
+        roles->input_count < 2 || slm_task_kind(roles->task)->detects)
         return SLIMELM_OK;
     /* A few rows from all over the table are enough to show that most columns do not leak. */
     slm_rows few = {.index = index, .count = slm_min(count, FIRST_LOOK)};

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "data/roles/inputs.h"
 #include "data/roles/leaks.h"
+#include "data/roles/labels.h"
 #include "data/roles/rows.h"
 #include "data/roles/spelling_choice.h"
 #include "data/roles/wild.h"
@@ -88,10 +89,10 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     SLM_TRY(mark(j, "use", o->use, SLM_ROLE_USE, NULL, 0, &count, ctx));
     SLM_TRY(mark(j, "categorical", o->categorical, SLM_ROLE_CATEGORICAL, NULL, 0, &count, ctx));
     /* A LIBSVM file's label is never an input. */
-    if (o->task == SLM_TASK_ANOMALY && !r->target_count && !o->normal &&
+    if (slm_task_kind(o->task)->detects && !r->target_count && !o->normal &&
         slm_table_index_base(j->table) >= 0)
         j->marks[0] |= SLM_ROLE_IGNORE;
-    if (r->target_count || (o->task == SLM_TASK_ANOMALY && !o->normal))
+    if (r->target_count || (slm_task_kind(o->task)->detects && !o->normal))
         return SLIMELM_OK;
     /* The last column that has no other role; in a LIBSVM file, the label. */
     size_t last = slm_table_index_base(j->table) < 0 ? columns : 1;
@@ -116,7 +117,7 @@ static bool has_labels(const job *j)
     size_t column = j->roles->targets[0];
     slm_content content = slm_column_content(j->table, column);
     if (j->options->task != SLM_TASK_GUESS)
-        return j->options->task == SLM_TASK_CLASSIFICATION || j->options->task == SLM_TASK_ANOMALY;
+        return slm_task_kind(j->options->task)->one_label;
     return j->roles->target_count == 1 && (content == SLM_WORDS || content == SLM_TRUTHS ||
                                            (j->marks[column] & SLM_ROLE_CATEGORICAL));
 }
@@ -276,17 +277,17 @@ static slimelm_status check_targets(const job *j, slm_ctx *ctx)
 {
     const slimelm_options *o = j->options;
     size_t count = j->roles->target_count;
-    if (o->normal && o->task != SLM_TASK_ANOMALY)
+    if (o->normal && !slm_task_kind(o->task)->detects)
         return slm_fail(ctx, SLIMELM_EINVAL, "--normal is for --task anomaly");
     if (o->normal && !slm_is_utf8(o->normal))
         return slm_fail(ctx, SLIMELM_EINVAL, "--normal takes UTF-8 text");
-    if (o->task == SLM_TASK_ANOMALY && count && !o->normal)
+    if (slm_task_kind(o->task)->detects && count && !o->normal)
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "with --target, --task anomaly needs --normal LABEL, the label of the rows "
                         "to learn from");
-    if ((o->task == SLM_TASK_CLASSIFICATION || o->task == SLM_TASK_ANOMALY) && count > 1)
+    if (slm_task_kind(o->task)->one_label && count > 1)
         return slm_fail(ctx, SLIMELM_EINVAL, "%s takes one --target, not %zu",
-                        o->task == SLM_TASK_ANOMALY ? "--task anomaly" : "classification", count);
+                        slm_task_kind(o->task)->detects ? "--task anomaly" : "classification", count);
     return SLIMELM_OK;
 }
 
@@ -330,7 +331,7 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
         SLM_TRY(keep_normal_rows(j, values, ctx));
     /* An input that never moves in normal rows is the plainest sign of an anomaly when it does. */
     bool keep_constants =
-        j->first_batch || j->options->scale == SLM_SCALE_NONE || r->task == SLM_TASK_ANOMALY;
+        j->first_batch || j->options->scale == SLM_SCALE_NONE || slm_task_kind(r->task)->detects;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
     SLM_TRY(merge_class_spellings(j, ctx));
     bool are_windows = j->options->window && strcmp(j->options->window, SLM_GIVEN_WINDOWS) == 0;

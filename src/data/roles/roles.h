@@ -3,7 +3,7 @@
 #define SLM_DATA_ROLES_ROLES_H
 
 #include "base/options.h"
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 /* As options->window, this says that the rows are windows already. */
 #define SLM_GIVEN_WINDOWS "given"

@@ -1,5 +1,7 @@
 #include "data/roles/rows.h"
 
+#include <math.h>
+
 slimelm_status slm_weighed_rows(const slimelm_table *table, slm_rows rows, const bool *unlabelled,
                                 size_t weights, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
 {
@@ -26,25 +28,6 @@ slimelm_status slm_weighed_rows(const slimelm_table *table, slm_rows rows, const
     if (count < rows.count)
         SLM_COPY(ctx, arena, out->index, index, count);
     return SLIMELM_OK;
-}
-
-slimelm_status slm_usable_rows(const slm_encoder *encoder, const slimelm_table *table,
-                               slm_rows rows, size_t weights, slm_arena *arena, slm_rows *out,
-                               slm_ctx *ctx)
-{
-    SLM_ARENA(scratch);
-    size_t targets = encoder->target_count;
-    double *values;
-    bool *unlabelled;
-    SLM_NEW(ctx, &scratch, values, slm_times(rows.count, targets));
-    SLM_NEW(ctx, &scratch, unlabelled, rows.count);
-    slm_ctx quiet = *ctx;
-    quiet.quiet = true; /* the caller reads the targets again */
-    SLM_TRY(slm_read_targets(encoder, table, rows, values, &quiet));
-    for (size_t i = 0; i < rows.count; i++)
-        for (size_t t = 0; t < targets; t++)
-            unlabelled[i] |= isnan(values[i * targets + t]) != 0;
-    return slm_weighed_rows(table, rows, unlabelled, weights, arena, out, ctx);
 }
 
 void slm_note_skipped(size_t count, bool weighted, slm_ctx *ctx)

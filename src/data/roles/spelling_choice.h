@@ -2,7 +2,7 @@
 #ifndef SLM_DATA_ROLES_SPELLING_CHOICE_H
 #define SLM_DATA_ROLES_SPELLING_CHOICE_H
 
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 /* The labels of a column over roles->rows, with each under its commonest spelling. `count` is 0 if
  * no two of them look alike. */

@@ -175,7 +175,7 @@ slimelm_status slm_told_apart(const slimelm_table *table, const slm_roles *roles
     bool letters = strlen(usual.text) == 1 && strlen(other.text) == 1;
     bool is_target = roles->target_count && roles->targets[0] == column;
     h.least = is_target && !letters ? CLASS_DISTANCE : 0;
-    if (is_target || roles->task == SLM_TASK_ANOMALY)
+    if (is_target || slm_task_kind(roles->task)->detects)
         SLM_TRY(compare_inputs(&h, roles, column, letters, apart, ctx));
     else
         SLM_TRY(compare_targets(&h, roles, apart, ctx));

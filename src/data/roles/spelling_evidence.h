@@ -2,7 +2,7 @@
 #ifndef SLM_DATA_ROLES_SPELLING_EVIDENCE_H
 #define SLM_DATA_ROLES_SPELLING_EVIDENCE_H
 
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 typedef struct {
     const char *text;

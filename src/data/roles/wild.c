@@ -5,7 +5,6 @@
 #include "data/roles/wild.h"
 
 #include "data/roles/rows.h"
-#include "data/roles/wild_evidence.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,20 +22,15 @@ enum { MOST_NOTES = 5, JUDGED_ALONE = 8 /* the fewest equal cells that can be */
 #define SIGNAL_CODE_GAP 2.0
 
 typedef struct {
-    slm_error_codes *codes; /* NULL if the column is not screened */
-    slm_known_range known;
-} column_facts;
-
-typedef struct {
     slm_arena memory;
     const slimelm_table *table;
     slm_rows rows;
     slm_task task;
-    bool is_fixed; /* as in slm_later_rows */
+    bool is_fixed; /* as in slm_known_columns */
     bool is_signal;
     size_t inputs, targets;
     slm_witness *columns; /* the inputs, and then the targets */
-    column_facts *facts;
+    slm_column_facts *facts;
     size_t skipped, glitches, notes, earlier_notes;
     bool *skip;
     /* Of the column in hand: */
@@ -107,7 +101,7 @@ static slimelm_status are_telling(const screen *s, const slm_wild_cell *cells, s
         return slm_go_with_columns(wild, s->columns, s->inputs, out, ctx);
     if (s->task == SLM_TASK_CLASSIFICATION)
         return slm_go_with_class(wild, s->columns[s->inputs].column, huge, out, ctx);
-    if (s->task == SLM_TASK_ANOMALY || huge)
+    if (slm_task_kind(s->task)->detects || huge)
         return SLIMELM_OK;
     return slm_go_with_columns(wild, s->columns + s->inputs, s->targets, out, ctx);
 }
@@ -250,7 +244,7 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
     if (s->is_signal && !at_target(s))
         return remember_codes_of_signal(s, again, ctx);
     /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
-    if (s->is_fixed || (s->task == SLM_TASK_ANOMALY && (few_rows ? is_known : can_spare_rows(s)))) {
+    if (s->is_fixed || (slm_task_kind(s->task)->detects && (few_rows ? is_known : can_spare_rows(s)))) {
         leave_out(s, ctx);
         return SLIMELM_OK;
     }
@@ -285,7 +279,7 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
 
 static slimelm_status screen_column(screen *s, slm_ctx *ctx)
 {
-    const column_facts *facts = &s->facts[s->at];
+    const slm_column_facts *facts = &s->facts[s->at];
     size_t column = s->columns[s->at].column;
     slm_rows listed;
     if (!facts->codes || facts->codes->trusted ||
@@ -306,19 +300,12 @@ static slimelm_status screen_column(screen *s, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static slimelm_status start(screen *s, slm_ctx *ctx)
-{
-    SLM_NEW(ctx, &s->memory, s->columns, s->inputs + s->targets);
-    SLM_NEW(ctx, &s->memory, s->facts, s->inputs + s->targets);
-    SLM_NEW(ctx, &s->memory, s->values, s->rows.count);
-    SLM_NEW(ctx, &s->memory, s->wild.cell, s->rows.count);
-    SLM_NEW(ctx, &s->memory, s->skip, s->rows.count);
-    return SLIMELM_OK;
-}
-
 /* The targets come first, as a row without one is of no use. */
 static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
 {
+    SLM_NEW(ctx, &s->memory, s->values, s->rows.count);
+    SLM_NEW(ctx, &s->memory, s->wild.cell, s->rows.count);
+    SLM_NEW(ctx, &s->memory, s->skip, s->rows.count);
     for (size_t k = 0, count = s->inputs + s->targets; k < count; k++) {
         s->at = (s->inputs + k) % count;
         SLM_TRY(screen_column(s, ctx));
@@ -344,7 +331,8 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
     s.targets = roles->target_count;
     size_t count = s.inputs + s.targets;
     slm_error_codes *codes;
-    SLM_TRY(start(&s, ctx));
+    SLM_NEW(ctx, &s.memory, s.columns, count);
+    SLM_NEW(ctx, &s.memory, s.facts, count);
     SLM_NEW(ctx, &s.memory, codes, count);
     for (size_t k = 0; k < count; k++) {
         bool input = k < s.inputs;
@@ -371,53 +359,17 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
     return SLIMELM_OK;
 }
 
-static slm_known_range known_range(slm_later_rows later, size_t k)
+slimelm_status slm_screen_known_columns(slm_known_columns known, const slimelm_table *table,
+                                        slm_arena *arena, slm_rows *rows, slm_ctx *ctx)
 {
-    const slm_encoder *encoder = later.encoder;
-    if (later.earlier_rows < SLM_LEAST_SCREENED_ROWS && !later.is_fixed)
-        return (slm_known_range){0};
-    if (later.summary) {
-        const slm_column_summary *seen = &later.summary->columns[k];
-        return (slm_known_range){seen->min, seen->max, seen->deviation};
-    }
-    if (k < encoder->input_count) {
-        const slm_input *input = &encoder->inputs[k];
-        return (slm_known_range){input->min, input->max, input->deviation};
-    }
-    const slm_target *target = &encoder->targets[k - encoder->input_count];
-    return (slm_known_range){target->min, target->max, target->scale};
-}
-
-slimelm_status slm_screen_later_rows(slm_later_rows later, const slimelm_table *table,
-                                     slm_arena *arena, slm_rows *rows, slm_ctx *ctx)
-{
-    slm_encoder *encoder = later.encoder;
     SLM_SCOPED(screen, s, screen_free);
-    s = (screen){.table = table, .rows = *rows, .task = encoder->task, .is_fixed = later.is_fixed};
-    s.inputs = encoder->input_count;
-    s.targets = encoder->target_count;
-    s.earlier_notes = *later.notes;
-    if (slm_table_index_base(table) >= 0) /* its inputs are sparse, and may have no column */
-        return SLIMELM_OK;
-    SLM_TRY(start(&s, ctx));
-    for (size_t k = 0; k < s.inputs + s.targets; k++) {
-        size_t *column = &s.columns[k].column;
-        if (k < s.inputs) {
-            slm_input *input = &encoder->inputs[k];
-            SLM_TRY(slm_match_column(encoder, table, input->name, input->column, column, ctx));
-            s.columns[k].categorical = input->kind == SLM_INPUT_CATEGORY;
-            s.facts[k].codes = s.columns[k].categorical ? NULL : &input->codes;
-        } else {
-            slm_target *target = &encoder->targets[k - s.inputs];
-            SLM_TRY(slm_match_column(encoder, table, target->name, target->column, column, ctx));
-            s.facts[k].codes = s.task == SLM_TASK_REGRESSION ? &target->codes : NULL;
-        }
-        s.facts[k].known = known_range(later, k);
-        bool is_known = s.facts[k].known.high > s.facts[k].known.low;
-        if (!is_known && later.is_fixed)
-            s.facts[k].codes = NULL;
-    }
+    s = (screen){.table = table, .rows = *rows, .task = known.task, .is_fixed = known.is_fixed};
+    s.inputs = known.inputs;
+    s.targets = known.targets;
+    s.columns = known.columns;
+    s.facts = known.facts;
+    s.earlier_notes = *known.notes;
     SLM_TRY(run(&s, arena, rows, ctx));
-    *later.notes += s.notes;
+    *known.notes += s.notes;
     return SLIMELM_OK;
 }

@@ -4,7 +4,8 @@
 #ifndef SLM_DATA_ROLES_WILD_H
 #define SLM_DATA_ROLES_WILD_H
 
-#include "stage/encode/summary.h"
+#include "data/roles/assignment.h"
+#include "data/roles/wild_evidence.h"
 
 typedef enum {
     SLM_WHOLE_TABLE,
@@ -18,17 +19,23 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
                                      unsigned trusted, slm_screened kind, slm_roles *roles,
                                      slm_ctx *ctx);
 
-/* Rows that follow those which the roles were settled on. */
 typedef struct {
-    slm_encoder *encoder;       /* it gains their error codes, unless it `is_fixed` */
-    const slm_summary *summary; /* of the earlier rows; NULL if the encoder has their ranges */
-    size_t earlier_rows;
-    bool is_fixed; /* an earlier pass has judged these very rows */
-    size_t *notes; /* counts those given, so that a long stream does not repeat them */
-} slm_later_rows;
+    slm_error_codes *codes; /* it gains those that are found; NULL if the column is not screened */
+    slm_known_range known;
+} slm_column_facts;
+
+/* The columns of rows that follow those which the roles were settled on. */
+typedef struct {
+    slm_task task;
+    size_t inputs, targets;
+    slm_witness *columns;    /* the inputs, and then the targets */
+    slm_column_facts *facts; /* likewise */
+    bool is_fixed;           /* an earlier pass has judged these very rows, so no code is gained */
+    size_t *notes;           /* counts those given, so that a long stream does not repeat them */
+} slm_known_columns;
 
 /* Narrows `rows`, in `arena`. */
-slimelm_status slm_screen_later_rows(slm_later_rows later, const slimelm_table *table,
-                                     slm_arena *arena, slm_rows *rows, slm_ctx *ctx);
+slimelm_status slm_screen_known_columns(slm_known_columns known, const slimelm_table *table,
+                                        slm_arena *arena, slm_rows *rows, slm_ctx *ctx);
 
 #endif

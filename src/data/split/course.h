@@ -2,7 +2,7 @@
 #ifndef SLM_DATA_SPLIT_COURSE_H
 #define SLM_DATA_SPLIT_COURSE_H
 
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 enum { SLM_PAIRS = 400 };
 

@@ -2,7 +2,7 @@
 #ifndef SLM_DATA_SPLIT_SOURCES_H
 #define SLM_DATA_SPLIT_SOURCES_H
 
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 /* Marks the inputs that name a source, in `names`, and gives the column with the fewest sources,
  * which is the strictest to hold out, or SLM_NO_COLUMN. */

@@ -113,7 +113,7 @@ static slimelm_status compare_neighbours(const job *j, bool *runs, slm_likeness 
     bool sorted = false;
     *runs = false;
     *inputs = SLM_UNLIKE;
-    bool no_target = j->roles->task == SLM_TASK_ANOMALY;
+    bool no_target = slm_task_kind(j->roles->task)->detects;
     if (!(has_one_answer(j->roles) || no_target) || j->order.count < LEAST_SERIES)
         return SLIMELM_OK;
     for (size_t k = 0; k < j->roles->input_count; k++)

@@ -4,7 +4,7 @@
 #define SLM_DATA_SPLIT_TIES_H
 
 #include "base/options.h"
-#include "stage/encode/data.h"
+#include "data/roles/assignment.h"
 
 /* Changes the roles of a table that is not cut into windows, and notes each change. Clocks are left
  * out. Unless the options say how to hold out rows, a column that names the source becomes the

@@ -376,7 +376,7 @@ static const char *shared_name(const sample *s, size_t column, char out[static 6
     return out;
 }
 
-static slimelm_status add_columns(const sample *s, size_t shift, slm_layout *layout,
+static slimelm_status add_columns(const sample *s, size_t shift, slm_table_layout *layout,
                                   slimelm_table *shape, slm_ctx *ctx)
 {
     SLM_TRY(slm_table_check_columns(shape, layout->columns, ctx));
@@ -434,7 +434,7 @@ static bool lacks_first_name(const sample *s, size_t at)
 }
 
 slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
-                               slm_layout *out, slm_ctx *ctx)
+                               slm_table_layout *out, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
     sample s = {.rows = rows, .count = count};

@@ -17,10 +17,10 @@ typedef struct {
     size_t columns;         /* without trailing empty ones */
     bool named_cells;       /* there is no header, and cells are written name:value */
     bool header, like_data; /* whether there is one, and whether a row could equal it */
-} slm_layout;
+} slm_table_layout;
 
 /* Finds the titles and the header, and gives `shape` its columns. There is at least one row. */
 slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
-                               slm_layout *out, slm_ctx *ctx);
+                               slm_table_layout *out, slm_ctx *ctx);
 
 #endif

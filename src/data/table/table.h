@@ -19,6 +19,8 @@ static inline size_t slm_row(slm_rows rows, size_t i)
     return rows.index ? rows.index[i] : rows.first + i;
 }
 
+#define SLM_NO_COLUMN SIZE_MAX
+
 static inline slm_rows slm_rows_part(slm_rows rows, size_t first, size_t count)
 {
     return (slm_rows){rows.index ? rows.index + first : NULL, rows.first + first, count};

@@ -150,7 +150,7 @@ static slimelm_status find_table(reader *r, slimelm_table *shape, slm_ctx *ctx)
         for (const slm_sheet_cell *end = row_end(r, c); c != end; c++)
             rows[count].cells[c->column - r->left] = c->cell;
     }
-    slm_layout layout;
+    slm_table_layout layout;
     SLM_TRY(slm_find_layout(rows, count, shape, &layout, ctx));
     r->next += layout.first < count ? rows[layout.first].offset : (size_t)(c - r->next);
     r->skips_headers = layout.header && !layout.like_data;

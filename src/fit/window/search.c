@@ -6,7 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "data/split/origins.h"
+#include "stage/encode/origins.h"
 #include "fit/window/roles.h"
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,

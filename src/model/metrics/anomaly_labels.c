@@ -5,7 +5,7 @@ slimelm_status slm_find_labels(const slm_encoder *encoder, const slimelm_table *
 {
     const slimelm_options *options = ctx->call->options;
     *out = *encoder;
-    if (encoder->task != SLM_TASK_ANOMALY)
+    if (!slm_task_kind(encoder->task)->detects)
         return SLIMELM_OK;
     if (options->normal)
         out->normal = (char *)options->normal;

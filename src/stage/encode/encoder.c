@@ -2,24 +2,12 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void slm_encoder_free(slm_encoder *encoder)
 {
     slm_arena_free(&encoder->memory);
     *encoder = (slm_encoder){0};
-}
-
-slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *arena, char ***out,
-                               slm_ctx *ctx)
-{
-    char **copy;
-    SLM_NEW(ctx, arena, copy, count);
-    for (size_t i = 0; i < count; i++)
-        SLM_COPY(ctx, arena, copy[i], labels[i], strlen(labels[i]) + 1);
-    *out = copy;
-    return SLIMELM_OK;
 }
 
 slimelm_status slm_encoder_set_conventions(slm_encoder *encoder, slm_conventions conventions,
@@ -96,30 +84,3 @@ void slm_encoder_keep(slm_encoder *encoder, const bool *keep)
     encoder->features = features;
 }
 
-bool slm_label_number(const char *label, double *value)
-{
-    char *end;
-    *value = strtod(label, &end);
-    return end != label && !*end && isfinite(*value) && !strpbrk(label, "xX");
-}
-
-int slm_compare_labels(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static int by_number(const void *a, const void *b)
-{
-    double x = strtod(*(char *const *)a, NULL), y = strtod(*(char *const *)b, NULL);
-    return x < y ? -1 : x > y ? 1 : slm_compare_labels(a, b);
-}
-
-void slm_sort_labels(char **labels, size_t count)
-{
-    bool numeric = true;
-    double value;
-    for (size_t i = 0; numeric && i < count; i++)
-        numeric = slm_label_number(labels[i], &value);
-    if (count)
-        qsort(labels, count, sizeof *labels, numeric ? by_number : slm_compare_labels);
-}

@@ -3,15 +3,13 @@
 #define SLM_STAGE_ENCODE_ENCODER_H
 
 #include "base/options.h"
-#include "data/table/table.h"
-#include "stage/encode/error_codes.h"
+#include "data/roles/labels.h"
+#include "data/roles/assignment.h"
 
 #include <math.h>
 
 /* Scaled values stop here, so that no sum overflows, even in single precision. */
 #define SLM_FEATURE_LIMIT 1e15
-
-typedef enum { SLM_INPUT_NUMBER, SLM_INPUT_CATEGORY } slm_input_kind;
 
 typedef struct {
     char *name;
@@ -85,7 +83,7 @@ static inline double slm_encode_number(const slm_input *input, double raw)
 
 static inline size_t slm_encoder_outputs(const slm_encoder *encoder)
 {
-    if (encoder->task == SLM_TASK_ANOMALY)
+    if (slm_task_kind(encoder->task)->detects)
         return 1;
     return encoder->task == SLM_TASK_CLASSIFICATION ? encoder->class_count : encoder->target_count;
 }
@@ -102,25 +100,12 @@ slimelm_status slm_encoder_set_conventions(slm_encoder *encoder, slm_conventions
 /* Keeps the features where `keep` is true, in order, and drops inputs that are left with none. */
 void slm_encoder_keep(slm_encoder *encoder, const bool *keep);
 
-/* Numeric order if every label is a number (ties by bytes), and otherwise byte order. */
-void slm_sort_labels(char **labels, size_t count);
-
-/* Byte order, for qsort on anything that starts with a label. */
-int slm_compare_labels(const void *a, const void *b);
-bool slm_label_number(const char *label, double *value);
-slimelm_status slm_copy_labels(char *const *labels, size_t count, slm_arena *arena, char ***out,
-                               slm_ctx *ctx);
-
-/* The index of the same text, or else of the one label that is the same number; otherwise -1. */
-double slm_find_label(const char *text, char *const *labels, size_t count);
-
 /* Weights that a caller adds to a table in memory, as a named last column, do not count among the
  * encoder's `columns`: the arrays that it predicts from later will not have them. */
 bool slm_may_end_with_weights(const slimelm_table *table);
 
 /* The column of `table` for the one that had this name and place in the training table. It may not
  * be in another unit. SLM_NO_COLUMN stands for zeros: an index higher than any in a LIBSVM file. */
-#define SLM_NO_COLUMN SIZE_MAX
 slimelm_status slm_match_column(const slm_encoder *encoder, const slimelm_table *table,
                                 const char *name, size_t place, size_t *out, slm_ctx *ctx);
 
@@ -135,11 +120,10 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
 slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
                                 slm_rows rows, double *raw, slm_ctx *ctx);
 
-/* One column of it, for anomalies and for several labels. */
-slimelm_status slm_read_anomalies(const slimelm_table *table, size_t column, slm_rows rows,
-                                  const char *normal, double *out, slm_ctx *ctx);
-slimelm_status slm_read_yes_or_no(const slimelm_table *table, size_t column, slm_rows rows,
-                                  double *out, size_t stride, slm_ctx *ctx);
+/* slm_weighed_rows, for those that have the encoder's targets. */
+slimelm_status slm_usable_rows(const slm_encoder *encoder, const slimelm_table *table,
+                               slm_rows rows, size_t weights, slm_arena *arena, slm_rows *out,
+                               slm_ctx *ctx);
 
 /* An input's place in a table that has every training column but the targets. */
 static inline size_t slm_place_without_targets(const slm_encoder *encoder, size_t place)

@@ -139,14 +139,15 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
     int task = out->class_count ? SLM_TASK_CLASSIFICATION : SLM_TASK_REGRESSION;
     SLM_TRY(slm_load_choice(object, "task", slm_task_names, SLM_TASKS, &task, ctx));
     out->task = task;
+    const slm_task_facts *kind = slm_task_kind(task);
     if ((task == SLM_TASK_CLASSIFICATION) != (out->class_count > 0))
         return slm_damaged(ctx, "classes");
     if (!json_is_boolean(named))
         return slm_damaged(ctx, "named");
-    if (task == SLM_TASK_ANOMALY && json_object_get(object, "normal"))
+    if (kind->detects && json_object_get(object, "normal"))
         SLM_TRY(slm_load_string(object, "normal", &out->memory, &out->normal, ctx));
-    if (task == SLM_TASK_ANOMALY          ? out->target_count != (out->normal != NULL)
-        : task == SLM_TASK_CLASSIFICATION ? out->target_count != 1
+    if (kind->detects ? out->target_count != (out->normal != NULL)
+        : kind->one_label ? out->target_count != 1
                                           : out->target_count == 0)
         return slm_damaged(ctx, "targets");
     out->named = json_is_true(named);

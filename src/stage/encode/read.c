@@ -1,100 +1,9 @@
 /* Reads the raw values of an encoder's inputs and targets from a table. */
-#include "data/roles/spelling.h"
+#include "data/roles/rows.h"
 #include "data/table/kind.h"
 #include "stage/encode/encoder.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    const char *text; /* first, for slm_compare_labels */
-    size_t index;
-} known_label;
-
-/* `known` is in byte order. */
-static double same_text(const char *text, const known_label *known, size_t count)
-{
-    const known_label *found = bsearch(&text, known, count, sizeof *known, slm_compare_labels);
-    return found ? (double)found->index : -1;
-}
-
-/* The label equal as a number ("1.0" for "1"), if there is just one; otherwise -1. */
-static double equal_number(const char *text, char *const *labels, size_t count)
-{
-    double value, other, index = -1;
-    for (size_t i = 0; count <= 1000 && i < count && slm_label_number(text, &value); i++) {
-        if (!slm_label_number(labels[i], &other) || other != value)
-            continue;
-        if (index >= 0)
-            return -1;
-        index = (double)i;
-    }
-    return index;
-}
-
-double slm_find_label(const char *text, char *const *labels, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(text, labels[i]) == 0)
-            return (double)i;
-    return equal_number(text, labels, count);
-}
-
-/* Writes each cell's index in `labels`, -1 if it is not there, or NAN if it is missing. A target
- * from memory must be spelt as its label is. */
-static slimelm_status read_labels(const slimelm_table *table, size_t column, slm_rows rows,
-                                  char *const *labels, size_t count, bool is_target, double *out,
-                                  size_t stride, slm_ctx *ctx)
-{
-    if (column == SLM_NO_COLUMN) {
-        double zero = equal_number("0", labels, count);
-        for (size_t i = 0; i < rows.count; i++)
-            out[i * stride] = zero;
-        return SLIMELM_OK;
-    }
-    SLM_ARENA(scratch);
-    slm_levels levels;
-    known_label *known;
-    double *index;
-    SLM_TRY(slm_column_levels(table, column, rows, &scratch, &levels, ctx));
-    SLM_NEW(ctx, &scratch, known, count);
-    SLM_NEW(ctx, &scratch, index, levels.count);
-    for (size_t i = 0; i < count; i++)
-        known[i] = (known_label){labels[i], i};
-    qsort(known, count, sizeof *known, slm_compare_labels);
-    bool strangers = false, from_file = !slm_table_is_plain(table);
-    for (size_t i = 0; i < levels.count; i++) {
-        index[i] = same_text(levels.text[i], known, count);
-        if (index[i] < 0)
-            index[i] = equal_number(levels.text[i], labels, count);
-        strangers |= index[i] < 0;
-    }
-    if (strangers && (from_file || !is_target))
-        SLM_TRY(slm_match_spellings(table, column, &levels, labels, count, index, ctx));
-    /* "NA" is missing only on a guess, so it gives way to a model that has it as a category. */
-    const char *missing = slm_table_conventions(table).missing;
-    for (size_t i = 0; i < rows.count; i++) {
-        out[i * stride] = levels.code[i] < 0 ? NAN : index[levels.code[i]];
-        if (levels.code[i] >= 0 || !from_file)
-            continue;
-        char room[32];
-        const char *word = slm_column_text(table, column, slm_row(rows, i), room);
-        double named = *word ? same_text(word, known, count) : -1;
-        if (named >= 0 && !(missing && slm_in_list(missing, word, strlen(word), false)))
-            out[i * stride] = named;
-    }
-    return SLIMELM_OK;
-}
-
-static slimelm_status read_numbers(const slimelm_table *table, size_t column, slm_rows rows,
-                                   double *out, size_t stride, slm_ctx *ctx)
-{
-    if (column != SLM_NO_COLUMN)
-        return slm_column_numbers(table, column, rows, out, stride, ctx);
-    for (size_t i = 0; i < rows.count; i++)
-        out[i * stride] = 0;
-    return SLIMELM_OK;
-}
 
 static void note_unknown(const slimelm_table *table, slm_rows rows, const slm_input *input,
                          const double *raw, size_t stride, slm_ctx *ctx)
@@ -164,7 +73,7 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
             SLM_TRY(check_content(table, columns[i], input, ctx));
             continue;
         }
-        SLM_TRY(read_labels(table, columns[i], rows, input->categories, input->category_count,
+        SLM_TRY(slm_read_labels(table, columns[i], rows, input->categories, input->category_count,
                             false, raw + i, count, ctx));
         note_unknown(table, rows, input, raw + i, count, ctx);
     }
@@ -174,7 +83,7 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
         slm_rows part = slm_rows_part(rows, first, slm_min(block, rows.count - first));
         for (size_t i = 0; i < count; i++)
             if (encoder->inputs[i].kind != SLM_INPUT_CATEGORY)
-                SLM_TRY(read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
+                SLM_TRY(slm_read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
     }
     for (size_t i = 0; i < count; i++)
         slm_blank_error_codes(&encoder->inputs[i].codes, raw + i, rows.count, count);
@@ -188,41 +97,15 @@ static slimelm_status read_target(const slm_encoder *encoder, const slimelm_tabl
 {
     switch (encoder->task) {
     case SLM_TASK_CLASSIFICATION:
-        return read_labels(table, column, rows, encoder->classes, encoder->class_count, true, raw,
+        return slm_read_labels(table, column, rows, encoder->classes, encoder->class_count, true, raw,
                            1, ctx);
     case SLM_TASK_ANOMALY:
         return slm_read_anomalies(table, column, rows, encoder->normal, raw, ctx);
     case SLM_TASK_MULTILABEL:
         return slm_read_yes_or_no(table, column, rows, raw, encoder->target_count, ctx);
     default:
-        return read_numbers(table, column, rows, raw, encoder->target_count, ctx);
+        return slm_read_numbers(table, column, rows, raw, encoder->target_count, ctx);
     }
-}
-
-slimelm_status slm_read_anomalies(const slimelm_table *table, size_t column, slm_rows rows,
-                                  const char *normal, double *out, slm_ctx *ctx)
-{
-    SLM_TRY(read_labels(table, column, rows, (char *const *)&normal, 1, true, out, 1, ctx));
-    for (size_t i = 0; i < rows.count; i++)
-        out[i] = fabs(out[i]); /* any other label's index is -1 */
-    return SLIMELM_OK;
-}
-
-slimelm_status slm_read_yes_or_no(const slimelm_table *table, size_t column, slm_rows rows,
-                                  double *out, size_t stride, slm_ctx *ctx)
-{
-    SLM_TRY(read_numbers(table, column, rows, out, stride, ctx));
-    for (size_t i = 0; i < rows.count; i++) {
-        double value = out[i * stride];
-        char where[256];
-        if (value != 0 && value != 1 && !isnan(value))
-            return slm_fail(
-                ctx, SLIMELM_EDATA,
-                "%s: the target '%s' is %g, and a multilabel target is 0 or 1, or yes or no",
-                slm_table_where(table, slm_row(rows, i), where), slm_column_name(table, column),
-                value);
-    }
-    return SLIMELM_OK;
 }
 
 slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
@@ -235,4 +118,23 @@ slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table 
         slm_blank_error_codes(&target->codes, raw + t, rows.count, encoder->target_count);
     }
     return SLIMELM_OK;
+}
+
+slimelm_status slm_usable_rows(const slm_encoder *encoder, const slimelm_table *table,
+                               slm_rows rows, size_t weights, slm_arena *arena, slm_rows *out,
+                               slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t targets = encoder->target_count;
+    double *values;
+    bool *unlabelled;
+    SLM_NEW(ctx, &scratch, values, slm_times(rows.count, targets));
+    SLM_NEW(ctx, &scratch, unlabelled, rows.count);
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true; /* the caller reads the targets again */
+    SLM_TRY(slm_read_targets(encoder, table, rows, values, &quiet));
+    for (size_t i = 0; i < rows.count; i++)
+        for (size_t t = 0; t < targets; t++)
+            unlabelled[i] |= isnan(values[i * targets + t]) != 0;
+    return slm_weighed_rows(table, rows, unlabelled, weights, arena, out, ctx);
 }

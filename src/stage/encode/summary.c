@@ -13,14 +13,6 @@ void slm_summary_free(slm_summary *summary)
     *summary = (slm_summary){0};
 }
 
-slm_error_codes slm_roles_codes(const slm_roles *roles, const char *name)
-{
-    for (size_t k = 0; k < roles->coded_count; k++)
-        if (strcmp(roles->coded[k].name, name) == 0)
-            return roles->coded[k].codes;
-    return (slm_error_codes){0};
-}
-
 /* Where categories look alike, the outline lists those that stay, with no features yet. */
 static slimelm_status outline_spellings(const slimelm_table *table, const slm_roles *roles,
                                         slm_input *input, slm_arena *memory, slm_ctx *ctx)

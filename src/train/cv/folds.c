@@ -1,6 +1,6 @@
 #include "train/cv/folds.h"
 
-#include "data/split/origins.h"
+#include "stage/encode/origins.h"
 
 /* Above this, folds take turns and the threads work inside each, so that the memory is one fit's.
  */

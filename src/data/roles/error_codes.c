@@ -1,4 +1,4 @@
-#include "stage/encode/error_codes.h"
+#include "data/roles/error_codes.h"
 
 #include "base/store.h"
 

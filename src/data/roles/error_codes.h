@@ -1,7 +1,7 @@
 /* Error codes: the numbers that a logger writes where it has no reading, such as -127 or 65535. A
  * model remembers those of each column, and takes them as missing. data/roles/wild.h finds them. */
-#ifndef SLM_STAGE_ENCODE_ERROR_CODES_H
-#define SLM_STAGE_ENCODE_ERROR_CODES_H
+#ifndef SLM_DATA_ROLES_ERROR_CODES_H
+#define SLM_DATA_ROLES_ERROR_CODES_H
 
 #include "base/json.h"
 

@@ -1,6 +1,6 @@
 /* Recording what ties encoded rows to one another, for the splitter to obey. */
-#ifndef SLM_DATA_SPLIT_ORIGINS_H
-#define SLM_DATA_SPLIT_ORIGINS_H
+#ifndef SLM_STAGE_ENCODE_ORIGINS_H
+#define SLM_STAGE_ENCODE_ORIGINS_H
 
 #include "stage/encode/data.h"
 
