@@ -22,6 +22,15 @@ USES = {
     "train": CHAIN | {"fit"},
 }
 SHARED_WITH_COMMAND = ("base/platform/", "base/digits.h", "base/json.h", "base/text.h")
+# An optional stage X is known only to stage/X, fit/X and report/X.c, and to those named here.
+STAGE_ROW = re.compile(r"^(?:FRONT|STAGE)\((\w+),", re.M)
+STAGES = set(STAGE_ROW.findall((ROOT / "src/stage/stages.def").read_text()))
+ALSO_KNOWN_TO = {
+    "decision": ("",),  # it is part of every answer that names a class
+    "guard": ("stage/learner/", "compile/quantise/", "emit/onnx/", "train/"),
+    "learner": ("train/",),
+    "window": ("train/",),
+}
 # Includes that break the order, and are on their way out.
 LEFT = set(Path(__file__).with_name("folders_left.txt").read_text().splitlines())
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]', re.M)
@@ -33,6 +42,12 @@ COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
 Sources = dict[Path, str]
 
 
+def may_know_stage(path: Path, stage: str) -> bool:
+    own = (f"stage/{stage}/", f"fit/{stage}/", f"report/{stage}.")
+    users = own + ALSO_KNOWN_TO.get(stage, ())
+    return stage not in STAGES or path.relative_to("src").as_posix().startswith(users)
+
+
 def may_include(path: Path, name: str) -> bool:
     folder = name.split("/")[0]
     if ".." in name:
@@ -40,6 +55,8 @@ def may_include(path: Path, name: str) -> bool:
     if folder not in USES:
         return True
     if path.parts[0] == "src":
+        if folder == "stage" and not may_know_stage(path, name.split("/")[1]):
+            return False
         return folder == path.parts[1] or folder in USES[path.parts[1]]
     return path.parts[0] == "cli" and name.startswith(SHARED_WITH_COMMAND)
 

@@ -2,10 +2,10 @@
 
 #include "base/linalg/blas.h"
 #include "data/roles/roles.h"
-#include "stage/encode/origins.h"
 #include "data/split/ties.h"
 #include "fit/window/roles.h"
 #include "fit/window/window.h"
+#include "stage/encode/origins.h"
 #include "stage/interval/doubt.h"
 #include "train/budget/choose.h"
 #include "train/budget/like.h"

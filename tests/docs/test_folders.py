@@ -29,3 +29,14 @@ def test_a_circle_of_calls_behind_one_header_is_found():
 def test_a_folder_may_use_only_those_above_it():
     assert check_folders.out_of_order(sources(a_c='#include "model/model.h"\n'))
     assert not check_folders.out_of_order(sources(a_c='#include "base/platform/files.h"\n'))
+
+
+def test_an_optional_stage_is_private():
+    def refused(path, header):
+        return check_folders.out_of_order({Path("src", path): f'#include "stage/{header}"\n'})
+
+    for path in ("stage/window/a.c", "fit/window/a.c", "report/window.c"):
+        assert not refused(path, "window/window.h")
+    for path in ("model/a.c", "report/page.c", "stage/guard/a.c", "compile/a.c", "fit/auto/a.c"):
+        assert refused(path, "window/window.h")
+    assert not refused("model/a.c", "front/front.h")

@@ -4,12 +4,13 @@
 
 const slm_task_facts *slm_task_kind(slm_task task)
 {
-    static const slm_task_facts unknown, tasks[SLM_TASKS] = {
-        [SLM_TASK_CLASSIFICATION] = {.one_label = true, .loss = "log_loss"},
-        [SLM_TASK_REGRESSION] = {.at_end = true, .loss = "relative_rmse"},
-        [SLM_TASK_MULTILABEL] = {.loss = "log_loss"},
-        [SLM_TASK_ANOMALY] = {.one_label = true, .detects = true, .loss = "log_loss"},
-    };
+    static const slm_task_facts unknown,
+        tasks[SLM_TASKS] = {
+            [SLM_TASK_CLASSIFICATION] = {.one_label = true, .loss = "log_loss"},
+            [SLM_TASK_REGRESSION] = {.at_end = true, .loss = "relative_rmse"},
+            [SLM_TASK_MULTILABEL] = {.loss = "log_loss"},
+            [SLM_TASK_ANOMALY] = {.one_label = true, .detects = true, .loss = "log_loss"},
+        };
     return task == SLM_TASK_GUESS ? &unknown : &tasks[task];
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "data/roles/spelling.h"
+#include "data/table/kind.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,8 +82,8 @@ double slm_find_label(const char *text, char *const *labels, size_t count)
 }
 
 slimelm_status slm_read_labels(const slimelm_table *table, size_t column, slm_rows rows,
-                                  char *const *labels, size_t count, bool is_target, double *out,
-                                  size_t stride, slm_ctx *ctx)
+                               char *const *labels, size_t count, bool is_target, double *out,
+                               size_t stride, slm_ctx *ctx)
 {
     if (column == SLM_NO_COLUMN) {
         double zero = equal_number("0", labels, count);
@@ -125,7 +126,7 @@ slimelm_status slm_read_labels(const slimelm_table *table, size_t column, slm_ro
 }
 
 slimelm_status slm_read_numbers(const slimelm_table *table, size_t column, slm_rows rows,
-                                   double *out, size_t stride, slm_ctx *ctx)
+                                double *out, size_t stride, slm_ctx *ctx)
 {
     if (column != SLM_NO_COLUMN)
         return slm_column_numbers(table, column, rows, out, stride, ctx);

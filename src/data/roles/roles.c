@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "data/roles/inputs.h"
-#include "data/roles/leaks.h"
 #include "data/roles/labels.h"
+#include "data/roles/leaks.h"
 #include "data/roles/rows.h"
 #include "data/roles/spelling_choice.h"
 #include "data/roles/wild.h"
@@ -287,7 +287,8 @@ static slimelm_status check_targets(const job *j, slm_ctx *ctx)
                         "to learn from");
     if (slm_task_kind(o->task)->one_label && count > 1)
         return slm_fail(ctx, SLIMELM_EINVAL, "%s takes one --target, not %zu",
-                        slm_task_kind(o->task)->detects ? "--task anomaly" : "classification", count);
+                        slm_task_kind(o->task)->detects ? "--task anomaly" : "classification",
+                        count);
     return SLIMELM_OK;
 }
 

@@ -1,7 +1,7 @@
 #include "data/roles/spelling_choice.h"
 
-#include "data/roles/spelling.h"
 #include "data/roles/labels.h"
+#include "data/roles/spelling.h"
 #include "data/roles/spelling_evidence.h"
 
 #include <string.h>

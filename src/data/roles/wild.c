@@ -244,7 +244,8 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
     if (s->is_signal && !at_target(s))
         return remember_codes_of_signal(s, again, ctx);
     /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
-    if (s->is_fixed || (slm_task_kind(s->task)->detects && (few_rows ? is_known : can_spare_rows(s)))) {
+    if (s->is_fixed ||
+        (slm_task_kind(s->task)->detects && (few_rows ? is_known : can_spare_rows(s)))) {
         leave_out(s, ctx);
         return SLIMELM_OK;
     }

@@ -3,7 +3,7 @@
 #ifndef SLM_DATA_SPLIT_SPLIT_H
 #define SLM_DATA_SPLIT_SPLIT_H
 
-#include "data/encoded.h"
+#include "data/roles/assignment.h"
 
 typedef struct {
     size_t parts; /* how many to cut the rows into, if the groups allow; at least 2 */

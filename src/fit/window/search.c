@@ -6,8 +6,8 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "stage/encode/origins.h"
 #include "fit/window/roles.h"
+#include "stage/encode/origins.h"
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
  * so that their samples stay within MOST_VALUES. */

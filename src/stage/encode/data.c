@@ -72,4 +72,3 @@ slimelm_status slm_encode(const slm_encoder *encoder, const slimelm_table *table
         SLM_TRY(slm_column_numbers(table, weights, rows, out->weight, 1, ctx));
     return encode_targets(encoder, table, rows, out, ctx);
 }
-

@@ -83,4 +83,3 @@ void slm_encoder_keep(slm_encoder *encoder, const bool *keep)
     encoder->input_count = inputs;
     encoder->features = features;
 }
-

@@ -3,8 +3,8 @@
 #define SLM_STAGE_ENCODE_ENCODER_H
 
 #include "base/options.h"
-#include "data/roles/labels.h"
 #include "data/roles/assignment.h"
+#include "data/roles/labels.h"
 
 #include <math.h>
 

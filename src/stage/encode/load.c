@@ -146,9 +146,9 @@ slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm
         return slm_damaged(ctx, "named");
     if (kind->detects && json_object_get(object, "normal"))
         SLM_TRY(slm_load_string(object, "normal", &out->memory, &out->normal, ctx));
-    if (kind->detects ? out->target_count != (out->normal != NULL)
+    if (kind->detects     ? out->target_count != (out->normal != NULL)
         : kind->one_label ? out->target_count != 1
-                                          : out->target_count == 0)
+                          : out->target_count == 0)
         return slm_damaged(ctx, "targets");
     out->named = json_is_true(named);
     out->index_base = -1;

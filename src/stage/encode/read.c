@@ -74,7 +74,7 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
             continue;
         }
         SLM_TRY(slm_read_labels(table, columns[i], rows, input->categories, input->category_count,
-                            false, raw + i, count, ctx));
+                                false, raw + i, count, ctx));
         note_unknown(table, rows, input, raw + i, count, ctx);
     }
     /* Columns become rows a block at a time, to stay in the cache. */
@@ -83,7 +83,8 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
         slm_rows part = slm_rows_part(rows, first, slm_min(block, rows.count - first));
         for (size_t i = 0; i < count; i++)
             if (encoder->inputs[i].kind != SLM_INPUT_CATEGORY)
-                SLM_TRY(slm_read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
+                SLM_TRY(
+                    slm_read_numbers(table, columns[i], part, raw + first * count + i, count, ctx));
     }
     for (size_t i = 0; i < count; i++)
         slm_blank_error_codes(&encoder->inputs[i].codes, raw + i, rows.count, count);
@@ -97,8 +98,8 @@ static slimelm_status read_target(const slm_encoder *encoder, const slimelm_tabl
 {
     switch (encoder->task) {
     case SLM_TASK_CLASSIFICATION:
-        return slm_read_labels(table, column, rows, encoder->classes, encoder->class_count, true, raw,
-                           1, ctx);
+        return slm_read_labels(table, column, rows, encoder->classes, encoder->class_count, true,
+                               raw, 1, ctx);
     case SLM_TASK_ANOMALY:
         return slm_read_anomalies(table, column, rows, encoder->normal, raw, ctx);
     case SLM_TASK_MULTILABEL:

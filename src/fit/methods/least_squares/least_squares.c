@@ -8,10 +8,10 @@
 #include "base/linalg/blas.h"
 #include "base/parallel.h"
 #include "base/simd/kernels.h"
-#include "stage/encode/origins.h"
 #include "data/split/split.h"
 #include "fit/solve/calibration.h"
 #include "fit/solve/least_squares/system.h"
+#include "stage/encode/origins.h"
 
 #include <string.h>
 
