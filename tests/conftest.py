@@ -55,7 +55,7 @@ class Command:
         self.folder = folder
 
     def __call__(self, *arguments, status=0, **options):
-        """Runs it, checks the exit status, and returns the finished process."""
+        """Runs it, checks the exit status unless that is None, and returns the finished process."""
         options.setdefault("text", True)
         done = subprocess.run(
             [self.path, *_with_shifted_seed([*map(str, arguments)])],
@@ -64,7 +64,7 @@ class Command:
             timeout=300,
             **options,
         )
-        assert done.returncode == status, done.stderr
+        assert status in (None, done.returncode), done.stderr
         return done
 
     def json(self, *arguments):

@@ -15,10 +15,12 @@ typedef struct {
     double instructions; /* for one answer */
 } slm_cost;
 
+enum { SLM_NAME_BYTES = 32 };
+
 /* The use of one row of prices: how often its code stands in the export, how often it is called
  * for one answer, and how often its outer and inner loops then turn in all. */
 typedef struct {
-    char name[32];
+    char name[SLM_NAME_BYTES];
     double written, calls, items, terms;
 } slm_work;
 

@@ -23,7 +23,6 @@ typedef struct {
     bool without_nodes;
     bool counted[SLM_MAX_ROUTINES]; /* a routine's code stands once */
     size_t bytes;                   /* of constants */
-    slm_cost apart;
 } counter;
 
 /* Of the routine being counted: whether its code is new, and how often it runs for one answer. */
@@ -134,18 +133,6 @@ static void count_straight(const counter *c, visit v)
         count_sum(c, &code, &p->score_sums, s, v);
 }
 
-/* Terms that multiply a 0 or a 1, which floating point in software does quickly. */
-static size_t flag_terms(const slm_program *p, const slm_weighted_sums *sums, size_t terms)
-{
-    size_t first = sums == &p->node_sums ? p->inputs_of[SLM_CATEGORIES].first
-                                         : p->layer.nodes - p->nodes_of[SLM_NODE_RULE].count;
-    size_t flags = 0;
-    for (size_t k = 0; k < sums->rows * sums->columns; k++)
-        flags += k % sums->columns >= first &&
-                 (terms == sums->rows * sums->columns || sums->weights[k] != 0);
-    return flags;
-}
-
 /* A window's features grow with the nodes too. */
 static bool grows_with_nodes(const slm_program *p, const slm_statement *call)
 {
@@ -153,6 +140,14 @@ static bool grows_with_nodes(const slm_program *p, const slm_statement *call)
     for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h && p->h != p->x; k++)
         grows |= call->arguments[k].array == p->h;
     return grows;
+}
+
+static void count_function(const counter *c, slm_work work, double runs)
+{
+    work.calls *= runs;
+    work.items *= runs;
+    work.terms *= runs;
+    slm_add_function(c->load, work);
 }
 
 static void count_call(counter *c, const slm_statement *call, visit v)
@@ -164,34 +159,16 @@ static void count_call(counter *c, const slm_statement *call, visit v)
         reads_positions |= a && a->type == SLM_C_INDEX;
         c->bytes -= left_out && v.written && a && a->values ? slm_array_bytes(p, a) : 0;
     }
-    v.runs *= !left_out;
-    if (call->cost.instructions > 0) {
-        c->apart.flash += v.written * call->cost.flash;
-        c->apart.instructions += v.runs * call->cost.instructions;
-        return;
-    }
-    const char *name = call->op->name;
-    const slm_weighted_sums *sums = call == p->node_sums.call    ? &p->node_sums
-                                    : call == p->score_sums.call ? &p->score_sums
-                                                                 : NULL;
-    double items = v.runs * (double)call->items, terms = v.runs * (double)call->terms;
-    double flags = sums && !slm_is_integer(p->precision)
-                       ? v.runs * (double)flag_terms(p, sums, call->terms)
-                       : 0;
-    slm_work work = {.calls = v.runs, .items = items, .terms = terms - flags};
-    snprintf(work.name, sizeof work.name, "%s", name);
-    slm_add_function(c->load, work);
+    slm_work own = {.calls = 1, .items = (double)call->items, .terms = (double)call->terms};
+    snprintf(own.name, sizeof own.name, "%s", call->op->name);
+    double runs = left_out ? 0 : v.runs;
+    count_function(c, own, runs);
+    for (size_t k = 0; k < SLM_MAX_EXTRAS && *call->extra[k].name; k++)
+        count_function(c, call->extra[k], runs);
+    /* Compilers put an operation in line at each call, and one turn needs no loop. */
     slm_add_work(c->load, (slm_work){"loop", .written = v.written && call->items > 1});
     if (reads_positions)
-        slm_add_work(c->load, (slm_work){"positions", .written = v.written, .items = items});
-    slm_add_work(c->load, (slm_work){"flag terms", .terms = flags});
-    if (!reads_positions && call->items > 2 && strncmp(name, "input_nodes", 11) == 0)
-        slm_add_function(c->load, (slm_work){"memcpy", .calls = v.runs});
-    if (sums && strncmp(name, "masked", 6) == 0)
-        slm_add_work(c->load, (slm_work){"mask bits",
-                                         .terms = v.runs * (double)(sums->rows * sums->columns)});
-    if (sums && p->precision == SLM_INT16)
-        slm_add_work(c->load, (slm_work){"wide terms", .terms = terms});
+        slm_add_work(c->load, (slm_work){"positions", v.written, .items = runs * own.items});
 }
 
 static void count_routine(counter *c, const slm_routine *r, double runs)
@@ -200,22 +177,31 @@ static void count_routine(counter *c, const slm_routine *r, double runs)
     visit v = {!c->counted[r - p->routines], runs};
     bool straight = r == p->score && p->straight;
     c->counted[r - p->routines] = true;
-    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++) {
+        visit each = {v.written, v.runs * (double)slm_max(call->times, 1)};
         if (straight && call->routine == p->hidden) {
             for (size_t k = 0; k < p->hidden->call_count; k++)
                 if (slm_straight_keeps(p, &p->hidden->calls[k]))
-                    count_call(c, &p->hidden->calls[k], v);
+                    count_call(c, &p->hidden->calls[k], each);
         } else if (call->routine) {
-            count_routine(c, call->routine, runs);
+            count_routine(c, call->routine, each.runs);
         } else if (straight) {
-            count_straight(c, v);
+            count_straight(c, each);
         } else {
-            count_call(c, call, v);
+            count_call(c, call, each);
         }
+        if (call->instead)
+            count_routine(c, call->instead, v.runs * (1 - call->passes));
+        v.runs *= call->required ? call->passes : 1;
+    }
 }
 
-static void count_entry(counter *c, const slm_routine *r, double runs)
+/* A routine that firmware calls, for some answers. Each answer of a stream takes a hop of pushes.
+ */
+static void count_entry(counter *c, const slm_routine *r, double answers)
 {
+    double runs =
+        answers * (r == c->p->stream.push ? (double)slm_model_front(c->p->model)->hop : 1);
     slm_add_work(c->load, (slm_work){"entry", .written = 1, .calls = runs});
     count_routine(c, r, runs);
 }
@@ -235,14 +221,14 @@ size_t slm_routine_workload(const slm_program *p, const slm_routine *r, slm_work
     return constant_bytes(p);
 }
 
+/* Firmware that has an integer function does not call its floating-point wrapper. */
 static bool is_called(const slm_program *p, const slm_routine *r, bool for_budget)
 {
-    if (slm_is_integer(p->precision) && r->parameters[0] == p->in && !r->parameters[2])
-        return false; /* it only wraps a routine of integers */
-    if (r == p->predict || r == p->predict_q || r == p->classify_q)
-        return for_budget;
-    return r->doc && (for_budget || !p->front || r->parameters[0] == NULL ||
-                      (strncmp(r->name, "predict", 7) != 0 && strcmp(r->name, "classify_q") != 0));
+    char twin[SLM_NAME_BYTES];
+    snprintf(twin, sizeof twin, "%s_q", r->name);
+    bool only_answers = strcmp(r->name, "predict") == 0 || strcmp(r->name, "predict_q") == 0 ||
+                        strcmp(r->name, "classify_q") == 0;
+    return r->doc && !slm_routine_named(p, twin) && (for_budget || !only_answers);
 }
 
 static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budget)
@@ -256,8 +242,6 @@ static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budg
     slm_cost code = slm_workload_cost(&load, p->board), factor = {1, 1};
     if (p->precision == SLM_DOUBLE)
         factor = slm_work_cost((slm_work){"double over float", .written = 1, .calls = 1}, p->board);
-    code.flash += c.apart.flash / factor.flash;
-    code.instructions += c.apart.instructions / factor.instructions;
     factor.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
     factor.instructions *= for_budget ? INSTRUCTION_MARGIN : 1;
     return (slm_cost){(double)c.bytes + ceil(factor.flash * code.flash),

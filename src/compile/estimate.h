@@ -4,7 +4,7 @@
 
 #include "compile/program.h"
 
-/* classify_q, or else predict_q, or else predict; with a window, the one that pushing calls. */
+/* The first that the program has of push, classify_q, predict_q and predict. */
 const slm_routine *slm_quickest(const slm_program *program);
 
 /* The instructions of the quickest way to an answer. The flash is for firmware that calls that, and

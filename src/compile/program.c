@@ -295,6 +295,19 @@ size_t slm_program_bytes(const slm_program *p)
     return (bytes + alignment - 1) / alignment * alignment;
 }
 
+void slm_add_extra(slm_statement *call, slm_work work)
+{
+    slm_work *own = call->extra;
+    while (*own->name && strcmp(own->name, work.name) != 0) {
+        own++;
+        SLM_ASSERT(own < call->extra + SLM_MAX_EXTRAS);
+    }
+    work.calls += own->calls;
+    work.items += own->items;
+    work.terms += own->terms;
+    *own = work;
+}
+
 size_t slm_node_bytes(const slm_program *p)
 {
     static const char *const names[] = {

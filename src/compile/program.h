@@ -43,6 +43,7 @@ enum {
     SLM_MAX_ROUTINES = 32,
     SLM_MAX_CALLS = 24,
     SLM_MAX_PARAMETERS = 4,
+    SLM_MAX_EXTRAS = 3,
     SLM_MAX_MACROS = 24
 };
 
@@ -60,9 +61,12 @@ typedef struct {
     bool required;
     int otherwise;
     const struct slm_routine *instead;
+    double passes; /* the share of the calls that go on, for the estimate */
 
-    size_t items, terms; /* the turns of its outer and inner loops, for compile/cost.h */
-    slm_cost cost;       /* instead, for an operation that compile/cost.h does not list */
+    /* For the estimate, in a mean call: the turns of the operation's outer and inner loops, and any
+     * work that has a row of prices.def to itself. */
+    size_t items, terms;
+    slm_work extra[SLM_MAX_EXTRAS];
 } slm_statement;
 
 /* A function of the export: PREFIX_name if it has a `doc`, and otherwise private. What its calls
@@ -220,6 +224,7 @@ static inline slm_statement *slm_require(slm_statement *call, int otherwise)
 {
     call->required = true;
     call->otherwise = otherwise;
+    call->passes = 1;
     return call;
 }
 
@@ -278,6 +283,9 @@ static inline void slm_loops(slm_statement *call, size_t items, size_t terms)
     call->items = items;
     call->terms = terms;
 }
+
+/* Adds to the call's extra work of that name. Its code is counted once. */
+void slm_add_extra(slm_statement *call, slm_work work);
 
 /* A constant, and the last routine of a name; or NULL. */
 const slm_array *slm_array_named(const slm_program *program, const char *name);

@@ -55,9 +55,13 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_weighted_
                           chosen == SPARSE ? sums->rows : 0, &terms, ctx));
     SLM_TRY(slm_constants(p, names[nodes][3], "what each weight multiplies", SLM_C_INDEX,
                           chosen == SPARSE ? used : 0, &column, ctx));
+    /* The last columns hold only 0 or 1, which floating point in software multiplies quickly. */
+    size_t flags = 0, first_flag = nodes ? p->inputs_of[SLM_CATEGORIES].first
+                                         : p->layer.nodes - p->nodes_of[SLM_NODE_RULE].count;
     for (size_t k = 0, term = 0; k < cells; k++) {
         if (!whole && sums->weights[k] == 0)
             continue;
+        flags += !integer && k % sums->columns >= first_flag;
         if (mask)
             mask->values[k / 8] += 1 << k % 8;
         if (terms && column) {
@@ -88,7 +92,13 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_weighted_
                            : nodes              ? "dense_nodes"
                                                 : "dense_scores";
     slm_statement *call = slm_call_op(p, caller, slm_twin(p, function), all, (size_t)(next - all));
-    slm_loops(call, sums->rows, used);
+    slm_loops(call, sums->rows, used - flags);
+    if (flags > 0)
+        slm_add_extra(call, (slm_work){"flag terms", .terms = (double)flags});
+    if (chosen == MASKED)
+        slm_add_extra(call, (slm_work){"mask bits", .terms = (double)cells});
+    if (p->precision == SLM_INT16)
+        slm_add_extra(call, (slm_work){"wide terms", .terms = (double)used});
     sums->call = call;
     return SLIMELM_OK;
 }

@@ -104,13 +104,13 @@ def exports():
         if subprocess.run([protocol.COMMAND, *words], capture_output=True).returncode == 0:
             precision = protocol.slimelm("export", model, "-o", FOLDER / "m.h", "--force", "--json")
             options = drawn.export | {"precision": json.loads(precision)["precision"]}
-            yield model, options, raw_rows(model, drawn.frame.ffill().replace(-127, 1))
+            yield model, options, raw_rows(model, drawn.clean_frame())
 
 
 def workloads(model, options):
     """For each public function: each name's bytes, calls, items and terms."""
     pairs = (word for pair in options.items() for word in pair)
-    listed = boards.call(protocol.BUILD / "export_workload", model, *pairs).decode()
+    listed = boards.call(protocol.BUILD / "export_simulate", model, "work", *pairs).decode()
     loads = collections.defaultdict(dict)
     for function, name, *counts in (line.split(",") for line in listed.splitlines()):
         loads[function][name] = np.array(counts, float)

@@ -1,12 +1,13 @@
 /* The library's run of an export, with the protocol of bench/firmware/harness.c:
  *   export_simulate MODEL PRECISION int32|float32 < rows > answers
- * or the parts that it prices, for bench/device_prices.py:
- *   export_simulate MODEL PRECISION size|speed FUNCTION */
+ * or the work of each of its functions, for tests/cost/fit_prices.py:
+ *   export_simulate MODEL work [OPTION VALUE]... */
 #include "base/linalg/blas.h"
 #include "compile/estimate.h"
 #include "compile/lower.h"
 #include "compile/machine.h"
 
+#include <slimelm/options.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,14 +24,17 @@ static slimelm_status answer_rows(const slm_program *p, bool integers, slm_ctx *
     return SLIMELM_OK;
 }
 
-static slimelm_status print_work(const slm_program *p, const char *function)
+static slimelm_status print_work(const slm_program *p)
 {
-    static slm_workload load;
-    for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
-        if (strcmp(r->name, function) == 0)
-            printf("constants,%zu,0,0,0\n", slm_routine_workload(p, r, &load));
-    for (const slm_work *w = load.work; w < load.work + load.count; w++)
-        printf("%s,%g,%g,%g,%g\n", w->name, w->written, w->calls, w->items, w->terms);
+    for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++) {
+        if (!r->doc)
+            continue;
+        slm_workload load = {0};
+        printf("%s,constants,%zu,0,0,0\n", r->name, slm_routine_workload(p, r, &load));
+        for (const slm_work *w = load.work; w < load.work + load.count; w++)
+            printf("%s,%s,%g,%g,%g,%g\n", r->name, w->name, w->written, w->calls, w->items,
+                   w->terms);
+    }
     return SLIMELM_OK;
 }
 
@@ -40,15 +44,17 @@ int main(int argc, char **argv)
     SLM_HOLD_BLAS();
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slm_program, program, slm_program_free);
-    int precision = SLM_DOUBLE;
-    while (argc >= 4 && precision < SLM_INT8 &&
-           strcmp(argv[2], slm_precision_names[precision]) != 0)
-        precision++;
+    if (argc < 4)
+        return 1;
     slimelm_options options = slm_default_options;
-    options.optimise = argc == 5 && strcmp(argv[3], "speed") == 0;
-    SLM_GIVEN(&options, optimise) = true;
-    return argc < 4 || slimelm_model_load(argv[1], &model, NULL) ||
-           slm_lower(model, precision, &options, &program, ctx) ||
-           (argc == 5 ? print_work(&program, argv[4])
-                      : answer_rows(&program, strcmp(argv[3], "int32") == 0, ctx));
+    bool work = strcmp(argv[2], "work") == 0;
+    for (int k = 3; work && k + 1 < argc; k += 2)
+        if (slimelm_options_set(&options, argv[k], argv[k + 1], NULL))
+            return 1;
+    return (!work && (slimelm_options_set(&options, "precision", argv[2], NULL) ||
+                      slimelm_options_set(&options, "optimise", "size", NULL))) ||
+           slimelm_model_load(argv[1], &model, NULL) ||
+           slm_lower(model, options.precision, &options, &program, ctx) ||
+           (work ? print_work(&program)
+                 : answer_rows(&program, strcmp(argv[3], "int32") == 0, ctx));
 }

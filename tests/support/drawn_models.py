@@ -1,4 +1,4 @@
-"""Small training runs with options drawn at random, for tests/export/test_drawn_models.py and for
+"""Small training runs with options drawn at random, for tests/export/test_trained_models.py and for
 tests/cost/fit_prices.py. A new front is a function in FRONTS, and a new option a line in `draw`."""
 
 from dataclasses import dataclass
@@ -73,11 +73,16 @@ class Drawn:
     task: str
     basis: list  # the options of `train` that a model for --like shares
     train: list  # the others
+    budgets: dict  # which are among those
     like: bool
     export: dict  # options by name, with "yes" for a flag
 
     def __str__(self):
         return " ".join(map(str, [*self.basis, *self.train, *["--like"] * self.like, self.export]))
+
+    def clean_frame(self):
+        """With no gaps or error codes."""
+        return self.frame.replace(ERROR_CODE, np.nan).ffill()
 
     def export_words(self):
         pairs = (([f"--{k}"] if v == "yes" else [f"--{k}", v]) for k, v in self.export.items())
@@ -108,10 +113,9 @@ def draw(seed):
     train += sometimes(0.15, "--time-order")
     precision, board = random.choice(PRECISIONS), random.choice(BOARDS)
     board = "riscv32" if (precision, board) == ("double", "avr") else board
-    budgets = []
-    for name, limits in BUDGETS.items():
-        budgets += sometimes(0.25, name, random.randint(*limits) * (1 if "int" in precision else 5))
-    train += [*budgets, "--board", board]
+    factor = 1 if "int" in precision else 5
+    budgets = {k: factor * random.randint(*n) for k, n in BUDGETS.items() if random.rand() < 0.25}
+    train += [*(word for pair in budgets.items() for word in pair), "--board", board]
     train += sometimes(0.7 if budgets and "int" in precision else 1, "--precision", precision)
 
     export = {}
@@ -122,4 +126,4 @@ def draw(seed):
         export["interval"] = 0.9
     if method == "auto" and "--updatable" in train:
         export["learn"] = "yes"
-    return Drawn(frame.assign(**columns), task, basis, train, random.rand() < 0.2, export)
+    return Drawn(frame.assign(**columns), task, basis, train, budgets, random.rand() < 0.2, export)

@@ -40,13 +40,22 @@ class Export:
         return [n for n, (_, own) in self.functions.items() if n.endswith("reset") and own == state]
 
     def taken_by(self, function, rows):
-        """Raw rows, as the first array of a function. A window takes several of them."""
+        """Raw rows, as the first array of a function. A window takes several, a hop on
+        from the last window."""
         kind, length = self.arrays(function, True)[0]
         if kind.kind == "i":
-            least = np.iinfo(kind).min
-            fixed = boards.fixed_rows(self.header, rows).clip(least + 1, -1 - least)
-            rows = np.where(np.isnan(rows), least, fixed)
-        return rows.ravel()[: rows.size // length * length].reshape(-1, length)
+            (offset, scale), least = self.scales("IN_", 1), np.iinfo(kind).min
+            scaled = ((np.float32(rows) - offset) * scale).clip(least + 1, -1 - least)
+            rows = np.where(np.isnan(rows), least, np.trunc(scaled + np.copysign(0.5, scaled)))
+        stride = rows.shape[1] * (1 if function == "push" else self.hop)
+        return np.lib.stride_tricks.sliding_window_view(rows.ravel(), length)[::stride]
+
+    def scales(self, group, otherwise):
+        """The offsets and the scales of the inputs' integers, or the outputs'."""
+        names = [name for name in self.macros if name.startswith(group)] or [""]
+        offsets = [self.macros.get(f"OFFSET_{name}", 0) for name in names]
+        scales = [self.macros.get(f"SCALE_{name}", otherwise) for name in names]
+        return np.array([offsets, scales], float).astype(np.float32)
 
 
 def raw_rows(model, frame):

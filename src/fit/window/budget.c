@@ -15,8 +15,11 @@ static slimelm_status window_share(const slm_window_fit *fit, size_t count, stru
     SLM_SCOPED(slm_window, window, slm_window_free);
     slm_board board = (slm_board)fit->options->board;
     SLM_TRY(slm_ranking_window(fit->search, slm_final_ranking(fit->search), count, &window, ctx));
-    slm_cost code = slm_window_code_cost(&window, board);
-    slm_cost stream = slm_stream_cost(board, window.length, window.hop, window.channel_count);
+    slm_cost code = slm_work_cost((slm_work){"window_features_q", .written = 1}, board);
+    double hop = (double)window.hop, channels = (double)window.channel_count;
+    slm_cost stream = slm_work_cost((slm_work){"window_push", 1, hop, hop * channels, 0}, board);
+    for (size_t f = 0; f < window.feature_count; f++)
+        code.instructions += slm_feature_cost(&window.features[f], board).instructions;
     double bytes =
         18.0 * (double)window.channel_count + 4; /* at the widest precision, and padding */
     for (size_t f = 0; f < window.feature_count; f++)

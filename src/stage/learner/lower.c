@@ -224,8 +224,11 @@ static void declare(builder *b)
 static slm_statement *call_seal(const builder *b, slm_routine *caller, const char *op,
                                 int32_t identity)
 {
-    return SLM_CALL(b->p, caller, op, SLM_INT(identity), SLM_ALL(b->state),
-                    SLM_INT(b->state->count), SLM_ALL(b->identity), SLM_ALL(b->checksum));
+    slm_statement *call =
+        SLM_CALL(b->p, caller, op, SLM_INT(identity), SLM_ALL(b->state), SLM_INT(b->state->count),
+                 SLM_ALL(b->identity), SLM_ALL(b->checksum));
+    slm_loops(call, b->state->count, 0);
+    return call;
 }
 
 static void refuse_codes(const builder *b, slm_code_table codes, const slm_array *values, int why)

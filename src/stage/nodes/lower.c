@@ -13,9 +13,11 @@ static slimelm_status add_input_nodes(slm_program *p, slm_ctx *ctx)
     for (size_t j = 0; j < run.count; j++)
         pick[j] = slm_node_feature(&p->layer, run.first + j);
     SLM_TRY(slm_positions(p, "pick", p->x, pick, run.count, from, ctx));
-    slm_loops(SLM_CALL(p, p->hidden, slm_twin(p, "input_nodes"), from[0], from[1],
-                       SLM_INT(run.count), SLM_AT(p->h, run.first)),
-              run.count, 0);
+    slm_statement *call = SLM_CALL(p, p->hidden, slm_twin(p, "input_nodes"), from[0], from[1],
+                                   SLM_INT(run.count), SLM_AT(p->h, run.first));
+    slm_loops(call, run.count, 0);
+    if (!from[1].array && run.count > 2) /* compilers make that of the loop */
+        slm_add_extra(call, (slm_work){"memcpy", .calls = 1});
     return SLIMELM_OK;
 }
 

@@ -2,8 +2,8 @@
 #ifndef SLM_STAGE_WINDOW_FEATURE_H
 #define SLM_STAGE_WINDOW_FEATURE_H
 
+#include "compile/cost.h"
 #include "device/window.h"
-#include "stage/window/cost.h"
 
 #include <stdbool.h>
 
@@ -41,9 +41,19 @@ static inline int slm_feature_reach(const slm_feature *feature)
     return feature->statistic == SLM_RT_BAND ? (slide + 1) << feature->size : slide;
 }
 
-static inline slm_cost slm_feature_cost(const slm_feature *feature, slm_board board)
+/* Its items are places or blocks, and its terms taps or samples. */
+static inline slm_work slm_feature_work(const slm_feature *f)
 {
-    return slm_window_feature_cost(board, feature->statistic, feature->size, feature->count);
+    return f->statistic == SLM_RT_BAND
+               ? (slm_work){"band", .calls = 1, .items = f->count, .terms = f->count << f->size}
+               : (slm_work){"slide", .calls = 1, .items = f->count, .terms = f->count * f->size};
+}
+
+/* Its numbers in the plan, and its instructions. */
+static inline slm_cost slm_feature_cost(const slm_feature *f, slm_board board)
+{
+    return (slm_cost){(double)sizeof(int16_t) * (SLM_RT_HEADING + slm_feature_taps(f)),
+                      slm_work_cost(slm_feature_work(f), board).instructions};
 }
 
 #endif

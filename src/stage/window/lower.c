@@ -1,7 +1,6 @@
 #include "stage/window/lower.h"
 
 #include "compile/stream.h"
-#include "stage/window/cost.h"
 #include "stage/window/window.h"
 
 static slimelm_status add_plan(slm_program *p, slm_array **plan, bool *bands, slm_ctx *ctx)
@@ -39,11 +38,13 @@ static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ct
     s->source = slm_state(p, s->record, "window", SLM_C_INT16, p->source->count);
     SLM_CALL(p, s->reset, "window_reset", SLM_ALL(s->source), SLM_ALL(filled), SLM_ALL(s->rest),
              SLM_INT(w->channel_count), SLM_INT(w->length));
-    slm_require(SLM_CALL(p, s->push, "window_push", SLM_ALL(s->source), SLM_ALL(filled),
-                         SLM_ALL(s->scaled), SLM_INT(w->channel_count), SLM_INT(w->length),
-                         SLM_INT(w->hop)),
-                SLM_WAITING)
-        ->cost = slm_stream_cost(p->board, w->length, w->hop, w->channel_count);
+    slm_statement *push =
+        SLM_CALL(p, s->push, "window_push", SLM_ALL(s->source), SLM_ALL(filled), SLM_ALL(s->scaled),
+                 SLM_INT(w->channel_count), SLM_INT(w->length), SLM_INT(w->hop));
+    double kept = (double)((w->length - slm_min(w->hop, w->length)) * w->channel_count);
+    slm_require(push, SLM_WAITING)->passes = 1 / (double)w->hop;
+    slm_loops(push, w->channel_count, 0);
+    slm_add_extra(push, (slm_work){"window move", .terms = kept * push->passes});
     slm_define(p, (slm_macro){"WINDOW",
                               "`in` holds a window: sample after sample, with a value for each "
                               "channel.",
@@ -82,10 +83,12 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     SLM_TRY(slm_scale_samples(p, p->to_fixed, p->in, p->source, ctx));
     add_fill(p, p->to_fixed, p->source);
     p->front = slm_routine_add(p, (slm_routine){"front", .parameters = {p->source, p->inputs}});
-    SLM_CALL(p, p->front, slm_twin(p, "window_features"), SLM_ALL(p->source),
-             SLM_INT(p->port_count), SLM_INT(bands), SLM_ALL(plan), SLM_INT(w->feature_count),
-             SLM_ALL(p->inputs))
-        ->cost = slm_window_code_cost(w, p->board);
+    slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), SLM_ALL(p->source),
+                                   SLM_INT(p->port_count), SLM_INT(bands), SLM_ALL(plan),
+                                   SLM_INT(w->feature_count), SLM_ALL(p->inputs));
+    slm_loops(call, w->feature_count, 0);
+    for (size_t f = 0; f < w->feature_count; f++)
+        slm_add_extra(call, slm_feature_work(&w->features[f]));
     return add_stream(p, &w->front, ctx);
 }
 

@@ -95,16 +95,3 @@ slimelm_status slm_window_inputs(const slm_window *window, const slimelm_table *
     SLM_TRY(slm_front_match(&window->front, table, &scratch, &j.channels, ctx));
     return slm_parallel(ctx, NULL, (rows.count + ROWS_A_TASK - 1) / ROWS_A_TASK, compute, &j);
 }
-
-slm_cost slm_window_code_cost(const slm_window *window, slm_board board)
-{
-    slm_cost cost = {0};
-    bool bands = false;
-    for (const slm_feature *f = window->features; f < window->features + window->feature_count;
-         f++) {
-        bands |= f->statistic == SLM_RT_BAND;
-        cost.instructions += slm_feature_cost(f, board).instructions;
-    }
-    cost.flash = slm_window_code_bytes(board, bands);
-    return cost;
-}

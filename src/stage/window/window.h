@@ -35,9 +35,6 @@ void slm_window_free(slm_window *window);
 slimelm_status slm_window_with(const slm_window *from, const slm_feature *features, size_t count,
                                slm_window *out, slm_ctx *ctx);
 
-/* The code of the features, without their plan, and the instructions that they take. */
-slm_cost slm_window_code_cost(const slm_window *window, slm_board board);
-
 /* Whether a feature reads only what the window has, and no sum of it can overflow. */
 bool slm_feature_is_sound(const slm_feature *feature, size_t channels, size_t length);
 
