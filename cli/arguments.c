@@ -32,14 +32,14 @@ json_t *cli_option_table(const cli_command *command)
     json_auto_t *all = cli_take_json(cli_need(text));
     size_t i;
     /* An option taken without the rest of its group is listed with the command's own. */
-    json_array_foreach (all, i, option)
+    json_array_foreach(all, i, option)
         if (has_word(command->options, "", cli_text(option, "name"))) {
             json_array_append(table, option);
             json_object_set_new(option, "alone", json_true());
         }
     add_flag(table, (cli_flag){"json", NULL, "Print the result as JSON"});
     add_flag(table, (cli_flag){"help", NULL, "Show this help"});
-    json_array_foreach (all, i, option)
+    json_array_foreach(all, i, option)
         if (has_word(command->options, "@", cli_text(option, "group")) &&
             !has_word(command->options, "-", cli_text(option, "name")))
             json_array_append(table, option);
@@ -180,10 +180,10 @@ static slimelm_status read_words(cli_call *call, const json_t *table, int argc, 
         int code = getopt_long(argc, argv, "-:ho:", options, NULL);
         if (code == -1)
             break;
-        CLI_TRY(code == 1 ? take_operand(call, word) : take_option(call, table, code, word));
+        SLM_TRY(code == 1 ? take_operand(call, word) : take_option(call, table, code, word));
     }
     while (optind < argc && !cli_value(call, "help"))
-        CLI_TRY(take_operand(call, argv[optind++]));
+        SLM_TRY(take_operand(call, argv[optind++]));
     return SLIMELM_OK;
 }
 
@@ -191,13 +191,13 @@ static slimelm_status set_options(cli_call *call, const json_t *table)
 {
     const char *name;
     json_t *value;
-    json_object_foreach (call->given, name, value) {
+    json_object_foreach(call->given, name, value) {
         const char *group = cli_text(find_option(table, name), "group");
         const char *text = json_string_value(value);
         if (call->command->takes_lists && strcmp(group, "training") == 0 && strchr(text, ','))
             json_object_set(call->lists, name, value);
         else if (*group)
-            CLI_TRY(slimelm_options_set(call->options, name, text, &call->err));
+            SLM_TRY(slimelm_options_set(call->options, name, text, &call->err));
     }
     return SLIMELM_OK;
 }
@@ -206,7 +206,7 @@ static void list_named_files(cli_call *call, const json_t *table)
 {
     const char *name;
     json_t *value;
-    json_object_foreach (call->given, name, value)
+    json_object_foreach(call->given, name, value)
         if (has_word("DATA FILE MODEL", "", cli_text(find_option(table, name), "argument")) &&
             strcmp(name, "output") != 0)
             json_array_append(call->named, value);
@@ -239,12 +239,12 @@ slimelm_status cli_parse(cli_call *call, int argc, char **argv)
 {
     json_auto_t *table = cli_option_table(call->command);
     call->data = cli_need(calloc((size_t)argc, sizeof *call->data));
-    CLI_TRY(read_words(call, table, argc, argv));
+    SLM_TRY(read_words(call, table, argc, argv));
     if (cli_value(call, "help"))
         return SLIMELM_OK;
     call->output = cli_value(call, "output");
     call->json = cli_value(call, "json") != NULL;
-    CLI_TRY(set_options(call, table));
+    SLM_TRY(set_options(call, table));
     list_named_files(call, table);
     return check_files(call);
 }

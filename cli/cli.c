@@ -39,7 +39,7 @@ slimelm_status cli_fraction(cli_call *call, const char *name, double *out)
 
 slimelm_status cli_load_model_and_table(cli_call *call)
 {
-    CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
+    SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     return cli_read_data(call);
 }
 
@@ -79,12 +79,6 @@ const char *cli_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
-}
-
-double cli_number(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
 double cli_clock(void)

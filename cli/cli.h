@@ -2,22 +2,10 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "base/platform/host.h"
+#include "base/json.h"
 
-#include <jansson.h>
 #include <slimelm/slimelm.h>
-#include <stdbool.h>
 #include <stdio.h>
-
-#define CLI_PRINTF SLM_PRINTF
-
-/* Returns from the calling function if `call` fails. */
-#define CLI_TRY(call)                                                                              \
-    do {                                                                                           \
-        slimelm_status tried_ = (call);                                                            \
-        if (tried_ != SLIMELM_OK)                                                                  \
-            return tried_;                                                                         \
-    } while (0)
 
 /* Marks a pointer that is freed when its scope ends. Jansson's json_auto_t does so for JSON. */
 #define CLI_AUTO __attribute__((cleanup(cli_free)))
@@ -87,7 +75,7 @@ slimelm_status cli_load_model_and_table(cli_call *call);
 
 /* Records a message, and evaluates to `status`. SLIMELM_EINVAL is wrong usage. */
 #define cli_fail(call, status, ...) (cli_record_error(call, __VA_ARGS__), (status))
-void cli_record_error(cli_call *call, const char *format, ...) CLI_PRINTF(2, 3);
+void cli_record_error(cli_call *call, const char *format, ...) SLM_PRINTF(2, 3);
 
 /* Returns `pointer`; if it is NULL, says that memory ran out and ends the process. */
 void *cli_need(void *pointer) __attribute__((returns_nonnull));
@@ -98,9 +86,8 @@ extern void (*cli_before_abort)(void);
 /* Parses and frees JSON that the library returned. */
 json_t *cli_take_json(char *text);
 
-/* Members of a JSON object: "" and NAN if absent or null. */
+/* A member of a JSON object, or "" if it is absent or null. */
 const char *cli_text(const json_t *object, const char *key);
-double cli_number(const json_t *object, const char *key);
 
 /* Seconds since some fixed moment. */
 double cli_clock(void);

@@ -12,8 +12,8 @@ static double badness(const json_t *method)
 {
     if (json_object_get(method, "error"))
         return INFINITY;
-    return json_object_get(method, "accuracy") ? -round(1e12 * cli_number(method, "accuracy"))
-                                               : cli_number(method, "relative_rmse");
+    return json_object_get(method, "accuracy") ? -round(1e12 * slm_json_get(method, "accuracy"))
+                                               : slm_json_get(method, "relative_rmse");
 }
 
 static int best_first(const void *a, const void *b)
@@ -21,7 +21,7 @@ static int best_first(const void *a, const void *b)
     const entry *x = a, *y = b;
     if (badness(x->method) != badness(y->method))
         return badness(x->method) < badness(y->method) ? -1 : 1;
-    double gap = cli_number(x->method, "log_loss") - cli_number(y->method, "log_loss");
+    double gap = slm_json_get(x->method, "log_loss") - slm_json_get(y->method, "log_loss");
     return gap < 0 ? -1 : gap > 0 ? 1 : x->place < y->place ? -1 : 1;
 }
 
@@ -45,7 +45,7 @@ static void print_result(const json_t *result)
             continue;
         }
         cli_score_cells(&grid, result, method);
-        cli_cells(&grid, "%.3f", cli_number(method, "seconds"));
+        cli_cells(&grid, "%.3f", slm_json_get(method, "seconds"));
         if (json_is_true(json_object_get(method, "best_for_size")))
             cli_last_cell(&grid, "*");
     }
@@ -53,14 +53,15 @@ static void print_result(const json_t *result)
     printf("\n* Nothing smaller scores as well.\n"
            "%.0f rows in %.0f folds. Sizes and seconds are those of one training.\n"
            "The scores hold for %s.\n",
-           cli_number(result, "rows"), cli_number(result, "folds"), cli_text(result, "holds_for"));
+           slm_json_get(result, "rows"), slm_json_get(result, "folds"),
+           cli_text(result, "holds_for"));
 }
 
 static slimelm_status run(cli_call *call)
 {
     char *text;
-    CLI_TRY(cli_read_data(call));
-    CLI_TRY(
+    SLM_TRY(cli_read_data(call));
+    SLM_TRY(
         slimelm_compare(call->table, cli_value(call, "methods"), call->options, &text, &call->err));
     json_auto_t *result = cli_take_json(text);
     (call->json ? cli_print_json : print_result)(result);

@@ -24,8 +24,8 @@ typedef struct {
 } cli_grid;
 
 /* Starts a row, or adds to the last one. A tab in `format` starts another cell. */
-void cli_row(cli_grid *grid, const char *format, ...) CLI_PRINTF(2, 3);
-void cli_cells(cli_grid *grid, const char *format, ...) CLI_PRINTF(2, 3);
+void cli_row(cli_grid *grid, const char *format, ...) SLM_PRINTF(2, 3);
+void cli_cells(cli_grid *grid, const char *format, ...) SLM_PRINTF(2, 3);
 
 /* Adds a cell of the user's text, or of a number; NAN is shown as "-". */
 void cli_text_cell(cli_grid *grid, const char *text);

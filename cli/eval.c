@@ -47,12 +47,13 @@ static void print_classification(const json_t *scores)
                                            {"AUC", "auc"},
                                            {"Calibration error", "calibration_error"}};
     cli_grid grid = {.align = "l"};
-    cli_row(&grid, "Rows\t%.0f", cli_number(scores, "rows"));
+    cli_row(&grid, "Rows\t%.0f", slm_json_get(scores, "rows"));
     cli_row(&grid, "Accuracy\t%.2f%% (always guessing the commonest class gives %.2f%%)",
-            100 * cli_number(scores, "accuracy"), 100 * cli_number(scores, "baseline_accuracy"));
+            100 * slm_json_get(scores, "accuracy"),
+            100 * slm_json_get(scores, "baseline_accuracy"));
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         cli_row(&grid, "%s", names[i][0]);
-        cli_number_cell(&grid, "%.4f", cli_number(scores, names[i][1]));
+        cli_number_cell(&grid, "%.4f", slm_json_get(scores, names[i][1]));
     }
     cli_print_grid(&grid);
     cli_print_breakdown(scores);
@@ -61,20 +62,20 @@ static void print_classification(const json_t *scores)
 
 static double of_target(const json_t *scores, const char *key, const char *target)
 {
-    return cli_number(json_object_get(scores, key), target);
+    return slm_json_get(json_object_get(scores, key), target);
 }
 
 static void print_regression(const json_t *scores)
 {
-    double level = cli_number(scores, "interval");
-    printf("Rows  %.0f\n\n", cli_number(scores, "rows"));
+    double level = slm_json_get(scores, "interval");
+    printf("Rows  %.0f\n\n", slm_json_get(scores, "rows"));
     cli_grid grid = {.align = "lr"};
     cli_row(&grid, "Target\tRMSE\tMAE\tR²");
     if (!isnan(level))
         cli_cells(&grid, "Inside %g%% interval\tIts mean width", 100 * level);
     const char *target;
     json_t *rmse;
-    json_object_foreach (json_object_get(scores, "rmse_by_target"), target, rmse) {
+    json_object_foreach(json_object_get(scores, "rmse_by_target"), target, rmse) {
         cli_row(&grid, NULL);
         cli_text_cell(&grid, target);
         cli_number_cell(&grid, "%.5g", of_target(scores, "rmse_by_target", target));
@@ -90,14 +91,14 @@ static void print_regression(const json_t *scores)
 static slimelm_status run(cli_call *call)
 {
     double level = 0.9;
-    CLI_TRY(cli_fraction(call, "interval", &level));
-    CLI_TRY(cli_load_model_and_table(call));
+    SLM_TRY(cli_fraction(call, "interval", &level));
+    SLM_TRY(cli_load_model_and_table(call));
     bool classifies = slimelm_model_classes(call->model) > 0;
     if (classifies && cli_value(call, "interval"))
         return cli_fail(call, SLIMELM_EINVAL, "%s predicts classes, which have no --interval",
                         call->operands[0]);
     char *text;
-    CLI_TRY(slimelm_evaluate(call->model, call->table, level, call->options, &text, &call->err));
+    SLM_TRY(slimelm_evaluate(call->model, call->table, level, call->options, &text, &call->err));
     json_auto_t *scores = cli_take_json(text);
     if (call->json)
         cli_print_json(scores);
@@ -107,7 +108,7 @@ static slimelm_status run(cli_call *call)
         (classifies ? print_classification : print_regression)(scores);
     if (!call->json && json_object_get(scores, "unfamiliar"))
         printf("\nThe guard finds %.2f%% of the rows unfamiliar.\n",
-               100 * cli_number(scores, "unfamiliar"));
+               100 * slm_json_get(scores, "unfamiliar"));
     return SLIMELM_OK;
 }
 

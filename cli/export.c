@@ -20,7 +20,7 @@ void cli_add_export(const slimelm_model *model, json_t *description)
     add_description(model, NULL, "export", description);
     const json_t *own = json_object_get(description, "export");
     if (!own || strcmp(cli_text(own, "precision"), "int8") == 0 ||
-        cli_number(description, "numbers") > MOST_NUMBERS)
+        slm_json_get(description, "numbers") > MOST_NUMBERS)
         return;
     slimelm_options *options = cli_need(slimelm_options_create());
     if (slimelm_options_set(options, "precision", "int8", NULL) == SLIMELM_OK)
@@ -41,33 +41,33 @@ void cli_export_row(cli_grid *grid, const json_t *description)
         const json_t *facts = json_object_get(description, keys[k]);
         if (facts)
             cli_row(grid, "As %s\t%.0f B of flash, %.0f B of RAM, %.0f instructions (%s)",
-                    cli_text(facts, "precision"), cli_number(facts, "flash_bytes"),
-                    cli_number(facts, "ram_bytes"), cli_number(facts, "instructions"),
+                    cli_text(facts, "precision"), slm_json_get(facts, "flash_bytes"),
+                    slm_json_get(facts, "ram_bytes"), slm_json_get(facts, "instructions"),
                     cli_text(facts, "board"));
     }
 }
 
 static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
 {
-    double rows = cli_number(summary, "rows");
+    double rows = slm_json_get(summary, "rows");
     if (isnan(rows))
         return;
     cli_row(grid, "Answers moved\tby at most %.2g%s, over %.0f rows",
-            cli_number(summary, "max_error"), classifies ? " in a probability" : "", rows);
-    if (classifies || cli_number(summary, "labels_changed") > 0)
-        cli_row(grid, "Labels changed\t%.0f", cli_number(summary, "labels_changed"));
+            slm_json_get(summary, "max_error"), classifies ? " in a probability" : "", rows);
+    if (classifies || slm_json_get(summary, "labels_changed") > 0)
+        cli_row(grid, "Labels changed\t%.0f", slm_json_get(summary, "labels_changed"));
     if (json_object_get(summary, "unfamiliar_changed"))
-        cli_row(grid, "Guard changed\t%.0f", cli_number(summary, "unfamiliar_changed"));
+        cli_row(grid, "Guard changed\t%.0f", slm_json_get(summary, "unfamiliar_changed"));
     if (json_object_get(summary, "rows_learnt"))
         cli_row(grid, "Learner moved\tby at most %.2g, as it learnt %.0f rows",
-                cli_number(summary, "learnt_max_error"), cli_number(summary, "rows_learnt"));
+                slm_json_get(summary, "learnt_max_error"), slm_json_get(summary, "rows_learnt"));
     if (json_object_get(summary, "accuracy"))
         cli_row(grid, "Accuracy\t%.2f%% (before export, %.2f%%)",
-                100 * cli_number(summary, "exported_accuracy"),
-                100 * cli_number(summary, "accuracy"));
+                100 * slm_json_get(summary, "exported_accuracy"),
+                100 * slm_json_get(summary, "accuracy"));
     if (json_object_get(summary, "rmse"))
-        cli_row(grid, "RMSE\t%.5g (before export, %.5g)", cli_number(summary, "exported_rmse"),
-                cli_number(summary, "rmse"));
+        cli_row(grid, "RMSE\t%.5g (before export, %.5g)", slm_json_get(summary, "exported_rmse"),
+                slm_json_get(summary, "rmse"));
 }
 
 static void print_summary(const cli_call *call, const json_t *summary, const char *header_path)
@@ -80,21 +80,21 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
         cli_text_cell(&grid, header_path);
     }
     cli_row(&grid, "Precision\t%s", cli_text(summary, "precision"));
-    cli_row(&grid, "Constant data\t%.0f bytes", cli_number(summary, "bytes"));
+    cli_row(&grid, "Constant data\t%.0f bytes", slm_json_get(summary, "bytes"));
     if (json_object_get(summary, "stack_bytes")) {
-        cli_row(&grid, "Whole flash\tabout %.0f bytes on %s", cli_number(summary, "flash_bytes"),
+        cli_row(&grid, "Whole flash\tabout %.0f bytes on %s", slm_json_get(summary, "flash_bytes"),
                 cli_text(summary, "board"));
         cli_row(&grid, "Instructions\tabout %.0f for %s, optimised for %s",
-                cli_number(summary, "instructions"), cli_text(summary, "function"),
+                slm_json_get(summary, "instructions"), cli_text(summary, "function"),
                 cli_text(summary, "optimise"));
-        cli_row(&grid, "Stack\tat most %.0f bytes", cli_number(summary, "stack_bytes"));
-        if (cli_number(summary, "ram_bytes") > cli_number(summary, "stack_bytes"))
+        cli_row(&grid, "Stack\tat most %.0f bytes", slm_json_get(summary, "stack_bytes"));
+        if (slm_json_get(summary, "ram_bytes") > slm_json_get(summary, "stack_bytes"))
             cli_row(&grid, "RAM\tat most %.0f bytes, with the state that you keep",
-                    cli_number(summary, "ram_bytes"));
+                    slm_json_get(summary, "ram_bytes"));
         cli_row(&grid, "Interface\t%s", cli_text(summary, "interface"));
         if (json_object_get(summary, "state_bytes"))
             cli_row(&grid, "State\t%.0f bytes, which the caller keeps",
-                    cli_number(summary, "state_bytes"));
+                    slm_json_get(summary, "state_bytes"));
         cli_row(&grid, "Call\t%s_predict(in, out)", cli_text(summary, "name"));
     }
     print_scores(&grid, summary, slimelm_model_classes(call->model) > 0);
@@ -120,9 +120,9 @@ static slimelm_status run(cli_call *call)
     if (piped && (call->json || check))
         return cli_fail(call, SLIMELM_EINVAL, "-o - and --%s would both write to standard output",
                         check ? "check" : "json");
-    CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
+    SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     if (check)
-        CLI_TRY(
+        SLM_TRY(
             slimelm_table_read_for(call->model, check, call->options, &call->table, &call->err));
 
     CLI_AUTO char *bytes = NULL;
@@ -130,9 +130,9 @@ static slimelm_status run(cli_call *call)
     CLI_AUTO char *header_path = NULL;
     size_t size;
     char *json;
-    CLI_TRY(slimelm_export(call->model, call->output, call->options, &bytes, &size, &header,
+    SLM_TRY(slimelm_export(call->model, call->output, call->options, &bytes, &size, &header,
                            &call->err));
-    CLI_TRY(slimelm_export_describe(call->model, call->output, call->table, call->options, &json,
+    SLM_TRY(slimelm_export_describe(call->model, call->output, call->table, call->options, &json,
                                     &call->err));
     json_auto_t *summary = cli_take_json(json);
     if (header) {
@@ -144,7 +144,7 @@ static slimelm_status run(cli_call *call)
     if (piped && strcmp(cli_text(summary, "format"), "arduino") == 0)
         return cli_fail(call, SLIMELM_EINVAL,
                         "--format arduino writes a folder, so -o cannot be -");
-    CLI_TRY(strcmp(cli_text(summary, "format"), "arduino") == 0
+    SLM_TRY(strcmp(cli_text(summary, "format"), "arduino") == 0
                 ? write_library(call, bytes)
                 : cli_write_outputs(call, files, header ? 2 : 1));
     if (call->json)

@@ -8,8 +8,8 @@ slimelm_status cli_read_places(cli_call *call, cli_places *out)
 {
     CLI_AUTO char *starts = NULL;
     size_t rows = slimelm_table_rows(call->table);
-    CLI_TRY(slimelm_table_cells(call->table, "window.recording", &out->cells, &call->err));
-    CLI_TRY(slimelm_table_cells(call->table, "window.start", &starts, &call->err));
+    SLM_TRY(slimelm_table_cells(call->table, "window.recording", &out->cells, &call->err));
+    SLM_TRY(slimelm_table_cells(call->table, "window.start", &starts, &call->err));
     out->recordings = cli_need(calloc(rows + 1, sizeof *out->recordings));
     out->starts = cli_need(calloc(rows + 1, sizeof *out->starts));
     const char *recording = out->cells, *start = starts;
@@ -29,8 +29,8 @@ void cli_places_free(cli_places *places)
 
 void cli_front_rows(cli_grid *grid, const json_t *model)
 {
-    double length = cli_number(model, "window"), hop = cli_number(model, "hop");
-    double rate = cli_number(model, "rate"), offered = cli_number(model, "channels_offered");
+    double length = slm_json_get(model, "window"), hop = slm_json_get(model, "hop");
+    double rate = slm_json_get(model, "rate"), offered = slm_json_get(model, "channels_offered");
     const json_t *channels = json_object_get(model, "channels");
     cli_row(grid, "Channels");
     cli_list_cell(grid, channels);
@@ -38,12 +38,12 @@ void cli_front_rows(cli_grid *grid, const json_t *model)
         cli_row(grid, "Dropped\t%.0f more, which did not help",
                 offered - (double)json_array_size(channels));
     if (isnan(rate))
-        cli_row(grid, "Windows\t%.0f, of %.0f samples, one every %.0f", cli_number(model, "rows"),
+        cli_row(grid, "Windows\t%.0f, of %.0f samples, one every %.0f", slm_json_get(model, "rows"),
                 length, hop);
     else
         cli_row(grid, "Windows\t%.0f, of %.0f samples (%.3g s at %g Hz), one every %.0f",
-                cli_number(model, "rows"), length, length / rate, rate, hop);
-    cli_row(grid, "Features\t%.0f", cli_number(model, "features"));
+                slm_json_get(model, "rows"), length, length / rate, rate, hop);
+    cli_row(grid, "Features\t%.0f", slm_json_get(model, "features"));
 }
 
 void cli_print_features(const json_t *model)
@@ -57,7 +57,7 @@ void cli_print_features(const json_t *model)
     json_array_foreach(ranked ? ranking : json_object_get(model, "columns"), i, item) {
         cli_row(&grid, NULL);
         if (ranked)
-            cli_number_cell(&grid, "%.1f%%", 100 * cli_number(item, "share"));
+            cli_number_cell(&grid, "%.1f%%", 100 * slm_json_get(item, "share"));
         cli_last_cell(&grid, cli_text(item, ranked ? "input" : "name"));
     }
     putchar('\n');

@@ -28,12 +28,13 @@ static void print_inputs(const json_t *model)
         cli_row(&grid, NULL);
         cli_text_cell(&grid, name);
         if (ranked)
-            cli_number_cell(&grid, "%.1f%%", 100 * cli_number(item, "share"));
+            cli_number_cell(&grid, "%.1f%%", 100 * slm_json_get(item, "share"));
         cli_text_cell(&grid, cli_text(column, "type"));
         if (json_object_get(column, "categories"))
             cli_list_cell(&grid, json_object_get(column, "categories"));
         else
-            cli_cells(&grid, "%.7g to %.7g", cli_number(column, "min"), cli_number(column, "max"));
+            cli_cells(&grid, "%.7g to %.7g", slm_json_get(column, "min"),
+                      slm_json_get(column, "max"));
     }
     putchar('\n');
     cli_print_grid(&grid);
@@ -103,7 +104,7 @@ static void print_details(json_t *model)
 static slimelm_status inspect_model(cli_call *call)
 {
     json_auto_t *model = NULL;
-    CLI_TRY(cli_describe_model(call, &model));
+    SLM_TRY(cli_describe_model(call, &model));
     if (call->json) {
         cli_print_json(model);
         return SLIMELM_OK;
@@ -123,8 +124,8 @@ static slimelm_status inspect_model(cli_call *call)
 static slimelm_status inspect_table(cli_call *call, const char *path)
 {
     char *text;
-    CLI_TRY(slimelm_table_read(path, call->options, &call->table, &call->err));
-    CLI_TRY(slimelm_table_describe(call->table, &text, &call->err));
+    SLM_TRY(slimelm_table_read(path, call->options, &call->table, &call->err));
+    SLM_TRY(slimelm_table_describe(call->table, &text, &call->err));
     json_auto_t *table = cli_take_json(text);
     (call->json ? cli_print_json : cli_print_table)(table);
     return SLIMELM_OK;
@@ -173,7 +174,7 @@ static slimelm_status run(cli_call *call)
 {
     const char *path = call->operands[0], *name;
     bool is_model;
-    CLI_TRY(look_for_model(call, &path, &is_model));
+    SLM_TRY(look_for_model(call, &path, &is_model));
     if (!is_model || cli_value(call, "input-format"))
         return inspect_table(call, path);
     json_t *value;
@@ -182,7 +183,7 @@ static slimelm_status run(cli_call *call)
             strcmp(name, "memory") != 0)
             return cli_fail(call, SLIMELM_EINVAL, "--%s is for tables, and %s is a model", name,
                             call->operands[0]);
-    CLI_TRY(slimelm_model_load(path, &call->model, &call->err));
+    SLM_TRY(slimelm_model_load(path, &call->model, &call->err));
     return inspect_model(call);
 }
 

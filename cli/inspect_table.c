@@ -52,11 +52,11 @@ static void add_values(cli_grid *grid, const json_t *column)
     const json_t *min = json_object_get(column, "min");
     if (json_object_get(column, "examples"))
         cli_sample_cell(grid, json_object_get(column, "examples"),
-                        (size_t)cli_number(column, "distinct"));
+                        (size_t)slm_json_get(column, "distinct"));
     else if (json_is_string(min))
         cli_cells(grid, "%s to %s", json_string_value(min), cli_text(column, "max"));
     else if (json_is_number(min))
-        cli_cells(grid, "%.9g to %.9g", json_number_value(min), cli_number(column, "max"));
+        cli_cells(grid, "%.9g to %.9g", json_number_value(min), slm_json_get(column, "max"));
 }
 
 void cli_print_table(const json_t *table)
@@ -66,16 +66,16 @@ void cli_print_table(const json_t *table)
     cli_row(&grid, "#\tColumn\tType\tMissing\tValues");
     size_t i;
     json_t *column;
-    json_array_foreach (json_object_get(table, "columns"), i, column) {
+    json_array_foreach(json_object_get(table, "columns"), i, column) {
         cli_row(&grid, "%zu", i + 1);
         cli_text_cell(&grid, cli_text(column, "name"));
-        cli_cells(&grid, "%s\t%.0f", cli_text(column, "type"), cli_number(column, "missing"));
+        cli_cells(&grid, "%s\t%.0f", cli_text(column, "type"), slm_json_get(column, "missing"));
         add_values(&grid, column);
     }
     putchar('\n');
     cli_print_grid(&grid);
     fflush(stdout);
-    json_array_foreach (json_object_get(table, "columns"), i, column)
+    json_array_foreach(json_object_get(table, "columns"), i, column)
         if (*cli_text(column, "problem"))
             cli_tell("note", cli_text(column, "problem"));
 }

@@ -35,9 +35,9 @@ static slimelm_status dispatch(cli_call *call, int argc, char **argv)
         cli_print_overview(stdout);
         return SLIMELM_OK;
     }
-    CLI_TRY(cli_find_command(call, argv[help]));
+    SLM_TRY(cli_find_command(call, argv[help]));
     if (!help)
-        CLI_TRY(cli_parse(call, argc, argv));
+        SLM_TRY(cli_parse(call, argc, argv));
     if (help || cli_value(call, "help")) {
         cli_print_help(call->command);
         return SLIMELM_OK;

@@ -3,7 +3,7 @@
 static slimelm_status run(cli_call *call)
 {
     char *text;
-    CLI_TRY(slimelm_methods(&text, &call->err));
+    SLM_TRY(slimelm_methods(&text, &call->err));
     json_auto_t *methods = cli_take_json(text);
     if (call->json) {
         cli_print_json(methods);
@@ -13,7 +13,7 @@ static slimelm_status run(cli_call *call)
     cli_row(&grid, "Method\tTasks\tWhat it does");
     size_t i;
     json_t *method;
-    json_array_foreach (methods, i, method) {
+    json_array_foreach(methods, i, method) {
         const json_t *tasks = json_object_get(method, "tasks");
         cli_row(&grid, "%s\t%s\t%s", cli_text(method, "name"),
                 json_array_size(tasks) > 1 ? "both" : json_string_value(json_array_get(tasks, 0)),

@@ -118,7 +118,7 @@ slimelm_status cli_check_output(cli_call *call, const char *path)
     if (code && code != ENOENT)
         return cannot_write(call, path, code);
     FILE *trial;
-    CLI_TRY(begin(call, path, &trial));
+    SLM_TRY(begin(call, path, &trial));
     abandon_last();
     return SLIMELM_OK;
 }
@@ -143,7 +143,7 @@ slimelm_status cli_close_output(cli_call *call, const char *path, FILE *file)
 slimelm_status cli_commit_output(cli_call *call)
 {
     size_t failed = 0;
-    CLI_TRY(cli_close_output(call, NULL, stdout));
+    SLM_TRY(cli_close_output(call, NULL, stdout));
     slm_hold_interrupts();
     int code = slm_replacement_commit(unfinished, unfinished_count, &failed);
     made_count = code ? made_count : 0;
@@ -154,7 +154,7 @@ slimelm_status cli_commit_output(cli_call *call)
 slimelm_status cli_write_output(cli_call *call, const char *path, const void *bytes, size_t count)
 {
     FILE *file;
-    CLI_TRY(cli_open_output(call, path, &file));
+    SLM_TRY(cli_open_output(call, path, &file));
     if (fwrite(bytes, 1, count, file) != count)
         return cannot_write(call, path, errno);
     return cli_close_output(call, path, file);
@@ -163,9 +163,9 @@ slimelm_status cli_write_output(cli_call *call, const char *path, const void *by
 slimelm_status cli_write_outputs(cli_call *call, const cli_file *files, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        CLI_TRY(cli_check_output(call, files[i].path));
+        SLM_TRY(cli_check_output(call, files[i].path));
     for (size_t i = 0; i < count; i++)
-        CLI_TRY(cli_write_output(call, files[i].path, files[i].bytes, files[i].count));
+        SLM_TRY(cli_write_output(call, files[i].path, files[i].bytes, files[i].count));
     return SLIMELM_OK;
 }
 
@@ -191,9 +191,9 @@ slimelm_status cli_write_folder(cli_call *call, const char *folder, const cli_fi
             return cannot_write(call, folder, *folder ? ENAMETOOLONG : ENOENT);
         for (char *slash = path + strlen(folder); (slash = strchr(slash, '/')); *slash++ = '/') {
             *slash = '\0';
-            CLI_TRY(make_folder(call, path));
+            SLM_TRY(make_folder(call, path));
         }
-        CLI_TRY(cli_write_outputs(call, &(cli_file){path, file->bytes, file->count}, 1));
+        SLM_TRY(cli_write_outputs(call, &(cli_file){path, file->bytes, file->count}, 1));
     }
     return SLIMELM_OK;
 }
@@ -221,7 +221,7 @@ slimelm_status cli_keep_earlier(cli_call *call, const char *path, char copy[stat
         old.kind != SLM_FILE_ORDINARY || !is_same_file(call->operands[0], &old))
         return SLIMELM_OK;
     FILE *file;
-    CLI_TRY(begin(call, path, &file)); /* so that the copy has the model's permissions */
+    SLM_TRY(begin(call, path, &file)); /* so that the copy has the model's permissions */
     slm_replacement *kept = &unfinished[unfinished_count - 1];
     size_t number = 0;
     do
@@ -236,6 +236,6 @@ slimelm_status cli_keep_earlier(cli_call *call, const char *path, char copy[stat
 slimelm_status cli_save_model(cli_call *call, const char *path)
 {
     CLI_AUTO char *text = NULL;
-    CLI_TRY(slimelm_model_to_json(call->model, &text, &call->err));
+    SLM_TRY(slimelm_model_to_json(call->model, &text, &call->err));
     return cli_write_output(call, path, text, strlen(text));
 }

@@ -67,7 +67,7 @@ static void *for_each_row(const results *r, size_t size)
 
 static slimelm_status add_ids(cli_call *call, results *r)
 {
-    CLI_TRY(slimelm_table_cells(call->table, cli_value(call, "id"), &r->id_cells, &call->err));
+    SLM_TRY(slimelm_table_cells(call->table, cli_value(call, "id"), &r->id_cells, &call->err));
     r->ids = for_each_row(r, sizeof *r->ids);
     const char *cell = r->id_cells;
     for (size_t i = 0; i < r->rows; i++)
@@ -171,7 +171,7 @@ static slimelm_status add_guard(cli_call *call, const json_t *model, results *r)
     CLI_AUTO double *shares = explain ? for_each_row(r, count * sizeof *shares) : NULL;
     r->unfamiliar = for_each_row(r, sizeof *r->unfamiliar);
     slimelm_options_on_note(call->options, NULL, NULL);
-    CLI_TRY(slimelm_predict_strangeness(call->model, call->table, call->options, r->unfamiliar,
+    SLM_TRY(slimelm_predict_strangeness(call->model, call->table, call->options, r->unfamiliar,
                                         shares, &call->err));
     r->causes = explain ? for_each_row(r, sizeof *r->causes) : NULL;
     for (size_t i = 0; i < r->rows; i++) {
@@ -191,7 +191,7 @@ static slimelm_status add_outside(cli_call *call, results *r)
 {
     CLI_AUTO size_t *counts = for_each_row(r, sizeof *counts);
     slimelm_options_on_note(call->options, NULL, NULL);
-    CLI_TRY(slimelm_predict_outside(call->model, call->table, call->options, counts, &call->err));
+    SLM_TRY(slimelm_predict_outside(call->model, call->table, call->options, counts, &call->err));
     r->outside = for_each_row(r, sizeof *r->outside);
     for (size_t i = 0; i < r->rows; i++)
         r->outside[i] = (double)counts[i];
@@ -247,10 +247,10 @@ static void write_json(FILE *out, const results *r)
 static slimelm_status run(cli_call *call)
 {
     double level = 0;
-    CLI_TRY(cli_fraction(call, "interval", &level));
-    CLI_TRY(cli_load_model_and_table(call));
+    SLM_TRY(cli_fraction(call, "interval", &level));
+    SLM_TRY(cli_load_model_and_table(call));
     json_auto_t *model = NULL;
-    CLI_TRY(cli_describe_model(call, &model));
+    SLM_TRY(cli_describe_model(call, &model));
     bool anomalies = cli_detects(model), labels = cli_has_task(model, "multilabel");
     bool classifies = slimelm_model_classes(call->model) > 0 || labels;
     if (anomalies && (cli_value(call, "interval") || cli_value(call, "proba")))
@@ -267,15 +267,15 @@ static slimelm_status run(cli_call *call)
     r.columns = cli_need(calloc(3 * outputs + 10, sizeof *r.columns));
     r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
     if (cli_value(call, "id"))
-        CLI_TRY(add_ids(call, &r));
+        SLM_TRY(add_ids(call, &r));
     if (cli_has_front(model)) {
-        CLI_TRY(cli_read_places(call, &r.places));
+        SLM_TRY(cli_read_places(call, &r.places));
         add_column(&r, "recording", NULL, (column){.text = r.places.recordings});
         add_column(&r, "start", NULL, (column){.values = r.places.starts, .stride = 1});
     }
     if (!cli_value(call, "outside"))
-        CLI_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
-    CLI_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
+        SLM_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
+    SLM_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
     if (anomalies)
         add_anomalies(&r);
     else if (labels)
@@ -283,15 +283,15 @@ static slimelm_status run(cli_call *call)
     else if (classifies)
         add_classes(call, &r);
     else
-        CLI_TRY(add_targets(call, &r, level));
+        SLM_TRY(add_targets(call, &r, level));
     if (cli_value(call, "explain") || (json_object_get(model, "guard") && !anomalies))
-        CLI_TRY(add_guard(call, model, &r));
+        SLM_TRY(add_guard(call, model, &r));
     if (cli_value(call, "outside"))
-        CLI_TRY(add_outside(call, &r));
+        SLM_TRY(add_outside(call, &r));
     keep_names_apart(&r);
 
     FILE *out;
-    CLI_TRY(cli_open_output(call, call->output, &out));
+    SLM_TRY(cli_open_output(call, call->output, &out));
     (call->json ? write_json : write_csv)(out, &r);
     return cli_close_output(call, call->output, out);
 }

@@ -6,9 +6,9 @@
 static slimelm_status run(cli_call *call)
 {
     CLI_AUTO char *html = NULL;
-    CLI_TRY(cli_load_model_and_table(call));
-    CLI_TRY(slimelm_report(call->model, call->table, call->options, &html, &call->err));
-    CLI_TRY(cli_write_output(call, call->output, html, strlen(html)));
+    SLM_TRY(cli_load_model_and_table(call));
+    SLM_TRY(slimelm_report(call->model, call->table, call->options, &html, &call->err));
+    SLM_TRY(cli_write_output(call, call->output, html, strlen(html)));
     if (cli_is_standard_stream(call->output))
         return SLIMELM_OK;
     if (call->json) {

@@ -25,10 +25,10 @@ void cli_score_cells(cli_grid *grid, const json_t *result, const json_t *setting
     if (cli_has_figures(result))
         cli_figure_cells(grid, result, setting);
     else if (json_object_get(setting, "accuracy"))
-        cli_cells(grid, "%.2f%%\t%.2f\t%.4f", 100 * cli_number(setting, "accuracy"),
-                  100 * cli_number(setting, "spread"), cli_number(setting, "log_loss"));
+        cli_cells(grid, "%.2f%%\t%.2f\t%.4f", 100 * slm_json_get(setting, "accuracy"),
+                  100 * slm_json_get(setting, "spread"), slm_json_get(setting, "log_loss"));
     else
-        cli_cells(grid, "%.4f\t%.4f\t%.5g", cli_number(setting, "relative_rmse"),
-                  cli_number(setting, "spread"), cli_number(setting, "rmse"));
-    cli_cells(grid, "%.1f\t%.0f", cli_number(setting, "nodes"), cli_number(setting, "numbers"));
+        cli_cells(grid, "%.4f\t%.4f\t%.5g", slm_json_get(setting, "relative_rmse"),
+                  slm_json_get(setting, "spread"), slm_json_get(setting, "rmse"));
+    cli_cells(grid, "%.1f\t%.0f", slm_json_get(setting, "nodes"), slm_json_get(setting, "numbers"));
 }

@@ -11,7 +11,7 @@
 slimelm_status cli_describe_model(cli_call *call, json_t **out)
 {
     char *text;
-    CLI_TRY(slimelm_model_describe(call->model, &text, &call->err));
+    SLM_TRY(slimelm_model_describe(call->model, &text, &call->err));
     *out = cli_take_json(text);
     cli_add_export(call->model, *out);
     return SLIMELM_OK;
@@ -31,20 +31,20 @@ static void print_sizes(const json_t *model, bool classifies)
     double next = 0;
     for (size_t i = 0; i < count; i++) {
         const json_t *size = json_array_get(sizes, i);
-        double nodes = cli_number(size, "nodes");
-        bool is_chosen = nodes == cli_number(model, "nodes") &&
-                         cli_number(size, "numbers") == cli_number(model, "numbers");
+        double nodes = slm_json_get(size, "nodes");
+        bool is_chosen = nodes == slm_json_get(model, "nodes") &&
+                         slm_json_get(size, "numbers") == slm_json_get(model, "numbers");
         if (count > 12 && nodes < next && !is_chosen && i + 1 < count)
             continue;
         next = nodes * 4 / 3;
-        cli_row(&grid, "%.0f\t%.0f", nodes, cli_number(size, "numbers"));
+        cli_row(&grid, "%.0f\t%.0f", nodes, slm_json_get(size, "numbers"));
         if (classifies)
-            cli_number_cell(&grid, "%.1f%%", 100 * cli_number(size, "accuracy"));
-        cli_number_cell(&grid, "%.4f", cli_number(size, numbers ? "relative_rmse" : "log_loss"));
+            cli_number_cell(&grid, "%.1f%%", 100 * slm_json_get(size, "accuracy"));
+        cli_number_cell(&grid, "%.4f", slm_json_get(size, numbers ? "relative_rmse" : "log_loss"));
         const json_t *cost =
             json_array_get(json_object_get(cli_smallest_export(model), "sizes"), i);
-        cli_number_cell(&grid, "%.0f", cli_number(cost, "flash_bytes"));
-        cli_number_cell(&grid, "%.0f", cli_number(cost, "instructions"));
+        cli_number_cell(&grid, "%.0f", slm_json_get(cost, "flash_bytes"));
+        cli_number_cell(&grid, "%.0f", slm_json_get(cost, "instructions"));
         cli_cells(&grid, "%s", is_chosen ? "chosen" : "");
     }
     printf("\nSizes tried, with the scores to expect on new rows, and rough costs in %s:\n",
@@ -104,13 +104,13 @@ static void print_uneven_classes(const json_t *model)
     const char *label;
     double least = INFINITY, most = 0;
     json_object_foreach(classes, label, one) {
-        least = fmin(least, cli_number(one, "rows"));
-        most = fmax(most, cli_number(one, "rows"));
+        least = fmin(least, slm_json_get(one, "rows"));
+        most = fmax(most, slm_json_get(one, "rows"));
     }
     if (!classes || (most < 2 * least && !json_object_get(model, "decision")))
         return;
     printf("\nAlways guessing the commonest class gives %.1f%%.",
-           100 * cli_number(validation, "baseline_accuracy"));
+           100 * slm_json_get(validation, "baseline_accuracy"));
     if (json_object_size(classes) > MOST_SHOWN) {
         puts(" --json gives each class's scores.");
         return;
@@ -127,7 +127,7 @@ void cli_print_summary(const json_t *model)
     const json_t *targets = json_object_get(model, "targets");
     const json_t *validation = json_object_get(model, "validation");
     bool classifies = json_array_size(classes) > 0;
-    double nodes = cli_number(model, "nodes"), numbers = cli_number(model, "numbers");
+    double nodes = slm_json_get(model, "nodes"), numbers = slm_json_get(model, "numbers");
     cli_grid grid = {.align = "l"};
     cli_row(&grid, "Task\t%s", cli_text(model, "task"));
     if (json_array_size(targets))
@@ -145,7 +145,7 @@ void cli_print_summary(const json_t *model)
     } else {
         cli_row(&grid, "Inputs");
         cli_list_cell(&grid, json_object_get(model, "inputs"));
-        cli_row(&grid, "Rows\t%.0f", cli_number(model, "rows"));
+        cli_row(&grid, "Rows\t%.0f", slm_json_get(model, "rows"));
     }
     cli_row(&grid, "Method\t%s", cli_text(model, "method"));
     if (cli_detects(model))
@@ -155,15 +155,15 @@ void cli_print_summary(const json_t *model)
                 plural(numbers));
     cli_export_row(&grid, model);
     cli_learning_rows(&grid, model);
-    if (!classifies && !isnan(cli_number(validation, "log_loss")))
+    if (!classifies && !isnan(slm_json_get(validation, "log_loss")))
         cli_row(&grid, "Validation\tlog loss %.4f, the mean over labels",
-                cli_number(validation, "log_loss"));
-    else if (!isnan(cli_number(validation, "log_loss")))
+                slm_json_get(validation, "log_loss"));
+    else if (!isnan(slm_json_get(validation, "log_loss")))
         cli_row(&grid, "Validation\taccuracy %.1f%%, log loss %.4f",
-                100 * cli_number(validation, "accuracy"), cli_number(validation, "log_loss"));
-    if (!isnan(cli_number(validation, "relative_rmse")))
+                100 * slm_json_get(validation, "accuracy"), slm_json_get(validation, "log_loss"));
+    if (!isnan(slm_json_get(validation, "relative_rmse")))
         cli_row(&grid, "Validation\trelative RMSE %.4f (guessing the mean gives 1)",
-                cli_number(validation, "relative_rmse"));
+                slm_json_get(validation, "relative_rmse"));
     cli_split_rows(&grid, validation);
     add_decision(&grid, json_object_get(model, "decision"));
     cli_print_grid(&grid);
@@ -175,8 +175,8 @@ slimelm_status cli_finish_training(cli_call *call, const char *path, double star
 {
     double seconds = cli_clock() - started;
     json_auto_t *model = NULL;
-    CLI_TRY(cli_describe_model(call, &model));
-    CLI_TRY(cli_save_model(call, path));
+    SLM_TRY(cli_describe_model(call, &model));
+    SLM_TRY(cli_save_model(call, path));
     if (cli_is_standard_stream(path))
         return SLIMELM_OK;
     if (call->json) {

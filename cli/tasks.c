@@ -42,7 +42,7 @@ bool cli_detects(const json_t *model)
 static void add_figure(cli_grid *grid, const json_t *result, size_t f)
 {
     cli_number_cell(grid, figures[f].percent ? "%.2f%%" : "%.4f",
-                    (figures[f].percent ? 100 : 1) * cli_number(result, figures[f].key));
+                    (figures[f].percent ? 100 : 1) * slm_json_get(result, figures[f].key));
 }
 
 void cli_figure_rows(cli_grid *grid, const json_t *result)
@@ -74,11 +74,11 @@ void cli_learning_rows(cli_grid *grid, const json_t *model)
     if (guard)
         cli_row(grid,
                 "%s\t%.0f centres; a score above 1 flags a row, as it will %g%% of normal ones",
-                cli_detects(model) ? "Detector" : "Guard", cli_number(guard, "centres"),
-                100 * cli_number(guard, "false_alarms"));
+                cli_detects(model) ? "Detector" : "Guard", slm_json_get(guard, "centres"),
+                100 * slm_json_get(guard, "false_alarms"));
     if (learner)
         cli_row(grid, "Learner\t%.0f bytes of state; the training set counts as %g rows",
-                cli_number(learner, "state_bytes"), cli_number(learner, "factory_rows"));
+                slm_json_get(learner, "state_bytes"), slm_json_get(learner, "factory_rows"));
 }
 
 void cli_print_breakdown(const json_t *scores)
@@ -108,7 +108,7 @@ void cli_print_breakdown(const json_t *scores)
         for (size_t k = 0; k < sizeof columns / sizeof *columns; k++)
             if (json_object_get(first, columns[k].key))
                 cli_number_cell(&grid, columns[k].format,
-                                columns[k].times * cli_number(one, columns[k].key));
+                                columns[k].times * slm_json_get(one, columns[k].key));
     }
     putchar('\n');
     cli_print_grid(&grid);
@@ -117,9 +117,9 @@ void cli_print_breakdown(const json_t *scores)
 void cli_print_figures(const json_t *scores)
 {
     cli_grid grid = {.align = "l"};
-    cli_row(&grid, "Rows\t%.0f", cli_number(scores, "rows"));
+    cli_row(&grid, "Rows\t%.0f", slm_json_get(scores, "rows"));
     if (json_object_get(scores, "anomalies"))
-        cli_row(&grid, "Anomalies\t%.0f", cli_number(scores, "anomalies"));
+        cli_row(&grid, "Anomalies\t%.0f", slm_json_get(scores, "anomalies"));
     cli_figure_rows(&grid, scores);
     cli_print_grid(&grid);
     if (cli_has_task(scores, "multilabel"))

@@ -4,8 +4,8 @@ static slimelm_status run(cli_call *call)
 {
     double started = cli_clock();
     if (call->data_count > 1)
-        CLI_TRY(cli_read_data(call));
-    CLI_TRY(call->table
+        SLM_TRY(cli_read_data(call));
+    SLM_TRY(call->table
                 ? slimelm_train(call->table, call->options, &call->model, &call->err)
                 : slimelm_train_file(call->operands[0], call->options, &call->model, &call->err));
     return cli_finish_training(call, call->output, started);

@@ -6,15 +6,15 @@ static slimelm_status run(cli_call *call)
     const char *path = call->output ? call->output : call->operands[0];
     double started = cli_clock();
     slimelm_model *updated;
-    CLI_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
-    CLI_TRY(cli_check_output(call, path));
-    CLI_TRY(
+    SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
+    SLM_TRY(cli_check_output(call, path));
+    SLM_TRY(
         slimelm_update_file(call->model, call->operands[1], call->options, &updated, &call->err));
     slimelm_model_free(call->model);
     call->model = updated;
     char copy[SLM_PATH_ROOM];
-    CLI_TRY(cli_keep_earlier(call, path, copy));
-    CLI_TRY(cli_finish_training(call, path, started));
+    SLM_TRY(cli_keep_earlier(call, path, copy));
+    SLM_TRY(cli_finish_training(call, path, started));
     if (*copy && !call->json)
         printf("The earlier model is now %s\n", copy);
     return SLIMELM_OK;

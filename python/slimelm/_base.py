@@ -1,6 +1,5 @@
 """Training, for every estimator; and what those with a target share."""
 
-import json
 import sys
 import time
 from collections.abc import Iterator, Mapping
@@ -16,7 +15,7 @@ from . import _data, _units
 from ._columns import text_of
 from ._data import Inputs, Labels, Windows
 from ._fitted import Fitted, Settings, called_from
-from ._handles import Array, Model, Options, Table, front_in, methods
+from ._handles import Array, Model, Options, Table, methods
 from ._library import c_text, lib
 from ._parameters import MethodParameters
 from ._weights import weights_of
@@ -88,9 +87,7 @@ class Estimator(Fitted):
 
     def _without_spare_columns(self, model: Model) -> Model:
         """The library counts groups and the weights of windows as columns, but X has neither."""
-        file = model.file()
-        (front_in(file) or file["encoder"])["columns"] = len(self._inputs) + len(self._targets)
-        return Model.from_json(json.dumps(file).encode())
+        return model.remap(len(self._inputs) + len(self._targets))
 
     def _report(self, started: float) -> None:
         if self.verbose:

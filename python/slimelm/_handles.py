@@ -208,6 +208,15 @@ class Table(Handle):
         return cells[1:]
 
 
+class _Source(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("column", ctypes.c_size_t),
+        ("times", ctypes.c_double),
+        ("plus", ctypes.c_double),
+    )
+
+
 class Model(Handle):
     """A trained model. It never changes, and pickles as the text of its file."""
 
@@ -221,16 +230,23 @@ class Model(Handle):
         call(lib.slimelm_model_from_json, text, len(text), self.out)
 
     @staticmethod
-    def from_json(text: bytes) -> "Model":
-        model = Model()
-        model.__setstate__(text)
-        return model
-
-    @staticmethod
     def load(path: str | os.PathLike[str]) -> "Model":
         os.stat(path)  # for FileNotFoundError
         model = Model()
         call(lib.slimelm_model_load, c_path(path), model.out)
+        return model
+
+    def remap(
+        self,
+        columns: int,
+        sources: Sequence[tuple[str, int, float, float]] = (),
+        *,
+        named: bool = False,
+    ) -> "Model":
+        """The same model for other columns: see slimelm_model_remap."""
+        array = (_Source * len(sources))(*((c_text(name), *rest) for name, *rest in sources))
+        model = Model()
+        call(lib.slimelm_model_remap, self, columns, array if sources else None, named, model.out)
         return model
 
     def describe(self) -> dict[str, Any]:

@@ -1,11 +1,9 @@
 """A pipeline as one model, whose inputs are the pipeline's own.
 
-A step can be folded in if each of its outputs is u = a x + b of one of its inputs, with a > 0. The
-model's encoder starts with z = (u - offset) scale, which is (x - (offset - b) / a) (a scale).
+A step can be folded in if each of its outputs is u = a x + b of one of its inputs, with a > 0.
 """
 
 import copy
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -27,13 +25,6 @@ from ._base import Estimator
 from ._data import unused_name
 from ._handles import Model
 
-# What folding knows of a model's file. Anything else, such as `like`, may be in the inputs' units.
-_PARTS = {"format", "version", "encoder", "nodes", "head", "intervals", "training", "update"}
-_PARTS |= {"decision", "ranges", "budget", "guard", "learner"}
-_IN_UNITS = {"min", "max", "mean", "offset", "fill"}
-_OTHER_KEYS = {"deviation", "scale", "name", "column", "type", "date", "log", "importance"}
-_OTHER_KEYS |= {"error_codes", "telling_codes", "trusted", "missing_error"}
-
 
 @dataclass(frozen=True)
 class _Output:
@@ -42,9 +33,6 @@ class _Output:
     source: int
     times: float = 1.0
     plus: float = 0.0
-
-    def raw(self, value: float) -> float:
-        return (value - self.plus) / self.times
 
 
 def _refuse(name: str, step: object, why: str = "") -> ValueError:
@@ -126,51 +114,12 @@ def _flatten(name: str, step: Any) -> list[tuple[str, Any]]:
     return [] if _does_nothing(step) else [(name, step)]
 
 
-def _tidy(output: _Output, code: float) -> float:
-    """An error code in the pipeline's units, without the rounding errors of its way there."""
-    raw = output.raw(code)
-    near = abs(raw - round(raw)) < 1e-6 * abs(code / output.times)
-    return float(round(raw)) if near else raw
-
-
-def _rescale(record: dict[str, Any], output: _Output) -> None:
-    """Puts an input of the model's file into the pipeline's units."""
-    if (output.times, output.plus) == (1, 0):
-        return
-    if record["type"] != "number":
-        raise ValueError(f"cannot export: {record['name']!r} is scaled, then read as categories")
-    if unknown := record.keys() - _IN_UNITS - _OTHER_KEYS:
-        raise ValueError(f"cannot export: the {unknown.pop()!r} of an input cannot be rescaled")
-    for key in record.keys() & _IN_UNITS:
-        record[key] = output.raw(record[key])
-    if "error_codes" in record:
-        record["error_codes"] = [_tidy(output, code) for code in record["error_codes"]]
-    # The last digits are rounding errors, which would put the extremes outside their own range.
-    places = 14 - len(f"{max(-record['min'], record['max']):.0f}")
-    if record["max"] - record["min"] > 10.0 ** (6 - places):
-        record["min"], record["max"] = round(record["min"], places), round(record["max"], places)
-    record["deviation"] /= output.times
-    record["scale"] *= output.times
-
-
 def _fold(last: Estimator, outputs: Sequence[_Output], names: list[str], named: bool) -> Model:
-    file = last._model.file()
-    if unknown := file.keys() - _PARTS:
-        raise ValueError(f"cannot export a pipeline whose model was trained with {unknown.pop()}")
-    encoder, by_name = file["encoder"], dict(zip(last._inputs, outputs, strict=True))
-    used = set()
-    for record in encoder["inputs"]:
-        output = by_name[record["name"]]
-        record["name"], record["column"] = names[output.source], output.source
-        if output.source in used:
-            raise ValueError(f"cannot export: the model gets {record['name']!r} more than once")
-        used.add(output.source)
-        _rescale(record, output)
-    for place, target in enumerate(encoder["targets"], len(names)):
-        target["name"], target["column"] = unused_name(target["name"], names), place
-    encoder["columns"], encoder["named"] = len(names) + len(encoder["targets"]), named
-    file.pop("update", None)  # only the host reads it, and it has the old units
-    return Model.from_json(json.dumps(file).encode())
+    summary, by_name = last._model.describe(), dict(zip(last._inputs, outputs, strict=True))
+    inputs, targets = [by_name[name] for name in summary["inputs"]], summary["targets"]
+    sources = [(names[each.source], each.source, each.times, each.plus) for each in inputs]
+    sources += [(unused_name(y, names), k, 1, 0) for k, y in enumerate(targets, len(names))]
+    return last._model.remap(len(names) + len(targets), sources, named=named)
 
 
 def as_one_estimator(pipeline: Any) -> Estimator:

@@ -25,6 +25,12 @@ json_t *slm_json_number(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+double slm_json_get(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 json_t *slm_json_count(size_t value)
 {
     return json_integer((json_int_t)value);

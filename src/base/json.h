@@ -17,6 +17,9 @@ json_t *slm_json_count(size_t value);
 json_t *slm_json_numbers(const double *values, size_t count);
 json_t *slm_json_strings(char *const *values, size_t count);
 
+/* An object's member, or NAN if that is no number. */
+double slm_json_get(const json_t *object, const char *key);
+
 /* json_loadb, except that any failed allocation gives NULL with errno set to ENOMEM. Jansson itself
  * calls most of them syntax errors, and carries on after some with a character missing. */
 json_t *slm_json_parse(const char *text, size_t length, json_error_t *error);

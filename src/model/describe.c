@@ -1,8 +1,7 @@
 /* A model's summary, for people and scripts. Its keys are permanent. */
+#include "base/sort.h"
 #include "model/format.h"
 #include "stage/nodes/rule_json.h"
-
-#include <stdlib.h>
 
 static json_t *describe_column(const slm_input *input)
 {
@@ -26,28 +25,21 @@ static json_t *describe_error_codes(const slimelm_model *model)
     return all;
 }
 
-static int more_important_first(const void *a, const void *b)
-{
-    const slm_input *x = *(const slm_input *const *)a, *y = *(const slm_input *const *)b;
-    return x->importance != y->importance ? (x->importance < y->importance ? 1 : -1)
-                                          : (x > y) - (x < y);
-}
-
 static json_t *describe_importance(const slm_encoder *encoder)
 {
     SLM_ARENA(scratch);
-    const slm_input **order = slm_alloc(&scratch, encoder->input_count, sizeof *order);
+    slm_keyed *order = slm_alloc(&scratch, encoder->input_count, sizeof *order);
     if (!order)
         return NULL;
     size_t count = 0;
     for (size_t i = 0; i < encoder->input_count; i++)
         if (isfinite(encoder->inputs[i].importance))
-            order[count++] = &encoder->inputs[i];
-    qsort(order, count, sizeof *order, more_important_first);
+            order[count++] = (slm_keyed){-encoder->inputs[i].importance, i};
+    slm_sort_keyed(order, count);
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        slm_json_push(&list,
-                      json_pack("{ss sf}", "input", order[i]->name, "share", order[i]->importance));
+        slm_json_push(&list, json_pack("{ss sf}", "input", encoder->inputs[order[i].index].name,
+                                       "share", -order[i].key));
     return list;
 }
 

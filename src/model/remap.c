@@ -1,6 +1,7 @@
 /* A model for other columns and units. The encoder starts with z = (u - offset) scale. For
  * u = a x + b, that is (x - (offset - b) / a) (a scale). */
 #include "base/bounds.h"
+#include "base/text_index.h"
 #include "model/model.h"
 
 #include <stdio.h>
@@ -51,6 +52,7 @@ static bool is_free_of_units(const slm_stage *stage)
 
 static slimelm_status use_sources(slm_encoder *e, const slimelm_source *sources, slm_ctx *ctx)
 {
+    slm_index names = {0};
     bool *taken;
     SLM_NEW(ctx, &e->memory, taken, e->columns);
     for (size_t k = 0; k < e->input_count + e->target_count; k++) {
@@ -59,7 +61,7 @@ static slimelm_status use_sources(slm_encoder *e, const slimelm_source *sources,
             !isfinite(s.times + s.plus))
             return slm_fail(ctx, SLIMELM_EINVAL,
                             "source %zu needs a name, a column and a positive factor", k + 1);
-        if (taken[s.column])
+        if (taken[s.column] || slm_index_add(&names, &e->memory, s.name) < k)
             return slm_fail(ctx, SLIMELM_EINVAL, "the model gets '%.80s' more than once", s.name);
         taken[s.column] = true;
         slm_input *in = k < e->input_count ? &e->inputs[k] : NULL;

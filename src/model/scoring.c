@@ -55,12 +55,6 @@ void slm_scoring_to_json(json_t **object, const slm_scoring *scoring, const slm_
     slm_json_set(object, "by_class", all);
 }
 
-static double number_or_nan(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 slimelm_status slm_scoring_from_json(const json_t *object, const slm_encoder *encoder,
                                      slm_arena *arena, slm_scoring *out, slm_ctx *ctx)
 {
@@ -78,8 +72,8 @@ slimelm_status slm_scoring_from_json(const json_t *object, const slm_encoder *en
         if (!json_is_object(one))
             return slm_damaged(ctx, "by_class");
         out->by_class[c] =
-            (slm_class_score){number_or_nan(one, "rows"), number_or_nan(one, "recall"),
-                              number_or_nan(one, "precision"), number_or_nan(one, "confidence")};
+            (slm_class_score){slm_json_get(one, "rows"), slm_json_get(one, "recall"),
+                              slm_json_get(one, "precision"), slm_json_get(one, "confidence")};
     }
     return SLIMELM_OK;
 }

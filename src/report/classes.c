@@ -65,8 +65,8 @@ static void add_calibration(slm_report *r)
     double total = slm_outcomes_weight(&r->outcomes);
     for (size_t b = 0; b < json_array_size(bins); b++) {
         const json_t *bin = json_array_get(bins, b);
-        slm_plot_dot(&plot, 0, slm_member(bin, "probability"), slm_member(bin, "accuracy"),
-                     2 + 8 * sqrt(slm_member(bin, "rows") / total));
+        slm_plot_dot(&plot, 0, slm_json_get(bin, "probability"), slm_json_get(bin, "accuracy"),
+                     2 + 8 * sqrt(slm_json_get(bin, "rows") / total));
     }
     slm_plot_end(&plot);
     slm_text_printf(&r->html, "<figcaption>Honest probabilities lie on the line. A small dot holds "
@@ -87,12 +87,12 @@ static rarest find_rarest(const slm_report *r)
     for (size_t c = 0; c < encoder->class_count; c++) {
         const json_t *one =
             json_object_get(json_object_get(r->metrics, "by_class"), encoder->classes[c]);
-        double rows = slm_member(one, "rows");
+        double rows = slm_json_get(one, "rows");
         if (!(rows > 0) ||
-            (found.count == most && rows >= slm_member(found.scores[most - 1], "rows")))
+            (found.count == most && rows >= slm_json_get(found.scores[most - 1], "rows")))
             continue;
         size_t k = found.count < most ? found.count++ : most - 1;
-        for (; k && slm_member(found.scores[k - 1], "rows") > rows; k--) {
+        for (; k && slm_json_get(found.scores[k - 1], "rows") > rows; k--) {
             found.index[k] = found.index[k - 1];
             found.scores[k] = found.scores[k - 1];
         }
@@ -138,9 +138,9 @@ static slimelm_status add_precision_recall(slm_report *r, const rarest *shown, s
                                    (slm_axis){"Precision", 0, 1, .percent = true});
     for (size_t k = 0; k < shown->count; k++) {
         SLM_TRY(add_curve(r, &plot, k, shown->index[k], ctx));
-        if (!isnan(slm_member(shown->scores[k], "precision")))
-            slm_plot_dot(&plot, k, slm_member(shown->scores[k], "recall"),
-                         slm_member(shown->scores[k], "precision"), 4.5);
+        if (!isnan(slm_json_get(shown->scores[k], "precision")))
+            slm_plot_dot(&plot, k, slm_json_get(shown->scores[k], "recall"),
+                         slm_json_get(shown->scores[k], "precision"), 4.5);
     }
     slm_plot_end(&plot);
     end_figure(r, shown,
@@ -159,8 +159,8 @@ static void add_class_calibration(slm_report *r, const rarest *shown)
         const json_t *bins = json_object_get(shown->scores[k], "calibration");
         for (size_t b = 0; b < json_array_size(bins); b++) {
             const json_t *bin = json_array_get(bins, b);
-            double share = slm_member(bin, "rows") / slm_member(shown->scores[k], "rows");
-            slm_plot_dot(&plot, k, slm_member(bin, "probability"), slm_member(bin, "frequency"),
+            double share = slm_json_get(bin, "rows") / slm_json_get(shown->scores[k], "rows");
+            slm_plot_dot(&plot, k, slm_json_get(bin, "probability"), slm_json_get(bin, "frequency"),
                          1.5 + 6 * sqrt(fmin(share, 1)));
         }
     }

@@ -20,7 +20,7 @@ void slm_report_anomaly_scores(slm_report *r)
                     "<p>It learnt %zu centres from %zu normal rows, and is scored here on %zu ",
                     model->guard->centre_count, model->rows, r->outcomes.rows);
     slm_html_text(html, "of <b>", slm_file_name(slm_table_name(r->table)), "</b>.</p>\n");
-    bool labelled = slm_member(r->metrics, "anomalies") > 0;
+    bool labelled = slm_json_get(r->metrics, "anomalies") > 0;
     slm_text_printf(html,
                     "<p class=notice><b>The scores are fair only if it was not trained on these "
                     "rows.</b>%s</p>\n<h2>Scores</h2>\n<div class=scores>",
@@ -29,11 +29,11 @@ void slm_report_anomaly_scores(slm_report *r)
     snprintf(hint, sizeof hint, "Of normal rows, it was set to flag %g%%",
              100 * model->guard->false_alarms);
     slm_html_score(html, labelled ? "False alarms" : "Flagged", "%.1f%%",
-                   100 * slm_member(r->metrics, "false_alarms"), hint);
+                   100 * slm_json_get(r->metrics, "false_alarms"), hint);
     if (labelled) {
-        slm_html_score(html, "Recall", "%.1f%%", 100 * slm_member(r->metrics, "recall"),
+        slm_html_score(html, "Recall", "%.1f%%", 100 * slm_json_get(r->metrics, "recall"),
                        "The share of anomalies that are flagged");
-        slm_html_score(html, "AUC", "%.3f", slm_member(r->metrics, "auc"),
+        slm_html_score(html, "AUC", "%.3f", slm_json_get(r->metrics, "auc"),
                        "1 is perfect, and 0.5 is chance");
     }
     slm_text_printf(html, "</div>\n");

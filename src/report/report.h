@@ -21,13 +21,6 @@ typedef struct {
     double *share;    /* for each input */
 } slm_report;
 
-/* A number in the metrics, or NAN. */
-static inline double slm_member(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static inline bool slm_detects(const slm_report *report)
 {
     return report->model->head.kind == SLM_HEAD_SCORE;

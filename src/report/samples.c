@@ -2,10 +2,10 @@
 #include "report/report.h"
 
 #include "base/platform/files.h"
+#include "base/sort.h"
 #include "data/recordings/files.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_OF_A_STRETCH = 2, MOST_POINTS = 512 };
@@ -140,17 +140,6 @@ static void add_plots(const gallery *g, const size_t *rows, size_t count)
     slm_text_printf(html, "</div>\n");
 }
 
-typedef struct {
-    double key;
-    size_t row;
-} ranked;
-
-static int by_key(const void *a, const void *b)
-{
-    const ranked *x = a, *y = b;
-    return x->key != y->key ? (x->key > y->key ? 1 : -1) : (x->row > y->row) - (x->row < y->row);
-}
-
 static double badness(const slm_report *r, size_t row)
 {
     const slm_outcomes *o = &r->outcomes;
@@ -166,7 +155,7 @@ static double badness(const slm_report *r, size_t row)
 }
 
 /* For each class, the window of middling badness. Otherwise low, middling and high predictions. */
-static size_t find_typical(const slm_report *r, ranked *all, size_t *rows)
+static size_t find_typical(const slm_report *r, slm_keyed *all, size_t *rows)
 {
     const slm_outcomes *o = &r->outcomes;
     size_t count = 0;
@@ -174,33 +163,33 @@ static size_t find_typical(const slm_report *r, ranked *all, size_t *rows)
         size_t members = 0;
         for (size_t i = 0; i < o->rows; i++)
             if (o->truth[i] == (double)c)
-                all[members++] = (ranked){badness(r, i), i};
-        qsort(all, members, sizeof *all, by_key);
+                all[members++] = (slm_keyed){badness(r, i), i};
+        slm_sort_keyed(all, members);
         if (members)
-            rows[count++] = all[members / 2].row;
+            rows[count++] = all[members / 2].index;
     }
     if (o->classes)
         return count;
     for (size_t i = 0; i < o->rows; i++)
-        all[i] = (ranked){o->predicted[i * o->outputs], i};
-    qsort(all, o->rows, sizeof *all, by_key);
+        all[i] = (slm_keyed){o->predicted[i * o->outputs], i};
+    slm_sort_keyed(all, o->rows);
     size_t span = slm_detects(r) ? (o->rows + 1) / 2 : o->rows;
     for (; count < slm_min(3, span); count++)
-        rows[count] = all[span * (1 + 4 * count) / 10].row;
+        rows[count] = all[span * (1 + 4 * count) / 10].index;
     return count;
 }
 
 /* Windows that overlap a worse one would only show it again, and so would many of one stretch. */
-static size_t find_worst(const gallery *g, ranked *all, size_t *rows)
+static size_t find_worst(const gallery *g, slm_keyed *all, size_t *rows)
 {
     const slm_outcomes *o = &g->r->outcomes;
     const size_t *start = g->windows->start, *stretch = g->windows->stretch;
     size_t count = 0;
     for (size_t i = 0; i < o->rows; i++)
-        all[i] = (ranked){-badness(g->r, i), i};
-    qsort(all, o->rows, sizeof *all, by_key);
+        all[i] = (slm_keyed){-badness(g->r, i), i};
+    slm_sort_keyed(all, o->rows);
     for (size_t i = 0; i < o->rows && count < MOST_WORST; i++) {
-        size_t row = all[i].row, own = start[o->index[row]];
+        size_t row = all[i].index, own = start[o->index[row]];
         bool shown = o->classes && o->truth[row] == (double)slm_predicted_class(o, row);
         for (size_t k = 0, alike = 0; k < count; k++) {
             alike += stretch && stretch[o->index[row]] == stretch[o->index[rows[k]]];
@@ -221,7 +210,7 @@ slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
         .r = r, .front = slm_model_front(r->model), .windows = slm_table_windows(r->table)};
     bool anomalies = slm_detects(r);
     size_t rows[MOST_CLASSES];
-    ranked *all;
+    slm_keyed *all;
     SLM_TRY(slm_front_match(g.front, r->table, &r->memory, &g.channels, ctx));
     SLM_TRY(choose_channels(&g, ctx));
     SLM_NEW(ctx, &r->memory, all, r->outcomes.rows);

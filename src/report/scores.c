@@ -11,25 +11,25 @@ static void add_class_scores(slm_report *r)
 {
     char hint[96];
     snprintf(hint, sizeof hint, "Always naming the commonest class gives %.1f%%",
-             100 * slm_member(r->metrics, "baseline_accuracy"));
+             100 * slm_json_get(r->metrics, "baseline_accuracy"));
     slm_text *html = &r->html;
     slm_text_printf(html, "<div class=scores>");
-    slm_html_score(html, "Accuracy", "%.1f%%", 100 * slm_member(r->metrics, "accuracy"), hint);
-    slm_html_score(html, "Log loss", "%.3f", slm_member(r->metrics, "log_loss"),
+    slm_html_score(html, "Accuracy", "%.1f%%", 100 * slm_json_get(r->metrics, "accuracy"), hint);
+    slm_html_score(html, "Log loss", "%.3f", slm_json_get(r->metrics, "log_loss"),
                    "Punishes confident mistakes; 0 is perfect");
-    slm_html_score(html, "Brier score", "%.3f", slm_member(r->metrics, "brier"),
+    slm_html_score(html, "Brier score", "%.3f", slm_json_get(r->metrics, "brier"),
                    "Squared error of the probabilities; 0 is perfect");
-    slm_html_score(html, "AUC", "%.3f", slm_member(r->metrics, "auc"),
+    slm_html_score(html, "AUC", "%.3f", slm_json_get(r->metrics, "auc"),
                    "1 is perfect, and 0.5 is chance");
     slm_html_score(html, "Calibration error", "%.1f%%",
-                   100 * slm_member(r->metrics, "calibration_error"),
+                   100 * slm_json_get(r->metrics, "calibration_error"),
                    "The mean gap between confidence and accuracy");
     slm_text_printf(html, "</div>\n");
 }
 
 static double of_target(const slm_report *r, const char *key, size_t target)
 {
-    return slm_member(json_object_get(r->metrics, key), r->model->encoder.targets[target].name);
+    return slm_json_get(json_object_get(r->metrics, key), r->model->encoder.targets[target].name);
 }
 
 void slm_report_scores(slm_report *r)
@@ -159,14 +159,14 @@ void slm_report_breakdown(slm_report *r, bool labels)
     json_object_foreach(json_object_get(r->metrics, labels ? "by_target" : "by_class"), name, one)
     {
         slm_html_text(html, "\n<tr><th>", name, "");
-        slm_html_number(html, "<td>", "%.9g", slm_member(one, "rows"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "recall"), "");
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "precision"), "");
+        slm_html_number(html, "<td>", "%.9g", slm_json_get(one, "rows"), "");
+        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_json_get(one, "recall"), "");
+        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_json_get(one, "precision"), "");
         if (labels) {
-            slm_html_number(html, "<td>", "%.3f", slm_member(one, "auc"), "");
-            slm_html_number(html, "<td>", "%.3f", slm_member(one, "log_loss"), "");
+            slm_html_number(html, "<td>", "%.3f", slm_json_get(one, "auc"), "");
+            slm_html_number(html, "<td>", "%.3f", slm_json_get(one, "log_loss"), "");
         } else {
-            slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(one, "confidence"), "");
+            slm_html_number(html, "<td>", "%.1f%%", 100 * slm_json_get(one, "confidence"), "");
         }
     }
     slm_html_table_end(html);
@@ -176,11 +176,12 @@ void slm_report_labels(slm_report *r)
 {
     slm_text *html = &r->html;
     slm_text_printf(html, "<h2>Scores</h2>\n<div class=scores>");
-    slm_html_score(html, "F1", "%.3f", slm_member(r->metrics, "f1"),
+    slm_html_score(html, "F1", "%.3f", slm_json_get(r->metrics, "f1"),
                    "Of all the labels together; 1 is perfect");
-    slm_html_score(html, "Log loss", "%.3f", slm_member(r->metrics, "log_loss"),
+    slm_html_score(html, "Log loss", "%.3f", slm_json_get(r->metrics, "log_loss"),
                    "The mean over labels; 0 is perfect");
-    slm_html_score(html, "Every label right", "%.1f%%", 100 * slm_member(r->metrics, "exact_match"),
+    slm_html_score(html, "Every label right", "%.1f%%",
+                   100 * slm_json_get(r->metrics, "exact_match"),
                    "A label is predicted if its probability is above a half");
     slm_text_printf(html, "</div>\n");
     slm_report_breakdown(r, true);

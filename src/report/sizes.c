@@ -65,15 +65,15 @@ static void add_export(slm_report *r, const json_t *facts)
     slm_text *html = &r->html;
     static const char *const sizes[] = {"bytes", "flash_bytes", "ram_bytes", "instructions"};
     for (size_t k = 0; k < SLM_LENGTH(sizes); k++)
-        slm_html_number(html, "<td>", "%.0f", slm_member(facts, sizes[k]), "");
+        slm_html_number(html, "<td>", "%.0f", slm_json_get(facts, sizes[k]), "");
     if (has_labels(r)) {
-        slm_html_number(html, "<td>", "%.0f", slm_member(facts, "labels_changed"), "");
+        slm_html_number(html, "<td>", "%.0f", slm_json_get(facts, "labels_changed"), "");
     } else if (r->outcomes.classes) {
-        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_member(facts, "exported_accuracy"), "");
-        slm_html_number(html, "<td>", "%.0f", slm_member(facts, "labels_changed"), "");
+        slm_html_number(html, "<td>", "%.1f%%", 100 * slm_json_get(facts, "exported_accuracy"), "");
+        slm_html_number(html, "<td>", "%.0f", slm_json_get(facts, "labels_changed"), "");
     } else {
-        slm_html_number(html, "<td>", "%.5g", slm_member(facts, "exported_rmse"), "");
-        slm_html_number(html, "<td>", "%.2g", slm_member(facts, "max_error"), "");
+        slm_html_number(html, "<td>", "%.5g", slm_json_get(facts, "exported_rmse"), "");
+        slm_html_number(html, "<td>", "%.2g", slm_json_get(facts, "max_error"), "");
     }
 }
 

@@ -114,6 +114,23 @@ def test_a_model_that_keeps_an_interface_is_not_rescaled(raw, tmp_path):
         slimelm.export(pipeline, tmp_path / "m.h")
 
 
+@pytest.mark.parametrize(
+    ("first", "message"),
+    [
+        (("a", 9, 1, 0), "needs a name, a column"),
+        (("a", 0, 0, 0), "positive factor"),
+        (("a", 0, 1, np.nan), "positive factor"),
+        (("a", 1, 1, 0), "more than once"),
+        (("b", 0, 1, 0), "'b' more than once"),
+    ],
+)
+def test_the_library_refuses_sources_that_do_not_fit(first, message):
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    model = regressor().fit(x, x.sum(axis=1))._model
+    with pytest.raises(ValueError, match=message):
+        model.remap(3, [first, ("b", 1, 2, 0), ("y", 2, 1, 0)], named=True)
+
+
 def test_a_search_over_a_pipeline_with_categories(frame, tmp_path):
     x, y = frame
     columns = make_column_transformer((StandardScaler(), ["temp"]), remainder="passthrough")

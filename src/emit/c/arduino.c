@@ -1,4 +1,4 @@
-#include "emit/c/arduino.h"
+#include "emit/c/parts.h"
 
 #include "base/json.h"
 #include "emit/c/earlier.h"

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/platform/files.h"
-#include "emit/c/interface.h"
+#include "emit/c/parts.h"
 #include "emit/c/seal.h"
 
 #include <stdio.h>

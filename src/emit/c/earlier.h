@@ -3,7 +3,7 @@
 #ifndef SLM_EMIT_C_EARLIER_H
 #define SLM_EMIT_C_EARLIER_H
 
-#include "emit/c/request.h"
+#include "emit/c/parts.h"
 
 /* Each refuses the file at `path`, if there is one that the new file may not replace. */
 slimelm_status slm_check_earlier_header(const slm_c_request *request, const char *path,

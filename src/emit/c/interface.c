@@ -1,4 +1,4 @@
-#include "emit/c/interface.h"
+#include "emit/c/parts.h"
 
 #include "emit/c/names.h"
 #include "emit/c/text.h"

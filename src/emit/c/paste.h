@@ -2,7 +2,7 @@
 #ifndef SLM_EMIT_C_PASTE_H
 #define SLM_EMIT_C_PASTE_H
 
-#include "emit/c/request.h"
+#include "emit/c/parts.h"
 
 /* The macros with which the runtime reads constants. */
 extern const char slm_c_flash_access[];

@@ -1,6 +1,6 @@
-#include "emit/c/routines.h"
+#include "emit/c/parts.h"
 
-#include "emit/c/straight.h"
+#include "compile/straight.h"
 #include "emit/c/text.h"
 
 static void add_name(const slm_routine *r, slm_text *out)

@@ -1,10 +1,8 @@
 /* Puts the files together: the interface, the constants, the runtime and the routines. */
-#include "emit/c/source.h"
 
 #include "compile/straight.h"
-#include "emit/c/interface.h"
+#include "emit/c/parts.h"
 #include "emit/c/paste.h"
-#include "emit/c/routines.h"
 #include "emit/c/seal.h"
 #include "emit/c/text.h"
 

@@ -1,6 +1,7 @@
-#include "emit/c/straight.h"
+#include "emit/c/parts.h"
 
 #include "compile/quantise/grid.h"
+#include "compile/straight.h"
 #include "emit/c/text.h"
 #include "stage/nodes/lower_kinds.h"
 
