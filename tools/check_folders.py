@@ -31,8 +31,6 @@ ALSO_KNOWN_TO = {
     "learner": ("train/",),
     "window": ("train/",),
 }
-# Includes that break the order, and are on their way out.
-LEFT = set(Path(__file__).with_name("folders_left.txt").read_text().splitlines())
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]', re.M)
 DEFINITION = re.compile(
     r"^(?!static|typedef)\w[^;{}()=#]*?\b((?:slm|slimelm|cli)_\w+)\([^;{}]*\)\n\{", re.M
@@ -113,7 +111,6 @@ def read(*tops: str) -> Sources:
 
 def main() -> int:
     faults = out_of_order(read("src", "cli", "include", "python", "examples"))
-    faults = [fault for fault in faults if fault not in LEFT]
     faults += circles(read("src")) + circles(read("cli"))
     for fault in faults:
         print(fault)

@@ -5,7 +5,6 @@
 #define SLM_MODEL_RANGES_H
 
 #include "model/model.h"
-#include "stage/encode/data.h"
 
 /* Firmware holds a value as (raw - offset) 2^exponent. */
 typedef struct {
@@ -26,13 +25,5 @@ static inline double slm_node_reach(const slimelm_model *model, size_t node)
     const struct slm_ranges *r = model->ranges;
     return r && r->nodes == model->layer.nodes ? r->reach[node] : 0;
 }
-
-/* The model's raw inputs for one row of features. `made_by` encoded the row;
- * the model may since have dropped or bent some of its inputs. */
-void slm_raw_row(const slimelm_model *model, const slm_encoder *made_by, const double *x,
-                 double *raw);
-
-slimelm_status slm_model_set_ranges(slimelm_model *model, const slm_encoder *made_by,
-                                    const slm_data *data, slm_ctx *ctx);
 
 #endif

@@ -2,13 +2,12 @@
 
 #include "base/linalg/blas.h"
 #include "base/text.h"
+#include "data/recordings/files.h"
 #include "data/split/ties.h"
-#include "fit/decision/decision.h"
+#include "fit/budget.h"
+#include "fit/fitters.h"
 #include "fit/scores/held_out.h"
 #include "fit/scores/spread.h"
-#include "stage/decision/decision.h"
-#include "train/online/accumulator.h"
-#include "train/train.h"
 
 #include <slimelm/evaluate.h>
 #include <slimelm/window.h>
@@ -18,50 +17,53 @@ enum { PARTS = 5 }; /* as `cv` has by default */
 
 static slimelm_status split_rows(const slm_training *t, slm_rows rows, slm_split *out, slm_ctx *ctx)
 {
-    slm_split_plan plan = {.parts = PARTS, .seed = t->options->seed};
+    slm_split_plan plan = {.parts = PARTS, .seed = t->spec->options.seed};
     return slm_split_rows(t->table, t->roles, rows, plan, out, ctx);
 }
 
 /* A method's own held-out scores may come from other models than the one that it returns, or hold
  * few rows of a rare class. So the whole training is cross-validated. */
-static slimelm_status add_rule(const slm_training *t, slm_rows rows, slm_rule_request *rule,
-                               slimelm_model *model, slm_ctx *ctx)
+static slimelm_status predict_held_out(const slm_training *t, slm_rows rows, slm_outcomes *out,
+                                       slm_ctx *ctx)
 {
     SLM_SCOPED(slm_split, split, slm_split_free);
-    SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
     SLM_TRY(split_rows(t, rows, &split, ctx));
-    if (!split.count && t->options->recall)
-        return slm_fail(ctx, SLIMELM_EDATA, "%s has too few rows to hold any out for --recall",
-                        slm_table_name(t->table));
-    if (split.count) {
-        SLM_TRY(slm_predict_folds(t, &split, rows, &outcomes, ctx));
-        SLM_TRY(slm_meet_recalls(rule, &outcomes, t->roles->classes, ctx));
-        outcomes.decision = rule->factor;
-        SLM_TRY(slm_model_state_scores(model, &outcomes, ctx));
+    return split.count ? slm_predict_folds(t, &split, rows, out, ctx) : SLIMELM_OK;
+}
+
+/* Sets `scored` if the model's stated score is now that of the folds. */
+static slimelm_status train_and_settle(const slm_training *t, slm_rows rows, slimelm_model **out,
+                                       bool *scored, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    SLM_SCOPED(slm_outcomes, held, slm_outcomes_free);
+    const slimelm_options *options = &t->spec->options;
+    slm_problem problem = slm_problem_of(t->spec->method, options, NULL);
+    slm_examples examples = {.table = t->table, .roles = t->roles, .rows = rows};
+    const slm_side_fitter *side;
+    bool settles = false;
+    for (size_t k = 0; (side = slm_side_stage(&problem, k)); k++) {
+        settles |= side->settle != NULL;
+        if (side->check)
+            SLM_TRY(side->check(options, t->roles, ctx));
     }
-    return slm_model_set_decision(model, rule->factor, ctx);
+    SLM_TRY(slm_train_rows(t, rows, &model, ctx));
+    if (settles)
+        SLM_TRY(predict_held_out(t, rows, &held, ctx));
+    for (size_t k = 0; (side = slm_side_stage(&problem, k)); k++)
+        if (side->settle)
+            SLM_TRY(side->settle(options, &examples, &held, model, ctx));
+    if ((*scored = held.rows > 0))
+        SLM_TRY(slm_model_state_scores(model, &held, ctx));
+    *out = model;
+    model = NULL;
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_train_deciding(const slm_training *t, slm_rows rows, slimelm_model **out,
                                   slm_ctx *ctx)
 {
-    if (!slm_wants_rule(t->options))
-        return t->train(t->table, t->roles, rows, t->options, out, ctx);
-    SLM_ARENA(scratch);
-    SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    const slm_method *method;
-    slm_rule_request rule;
-    SLM_TRY(slm_choose_method(t->options, &method, ctx));
-    if (slm_is_updatable(method, t->options))
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "an updatable model keeps sums, not rows, so it cannot use --recall or "
-                        "--cost");
-    SLM_TRY(slm_read_rule(t->options, t->roles, &scratch, &rule, ctx));
-    SLM_TRY(t->train(t->table, t->roles, rows, t->options, &model, ctx));
-    SLM_TRY(add_rule(t, rows, &rule, model, ctx));
-    *out = model;
-    model = NULL;
-    return SLIMELM_OK;
+    return train_and_settle(t, rows, out, &(bool){false}, ctx);
 }
 
 static slimelm_status set_source(slimelm_model *model, slm_scored_on on, const char *name,
@@ -88,15 +90,11 @@ static slimelm_status refit_intervals(slimelm_model *model, slm_outcomes *o, slm
 
 /* Whether the method took no notice of groups and times: one that keeps only sums cannot, and a
  * Bayesian one holds out no rows. */
-static slimelm_status needs_folds(const slm_training *t, const slimelm_model *model, bool *out,
-                                  slm_ctx *ctx)
+static bool needs_folds(const slm_training *t, const slimelm_model *model)
 {
-    const slm_method *method;
-    SLM_TRY(slm_choose_method(t->options, &method, ctx));
     slm_task task = t->roles->task;
-    *out = (task == SLM_TASK_CLASSIFICATION || task == SLM_TASK_REGRESSION) &&
-           (!model->validated || slm_is_updatable(method, t->options));
-    return SLIMELM_OK;
+    return (task == SLM_TASK_CLASSIFICATION || task == SLM_TASK_REGRESSION) &&
+           (!model->validated || t->spec->keeps_sums);
 }
 
 /* The splitter falls back on blocks where groups or times leave nothing to test. That serves to
@@ -121,18 +119,24 @@ static bool can_be_scored(const slm_training *t, const slm_split *split, slm_ctx
     return true;
 }
 
-static slimelm_status record_split(const slm_training *t, slimelm_model *model, slm_ctx *ctx)
+static slimelm_status record_split(const slm_training *t, bool scored, slimelm_model *model,
+                                   slm_ctx *ctx)
 {
     const slm_roles *roles = t->roles;
-    if (!slm_rows_are_tied(roles) && !model->window)
+    if (!slm_rows_are_tied(roles) && !slm_model_front(model))
         return set_source(model, SLM_SCORED_ON_ROWS, NULL, ctx);
     SLM_SCOPED(slm_split, split, slm_split_free);
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
-    bool restate;
     SLM_TRY(split_rows(t, roles->rows, &split, ctx));
-    SLM_TRY(needs_folds(t, model, &restate, ctx));
-    if (restate && split.count) {
-        SLM_TRY(slm_predict_folds(t, &split, roles->rows, &outcomes, ctx));
+    if (!scored && needs_folds(t, model) && split.count) {
+        slimelm_status status = slm_predict_folds(t, &split, roles->rows, &outcomes, ctx);
+        if (status == SLIMELM_ELIMIT && slm_has_budget(&t->spec->options)) {
+            slm_note(ctx, "the budget is so tight that a fold's own model would not fit, so no "
+                          "score is stated; --validate gives one");
+            slm_model_state_no_score(model);
+            return SLIMELM_OK;
+        }
+        SLM_TRY(status);
         SLM_TRY(slm_model_state_scores(model, &outcomes, ctx));
         if (roles->task == SLM_TASK_REGRESSION)
             SLM_TRY(refit_intervals(model, &outcomes, ctx));
@@ -163,7 +167,7 @@ static slimelm_status score_table(slimelm_model *model, const slimelm_table *tab
 static slimelm_status score_file(slimelm_model *model, const slimelm_table *table, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_table *, windows, slm_table_release);
-    if (model->window)
+    if (slm_model_front(model))
         SLM_TRY(slimelm_table_windows(model, table, ctx->call->options, &windows, ctx->err));
     return score_table(model, windows ? windows : table, ctx);
 }
@@ -176,21 +180,39 @@ static slimelm_status check_task(slm_task task, slm_ctx *ctx)
                     "an anomaly model states no score, so it cannot use --validate; see 'eval'");
 }
 
+/* With --label-from, a file that has no column for the class takes it from its path too. */
+static slimelm_status read_validation_file(const slm_training *t, const char *path,
+                                           slimelm_table **out, slm_ctx *ctx)
+{
+    SLM_TRY(slm_read_unlabelled(path, out, ctx));
+    const char *target =
+        t->roles->target_count ? slm_column_name(t->table, t->roles->targets[0]) : NULL;
+    if (!SLM_GIVEN(t->spec->given, label_from) || !target ||
+        slm_column_find(*out, target) != SLM_NO_COLUMN)
+        return SLIMELM_OK;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true; /* the reader has given its notes */
+    slimelm_table_free(*out);
+    *out = NULL;
+    return slm_read_files(&path, 1, target, out, &quiet);
+}
+
 slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slimelm_table *, separate, slm_table_release);
-    const char *path = t->options->validate;
+    const char *path = t->spec->options.validate;
     if (path && !strcmp(path, slm_table_name(t->table)))
         return slm_fail(ctx, SLIMELM_EINVAL, "--validate needs other rows than those trained on");
     if (path) { /* first, so that a wrong name costs no training */
         SLM_TRY(check_task(t->roles->task, ctx));
-        SLM_TRY(slm_table_read(path, &separate, ctx));
+        SLM_TRY(read_validation_file(t, path, &separate, ctx));
     }
-    SLM_TRY(slm_train_deciding(t, t->roles->rows, &model, ctx));
+    bool scored;
+    SLM_TRY(train_and_settle(t, t->roles->rows, &model, &scored, ctx));
     slm_ctx splitting = *ctx;
-    splitting.quiet |= separate != NULL; /* its doubts are about a score that will be replaced */
-    SLM_TRY(record_split(t, model, &splitting));
+    splitting.quiet |= separate != NULL; /* its notes are about a score that will be replaced */
+    SLM_TRY(record_split(t, scored, model, &splitting));
     if (separate)
         SLM_TRY(score_file(model, separate, ctx));
     *out = model;

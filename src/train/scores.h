@@ -1,10 +1,11 @@
-/* What surrounds any method's training: the decision rule, and the score that the model states. */
+/* What surrounds any method's training: the stages that are set on held-out rows, and the score
+ * that the model states. */
 #ifndef SLM_TRAIN_SCORES_H
 #define SLM_TRAIN_SCORES_H
 
-#include "train/cv/folds.h"
+#include "train/folds.h"
 
-/* Trains on `rows`, and adds the rule that --recall and --cost ask for. */
+/* Trains on `rows`, and then sets the side stages that need held-out rows, such as the decision. */
 slimelm_status slm_train_deciding(const slm_training *training, slm_rows rows, slimelm_model **out,
                                   slm_ctx *ctx);
 

@@ -6,7 +6,7 @@
 #include "support/sample.h"
 
 #include "data/roles/roles.h"
-#include "train/train.h"
+#include "train/methods.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #include "support/sample.h"
 
 #include "base/parallel.h"
-#include "train/train.h"
+#include "train/methods.h"
 
 #include <cblas.h>
 #include <locale.h>

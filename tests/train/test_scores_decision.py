@@ -102,7 +102,6 @@ def test_the_rule_fits_within_a_budget(slimelm, method):
         (("--cost", "a=0"), "a cost from"),
         (("--cost", "d=2"), "no class 'd'; the classes are 'a', 'b', 'c'"),
         (("--cost", "a=2", "--recall", "a=0.9"), "given twice"),
-        (("--cost", "a=2", "--updatable"), "updatable"),
     ],
 )
 def test_wrong_rules_are_refused(slimelm, options, message):

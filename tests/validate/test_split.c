@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "base/random.h"
 #include "data/roles/roles.h"
-#include "train/cv/folds.h"
+#include "train/folds.h"
 
 enum { ROWS = 203, CLASSES = 4, GROUPS = 23, MOST_FOLDS = 9 };
 

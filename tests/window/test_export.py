@@ -153,7 +153,7 @@ def test_a_budget_of_bytes_counts_the_plan(slimelm, trained):
     done = slimelm(
         "train", trained / "train.csv", *CUT, "--max-bytes", 20, "-o", "m.json", status=1
     )
-    assert re.search(r"--max-bytes is too small.* needs \d+", done.stderr)
+    assert re.search(r"no auto model fits 20 bytes.* smallest takes \d+", done.stderr)
 
 
 @needs("arm-none-eabi-gcc", "qemu-system-arm", "avr-g++", "simavr")

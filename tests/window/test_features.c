@@ -12,9 +12,9 @@
 enum { CHANNELS = 3 };
 
 /* Noise, or with `extreme` the square waves that make the largest sums. */
-static slm_examples make_examples(size_t count, size_t length, bool extreme, slm_arena *arena)
+static slm_window_set make_examples(size_t count, size_t length, bool extreme, slm_arena *arena)
 {
-    slm_examples e = {.length = length, .channels = CHANNELS, .real = count, .count = count};
+    slm_window_set e = {.length = length, .channels = CHANNELS, .real = count, .count = count};
     slm_random random = slm_random_start(length, "test", 0);
     e.samples = slm_alloc(arena, count * CHANNELS * length, sizeof *e.samples);
     require(e.samples, "no memory");
@@ -45,7 +45,7 @@ static void check_pool(size_t length, size_t every)
     TEST_CONTEXT(ctx);
     SLM_ARENA(arena);
     SLM_SCOPED(slm_pool, pool, slm_pool_free);
-    slm_examples e = make_examples(SLM_LANES, length, true, &arena);
+    slm_window_set e = make_examples(SLM_LANES, length, true, &arena);
     assert_ok(slm_draw_features(&e, length, &pool, ctx));
     int16_t *lanes = slm_alloc(&arena, CHANNELS * length * SLM_LANES, sizeof *lanes);
     int16_t *window = slm_alloc(&arena, CHANNELS * length, sizeof *window);
@@ -53,14 +53,14 @@ static void check_pool(size_t length, size_t every)
     int32_t *scratch = slm_alloc(&arena, (size_t)SLM_MAX_PLACES * SLM_LANES, sizeof *scratch);
     require(lanes && window && values && scratch, "no memory");
     for (size_t k = 0; k < CHANNELS * length * SLM_LANES; k++)
-        lanes[k] = slm_example(&e, k % SLM_LANES)[k / SLM_LANES];
+        lanes[k] = slm_window_at(&e, k % SLM_LANES)[k / SLM_LANES];
     for (size_t f = 0; f < pool.count; f++)
         assert_true(slm_feature_is_sound(&pool.features[f], CHANNELS, length));
     for (slm_isa isa = 0; isa <= slm_best_isa(); isa++) {
         slm_lanes_for(isa)->features(pool.features, pool.count, lanes, length, scratch, values);
         for (size_t l = 0; l < SLM_LANES; l++) {
             for (size_t k = 0; k < CHANNELS * length; k++)
-                window[k] = slm_example(&e, l)[k % CHANNELS * length + k / CHANNELS];
+                window[k] = slm_window_at(&e, l)[k % CHANNELS * length + k / CHANNELS];
             for (size_t f = l % every; f < pool.count; f += every)
                 assert_int_equal(values[f * SLM_LANES + l], on_a_device(&pool.features[f], window));
         }
@@ -156,7 +156,7 @@ static void each_step_has_the_most_gain_for_its_price(void **state)
     SLM_SCOPED(slm_pool, pool, slm_pool_free);
     SLM_SCOPED(slm_responses, responses, slm_responses_free);
     SLM_SCOPED(slm_ranking, ranking, slm_ranking_free);
-    slm_examples e = make_examples(ROWS, 20, false, &arena);
+    slm_window_set e = make_examples(ROWS, 20, false, &arena);
     assert_ok(slm_draw_features(&e, 0, &pool, ctx));
     pool.count = 300;
     assert_ok(slm_responses_create(&e, &pool, 3, &responses, ctx));
@@ -195,7 +195,7 @@ static void the_teacher_solves_ridge_regression(void **state)
     SLM_SCOPED(slm_responses, responses, slm_responses_free);
     SLM_SCOPED(slm_pool_teacher, teacher, slm_pool_teacher_free);
     enum { REAL = 70, WIDTH = 300 };
-    slm_examples e = make_examples(REAL + 5, 20, false, &arena);
+    slm_window_set e = make_examples(REAL + 5, 20, false, &arena);
     e.real = REAL;
     assert_ok(slm_draw_features(&e, 0, &pool, ctx));
     pool.count = WIDTH;

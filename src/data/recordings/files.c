@@ -152,8 +152,7 @@ static slimelm_status append(slimelm_table *table, size_t columns, const slimelm
     return slm_table_check_memory(table, 0, ctx);
 }
 
-/* No reader takes --label-from. */
-static slimelm_status read_one(const char *path, slimelm_table **out, slm_ctx *ctx)
+slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ctx *ctx)
 {
     const slimelm_options *given = ctx->call->options;
     slimelm_options own = *given;
@@ -177,7 +176,7 @@ slimelm_status slm_read_files(const char *const *paths, size_t count, const char
     for (size_t k = 0; k < count; k++) {
         SLM_SCOPED(slimelm_table *, part, slm_table_release);
         slm_cell class = 0;
-        SLM_TRY(read_one(paths[k], &part, ctx));
+        SLM_TRY(slm_read_unlabelled(paths[k], &part, ctx));
         if (!k) {
             columns = part->count;
             if (from >= 0 && label && slm_column_find(part, label) != SIZE_MAX)

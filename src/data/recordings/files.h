@@ -12,4 +12,7 @@ slimelm_status slm_read_files(const char *const *paths, size_t count, const char
 /* The number of the file that a row came from, and that file's name. */
 size_t slm_file_of_row(const slimelm_table *table, size_t row, const char **name);
 
+/* slm_table_read, which takes no notice of --label-from. */
+slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ctx *ctx);
+
 #endif

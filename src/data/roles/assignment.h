@@ -38,7 +38,6 @@ typedef struct {
     size_t class_count;       /* of a classification */
     char **classes;
     char *normal;             /* as in the encoder; `rows` are then those with that label */
-    bool learnt_encoding;     /* the method will finish the encoder: see stage/encode/transform.h */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
     const slm_origin *origin; /* for each row of the table, if it has more than its place */
     size_t coded_count;

@@ -1,10 +1,10 @@
 #include "fit/auto/candidate.h"
 
 #include "fit/auto/estimate.h"
+#include "fit/budget.h"
 #include "fit/solve/network/optimiser.h"
 #include "fit/solve/network/prune.h"
 #include "stage/nodes/draw.h"
-#include "train/budget/use.h"
 
 enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
 
@@ -164,14 +164,14 @@ static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm
 
 static slimelm_status measure_use(const slm_teacher *teacher, slm_candidate *c, slm_ctx *ctx)
 {
-    const slimelm_options *options = teacher->committee->dataset->options;
-    if (!slm_has_budget(options) || slm_head_width(&c->net) == 1)
+    const slm_problem *problem = teacher->committee->dataset->problem;
+    if (!slm_has_budget(problem->options) || slm_head_width(&c->net) == 1)
         return SLIMELM_OK;
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_candidate_write(teacher, c, model, ctx));
     SLM_TRY(slm_model_drop_unused_features(model, ctx));
-    return slm_budget_use(model, options, &c->use, ctx);
+    return slm_candidate_use(problem, model, &c->use, ctx);
 }
 
 static slimelm_status appraise(const slm_teacher *teacher, const view *v, slm_candidate *c,

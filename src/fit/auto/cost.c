@@ -10,7 +10,7 @@
 #include "fit/auto/cost.h"
 
 #include "compile/cost.h"
-#include "train/budget/use.h"
+#include "fit/budget.h"
 
 /* Past this, gains are more certain, and the price falls, to a sixth at least. */
 #define MANY_ROWS 7000

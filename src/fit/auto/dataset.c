@@ -1,7 +1,6 @@
 #include "fit/auto/dataset.h"
 
 #include "base/sort.h"
-#include "data/split/split.h"
 #include "fit/auto/inputs.h"
 #include "stage/nodes/draw.h"
 
@@ -92,18 +91,13 @@ static slimelm_status make_folds(slm_dataset *dataset, slm_ctx *ctx)
         plan.parts = slm_min(slm_max(rows / PART_ROWS, USUAL_PARTS), SLM_MAX_FOLDS);
         plan.folds = slm_min(slm_max((size_t)(FOLD_ROWS * dataset->effort) / rows, 2), plan.parts);
     }
-    SLM_SCOPED(slm_split, split, slm_split_free);
-    SLM_TRY(slm_split_create(data, plan, &split, ctx));
-    for (size_t k = 0; k < split.count; k++) {
-        slm_rows train, held;
-        SLM_TRY(slm_split_fold(&split, k, &dataset->memory, &train, &held, ctx));
-        SLM_TRY(add_fold(dataset, train, held, ctx));
-    }
-    if (!split.count || split.kind == SLM_SPLIT_TIME) {
-        dataset->first_teacher = dataset->folds;
-        SLM_TRY(add_fold(dataset, (slm_rows){.count = rows}, (slm_rows){0}, ctx));
-    }
-    return find_ties(dataset, split.kind, ctx);
+    slm_folds *folds = &dataset->split;
+    SLM_TRY(slm_folds_create(data, plan, folds, ctx));
+    bool whole = !folds->count || folds->split.kind == SLM_SPLIT_TIME;
+    dataset->first_teacher = whole ? folds->count : 0;
+    for (size_t k = 0; k < folds->count + whole; k++)
+        SLM_TRY(add_fold(dataset, folds->fold[k].train, folds->fold[k].test, ctx));
+    return find_ties(dataset, folds->split.kind, ctx);
 }
 
 slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder *encoder,
@@ -111,8 +105,8 @@ slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder 
 {
     static const double efforts[] = {0.3, 1, 4}; /* as docs/auto.md promises */
     const slm_data *data = problem->data;
-    *out = (slm_dataset){.options = problem->options,
-                         .keep = problem->keep,
+    *out = (slm_dataset){.problem = problem,
+                         .options = problem->options,
                          .effort = efforts[problem->options->effort]};
     size_t *order;
     SLM_NEW(ctx, &out->memory, order, data->rows);
@@ -135,8 +129,8 @@ slimelm_status slm_dataset_create(const slm_problem *problem, const slm_encoder 
 slimelm_status slm_dataset_take_logs(const slm_dataset *from, slm_dataset *out, slm_ctx *ctx)
 {
     size_t logged;
-    *out = (slm_dataset){.options = from->options,
-                         .keep = from->keep,
+    *out = (slm_dataset){.problem = from->problem,
+                         .options = from->options,
                          .effort = from->effort,
                          .loss = from->loss,
                          .scores = from->scores};
@@ -166,6 +160,7 @@ void slm_dataset_free(slm_dataset *dataset)
         slm_batch_free(&dataset->fold[k].held);
         slm_data_free(&dataset->fold[k].sample);
     }
+    slm_folds_free(&dataset->split);
     slm_edges_free(&dataset->edges);
     slm_data_free(&dataset->data);
     slm_encoder_free(&dataset->encoder);

@@ -6,6 +6,7 @@
 #define SLM_FIT_AUTO_DATASET_H
 
 #include "base/random.h"
+#include "fit/folds.h"
 #include "fit/methods/method.h"
 #include "fit/solve/network/net.h"
 #include "fit/solve/trees/bins.h"
@@ -23,9 +24,9 @@ typedef struct {
 /* Zero is empty. */
 typedef struct {
     slm_arena memory;
-    const slimelm_options *options;
-    size_t keep;   /* as in the problem */
-    double effort; /* 1 is normal */
+    const slm_problem *problem;
+    const slimelm_options *options; /* its own */
+    double effort;                  /* 1 is normal */
     /* Shuffled, with weights of mean 1. Classes are those that have rows, numbered as they first
      * appear, so that their names cannot matter. */
     slm_data data;
@@ -36,6 +37,7 @@ typedef struct {
     size_t scores;
     slm_edges edges;
 
+    slm_folds split; /* owns the rows of the folds below */
     size_t folds, held_length;
     size_t first_teacher; /* the folds before this one only give scores */
     slm_dataset_fold fold[SLM_MAX_FOLDS];

@@ -5,7 +5,6 @@
 
 #include "base/parallel.h"
 #include "fit/auto/cost.h"
-#include "train/budget/use.h"
 
 #include <string.h>
 
@@ -271,7 +270,7 @@ static slimelm_status converge(slm_committee *c, slm_ctx *ctx)
     size_t nodes = PARAMETERS / (dataset->data.features + dataset->scores + 1);
     if (!slm_dataset_regresses(dataset) || !settings.nodes || nodes < 2 ||
         !is_close(c, best, WORTH.converging) || best->loss > little_noise * c->member[0].loss ||
-        slm_budget_precision(dataset->options) == SLM_INT8)
+        dataset->problem->precision == SLM_INT8)
         return SLIMELM_OK;
     settings.rounds = (size_t)(ROUNDS * sqrt(dataset->effort));
     if (settings.nodes > nodes * 3 / 2) {

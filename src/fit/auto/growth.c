@@ -127,8 +127,8 @@ static size_t step_size(const slm_teacher *t, const slm_growth *g, slm_family ne
                                     own > 0 ? 0 : g->last.size / t->sizes.rule / FIRST_RULES_PART));
     double most =
         rules ? fmin(fmax(dataset->evidence / ROWS_A_RULE, USUAL_RULES), MOST_RULES) : USUAL_NODES;
-    double room = dataset->keep != SLM_ANY_SIZE
-                      ? (double)dataset->keep - (double)(slm_head_width(&g->net) - 1)
+    double room = dataset->problem->keep != SLM_ANY_SIZE
+                      ? (double)dataset->problem->keep - (double)(slm_head_width(&g->net) - 1)
                       : sqrt(dataset->effort) * most - own;
     return (size_t)fmax(stretch * more > room ? room : round(more), 0);
 }

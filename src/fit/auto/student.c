@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "fit/auto/growth.h"
 #include "fit/auto/useless.h"
-#include "train/budget/use.h"
+#include "fit/budget.h"
 
 /* The length of each of the last trainings, and how hard they prune: see growth.c. */
 #define FINAL_LENGTH 2
@@ -63,7 +63,7 @@ static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *
     }
     /* Rules alone would leave inputs unread. */
     if (c->use > 1 || (!options->select_inputs && c->net.rules && !slm_net_sums(&c->net)) ||
-        c->trial.nodes > dataset_of(s)->keep)
+        c->trial.nodes > dataset_of(s)->problem->keep)
         return SLIMELM_OK;
     if (s->trial_count < SLM_MAX_TRIALS)
         s->trials[s->trial_count++] = c->trial;

@@ -1,10 +1,11 @@
-/* With honest probabilities, the class of least expected cost is that of the largest cost x
+/* The factors on a classifier's probabilities that --recall and --cost ask for.
+ *
+ * With honest probabilities, the class of least expected cost is that of the largest cost x
  * probability (Elkan 2001), so a cost is its class's factor. For a recall, each row of the class
  * needs some least factor to be caught, and the factor is a quantile of those. */
-#include "fit/decision/decision.h"
-
-#include "base/text.h"
 #include "stage/decision/decision.h"
+#include "base/text.h"
+#include "fit/fitter.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,10 +17,17 @@ enum {
 
 #define MOST_COST 1e9
 
-slimelm_status slm_reserve_rule(const slimelm_options *options, slimelm_model *model, slm_ctx *ctx)
+/* For each class. */
+typedef struct {
+    double *recall; /* the share to catch, or 0 */
+    double *factor; /* its cost, or 1, until meet_recalls moves it */
+} request;
+
+static slimelm_status reserve(const slm_problem *problem, size_t size, slimelm_model *model,
+                              slm_ctx *ctx)
 {
-    if (!slm_wants_rule(options) || model->decision)
-        return SLIMELM_OK;
+    (void)problem;
+    (void)size;
     SLM_ARENA(scratch);
     double *factors;
     SLM_NEW(ctx, &scratch, factors, model->encoder.class_count);
@@ -84,8 +92,8 @@ static slimelm_status read_list(const char *text, bool recall, const slm_roles *
     return SLIMELM_OK;
 }
 
-slimelm_status slm_read_rule(const slimelm_options *options, const slm_roles *roles,
-                             slm_arena *arena, slm_rule_request *out, slm_ctx *ctx)
+static slimelm_status read_request(const slimelm_options *options, const slm_roles *roles,
+                                   slm_arena *arena, request *out, slm_ctx *ctx)
 {
     if (roles->task != SLM_TASK_CLASSIFICATION)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for classification only",
@@ -150,27 +158,27 @@ static double factor_for_recall(const slm_outcomes *o, const double *factors, si
     return fmin(factor < 1 ? free : factor, SLM_MOST_FACTOR);
 }
 
-static slimelm_status check_recalls(const slm_rule_request *rule, const slm_outcomes *outcomes,
+static slimelm_status check_recalls(const request *asked, const slm_outcomes *outcomes,
                                     char *const *classes, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_outcomes decided = *outcomes;
     slm_class_score *scores;
     SLM_NEW(ctx, &scratch, scores, decided.classes);
-    decided.decision = rule->factor;
+    decided.decision = asked->factor;
     slm_class_scores(&decided, scores);
     for (size_t c = 0; c < decided.classes; c++) {
         size_t rows = 0;
-        for (size_t i = 0; i < decided.rows && rule->recall[c] > 0; i++)
+        for (size_t i = 0; i < decided.rows && asked->recall[c] > 0; i++)
             rows += decided.truth[i] == (double)c;
-        if (rule->recall[c] == 0)
+        if (asked->recall[c] == 0)
             continue;
         if (!rows)
             return slm_fail(ctx, SLIMELM_EDATA,
                             "--recall needs rows of class '%.60s' both to train on and to hold "
                             "out, and it has too few rows or groups; --cost needs none",
                             classes[c]);
-        if (scores[c].recall < rule->recall[c] - 0.01)
+        if (scores[c].recall < asked->recall[c] - 0.01)
             return slm_fail(ctx, SLIMELM_EDATA,
                             "--recall cannot be met for class '%.60s': %.1f%% of it is caught; ask "
                             "for less, or for fewer classes, or give --cost",
@@ -182,8 +190,8 @@ static slimelm_status check_recalls(const slm_rule_request *rule, const slm_outc
     return SLIMELM_OK;
 }
 
-slimelm_status slm_meet_recalls(slm_rule_request *rule, const slm_outcomes *outcomes,
-                                char *const *classes, slm_ctx *ctx)
+static slimelm_status meet_recalls(request *asked, const slm_outcomes *outcomes,
+                                   char *const *classes, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     need *needs;
@@ -192,13 +200,41 @@ slimelm_status slm_meet_recalls(slm_rule_request *rule, const slm_outcomes *outc
     for (size_t round = 0; round < ROUNDS && moved; round++) {
         moved = false;
         for (size_t c = 0; c < outcomes->classes; c++) {
-            if (rule->recall[c] == 0)
+            if (asked->recall[c] == 0)
                 continue;
-            double factor = factor_for_recall(outcomes, rule->factor, c, rule->recall[c], needs);
-            moved |= factor != rule->factor[c];
-            rule->factor[c] = factor;
+            double factor = factor_for_recall(outcomes, asked->factor, c, asked->recall[c], needs);
+            moved |= factor != asked->factor[c];
+            asked->factor[c] = factor;
         }
         SLM_TRY(slm_poll(ctx));
     }
-    return check_recalls(rule, outcomes, classes, ctx);
+    return check_recalls(asked, outcomes, classes, ctx);
 }
+
+static slimelm_status check(const slimelm_options *options, const slm_roles *roles, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    return read_request(options, roles, &scratch, &(request){0}, ctx);
+}
+
+static slimelm_status settle(const slimelm_options *options, const slm_examples *examples,
+                             slm_outcomes *held, slimelm_model *model, slm_ctx *ctx)
+{
+    request asked;
+    if (!held->rows && options->recall)
+        return slm_fail(ctx, SLIMELM_EDATA, "%s has too few rows to hold any out for --recall",
+                        slm_table_name(examples->table));
+    SLM_TRY(read_request(options, examples->roles, &held->memory, &asked, ctx));
+    if (held->rows)
+        SLM_TRY(meet_recalls(&asked, held, examples->roles->classes, ctx));
+    held->decision = asked.factor;
+    return slm_model_set_decision(model, asked.factor, ctx);
+}
+
+static bool wanted(const slm_problem *problem)
+{
+    return problem->options->recall || problem->options->cost;
+}
+
+const slm_side_fitter slm_decision_fitter = {
+    .wanted = wanted, .check = check, .reserve = reserve, .settle = settle};

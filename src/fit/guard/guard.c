@@ -4,9 +4,9 @@
 #include "fit/guard/guard.h"
 
 #include "base/sort.h"
-#include "data/split/split.h"
+#include "fit/fitter.h"
+#include "fit/folds.h"
 #include "fit/guard/centres.h"
-#include "train/budget/use.h"
 
 enum {
     NEIGHBOURS = 5,
@@ -18,7 +18,11 @@ enum {
     ROWS_PER_CENTRE = 4,
     ROUNDS = 8,
     FEWEST_EXPECTED = 2, /* false alarms among the fitted rows, for one to be insisted on */
-    MOST_ATTEMPTS = 24
+    MOST_ATTEMPTS = 24,
+    /* Centres and directions beside a model. Fewer could not outline a few classes; more gain
+       little. */
+    FEWEST_VECTORS = 10,
+    MOST_VECTORS = 160
 };
 
 /* The centres must beat the neighbours a little, and a direction must be worth its bytes. */
@@ -118,22 +122,21 @@ static double tail_unit(slm_clustering *c)
     return fmax(mean, 0.05 * fmax(sqrt(squares / (double)c->rows), 0.1));
 }
 
-static slimelm_status add_fold(const plan *p, const slm_split *split, size_t fold, double *held,
-                               size_t *count, slm_ctx *ctx)
+static slimelm_status add_fold(const plan *p, const slm_folds *folds, size_t f, double *held,
+                               slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     SLM_SCOPED(slm_clustering, c, slm_clustering_free);
     size_t d = p->data->features;
-    slm_rows train, test;
+    const slm_fold *fold = &folds->fold[f];
     double *z;
     SLM_NEW(ctx, &scratch, z, d);
-    SLM_TRY(slm_progress(ctx, "guarding", (double)fold / (double)split->count));
-    SLM_TRY(slm_split_fold(split, fold, &scratch, &train, &test, ctx));
-    SLM_TRY(fit(p, train, 1 + fold, &c, ctx));
+    SLM_TRY(slm_progress(ctx, "guarding", (double)f / (double)folds->count));
+    SLM_TRY(fit(p, fold->train, 1 + f, &c, ctx));
     double unit = tail_unit(&c);
-    for (size_t i = 0; i < test.count; i++) {
-        slm_guard_place(&c.guard, p->data->x + slm_row(test, i) * d, z);
-        held[(*count)++] = slm_guard_distance(&c.guard, z, NULL) / unit;
+    for (size_t i = 0; i < fold->test.count; i++) {
+        slm_guard_place(&c.guard, p->data->x + slm_row(fold->test, i) * d, z);
+        held[fold->first + i] = slm_guard_distance(&c.guard, z, NULL) / unit;
     }
     return SLIMELM_OK;
 }
@@ -198,38 +201,41 @@ static bool flag_farthest(slm_clustering *c, const double *held, size_t count, d
     return farthest > c->guard.radius;
 }
 
-static slimelm_status fit_guard(const slm_data *data, const slimelm_options *options,
-                                size_t vectors, slimelm_model *model, slm_distances *seen,
-                                slm_ctx *ctx)
+static size_t most_directions(size_t features, size_t vectors)
+{
+    return slm_min(slm_min(MOST_DIRECTIONS, features - 1), vectors / 4);
+}
+
+slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
+                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    SLM_SCOPED(slm_split, split, slm_split_free);
+    SLM_SCOPED(slm_folds, folds, slm_folds_free);
     SLM_SCOPED(slm_clustering, c, slm_clustering_free);
-    SLM_TRY(slm_split_create(
-        data, (slm_split_plan){.parts = FOLDS, .seed = options->seed, .shuffle = true}, &split,
+    SLM_TRY(slm_folds_create(
+        data, (slm_split_plan){.parts = FOLDS, .seed = options->seed, .shuffle = true}, &folds,
         ctx));
-    if (split.count == 0 || data->features == 0)
+    if (folds.count == 0 || data->features == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "%s, so there is nothing to call unfamiliar",
                         data->features ? "too few rows differ" : "the model reads no input");
     plan p = {
         .data = data, .seed = options->seed, .reaches = model->encoder.task != SLM_TASK_ANOMALY};
-    p.directions = slm_min(slm_min(MOST_DIRECTIONS, data->features - 1), vectors / 4);
+    p.directions = most_directions(data->features, vectors);
     p.centres = slm_max(slm_min(vectors - p.directions, data->rows / ROWS_PER_CENTRE), 1);
-    slm_rows train, test;
-    SLM_TRY(slm_split_fold(&split, split.count - 1, &scratch, &train, &test, ctx));
-    SLM_TRY(choose_size(&p, train, test, ctx));
+    const slm_fold *last = &folds.fold[folds.count - 1];
+    SLM_TRY(choose_size(&p, last->train, last->test, ctx));
 
     double *held;
-    size_t *order, count = 0;
+    size_t *order, count = folds.held.count;
     SLM_NEW(ctx, &scratch, held, data->rows);
-    for (size_t fold = 0; fold < split.count; fold++)
-        SLM_TRY(add_fold(&p, &split, fold, held, &count, ctx));
+    for (size_t fold = 0; fold < folds.count; fold++)
+        SLM_TRY(add_fold(&p, &folds, fold, held, ctx));
     SLM_NEW(ctx, &scratch, order, data->rows);
     slm_random random = slm_random_start(options->seed, "guard rows", 0);
     slm_random_order(&random, order, data->rows);
     double rate = options->false_alarms, quantile = upper_quantile(held, count, rate, ctx), unit;
     /* Other groups and times are rightly farther than the fitted rows. */
-    bool must_flag = !p.reaches && split.kind == SLM_SPLIT_ROWS && quantile > LEAST_RADIUS &&
+    bool must_flag = !p.reaches && folds.split.kind == SLM_SPLIT_ROWS && quantile > LEAST_RADIUS &&
                      rate * (double)slm_min(data->rows, MOST_FITTED) >= FEWEST_EXPECTED;
     for (size_t attempt = 0;; attempt++) { /* a fit that flags none spent centres on stray rows */
         slm_clustering_free(&c);
@@ -245,16 +251,61 @@ static slimelm_status fit_guard(const slm_data *data, const slimelm_options *opt
     return keep_guard(&c.guard, model, ctx);
 }
 
-slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
-                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx)
+/* As many vectors as take the bytes that the model does, at a byte for each number. The encoder
+ * takes about three more for each feature than the guard's own scales. */
+static size_t equal_size(const slimelm_model *model, size_t least)
 {
-    slm_ctx part = *ctx;
-    for (double use;; part.quiet = true) {
-        SLM_TRY(fit_guard(data, options, vectors, model, seen, &part));
-        SLM_TRY(slm_budget_use(model, options, &use, ctx));
-        vectors = model->guard->centre_count + model->guard->direction_count;
-        if (use <= 1 || vectors == 1)
-            return SLIMELM_OK;
-        vectors = slm_max(slm_min(vectors - 1 - vectors / 16, (size_t)((double)vectors / use)), 1);
-    }
+    size_t features = model->encoder.features;
+    size_t own = slm_model_numbers(model) - (model->guard ? slm_guard_numbers(model->guard) : 0);
+    return slm_min(slm_max((own + 3 * features) / (features + 2), least), MOST_VECTORS);
 }
+
+static size_t usual_size(const slimelm_model *model)
+{
+    return equal_size(model, FEWEST_VECTORS);
+}
+
+static size_t reserved_size(const slimelm_model *model)
+{
+    return equal_size(model, slm_min(slm_max(model->encoder.features, 1), FEWEST_VECTORS));
+}
+
+static slimelm_status reserve(const slm_problem *problem, size_t vectors, slimelm_model *model,
+                              slm_ctx *ctx)
+{
+    (void)problem;
+    size_t d = model->encoder.features, directions = most_directions(d, vectors);
+    if (d == 0) /* fitting will refuse it */
+        return SLIMELM_OK;
+    struct slm_guard g = {.features = d,
+                          .direction_count = directions,
+                          .centre_count = vectors - directions,
+                          .radius = 1};
+    SLM_NEW(ctx, &model->memory, g.directions, directions * d);
+    SLM_NEW(ctx, &model->memory, g.shrinks, directions);
+    SLM_NEW(ctx, &model->memory, g.centres, g.centre_count * d);
+    SLM_NEW(ctx, &model->memory, g.reaches, g.centre_count);
+    for (size_t j = 0; j < g.centre_count; j++) {
+        g.reaches[j] = 0.5;
+        g.centres[j * d] = 1000; /* so far out that each needs a scale of its own */
+    }
+    SLM_COPY(ctx, &model->memory, model->guard, &g, 1);
+    return SLIMELM_OK;
+}
+
+static slimelm_status fit_beside(const slm_problem *problem, size_t vectors, slimelm_model *model,
+                                 slm_ctx *ctx)
+{
+    return slm_fit_guard(problem->data, problem->options, vectors, model, NULL, ctx);
+}
+
+static bool wanted(const slm_problem *problem)
+{
+    return problem->options->guard;
+}
+
+const slm_side_fitter slm_guard_fitter = {.wanted = wanted,
+                                          .usual_size = usual_size,
+                                          .reserved_size = reserved_size,
+                                          .reserve = reserve,
+                                          .fit = fit_beside};

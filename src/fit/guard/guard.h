@@ -12,8 +12,7 @@ typedef struct {
 } slm_distances;
 
 /* Gives the model a guard for `data`, which its own encoder made. Its centres and directions
- * together number at most `vectors`, or fewer if the model would then exceed a budget. The caller
- * refuses one that still does. `seen` may be NULL. */
+ * together number at most `vectors`. `seen` may be NULL. */
 slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
                              slimelm_model *model, slm_distances *seen, slm_ctx *ctx);
 

@@ -4,6 +4,7 @@
 #include "base/linalg/blas.h"
 #include "base/random.h"
 #include "device/learn_normal.h"
+#include "fit/fitter.h"
 
 #include <string.h>
 
@@ -76,6 +77,14 @@ static slimelm_status take_sample(const slm_data *data, const slimelm_model *mod
     return SLIMELM_OK;
 }
 
+static size_t most_columns(size_t width, size_t outputs)
+{
+    size_t columns = FEWEST_COLUMNS;
+    while (slm_head_state_count(columns + 1, outputs) <= STATE_NUMBERS)
+        columns++;
+    return slm_min(columns, width + 1);
+}
+
 /* Sets `columns`, and `axes` (width x columns - 1) to what gives them from the sample's values. */
 static slimelm_status find_components(sample *s, size_t outputs, size_t *columns, double **axes,
                                       slm_ctx *ctx)
@@ -88,9 +97,7 @@ static slimelm_status find_components(sample *s, size_t outputs, size_t *columns
         slm_syrk(s->rows, width, 1 / (double)s->rows, s->values, s->rows, 0, vectors, width);
         SLM_TRY(slm_eigen(width, vectors, width, values, ctx));
     }
-    while (
-        count < width && values[width - 1 - count] > 1e-7 &&
-        (count + 2 <= FEWEST_COLUMNS || slm_head_state_count(count + 2, outputs) <= STATE_NUMBERS))
+    while (count + 1 < most_columns(width, outputs) && values[width - 1 - count] > 1e-7)
         mean += values[width - 1 - count++];
     SLM_NEW(ctx, &s->memory, *axes, width * count);
     for (size_t j = 0; j < count; j++)
@@ -138,7 +145,7 @@ static slimelm_status fit_start(sample *s, const double *axes, slimelm_model *mo
     double *c, *scores;
     SLM_NEW(ctx, &s->memory, c, n * l->columns);
     SLM_NEW(ctx, &s->memory, scores, n * classes);
-    SLM_NEW(ctx, &model->memory, l->start, classes * l->columns);
+
     if (l->columns > 1)
         slm_gemm(SLM_AS_IS, SLM_AS_IS, n, l->columns - 1, s->width, 1, s->values, n, axes, s->width,
                  0, c, n);
@@ -170,9 +177,40 @@ static slimelm_status start_learner(const slimelm_options *options, slimelm_mode
     return SLIMELM_OK;
 }
 
-slimelm_status slm_add_head_learner(const slm_data *data, const slimelm_options *options,
-                                    slimelm_model *model, slm_ctx *ctx)
+/* Of zeros. */
+static slimelm_status start_head_learner(const slimelm_options *options, size_t columns,
+                                         slimelm_model *model, slm_ctx *ctx)
 {
+    SLM_TRY(start_learner(options, model, ctx));
+    struct slm_learner *l = model->learner;
+    l->nodes = model->layer.nodes;
+    l->columns = columns;
+    SLM_NEW(ctx, &model->memory, l->weights,
+            slm_learner_lines(model) * (model->encoder.features + l->nodes));
+    SLM_NEW(ctx, &model->memory, l->bias, slm_learner_lines(model));
+    SLM_NEW(ctx, &model->memory, l->state, slm_learner_state_count(model));
+    if (model->encoder.class_count)
+        SLM_NEW(ctx, &model->memory, l->start, model->encoder.class_count * columns);
+    return SLIMELM_OK;
+}
+
+static slimelm_status reserve(const slm_problem *problem, size_t size, slimelm_model *model,
+                              slm_ctx *ctx)
+{
+    (void)size;
+    size_t width = model->encoder.features + model->layer.nodes;
+    SLM_TRY(start_head_learner(
+        problem->options, most_columns(width, slm_encoder_outputs(&model->encoder)), model, ctx));
+    for (size_t k = 0; k < slm_learner_lines(model) * width; k++)
+        model->learner->weights[k] = 1; /* a zero might cost less */
+    return SLIMELM_OK;
+}
+
+static slimelm_status fit(const slm_problem *problem, size_t size, slimelm_model *model,
+                          slm_ctx *ctx)
+{
+    (void)size;
+    const slm_data *data = problem->data;
     if (data->features + model->layer.nodes > MOST_WIDTH)
         return slm_fail(ctx, SLIMELM_ELIMIT,
                         "an --updatable auto model can have at most %d features and nodes; give "
@@ -180,17 +218,22 @@ slimelm_status slm_add_head_learner(const slm_data *data, const slimelm_options 
                         MOST_WIDTH);
     SLM_SCOPED(sample, s, sample_free);
     double *axes;
-    SLM_TRY(take_sample(data, model, options->seed, &s, ctx));
-    SLM_TRY(start_learner(options, model, ctx));
-    struct slm_learner *l = model->learner;
-    l->nodes = model->layer.nodes;
-    SLM_TRY(find_components(&s, data->outputs, &l->columns, &axes, ctx));
-    SLM_NEW(ctx, &model->memory, l->weights, slm_learner_lines(model) * s.width);
-    SLM_NEW(ctx, &model->memory, l->bias, slm_learner_lines(model));
-    SLM_NEW(ctx, &model->memory, l->state, slm_learner_state_count(model));
+    size_t columns;
+    SLM_TRY(take_sample(data, model, problem->options->seed, &s, ctx));
+    SLM_TRY(find_components(&s, data->outputs, &columns, &axes, ctx));
+    SLM_TRY(start_head_learner(problem->options, columns, model, ctx));
     write_lines(&s, axes, model);
     return data->classes ? fit_start(&s, axes, model, ctx) : SLIMELM_OK;
 }
+
+/* Least squares keeps its sums instead, and a detector's learner comes with its guard. */
+static bool wanted(const slm_problem *problem)
+{
+    return problem->options->updatable && !problem->method->least_squares &&
+           problem->options->task != SLM_TASK_ANOMALY;
+}
+
+const slm_side_fitter slm_learner_fitter = {.wanted = wanted, .reserve = reserve, .fit = fit};
 
 slimelm_status slm_add_normal_learner(slm_distances seen, const slimelm_options *options,
                                       slimelm_model *model, slm_ctx *ctx)

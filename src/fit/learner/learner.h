@@ -5,10 +5,6 @@
 #include "fit/guard/guard.h"
 #include "stage/learner/learner.h"
 
-/* For a classification or regression. The model's own encoder made `data`. */
-slimelm_status slm_add_head_learner(const slm_data *data, const slimelm_options *options,
-                                    slimelm_model *model, slm_ctx *ctx);
-
 /* For an anomaly model that has its guard. */
 slimelm_status slm_add_normal_learner(slm_distances seen, const slimelm_options *options,
                                       slimelm_model *model, slm_ctx *ctx);

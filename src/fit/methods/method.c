@@ -8,7 +8,8 @@ slm_problem slm_problem_of(const slm_method *method, const slimelm_options *opti
                          .data = data,
                          .plan = slm_pool_plan_of(options),
                          .keep = SLM_GIVEN(options, keep) ? options->keep : SLM_ANY_SIZE,
-                         .lambda = options->lambda};
+                         .lambda = options->lambda,
+                         .precision = options->precision};
 }
 
 slimelm_status slm_fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)

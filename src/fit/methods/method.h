@@ -19,6 +19,12 @@ typedef struct {
     double lambda; /* for a method that tries several */
     /* Drawn by slm_fit, or NULL for a method that draws its own. May have no nodes. */
     const slm_layer *pool;
+
+    /* What surrounds the nodes and head in an export. Only a budget or a stage's search reads it.
+     */
+    const struct slm_examples *examples;
+    const struct slm_interface *like; /* or NULL */
+    int precision;
 } slm_problem;
 
 /* The fit that the options ask for. */

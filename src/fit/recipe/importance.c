@@ -5,7 +5,7 @@
  * (Breiman 2001). The rise in the loss against the model's own predictions is the same measure. */
 #include "fit/recipe/recipe.h"
 
-#include "base/random.h"
+#include "fit/folds.h"
 #include "fit/solve/network/gradient.h"
 #include "fit/solve/network/reliance.h"
 
@@ -81,13 +81,8 @@ slimelm_status slm_rank_inputs(slimelm_model *model, const slm_data *data, slm_c
     SLM_SCOPED(slm_batch, batch, slm_batch_free);
     SLM_TRY(slm_net_from_model(model, &net, ctx));
     size_t count = slm_min(slm_max(data->rows / 16, LEAST_ROWS), (size_t)MOST_BLOCKS * SLM_BLOCK);
-    count = slm_min(count, data->rows);
-    size_t *index;
-    SLM_NEW(ctx, &net.memory, index, count);
-    for (size_t i = 0; i < count; i++) { /* one row from each stretch, as tables are often sorted */
-        size_t first = i * data->rows / count;
-        index[i] = first + (size_t)(slm_mix(i + 1) % ((i + 1) * data->rows / count - first));
-    }
-    SLM_TRY(slm_batch_for_model(model, data, index, count, &batch, ctx));
+    slm_rows rows;
+    SLM_TRY(slm_spread_rows(data->rows, count, &net.memory, &rows, ctx));
+    SLM_TRY(slm_batch_for_model(model, data, rows.index, rows.count, &batch, ctx));
     return slm_rank_on_batch(model, &net, &batch, ctx);
 }

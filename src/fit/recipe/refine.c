@@ -2,7 +2,7 @@
  * validates best. Each fold refines nodes that the method chose without its held-out rows. */
 #include "fit/recipe/recipe.h"
 
-#include "fit/recipe/folds.h"
+#include "fit/recipe/validation.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/network/optimiser.h"
 #include "model/predict.h"
@@ -18,8 +18,9 @@ typedef struct {
     uint64_t seed;
     slimelm_model *models[SLM_RECIPE_PARTS]; /* each takes its fold's refined networks */
     slm_net start, starts[SLM_RECIPE_PARTS];
-    slm_recipe_folds folds;
-    double own_error; /* of the folds at the best decay, on the rows that they trained on */
+    slm_folds folds;
+    double *predictions; /* of the held rows, at the decay being tried */
+    double own_error;    /* of the folds at the best decay, on the rows that they trained on */
 } refinement;
 
 static void refinement_free(refinement *job)
@@ -29,7 +30,7 @@ static void refinement_free(refinement *job)
         slm_net_free(&job->starts[k]);
     }
     slm_net_free(&job->start);
-    slm_recipe_folds_free(&job->folds);
+    slm_folds_free(&job->folds);
 }
 
 /* A least-squares head may hold huge weights that cancel, which single precision cannot. So the
@@ -107,8 +108,9 @@ static slimelm_status restate_errors(const refinement *job, const slimelm_model 
     SLM_TRY(add_error(data, (slm_rows){.count = data->rows}, model, &own, ctx));
     double factor = sqrt((own + fmax(held - job->own_error, 0)) / held);
     trial->loss *= factor;
-    for (size_t i = 0; i < job->folds.held_rows * data->outputs; i++) {
-        double t = slm_target_value(data, job->folds.order[i / data->outputs], i % data->outputs);
+    for (size_t i = 0; i < job->folds.held.count * data->outputs; i++) {
+        double t =
+            slm_target_value(data, slm_row(job->folds.held, i / data->outputs), i % data->outputs);
         predictions[i] = t + factor * (predictions[i] - t);
     }
     return SLIMELM_OK;
@@ -118,8 +120,7 @@ static slimelm_status set_held_out(const refinement *job, const double *predicti
                                    slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, held, slm_data_free);
-    SLM_TRY(slm_data_subset(job->data, (slm_rows){job->folds.order, 0, job->folds.held_rows}, &held,
-                            ctx));
+    SLM_TRY(slm_data_subset(job->data, job->folds.held, &held, ctx));
     model->intervals = (slm_intervals){0};
     return slm_model_set_held_out(model, &held, predictions, ctx);
 }
@@ -128,26 +129,26 @@ static slimelm_status set_held_out(const refinement *job, const double *predicti
 static slimelm_status choose_decay(refinement *job, double *decay, slm_trial *best,
                                    double *predictions, slm_ctx *ctx)
 {
-    slm_recipe_folds *folds = &job->folds;
+    const slm_folds *folds = &job->folds;
     for (int i = 0, rises = 0; i < DECAYS && rises < 2; i++) {
         double tried = 4 * pow(5, -i), own = 0;
         SLM_TRY(slm_progress(ctx, "refining", (double)i / DECAYS));
         for (size_t k = 0; k < folds->count; k++) {
             if (job->models[k]->layer.nodes)
-                SLM_TRY(train(job, &job->starts[k], slm_recipe_train_rows(folds, k), tried,
-                              job->models[k], ctx));
-            SLM_TRY(slm_recipe_predict(folds, k, job->models[k], job->data, ctx));
-            SLM_TRY(
-                add_error(job->data, slm_recipe_train_rows(folds, k), job->models[k], &own, ctx));
+                SLM_TRY(
+                    train(job, &job->starts[k], folds->fold[k].train, tried, job->models[k], ctx));
+            SLM_TRY(slm_predict_fold(&folds->fold[k], job->models[k], job->data, job->predictions,
+                                     ctx));
+            SLM_TRY(add_error(job->data, folds->fold[k].train, job->models[k], &own, ctx));
         }
-        slm_trial trial = slm_recipe_score(folds, job->data);
+        slm_trial trial = slm_score_folds(folds, job->data, job->predictions);
         rises += !(trial.loss < best->loss);
         if (trial.loss < best->loss) {
             *best = trial;
             *decay = tried;
             job->own_error = own / (double)folds->count;
-            memcpy(predictions, folds->predictions,
-                   folds->held_rows * job->data->outputs * sizeof *predictions);
+            memcpy(predictions, job->predictions,
+                   folds->held.count * job->data->outputs * sizeof *predictions);
         }
     }
     return SLIMELM_OK;
@@ -159,7 +160,7 @@ static slimelm_status start_fold(refinement *job, size_t fold, slm_problem part,
     SLM_SCOPED(slm_data, rows, slm_data_free);
     slm_ctx quiet = *ctx;
     quiet.quiet = true;
-    SLM_TRY(slm_data_subset(job->data, slm_recipe_train_rows(&job->folds, fold), &rows, ctx));
+    SLM_TRY(slm_data_subset(job->data, job->folds.fold[fold].train, &rows, ctx));
     SLM_TRY(slm_model_create(&job->models[fold], ctx));
     slimelm_model *model = job->models[fold];
     SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
@@ -182,18 +183,19 @@ slimelm_status slm_refine_model(const slm_problem *problem, slimelm_model *model
     job.data = data;
     job.seed = problem->options->seed;
     SLM_TRY(make_start(model, &job.start, ctx));
-    SLM_TRY(slm_recipe_folds_create(data, job.seed, &job.folds, ctx));
+    SLM_TRY(slm_recipe_folds(data, job.seed, &job.folds, &job.predictions, ctx));
     for (size_t k = 0; k < job.folds.count; k++)
         SLM_TRY(start_fold(&job, k, *problem, &model->encoder, ctx));
     double *predictions, decay = 0;
-    SLM_NEW(ctx, &job.folds.memory, predictions, job.folds.held_rows * data->outputs);
+    SLM_NEW(ctx, &job.folds.split.memory, predictions, job.folds.held.count * data->outputs);
     slm_trial best = {.loss = INFINITY};
     SLM_TRY(choose_decay(&job, &decay, &best, predictions, ctx));
     if (!(best.loss < (model->validated ? model->validation.loss : INFINITY))) {
         slm_note(ctx, "refining the nodes did not help, so they stay as they were drawn");
         return SLIMELM_OK;
     }
-    SLM_TRY(train(&job, &job.start, (slm_rows){job.folds.order, 0, data->rows}, decay, model, ctx));
+    SLM_TRY(train(&job, &job.start, (slm_rows){job.folds.split.order, 0, data->rows}, decay, model,
+                  ctx));
     SLM_TRY(restate_errors(&job, model, &best, predictions, ctx));
     best.nodes = model->layer.nodes;
     best.numbers = slm_model_numbers(model);

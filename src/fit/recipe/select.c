@@ -1,9 +1,9 @@
 /* Input selection for any method, by backward elimination: validate the method, drop the least
  * important quarter of the inputs, and repeat until the cost has twice failed to fall. The cost is
  * ln(loss) + PRICE x ln(inputs). */
+#include "fit/examples.h"
 #include "fit/recipe/recipe.h"
-
-#include "fit/recipe/folds.h"
+#include "fit/recipe/validation.h"
 
 #include <string.h>
 
@@ -13,40 +13,30 @@ typedef struct {
     const slm_problem *problem;
     const slm_data *data;
     const slm_encoder *encoder;
-    slm_recipe_folds folds;
+    slm_folds folds;
+    double *predictions;
     bool *keep;         /* for each feature */
     double *importance; /* for each input, summed over the folds */
 } selection;
 
 static void selection_free(selection *job)
 {
-    slm_recipe_folds_free(&job->folds);
+    slm_folds_free(&job->folds);
 }
 
-static slimelm_status narrow(const slm_data *data, const bool *keep, slm_data *out, slm_ctx *ctx)
-{
-    SLM_TRY(slm_data_subset(data, (slm_rows){NULL, 0, data->rows}, out, ctx));
-    size_t count = 0;
-    for (size_t i = 0; i < data->rows; i++)
-        for (size_t f = 0; f < data->features; f++)
-            if (keep[f])
-                out->x[count++] = data->x[i * data->features + f];
-    out->features = count / slm_max(data->rows, 1);
-    return SLIMELM_OK;
-}
-
-static slimelm_status run_fold(selection *job, const slm_data *data, size_t fold, slm_ctx *ctx)
+static slimelm_status run_fold(selection *job, const slm_data *data, const slm_fold *fold,
+                               slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, train, slm_data_free);
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    SLM_TRY(slm_data_subset(data, slm_recipe_train_rows(&job->folds, fold), &train, ctx));
+    SLM_TRY(slm_data_subset(data, fold->train, &train, ctx));
     SLM_TRY(slm_model_create(&model, ctx));
     SLM_TRY(slm_encoder_copy(job->encoder, &model->encoder, ctx));
     slm_encoder_keep(&model->encoder, job->keep);
     slm_problem part = *job->problem;
     part.data = &train;
     SLM_TRY(slm_fit(&part, model, ctx));
-    SLM_TRY(slm_recipe_predict(&job->folds, fold, model, data, ctx));
+    SLM_TRY(slm_predict_fold(fold, model, data, job->predictions, ctx));
     SLM_TRY(slm_rank_inputs(model, &train, ctx));
     for (size_t j = 0, i = 0; j < job->encoder->input_count; j++)
         if (job->keep[job->encoder->inputs[j].feature])
@@ -57,13 +47,13 @@ static slimelm_status run_fold(selection *job, const slm_data *data, size_t fold
 static slimelm_status validate(selection *job, double *loss, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, data, slm_data_free);
-    SLM_TRY(narrow(job->data, job->keep, &data, ctx));
+    SLM_TRY(slm_narrow_data(job->data, job->keep, &data, ctx));
     memset(job->importance, 0, job->encoder->input_count * sizeof *job->importance);
     slm_ctx quiet = *ctx;
     quiet.quiet = true;
     for (size_t k = 0; k < job->folds.count; k++)
-        SLM_TRY(run_fold(job, &data, k, &quiet));
-    *loss = slm_recipe_score(&job->folds, &data).loss;
+        SLM_TRY(run_fold(job, &data, &job->folds.fold[k], &quiet));
+    *loss = slm_score_folds(&job->folds, &data, job->predictions).loss;
     return SLIMELM_OK;
 }
 
@@ -105,15 +95,15 @@ slimelm_status slm_select_inputs(const slm_problem *problem, slimelm_model *mode
     SLM_SCOPED(selection, job, selection_free);
     job = (selection){.problem = problem, .data = data, .encoder = &model->encoder};
     bool *best;
-    SLM_TRY(slm_recipe_folds_create(data, problem->options->seed, &job.folds, ctx));
-    SLM_NEW(ctx, &job.folds.memory, job.importance, model->encoder.input_count);
-    SLM_NEW(ctx, &job.folds.memory, job.keep, data->features);
+    SLM_TRY(slm_recipe_folds(data, problem->options->seed, &job.folds, &job.predictions, ctx));
+    SLM_NEW(ctx, &job.folds.split.memory, job.importance, model->encoder.input_count);
+    SLM_NEW(ctx, &job.folds.split.memory, job.keep, data->features);
     memset(job.keep, true, data->features * sizeof *job.keep);
-    SLM_COPY(ctx, &job.folds.memory, best, job.keep, data->features);
+    SLM_COPY(ctx, &job.folds.split.memory, best, job.keep, data->features);
     if (data->rows < SLM_RECIPE_LEAST_ROWS)
         slm_note(ctx, "inputs were not selected, as that needs %d rows", SLM_RECIPE_LEAST_ROWS);
     else if (model->encoder.input_count > 1)
         SLM_TRY(eliminate(&job, best, ctx));
     slm_encoder_keep(&model->encoder, best);
-    return narrow(data, best, out, ctx);
+    return slm_narrow_data(data, best, out, ctx);
 }

@@ -89,19 +89,20 @@ slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, s
 }
 
 /* The search fitted the responses' z. The encoder scales the same features in its own way. */
-static slimelm_status fit_features(const slm_window_linear *own, const slm_encoder *encoder,
+static slimelm_status fit_features(const slm_window_search *search, const slm_encoder *encoder,
                                    double *weights, double *bias, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    const slm_responses *responses = &own->search->responses;
-    const slm_ranking *ranking = slm_final_ranking(own->search);
+    const slm_responses *responses = &search->responses;
+    const slm_ranking *ranking = slm_final_ranking(search);
+    size_t count = encoder->input_count;
     double *fitted;
-    SLM_NEW(ctx, &scratch, fitted, ranking->outputs * own->count);
-    slm_ranking_fit(ranking, own->count, fitted, bias);
+    SLM_NEW(ctx, &scratch, fitted, ranking->outputs * count);
+    slm_ranking_fit(ranking, count, fitted, bias);
     for (const slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
-        size_t j = in->column - own->first, f = ranking->kept[j];
+        size_t j = in->feature, f = ranking->kept[j];
         for (size_t k = 0; k < ranking->outputs; k++) {
-            double slope = fitted[k * own->count + j] * responses->gain[f];
+            double slope = fitted[k * count + j] * responses->gain[f];
             weights[k * encoder->features + in->feature] = in->scale == 0 ? 0 : slope / in->scale;
             bias[k] += slope * ((in->scale == 0 ? in->mean : in->offset) - responses->centre[f]);
         }
@@ -109,11 +110,11 @@ static slimelm_status fit_features(const slm_window_linear *own, const slm_encod
     return SLIMELM_OK;
 }
 
-static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
+slimelm_status slm_fit_linear(const slm_window_search *search, const slm_problem *problem,
+                              slimelm_model *model, slm_ctx *ctx)
 {
-    const slm_window_linear *own = (const slm_window_linear *)problem->method;
     SLM_SCOPED(slm_layer, links, slm_layer_free);
-    slm_data held = own->search->held;
+    slm_data held = search->held;
     size_t features = model->encoder.features;
     double *weights, *bias, *scores;
     SLM_TRY(slm_layer_create(features, features, &links, ctx));
@@ -121,21 +122,12 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_NEW(ctx, &links.memory, weights, held.outputs * features);
     SLM_NEW(ctx, &links.memory, bias, held.outputs);
     SLM_NEW(ctx, &links.memory, scores, held.rows * held.outputs);
-    SLM_TRY(fit_features(own, &model->encoder, weights, bias, ctx));
-    SLM_TRY(slm_held_scores(own->search, own->count, scores, ctx));
+    SLM_TRY(fit_features(search, &model->encoder, weights, bias, ctx));
+    SLM_TRY(slm_held_scores(search, features, scores, ctx));
     held.x = NULL;
-    SLM_TRY(own->search->task == SLM_TASK_MULTILABEL
+    SLM_TRY(search->task == SLM_TASK_MULTILABEL
                 ? finish_labels(model, &links, weights, bias, &held, scores, ctx)
                 : slm_finish_linear_fit(model, &links, NULL, features, weights, bias, &held, scores,
                                         ctx));
     return slm_rank_inputs(model, problem->data, ctx);
-}
-
-slm_window_linear slm_window_linear_method(const slm_method *like, const slm_window_search *search,
-                                           size_t count, size_t first)
-{
-    slm_window_linear own = {*like, search, count, first};
-    own.method.tasks |= SLM_MULTILABELS;
-    own.method.fit = fit;
-    return own;
 }

@@ -1,20 +1,12 @@
-/* The linear model that the search itself fits, as a method for the driver to finish. */
+/* The linear model that the search itself fits. */
 #ifndef SLM_FIT_WINDOW_LINEAR_H
 #define SLM_FIT_WINDOW_LINEAR_H
 
-#include "fit/methods/method.h"
 #include "fit/window/search.h"
 
-typedef struct {
-    slm_method method; /* first, so that its `fit` can find the rest */
-    const slm_window_search *search;
-    size_t count; /* of features */
-    size_t first; /* the column of the first */
-} slm_window_linear;
-
-/* It takes the name and the options of `like`. */
-slm_window_linear slm_window_linear_method(const slm_method *like, const slm_window_search *search,
-                                           size_t count, size_t first);
+/* Gives that model to one that has the encoder of the problem's examples. */
+slimelm_status slm_fit_linear(const slm_window_search *search, const slm_problem *problem,
+                              slimelm_model *model, slm_ctx *ctx);
 
 /* The held-out score of a linear model on that many features, and the share of the targets'
  * variance that its scores leave. */

@@ -20,7 +20,7 @@ enum { PLACES_TO_STRIDE = 32 };
 #define LONGER_STRIDE 0.6
 
 typedef struct {
-    const slm_examples *examples;
+    const slm_window_set *examples;
     slm_random random;
     int length, channels;
     double *spread; /* of each channel */
@@ -58,12 +58,12 @@ static int least(int a, int b)
 
 static void survey(drawing *d)
 {
-    const slm_examples *e = d->examples;
+    const slm_window_set *e = d->examples;
     for (int c = 0; c < d->channels; c++) {
         int64_t sum = 0, squares = 0;
         int low = INT16_MAX, high = INT16_MIN;
         for (size_t i = 0; i < e->real; i++) {
-            const int16_t *x = slm_example(e, i) + (size_t)c * e->length;
+            const int16_t *x = slm_window_at(e, i) + (size_t)c * e->length;
             for (int t = 0; t < d->length; t++) {
                 sum += x[t];
                 squares += (int64_t)(x[t] * x[t]);
@@ -98,7 +98,7 @@ static int partner(drawing *d, int channel)
 /* The kernel's output at a random place in a random window. */
 static int some_output(drawing *d, const slm_feature *f)
 {
-    const int16_t *x = slm_example(d->examples, slm_random_below(&d->random, d->examples->real));
+    const int16_t *x = slm_window_at(d->examples, slm_random_below(&d->random, d->examples->real));
     int y = 0, place = below(d, f->count) * f->stride;
     for (int k = 0; k < f->size; k++)
         y += (k % 2 ? -1 : 1) * x[f->taps[k].channel * d->length + f->taps[k].sample + place];
@@ -220,7 +220,7 @@ static void draw_bands(drawing *d)
     }
 }
 
-slimelm_status slm_draw_features(const slm_examples *examples, uint64_t seed, slm_pool *out,
+slimelm_status slm_draw_features(const slm_window_set *examples, uint64_t seed, slm_pool *out,
                                  slm_ctx *ctx)
 {
     SLM_ARENA(scratch);

@@ -2,7 +2,7 @@
 #ifndef SLM_FIT_WINDOW_POOL_H
 #define SLM_FIT_WINDOW_POOL_H
 
-#include "fit/window/examples.h"
+#include "fit/window/augment.h"
 
 /* Zero is empty. */
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } slm_pool;
 
 /* Draws features for the real examples, which give the thresholds. Their limits are left open. */
-slimelm_status slm_draw_features(const slm_examples *examples, uint64_t seed, slm_pool *out,
+slimelm_status slm_draw_features(const slm_window_set *examples, uint64_t seed, slm_pool *out,
                                  slm_ctx *ctx);
 void slm_pool_free(slm_pool *pool);
 

@@ -12,7 +12,7 @@ void slm_responses_free(slm_responses *responses)
 }
 
 typedef struct {
-    const slm_examples *examples;
+    const slm_window_set *examples;
     const slm_pool *pool;
     size_t blocks;
     int16_t *values; /* blocks x features x SLM_LANES */
@@ -23,7 +23,7 @@ static slimelm_status compute(void *argument, size_t task, size_t worker, slm_ct
 {
     (void)worker;
     const job *j = argument;
-    const slm_examples *e = j->examples;
+    const slm_window_set *e = j->examples;
     size_t each = e->channels * e->length, width = j->pool->count;
     SLM_ARENA(scratch);
     int16_t *x;
@@ -32,7 +32,7 @@ static slimelm_status compute(void *argument, size_t task, size_t worker, slm_ct
     SLM_NEW(ctx, &scratch, room, (size_t)SLM_MAX_PLACES * SLM_LANES);
     for (size_t b = task * BLOCKS_A_TASK; b < slm_min((task + 1) * BLOCKS_A_TASK, j->blocks); b++) {
         for (size_t l = 0; l < slm_min(SLM_LANES, e->count - b * SLM_LANES); l++) {
-            const int16_t *from = slm_example(e, b * SLM_LANES + l);
+            const int16_t *from = slm_window_at(e, b * SLM_LANES + l);
             for (size_t k = 0; k < each; k++)
                 x[k * SLM_LANES + l] = from[k];
         }
@@ -95,7 +95,7 @@ static slimelm_status shrink(void *argument, size_t block, size_t worker, slm_ct
     return SLIMELM_OK;
 }
 
-slimelm_status slm_responses_create(const slm_examples *examples, slm_pool *pool, double reach,
+slimelm_status slm_responses_create(const slm_window_set *examples, slm_pool *pool, double reach,
                                     slm_responses *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);

@@ -31,7 +31,7 @@ slimelm_status slm_project(slm_bytes bytes, const double *v, size_t size, bool s
                            slm_ctx *ctx);
 
 /* Sets each feature's limits `reach` standard deviations from its mean on the real examples. */
-slimelm_status slm_responses_create(const slm_examples *examples, slm_pool *pool, double reach,
+slimelm_status slm_responses_create(const slm_window_set *examples, slm_pool *pool, double reach,
                                     slm_responses *out, slm_ctx *ctx);
 void slm_responses_free(slm_responses *responses);
 

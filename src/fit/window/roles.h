@@ -5,14 +5,10 @@
 #include "data/recordings/windows.h"
 #include "stage/encode/data.h"
 
-static inline bool slm_cuts_windows(const slimelm_options *options)
-{
-    return options->window || options->hop || options->recording || SLM_GIVEN(options, rate);
-}
-
 static inline bool slm_has_windows(const slimelm_table *table, const slimelm_options *options)
 {
-    return slm_table_windows(table) || slm_cuts_windows(options);
+    return slm_table_windows(table) || options->window || options->hop || options->recording ||
+           SLM_GIVEN(options, rate);
 }
 
 /* slm_assign_roles for a signal. If *table holds samples, it is pointed at their windows, which the

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
+#include "fit/interface.h"
 #include "fit/window/roles.h"
 #include "stage/encode/origins.h"
 
@@ -28,25 +29,25 @@ enum { RIDGES = 6 };
 #define USUAL_BYTES 200.0
 #define USUAL_INSTRUCTIONS 35.0
 
-/* Another channel must explain TOLL + TOLL_ROWS / rows of the variance. Chance explains 1 / rows.
- */
-#define TOLL 0.002
-#define TOLL_ROWS 0.2
+/* To be read, another channel must explain CHANNEL_GAIN + CHANCE_GAIN / rows of the variance.
+ * Chance alone explains 1 / rows. */
+#define CHANNEL_GAIN 0.002
+#define CHANCE_GAIN 0.2
 
 /* With no labels, features are chosen to follow this many of the pool, drawn at random. */
 enum { PROBES = 96 };
 
 void slm_window_search_free(slm_window_search *s)
 {
-    for (size_t f = 0; s->folds && f <= s->fold_count; f++) {
-        slm_pool_teacher_free(&s->folds[f].teacher);
-        slm_ranking_free(&s->folds[f].ranking);
+    for (size_t f = 0; s->choices && f <= s->folds.count; f++) {
+        slm_pool_teacher_free(&s->choices[f].teacher);
+        slm_ranking_free(&s->choices[f].ranking);
     }
     slm_window_free(&s->window);
     slm_encoder_free(&s->encoder);
     slm_data_free(&s->data);
     slm_data_free(&s->held);
-    slm_split_free(&s->split);
+    slm_folds_free(&s->folds);
     slm_pool_free(&s->pool);
     slm_responses_free(&s->responses);
     slm_arena_free(&s->memory);
@@ -115,20 +116,14 @@ static slimelm_status read_targets(slm_window_search *s, const slimelm_table *ta
 static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
 {
     slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
-    if (s->task != SLM_TASK_ANOMALY)
-        SLM_TRY(slm_split_create(&s->data, plan, &s->split, ctx));
-    size_t *tested, count = 0;
-    SLM_NEW(ctx, &s->memory, s->folds, s->split.count + 1);
-    SLM_NEW(ctx, &s->memory, tested, s->data.rows);
-    s->fold_count = s->split.count;
-    for (size_t f = 0; f < s->fold_count; f++) {
-        slm_window_fold *fold = &s->folds[f];
-        SLM_TRY(slm_split_fold(&s->split, f, &s->memory, &fold->train, &fold->test, ctx));
-        for (size_t i = 0; i < fold->test.count; i++)
-            tested[count++] = slm_row(fold->test, i);
+    SLM_TRY(slm_folds_create(&s->data, plan, &s->folds, ctx));
+    if (s->task == SLM_TASK_ANOMALY) { /* with no labels, there is nothing to test */
+        s->folds.fold += s->folds.count;
+        s->folds.count = s->folds.held.count = 0;
+        s->folds.split.part = NULL;
     }
-    s->folds[s->fold_count].train.count = s->data.rows;
-    return slm_data_subset(&s->data, (slm_rows){tested, 0, count}, &s->held, ctx);
+    SLM_NEW(ctx, &s->memory, s->choices, s->folds.count + 1);
+    return slm_data_subset(&s->data, s->folds.held, &s->held, ctx);
 }
 
 /* Whether windows mostly follow one another in their recordings, and so start anywhere. */
@@ -143,14 +138,14 @@ static bool slides(const slm_windows *windows, size_t rows)
 static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *table, size_t made_up,
                                    slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_examples, examples, slm_examples_free);
+    SLM_SCOPED(slm_window_set, examples, slm_window_set_free);
     slm_variations variations = {.count = made_up,
-                                 .part = s->split.part,
+                                 .part = s->folds.split.part,
                                  .sliding =
                                      slides(slm_table_windows(table), slimelm_table_rows(table)),
                                  .faulty = s->task == SLM_TASK_ANOMALY,
                                  .seed = s->options->seed};
-    SLM_TRY(slm_examples_create(&s->window, table, s->rows, variations, &examples, ctx));
+    SLM_TRY(slm_window_set_create(&s->window, table, s->rows, variations, &examples, ctx));
     SLM_COPY(ctx, &s->memory, s->parents, examples.parents, examples.count);
     SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
     double reach = s->task == SLM_TASK_ANOMALY      ? ANOMALY_REACH
@@ -181,17 +176,18 @@ static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx
         double budgeted = share(cost.flash, o->max_bytes) + share(cost.flash, o->max_flash) +
                           share(cost.instructions, o->max_instructions);
         s->price[f] = 1 + usual.flash / USUAL_BYTES +
-                      usual.instructions / (USUAL_INSTRUCTIONS * (double)s->window.length) +
+                      usual.instructions / (USUAL_INSTRUCTIONS * (double)s->window.front.length) +
                       budgeted * (double)most / 2;
     }
     return SLIMELM_OK;
 }
 
-static slimelm_status start_teacher(const slm_window_search *s, slm_window_fold *fold, slm_ctx *ctx)
+static slimelm_status start_teacher(const slm_window_search *s, size_t f, slm_ctx *ctx)
 {
-    return fold->teacher.gram
+    slm_pool_teacher *teacher = &s->choices[f].teacher;
+    return teacher->gram
                ? SLIMELM_OK
-               : slm_pool_teacher_create(&s->teaching, fold->train, &fold->teacher, ctx);
+               : slm_pool_teacher_create(&s->teaching, s->folds.fold[f].train, teacher, ctx);
 }
 
 /* The teachers' squared error on the test rows of the first folds. */
@@ -200,16 +196,15 @@ static slimelm_status teacher_error(const slm_window_search *s, double ridge, do
 {
     SLM_ARENA(scratch);
     const slm_teaching *t = &s->teaching;
-    size_t tested = 0;
+
     double *scores;
     SLM_NEW(ctx, &scratch, scores, s->responses.rows * t->outputs);
     *error = 0;
-    for (size_t f = 0; f < s->fold_count && tested < ROWS_FOR_RIDGE;
-         tested += s->folds[f++].test.count) {
-        SLM_TRY(start_teacher(s, &s->folds[f], ctx));
-        SLM_TRY(slm_pool_teach(&s->folds[f].teacher, ridge, scores, ctx));
-        for (size_t i = 0; i < s->folds[f].test.count; i++) {
-            size_t row = slm_row(s->folds[f].test, i);
+    for (size_t f = 0; f < s->folds.count && s->folds.fold[f].first < ROWS_FOR_RIDGE; f++) {
+        SLM_TRY(start_teacher(s, f, ctx));
+        SLM_TRY(slm_pool_teach(&s->choices[f].teacher, ridge, scores, ctx));
+        for (size_t i = 0; i < s->folds.fold[f].test.count; i++) {
+            size_t row = slm_row(s->folds.fold[f].test, i);
             for (size_t k = row * t->outputs; k < (row + 1) * t->outputs; k++)
                 *error += t->weight[row] * pow(scores[k] - t->targets[k], 2);
         }
@@ -265,7 +260,8 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     (void)worker;
     const job *j = argument;
     const slm_window_search *s = j->search;
-    slm_window_fold *fold = &s->folds[s->fold_count - task];
+    size_t f = s->folds.count - task; /* the longest first */
+    const slm_fold *fold = &s->folds.fold[f];
     SLM_ARENA(scratch);
     bool labelled = s->task != SLM_TASK_ANOMALY;
     size_t rows = s->responses.rows, outputs = labelled ? s->data.outputs : PROBES;
@@ -273,9 +269,9 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     SLM_NEW(ctx, &scratch, targets, rows * outputs);
     SLM_NEW(ctx, &scratch, weight, rows);
     if (labelled) {
-        SLM_TRY(start_teacher(s, fold, ctx));
-        SLM_TRY(slm_pool_teach(&fold->teacher, s->ridge, targets, ctx));
-        slm_pool_teacher_free(&fold->teacher);
+        SLM_TRY(start_teacher(s, f, ctx));
+        SLM_TRY(slm_pool_teach(&s->choices[f].teacher, s->ridge, targets, ctx));
+        slm_pool_teacher_free(&s->choices[f].teacher);
     } else {
         probe(s, targets);
     }
@@ -283,38 +279,42 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
         weight[slm_row(fold->train, i)] = s->data.weight[slm_row(fold->train, i)];
     for (size_t i = s->data.rows; i < rows; i++)
         weight[i] = weight[s->parents[i][1]] > 0 ? weight[s->parents[i][0]] : 0;
-    slm_selection selection = {.pool = &s->pool,
-                               .responses = &s->responses,
-                               .channels = s->window.channel_count,
-                               .outputs = outputs,
-                               .targets = targets,
-                               .weight = weight,
-                               .price = s->price,
-                               .ridge = SELECTION_RIDGE,
-                               .toll = labelled ? TOLL + TOLL_ROWS / (double)fold->train.count : 0,
-                               .most = j->most};
-    return slm_select_features(&selection, &fold->ranking, ctx);
+    slm_selection selection = {
+        .pool = &s->pool,
+        .responses = &s->responses,
+        .channels = s->window.front.channel_count,
+        .outputs = outputs,
+        .targets = targets,
+        .weight = weight,
+        .price = s->price,
+        .ridge = SELECTION_RIDGE,
+        .channel_penalty = labelled ? CHANNEL_GAIN + CHANCE_GAIN / (double)fold->train.count : 0,
+        .most = j->most};
+    return slm_select_features(&selection, &s->choices[f].ranking, ctx);
 }
 
-slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slimelm_options *options, const slm_interface *like,
-                                  size_t most, slm_window_search *out, slm_ctx *ctx)
+slimelm_status slm_search_windows(const slm_problem *problem, size_t most, slm_window_search *out,
+                                  slm_ctx *ctx)
 {
+    const slimelm_options *options = problem->options;
+    const slimelm_table *table = problem->examples->table;
+    const slm_roles *roles = problem->examples->roles;
+    slm_rows rows = problem->examples->rows;
     *out = (slm_window_search){.options = options, .task = roles->task};
     slm_window *window = &out->window;
     SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, &window->memory,
                                &window->front, ctx));
-    for (size_t c = 0; c < window->channel_count; c++)
-        window->channels[c].codes = slm_roles_codes(roles, window->channels[c].name);
-    window->rate = options->rate > 0 ? options->rate : window->rate;
-    window->hop = window->hop ? window->hop : window->length / 2;
+    for (size_t c = 0; c < window->front.channel_count; c++)
+        window->front.channels[c].codes = slm_roles_codes(roles, window->front.channels[c].name);
+    window->front.rate = options->rate > 0 ? options->rate : window->front.rate;
+    window->front.hop = window->front.hop ? window->front.hop : window->front.length / 2;
     if (options->hop)
-        SLM_TRY(
-            slm_read_samples("hop", options->hop, window->rate, 1, SLM_MAX_HOP, &window->hop, ctx));
-    if (like)
-        SLM_TRY(slm_keep_channels(like, &window->front, ctx));
+        SLM_TRY(slm_read_samples("hop", options->hop, window->front.rate, 1, SLM_MAX_HOP,
+                                 &window->front.hop, ctx));
+    if (problem->like)
+        SLM_TRY(slm_keep_channels(problem->like, &window->front, ctx));
 
-    size_t room = slm_max(MOST_VALUES / (window->length * window->channel_count), 150);
+    size_t room = slm_max(MOST_VALUES / (window->front.length * window->front.channel_count), 150);
     size_t real = slm_min(MOST_REAL, 2 * room / 3), made_up = slm_min(MADE_UP, room / 3);
     SLM_TRY(read_targets(out, table, roles, rows, real, ctx));
     SLM_TRY(make_folds(out, ctx));
@@ -323,7 +323,7 @@ slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *r
     if (out->task != SLM_TASK_ANOMALY)
         SLM_TRY(choose_ridge(out, ctx));
     job j = {out, most};
-    return slm_parallel(ctx, "choosing features", out->fold_count + 1, run_fold, &j);
+    return slm_parallel(ctx, "choosing features", out->folds.count + 1, run_fold, &j);
 }
 
 slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double *scores,
@@ -334,15 +334,17 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double 
     double *weights, *bias;
     SLM_NEW(ctx, &scratch, weights, outputs * count);
     SLM_NEW(ctx, &scratch, bias, outputs);
-    for (const slm_window_fold *fold = s->folds; fold < s->folds + s->fold_count; fold++) {
-        size_t used = slm_min(count, fold->ranking.count);
-        slm_ranking_fit(&fold->ranking, used, weights, bias);
+    for (size_t f = 0; f < s->folds.count; f++) {
+        const slm_fold *fold = &s->folds.fold[f];
+        const slm_ranking *ranking = &s->choices[f].ranking;
+        size_t used = slm_min(count, ranking->count);
+        slm_ranking_fit(ranking, used, weights, bias);
         for (size_t i = 0; i < fold->test.count; i++) {
             const int8_t *z = slm_vector(s->responses.by_example, slm_row(fold->test, i));
             for (size_t k = 0; k < outputs; k++, scores++) {
                 *scores = bias[k];
                 for (size_t j = 0; j < used; j++)
-                    *scores += weights[k * used + j] * z[fold->ranking.kept[j]];
+                    *scores += weights[k * used + j] * z[ranking->kept[j]];
             }
         }
     }
@@ -353,8 +355,8 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double 
  * the limits that served the choice hide how strange a window is. Returns the new count. */
 static size_t watch_every_channel(const slm_window *window, slm_feature *features, size_t count)
 {
-    int stride = (int)(window->length - 1) / SLM_MAX_PLACES + 1;
-    for (int c = 0; c < (int)window->channel_count; c++) {
+    int stride = (int)(window->front.length - 1) / SLM_MAX_PLACES + 1;
+    for (int c = 0; c < (int)window->front.channel_count; c++) {
         bool read = false;
         for (size_t f = 0; f < count; f++)
             for (int k = 0; k < slm_feature_taps(&features[f]); k++)
@@ -362,9 +364,9 @@ static size_t watch_every_channel(const slm_window *window, slm_feature *feature
         if (!read)
             features[count++] = (slm_feature){.statistic = SLM_RT_LEVEL,
                                               .size = 1,
-                                              .count = ((int)window->length - 1) / stride + 1,
+                                              .count = ((int)window->front.length - 1) / stride + 1,
                                               .stride = stride,
-                                              .threshold = window->channels[c].rest,
+                                              .threshold = window->front.channels[c].rest,
                                               .taps = {{c, 0}}};
     }
     for (size_t f = 0; f < count; f++) {
@@ -380,7 +382,7 @@ slimelm_status slm_ranking_window(const slm_window_search *s, const slm_ranking 
     SLM_ARENA(scratch);
     slm_feature *features;
     count = slm_min(count, ranking->count);
-    SLM_NEW(ctx, &scratch, features, count + s->window.channel_count);
+    SLM_NEW(ctx, &scratch, features, count + s->window.front.channel_count);
     for (size_t j = 0; j < count; j++)
         features[j] = s->pool.features[ranking->kept[j]];
     if (s->task == SLM_TASK_ANOMALY)

@@ -2,18 +2,16 @@
 #ifndef SLM_FIT_WINDOW_SEARCH_H
 #define SLM_FIT_WINDOW_SEARCH_H
 
-#include "data/split/split.h"
-#include "fit/interface.h"
+#include "fit/examples.h"
+#include "fit/folds.h"
 #include "fit/window/select.h"
 #include "fit/window/teacher.h"
-#include "stage/encode/data.h"
 
-/* One fold: it chooses its own features, from its own training windows. */
+/* Each fold chooses its own features, from its own training windows. */
 typedef struct {
-    slm_rows train, test;     /* among the real examples */
     slm_pool_teacher teacher; /* while it is needed */
     slm_ranking ranking;
-} slm_window_fold;
+} slm_window_choice;
 
 /* Zero is empty. */
 typedef struct {
@@ -24,29 +22,27 @@ typedef struct {
     slm_encoder encoder; /* for the targets */
     slm_rows rows;       /* the table's, for each real example */
     slm_data data;       /* their targets, weights and origins */
-    slm_split split;
+
     slm_pool pool;
     slm_responses responses;
-    size_t (*parents)[2]; /* as in slm_examples */
+    size_t (*parents)[2]; /* as in slm_window_set */
     slm_teaching teaching;
     double ridge; /* the teacher's */
     double *price;
 
-    size_t fold_count;
-    slm_window_fold *folds; /* and one more, which trains on everything */
-    slm_data held;          /* the folds' test rows, in turn */
+    slm_folds folds;            /* of the real examples */
+    slm_window_choice *choices; /* for each, and for the one that trains on everything */
+    slm_data held;              /* the folds' test rows, in turn */
 } slm_window_search;
 
-/* Draws the pool, and orders up to `most` features for each fold and for all of `rows`.
- * `like` may be NULL, or else the stage whose channels to keep. */
-slimelm_status slm_search_windows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slimelm_options *options, const slm_interface *like,
-                                  size_t most, slm_window_search *out, slm_ctx *ctx);
+/* Draws the pool, and orders up to `most` features for each fold and for all the examples. */
+slimelm_status slm_search_windows(const slm_problem *problem, size_t most, slm_window_search *out,
+                                  slm_ctx *ctx);
 void slm_window_search_free(slm_window_search *search);
 
 static inline const slm_ranking *slm_final_ranking(const slm_window_search *search)
 {
-    return &search->folds[search->fold_count].ranking;
+    return &search->choices[search->folds.count].ranking;
 }
 
 /* What linear fits to each fold's first `count` features give on its test rows (held.rows x

@@ -79,12 +79,12 @@ static int channels_opened(const search *s, const slm_feature *feature)
     return count;
 }
 
-/* The feature of most gain for its price, or SIZE_MAX if none gains. The first pays no toll. */
+/* The feature of most gain for its price, or SIZE_MAX if none gains. The first pays no penalty. */
 static size_t best_feature(const search *s, bool first)
 {
     const slm_selection *given = s->s;
     size_t best = SIZE_MAX;
-    double most = 0, toll = given->toll * s->squares;
+    double most = 0, penalty = given->channel_penalty * s->squares;
     for (size_t f = 0; f < s->width; f++) {
         double gain = 0;
         for (size_t k = 0; k < given->outputs; k++)
@@ -92,7 +92,7 @@ static size_t best_feature(const search *s, bool first)
         gain /= s->unexplained[f];
         if (gain <= most * given->price[f] || !(gain > 1e-9 * s->squares))
             continue;
-        gain -= toll * (channels_opened(s, &given->pool->features[f]) - first);
+        gain -= penalty * (channels_opened(s, &given->pool->features[f]) - first);
         if (gain / given->price[f] > most) {
             most = gain / given->price[f];
             best = f;

@@ -12,7 +12,8 @@ typedef struct {
     const double *weight;  /* for each row; 0 leaves it out */
     const double *price;   /* of each feature, above 0; infinite if it may not be chosen */
     double ridge;          /* as a share of a feature's variance */
-    double toll; /* the share of the targets' variance that another channel must explain */
+    double
+        channel_penalty; /* the share of the targets' variance that another channel must explain */
     size_t most;
 } slm_selection;
 

@@ -27,7 +27,7 @@ void slm_pool_teacher_free(slm_pool_teacher *teacher)
     *teacher = (slm_pool_teacher){0};
 }
 
-void slm_trust_features(const slm_examples *e, const slm_pool *pool, const slm_responses *r,
+void slm_trust_features(const slm_window_set *e, const slm_pool *pool, const slm_responses *r,
                         double *trust)
 {
     size_t changed = 0;

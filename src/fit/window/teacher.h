@@ -15,7 +15,7 @@ typedef struct {
 } slm_teaching;
 
 /* Sets `trust`, from the kind of each feature and how little the made-up changes move it. */
-void slm_trust_features(const slm_examples *examples, const slm_pool *pool,
+void slm_trust_features(const slm_window_set *examples, const slm_pool *pool,
                         const slm_responses *responses, double *trust);
 
 /* Zero is empty. It borrows the teaching and the rows. */

@@ -1,16 +1,18 @@
-/* For `auto`, the search's own linear fit comes first: it has learnt from the made-up windows,
- * which a method never sees. The rest of `auto` is tried beside it where a bend is likely to pay.
- */
-#include "fit/window/window.h"
-
-#include "fit/interface.h"
+/* The window as a front of the driver. Its size is its number of features.
+ *
+ * For `auto`, the search's own linear fit is the model: it has learnt from the made-up windows,
+ * which a method never sees. Where a curve is likely to pay, a network is tried beside it. */
+#include "fit/budget.h"
+#include "fit/fitter.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/calibration.h"
-#include "fit/window/budget.h"
 #include "fit/window/linear.h"
-#include "train/budget/use.h"
+#include "fit/window/roles.h"
+#include "model/predict.h"
+#include "stage/window/stage.h"
+#include "stage/window/words.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 /* Each feature takes eight bytes of an int8 export's stack, so the usual limit keeps it within 600.
  * A detector's size grows as its features times its centres. */
@@ -18,37 +20,48 @@ enum { MOST_FEATURES = 48, MOST_WITH_EFFORT = 96, FOR_ANOMALIES = 24 };
 
 static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80, MOST_WITH_EFFORT};
 
-/* A size costs log(loss + LOSS_FLOOR) + FEATURE_PRICE x size + DOUBT / (rows x size). So ten more
- * features must lower the loss by 2%. The last term keeps a model large while its held-out rows are
- * too few to show that a small one is as good; it shrinks if the largest leaves less than
- * CLEAR_CUT of the targets' variance unexplained. */
+/* The size is the one of least
+ *
+ *   log(loss + LOSS_FLOOR) + FEATURE_PRICE x size + CAUTION / (held-out rows x size).
+ *
+ * By the second term, ten more features must lower the loss by 2%. The third keeps a model large
+ * while too few rows are held out to show that a small one is as good. An easy task needs less
+ * caution: it falls once the largest model leaves under EASY_TASK of the variance unexplained. */
 #define LOSS_FLOOR 0.05
-#define CLEAR_CUT 0.1
 #define FEATURE_PRICE 0.002
-#define DOUBT 1000.0
+#define CAUTION 1000.0
+#define EASY_TASK 0.1
 
 /* A network needs this many rows, is tested on this many, and must lower the loss by this share. */
 enum { ROWS_FOR_NETWORK = 100, ROWS_TO_COMPARE = 300 };
 #define NETWORK_GAIN 0.05
 
 typedef struct {
-    size_t count;
-    slm_trial all[SLM_LENGTH(sizes)];
-} trials;
+    slm_window_search search;
+    size_t trial_count;
+    slm_trial trials[SLM_LENGTH(sizes)]; /* of linear fits */
+    /* If a network did better: the held-out rows that it was tested on, and its scores there. */
+    slm_data tested;
+    double *network_scores;
+} state;
 
-static slimelm_status choose_size(const slm_window_search *s, size_t *count, trials *tried,
-                                  slm_ctx *ctx)
+static void free_state(void *argument)
 {
-    size_t most = *count;
+    slm_window_search_free(&((state *)argument)->search);
+    free(argument);
+}
+
+static slimelm_status choose_size(state *s, size_t *count, slm_ctx *ctx)
+{
+    size_t most = *count = slm_final_ranking(&s->search)->count, held = s->search.held.rows;
     double least = INFINITY, unexplained = 1;
-    for (size_t k = 0; s->held.rows && k < SLM_LENGTH(sizes) && (!k || sizes[k - 1] < most); k++)
-        SLM_TRY(slm_linear_trial(s, slm_min(sizes[k], most), &tried->all[tried->count++],
+    for (size_t k = 0; held && k < SLM_LENGTH(sizes) && (!k || sizes[k - 1] < most); k++)
+        SLM_TRY(slm_linear_trial(&s->search, slm_min(sizes[k], most), &s->trials[s->trial_count++],
                                  &unexplained, ctx));
-    double doubt =
-        DOUBT * pow(fmin(unexplained / CLEAR_CUT, 1), 3) / (double)slm_max(s->held.rows, 1);
-    for (const slm_trial *trial = tried->all; trial < tried->all + tried->count; trial++) {
+    double caution = CAUTION * pow(fmin(unexplained / EASY_TASK, 1), 3) / (double)slm_max(held, 1);
+    for (const slm_trial *trial = s->trials; trial < s->trials + s->trial_count; trial++) {
         double size = (double)trial->nodes;
-        double cost = log(trial->loss + LOSS_FLOOR) + FEATURE_PRICE * size + doubt / size;
+        double cost = log(trial->loss + LOSS_FLOOR) + FEATURE_PRICE * size + caution / size;
         if (cost < least) {
             least = cost;
             *count = trial->nodes;
@@ -57,136 +70,200 @@ static slimelm_status choose_size(const slm_window_search *s, size_t *count, tri
     return SLIMELM_OK;
 }
 
-static bool is_effort_high(const slimelm_options *options)
+static slimelm_status map_ranking(const slm_window_search *search, const slm_ranking *ranking,
+                                  slm_examples *e, slm_ctx *ctx)
 {
-    return options->effort > slm_default_options.effort;
+    SLM_SCOPED(slm_window, window, slm_window_free);
+    SLM_TRY(slm_ranking_window(search, ranking, e->front_size, &window, ctx));
+    e->input_count = window.feature_count;
+    SLM_NEW(ctx, &e->memory, e->names, e->input_count);
+    SLM_NEW(ctx, &e->memory, e->inputs, slm_times(e->rows.count, e->input_count));
+    for (size_t f = 0; f < e->input_count; f++) {
+        SLM_TEXT(name);
+        slm_text_printf(&name, "f%zu: ", f + 1);
+        slm_describe_feature(&window, &window.features[f], &name);
+        if (name.failed || !(e->names[f] = slm_strdup(&e->memory, name.data)))
+            return slm_no_memory(ctx);
+    }
+    return slm_window_inputs(&window, e->table, e->rows, e->inputs, ctx);
 }
 
-/* Options that only shape a network ask for one. */
-static bool starts_linear(const slm_method *method, slm_task task, const slimelm_options *o)
+static slimelm_status attach_ranking(const slm_window_search *search, const slm_ranking *ranking,
+                                     const slm_examples *e, slimelm_model *model, slm_ctx *ctx)
 {
-    return strcmp(method->name, "auto") == 0 && task != SLM_TASK_ANOMALY && !SLM_GIVEN(o, refine) &&
+    SLM_SCOPED(slm_window, window, slm_window_free);
+    SLM_TRY(slm_ranking_window(search, ranking, e->front_size, &window, ctx));
+    return slm_model_set_window(model, &window, slm_table_columns(e->table), ctx);
+}
+
+/* Runs the method on one fold's own features, and predicts its test rows. */
+static slimelm_status predict_fold(const slm_window_search *search, slm_problem problem, size_t f,
+                                   size_t size, double *out, slm_ctx *ctx)
+{
+    const slm_fold *fold = &search->folds.fold[f];
+    const slm_ranking *ranking = &search->choices[f].ranking;
+    SLM_SCOPED(slm_examples, e, slm_examples_free);
+    SLM_SCOPED(slimelm_model *, model, slm_model_release);
+    slm_rows test;
+    e = slm_examples_like(problem.examples);
+    e.front_size = size;
+    SLM_TRY(slm_pick_rows(search->rows, fold->train, &e.memory, &e.rows, ctx));
+    SLM_TRY(slm_pick_rows(search->rows, fold->test, &e.memory, &test, ctx));
+    SLM_TRY(map_ranking(search, ranking, &e, ctx));
+    SLM_TRY(slm_encode_examples(&problem, &e, ctx));
+    problem.examples = &e;
+    problem.data = &e.data;
+    SLM_TRY(slm_model_create(&model, ctx));
+    SLM_TRY(slm_encoder_copy(&e.encoder, &model->encoder, ctx));
+    SLM_TRY(slm_fit(&problem, model, ctx));
+    SLM_TRY(attach_ranking(search, ranking, &e, model, ctx));
+    return slm_predict_rows(model, e.table, test, out, ctx);
+}
+
+/* Sets network_scores if a network beats the linear fit on the same held-out rows. */
+static slimelm_status try_network(state *s, const slm_problem *problem, size_t size, slm_ctx *ctx)
+{
+    slm_window_search *search = &s->search;
+    slm_data *tested = &s->tested;
+    double *scores, *linear_scores;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    *tested = search->held; /* borrowed */
+    SLM_NEW(ctx, &search->memory, scores, tested->rows * tested->outputs);
+    SLM_NEW(ctx, &search->memory, linear_scores, tested->rows * tested->outputs);
+    tested->x = NULL;
+    tested->rows = 0;
+    for (size_t f = 0; f < search->folds.count && tested->rows < ROWS_TO_COMPARE &&
+                       search->choices[f].ranking.count;
+         tested->rows += search->folds.fold[f++].test.count) {
+        SLM_TRY(slm_progress(ctx, "validating", (double)f / (double)search->folds.count));
+        SLM_TRY(predict_fold(search, *problem, f, size, scores + tested->rows * tested->outputs,
+                             &quiet));
+    }
+    if (!tested->rows)
+        return SLIMELM_OK;
+    for (size_t k = 0; k < tested->rows * tested->outputs; k++) { /* in a linear fit's units */
+        const slm_target *t = &search->encoder.targets[tested->classes ? 0 : k % tested->outputs];
+        scores[k] =
+            tested->classes ? log(fmax(scores[k], 1e-30)) : (scores[k] - t->offset) / t->scale;
+    }
+    slm_trial network, linear;
+    SLM_TRY(slm_held_scores(search, size, linear_scores, ctx));
+    slm_score_linear_fit(tested, scores, &network);
+    slm_score_linear_fit(tested, linear_scores, &linear);
+    s->network_scores = network.loss < (1 - NETWORK_GAIN) * linear.loss ? scores : NULL;
+    return SLIMELM_OK;
+}
+
+/* Options that change how a network is made ask for one. */
+static bool starts_linear(const slm_method *method, const slimelm_options *o)
+{
+    return method->own_recipe && o->task != SLM_TASK_ANOMALY && !SLM_GIVEN(o, refine) &&
            !SLM_GIVEN(o, draw) && !SLM_GIVEN(o, distil) && !SLM_GIVEN(o, log_inputs) &&
            !SLM_GIVEN(o, select_inputs);
 }
 
-static bool may_bend(const slm_window_fit *fit)
+static slimelm_status search(const slm_problem *problem, slm_front_search *out, slm_ctx *ctx)
 {
-    const slimelm_options *o = fit->options;
-    slm_task task = fit->roles->task;
-    return fit->linear && fit->search->held.rows >= ROWS_FOR_NETWORK && !slm_has_budget(o) &&
-           (task == SLM_TASK_REGRESSION ? o->effort >= slm_default_options.effort
-                                        : task == SLM_TASK_CLASSIFICATION && is_effort_high(o));
+    const slimelm_options *o = problem->options;
+    state *s = out->state = calloc(1, sizeof *s);
+    if (!s)
+        return slm_no_memory(ctx);
+    int effort = o->effort - slm_default_options.effort;
+    bool linear = starts_linear(problem->method, o);
+    size_t most = o->task == SLM_TASK_ANOMALY    ? FOR_ANOMALIES
+                  : linear && SLM_GIVEN(o, keep) ? slm_min(slm_max(o->keep, 1), MOST_WITH_EFFORT)
+                  : effort > 0                   ? MOST_WITH_EFFORT
+                                                 : MOST_FEATURES;
+    SLM_TRY(slm_search_windows(problem, most, &s->search, ctx));
+    if (!slm_final_ranking(&s->search)->count)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s: the windows are too few, or too alike, to learn from",
+                        slm_table_name(problem->examples->table));
+    if (!s->search.held.rows && o->task != SLM_TASK_ANOMALY)
+        slm_note(ctx, "there are too few windows to hold any out, so the model has no score");
+    SLM_TRY(choose_size(s, &out->size, ctx));
+    bool may_curve = o->task == SLM_TASK_REGRESSION
+                         ? effort >= 0
+                         : o->task == SLM_TASK_CLASSIFICATION && effort > 0;
+    if (linear && may_curve && s->search.held.rows >= ROWS_FOR_NETWORK && !slm_has_budget(o))
+        SLM_TRY(try_network(s, problem, out->size, ctx));
+    out->fits_head = linear && !s->network_scores;
+    return SLIMELM_OK;
 }
 
-/* Gives a network the score, sharpness and intervals that the search's folds found for its like. */
-static slimelm_status restate(slimelm_model *model, const slm_data *held, double *scores,
-                              slm_ctx *ctx)
+static slimelm_status map(const void *argument, slm_examples *examples, slm_ctx *ctx)
 {
-    double factor = slm_score_linear_fit(held, scores, &model->validation);
-    model->trial_count = 0;
+    const state *s = argument;
+    return map_ranking(&s->search, slm_final_ranking(&s->search), examples, ctx);
+}
+
+static slimelm_status fit(const void *argument, const slm_problem *problem, slimelm_model *model,
+                          slm_ctx *ctx)
+{
+    return slm_fit_linear(&((const state *)argument)->search, problem, model, ctx);
+}
+
+static slimelm_status attach(const void *argument, const slm_examples *examples,
+                             slimelm_model *model, slm_ctx *ctx)
+{
+    const state *s = argument;
+    return attach_ranking(&s->search, slm_final_ranking(&s->search), examples, model, ctx);
+}
+
+/* Gives the network the score, calibration and intervals of those that the folds trained. */
+static slimelm_status state_network_score(const state *s, slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_data *tested = &s->tested;
+    double *scores, *floors = model->intervals.floor;
+    SLM_COPY(ctx, &scratch, scores, s->network_scores, tested->rows * tested->outputs);
+    double factor = slm_score_linear_fit(tested, scores, &model->validation);
     model->validated = true;
-    if (held->classes) {
+    if (tested->classes) {
         for (size_t k = 0; k < model->head.scores * model->layer.nodes; k++)
             model->head.weights[k] *= factor;
         for (size_t k = 0; k < model->head.scores; k++)
             model->head.bias[k] *= factor;
-        slm_scores_to_probabilities(scores, held->rows, held->classes, factor);
+        slm_scores_to_probabilities(scores, tested->rows, tested->classes, factor);
     }
-    double *floors = model->intervals.floor;
-    SLM_TRY(slm_model_set_held_out(model, held, scores, ctx));
+    SLM_TRY(slm_model_set_held_out(model, tested, scores, ctx));
     model->intervals.floor = floors;
     return SLIMELM_OK;
 }
 
-/* Sets *out to a network if that beats the linear fit on the same held-out rows. */
-static slimelm_status try_network(slm_window_fit fit, size_t count, slimelm_model **out,
-                                  slm_ctx *ctx)
+static slimelm_status state_score(const void *argument, const slm_examples *examples,
+                                  slimelm_model *model, slm_ctx *ctx)
 {
-    SLM_ARENA(scratch);
-    const slm_data *all = &fit.search->held;
-    slm_data held;
-    slm_trial network, linear;
-    double *scores, *straight;
-    SLM_NEW(ctx, &scratch, scores, all->rows * all->outputs);
-    SLM_NEW(ctx, &scratch, straight, all->rows * all->outputs);
-    fit.linear = false;
-    SLM_TRY(slm_fit_on_folds(&fit, count, ROWS_TO_COMPARE, &held, scores, ctx));
-    SLM_TRY(slm_held_scores(fit.search, count, straight, ctx));
-    if (!held.rows)
+    const state *s = argument;
+    model->validated &= examples->front->fits_head;
+    model->trial_count = 0;
+    if (s->network_scores)
+        return state_network_score(s, model, ctx);
+    if (!model->validated)
         return SLIMELM_OK;
-    slm_score_linear_fit(&held, scores, &network);
-    slm_score_linear_fit(&held, straight, &linear);
-    if (!(network.loss < (1 - NETWORK_GAIN) * linear.loss))
-        return SLIMELM_OK;
-    SLM_TRY(slm_fit_on_features(&fit, count, out, ctx));
-    return restate(*out, &held, scores, ctx);
-}
-
-static slimelm_status fit_model(const slm_window_fit *fit, slimelm_model **out, slm_ctx *ctx)
-{
-    size_t count = slm_final_ranking(fit->search)->count;
-    trials tried = {0};
-    if (fit->linear && slm_has_budget(fit->options))
-        SLM_TRY(slm_affordable_features(fit, &count, ctx));
-    SLM_TRY(choose_size(fit->search, &count, &tried, ctx));
-    if (may_bend(fit))
-        SLM_TRY(try_network(*fit, count, out, ctx));
-    if (*out)
-        return SLIMELM_OK;
-    SLM_TRY(slm_fit_within_budget(fit, count, out, ctx));
-    slimelm_model *model = *out;
-    if (fit->roles->task == SLM_TASK_ANOMALY)
-        return SLIMELM_OK;
-    model->validated &= fit->linear;
-    model->trial_count = fit->linear ? tried.count : 0;
-    for (size_t k = 0; k < model->trial_count; k++) /* a guard's numbers count in every size */
-        tried.all[k].numbers = slm_model_numbers(model) + model->head.scores * tried.all[k].nodes -
-                               model->head.scores * model->layer.nodes;
-    SLM_COPY(ctx, &model->memory, model->trials, tried.all, model->trial_count);
-    return SLIMELM_OK;
-}
-
-slimelm_status slm_train_windows(slm_table_trainer *train, const slm_method *method,
-                                 const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                 const slimelm_options *given, slimelm_model **out, slm_ctx *ctx)
-{
-    SLM_SCOPED(slm_window_search, search, slm_window_search_free);
-    SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    SLM_SCOPED(slm_interface, earlier, slm_interface_free);
-    slimelm_options own = *given, *options = &own;
-    if (given->like) {
-        slm_roles same = *roles;
-        SLM_TRY(slm_interface_load(given->like, &earlier, ctx));
-        SLM_TRY(slm_interface_narrow(&earlier, table, NULL, &same, ctx));
+    /* If a budget has cut the size, the list of trials ends with the model's own. */
+    size_t size = examples->front_size, count = 0, scores = model->head.scores;
+    bool cut = size < examples->front->size;
+    SLM_COPY(ctx, &model->memory, model->trials, s->trials, s->trial_count);
+    while (count < s->trial_count && !(cut && s->trials[count].nodes >= size))
+        count++;
+    if (cut) {
+        model->trials[count] = model->validation;
+        model->trials[count++].nodes = size;
     }
-    own.like = NULL; /* the channels keep the interface, and the features are free */
-    SLM_GIVEN(&own, like) = false;
-    slm_window_fit fit = {train,   method, starts_linear(method, roles->task, options),
-                          table,   roles,  rows,
-                          options, &search};
-    if (fit.linear && options->scale == SLM_SCALE_NONE)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "auto needs scaled inputs, so cannot use --scale none");
-    size_t most = roles->task == SLM_TASK_ANOMALY ? FOR_ANOMALIES
-                  : is_effort_high(options)       ? MOST_WITH_EFFORT
-                                                  : MOST_FEATURES;
-    if (fit.linear && SLM_GIVEN(options, keep))
-        most = slm_min(slm_max(options->keep, 1), MOST_WITH_EFFORT);
-    SLM_TRY(slm_search_windows(table, roles, rows, options, earlier.model ? &earlier : NULL, most,
-                               &search, ctx));
-    if (!slm_final_ranking(&search)->count)
-        return slm_fail(ctx, SLIMELM_EDATA,
-                        "%s: the windows are too few, or too alike, to learn from",
-                        slm_table_name(table));
-    SLM_TRY(fit_model(&fit, &model, ctx));
-    if (earlier.model)
-        SLM_TRY(slm_model_keep_interface(model, &earlier, ctx));
-    if (earlier.model && !SLM_GIVEN(options, precision) && !model->budget)
-        model->precision = earlier.precision;
-    if (!search.held.rows && roles->task != SLM_TASK_ANOMALY)
-        slm_note(ctx, "there are too few windows to hold any out, so the model has no score");
-    *out = model;
-    model = NULL;
+    for (slm_trial *trial = model->trials; trial < model->trials + count; trial++)
+        trial->numbers =
+            slm_model_numbers(model) + scores * trial->nodes - scores * model->layer.nodes;
+    model->trial_count = count;
     return SLIMELM_OK;
 }
+
+const slm_front_fitter slm_window_fitter = {.wanted = slm_has_windows,
+                                            .assign_roles = slm_assign_window_roles,
+                                            .search = search,
+                                            .free = free_state,
+                                            .map = map,
+                                            .fit = fit,
+                                            .attach = attach,
+                                            .state_score = state_score};

@@ -187,6 +187,5 @@ slimelm_status slm_encoder_fit(const slimelm_table *table, const slm_roles *role
     SLM_SCOPED(slm_summary, summary, slm_summary_free);
     SLM_TRY(slm_summary_start(table, roles, &summary, ctx));
     SLM_TRY(slm_summary_add(&summary, table, rows, roles->weights, ctx));
-    summary.learnt_encoding = roles->learnt_encoding;
     return slm_summary_to_encoder(&summary, scale, intercept, out, ctx);
 }

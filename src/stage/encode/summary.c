@@ -195,20 +195,26 @@ static slimelm_status tally(slm_summary *summary, size_t index, const slimelm_ta
     return merge_tallies(&summary->columns[index], tallies, levels.count, &summary->memory, ctx);
 }
 
+static slimelm_status read_weights(const slimelm_table *table, slm_rows rows, size_t column,
+                                   slm_arena *arena, double **out, slm_ctx *ctx)
+{
+    SLM_NEW(ctx, arena, *out, rows.count);
+    for (size_t i = 0; i < rows.count; i++)
+        (*out)[i] = 1;
+    return column == SLM_NO_COLUMN ? SLIMELM_OK
+                                   : slm_column_numbers(table, column, rows, *out, 1, ctx);
+}
+
 slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table, slm_rows rows,
                                size_t weights, slm_ctx *ctx)
 {
     const slm_encoder *outline = &summary->outline;
     SLM_ARENA(scratch);
     double *weight, *values, weight_before = summary->weight;
-    SLM_NEW(ctx, &scratch, weight, rows.count);
+    SLM_TRY(read_weights(table, rows, weights, &scratch, &weight, ctx));
     SLM_NEW(ctx, &scratch, values, rows.count);
-    if (weights != SLM_NO_COLUMN)
-        SLM_TRY(slm_column_numbers(table, weights, rows, weight, 1, ctx));
-    for (size_t i = 0; i < rows.count; i++) {
-        weight[i] = weights == SLM_NO_COLUMN ? 1 : weight[i];
+    for (size_t i = 0; i < rows.count; i++)
         summary->weight += weight[i];
-    }
     summary->rows += rows.count;
 
     for (size_t i = 0, inputs = outline->input_count; i < inputs + outline->target_count; i++) {
@@ -233,6 +239,32 @@ slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table,
         slm_blank_error_codes(slm_column_codes(outline, i), values, rows.count, 1);
         slm_column_summary part = moments(values, weight, rows.count);
         slm_merge_moments(&summary->columns[i], &part);
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_summary_set_inputs(slm_summary *summary, const slimelm_table *table,
+                                      slm_rows rows, size_t weights, char *const *names,
+                                      const double *values, size_t count, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_encoder *outline = &summary->outline;
+    const slm_column_summary *targets = summary->columns;
+    double *weight, *column;
+    SLM_TRY(read_weights(table, rows, weights, &scratch, &weight, ctx));
+    SLM_NEW(ctx, &scratch, column, rows.count);
+    SLM_NEW(ctx, &summary->memory, summary->columns, count + outline->target_count);
+    memcpy(summary->columns + count, targets, outline->target_count * sizeof *targets);
+    SLM_NEW(ctx, &outline->memory, outline->inputs, count);
+    outline->input_count = outline->features = count;
+    outline->columns = slm_table_columns(table) + count;
+    for (size_t k = 0; k < count; k++) {
+        outline->inputs[k] = (slm_input){
+            .column = slm_table_columns(table) + k, .feature = k, .width = 1, .importance = NAN};
+        SLM_COPY(ctx, &outline->memory, outline->inputs[k].name, names[k], strlen(names[k]) + 1);
+        for (size_t i = 0; i < rows.count; i++)
+            column[i] = values[i * count + k];
+        summary->columns[k] = moments(column, weight, rows.count);
     }
     return SLIMELM_OK;
 }

@@ -26,7 +26,7 @@ typedef struct {
     slm_column_summary *columns; /* the inputs, then the targets */
     double weight;
     size_t rows;
-    bool learnt_encoding; /* as in the roles */
+    bool learnt_encoding; /* the method will finish the encoder: see transform.h */
 } slm_summary;
 
 /* Starts a summary of no rows. */
@@ -36,6 +36,12 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
 /* Adds rows that have their targets. `weights` is a column number, or SLM_NO_COLUMN. */
 slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table, slm_rows rows,
                                size_t weights, slm_ctx *ctx);
+
+/* Gives a summary that has those rows, and no inputs, a front's: `values` is rows x count. They are
+ * numbered after the table's columns. */
+slimelm_status slm_summary_set_inputs(slm_summary *summary, const slimelm_table *table,
+                                      slm_rows rows, size_t weights, char *const *names,
+                                      const double *values, size_t count, slm_ctx *ctx);
 
 void slm_merge_moments(slm_column_summary *into, const slm_column_summary *other);
 

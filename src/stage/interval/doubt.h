@@ -8,7 +8,6 @@
 #define SLM_STAGE_INTERVAL_DOUBT_H
 
 #include "model/model.h"
-#include "stage/encode/data.h"
 
 /* An input that is this far outside its range counts as a missing one does. */
 #define SLM_DOUBT_DEVIATIONS 0.5
@@ -23,9 +22,5 @@ slm_doubt_rule slm_doubt_rule_of(const slm_input *input);
 
 /* For one row of slm_read_inputs' values, in scaled targets. */
 double slm_doubt(const slm_encoder *encoder, const double *raw);
-
-/* Sets each input's `missing_error`, if the model has intervals. `made_by` encoded the rows. */
-slimelm_status slm_measure_missing_errors(slimelm_model *model, const slm_encoder *made_by,
-                                          const slm_data *data, slm_ctx *ctx);
 
 #endif

@@ -4,12 +4,9 @@
 
 #include "base/parallel.h"
 #include "data/roles/roles.h"
-#include "data/split/ties.h"
 #include "fit/guard/anomaly_rows.h"
-#include "fit/window/roles.h"
 #include "model/metrics/metrics.h"
 #include "train/scores.h"
-#include "train/train_table.h"
 
 #include <time.h>
 
@@ -25,10 +22,10 @@ slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t coun
 
 slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_ctx *ctx)
 {
-    const slm_method *method;
+    slm_spec spec;
     setting->options.method = name;
     setting->options.given[SLM_OPTION_method] = true;
-    return slm_choose_method(&setting->options, &method, ctx);
+    return slm_spec_create(&setting->options, SLM_TO_CROSS_VALIDATE, &spec, ctx);
 }
 
 void slm_cv_free(slm_cv *cv)
@@ -79,7 +76,9 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     slm_rows train, test;
     SLM_TRY(slm_table_fold(&cv->folds, cv->roles.rows, fold, &scratch, &train, &test, ctx));
     size_t tested = test.count;
-    slm_training training = {cv->table, &cv->roles, options, slm_train_rows};
+    slm_spec spec;
+    SLM_TRY(slm_spec_create(options, SLM_TO_CROSS_VALIDATE, &spec, ctx));
+    slm_training training = {cv->table, &cv->roles, &spec};
     double started = now();
     SLM_TRY(slm_train_deciding(&training, train, &model, ctx));
     score->seconds = now() - started;
@@ -182,12 +181,7 @@ slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
     if (options->validate)
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--validate is for training, not for cross-validation");
-    if (slm_has_windows(cv->table, options)) {
-        SLM_TRY(slm_assign_window_roles(&cv->table, options, &cv->roles, ctx));
-    } else {
-        SLM_TRY(slm_assign_roles(cv->table, options, &cv->roles, ctx));
-        SLM_TRY(slm_obey_ties(cv->table, options, &cv->roles, ctx));
-    }
+    SLM_TRY(slm_prepare_table(&cv->table, options, false, &cv->roles, ctx));
     SLM_TRY(slm_split_table(cv->table, &cv->roles, options, &cv->folds, ctx));
     size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
     job j = {.cv = cv};

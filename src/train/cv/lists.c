@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "train/cv/cv.h"
 #include "train/scores.h"
-#include "train/train.h"
-#include "train/train_table.h"
 
 #include <slimelm/evaluate.h>
 #include <string.h>
@@ -129,7 +127,9 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
         SLM_TRY(apply(&g, s, &cv.settings[s], ctx));
     SLM_TRY(slm_cv_run(&cv, ctx));
     size_t winner = slm_cv_best(&cv);
-    slm_training training = {cv.table, &cv.roles, &cv.settings[winner].options, slm_train_rows};
+    slm_spec spec;
+    SLM_TRY(slm_spec_create(&cv.settings[winner].options, SLM_TO_TRAIN, &spec, ctx));
+    slm_training training = {cv.table, &cv.roles, &spec};
     if (best)
         SLM_TRY(slm_train_and_score(&training, &model, ctx));
     SLM_TRY(slm_json_finish(describe(&cv, &g, winner), json, ctx));

@@ -6,7 +6,7 @@
 #include "fit/methods/bayes/passes.h"
 #include "fit/methods/least_squares/least_squares.h"
 #include "stage/encode/summary.h"
-#include "train/train.h"
+#include "train/spec.h"
 
 #include <slimelm/online.h>
 

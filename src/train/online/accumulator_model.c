@@ -2,11 +2,17 @@
 
 #include "base/store.h"
 #include "fit/scores/held_out.h"
-#include "stage/interval/doubt.h"
-#include "train/learning.h"
+#include "fit/scores/inputs.h"
+#include "train/driver.h"
+#include "train/finish.h"
 #include "train/online/accumulator_file.h"
 #include "train/online/updatable.h"
-#include "train/train_data.h"
+
+/* Borrows rows that the accumulator has encoded. */
+static slm_examples as_examples(const slimelm_accumulator *a, const slm_data *rows)
+{
+    return (slm_examples){.encoder = a->encoder, .data = *rows};
+}
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
                                     slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx)
@@ -29,7 +35,8 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
     SLM_TRY(slm_pass_finish(&a->newton, &a->pool, model, ctx));
     slm_problem problem = slm_problem_of(a->spec.method, &a->spec.options, sample);
     SLM_TRY(slm_finish_model(&problem, model, ctx));
-    SLM_TRY(slm_measure_missing_errors(model, &a->encoder, sample, ctx));
+    slm_examples examples = as_examples(a, sample);
+    SLM_TRY(slm_measure_missing_errors(&examples, model, ctx));
     slm_note_if_constant(model, ctx);
     if (a->tied)
         slm_model_state_no_score(model);
@@ -38,8 +45,8 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
     return SLIMELM_OK;
 }
 
-static slimelm_status fit_sample(const slimelm_accumulator *a, const slimelm_options *options,
-                                 slimelm_model *model, slm_ctx *ctx)
+static slimelm_status fit_sample(const slimelm_accumulator *a, const slm_spec *spec,
+                                 slimelm_model **out, slm_ctx *ctx)
 {
     slm_data data = a->sample;
     data.rows = slm_min(a->rows, data.rows);
@@ -49,9 +56,8 @@ static slimelm_status fit_sample(const slimelm_accumulator *a, const slimelm_opt
             ctx,
             "to stay within the memory, %s is trained on a random sample of %zu of the %zu rows",
             a->spec.method->name, data.rows, a->rows);
-    slimelm_options own = slm_leave_room_for_guard(options);
-    SLM_TRY(slm_train_data(a->spec.method, &data, &own, model, ctx));
-    return slm_add_guard_and_learner_encoded(&a->encoder, &data, options, model, ctx);
+    slm_examples examples = as_examples(a, &data);
+    return slm_train_examples(spec, &examples, out, ctx);
 }
 
 /* Errors are measured in scaled targets, whose spread was 1 on the first rows only. This makes them
@@ -88,17 +94,18 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     size_t rows = a->phase == SLM_PHASE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
     SLM_TRY(slm_spec_settle(&a->spec, encoder->task, rows, &spec, ctx));
-    SLM_TRY(slm_model_create(&model, ctx));
-    SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
-    model->rows = rows;
     if (a->phase == SLM_PHASE_SAMPLE) {
-        SLM_TRY(fit_sample(a, &spec.options, model, ctx));
+        SLM_TRY(fit_sample(a, &spec, &model, ctx));
     } else {
+        SLM_TRY(slm_model_create(&model, ctx));
+        SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
+        model->rows = rows;
         slm_problem problem = slm_problem_of(a->spec.method, &spec.options, &a->statistics.sample);
         problem.pool = &a->pool;
         SLM_TRY(slm_solve_statistics(&problem, &a->statistics, model, &record, ctx));
         SLM_TRY(slm_finish_model(&problem, model, ctx));
-        SLM_TRY(slm_measure_missing_errors(model, encoder, &a->statistics.sample, ctx));
+        slm_examples examples = as_examples(a, &a->statistics.sample);
+        SLM_TRY(slm_measure_missing_errors(&examples, model, ctx));
         slm_note_if_constant(model, ctx);
         if (a->strayed && encoder->task == SLM_TASK_REGRESSION &&
             spec.options.scale != SLM_SCALE_NONE)

@@ -2,8 +2,8 @@
 
 #include "data/roles/rows.h"
 #include "data/roles/wild.h"
+#include "fit/weights.h"
 #include "train/online/accumulator_follow.h"
-#include "train/weights.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "base/linalg/blas.h"
 #include "model/predict.h"
 #include "stage/nodes/draw.h"
-#include "train/train.h"
+#include "train/spec.h"
 
 enum { FEATURES = 3 };
 

@@ -1,7 +1,7 @@
 /* A least-squares fit with little or no ridge term has large weights that cancel, and rounding
  * spoils the cancellation. On the training rows, much smaller weights give nearly the same scores
  * s: those of (H'H + ridge) w = H's. Each ridge in a ladder is tried through the export itself. */
-#include "train/budget/precision.h"
+#include "train/precision.h"
 
 #include "base/linalg/blas.h"
 #include "compile/fidelity.h"
@@ -10,7 +10,21 @@
 #include "fit/solve/least_squares/system.h"
 #include "model/predict.h"
 
+#include <string.h>
+
 enum { MOST_ROWS = 4096, MOST_NODES = 2048 };
+
+/* The detail that says how far smaller weights moved the answers: see slm_answers_apart. */
+#define REFIT_DETAIL "refit_change"
+
+/* Rounding of this share of a regression's own error adds 8% to its RMSE. */
+#define HARMLESS_SHARE 0.4
+
+/* For the other tasks, in probability or in an anomaly's score. */
+#define HARMLESS_ERROR 0.04
+
+/* A wider precision costs time on a device, so it must leave at most this share of the error. */
+#define WIDER_GAIN 0.97
 
 typedef struct {
     slm_arena memory;
@@ -27,16 +41,12 @@ static void free_refit(refit *r)
     slm_arena_free(&r->memory);
 }
 
-static slimelm_status take_rows(refit *r, const slm_encoder *encoder, const slm_data *data,
-                                slm_ctx *ctx)
+static slimelm_status take_rows(refit *r, const slm_examples *examples, slm_ctx *ctx)
 {
-    const slm_encoder *own = &r->model->encoder;
-    SLM_NEW(ctx, &r->memory, r->raw, r->rows * own->input_count);
+    slm_rows rows;
+    SLM_TRY(slm_sample_inputs(examples, r->model, r->rows, &r->memory, &rows, &r->raw, ctx));
     SLM_NEW(ctx, &r->memory, r->wanted, r->rows * r->outputs);
     SLM_NEW(ctx, &r->memory, r->given, r->rows * r->outputs);
-    for (size_t k = 0; k < r->rows; k++)
-        slm_raw_row(r->model, encoder, data->x + k * data->rows / r->rows * data->features,
-                    r->raw + k * own->input_count);
     return slm_predict_raw(r->model, r->raw, r->rows, r->wanted, ctx);
 }
 
@@ -68,10 +78,7 @@ static slimelm_status gather(refit *r, bool intercept, slm_ctx *ctx)
     SLM_TRY(slm_data_create(rows, encoder->features, 0, scores, false, &data, ctx));
     SLM_NEW(ctx, &data.memory, h, rows * n);
     SLM_NEW(ctx, &data.memory, sums.matrix, slm_sums_side(&sums) * slm_sums_side(&sums));
-    for (size_t k = 0; k < rows; k++)
-        for (size_t i = 0; i < encoder->input_count; i++)
-            slm_encode_value(&encoder->inputs[i], r->raw[k * encoder->input_count + i],
-                             data.x + k * encoder->features, 1);
+    SLM_TRY(slm_encode_inputs(model, r->raw, rows, &data.memory, &data.x, ctx));
     SLM_TRY(slm_layer_apply(&model->layer, data.x, rows, h, rows, ctx));
     slm_gemm(SLM_TRANSPOSED, SLM_TRANSPOSED, scores, rows, n, 1, model->head.weights, n, h, rows, 0,
              data.t, scores);
@@ -104,7 +111,7 @@ static slimelm_status record_change(refit *r, slm_ctx *ctx)
     slimelm_model *model = r->model;
     SLM_TRY(slm_predict_raw(model, r->raw, r->rows, r->given, ctx));
     double change = slm_answers_apart(model, r->wanted, r->given, r->rows);
-    slm_model_set_detail(model, SLM_REFIT_DETAIL, change);
+    slm_model_set_detail(model, REFIT_DETAIL, change);
     if (model->head.kind == SLM_HEAD_LINEAR)
         model->validation.loss = hypot(model->validation.loss, change);
     return SLIMELM_OK;
@@ -118,30 +125,29 @@ static bool is_pruned(const slimelm_model *model)
     return false;
 }
 
-slimelm_status slm_suit_precision(slimelm_model *model, const slm_encoder *encoder,
-                                  const slm_data *data, const slimelm_options *options,
-                                  bool *changed, slm_ctx *ctx)
+slimelm_status slm_suit_precision(const slm_problem *problem, slimelm_model *model, bool *changed,
+                                  slm_ctx *ctx)
 {
     static const double harmless[] = {INFINITY, 3e-5, 0.003, 0.01};
     size_t n = model->layer.nodes;
     *changed = false;
     /* The priors that prune weights keep the others small. */
-    if (options->precision == SLM_DOUBLE || n < 2 || n > MOST_NODES || is_pruned(model))
+    if (problem->precision == SLM_DOUBLE || n < 2 || n > MOST_NODES || is_pruned(model))
         return SLIMELM_OK;
     SLM_SCOPED(refit, r, free_refit);
     r = (refit){.model = model,
-                .precision = options->precision,
-                .rows = slm_min(data->rows, MOST_ROWS),
+                .precision = problem->precision,
+                .rows = slm_min(problem->data->rows, MOST_ROWS),
                 .outputs = slm_encoder_outputs(&model->encoder)};
     double least, error, chosen = 0, *factor;
-    SLM_TRY(take_rows(&r, encoder, data, ctx));
+    SLM_TRY(take_rows(&r, problem->examples, ctx));
     SLM_TRY(export_error(&r, &least, ctx));
     if (least <= harmless[r.precision])
         return SLIMELM_OK;
     least *= 0.7; /* a small gain is not worth a change */
 
     slm_head original = model->head;
-    SLM_TRY(gather(&r, !options->no_intercept, ctx));
+    SLM_TRY(gather(&r, !problem->options->no_intercept, ctx));
     SLM_NEW(ctx, &r.memory, factor, n * n);
     SLM_NEW(ctx, &model->memory, model->head.weights, n * original.scores);
     SLM_NEW(ctx, &model->memory, model->head.bias, original.scores);
@@ -160,4 +166,44 @@ slimelm_status slm_suit_precision(slimelm_model *model, const slm_encoder *encod
     }
     SLM_TRY(solve(&r, chosen, original.bias, factor, ctx));
     return record_change(&r, ctx);
+}
+
+slimelm_status slm_measure_rounding(const slm_examples *examples, const slimelm_model *model,
+                                    slm_rounding *out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_program, p, slm_program_free);
+    SLM_TRY(slm_lower(model, model->precision, &slm_default_options, &p, ctx));
+    SLM_TRY(slm_find_precision_fault(&p, &out->fault, ctx));
+    model = p.model; /* with the inputs in the export's order */
+    slm_rows rows;
+    double *raw, *exact, *other, own = 0;
+    SLM_TRY(slm_sample_inputs(examples, model, MOST_ROWS / 2, &p.memory, &rows, &raw, ctx));
+    SLM_NEW(ctx, &p.memory, exact, rows.count * p.outputs);
+    SLM_NEW(ctx, &p.memory, other, rows.count * p.outputs);
+    SLM_TRY(slm_predict_raw(model, raw, rows.count, exact, ctx));
+    SLM_TRY(slm_program_run(&p, raw, rows.count, other, NULL, ctx));
+    double rounding = slm_answers_apart(model, exact, other, rows.count);
+    for (const slm_detail *d = model->details; d < model->details + model->detail_count; d++)
+        if (strcmp(d->name, REFIT_DETAIL) == 0) /* that too was done for the precision's sake */
+            rounding = hypot(rounding, d->value);
+    bool regresses = model->head.kind == SLM_HEAD_LINEAR;
+    for (size_t k = 0; regresses && k < rows.count * p.outputs; k++) {
+        const slm_target *target = &model->encoder.targets[k % p.outputs];
+        double scaled =
+            slm_target_value(&examples->data, slm_row(rows, k / p.outputs), k % p.outputs);
+        other[k] = target->offset + target->scale * scaled;
+    }
+    if (regresses)
+        own = model->validated ? model->validation.loss
+                               : slm_answers_apart(model, exact, other, rows.count);
+    out->error = hypot(own, rounding);
+    out->harmless =
+        !out->fault.length && rounding <= (regresses ? HARMLESS_SHARE * own : HARMLESS_ERROR);
+    return SLIMELM_OK;
+}
+
+bool slm_is_worth_widening(const slm_rounding *narrow, const slm_rounding *wide)
+{
+    return !wide->fault.length &&
+           (narrow->fault.length || wide->error < WIDER_GAIN * narrow->error);
 }

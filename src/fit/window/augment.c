@@ -1,6 +1,6 @@
 /* Made-up windows show how the features vary together, which a few real ones cannot. They carry no
  * label of their own, so they need only lie about where new windows will. */
-#include "fit/window/examples.h"
+#include "fit/window/augment.h"
 
 #include "base/parallel.h"
 #include "base/random.h"
@@ -18,10 +18,10 @@
 
 enum { MADE_A_TASK = 32, PARTNERS_TRIED = 32 };
 
-void slm_examples_free(slm_examples *examples)
+void slm_window_set_free(slm_window_set *examples)
 {
     slm_arena_free(&examples->memory);
-    *examples = (slm_examples){0};
+    *examples = (slm_window_set){0};
 }
 
 /* Nearly normal: the sum of four uniform parts of one draw. */
@@ -64,7 +64,7 @@ static void add_fault(double *x, size_t length, double spread, slm_random *rando
 }
 
 typedef struct {
-    slm_examples *examples;
+    slm_window_set *examples;
     slm_variations plan;
 } job;
 
@@ -101,7 +101,7 @@ static slimelm_status make_up(void *argument, size_t task, size_t worker, slm_ct
 {
     (void)worker;
     const job *j = argument;
-    slm_examples *e = j->examples;
+    slm_window_set *e = j->examples;
     SLM_ARENA(scratch);
     double *times, *x;
     SLM_NEW(ctx, &scratch, times, e->length);
@@ -121,29 +121,29 @@ static slimelm_status make_up(void *argument, size_t task, size_t worker, slm_ct
         e->parents[i][1] = other;
         draw_times(e->length, j->plan.sliding, &random, times);
         for (size_t at = 0; at < e->channels * e->length; at += e->length)
-            vary_channel(j, slm_example(e, own) + at, slm_example(e, other) + at, blend, times,
-                         &random, x, slm_example(e, i) + at);
+            vary_channel(j, slm_window_at(e, own) + at, slm_window_at(e, other) + at, blend, times,
+                         &random, x, slm_window_at(e, i) + at);
     }
     return SLIMELM_OK;
 }
 
-slimelm_status slm_examples_create(const slm_window *window, const slimelm_table *table,
-                                   slm_rows rows, slm_variations variations, slm_examples *out,
-                                   slm_ctx *ctx)
+slimelm_status slm_window_set_create(const slm_window *window, const slimelm_table *table,
+                                     slm_rows rows, slm_variations variations, slm_window_set *out,
+                                     slm_ctx *ctx)
 {
-    *out = (slm_examples){.length = window->length,
-                          .channels = window->channel_count,
-                          .real = rows.count,
-                          .count = rows.count + variations.count};
+    *out = (slm_window_set){.length = window->front.length,
+                            .channels = window->front.channel_count,
+                            .real = rows.count,
+                            .count = rows.count + variations.count};
     size_t *channels;
     SLM_NEW(ctx, &out->memory, channels, out->channels);
     SLM_NEW(ctx, &out->memory, out->samples, slm_times(out->count, out->channels * out->length));
     SLM_NEW(ctx, &out->memory, out->parents, out->count);
     for (size_t c = 0; c < out->channels; c++)
-        channels[c] = window->channels[c].position;
+        channels[c] = window->front.channels[c].position;
     for (size_t i = 0; i < rows.count; i++) {
         slm_front_read(&window->front, slm_table_windows(table), channels, slm_row(rows, i),
-                       slm_example(out, i), 1);
+                       slm_window_at(out, i), 1);
         out->parents[i][0] = out->parents[i][1] = i;
     }
     job j = {out, variations};

@@ -1,23 +1,11 @@
 /* Splitting a table's rows, for what trains a whole model on each fold. */
-#ifndef SLM_TRAIN_CV_FOLDS_H
-#define SLM_TRAIN_CV_FOLDS_H
+#ifndef SLM_TRAIN_FOLDS_H
+#define SLM_TRAIN_FOLDS_H
 
 #include "base/parallel.h"
 #include "data/split/split.h"
 #include "model/metrics/outcomes.h"
-
-/* Trains on some of roles->rows, as slm_train_rows does. */
-typedef slimelm_status slm_train_fn(const slimelm_table *table, const slm_roles *roles,
-                                    slm_rows rows, const slimelm_options *options,
-                                    slimelm_model **out, slm_ctx *ctx);
-
-/* A training that can be run again on other rows. It borrows everything. */
-typedef struct {
-    const slimelm_table *table;
-    const slm_roles *roles;
-    const slimelm_options *options;
-    slm_train_fn *train;
-} slm_training;
+#include "train/driver.h"
 
 /* slm_split_create for some of roles->rows. */
 slimelm_status slm_split_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,

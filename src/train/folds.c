@@ -1,5 +1,6 @@
-#include "train/cv/folds.h"
+#include "train/folds.h"
 
+#include "fit/folds.h"
 #include "stage/encode/origins.h"
 
 /* Above this, folds take turns and the threads work inside each, so that the memory is one fit's.
@@ -103,25 +104,14 @@ slm_scored_on slm_scored_by(const slm_roles *roles, const slm_split *split)
     }
 }
 
-static slimelm_status to_table_rows(slm_rows all, slm_rows some, slm_arena *arena, slm_rows *out,
-                                    slm_ctx *ctx)
-{
-    size_t *index;
-    SLM_NEW(ctx, arena, index, some.count);
-    for (size_t i = 0; i < some.count; i++)
-        index[i] = slm_row(all, some.index[i]);
-    *out = (slm_rows){.index = index, .count = some.count};
-    return SLIMELM_OK;
-}
-
 slimelm_status slm_table_fold(const slm_split *split, slm_rows rows, size_t fold, slm_arena *arena,
                               slm_rows *train, slm_rows *test, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_rows trained, tested;
     SLM_TRY(slm_split_fold(split, fold, &scratch, &trained, &tested, ctx));
-    SLM_TRY(to_table_rows(rows, trained, arena, train, ctx));
-    return to_table_rows(rows, tested, arena, test, ctx);
+    SLM_TRY(slm_pick_rows(rows, trained, arena, train, ctx));
+    return slm_pick_rows(rows, tested, arena, test, ctx);
 }
 
 slimelm_status slm_run_folds(size_t rows, size_t tasks, slm_task_fn *run, void *job, slm_ctx *ctx)
@@ -161,7 +151,7 @@ static slimelm_status predict_fold(void *argument, size_t fold, size_t worker, s
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     slm_rows train, test;
     SLM_TRY(slm_table_fold(job->split, job->rows, fold, &scratch, &train, &test, ctx));
-    SLM_TRY(t->train(t->table, t->roles, train, t->options, &model, ctx));
+    SLM_TRY(slm_train_rows(t, train, &model, ctx));
     return slm_outcomes_gather(model, t->table, test, t->roles->weights, &job->by_fold[fold], ctx);
 }
 

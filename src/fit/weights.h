@@ -1,7 +1,7 @@
 /* The scale of the rows' weights. A row of weight w counts as w rows, so the scale decides how much
  * a prior or a ridge term matters, and where a method stops. */
-#ifndef SLM_TRAIN_WEIGHTS_H
-#define SLM_TRAIN_WEIGHTS_H
+#ifndef SLM_FIT_WEIGHTS_H
+#define SLM_FIT_WEIGHTS_H
 
 #include "fit/methods/method.h"
 

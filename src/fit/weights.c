@@ -1,4 +1,4 @@
-#include "train/weights.h"
+#include "fit/weights.h"
 
 #include <string.h>
 

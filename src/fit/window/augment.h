@@ -1,6 +1,6 @@
 /* The windows that features are chosen on: some real ones, then made-up ones near them. */
-#ifndef SLM_FIT_WINDOW_EXAMPLES_H
-#define SLM_FIT_WINDOW_EXAMPLES_H
+#ifndef SLM_FIT_WINDOW_AUGMENT_H
+#define SLM_FIT_WINDOW_AUGMENT_H
 
 #include "stage/window/window.h"
 
@@ -10,7 +10,7 @@ typedef struct {
     size_t length, channels, real, count;
     int16_t *samples;     /* count x channels x length */
     size_t (*parents)[2]; /* the real examples that each was made from; its own number if real */
-} slm_examples;
+} slm_window_set;
 
 typedef struct {
     size_t count;       /* of made-up windows */
@@ -21,12 +21,12 @@ typedef struct {
 } slm_variations;
 
 /* Reads `rows` of a table that has every channel of `window`, and makes up more. */
-slimelm_status slm_examples_create(const slm_window *window, const slimelm_table *table,
-                                   slm_rows rows, slm_variations variations, slm_examples *out,
-                                   slm_ctx *ctx);
-void slm_examples_free(slm_examples *examples);
+slimelm_status slm_window_set_create(const slm_window *window, const slimelm_table *table,
+                                     slm_rows rows, slm_variations variations, slm_window_set *out,
+                                     slm_ctx *ctx);
+void slm_window_set_free(slm_window_set *examples);
 
-static inline int16_t *slm_example(const slm_examples *examples, size_t index)
+static inline int16_t *slm_window_at(const slm_window_set *examples, size_t index)
 {
     return examples->samples + index * examples->channels * examples->length;
 }
