@@ -1,13 +1,11 @@
 #include "compile/lower.h"
 
 #include "compile/quantise/quantise.h"
-#include "compile/self_test.h"
 #include "compile/stages.h"
 #include "compile/stream.h"
 #include "model/budget.h"
 #include "model/like.h"
 #include "stage/encode/lower_error_codes.h"
-#include "stage/interval/lower.h"
 
 #include <float.h>
 

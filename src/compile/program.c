@@ -162,18 +162,19 @@ slm_statement *slm_call_op(slm_program *p, slm_routine *caller, const char *name
 {
     slm_statement *call = add_call(p, caller);
     call->op = find_op(p, name, "");
+    count -= call->op && count == (size_t)call->op->operand_count + 1;
     if (!call->op || count != (size_t)call->op->operand_count) {
         p->fault = name;
         return call;
     }
-    slm_rt_argument numbers[SLM_MAX_OPERANDS] = {0};
-    int64_t lengths[SLM_MAX_OPERANDS];
+    int64_t values[SLM_MAX_OPERANDS] = {0};
     for (size_t k = 0; k < count; k++)
-        numbers[k] = (slm_rt_argument){.number = arguments[k].number};
-    call->op->measure(numbers, lengths);
+        values[k] = arguments[k].pointer ? arguments[k].array != NULL : arguments[k].number;
+    slm_extent extent = call->op->measure(values);
+    slm_loops(call, (size_t)extent.items, (size_t)extent.terms);
     for (size_t k = 0; k < count; k++) {
         call->arguments[call->argument_count++] = arguments[k];
-        if (!fits(arguments[k], call->op->operands[k], lengths[k]))
+        if (!fits(arguments[k], call->op->operands[k], extent.lengths[k]))
             p->fault = name;
     }
     return call;

@@ -207,6 +207,7 @@ const slm_array *slm_state(slm_program *program, slm_array *record, const char *
                            slm_c_type type, size_t count);
 void slm_define(slm_program *program, slm_macro macro);
 slm_routine *slm_routine_add(slm_program *program, slm_routine routine);
+/* A last argument that the operation does not take is left out, so that twins can share a call. */
 slm_statement *slm_call_op(slm_program *program, slm_routine *caller, const char *op,
                            const slm_argument *arguments, size_t count);
 /* Passes the arrays that are its parameters, but `first` for the first unless that is NULL. */
@@ -215,9 +216,28 @@ slm_statement *slm_call_on(slm_program *program, slm_routine *caller, const slm_
 /* The same with no `first`. It does nothing if `called` is NULL or has no calls. */
 void slm_call_routine(slm_program *program, slm_routine *caller, const slm_routine *called);
 
+static inline slm_argument slm_array_argument(const slm_array *array)
+{
+    return SLM_ALL(array);
+}
+
+static inline slm_argument slm_number_argument(double number)
+{
+    return SLM_INT(number);
+}
+
+static inline slm_argument slm_same_argument(slm_argument argument)
+{
+    return argument;
+}
+
+#define SLM_ARGUMENT(k, x)                                                                         \
+    _Generic((x), slm_argument: slm_same_argument, slm_array *: slm_array_argument, const slm_array *: slm_array_argument, default: slm_number_argument)(x)
+
+/* Adds a call of an operation, and gives it. Each argument is an array, SLM_AT or a number. */
 #define SLM_CALL(program, caller, op, ...)                                                         \
-    slm_call_op(program, caller, op, (slm_argument[]){__VA_ARGS__},                                \
-                SLM_LENGTH(((slm_argument[]){__VA_ARGS__})))
+    slm_call_op(program, caller, op, (slm_argument[]){SLM_EACH(SLM_ARGUMENT, __VA_ARGS__)},        \
+                SLM_COUNT(__VA_ARGS__))
 
 /* Makes the caller return `otherwise` if the call gives 0. */
 static inline slm_statement *slm_require(slm_statement *call, int otherwise)
@@ -227,12 +247,6 @@ static inline slm_statement *slm_require(slm_statement *call, int otherwise)
     call->passes = 1;
     return call;
 }
-
-/* Calls the operation or its integer twin. The twin alone takes the last argument. */
-#define SLM_CALL_TWIN(program, caller, op, ...)                                                    \
-    slm_call_op(program, caller, slm_twin(program, op), (slm_argument[]){__VA_ARGS__},             \
-                SLM_LENGTH(((slm_argument[]){__VA_ARGS__})) -                                      \
-                    !slm_is_integer((program)->precision))
 
 static inline bool slm_is_integer(int precision)
 {
@@ -277,7 +291,7 @@ static inline const slm_scale *slm_output_scale(const slm_program *p, size_t k)
 /* The name of an operation's integer twin, if the program has integers. */
 const char *slm_twin(const slm_program *program, const char *op);
 
-/* Says how often a call's loops turn. */
+/* Says how often a call's loops turn, where ops.def cannot. */
 static inline void slm_loops(slm_statement *call, size_t items, size_t terms)
 {
     call->items = items;

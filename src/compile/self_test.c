@@ -1,8 +1,7 @@
-#include "compile/self_test.h"
-
+#include "device/self_test.h"
 #include "compile/machine.h"
 #include "compile/quantise/sample.h"
-#include "device/self_test.h"
+#include "compile/stages.h"
 #include "model/predict.h"
 
 enum { ROWS = SLM_RT_TEST_ROWS, FRAME_BYTES = 48 };
@@ -35,8 +34,7 @@ static slimelm_status add_rows(builder *b, slm_ctx *ctx)
             slm_machine_run(&machine, p->to_fixed);
         slm_machine_get(&machine, p->source, rows->values + r * count);
     }
-    SLM_CALL(p, b->row, slm_twin(p, "test_row"), SLM_ALL(b->test), SLM_ALL(rows), SLM_INT(count),
-             SLM_ALL(p->source));
+    SLM_CALL(p, b->row, slm_twin(p, "test_row"), b->test, rows, count, p->source);
     slm_call_on(p, b->row, p->predict_q ? p->predict_q : p->predict, NULL)->arguments[1] =
         SLM_ALL(b->out);
     return SLIMELM_OK;
@@ -57,24 +55,18 @@ static slimelm_status add_signal(builder *b, slm_ctx *ctx)
             fmin(ceil((p->ports[c].max / 2 - p->ports[c].min / 2) * p->ports[c].scale), INT16_MAX);
     slm_routine *push = slm_routine_add(
         p, (slm_routine){"test_push", NULL, {s->record, b->test, b->out}, .frame = FRAME_BYTES});
-    const slm_argument arguments[] = {SLM_ALL(b->test),
-                                      SLM_ALL(s->rest),
-                                      SLM_ALL(reach),
-                                      SLM_INT(p->port_count),
-                                      SLM_ALL(s->push->parameters[1]),
-                                      SLM_ALL(s->scaling)}; /* which integers do not need */
-    slm_call_op(p, push, slm_twin(p, "test_sample"), arguments,
-                SLM_LENGTH(arguments) - (p->out_q != NULL));
+    SLM_CALL(p, push, slm_twin(p, "test_sample"), b->test, s->rest, reach, p->port_count,
+             s->push->parameters[1], s->scaling);
     slm_statement *call = slm_call_on(p, push, s->push, NULL);
     call->arguments[2] = SLM_ALL(b->out);
     call->into = SLM_AT(b->test, SLM_RT_TEST_PUSHED);
-    SLM_CALL(p, push, "test_pushed", SLM_ALL(b->test));
+    SLM_CALL(p, push, "test_pushed", b->test);
 
     slm_call_routine(p, b->row, s->reset);
     slm_call_on(p, b->row, push, NULL)->times = slm_model_front(p->model)->length;
     slm_call_on(p, b->row, p->front, s->source);
-    SLM_CALL(p, b->row, slm_twin(p, "test_features"), SLM_ALL(b->test), SLM_ALL(p->inputs),
-             SLM_INT(p->model->encoder.input_count), SLM_ALL(b->tallies));
+    SLM_CALL(p, b->row, slm_twin(p, "test_features"), b->test, p->inputs,
+             p->model->encoder.input_count, b->tallies);
     return SLIMELM_OK;
 }
 
@@ -129,10 +121,8 @@ slimelm_status slm_lower_self_test(slm_program *p, slm_ctx *ctx)
                           ctx));
     SLM_TRY(slm_constants(p, "test_tolerance", "how far each may be off", type,
                           p->out_q ? 0 : p->outputs, &b.tolerance, ctx));
-    const slm_argument arguments[] = {SLM_ALL(b.test), SLM_ALL(b.out), SLM_INT(p->outputs),
-                                      SLM_ALL(b.answers), SLM_ALL(b.tolerance)};
-    slm_call_op(p, b.row, slm_twin(p, "test_answer"), arguments,
-                SLM_LENGTH(arguments) - !b.tolerance);
+    SLM_CALL(p, b.row, slm_twin(p, "test_answer"), b.test, b.out, p->outputs, b.answers,
+             b.tolerance);
     slm_routine *all = slm_routine_add(
         p, (slm_routine){"self_test",
                          p->stream.push

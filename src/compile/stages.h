@@ -1,5 +1,6 @@
-/* The stages of a program. Floating point takes them as they are; export/quantise chooses the
- * integers, and then shares those that have no `real` in their names. */
+/* The parts that every program has, or may have by an option. Floating point takes them as they
+ * are; compile/quantise chooses the integers, and then shares those that have no `real` in their
+ * names. */
 #ifndef SLM_COMPILE_STAGES_H
 #define SLM_COMPILE_STAGES_H
 
@@ -15,6 +16,8 @@ slimelm_status slm_lower_categories(slm_program *program, slm_ctx *ctx);
 slimelm_status slm_lower_real_nodes(slm_program *program, slm_ctx *ctx);
 /* Every node but the Gaussians, from the program's node_sums and gains. */
 slimelm_status slm_lower_shared_nodes(slm_program *program, slm_ctx *ctx);
+/* Fills a threshold for each rule. `hidden` must have its calls from inputs to features. */
+slimelm_status slm_lower_thresholds(const slm_program *program, double *thresholds, slm_ctx *ctx);
 
 /* Adds `score`, from the program's score_sums. */
 slimelm_status slm_lower_real_scores(slm_program *program, slm_ctx *ctx);
@@ -22,6 +25,13 @@ slimelm_status slm_lower_scores(slm_program *program, slm_ctx *ctx);
 
 /* Adds the public routines. */
 slimelm_status slm_lower_head(slm_program *program, slm_ctx *ctx);
+
+/* PREFIX_interval, which is in floating point at every precision. */
+slimelm_status slm_lower_interval(slm_program *program, double level, slm_ctx *ctx);
+
+/* PREFIX_self_test: made-up rows or signals, with the answers that the program gives on the host.
+ */
+slimelm_status slm_lower_self_test(slm_program *program, slm_ctx *ctx);
 
 /* Stores the weights in the smallest way, and adds the call that sums them. */
 slimelm_status slm_lower_sums(slm_program *program, slm_routine *caller, slm_weighted_sums *sums,

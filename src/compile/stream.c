@@ -10,9 +10,8 @@ static void blank(slm_program *p, slm_routine *caller, const char *op, slm_code_
                   const slm_array *from, const slm_array *to)
 {
     if (codes.count)
-        slm_loops(SLM_CALL(p, caller, op, SLM_ALL(from), SLM_ALL(codes.place),
-                           SLM_ALL(codes.bounds), SLM_INT(codes.count), SLM_INT(p->port_count),
-                           SLM_INT(to->count), SLM_ALL(to)),
+        slm_loops(SLM_CALL(p, caller, op, from, codes.place, codes.bounds, codes.count,
+                           p->port_count, to->count, to),
                   codes.count, codes.count * to->count / p->port_count);
 }
 
@@ -21,9 +20,8 @@ slimelm_status slm_scale_samples(slm_program *p, slm_routine *caller, const slm_
 {
     slm_code_table codes;
     SLM_TRY(slm_input_code_table(p, &codes, ctx));
-    slm_loops(SLM_CALL(p, caller, "scale_samples", SLM_ALL(from), SLM_ALL(p->stream.scaling),
-                       SLM_INT(p->port_count), SLM_INT(to->count / p->port_count), SLM_ALL(to)),
-              to->count, 0);
+    SLM_CALL(p, caller, "scale_samples", from, p->stream.scaling, p->port_count,
+             to->count / p->port_count, to);
     blank(p, caller, "blank_samples", codes, from, to);
     return SLIMELM_OK;
 }

@@ -13,50 +13,38 @@
 #define READ(type, name, length) (READ, false, type, name, length, pointer)
 #define WRITE(type, name, length) (WRITE, false, type, name, length, pointer)
 #define WRITE_OR_NULL(type, name, length) (WRITE, true, type, name, length, pointer)
-
-/* EACH(DO, operands...) is DO(position, operand's parts...) for each, with commas between. */
+#define TURNS(items, terms) (items, terms)
 #define PARTS(...) __VA_ARGS__
 #define APPLY(DO, ...) DO(__VA_ARGS__)
-#define EACH_1(DO, k, operand) APPLY(DO, k, PARTS operand)
-#define EACH_2(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_1(DO, k + 1, __VA_ARGS__)
-#define EACH_3(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_2(DO, k + 1, __VA_ARGS__)
-#define EACH_4(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_3(DO, k + 1, __VA_ARGS__)
-#define EACH_5(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_4(DO, k + 1, __VA_ARGS__)
-#define EACH_6(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_5(DO, k + 1, __VA_ARGS__)
-#define EACH_7(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_6(DO, k + 1, __VA_ARGS__)
-#define EACH_8(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_7(DO, k + 1, __VA_ARGS__)
-#define EACH_9(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_8(DO, k + 1, __VA_ARGS__)
-#define EACH_10(DO, k, operand, ...) EACH_1(DO, k, operand), EACH_9(DO, k + 1, __VA_ARGS__)
-#define ELEVENTH(a, b, c, d, e, f, g, h, i, j, count, ...) count
-#define COUNT(...) ELEVENTH(__VA_ARGS__, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define JOIN(a, b) a##b
-#define EACH_OF(count) JOIN(EACH_, count)
-#define EACH(DO, ...) EACH_OF(COUNT(__VA_ARGS__))(DO, 0, __VA_ARGS__)
 
-#define PASS(k, access, optional, type, name, length, field) arguments[k].field
-#define NAME(k, access, optional, type, name, length, field) name = arguments[k].number
-#define MEASURE(k, access, optional, type, name, length, field) (void)name, lengths[k] = (length)
-#define DESCRIBE(k, access, optional, type, ...) {SLM_OPERAND_##access, optional, SLM_C_##type}
+#define PASS_(k, access, optional, type, name, length, field) arguments[k].field
+#define NAME_(k, access, optional, type, name, length, field) name = given[k]
+#define LENGTH_(k, access, optional, type, name, length, field) ((void)name, (length))
+#define DESCRIBE_(k, access, optional, type, ...) {SLM_OPERAND_##access, optional, SLM_C_##type}
+#define PASS(k, operand) APPLY(PASS_, k, PARTS operand)
+#define NAME(k, operand) APPLY(NAME_, k, PARTS operand)
+#define LENGTH(k, operand) APPLY(LENGTH_, k, PARTS operand)
+#define DESCRIBE(k, operand) APPLY(DESCRIBE_, k, PARTS operand)
 #define RESULT_INT(call) call
 #define RESULT_VOID(call) (call, 0)
 #define RETURNS_INT true
 #define RETURNS_VOID false
 
-#define OP(number, name, result, ...)                                                              \
+#define OP(number, name, result, turns, ...)                                                        \
     static int run_##name(const slm_rt_argument *arguments)                                        \
     {                                                                                              \
-        return RESULT_##result(slm_rt_##name(EACH(PASS, __VA_ARGS__)));                            \
+        return RESULT_##result(slm_rt_##name(SLM_EACH(PASS, __VA_ARGS__)));                            \
     }                                                                                              \
-    static void measure_##name(const slm_rt_argument *arguments, int64_t *lengths)                 \
+    static slm_extent measure_##name(const int64_t *given)                                         \
     {                                                                                              \
-        const int64_t EACH(NAME, __VA_ARGS__);                                                     \
-        EACH(MEASURE, __VA_ARGS__);                                                                \
+        const int64_t SLM_EACH(NAME, __VA_ARGS__);                                                 \
+        return (slm_extent){PARTS turns, {SLM_EACH(LENGTH, __VA_ARGS__)}};                         \
     }
 #include "device/ops.def"
 #undef OP
 
-#define OP(number, name, result, ...)                                                              \
-    {number, #name, RETURNS_##result, COUNT(__VA_ARGS__), {EACH(DESCRIBE, __VA_ARGS__)},           \
+#define OP(number, name, result, turns, ...)                                                        \
+    {number, #name, RETURNS_##result, SLM_COUNT(__VA_ARGS__), {SLM_EACH(DESCRIBE, __VA_ARGS__)},           \
      run_##name, measure_##name},
 const slm_operation SLM_OPS[] = {
 #include "device/ops.def"

@@ -311,3 +311,11 @@ def test_check_learns_as_the_compiled_export_does(slimelm, case):
     assert rounded.facts["rows_learnt"] == len(taught)
     assert error > 1e-4 * unit
     assert rounded.facts["learnt_max_error"] == pytest.approx(error, rel=0.01)
+
+
+def test_check_says_how_far_the_learner_moved(slimelm):
+    factory, options, taught, _, _ = CASES["numbers"]
+    fit(slimelm, factory, *options, "--updatable")
+    holed = taught.assign(y=taught["y"].mask(taught.index < 5))
+    told = slimelm("export", "model.json", "-o", "m.h", "--learn", "--check", save(slimelm, holed))
+    assert f"as it learnt {len(taught) - 5} rows" in told.stdout

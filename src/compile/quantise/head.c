@@ -118,9 +118,7 @@ static slimelm_status damp_nodes(fit *f, double *gain, slm_ctx *ctx)
     slm_array *damp;
     SLM_TRY(slm_constants_from(f->p, "damp", "bits dropped from each node", SLM_C_UINT8, share,
                                damped, &damp, ctx));
-    slm_loops(
-        SLM_CALL(f->p, f->p->hidden, "damp_q", SLM_ALL(damp), SLM_INT(damped), SLM_ALL(f->p->h)),
-        damped, 0);
+    SLM_CALL(f->p, f->p->hidden, "damp_q", damp, damped, f->p->h);
     for (size_t j = 0; j < f->nodes; j++) {
         int bits = (int)share[j];
         gain[j] = ldexp(gain[j], -bits);

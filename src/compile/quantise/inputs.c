@@ -238,11 +238,11 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
         p->gain[k] = gain->values[k] == 0 ? wanted : steps * gain->values[k] / 32768;
     }
     SLM_TRY(add_shifts(p, "shift", shifts, count, &shift, ctx));
-    slm_loops(gain ? SLM_CALL(p, p->hidden, "scaled_numbers_q", from[0], from[1], SLM_ALL(centre),
-                              SLM_ALL(shift), SLM_ALL(gain), SLM_INT(count), SLM_ALL(p->x))
-                   : SLM_CALL(p, p->hidden, "numbers_q", from[0], from[1], SLM_ALL(centre),
-                              SLM_ALL(shift), SLM_INT(count), SLM_ALL(p->x)),
-              count, shift ? count : 0);
+    if (gain)
+        SLM_CALL(p, p->hidden, "scaled_numbers_q", from[0], from[1], centre, shift, gain, count,
+                 p->x);
+    else
+        SLM_CALL(p, p->hidden, "numbers_q", from[0], from[1], centre, shift, count, p->x);
     return SLIMELM_OK;
 }
 
@@ -279,10 +279,8 @@ static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *c
         fill->values[k] = slm_within(round(missing), INT16_MAX);
     }
     SLM_TRY(add_shifts(p, "log_shift", shifts, run.count, &shift, ctx));
-    slm_loops(SLM_CALL(p, p->hidden, "logs_q", from[0], from[1], SLM_ALL(centre), SLM_ALL(shift),
-                       SLM_ALL(unit), SLM_ALL(log_of_unit), SLM_ALL(gain), SLM_ALL(fill),
-                       SLM_INT(run.count), SLM_AT(p->x, run.first)),
-              run.count, log_of_unit ? 0 : run.count);
+    SLM_CALL(p, p->hidden, "logs_q", from[0], from[1], centre, shift, unit, log_of_unit, gain, fill,
+             run.count, SLM_AT(p->x, run.first));
     return SLIMELM_OK;
 }
 
@@ -306,9 +304,7 @@ static slimelm_status add_conversion(slm_program *p, slm_ctx *ctx)
     p->port_scales = p->input_scales;
     p->to_fixed =
         slm_routine_add(p, (slm_routine){.name = "convert", .parameters = {p->in, p->in_q}});
-    slm_loops(SLM_CALL(p, p->to_fixed, "inputs_to_fixed", SLM_ALL(p->in), SLM_ALL(offset),
-                       SLM_ALL(exponent), SLM_INT(count), SLM_ALL(p->in_q)),
-              count, 0);
+    SLM_CALL(p, p->to_fixed, "inputs_to_fixed", p->in, offset, exponent, count, p->in_q);
     return SLIMELM_OK;
 }
 

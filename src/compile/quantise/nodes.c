@@ -75,10 +75,8 @@ static slimelm_status round_gaussians(slm_program *p, slm_run run, slm_ctx *ctx)
         width->values[j] = slm_within(round(32768 * rate / slm_step_value(step)), INT16_MAX);
         p->node_gain[run.first + j] = SLM_FIXED_ONE;
     }
-    slm_loops(SLM_CALL(p, p->hidden, "gaussian_nodes_q", SLM_ALL(p->x), SLM_ALL(centres),
-                       SLM_ALL(width), SLM_ALL(steps), SLM_INT(unit), SLM_INT(shift),
-                       SLM_INT(features), SLM_INT(run.count), SLM_AT(p->h, run.first)),
-              run.count, centres->count);
+    SLM_CALL(p, p->hidden, "gaussian_nodes_q", p->x, centres, width, steps, unit, shift, features,
+             run.count, SLM_AT(p->h, run.first));
     return SLIMELM_OK;
 }
 

@@ -28,18 +28,15 @@ slimelm_status slm_lower_real_numbers(slm_program *p, slm_ctx *ctx)
         if (fill)
             fill->values[k] = slm_input_fill(input);
     }
-    slm_loops(SLM_CALL(p, p->hidden, "numbers", from[0], from[1], SLM_ALL(offset), SLM_ALL(scale),
-                       SLM_ALL(fill ? fill : offset), SLM_INT(count), SLM_ALL(p->x)),
-              count, 0);
+    SLM_CALL(p, p->hidden, "numbers", from[0], from[1], offset, scale, fill ? fill : offset, count,
+             p->x);
     if (logs == 0)
         return SLIMELM_OK;
     for (size_t k = 0; k < logs; k++) {
         log_offset->values[k] = slm_input_of(p, SLM_LOGARITHMS, k)->log_offset;
         log_scale->values[k] = slm_input_of(p, SLM_LOGARITHMS, k)->log_scale;
     }
-    slm_loops(SLM_CALL(p, p->hidden, "logs", SLM_ALL(log_offset), SLM_ALL(log_scale), SLM_INT(logs),
-                       SLM_AT(p->x, count - logs)),
-              logs, 0);
+    SLM_CALL(p, p->hidden, "logs", log_offset, log_scale, logs, SLM_AT(p->x, count - logs));
     return SLIMELM_OK;
 }
 
@@ -69,10 +66,8 @@ static slimelm_status add_codes(slm_program *p, slm_ctx *ctx)
     double unit = p->precision == SLM_INT8 ? fmin(ceil(largest / INT8_MAX), 258) : 1;
     for (size_t k = 0; p->gain && k < all; k++)
         values->values[k] = round(values->values[k] / unit);
-    slm_loops(SLM_CALL_TWIN(p, p->hidden, "codes", from[0], from[1], SLM_ALL(levels),
-                            SLM_ALL(values), SLM_INT(run.count), SLM_AT(p->x, run.first),
-                            SLM_INT(unit)),
-              run.count, 0);
+    SLM_CALL(p, p->hidden, slm_twin(p, "codes"), from[0], from[1], levels, values, run.count,
+             SLM_AT(p->x, run.first), unit);
     return SLIMELM_OK;
 }
 
@@ -105,9 +100,8 @@ slimelm_status slm_lower_categories(slm_program *p, slm_ctx *ctx)
         for (size_t c = 0; c < input->category_count; c++)
             slots->values[slot++] = input->slot[c] + 1;
     }
-    slm_loops(SLM_CALL_TWIN(p, p->hidden, "categories", from[0], from[1], SLM_ALL(levels),
-                            SLM_ALL(width), SLM_ALL(slots), SLM_INT(run.count), to,
-                            SLM_INT(p->gain ? p->gain[run.first] : 1)),
+    slm_loops(SLM_CALL(p, p->hidden, slm_twin(p, "categories"), from[0], from[1], levels, width,
+                       slots, run.count, to, p->gain ? p->gain[run.first] : 1),
               run.count, features);
     return SLIMELM_OK;
 }

@@ -80,12 +80,11 @@ slimelm_status slm_lower_error_codes(slm_program *p, slm_ctx *ctx)
     for (size_t c = 0; fill && c < codes.count; c++)
         fill->values[c] = slm_input_fill(&p->model->encoder.inputs[(size_t)codes.place->values[c]]);
     p->inputs = slm_buffer(p, "readings", in->type, in->count);
-    slm_loops(integer ? SLM_CALL(p, p->hidden, "blank_codes_q", SLM_ALL(in), SLM_ALL(codes.place),
-                                 SLM_ALL(codes.bounds), SLM_INT(codes.count), SLM_INT(in->count),
-                                 SLM_ALL(p->inputs))
-                      : SLM_CALL(p, p->hidden, "blank_codes", SLM_ALL(in), SLM_ALL(codes.place),
-                                 SLM_ALL(codes.bounds), SLM_ALL(fill), SLM_INT(codes.count),
-                                 SLM_INT(in->count), SLM_ALL(p->inputs)),
-              in->count, 2 * codes.count);
+    if (integer)
+        SLM_CALL(p, p->hidden, "blank_codes_q", in, codes.place, codes.bounds, codes.count,
+                 in->count, p->inputs);
+    else
+        SLM_CALL(p, p->hidden, "blank_codes", in, codes.place, codes.bounds, fill, codes.count,
+                 in->count, p->inputs);
     return SLIMELM_OK;
 }

@@ -99,12 +99,11 @@ static slimelm_status add_place(slm_program *p, const slm_guard_frame *frame, sl
     int shift;
     if (integer)
         SLM_TRY(add_scales(p, frame->unit, &scales, &shift, ctx));
-    slm_loops(integer ? SLM_CALL(p, place, "guard_place_q", SLM_ALL(p->x), SLM_ALL(scales),
-                                 SLM_INT(shift), SLM_ALL(directions), SLM_ALL(shrinks),
-                                 SLM_INT(count), SLM_INT(features), SLM_ALL(z))
-                      : SLM_CALL(p, place, "guard_place", SLM_ALL(p->x), SLM_ALL(directions),
-                                 SLM_ALL(shrinks), SLM_INT(count), SLM_INT(features), SLM_ALL(z)),
-              features, 2 * count * features);
+    if (integer)
+        SLM_CALL(p, place, "guard_place_q", p->x, scales, shift, directions, shrinks, count,
+                 features, z);
+    else
+        SLM_CALL(p, place, "guard_place", p->x, directions, shrinks, count, features, z);
     return SLIMELM_OK;
 }
 
@@ -162,15 +161,11 @@ static slimelm_status add_distance(slm_program *p, const slm_guard_frame *frame,
                                      slm_real_type(p), &g->radius, 1, &radius, ctx));
     const slm_array *z = place->parameters[1], *score = routine->parameters[1];
     slm_call_routine(p, routine, place);
-    /* In integers a term takes about twice the instructions of one in a sum. */
-    slm_loops(p->predict_q
-                  ? SLM_CALL(p, routine, score ? "guard_q" : "guard_beyond_q", SLM_ALL(z),
-                             SLM_ALL(centres), SLM_ALL(sizes), SLM_INT(common),
-                             SLM_INT(frame->exponent), SLM_INT(count), SLM_INT(features),
-                             SLM_ALL(score ? score : reaches))
-                  : SLM_CALL(p, routine, "guard", SLM_ALL(z), SLM_ALL(centres), SLM_ALL(reaches),
-                             SLM_ALL(radius), SLM_INT(count), SLM_INT(features), SLM_ALL(score)),
-              count, (p->predict_q ? 2 : 1) * count * features);
+    if (p->predict_q)
+        SLM_CALL(p, routine, score ? "guard_q" : "guard_beyond_q", z, centres, sizes, common,
+                 frame->exponent, count, features, score ? score : reaches);
+    else
+        SLM_CALL(p, routine, "guard", z, centres, reaches, radius, count, features, score);
     return SLIMELM_OK;
 }
 
@@ -203,9 +198,7 @@ slimelm_status slm_lower_guard(slm_program *p, slm_ctx *ctx)
         slm_call_routine(p, outer, own);
     } else if (integer) {
         slm_call_routine(p, p->predict, own);
-        slm_loops(SLM_CALL(p, p->predict, "probabilities_to_float", SLM_ALL(p->out_q), SLM_INT(1),
-                           SLM_ALL(p->out)),
-                  1, 0);
+        SLM_CALL(p, p->predict, "probabilities_to_float", p->out_q, 1, p->out);
     }
     return SLIMELM_OK;
 }

@@ -40,12 +40,10 @@ static slimelm_status add_targets(slm_program *p, slm_ctx *ctx)
         offset->values[t] = p->predict_q ? p->target_scales[t].offset : target->offset;
         scale->values[t] = p->predict_q ? ldexp(1, -p->target_scales[t].exponent) : target->scale;
     }
-    slm_loops(p->predict_q
-                  ? SLM_CALL(p, p->predict, "targets_to_float", SLM_ALL(p->out_q), SLM_ALL(offset),
-                             SLM_ALL(scale), SLM_INT(count), SLM_ALL(p->out))
-                  : SLM_CALL(p, p->predict, "targets", SLM_ALL(offset), SLM_ALL(scale),
-                             SLM_INT(count), SLM_ALL(p->out)),
-              count, 0);
+    if (p->predict_q)
+        SLM_CALL(p, p->predict, "targets_to_float", p->out_q, offset, scale, count, p->out);
+    else
+        SLM_CALL(p, p->predict, "targets", offset, scale, count, p->out);
     return SLIMELM_OK;
 }
 
@@ -76,17 +74,11 @@ static void add_real_classes(slm_program *p, const slm_array *decision)
     size_t classes = p->outputs;
     if (p->head.kind == SLM_HEAD_PAIRWISE) {
         slm_array *system = slm_buffer(p, "matrix", slm_real_type(p), classes * (classes + 1) / 2);
-        slm_loops(SLM_CALL(p, p->predict, "couple", SLM_ALL(p->scores), SLM_INT(classes),
-                           SLM_ALL(system), SLM_ALL(p->out)),
-                  p->head.scores, p->head.scores * classes);
+        SLM_CALL(p, p->predict, "couple", p->scores, classes, system, p->out);
     } else {
-        slm_loops(SLM_CALL(p, p->predict, "softmax", SLM_ALL(p->scores), SLM_INT(classes),
-                           SLM_ALL(p->out)),
-                  classes, 0);
+        SLM_CALL(p, p->predict, "softmax", p->scores, classes, p->out);
     }
-    slm_loops(
-        SLM_CALL(p, p->predict, "decide", SLM_ALL(p->out), SLM_ALL(decision), SLM_INT(classes)),
-        classes, 0);
+    SLM_CALL(p, p->predict, "decide", p->out, decision, classes);
 }
 
 static void add_integer_classes(slm_program *p, const slm_array *decision)
@@ -99,27 +91,17 @@ static void add_integer_classes(slm_program *p, const slm_array *decision)
     if (p->head.kind == SLM_HEAD_PAIRWISE) {
         slm_array *gradient = slm_buffer(p, "gradient", SLM_C_INT32, classes);
         slm_array *diagonal = slm_buffer(p, "diagonal", SLM_C_INT32, classes);
-        slm_loops(SLM_CALL(p, p->predict_q, "couple_q", SLM_ALL(p->scores), SLM_INT(classes),
-                           SLM_INT(1 + ceil(log2((double)classes))), SLM_ALL(gradient),
-                           SLM_ALL(diagonal), SLM_ALL(p->out_q)),
-                  p->head.scores, p->head.scores * classes);
-        slm_loops(SLM_CALL(p, p->predict_q, "decide_q", SLM_ALL(p->out_q), SLM_ALL(decision),
-                           SLM_INT(classes)),
-                  classes, 0);
+        SLM_CALL(p, p->predict_q, "couple_q", p->scores, classes, 1 + ceil(log2((double)classes)),
+                 gradient, diagonal, p->out_q);
+        SLM_CALL(p, p->predict_q, "decide_q", p->out_q, decision, classes);
         slm_call_routine(p, p->classify_q, p->predict_q);
         return;
     }
-    slm_loops(SLM_CALL(p, p->predict_q, "softmax_q", SLM_ALL(p->scores), SLM_INT(classes),
-                       SLM_ALL(p->out_q)),
-              classes, 0);
+    SLM_CALL(p, p->predict_q, "softmax_q", p->scores, classes, p->out_q);
     if (decision)
-        slm_loops(SLM_CALL(p, p->predict_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(decision),
-                           SLM_INT(classes)),
-                  classes, 0);
+        SLM_CALL(p, p->predict_q, "top_score_q", p->scores, decision, classes);
     slm_call_routine(p, p->classify_q, p->score);
-    slm_loops(SLM_CALL(p, p->classify_q, "top_score_q", SLM_ALL(p->scores), SLM_ALL(decision),
-                       SLM_INT(classes)),
-              classes, 0);
+    SLM_CALL(p, p->classify_q, "top_score_q", p->scores, decision, classes);
 }
 
 static const char *const docs[SLM_TASKS][2] = {
@@ -161,9 +143,7 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
         slm_call_routine(p, p->predict, p->predict_q);
         return add_targets(p, ctx);
     case SLM_HEAD_SIGMOIDS:
-        slm_loops(SLM_CALL(p, own, slm_twin(p, "labels"), SLM_ALL(p->scores), SLM_INT(p->outputs),
-                           SLM_ALL(own->parameters[1])),
-                  p->outputs, 0);
+        SLM_CALL(p, own, slm_twin(p, "labels"), p->scores, p->outputs, own->parameters[1]);
         break;
     case SLM_HEAD_SOFTMAX:
     case SLM_HEAD_PAIRWISE:
@@ -175,8 +155,6 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
     }
     slm_call_routine(p, p->predict, p->predict_q);
     if (p->predict_q)
-        slm_loops(SLM_CALL(p, p->predict, "probabilities_to_float", SLM_ALL(p->out_q),
-                           SLM_INT(p->outputs), SLM_ALL(p->out)),
-                  p->outputs, 0);
+        SLM_CALL(p, p->predict, "probabilities_to_float", p->out_q, p->outputs, p->out);
     return SLIMELM_OK;
 }

@@ -1,5 +1,4 @@
-#include "stage/interval/lower.h"
-
+#include "compile/stages.h"
 #include "stage/encode/lower_error_codes.h"
 #include "stage/interval/doubt.h"
 #include "stage/interval/predict.h"
@@ -57,8 +56,7 @@ static const slm_array *add_nodes(slm_program *p, slm_routine *routine)
     if (!p->predict_q || !p->h)
         return p->h;
     slm_array *h = slm_buffer(p, "real_h", SLM_C_FLOAT, p->layer.nodes);
-    slm_loops(SLM_CALL(p, routine, "shorts_to_real", SLM_ALL(p->h), SLM_INT(h->count), SLM_ALL(h)),
-              h->count, 0);
+    SLM_CALL(p, routine, "shorts_to_real", p->h, h->count, h);
     return h;
 }
 
@@ -82,10 +80,8 @@ static slimelm_status add_widening(slm_program *p, slm_routine *routine,
         }
     }
     const slm_array *h = add_nodes(p, routine);
-    slm_loops(SLM_CALL(p, routine, rules->gain ? "widen_by_gain" : "widen_by_posterior",
-                       SLM_ALL(array), SLM_ALL(h), SLM_INT(nodes), SLM_INT(p->outputs),
-                       SLM_ALL(routine->parameters[2])),
-              p->outputs, array->count);
+    SLM_CALL(p, routine, rules->gain ? "widen_by_gain" : "widen_by_posterior", array, h, nodes,
+             p->outputs, routine->parameters[2]);
     return SLIMELM_OK;
 }
 
@@ -120,14 +116,10 @@ static slimelm_status add_doubt(slm_program *p, slm_routine *routine,
     const slm_array *in = p->front ? p->inputs : p->in;
     if (p->front && p->predict_q) {
         in = slm_buffer(p, "real_features", SLM_C_FLOAT, inputs);
-        slm_loops(SLM_CALL(p, routine, "features_to_real", SLM_ALL(p->inputs), SLM_INT(inputs),
-                           SLM_ALL(in)),
-                  inputs, 0);
+        SLM_CALL(p, routine, "features_to_real", p->inputs, inputs, in);
     }
-    slm_loops(SLM_CALL(p, routine, "widen_by_doubt", SLM_ALL(in), SLM_ALL(doubts), SLM_INT(inputs),
-                       SLM_ALL(codes.place), SLM_ALL(codes.bounds), SLM_INT(codes.count),
-                       SLM_ALL(per_doubt), SLM_INT(p->outputs), SLM_ALL(routine->parameters[2])),
-              inputs, inputs * codes.count);
+    SLM_CALL(p, routine, "widen_by_doubt", in, doubts, inputs, codes.place, codes.bounds,
+             codes.count, per_doubt, p->outputs, routine->parameters[2]);
     return SLIMELM_OK;
 }
 
@@ -166,9 +158,7 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
     if (!r->doc)
         return slm_no_memory(ctx);
     slm_call_routine(p, r, p->predict);
-    slm_loops(SLM_CALL(p, r, "half_widths", SLM_ALL(p->out), SLM_ALL(at), SLM_ALL(half),
-                       SLM_INT(knots), SLM_INT(targets), SLM_ALL(upper)),
-              targets, at->count);
+    SLM_CALL(p, r, "half_widths", p->out, at, half, knots, targets, upper);
     bool follows_nodes = rules->gain || rules->covariance, doubts = has_doubts(&p->model->encoder);
     if (follows_nodes || (doubts && p->front)) {
         slm_call_routine(p, r, p->predict_q ? p->to_fixed : NULL);
@@ -178,8 +168,6 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
         SLM_TRY(add_widening(p, r, rules, ctx));
     if (doubts)
         SLM_TRY(add_doubt(p, r, rules, ctx));
-    slm_loops(SLM_CALL(p, r, "bounds", SLM_ALL(p->out), SLM_ALL(least), SLM_INT(targets),
-                       SLM_ALL(lower), SLM_ALL(upper)),
-              targets, 0);
+    SLM_CALL(p, r, "bounds", p->out, least, targets, lower, upper);
     return SLIMELM_OK;
 }

@@ -81,13 +81,9 @@ static slimelm_status add_head_row(builder *b, slm_ctx *ctx)
     start_row(b, p->outputs + p->model->learner->columns);
     slm_call_routine(p, b->fill, p->front);
     slm_call_routine(p, b->fill, p->hidden);
-    slm_loops(SLM_CALL(p, b->fill, slm_twin(p, "project"), SLM_ALL(p->x),
-                       SLM_ALL(p->h ? p->h : p->x), SLM_ALL(weights), SLM_ALL(bias), SLM_INT(lines),
-                       SLM_INT(p->layer.features), SLM_INT(p->layer.nodes),
-                       SLM_AT(b->row, p->outputs - p->head.scores)),
-              lines, lines * width);
-    SLM_CALL(p, b->fill, "end_row", SLM_INT(p->outputs > p->head.scores), SLM_INT(b->row->count),
-             SLM_ALL(b->row));
+    SLM_CALL(p, b->fill, slm_twin(p, "project"), p->x, p->h ? p->h : p->x, weights, bias, lines,
+             p->layer.features, p->layer.nodes, SLM_AT(b->row, p->outputs - p->head.scores));
+    SLM_CALL(p, b->fill, "end_row", p->outputs > p->head.scores, b->row->count, b->row);
     return SLIMELM_OK;
 }
 
@@ -117,25 +113,21 @@ static slimelm_status add_head_constants(builder *b, slm_ctx *ctx)
 static void add_head_calls(const builder *b)
 {
     slm_program *p = b->p;
-    size_t columns = p->model->learner->columns, factor = columns * b->row->count;
-    slm_argument outputs = SLM_INT(p->outputs), out = SLM_ALL(p->out), truth = SLM_ALL(b->truth);
+    size_t columns = p->model->learner->columns, outputs = p->outputs;
+    const slm_array *out = p->out, *truth = b->truth;
     slm_array *line = slm_buffer(p, "line", b->row->type, b->row->count);
-    slm_loops(SLM_CALL(p, b->predict, "learner_scores", SLM_ALL(b->state), SLM_ALL(b->settings),
-                       SLM_ALL(b->start), SLM_INT(columns), outputs, SLM_ALL(b->row), out),
-              columns, factor);
+    SLM_CALL(p, b->predict, "learner_scores", b->state, b->settings, b->start, columns, outputs,
+             b->row, out);
     if (p->head.kind == SLM_HEAD_LINEAR) {
-        truth = SLM_ALL(slm_buffer(p, "scaled", b->row->type, p->outputs));
-        SLM_CALL(p, b->learn, "scale_truth", SLM_ALL(b->truth), SLM_ALL(b->offset),
-                 SLM_ALL(b->scale), outputs, truth);
-        SLM_CALL(p, b->predict, "targets", SLM_ALL(b->offset), SLM_ALL(b->scale), outputs, out);
+        truth = slm_buffer(p, "scaled", b->row->type, outputs);
+        SLM_CALL(p, b->learn, "scale_truth", b->truth, b->offset, b->scale, outputs, truth);
+        SLM_CALL(p, b->predict, "targets", b->offset, b->scale, outputs, out);
     } else {
         SLM_CALL(p, b->predict, "learner_softmax", out, outputs);
-        SLM_CALL(p, b->predict, "decide", out, SLM_ALL(b->decision), outputs);
+        SLM_CALL(p, b->predict, "decide", out, b->decision, outputs);
     }
-    slm_loops(SLM_CALL(p, b->learn, "learn_head", SLM_ALL(b->state), SLM_ALL(b->settings),
-                       SLM_ALL(b->start), SLM_INT(columns), outputs, SLM_ALL(b->row), truth,
-                       SLM_ALL(line)),
-              columns, factor);
+    SLM_CALL(p, b->learn, "learn_head", b->state, b->settings, b->start, columns, outputs, b->row,
+             truth, line);
 }
 
 /* An anomaly model learns from its guard's shrunk features, so its state is put in their units. */
@@ -155,8 +147,7 @@ static slimelm_status add_normal_constants(builder *b, slm_ctx *ctx)
     start_row(b, features);
     slm_argument *z = &slm_call_on(p, b->fill, slm_routine_named(p, "place"), NULL)->arguments[1];
     if (p->predict_q)
-        slm_loops(SLM_CALL(p, b->fill, "shorts_to_real", *z, SLM_INT(features), SLM_ALL(b->row)),
-                  features, 0);
+        SLM_CALL(p, b->fill, "shorts_to_real", *z, features, b->row);
     else
         *z = SLM_ALL(b->row);
     return SLIMELM_OK;
@@ -165,12 +156,8 @@ static slimelm_status add_normal_constants(builder *b, slm_ctx *ctx)
 static void add_normal_calls(const builder *b)
 {
     size_t centres = b->p->model->learner->centres, features = b->row->count;
-    slm_loops(SLM_CALL(b->p, b->learn, "learn_normal", SLM_ALL(b->state), SLM_ALL(b->settings),
-                       SLM_INT(centres), SLM_INT(features), SLM_ALL(b->row)),
-              centres, centres * features);
-    slm_loops(SLM_CALL(b->p, b->predict, "normal_score", SLM_ALL(b->state), SLM_INT(centres),
-                       SLM_INT(features), SLM_ALL(b->row), SLM_ALL(b->p->out)),
-              centres, centres * features);
+    SLM_CALL(b->p, b->learn, "learn_normal", b->state, b->settings, centres, features, b->row);
+    SLM_CALL(b->p, b->predict, "normal_score", b->state, centres, features, b->row, b->p->out);
 }
 
 /* It stands for every constant, so that state from any other model or precision is refused. */
@@ -224,19 +211,16 @@ static void declare(builder *b)
 static slm_statement *call_seal(const builder *b, slm_routine *caller, const char *op,
                                 int32_t identity)
 {
-    slm_statement *call =
-        SLM_CALL(b->p, caller, op, SLM_INT(identity), SLM_ALL(b->state), SLM_INT(b->state->count),
-                 SLM_ALL(b->identity), SLM_ALL(b->checksum));
-    slm_loops(call, b->state->count, 0);
-    return call;
+    return SLM_CALL(b->p, caller, op, identity, b->state, b->state->count, b->identity,
+                    b->checksum);
 }
 
 static void refuse_codes(const builder *b, slm_code_table codes, const slm_array *values, int why)
 {
     if (codes.count)
-        slm_require(SLM_CALL(b->p, b->learn, "lacks_codes", SLM_ALL(values), SLM_ALL(codes.place),
-                             SLM_ALL(codes.bounds), SLM_INT(codes.count)),
-                    why);
+        slm_require(
+            SLM_CALL(b->p, b->learn, "lacks_codes", values, codes.place, codes.bounds, codes.count),
+            why);
 }
 
 slimelm_status slm_lower_learner(slm_program *p, slm_ctx *ctx)
@@ -265,12 +249,11 @@ slimelm_status slm_lower_learner(slm_program *p, slm_ctx *ctx)
 
     int32_t identity = identity_of(p);
     declare(&b);
-    SLM_CALL(p, b.reset, "restore", SLM_ALL(b.saved), SLM_INT(count), SLM_ALL(b.state));
+    SLM_CALL(p, b.reset, "restore", b.saved, count, b.state);
     call_seal(&b, b.reset, "seal", identity);
     slm_require(call_seal(&b, b.predict, "is_sealed", identity), SLM_RT_BAD_STATE);
     slm_require(call_seal(&b, b.learn, "is_sealed", identity), SLM_RT_BAD_STATE);
-    slm_require(SLM_CALL(p, b.learn, "are_finite", SLM_ALL(p->in), SLM_INT(p->in->count)),
-                SLM_RT_BAD_INPUT);
+    slm_require(SLM_CALL(p, b.learn, "are_finite", p->in, p->in->count), SLM_RT_BAD_INPUT);
     refuse_codes(&b, input_codes, p->in, SLM_RT_BAD_INPUT);
     refuse_codes(&b, target_codes, b.truth, SLM_RT_BAD_TRUTH);
     slm_call_routine(p, b.learn, b.fill);

@@ -1,6 +1,5 @@
 /* The calls from features to the nodes' outputs. */
 #include "compile/stages.h"
-#include "stage/nodes/lower_thresholds.h"
 
 static slimelm_status add_input_nodes(slm_program *p, slm_ctx *ctx)
 {
@@ -14,8 +13,7 @@ static slimelm_status add_input_nodes(slm_program *p, slm_ctx *ctx)
         pick[j] = slm_node_feature(&p->layer, run.first + j);
     SLM_TRY(slm_positions(p, "pick", p->x, pick, run.count, from, ctx));
     slm_statement *call = SLM_CALL(p, p->hidden, slm_twin(p, "input_nodes"), from[0], from[1],
-                                   SLM_INT(run.count), SLM_AT(p->h, run.first));
-    slm_loops(call, run.count, 0);
+                                   run.count, SLM_AT(p->h, run.first));
     if (!from[1].array && run.count > 2) /* compilers make that of the loop */
         slm_add_extra(call, (slm_work){"memcpy", .calls = 1});
     return SLIMELM_OK;
@@ -42,11 +40,8 @@ static slimelm_status add_rules(slm_program *p, const double *thresholds, slm_ct
         feature->values[j] = (double)test->feature;
     }
     slm_array *open = slm_buffer(p, "open", SLM_C_UINT8, 2 * depth + 1);
-    slm_loops(SLM_CALL_TWIN(p, p->hidden, "rule_nodes", SLM_ALL(p->x), SLM_ALL(region),
-                            SLM_ALL(feature), SLM_ALL(threshold), SLM_ALL(open), SLM_INT(run.count),
-                            SLM_AT(p->h, run.first),
-                            SLM_INT(p->gain ? p->node_gain[run.first] : 1)),
-              run.count, 0);
+    SLM_CALL(p, p->hidden, slm_twin(p, "rule_nodes"), p->x, region, feature, threshold, open,
+             run.count, SLM_AT(p->h, run.first), p->gain ? p->node_gain[run.first] : 1);
     return SLIMELM_OK;
 }
 
@@ -64,9 +59,7 @@ slimelm_status slm_lower_shared_nodes(slm_program *p, slm_ctx *ctx)
         const slm_exported_kind *how = &slm_exported_kinds[kind];
         slm_run run = p->nodes_of[kind];
         if (slm_node_types[kind]->form == SLM_FORM_AFFINE && how->function && run.count > 0)
-            slm_loops(SLM_CALL(p, p->hidden, slm_twin(p, how->function), SLM_INT(run.count),
-                               SLM_AT(p->h, run.first)),
-                      run.count, 0);
+            SLM_CALL(p, p->hidden, slm_twin(p, how->function), run.count, SLM_AT(p->h, run.first));
     }
     SLM_TRY(add_input_nodes(p, ctx));
     return add_rules(p, thresholds, ctx);
@@ -90,9 +83,7 @@ slimelm_status slm_lower_real_nodes(slm_program *p, slm_ctx *ctx)
                                run.count * layer->features, &centres, ctx));
     SLM_TRY(slm_constants_from(p, "gaussian_width", "how fast it falls", real,
                                layer->bias + run.first, run.count, &width, ctx));
-    slm_loops(SLM_CALL(p, p->hidden, "gaussian_nodes", SLM_ALL(p->x), SLM_ALL(centres),
-                       SLM_ALL(width), SLM_INT(layer->features), SLM_INT(run.count),
-                       SLM_AT(p->h, run.first)),
-              run.count, centres->count);
+    SLM_CALL(p, p->hidden, "gaussian_nodes", p->x, centres, width, layer->features, run.count,
+             SLM_AT(p->h, run.first));
     return SLIMELM_OK;
 }

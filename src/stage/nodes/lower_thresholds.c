@@ -3,9 +3,8 @@
  * and the threshold moves until each is on the model's side. Where the program cannot tell two
  * values apart, the one with fewer decimal digits decides, since a reading is likelier to be that.
  */
-#include "stage/nodes/lower_thresholds.h"
-
 #include "compile/machine.h"
+#include "compile/stages.h"
 #include "stage/encode/transform.h"
 
 #include <float.h>

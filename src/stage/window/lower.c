@@ -26,9 +26,7 @@ static slimelm_status add_plan(slm_program *p, slm_array **plan, bool *bands, sl
 
 static void add_fill(slm_program *p, slm_routine *caller, const slm_array *from)
 {
-    slm_loops(SLM_CALL(p, caller, "window_fill", SLM_ALL(from), SLM_ALL(p->stream.rest),
-                       SLM_INT(p->port_count), SLM_INT(from->count), SLM_ALL(p->source)),
-              from->count, 0);
+    SLM_CALL(p, caller, "window_fill", from, p->stream.rest, p->port_count, from->count, p->source);
 }
 
 static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ctx)
@@ -36,14 +34,11 @@ static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ct
     slm_stream *s = &p->stream;
     const slm_array *filled = slm_state(p, s->record, "filled", SLM_C_INT32, 1);
     s->source = slm_state(p, s->record, "window", SLM_C_INT16, p->source->count);
-    SLM_CALL(p, s->reset, "window_reset", SLM_ALL(s->source), SLM_ALL(filled), SLM_ALL(s->rest),
-             SLM_INT(w->channel_count), SLM_INT(w->length));
-    slm_statement *push =
-        SLM_CALL(p, s->push, "window_push", SLM_ALL(s->source), SLM_ALL(filled), SLM_ALL(s->scaled),
-                 SLM_INT(w->channel_count), SLM_INT(w->length), SLM_INT(w->hop));
+    SLM_CALL(p, s->reset, "window_reset", s->source, filled, s->rest, w->channel_count, w->length);
+    slm_statement *push = SLM_CALL(p, s->push, "window_push", s->source, filled, s->scaled,
+                                   w->channel_count, w->length, w->hop);
     double kept = (double)((w->length - slm_min(w->hop, w->length)) * w->channel_count);
     slm_require(push, SLM_WAITING)->passes = 1 / (double)w->hop;
-    slm_loops(push, w->channel_count, 0);
     slm_add_extra(push, (slm_work){"window move", .terms = kept * push->passes});
     slm_define(p, (slm_macro){"WINDOW",
                               "`in` holds a window: sample after sample, with a value for each "
@@ -83,10 +78,8 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     SLM_TRY(slm_scale_samples(p, p->to_fixed, p->in, p->source, ctx));
     add_fill(p, p->to_fixed, p->source);
     p->front = slm_routine_add(p, (slm_routine){"front", .parameters = {p->source, p->inputs}});
-    slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), SLM_ALL(p->source),
-                                   SLM_INT(p->port_count), SLM_INT(bands), SLM_ALL(plan),
-                                   SLM_INT(w->feature_count), SLM_ALL(p->inputs));
-    slm_loops(call, w->feature_count, 0);
+    slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), p->source,
+                                   p->port_count, bands, plan, w->feature_count, p->inputs);
     for (size_t f = 0; f < w->feature_count; f++)
         slm_add_extra(call, slm_feature_work(&w->features[f]));
     return add_stream(p, &w->front, ctx);
@@ -114,9 +107,7 @@ static slimelm_status wrap_integers(slm_program *p, slm_routine *outer, const sl
     if (has_codes)
         return SLIMELM_OK;
     copying->apart = true;
-    slm_statement *test = SLM_CALL(p, outer, "window_is_whole", SLM_ALL(in), SLM_INT(in->count));
-    slm_loops(test, in->count, 0);
-    slm_require(test, 0)->instead = copying;
+    slm_require(SLM_CALL(p, outer, "window_is_whole", in, in->count), 0)->instead = copying;
     slm_call_on(p, outer, inner, in);
     return SLIMELM_OK;
 }
