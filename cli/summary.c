@@ -164,6 +164,13 @@ void cli_print_summary(const json_t *model)
     if (!isnan(slm_json_get(validation, "relative_rmse")))
         cli_row(&grid, "Validation\trelative RMSE %.4f (guessing the mean gives 1)",
                 slm_json_get(validation, "relative_rmse"));
+    if (!isnan(slm_json_get(validation, "false_alarms")))
+        cli_row(&grid, "Validation\t%.1f%% of the normal rows are flagged",
+                100 * slm_json_get(validation, "false_alarms"));
+    if (!isnan(slm_json_get(validation, "recall")))
+        cli_row(&grid, "Caught\t%.1f%% of the anomalies", 100 * slm_json_get(validation, "recall"));
+    if (!isnan(slm_json_get(validation, "auc")))
+        cli_row(&grid, "AUC\t%.4f", slm_json_get(validation, "auc"));
     cli_split_rows(&grid, validation);
     add_decision(&grid, json_object_get(model, "decision"));
     cli_print_grid(&grid);

@@ -45,6 +45,14 @@ class Estimator(Fitted):
         """Completes a first table of inputs, and returns the options that go with it."""
         raise NotImplementedError
 
+    def _validate(self, X: Any, y: Any, sample_weight: Any) -> None:
+        """Takes the stated score from these rows."""
+        table, settings = self._scored_rows(X, y, sample_weight)
+        options, model = Options(settings), Model()
+        options.run(lib.slimelm_model_validate, self._model, table, options, model.out)
+        _units.check_eval_set(model, table)
+        self._adopt(model, None)
+
     def _start(
         self, X: Any, y: Any, sample_weight: Any, *, updatable: bool, groups: Any = None
     ) -> tuple[Table, Options, Targets]:
@@ -129,11 +137,7 @@ class Supervised(Estimator, MethodParameters):
         with self._all_or_nothing():
             self._train(X, y, sample_weight, updatable=self.updatable, groups=groups)
             if held:
-                table, settings = self._scored_rows(*held)
-                options, model = Options(settings), Model()
-                options.run(lib.slimelm_model_validate, self._model, table, options, model.out)
-                _units.check_eval_set(model, table)
-                self._adopt(model, None)
+                self._validate(*held)
         return self
 
     @property

@@ -29,13 +29,19 @@ class SlimELMOutlierDetector(OutlierMixin, Estimator):  # type: ignore[misc]
 
     offset_: float
 
-    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> "SlimELMOutlierDetector":
+    def fit(
+        self, X: Any, y: Any = None, *, groups: Any = None, eval_set: Any = None
+    ) -> "SlimELMOutlierDetector":
         """Learns from rows that are all taken as normal; `y` is not used.
 
         Rows with the same value in `groups` are held out together when the threshold is set.
+        `eval_set` is (X, y), with y as `predict` gives it: rows that give the stated score.
         """
+        held = _data.check_eval_set(eval_set)
         with self._all_or_nothing():
             self._train(X, None, None, updatable=self.updatable, groups=groups)
+            if held:
+                self._validate(*held)
         return self
 
     def _can_update(self) -> bool:

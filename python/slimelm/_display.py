@@ -34,6 +34,9 @@ def _scores(trial: dict[str, Any]) -> Iterator[tuple[str, str]]:
         ("baseline_accuracy", "Always guessing", ".1%"),
         ("log_loss", "Log loss", ".4f"),
         ("relative_rmse", "Relative RMSE", ".4f"),
+        ("false_alarms", "Normal rows flagged", ".1%"),
+        ("recall", "Anomalies caught", ".1%"),
+        ("auc", "AUC", ".4f"),
     ):
         if trial.get(key) is not None:
             yield name, format(trial[key], form)

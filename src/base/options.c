@@ -211,6 +211,13 @@ slimelm_status slimelm_options_set(slimelm_options *options, const char *name, c
     return SLIMELM_OK;
 }
 
+slimelm_status slm_options_set_number(slimelm_options *options, const char *name, double number,
+                                      slm_ctx *ctx)
+{
+    char digits[32];
+    return slimelm_options_set(options, name, slm_format_number(number, digits), ctx->err);
+}
+
 static json_t *spell(const option *o, const slimelm_options *options)
 {
     value v = {0};

@@ -24,6 +24,9 @@ void slm_options_fill(slimelm_options *options, const slimelm_options *usual,
 slimelm_status slm_options_copy(const slimelm_options *options, slimelm_options **out,
                                 slm_ctx *ctx);
 
+slimelm_status slm_options_set_number(slimelm_options *options, const char *name, double number,
+                                      slm_ctx *ctx);
+
 static inline void slm_options_release(slimelm_options **options)
 {
     slimelm_options_free(*options);

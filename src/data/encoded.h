@@ -15,7 +15,8 @@ typedef enum {
 
 typedef struct {
     slm_split_kind kind;
-    size_t overlap; /* rows that are closer in time than this share samples, as windows do */
+    size_t overlap;    /* rows that are closer in time than this share samples, as windows do */
+    bool whole_groups; /* in time order too, a fold trains on no group that it tests */
 } slm_layout;
 
 /* Where a row came from. The numbers need not be consecutive. */

@@ -113,7 +113,9 @@ json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial)
     slm_json_set(&object, "numbers", slm_json_count(trial->numbers));
     if (classifies)
         slm_json_set(&object, "accuracy", slm_json_number(trial->accuracy));
-    slm_json_set(&object, slm_task_kind(model->encoder.task)->loss, slm_json_number(trial->loss));
+    if (!slm_task_kind(model->encoder.task)->detects)
+        slm_json_set(&object, slm_task_kind(model->encoder.task)->loss,
+                     slm_json_number(trial->loss));
     return object;
 }
 

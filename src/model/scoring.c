@@ -36,6 +36,11 @@ void slm_scoring_to_json(json_t **object, const slm_scoring *scoring, const slm_
     }
     if (scoring->name)
         slm_json_set(object, "source", json_string(scoring->name));
+    if (encoder && encoder->task == SLM_TASK_ANOMALY) {
+        slm_json_set(object, "false_alarms", slm_json_number(scoring->false_alarms));
+        slm_json_set(object, "recall", slm_json_number(scoring->recall));
+        slm_json_set(object, "auc", slm_json_number(scoring->auc));
+    }
     if (!scoring->by_class)
         return;
     json_t *all = json_object();
@@ -60,7 +65,10 @@ slimelm_status slm_scoring_from_json(const json_t *object, const slm_encoder *en
 {
     int on = SLM_SCORED_UNKNOWN;
     SLM_TRY(slm_load_choice(object, "split", words, SLM_SCORED_KINDS, &on, ctx));
-    *out = (slm_scoring){.on = (slm_scored_on)on};
+    *out = (slm_scoring){.on = (slm_scored_on)on,
+                         .false_alarms = slm_json_get(object, "false_alarms"),
+                         .recall = slm_json_get(object, "recall"),
+                         .auc = slm_json_get(object, "auc")};
     if (json_object_get(object, "source"))
         SLM_TRY(slm_load_string(object, "source", arena, &out->name, ctx));
     const json_t *all = json_object_get(object, "by_class");

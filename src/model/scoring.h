@@ -1,5 +1,6 @@
 /* How a model's stated score was obtained, and what it says of each class. In the file these
- * are members of `validation`: "split", "source", "holds_for", and "by_class", an object by label.
+ * are members of `validation`: "split", "source", "holds_for", "by_class", an object by label,
+ * and an anomaly model's "false_alarms", "recall" and "auc".
  */
 #ifndef SLM_MODEL_SCORING_H
 #define SLM_MODEL_SCORING_H
@@ -28,8 +29,9 @@ typedef struct {
 /* Zero is empty. The model owns the arrays, and either may be NULL. */
 typedef struct {
     slm_scored_on on;
-    char *name;                /* of the column of groups, or of the table's file */
-    slm_class_score *by_class; /* for each class */
+    char *name;                       /* of the column of groups, or of the table's file */
+    slm_class_score *by_class;        /* for each class */
+    double false_alarms, recall, auc; /* of an anomaly model; NAN if there were no such rows */
 } slm_scoring;
 
 /* Replaces each array by a copy in `arena`. */

@@ -37,5 +37,8 @@ static void describe(const slimelm_model *model, json_t **summary)
     slm_json_set(summary, "updatable", json_true());
 }
 
-const slm_stage slm_stage_update = {
-    .name = "update", .save = save, .load = load, .describe = describe};
+const slm_stage slm_stage_update = {.name = "update",
+                                    .save = save,
+                                    .load = load,
+                                    .describe = describe,
+                                    .reads_features = true /* an update may choose any node */};

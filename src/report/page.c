@@ -124,6 +124,9 @@ static void add_notice(slm_report *r, bool same)
     else if (r->model->validated && r->model->encoder.task == SLM_TASK_REGRESSION)
         slm_html_number(&r->html, " On new rows, training expected an RMSE of ", "%.3g", held->loss,
                         " times the target's standard deviation.");
+    else if (r->model->validated && r->model->encoder.task == SLM_TASK_ANOMALY)
+        slm_html_number(&r->html, " Of new normal rows, training expected to flag ", "%.1f%%",
+                        100 * r->model->scoring.false_alarms, ".");
     else if (r->model->validated)
         slm_html_number(&r->html, " On new rows, training expected a log loss of ", "%.3f",
                         held->loss, ".");

@@ -72,7 +72,7 @@ static slimelm_status check_groups(const slimelm_table *table, const slm_roles *
     SLM_SCOPED(slm_split, split, slm_split_free);
     plan.exact = false;
     SLM_TRY(slm_split_rows(table, roles, roles->rows, plan, &split, ctx));
-    if (split.kind == SLM_SPLIT_GROUPS)
+    if (slm_split_keeps_groups(&split))
         return SLIMELM_OK;
     return slm_fail(ctx, SLIMELM_EDATA,
                     "%s: no group of '%.80s' can be held out, as there is only one for each class; "
@@ -95,7 +95,7 @@ slm_scored_on slm_scored_by(const slm_roles *roles, const slm_split *split)
     case SLM_SPLIT_ROWS:
         return SLM_SCORED_ON_ROWS;
     case SLM_SPLIT_TIME:
-        return SLM_SCORED_ON_LATER_ROWS;
+        return split->whole_groups ? SLM_SCORED_ON_GROUPS : SLM_SCORED_ON_LATER_ROWS;
     case SLM_SPLIT_GROUPS:
     case SLM_SPLIT_RECORDINGS:
         return roles->group != SLM_NO_COLUMN ? SLM_SCORED_ON_GROUPS : SLM_SCORED_ON_RECORDINGS;

@@ -102,7 +102,7 @@ static bool needs_folds(const slm_training *t, const slimelm_model *model)
 static bool can_be_scored(const slm_training *t, const slm_split *split, slm_ctx *ctx)
 {
     const slm_roles *roles = t->roles;
-    if (roles->group != SLM_NO_COLUMN && split->kind != SLM_SPLIT_GROUPS) {
+    if (roles->group != SLM_NO_COLUMN && !slm_split_keeps_groups(split)) {
         slm_note(
             ctx,
             "no group of '%.80s' can be held out, as there is only one%s, so no score is stated",
@@ -172,14 +172,6 @@ static slimelm_status score_file(slimelm_model *model, const slimelm_table *tabl
     return score_table(model, windows ? windows : table, ctx);
 }
 
-static slimelm_status check_task(slm_task task, slm_ctx *ctx)
-{
-    if (task != SLM_TASK_ANOMALY)
-        return SLIMELM_OK;
-    return slm_fail(ctx, SLIMELM_EINVAL,
-                    "an anomaly model states no score, so it cannot use --validate; see 'eval'");
-}
-
 /* With --label-from, a file that has no column for the class takes it from its path too. */
 static slimelm_status read_validation_file(const slm_training *t, const char *path,
                                            slimelm_table **out, slm_ctx *ctx)
@@ -204,10 +196,8 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
     const char *path = t->spec->options.validate;
     if (path && !strcmp(path, slm_table_name(t->table)))
         return slm_fail(ctx, SLIMELM_EINVAL, "--validate needs other rows than those trained on");
-    if (path) { /* first, so that a wrong name costs no training */
-        SLM_TRY(check_task(t->roles->task, ctx));
+    if (path) /* first, so that a wrong name costs no training */
         SLM_TRY(read_validation_file(t, path, &separate, ctx));
-    }
     bool scored;
     SLM_TRY(train_and_settle(t, t->roles->rows, &model, &scored, ctx));
     slm_ctx splitting = *ctx;
@@ -228,7 +218,6 @@ slimelm_status slm_score_validation_file(slimelm_model **model, slm_ctx *ctx)
     *model = NULL;
     owned->scoring.on = SLM_SCORED_ON_ROWS;
     if (ctx->call->options->validate) {
-        SLM_TRY(check_task(owned->encoder.task, ctx));
         SLM_TRY(slm_table_read(ctx->call->options->validate, &table, ctx));
         SLM_TRY(score_table(owned, table, ctx));
     }
@@ -249,7 +238,6 @@ slimelm_status slimelm_model_validate(const slimelm_model *model, const slimelm_
                         "the model, the table and the output must not be NULL");
     SLM_HOLD_BLAS();
     SLM_SCOPED(slimelm_model *, copy, slm_model_release);
-    SLM_TRY(check_task(model->encoder.task, ctx));
     SLM_TRY(slm_model_copy(model, &copy, ctx));
     SLM_TRY(score_table(copy, table, ctx));
     *out = copy;

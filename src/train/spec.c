@@ -55,6 +55,26 @@ static slimelm_status check(const slm_spec *spec, slm_purpose purpose, slm_ctx *
     return SLIMELM_OK;
 }
 
+static slimelm_options usual_options(const slm_defaults *own, slm_task task, size_t rows,
+                                     size_t keep, bool keeps_sums)
+{
+    slimelm_options usual = slm_default_options;
+    size_t each = own->pool.rows_per_node;
+    size_t nodes = each ? (rows + (own->pool.round_up ? each - 1 : 0)) / each : 0;
+    nodes = slm_max(slm_min(nodes, own->pool.most), own->pool.least);
+    nodes = slm_max(nodes, slm_min(own->pool.per_kept * keep, SLM_MAX_NODES));
+    usual.nodes = slm_max(nodes, keeps_sums ? own->pool.least_updatable : 0);
+    usual.scale = task == SLM_TASK_REGRESSION && !own->scale ? own->regression_scale : own->scale;
+    usual.activation = own->activation;
+    usual.draw = own->draw;
+    usual.solver = own->solver;
+    usual.refine = own->refine;
+    usual.select_inputs = own->select_inputs;
+    usual.task = task;
+    usual.updatable = keeps_sums;
+    return usual;
+}
+
 static slimelm_status resolve(const slimelm_options *given, slm_purpose purpose, slm_task task,
                               size_t rows, slm_spec *out, slm_ctx *ctx)
 {
@@ -63,12 +83,7 @@ static slimelm_status resolve(const slimelm_options *given, slm_purpose purpose,
     method = slm_method_for(method, task);
     bool keeps_sums = method->least_squares && (given->updatable || method->least_squares->online);
 
-    slimelm_options usual = slm_default_options;
-    usual.task = task;
-    usual.keep = given->keep;
-    usual.updatable = keeps_sums;
-    if (method->set_defaults)
-        method->set_defaults(&usual, rows);
+    slimelm_options usual = usual_options(&method->defaults, task, rows, given->keep, keeps_sums);
     *out = (slm_spec){given, *given, method, method->needs, keeps_sums};
     slm_options_fill(&out->options, &usual, no_default);
 

@@ -4,7 +4,6 @@
 #include "base/linalg/blas.h"
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
-#include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
 #include "train/scores.h"
 

@@ -74,7 +74,7 @@ def test_threads_change_nothing(slimelm, method):
     ("options", "message"),
     [
         (("--folds", 31), "at most 30"),
-        (("--group", "x1", "--time-order"), "not both"),
+        (("--split", "rows", "--time-order"), "not both"),
         (("--nodes", "10,many"), "'many'"),
         (("--nodes", "10,"), "--nodes"),
         (("--method", "relm,rlem"), "rlem"),

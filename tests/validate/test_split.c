@@ -52,8 +52,11 @@ static void make_split(split *s, uint64_t seed, size_t folds, const char *settin
             tested[test.index[i]] = true;
         for (size_t i = 0; i < train.count; i++)
             assert_false(tested[train.index[i]]);
+        for (size_t i = 0; made.whole_groups && i < train.count; i++)
+            for (size_t k = 0; k < test.count; k++)
+                assert_true(s->group[train.index[i]] != s->group[test.index[k]]);
         if (made.kind == SLM_SPLIT_TIME)
-            assert_true(train.count == test.index[0] &&
+            assert_true((made.whole_groups || train.count == test.index[0]) &&
                         train.index[train.count - 1] < test.index[0]);
         else
             assert_int_equal(train.count + test.count, ROWS);
@@ -99,6 +102,8 @@ static void time_order_trains_on_the_past_alone(void **state)
     make_split(&s, 0, 5, "time-order");
     for (size_t part = 0; part <= 5; part++)
         assert_in_range(s.size[part], ROWS / 6, ROWS / 6 + 1);
+    for (size_t seed = 0; seed < 20; seed++)
+        make_split(&s, seed, 2 + seed % 7, "time-order group=g");
 }
 
 static void the_seed_decides_the_folds(void **state)
@@ -119,7 +124,7 @@ static void make_windows(size_t recordings, size_t each, size_t classes, slm_dat
 {
     TEST_CONTEXT(ctx);
     assert_ok(slm_data_create(recordings * each, 1, classes, classes, false, out, ctx));
-    out->layout = (slm_layout){SLM_SPLIT_RECORDINGS, WINDOW};
+    out->layout = (slm_layout){.kind = SLM_SPLIT_RECORDINGS, .overlap = WINDOW};
     out->origin = slm_alloc(&out->memory, out->rows, sizeof *out->origin);
     assert_non_null(out->origin);
     for (size_t i = 0; i < out->rows; i++) {

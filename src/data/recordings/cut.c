@@ -58,6 +58,7 @@ typedef struct {
     slm_arena memory;
     double *samples; /* channels x rows */
     size_t *blanks;  /* for each row, how many before it have no value at all */
+    size_t *fills;   /* and how many before it lack some value */
     size_t windows, *start, *stretch, *opening;
     size_t longest;
     tally gaps, missing, brief, blank;
@@ -98,8 +99,11 @@ static slimelm_status read_samples(slm_cut *cut, job *j, slm_ctx *ctx)
                 x[i] = resets[i] ? NAN : x[i - 1];
             }
     }
-    for (size_t i = 0; i < rows; i++)
+    SLM_NEW(ctx, &j->memory, j->fills, rows + 1);
+    for (size_t i = 0; i < rows; i++) {
+        j->fills[i + 1] = j->fills[i] + (j->blanks[i + 1] > 0);
         j->blanks[i + 1] = j->blanks[i] + (cut->channels && j->blanks[i + 1] == cut->channels);
+    }
     return SLIMELM_OK;
 }
 
@@ -244,6 +248,9 @@ slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **
     made->rate = cut->clock.rate;
     made->clock_step = cut->clock.step;
     SLM_COPY(ctx, memory, made->stretch, j.stretch, j.windows);
+    SLM_NEW(ctx, memory, made->filled, j.windows);
+    for (size_t w = 0; w < j.windows; w++)
+        made->filled[w] = j.fills[j.start[w] + cut->length] > j.fills[j.start[w]];
     SLM_NEW(ctx, memory, made->recording, j.windows);
     SLM_TRY(add_places(cut, &j, table, made->recording, ctx));
     if (cut->recording != SIZE_MAX)

@@ -18,6 +18,7 @@ typedef struct slm_windows {
     size_t hop;
     size_t *recording;     /* for each row, a number that its recording's other windows share */
     size_t *stretch;       /* likewise for the unbroken stretch that holds it */
+    bool *filled;          /* for each row, whether a missing sample was filled in */
     size_t source_columns; /* in the table of samples, */
     bool source_named;     /* and whether they had names */
     char *recording_column, *clock_column;

@@ -277,8 +277,6 @@ static slimelm_status check_targets(const job *j, slm_ctx *ctx)
 {
     const slimelm_options *o = j->options;
     size_t count = j->roles->target_count;
-    if (o->normal && !slm_task_kind(o->task)->detects)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--normal is for --task anomaly");
     if (o->normal && !slm_is_utf8(o->normal))
         return slm_fail(ctx, SLIMELM_EINVAL, "--normal takes UTF-8 text");
     if (slm_task_kind(o->task)->detects && count && !o->normal)

@@ -8,7 +8,11 @@
  *
  * A recording that must be divided is cut instead: each stratum's rows, in time order, into one
  * block for each part. A fold then leaves out of training the rows that overlap its test rows
- * (purging, as in Lopez de Prado 2018, chapter 7). */
+ * (purging, as in Lopez de Prado 2018, chapter 7).
+ *
+ * With groups in time order, a fold tests some groups' later rows and trains on the others' earlier
+ * ones. It tests the groups that are new in its part, and of the older ones those whose turn it is.
+ */
 #include "data/split/split.h"
 
 #include "base/random.h"
@@ -244,11 +248,44 @@ static slimelm_status mark_untested(job *j, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* In time order, marks the rows of the groups that their part trains on, and unless the plan is
+ * exact those whose class is in none of these. */
+static slimelm_status mark_trained_groups(job *j, slm_ctx *ctx)
+{
+    slm_split *s = j->split;
+    const int32_t *label = j->plan.exact ? NULL : j->data->label;
+    size_t *arrival, *taught, groups = 0, earlier = 0; /* groups are numbered from 1 as they come */
+    SLM_TRY(find_units(j, SLM_SPLIT_GROUPS, ctx));
+    SLM_NEW(ctx, &j->memory, arrival, j->units);
+    SLM_NEW(ctx, &j->memory, taught, j->data->classes); /* the last part that trains on each */
+    for (size_t first = 0, end; first < j->rows; first = end, earlier = groups) {
+        size_t part = s->part[s->by_time[first]], turns = slm_min(earlier, j->parts);
+        size_t wait = turns; /* a turn that has no group in this part passes to the next */
+        for (end = first; turns && end < j->rows && s->part[s->by_time[end]] == part; end++) {
+            size_t group = arrival[j->unit[s->by_time[end]]];
+            wait = group ? slm_min(wait, (group + part) % turns) : wait;
+        }
+        for (end = 0; end < j->rows && s->part[s->by_time[end]] <= part; end++) {
+            size_t i = s->by_time[end], *group = &arrival[j->unit[i]];
+            *group = *group ? *group : ++groups;
+            s->origin[i].group = j->unit[i];
+            bool trains = *group <= earlier && (turns < 2 || (*group + part) % turns != wait);
+            if (end >= first)
+                s->untested[i] |= trains || (label && taught[label[i]] != part);
+            else if (trains && label)
+                taught[label[i]] = part;
+        }
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status choose_folds(job *j, slm_ctx *ctx)
 {
     slm_split *s = j->split;
     bool *testable;
     SLM_TRY(mark_untested(j, ctx));
+    if (s->kind == SLM_SPLIT_TIME && s->whole_groups)
+        SLM_TRY(mark_trained_groups(j, ctx));
     SLM_NEW(ctx, &j->memory, testable, j->parts + 1);
     SLM_NEW(ctx, &s->memory, s->tested_part, j->parts + 1);
     for (size_t i = 0; i < j->rows; i++)
@@ -292,6 +329,7 @@ slimelm_status slm_split_create(const slm_data *data, slm_split_plan plan, slm_s
     size_t rows = data->rows;
     slm_split_kind kind = data->origin ? data->layout.kind : SLM_SPLIT_ROWS;
     *out = (slm_split){.rows = rows, .kind = kind, .overlap = data->layout.overlap};
+    out->whole_groups = data->layout.whole_groups;
     if (rows < 2)
         return SLIMELM_OK;
     SLM_SCOPED(job, j, job_free);
@@ -318,7 +356,7 @@ slimelm_status slm_split_create(const slm_data *data, slm_split_plan plan, slm_s
     return SLIMELM_OK;
 }
 
-/* Marks the rows that share samples with a row of `part`, or are copies of one. */
+/* Marks the rows that share samples or a whole group with a row of `part`, or are copies of one. */
 static slimelm_status mark_purged(const slm_split *s, size_t part, bool *purged, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
@@ -328,6 +366,14 @@ static slimelm_status mark_purged(const slm_split *s, size_t part, bool *purged,
         copied[s->origin[i].copy] |= s->part[i] == part;
     for (size_t i = 0; i < s->rows; i++)
         purged[i] = copied[s->origin[i].copy];
+    if (s->kind == SLM_SPLIT_TIME && s->whole_groups) {
+        bool *tested; /* for each group */
+        SLM_NEW(ctx, &scratch, tested, s->rows);
+        for (size_t i = 0; i < s->rows; i++)
+            tested[s->origin[i].group] |= s->part[i] == part && !s->untested[i];
+        for (size_t i = 0; i < s->rows; i++)
+            purged[i] |= tested[s->origin[i].group];
+    }
     for (int backwards = 0; backwards < 2 && s->kind != SLM_SPLIT_GROUPS; backwards++) {
         const slm_origin *tested = NULL;
         for (size_t n = 0; n < s->rows; n++) {

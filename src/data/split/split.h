@@ -31,7 +31,15 @@ typedef struct {
     size_t *order, *by_time; /* may be NULL */
     slm_origin *origin;
     size_t overlap, copies;
+    bool whole_groups;
 } slm_split;
+
+/* Whether no fold trains on a group that it tests. */
+static inline bool slm_split_keeps_groups(const slm_split *split)
+{
+    return split->kind == SLM_SPLIT_GROUPS ||
+           (split->kind == SLM_SPLIT_TIME && split->whole_groups);
+}
 
 /* Unless in time order, each class is spread over the parts as evenly as the groups allow. */
 slimelm_status slm_split_create(const slm_data *data, slm_split_plan plan, slm_split *out,

@@ -250,8 +250,8 @@ static slimelm_status obey_neighbours(job *j, slm_ctx *ctx)
         origin[slm_row(j->order, i)] = (slm_origin){.group = group, .time = i};
     }
     roles->origin = origin;
-    roles->layout = (slm_layout){recordings ? SLM_SPLIT_RECORDINGS : SLM_SPLIT_BLOCKS,
-                                 rows / GAPS_IN_TABLE + 1};
+    roles->layout = (slm_layout){.kind = recordings ? SLM_SPLIT_RECORDINGS : SLM_SPLIT_BLOCKS,
+                                 .overlap = rows / GAPS_IN_TABLE + 1};
     if (j->batch)
         return SLIMELM_OK;
     if (recordings)
@@ -280,11 +280,7 @@ static void drop_unwanted(const job *j)
 static slimelm_status obey(const slimelm_table *table, const slimelm_options *options, bool batch,
                            slm_roles *roles, slm_ctx *ctx)
 {
-    bool independent = SLM_GIVEN(options, split);
-    if (independent && slm_rows_are_tied(roles))
-        return slm_fail(ctx, SLIMELM_EINVAL, "give either --split rows or --%s, not both",
-                        options->group ? "group" : "time-order");
-    if (independent || roles->rows.count < LEAST_ROWS || slm_is_own_matrix(options) ||
+    if (SLM_GIVEN(options, split) || roles->rows.count < LEAST_ROWS || slm_is_own_matrix(options) ||
         roles->input_count < 2) /* one input is a curve's axis */
         return SLIMELM_OK;
     SLM_ARENA(scratch);

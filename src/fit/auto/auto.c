@@ -177,15 +177,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return write_model(&student, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->scale = SLM_SCALE_STANDARD;
-    options->draw = SLM_DRAW_PAIRS;
-    options->refine = true;
-    options->select_inputs = true;
-}
-
 const slm_method slm_method_auto = {
     .name = "auto",
     .family = "automatic",
@@ -196,6 +187,9 @@ const slm_method slm_method_auto = {
                 SLM_OPT(forget), SLM_OPT(factory_rows)},
     .own_pool = true,
     .own_recipe = true,
-    .set_defaults = set_defaults,
+    .defaults = {.scale = SLM_SCALE_STANDARD,
+                 .draw = SLM_DRAW_PAIRS,
+                 .refine = true,
+                 .select_inputs = true},
     .fit = fit,
 };

@@ -29,12 +29,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return options->updatable ? slm_add_normal_learner(seen, options, model, ctx) : SLIMELM_OK;
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->scale = SLM_SCALE_STANDARD;
-}
-
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     if (options->keep > SLM_MAX_CENTRES)
@@ -54,7 +48,7 @@ const slm_method slm_method_anomaly = {
                 SLM_OPT(factory_rows)},
     .own_pool = true,
     .own_recipe = true,
-    .set_defaults = set_defaults,
+    .defaults = {.scale = SLM_SCALE_STANDARD},
     .check = check,
     .fit = fit,
 };

@@ -55,6 +55,17 @@ enum {
 /* For a method that honours data->weight. */
 #define SLM_WEIGHT_OPTIONS SLM_OPT(weights), SLM_OPT(class_weight)
 
+/* A method's own defaults. A field that is 0 leaves the option's general one. */
+typedef struct {
+    /* --nodes is one for every `rows_per_node` rows, from `least` to `most`. It is then raised to
+     * `per_kept` for each node of --keep, and to `least_updatable` if more rows are to come. */
+    struct {
+        size_t least, most, rows_per_node, per_kept, least_updatable;
+        bool round_up;
+    } pool;
+    int scale, regression_scale, activation, draw, solver, refine, select_inputs;
+} slm_defaults;
+
 typedef struct slm_method {
     const char *name;
     const char *family;  /* "automatic", "bayesian", "least-squares", "ranking", "growing", ... */
@@ -68,10 +79,9 @@ typedef struct slm_method {
     bool selects;    /* model->kept is reported */
     slm_needs needs;
 
-    /* These run before the encoder is fitted, and may be NULL. The first states the method's own
-     * defaults, such as `nodes` or `scale`, and may read `task`, `keep` and `updatable`. The second
-     * refuses what is past the method's limits. */
-    void (*set_defaults)(slimelm_options *defaults, size_t rows);
+    slm_defaults defaults;
+
+    /* Refuses what is past the method's limits, before the encoder is fitted. May be NULL. */
     slimelm_status (*check)(const slimelm_options *options, size_t rows, slm_ctx *ctx);
 
     /* `model` arrives with its encoder. Call slm_model_set_nodes and fill the head, and for

@@ -1,6 +1,7 @@
 #include "fit/scores/held_out.h"
 
 #include "fit/scores/spread.h"
+#include "model/metrics/metrics.h"
 #include "model/metrics/multilabel.h"
 
 static slimelm_status set_class_scores(slimelm_model *model, const slm_outcomes *o, slm_ctx *ctx)
@@ -43,6 +44,12 @@ slimelm_status slm_model_state_scores(slimelm_model *model, const slm_outcomes *
     if (model->encoder.task == SLM_TASK_MULTILABEL) {
         model->validation.loss = slm_multilabel_log_loss(o);
         return SLIMELM_OK;
+    }
+    if (model->encoder.task == SLM_TASK_ANOMALY) {
+        json_auto_t *metrics = slm_metrics(o, &model->encoder);
+        return metrics ? slm_scoring_from_json(metrics, &model->encoder, &model->memory,
+                                               &model->scoring, ctx)
+                       : slm_no_memory(ctx);
     }
     double sum = 0;
     for (size_t t = 0; t < o->targets; t++)

@@ -189,7 +189,8 @@ static slimelm_status choose_windows(const slm_cut *cut, const slm_windows *wind
                         slm_table_name(cut->table));
     roles->rows = (slm_rows){.index = index, .count = kept};
     roles->origin = origin;
-    roles->layout = (slm_layout){time_order ? SLM_SPLIT_TIME : SLM_SPLIT_RECORDINGS, cut->length};
+    roles->layout = (slm_layout){.kind = time_order ? SLM_SPLIT_TIME : SLM_SPLIT_RECORDINGS,
+                                 .overlap = cut->length};
     return SLIMELM_OK;
 }
 

@@ -166,8 +166,6 @@ slimelm_status slm_mark_origins(const slimelm_table *table, const slm_roles *rol
 {
     SLM_ARENA(scratch);
     bool grouped = roles->group != SLM_NO_COLUMN, copies = false;
-    if (roles->layout.kind == SLM_SPLIT_TIME && grouped)
-        return slm_fail(ctx, SLIMELM_EINVAL, "give either --group or --time-order, not both");
     size_t *copy;
     SLM_NEW(ctx, &scratch, copy, rows.count);
     for (size_t i = 0; i < rows.count; i++)
@@ -177,7 +175,9 @@ slimelm_status slm_mark_origins(const slimelm_table *table, const slm_roles *rol
     data->layout = roles->layout;
     slm_levels levels = {0};
     if (grouped) {
-        data->layout.kind = SLM_SPLIT_GROUPS;
+        data->layout.whole_groups = true;
+        if (data->layout.kind != SLM_SPLIT_TIME)
+            data->layout.kind = SLM_SPLIT_GROUPS;
         SLM_TRY(slm_column_levels(table, roles->group, rows, &scratch, &levels, ctx));
     }
     if (!copies && data->layout.kind == SLM_SPLIT_ROWS)

@@ -53,7 +53,7 @@ static json_t *describe(const slm_cv *cv)
     json_t *root = slm_cv_describe(cv), *methods = json_array();
     for (const slm_cv_setting *s = cv->settings; s < cv->settings + cv->count; s++) {
         json_t *method = json_object();
-        slm_json_set(&method, "method", json_string(s->options.method));
+        slm_json_set(&method, "method", json_string(s->options->method));
         if (s->err.status == SLIMELM_OK) {
             slm_json_set(&method, "best_for_size", json_boolean(is_best_trade_off(cv, &s->pooled)));
             slm_json_set(&method, "seconds", slm_json_number(s->pooled.seconds));
@@ -61,7 +61,7 @@ static json_t *describe(const slm_cv *cv)
         slm_cv_add_scores(&method, cv, s);
         slm_json_push(&methods, method);
     }
-    slm_json_set(&root, "best_method", json_string(cv->settings[slm_cv_best(cv)].options.method));
+    slm_json_set(&root, "best_method", json_string(cv->settings[slm_cv_best(cv)].options->method));
     slm_json_set(&root, "methods", methods);
     return root;
 }
@@ -88,7 +88,8 @@ slimelm_status slimelm_compare(const slimelm_table *table, const char *methods,
     for (size_t s = 0; s < count; s++) {
         slm_ctx own = *ctx;
         own.err = &cv.settings[s].err;
-        (void)slm_cv_set_method(&cv.settings[s], names[s], &own);
+        SLM_TRY(slimelm_options_set(cv.settings[s].options, "method", names[s], err));
+        (void)slm_cv_check(&cv.settings[s], &own);
     }
     SLM_TRY(slm_cv_run(&cv, ctx));
     return slm_json_finish(describe(&cv), json, ctx);

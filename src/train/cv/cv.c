@@ -13,23 +13,23 @@
 slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t count, slm_ctx *ctx)
 {
     cv->table = table;
-    cv->count = count;
     SLM_NEW(ctx, &cv->memory, cv->settings, count);
+    cv->count = count;
     for (size_t s = 0; s < count; s++)
-        cv->settings[s].options = *ctx->call->options;
+        SLM_TRY(slm_options_copy(ctx->call->options, &cv->settings[s].options, ctx));
     return SLIMELM_OK;
 }
 
-slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_ctx *ctx)
+slimelm_status slm_cv_check(const slm_cv_setting *setting, slm_ctx *ctx)
 {
     slm_spec spec;
-    setting->options.method = name;
-    setting->options.given[SLM_OPTION_method] = true;
-    return slm_spec_create(&setting->options, SLM_TO_CROSS_VALIDATE, &spec, ctx);
+    return slm_spec_create(setting->options, SLM_TO_CROSS_VALIDATE, &spec, ctx);
 }
 
 void slm_cv_free(slm_cv *cv)
 {
+    for (size_t s = 0; s < cv->count; s++)
+        slimelm_options_free(cv->settings[s].options);
     slm_split_free(&cv->folds);
     slm_roles_free(&cv->roles);
     slm_arena_free(&cv->memory);
@@ -40,24 +40,29 @@ static size_t regression_targets(const slm_cv *cv)
     return cv->roles.task == SLM_TASK_REGRESSION ? cv->roles.target_count : 0;
 }
 
-/* The keys of slm_metrics that a score's `figures` hold, or NULL for a task that has none. */
-static const char *const *figure_keys(const slm_cv *cv)
-{
-    static const char *const keys[SLM_TASKS][3] = {
-        [SLM_TASK_MULTILABEL] = {"log_loss", "f1", "exact_match"},
-        [SLM_TASK_ANOMALY] = {"auc", "false_alarms", "recall"}};
-    return keys[cv->roles.task][0] ? keys[cv->roles.task] : NULL;
-}
+/* The keys of slm_metrics that a score's `figures` hold. */
+static const char *const figure_keys[SLM_TASKS][SLM_CV_FIGURES] = {
+    [SLM_TASK_CLASSIFICATION] = {"accuracy", "log_loss"},
+    [SLM_TASK_MULTILABEL] = {"log_loss", "f1", "exact_match"},
+    [SLM_TASK_ANOMALY] = {"auc", "false_alarms", "recall"}};
 
-static slimelm_status take_figures(const slm_cv *cv, const slm_outcomes *outcomes,
-                                   const slm_encoder *encoder, double *figures, slm_ctx *ctx)
+static slimelm_status take_figures(const slm_outcomes *outcomes, const slm_encoder *encoder,
+                                   double *figures, slm_ctx *ctx)
 {
-    json_auto_t *metrics = slm_metrics(outcomes, encoder);
-    for (size_t k = 0; metrics && k < 3; k++) {
-        const json_t *value = json_object_get(metrics, figure_keys(cv)[k]);
-        figures[k] = json_is_number(value) ? json_number_value(value) : NAN;
+    const char *const *keys = figure_keys[encoder->task];
+    if (outcomes->classes) { /* the other metrics of many classes would take long */
+        figures[0] = slm_accuracy(outcomes);
+        figures[1] = slm_log_loss(outcomes);
+    } else if (keys[0]) {
+        json_auto_t *metrics = slm_metrics(outcomes, encoder);
+        if (!metrics)
+            return slm_no_memory(ctx);
+        for (size_t k = 0; k < SLM_CV_FIGURES; k++) {
+            const json_t *value = json_object_get(metrics, keys[k]);
+            figures[k] = json_is_number(value) ? json_number_value(value) : NAN;
+        }
     }
-    return metrics ? SLIMELM_OK : slm_no_memory(ctx);
+    return SLIMELM_OK;
 }
 
 static double now(void)
@@ -89,12 +94,7 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     SLM_TRY(slm_outcomes_gather(model, cv->table, test, cv->roles.weights, &outcomes, ctx));
     score->rows = tested;
     score->weight = slm_outcomes_weight(&outcomes);
-    if (figure_keys(cv))
-        SLM_TRY(take_figures(cv, &outcomes, &model->encoder, score->figures, ctx));
-    if (outcomes.classes) {
-        score->accuracy = slm_accuracy(&outcomes);
-        score->log_loss = slm_log_loss(&outcomes);
-    }
+    SLM_TRY(take_figures(&outcomes, &model->encoder, score->figures, ctx));
     for (size_t t = 0; t < regression_targets(cv); t++) {
         score->error[t] = slm_squared_error(&outcomes, t);
         score->variance[t] = slm_truth_variance(&outcomes, t, &score->mean[t]);
@@ -120,7 +120,7 @@ static slimelm_status run_task(void *argument, size_t task, size_t worker, slm_c
     own.err = &err;
     own.quiet = true;
     slimelm_status status =
-        score_fold(j->cv, &setting->options, fold, &setting->by_fold[fold], &own);
+        score_fold(j->cv, setting->options, fold, &setting->by_fold[fold], &own);
     if (status == SLIMELM_OK)
         return status;
     j->errors[task] = err;
@@ -136,17 +136,13 @@ static void pool_folds(const slm_cv *cv, slm_cv_setting *setting)
     for (const slm_cv_score *fold = first; fold < end; fold++) {
         all->rows += fold->rows;
         all->weight += fold->weight;
-        all->accuracy += fold->weight * fold->accuracy;
-        all->log_loss += fold->weight * fold->log_loss;
-        for (size_t k = 0; k < 3; k++)
+        for (size_t k = 0; k < SLM_CV_FIGURES; k++)
             all->figures[k] += fold->weight * fold->figures[k];
         all->nodes += fold->nodes;
         all->numbers += fold->numbers;
         all->seconds += fold->seconds;
     }
-    all->accuracy /= all->weight;
-    all->log_loss /= all->weight;
-    for (size_t k = 0; k < 3; k++)
+    for (size_t k = 0; k < SLM_CV_FIGURES; k++)
         all->figures[k] /= all->weight;
     all->nodes /= (double)cv->folds.count;
     all->numbers /= (double)cv->folds.count;
@@ -178,9 +174,12 @@ static slimelm_status make_scores(slm_cv *cv, slm_cv_setting *setting, slm_ctx *
 slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
-    if (options->validate)
-        return slm_fail(ctx, SLIMELM_EINVAL,
-                        "--validate is for training, not for cross-validation");
+    size_t refused = 0;
+    while (refused < cv->count && cv->settings[refused].err.status != SLIMELM_OK)
+        refused++;
+    const slimelm_error *first = &cv->settings[0].err;
+    if (refused == cv->count)
+        return slm_fail(ctx, first->status, "%s", first->message);
     SLM_TRY(slm_prepare_table(&cv->table, options, false, &cv->roles, ctx));
     SLM_TRY(slm_split_table(cv->table, &cv->roles, options, &cv->folds, ctx));
     size_t folds = cv->folds.count, tasks = slm_times(cv->count, folds), scored = 0;
@@ -198,7 +197,6 @@ slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx)
             scored++;
         }
     }
-    const slimelm_error *first = &cv->settings[0].err;
     return scored ? SLIMELM_OK : slm_fail(ctx, first->status, "%s", first->message);
 }
 
@@ -214,7 +212,7 @@ static const double *target_variances(const slm_cv *cv)
 double slm_cv_error(const slm_cv *cv, const slm_cv_score *score)
 {
     if (cv->roles.task == SLM_TASK_CLASSIFICATION)
-        return 1 - score->accuracy;
+        return 1 - score->figures[0];
     if (cv->roles.task == SLM_TASK_MULTILABEL)
         return score->figures[0];
     if (cv->roles.task ==
@@ -232,7 +230,9 @@ static bool is_better(const slm_cv *cv, const slm_cv_score *a, const slm_cv_scor
     double gap = slm_cv_error(cv, a) - slm_cv_error(cv, b);
     if (fabs(gap) > 1e-12)
         return gap < 0;
-    return a->log_loss != b->log_loss ? a->log_loss < b->log_loss : a->numbers < b->numbers;
+    if (cv->roles.task == SLM_TASK_CLASSIFICATION && a->figures[1] != b->figures[1])
+        return a->figures[1] < b->figures[1];
+    return a->numbers < b->numbers;
 }
 
 size_t slm_cv_best(const slm_cv *cv)
@@ -261,13 +261,10 @@ json_t *slm_cv_describe(const slm_cv *cv)
 
 static void add_score(json_t **object, const slm_cv *cv, const slm_cv_score *score)
 {
-    if (cv->roles.task == SLM_TASK_CLASSIFICATION) {
-        slm_json_set(object, "accuracy", slm_json_number(score->accuracy));
-        slm_json_set(object, "log_loss", slm_json_number(score->log_loss));
-    } else if (figure_keys(cv)) {
-        for (size_t k = 0; k < 3; k++)
-            slm_json_set(object, figure_keys(cv)[k], slm_json_number(score->figures[k]));
-    } else {
+    const char *const *keys = figure_keys[cv->roles.task];
+    for (size_t k = 0; k < SLM_CV_FIGURES && keys[k]; k++)
+        slm_json_set(object, keys[k], slm_json_number(score->figures[k]));
+    if (cv->roles.task == SLM_TASK_REGRESSION) {
         json_t *all = json_object();
         for (size_t t = 0; t < cv->roles.target_count; t++)
             slm_json_set(&all, slm_column_name(cv->table, cv->roles.targets[t]),

@@ -6,19 +6,20 @@
 #include "base/options.h"
 #include "data/split/split.h"
 
+enum { SLM_CV_FIGURES = 3 };
+
 /* Scores over some test rows: weighted means, but for the first two. */
 typedef struct {
     size_t rows;
     double weight;
-    double accuracy, log_loss;
-    double figures[3];               /* of an anomaly or multilabel task, in place of the others */
+    double figures[SLM_CV_FIGURES];  /* of any task but regression */
     double *error, *mean, *variance; /* for each target: squared error, and of the true values */
     double nodes, numbers, seconds;  /* of a model and its training */
 } slm_cv_score;
 
 typedef struct {
-    slimelm_options options; /* borrows its strings */
-    slimelm_error err;       /* a setting with a status is not, or could not be, scored */
+    slimelm_options *options;
+    slimelm_error err; /* a setting with a status is not, or could not be, scored */
     slm_cv_score pooled, *by_fold;
 } slm_cv_setting;
 
@@ -35,8 +36,8 @@ typedef struct {
 /* Makes `count` settings, each a copy of the call's options, for the caller to change. */
 slimelm_status slm_cv_create(slm_cv *cv, const slimelm_table *table, size_t count, slm_ctx *ctx);
 
-/* Sets a setting's method, and refuses options that the method cannot use. */
-slimelm_status slm_cv_set_method(slm_cv_setting *setting, const char *name, slm_ctx *ctx);
+/* Refuses a setting's options, once they are set, if its method would. */
+slimelm_status slm_cv_check(const slm_cv_setting *setting, slm_ctx *ctx);
 
 /* Splits the table, and scores the settings. Fails with the first one's error if none succeeds. */
 slimelm_status slm_cv_run(slm_cv *cv, slm_ctx *ctx);

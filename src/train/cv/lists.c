@@ -66,19 +66,6 @@ static slimelm_status parse_grid(const char *lists, slm_arena *arena, grid *g, s
     return SLIMELM_OK;
 }
 
-/* Applies a setting's values, and refuses them now if its method would later. */
-static slimelm_status apply(const grid *g, size_t index, slm_cv_setting *setting, slm_ctx *ctx)
-{
-    const char *method = setting->options.method;
-    for (const list *l = g->lists; l < g->lists + g->count; l++) {
-        if (strcmp(l->name, "method") == 0) /* the one that is text, which is only borrowed */
-            method = value_of(l, index);
-        else
-            SLM_TRY(slimelm_options_set(&setting->options, l->name, value_of(l, index), ctx->err));
-    }
-    return slm_cv_set_method(setting, method, ctx);
-}
-
 static json_t *describe_values(const grid *g, size_t setting)
 {
     json_t *values = json_object();
@@ -90,7 +77,7 @@ static json_t *describe_values(const grid *g, size_t setting)
 static json_t *describe(const slm_cv *cv, const grid *g, size_t best)
 {
     json_t *root = slm_cv_describe(cv);
-    slm_json_set(&root, "method", json_string(cv->settings[best].options.method));
+    slm_json_set(&root, "method", json_string(cv->settings[best].options->method));
     slm_cv_add_scores(&root, cv, &cv->settings[best]);
     if (g->count == 0)
         return root;
@@ -123,12 +110,15 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
     grid g;
     SLM_TRY(parse_grid(lists, &cv.memory, &g, ctx));
     SLM_TRY(slm_cv_create(&cv, table, g.settings, ctx));
-    for (size_t s = 0; s < cv.count; s++)
-        SLM_TRY(apply(&g, s, &cv.settings[s], ctx));
+    for (size_t s = 0; s < cv.count; s++) {
+        for (const list *l = g.lists; l < g.lists + g.count; l++)
+            SLM_TRY(slimelm_options_set(cv.settings[s].options, l->name, value_of(l, s), err));
+        SLM_TRY(slm_cv_check(&cv.settings[s], ctx));
+    }
     SLM_TRY(slm_cv_run(&cv, ctx));
     size_t winner = slm_cv_best(&cv);
     slm_spec spec;
-    SLM_TRY(slm_spec_create(&cv.settings[winner].options, SLM_TO_TRAIN, &spec, ctx));
+    SLM_TRY(slm_spec_create(cv.settings[winner].options, SLM_TO_TRAIN, &spec, ctx));
     slm_training training = {cv.table, &cv.roles, &spec};
     if (best)
         SLM_TRY(slm_train_and_score(&training, &model, ctx));

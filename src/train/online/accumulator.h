@@ -77,4 +77,27 @@ slimelm_status slm_accumulator_add(slimelm_accumulator *a, const slm_data *data,
 /* An updatable model may start from one class, except from a file, where that is a mistake. */
 slimelm_status slm_accumulator_check_classes(const slimelm_accumulator *a, slm_ctx *ctx);
 
+/* For rows that the first pass did not see, before adding them: adds their new classes, widens the
+ * inputs' ranges, scales an input that was constant until now, and notes one that has strayed far
+ * from its scaling. `seen` is their summary. */
+slimelm_status slm_accumulator_follow(slimelm_accumulator *a, const slm_summary *seen,
+                                      slm_ctx *ctx);
+
+/* The model of a full last pass. */
+slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model **out,
+                                     slm_ctx *ctx);
+
+/* After a full Newton pass: sets `next` to the empty pass that follows, or `out` to the model,
+ * whose inputs are ranked on `sample`. */
+slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
+                                    slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx);
+
+/* The setup is what accumulators must share to be merged. Both return NULL for want of memory. */
+json_t *slm_accumulator_setup(const slimelm_accumulator *a);
+json_t *slm_accumulator_to_json(const slimelm_accumulator *a);
+
+slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **out, slm_ctx *ctx);
+slimelm_status slm_accumulator_from_json(const char *json, size_t length, slimelm_accumulator **out,
+                                         slm_ctx *ctx);
+
 #endif

@@ -3,8 +3,6 @@
 #include "base/store.h"
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
-#include "train/online/accumulator_file.h"
-#include "train/online/accumulator_model.h"
 #include "train/online/feed.h"
 
 static slimelm_status null_argument(slm_ctx *ctx)

@@ -1,4 +1,4 @@
-#include "train/online/accumulator_file.h"
+#include "train/online/accumulator.h"
 
 #include "model/format.h"
 

@@ -1,4 +1,4 @@
-#include "train/online/accumulator_follow.h"
+#include "train/online/accumulator.h"
 
 #include <string.h>
 

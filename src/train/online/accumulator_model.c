@@ -1,17 +1,38 @@
-#include "train/online/accumulator_model.h"
 
 #include "base/store.h"
 #include "fit/scores/held_out.h"
 #include "fit/scores/inputs.h"
+#include "model/budget.h"
 #include "train/driver.h"
 #include "train/finish.h"
-#include "train/online/accumulator_file.h"
 #include "train/online/updatable.h"
 
 /* Borrows rows that the accumulator has encoded. */
 static slm_examples as_examples(const slimelm_accumulator *a, const slm_data *rows)
 {
     return (slm_examples){.encoder = a->encoder, .data = *rows};
+}
+
+static slimelm_status start_model(const slimelm_accumulator *a, slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_TRY(slm_model_create(out, ctx));
+    (*out)->rows = a->rows;
+    return slm_encoder_copy(&a->encoder, &(*out)->encoder, ctx);
+}
+
+/* What the driver does after a fit, on the problem's sample of the rows. */
+static slimelm_status finish_model(const slimelm_accumulator *a, const slm_problem *problem,
+                                   slimelm_model *model, slm_ctx *ctx)
+{
+    slm_examples examples = as_examples(a, problem->data);
+    SLM_TRY(slm_finish_model(problem, model, ctx));
+    SLM_TRY(slm_measure_missing_errors(&examples, model, ctx));
+    slm_note_if_constant(model, ctx);
+    if (a->tied)
+        slm_model_state_no_score(model);
+    struct slm_budget unlimited = {.board = (slm_board)problem->options->board};
+    return SLM_GIVEN(problem->options, board) ? slm_model_set_budget(model, unlimited, ctx)
+                                              : SLIMELM_OK;
 }
 
 slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_data *sample,
@@ -29,17 +50,10 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
         return SLIMELM_OK;
     }
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
-    SLM_TRY(slm_model_create(&model, ctx));
-    SLM_TRY(slm_encoder_copy(&a->encoder, &model->encoder, ctx));
-    model->rows = a->rows;
+    SLM_TRY(start_model(a, &model, ctx));
     SLM_TRY(slm_pass_finish(&a->newton, &a->pool, model, ctx));
     slm_problem problem = slm_problem_of(a->spec.method, &a->spec.options, sample);
-    SLM_TRY(slm_finish_model(&problem, model, ctx));
-    slm_examples examples = as_examples(a, sample);
-    SLM_TRY(slm_measure_missing_errors(&examples, model, ctx));
-    slm_note_if_constant(model, ctx);
-    if (a->tied)
-        slm_model_state_no_score(model);
+    SLM_TRY(finish_model(a, &problem, model, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;
@@ -57,7 +71,10 @@ static slimelm_status fit_sample(const slimelm_accumulator *a, const slm_spec *s
             "to stay within the memory, %s is trained on a random sample of %zu of the %zu rows",
             a->spec.method->name, data.rows, a->rows);
     slm_examples examples = as_examples(a, &data);
-    return slm_train_examples(spec, &examples, out, ctx);
+    SLM_TRY(slm_train_examples(spec, &examples, out, ctx));
+    if (a->tied)
+        slm_model_state_no_score(*out);
+    return SLIMELM_OK;
 }
 
 /* Errors are measured in scaled targets, whose spread was 1 on the first rows only. This makes them
@@ -94,27 +111,17 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     size_t rows = a->phase == SLM_PHASE_SAMPLE ? slm_min(a->rows, a->sample.rows) : a->rows;
     SLM_TRY(slm_spec_settle(&a->spec, encoder->task, rows, &spec, ctx));
-    if (a->phase == SLM_PHASE_SAMPLE) {
-        SLM_TRY(fit_sample(a, &spec, &model, ctx));
-    } else {
-        SLM_TRY(slm_model_create(&model, ctx));
-        SLM_TRY(slm_encoder_copy(encoder, &model->encoder, ctx));
-        model->rows = rows;
-        slm_problem problem = slm_problem_of(a->spec.method, &spec.options, &a->statistics.sample);
-        problem.pool = &a->pool;
-        SLM_TRY(slm_solve_statistics(&problem, &a->statistics, model, &record, ctx));
-        SLM_TRY(slm_finish_model(&problem, model, ctx));
-        slm_examples examples = as_examples(a, &a->statistics.sample);
-        SLM_TRY(slm_measure_missing_errors(&examples, model, ctx));
-        slm_note_if_constant(model, ctx);
-        if (a->strayed && encoder->task == SLM_TASK_REGRESSION &&
-            spec.options.scale != SLM_SCALE_NONE)
-            restate_errors(&record.truth, !spec.options.no_intercept, model);
-    }
-    if (a->spec.keeps_sums)
+    if (a->phase == SLM_PHASE_SAMPLE)
+        return fit_sample(a, &spec, out, ctx);
+    slm_problem problem = slm_problem_of(spec.method, &spec.options, &a->statistics.sample);
+    problem.pool = &a->pool;
+    SLM_TRY(start_model(a, &model, ctx));
+    SLM_TRY(slm_solve_statistics(&problem, &a->statistics, model, &record, ctx));
+    if (spec.keeps_sums)
         SLM_TRY(slm_keep_without_rows(a, &record, model, ctx));
-    if (a->tied)
-        slm_model_state_no_score(model);
+    SLM_TRY(finish_model(a, &problem, model, ctx));
+    if (a->strayed && encoder->task == SLM_TASK_REGRESSION && spec.options.scale != SLM_SCALE_NONE)
+        restate_errors(&record.truth, !spec.options.no_intercept, model);
     *out = model;
     model = NULL;
     return SLIMELM_OK;

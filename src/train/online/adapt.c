@@ -2,7 +2,7 @@
 #include "train/online/adapt.h"
 
 #include "data/roles/rows.h"
-#include "device/learn_head.h"
+#include "device/learn_labels.h"
 #include "device/learn_normal.h"
 #include "model/metrics/anomaly_labels.h"
 #include "stage/guard/table.h"
@@ -65,6 +65,9 @@ static int learn_row(slimelm_model *model, work *w, const double *x, const doubl
     slm_rt_project(x, w->h, l->weights, l->bias, (int)slm_learner_lines(model),
                    (int)encoder->features, (int)l->nodes, w->row + w->first);
     w->row[w->outputs + l->columns - 1] = 1;
+    if (encoder->task == SLM_TASK_MULTILABEL)
+        slm_rt_label_targets(l->state, w->settings, (int)l->columns, (int)w->outputs, w->row,
+                             target, w->line, w->truth);
     return slm_rt_learn_head(l->state, w->settings, l->start, (int)l->columns, (int)w->outputs,
                              w->row, w->truth, w->line);
 }
@@ -80,6 +83,20 @@ static void widen_ranges(slm_encoder *encoder, const double *raw)
         }
 }
 
+/* A prediction makes up for a missing sample, but a device does not learn from its window. */
+static bool lacks_a_sample(const slm_front *front, const slimelm_table *table,
+                           const size_t *channels, size_t row)
+{
+    const slm_windows *windows = slm_table_windows(table);
+    for (size_t c = 0; front && c < front->channel_count; c++) {
+        const double *raw = slm_window_samples(windows, row, channels[c]);
+        for (size_t t = 0; t < front->length; t++)
+            if (!isfinite(raw[t]) || slm_is_error_code(&front->channels[c].codes, raw[t]))
+                return true;
+    }
+    return front && windows->filled && windows->filled[row];
+}
+
 static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table, slm_rows rows,
                                   slm_ctx *ctx)
 {
@@ -92,6 +109,10 @@ static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table,
     double *x, *raw, *truth;
     SLM_TRY(start_work(a->model, &scratch, &w, ctx));
     SLM_TRY(slm_model_features(a->model, table, rows, &scratch, &x, &raw, ctx));
+    const slm_front *front = slm_model_front(a->model);
+    size_t *channels = NULL;
+    if (front)
+        SLM_TRY(slm_front_match(front, table, &scratch, &channels, ctx));
     SLM_NEW(ctx, &scratch, truth, rows.count * targets);
     SLM_TRY(slm_read_targets(encoder, table, rows, truth, ctx));
     for (size_t i = 0; i < rows.count; i++, truth += targets, raw += encoder->input_count) {
@@ -108,6 +129,7 @@ static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table,
         if (!usable) {
             a->unlabelled++;
         } else if (slm_rt_are_finite(raw, (int)encoder->input_count) &&
+                   !lacks_a_sample(front, table, channels, slm_row(rows, i)) &&
                    learn_row(a->model, &w, x + i * encoder->features, truth) == 0) {
             a->learnt++;
             widen_ranges(&a->model->encoder, raw);

@@ -3,7 +3,6 @@
 #include "data/roles/rows.h"
 #include "data/roles/wild.h"
 #include "fit/weights.h"
-#include "train/online/accumulator_follow.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@
 
 #include "fit/scores/held_out.h"
 #include "model/update.h"
-#include "train/online/accumulator_file.h"
 
 #include <string.h>
 
@@ -42,6 +41,9 @@ slimelm_status slm_fit_updatable(const slm_problem *problem, const slm_spec *spe
     slm_problem drawn = *problem;
     drawn.pool = &a->pool;
     SLM_TRY(slm_solve_statistics(&drawn, &a->statistics, model, &record, ctx));
+    const slimelm_options *o = problem->options;
+    if (problem->method->selects && (o->max_bytes || o->max_flash || o->max_instructions))
+        SLM_TRY(slm_options_set_number(a->options, "keep", (double)model->layer.nodes, ctx));
     if (a->tied)
         slm_model_state_no_score(model);
     return slm_keep_without_rows(a, &record, model, ctx);

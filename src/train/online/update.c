@@ -3,9 +3,9 @@
 #include "model/update.h"
 #include "base/linalg/blas.h"
 #include "data/roles/rows.h"
+#include "fit/scores/held_out.h"
+#include "model/budget.h"
 #include "stage/window/stage.h"
-#include "train/online/accumulator_file.h"
-#include "train/online/accumulator_model.h"
 #include "train/online/adapt.h"
 #include "train/online/feed.h"
 #include "train/online/updatable.h"
@@ -43,10 +43,8 @@ static slimelm_status reopen(const slimelm_model *model, slimelm_accumulator **a
     slm_record *record = &(*a)->statistics.record;
     record->dependent |= model->validated ? model->scoring.on > SLM_SCORED_ON_ROWS
                                           : record->truth.rows > 0 && slm_record_is_fair(record);
-    if (SLM_GIVEN(options, forget)) {
-        (*a)->options->forget = options->forget;
-        (*a)->options->given[SLM_OPTION_forget] = true;
-    }
+    if (SLM_GIVEN(options, forget))
+        SLM_TRY(slm_options_set_number((*a)->options, "forget", options->forget, ctx));
     return SLIMELM_OK;
 }
 
@@ -74,18 +72,46 @@ static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *tabl
     return slm_feed(a, batch, true, ctx);
 }
 
+/* An update changes the nodes and the head. The other stages stay as they were trained. */
+static slimelm_status keep_stages(const slimelm_model *old, slimelm_model *model, slm_ctx *ctx)
+{
+    model->precision = old->precision;
+    SLM_FOR_STAGES(stage, old) {
+        if (stage == &slm_stage_update || stage == &slm_stage_ranges)
+            continue;
+        json_auto_t *saved = stage->save(old);
+        SLM_TRY(saved ? stage->load(saved, model, ctx) : slm_no_memory(ctx));
+    }
+    model->validation.numbers = slm_model_numbers(model);
+    if (model->decision) /* the sums can score only the most probable class */
+        slm_model_state_no_score(model);
+    return SLIMELM_OK;
+}
+
 static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *old,
                              slimelm_model **out, slm_ctx *ctx)
 {
     if (a->rows == old->rows)
         return slm_fail(ctx, SLIMELM_EDATA, "there is no new row with a target to update from");
-    for (size_t c = 0; c < a->encoder.class_count; c++)
-        if (slm_find_label(a->encoder.classes[c], old->encoder.classes, old->encoder.class_count) <
-            0)
-            slm_note(ctx, "added the class '%s'", a->encoder.classes[c]);
+    const struct slm_budget *budget = old->budget;
+    bool classes_are_fixed = old->decision || old->like ||
+                             (budget && (budget->bytes || budget->flash || budget->instructions));
+    for (size_t c = 0; c < a->encoder.class_count; c++) {
+        const char *label = a->encoder.classes[c];
+        if (slm_find_label(label, old->encoder.classes, old->encoder.class_count) >= 0)
+            continue;
+        if (classes_are_fixed)
+            return slm_fail(
+                ctx, SLIMELM_EDATA,
+                "'%.60s' is a new class, which would undo the model's --like, --recall, "
+                "--cost or budget; train again on all the rows",
+                label);
+        slm_note(ctx, "added the class '%s'", label);
+    }
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_TRY(slm_accumulator_model(a, &model, ctx));
     SLM_TRY(slm_recall_earlier_rows(a, old, model, ctx));
+    SLM_TRY(keep_stages(old, model, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;
@@ -93,22 +119,16 @@ static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *
 
 /* The accumulator knows the window's features as columns. */
 static slimelm_status add_windows(slimelm_accumulator *a, const slimelm_model *old,
-                                  const slimelm_table *windows, slimelm_model **out, slm_ctx *ctx)
+                                  const slimelm_table *windows, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    SLM_SCOPED(slimelm_model *, model, slm_model_release);
     if (a->encoder.input_count != old->window->feature_count || a->encoder.input_count == 0)
         return slm_fail(ctx, SLIMELM_EMODEL,
                         "this model dropped some of its window's features, so it cannot be "
-                        "updated; train with --method auto and --updatable");
+                        "updated; train it again");
     SLM_TRY(slm_window_table(old->window, a->encoder.inputs, windows, slm_all_rows(windows), &table,
                              ctx));
-    SLM_TRY(add_rows(a, table, true, ctx));
-    SLM_TRY(finish(a, old, &model, ctx));
-    SLM_TRY(slm_model_set_window(model, old->window, a->encoder.inputs[0].column, ctx));
-    *out = model;
-    model = NULL;
-    return SLIMELM_OK;
+    return add_rows(a, table, true, ctx);
 }
 
 static slimelm_status adapt_to_table(const slimelm_model *model, const slimelm_table *table,
@@ -146,9 +166,7 @@ slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *t
     if (model->learner)
         return adapt_to_table(model, table, out, ctx);
     SLM_TRY(reopen(model, &a, ctx));
-    if (model->window)
-        return add_windows(a, model, table, out, ctx);
-    SLM_TRY(add_rows(a, table, false, ctx));
+    SLM_TRY(model->window ? add_windows(a, model, table, ctx) : add_rows(a, table, false, ctx));
     return finish(a, model, out, ctx);
 }
 

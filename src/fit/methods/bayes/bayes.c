@@ -33,12 +33,6 @@ static void fit_free(fit *f)
     slm_design_free(&f->design);
 }
 
-void slm_bayes_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->nodes = 100;
-}
-
 slm_bayes slm_bayes_plan(const slm_problem *problem)
 {
     const slimelm_options *options = problem->options;

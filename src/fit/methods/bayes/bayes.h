@@ -24,7 +24,7 @@ slm_bayes slm_bayes_plan(const slm_problem *problem);
 #define SLM_BAYES_OPTIONS SLM_WEIGHT_OPTIONS, SLM_OPT(no_intercept)
 
 /* The `set_defaults` of those that draw a pool. */
-void slm_bayes_defaults(slimelm_options *options, size_t rows);
+enum { SLM_BAYES_NODES = 100 }; /* the papers' pool */
 
 slimelm_status slm_bayes_scores(const slm_bayes *plan, slm_scores *out, slm_ctx *ctx);
 

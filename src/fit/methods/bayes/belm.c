@@ -16,6 +16,6 @@ const slm_method slm_method_belm = {
     .summary = "Bayesian ELM: all nodes, penalty set by the evidence",
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_BAYES_OPTIONS, SLM_POOL_OPTIONS},
-    .set_defaults = slm_bayes_defaults,
+    .defaults = {.pool = {.least = SLM_BAYES_NODES}},
     .fit = fit,
 };

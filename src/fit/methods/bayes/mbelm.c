@@ -16,6 +16,6 @@ const slm_method slm_method_mbelm = {
     .tasks = SLM_CLASSIFIES,
     .options = {SLM_BAYES_OPTIONS, SLM_POOL_OPTIONS, SLM_OPT(keep)},
     .selects = true,
-    .set_defaults = slm_bayes_defaults,
+    .defaults = {.pool = {.least = SLM_BAYES_NODES}},
     .fit = fit,
 };

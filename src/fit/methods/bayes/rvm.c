@@ -72,12 +72,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return SLIMELM_OK;
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->solver = SLM_SOLVER_FAST;
-}
-
 const slm_method slm_method_rvm = {
     .name = "rvm",
     .family = "bayesian",
@@ -86,6 +80,6 @@ const slm_method slm_method_rvm = {
     .options = {SLM_BAYES_OPTIONS, SLM_OPT(gamma), SLM_OPT(keep), SLM_OPT(solver)},
     .own_pool = true,
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {.solver = SLM_SOLVER_FAST},
     .fit = fit,
 };

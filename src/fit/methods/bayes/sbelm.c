@@ -17,6 +17,6 @@ const slm_method slm_method_sbelm = {
     .options = {SLM_BAYES_OPTIONS, SLM_POOL_OPTIONS, SLM_OPT(keep), SLM_OPT(solver)},
     .selects = true,
     .needs = SLM_NEEDS_PASSES,
-    .set_defaults = slm_bayes_defaults,
+    .defaults = {.pool = {.least = SLM_BAYES_NODES}},
     .fit = fit,
 };

@@ -67,11 +67,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_grown(problem, grow, most, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    slm_default_pool(options, rows, 3, 300);
-}
-
 const slm_method slm_method_ag_elm = {
     .name = "ag-elm",
     .family = "growing",
@@ -79,6 +74,6 @@ const slm_method slm_method_ag_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_STEPWISE_OPTIONS},
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(3)},
     .fit = fit,
 };

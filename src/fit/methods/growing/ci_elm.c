@@ -37,6 +37,6 @@ const slm_method slm_method_ci_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_STEPWISE_OPTIONS},
     .selects = true,
-    .set_defaults = slm_incremental_defaults,
+    .defaults = {SLM_INCREMENTAL_DEFAULTS(500, 1)},
     .fit = fit,
 };

@@ -13,12 +13,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_incrementally(problem, grow, STEPS, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    slm_incremental_defaults(options, rows);
-    options->nodes = slm_min(SLM_TRIES * slm_max(STEPS, options->keep), SLM_MAX_NODES);
-}
-
 const slm_method slm_method_ei_elm = {
     .name = "ei-elm",
     .family = "growing",
@@ -26,6 +20,6 @@ const slm_method slm_method_ei_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_STEPWISE_OPTIONS},
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {SLM_INCREMENTAL_DEFAULTS(STEPS * SLM_TRIES, SLM_TRIES)},
     .fit = fit,
 };

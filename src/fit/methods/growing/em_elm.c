@@ -23,11 +23,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_grown(problem, grow, SIZE_MAX, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    slm_default_pool(options, rows, 2, 300);
-}
-
 const slm_method slm_method_em_elm = {
     .name = "em-elm",
     .family = "growing",
@@ -35,6 +30,6 @@ const slm_method slm_method_em_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_STEPWISE_OPTIONS},
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(2)},
     .fit = fit,
 };

@@ -65,11 +65,6 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
     return slm_fit_grown(&problem, grow, SIZE_MAX, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    slm_default_pool(options, rows, 2, 300);
-}
-
 const slm_method slm_method_fsa_relm = {
     .name = "fsa-relm",
     .family = "growing",
@@ -77,6 +72,6 @@ const slm_method slm_method_fsa_relm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_STEPWISE_OPTIONS, SLM_OPT(lambda)},
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(2)},
     .fit = fit,
 };

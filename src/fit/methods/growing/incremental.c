@@ -155,13 +155,6 @@ void slm_increment_by_projection(const slm_increment *fit, const double *h)
     kernels->axpy(-w, h, fit->residual, fit->rows);
 }
 
-void slm_incremental_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->nodes = slm_max(500, options->keep);
-    options->activation = SLM_NODE_TANH;
-}
-
 slimelm_status slm_fit_incrementally(const slm_problem *problem, slm_grow_fn *grow, size_t most,
                                      slimelm_model *model, slm_ctx *ctx)
 {

@@ -28,7 +28,8 @@ slimelm_status slm_grow_incrementally(const slm_problem *problem, slm_increment_
                                       bool compete, size_t limit, slm_fits *fits, slm_ctx *ctx);
 
 /* Tanh nodes: 500 of them, or as many as --keep needs. */
-void slm_incremental_defaults(slimelm_options *options, size_t rows);
+#define SLM_INCREMENTAL_DEFAULTS(nodes, tries)                                                     \
+    .pool = {.least = (size_t)(nodes), .per_kept = (tries)}, .activation = SLM_NODE_TANH
 
 /* slm_fit_grown, on a pool three times as steep as usual unless the options say how to draw it.
  * With no refit, nodes that are nearly parallel remove almost none of the residual. */

@@ -143,12 +143,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
                                  tied ? test.scores : scores, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->scale = SLM_SCALE_STANDARD;
-}
-
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     (void)options;
@@ -169,7 +163,7 @@ const slm_method slm_method_kernel_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_WEIGHT_OPTIONS, SLM_OPT(gamma), SLM_OPT(lambda), SLM_OPT(no_intercept)},
     .own_pool = true,
-    .set_defaults = set_defaults,
+    .defaults = {.scale = SLM_SCALE_STANDARD},
     .check = check,
     .fit = fit,
 };

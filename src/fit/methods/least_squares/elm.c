@@ -66,24 +66,22 @@ static slimelm_status ridge(const slm_system *system, size_t most, slm_path *out
     return SLIMELM_OK;
 }
 
-#define WHOLE_POOL(id, method_name, text, pool, has_ridge, ...)                                    \
+#define WHOLE_POOL(id, method_name, text, size, has_ridge, ...)                                    \
     const slm_method slm_method_##id = {                                                           \
         .name = (method_name),                                                                     \
         .family = "least-squares",                                                                 \
         .summary = (text),                                                                         \
         .tasks = SLM_CLASSIFIES | SLM_REGRESSES,                                                   \
         .options = {SLM_LEAST_SQUARES_OPTIONS, [SLM_OPTION_lambda] = (has_ridge)},                 \
-        .set_defaults = (pool),                                                                    \
+        .defaults.pool = {size},                                                                   \
         .needs = SLM_NEEDS_SUMS,                                                                   \
         .fit = slm_fit_least_squares,                                                              \
         .least_squares = &(const slm_least_squares){.ridge = (has_ridge), __VA_ARGS__}}
 
-WHOLE_POOL(elm, "elm", "Least squares on every node", slm_small_pool_defaults, false,
-           .triangular = true, .solve = minimum_norm);
-WHOLE_POOL(relm, "relm", "Ridge regression on every node", slm_large_pool_defaults, true,
-           .solve = ridge);
-WHOLE_POOL(os_elm, "os-elm", "ELM that learns from more rows with 'slimelm update'",
-           slm_small_pool_defaults, false, .triangular = true, .online = true,
+WHOLE_POOL(elm, "elm", "Least squares on every node", SLM_SMALL_POOL, false, .triangular = true,
            .solve = minimum_norm);
+WHOLE_POOL(relm, "relm", "Ridge regression on every node", SLM_LARGE_POOL, true, .solve = ridge);
+WHOLE_POOL(os_elm, "os-elm", "ELM that learns from more rows with 'slimelm update'", SLM_SMALL_POOL,
+           false, .triangular = true, .online = true, .solve = minimum_norm);
 WHOLE_POOL(reos_elm, "reos-elm", "RELM that learns from more rows with 'slimelm update'",
-           slm_large_pool_defaults, true, .triangular = true, .online = true, .solve = ridge);
+           SLM_LARGE_POOL, true, .triangular = true, .online = true, .solve = ridge);

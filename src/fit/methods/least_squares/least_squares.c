@@ -52,17 +52,6 @@ static void driver_free(driver *d)
     slm_arena_free(&d->memory);
 }
 
-void slm_large_pool_defaults(slimelm_options *options, size_t rows)
-{
-    (void)rows;
-    options->nodes = slm_max(200, slm_min(2 * options->keep, SLM_MAX_NODES));
-}
-
-void slm_small_pool_defaults(slimelm_options *options, size_t rows)
-{
-    options->nodes = slm_max(slm_min((rows + 7) / 8, 200), options->updatable ? 30 : 0);
-}
-
 /* Of some of `data`: on top of the statistics' sums if they are from its sample, and else alone. */
 static slimelm_status build_system(const driver *d, const slm_data *data, slm_rows rows, bool alone,
                                    slm_system *out, slm_ctx *ctx)

@@ -20,8 +20,8 @@ typedef struct slm_least_squares {
 
 /* Default pools: a ridge or a selection can use a large one, but plain least squares overfits it.
  */
-void slm_large_pool_defaults(slimelm_options *options, size_t rows);
-void slm_small_pool_defaults(slimelm_options *options, size_t rows);
+#define SLM_LARGE_POOL .least = 200, .per_kept = 2
+#define SLM_SMALL_POOL .most = 200, .rows_per_node = 8, .round_up = true, .least_updatable = 30
 
 /* The `fit` of them all: gathers the statistics of the problem's rows, and solves. */
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model,

@@ -133,7 +133,7 @@ static slimelm_status dp_relm_2(const slm_system *system, size_t most, slm_path 
         .tasks = SLM_CLASSIFIES | SLM_REGRESSES,                                                   \
         .options = {SLM_LEAST_SQUARES_OPTIONS, SLM_OPT(keep), [SLM_OPTION_lambda] = (has_ridge)},  \
         .selects = true,                                                                           \
-        .set_defaults = slm_large_pool_defaults,                                                   \
+        .defaults.pool = {SLM_LARGE_POOL},                                                         \
         .needs = SLM_NEEDS_SUMS,                                                                   \
         .fit = slm_fit_least_squares,                                                              \
         .least_squares = &(const slm_least_squares){                                               \

@@ -49,11 +49,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_chosen(problem, slm_grow_by_mrsr, &chosen, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    slm_default_pool(options, rows, 4, 300);
-}
-
 const slm_method slm_method_cs_elm = {
     .name = "cs-elm",
     .family = "ranking",
@@ -61,6 +56,6 @@ const slm_method slm_method_cs_elm = {
     .tasks = SLM_CLASSIFIES | SLM_REGRESSES,
     .options = {SLM_STEPWISE_OPTIONS},
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(4)},
     .fit = fit,
 };

@@ -9,12 +9,6 @@
 
 enum { PAIRS = 500 }; /* sampled for the distances between rows */
 
-void slm_mixed_pool_defaults(slimelm_options *options, size_t rows)
-{
-    slm_default_pool(options, rows, 2, 300);
-    options->scale = SLM_SCALE_STANDARD;
-}
-
 /* A row's features, with a chance in proportion to its weight. `upto` is their running sum. */
 static const double *draw_row(const slm_data *data, const double *upto, slm_random *random)
 {

@@ -80,6 +80,6 @@ const slm_method slm_method_op_elm = {
     .options = {SLM_STEPWISE_OPTIONS},
     .own_pool = true,
     .selects = true,
-    .set_defaults = slm_mixed_pool_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(2), .scale = SLM_SCALE_STANDARD},
     .fit = fit,
 };

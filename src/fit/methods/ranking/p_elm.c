@@ -93,11 +93,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     return slm_fit_chosen(problem, grow, &chosen, model, ctx);
 }
 
-static void set_defaults(slimelm_options *options, size_t rows)
-{
-    slm_default_pool(options, rows, 4, 300);
-}
-
 const slm_method slm_method_p_elm = {
     .name = "p-elm",
     .family = "ranking",
@@ -105,6 +100,6 @@ const slm_method slm_method_p_elm = {
     .tasks = SLM_CLASSIFIES,
     .options = {SLM_STEPWISE_OPTIONS},
     .selects = true,
-    .set_defaults = set_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(4)},
     .fit = fit,
 };

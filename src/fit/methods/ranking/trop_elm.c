@@ -212,6 +212,6 @@ const slm_method slm_method_trop_elm = {
     .options = {SLM_STEPWISE_OPTIONS, SLM_OPT(lambda)},
     .own_pool = true,
     .selects = true,
-    .set_defaults = slm_mixed_pool_defaults,
+    .defaults = {SLM_STEPWISE_DEFAULTS(2), .scale = SLM_SCALE_STANDARD},
     .fit = fit,
 };

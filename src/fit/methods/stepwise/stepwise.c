@@ -241,10 +241,3 @@ size_t slm_size_limit(const slm_problem *problem, size_t most)
 {
     return slm_min(problem->keep != SLM_ANY_SIZE ? problem->keep : most, problem->pool->nodes);
 }
-
-void slm_default_pool(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most)
-{
-    options->nodes = slm_max(slm_min(slm_max(rows / rows_per_node, 20), most), options->keep);
-    if (options->task == SLM_TASK_REGRESSION)
-        options->scale = SLM_SCALE_STANDARD;
-}

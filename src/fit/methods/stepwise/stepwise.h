@@ -9,6 +9,10 @@
 #define SLM_STEPWISE_OPTIONS                                                                       \
     SLM_POOL_OPTIONS, SLM_WEIGHT_OPTIONS, SLM_OPT(keep), SLM_OPT(no_intercept)
 
+#define SLM_STEPWISE_DEFAULTS(rows)                                                                \
+    .pool = {.least = 20, .most = 300, .rows_per_node = (rows), .per_kept = 1},                    \
+    .regression_scale = SLM_SCALE_STANDARD
+
 /* The factor of the problem's pool. */
 static inline slimelm_status slm_factor_of(const slm_problem *problem, slm_reduction reduction,
                                            slm_factor *out, slm_ctx *ctx)
@@ -23,10 +27,6 @@ typedef slimelm_status slm_grow_fn(const slm_problem *problem, size_t limit, slm
 
 /* The most nodes that a model may have: --keep if given or else `most`, within the pool. */
 size_t slm_size_limit(const slm_problem *problem, size_t most);
-
-/* Gives --nodes its default, one for every `rows_per_node` rows from 20 to `most`, and standardises
- * the inputs of a regression. */
-void slm_default_pool(slimelm_options *options, size_t rows, size_t rows_per_node, size_t most);
 
 /* The whole of a growing method. It grows to --keep nodes, or else to the size up to `most` that
  * does best on held-out rows. */
