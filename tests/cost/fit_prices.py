@@ -21,15 +21,16 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 from drawn_models import draw
 from exported_calls import Calls, Export, raw_rows
-from made_models import random_model
+from made_models import MODELS, random_model
 
 from bench import boards, protocol
 
 TABLE = protocol.ROOT / "src/compile/prices.def"
 FOLDER = protocol.RESULTS / "prices"
-SEEDS = range(1000, 1150)
+SEEDS = range(1000, 1200)
 EXAMPLES_A_ROW = 6
 WAYS = [("int8", "size"), ("int8", "speed"), ("float", "size"), ("int16", "size")]
 WAYS += [("float", "speed"), ("int16", "speed"), ("double", "size")]
@@ -94,6 +95,12 @@ def first_row(name, table):
 
 def exports():
     """Yields a model, its export's options and raw rows for it."""
+    stored = protocol.ROOT / "tests/compatibility/models-1/linear-posterior.json"
+    for precision in ("int8", "int16", "float"):  # what the random models never hold
+        made = MODELS["no-nodes"]
+        yield made.save(FOLDER / "m.json"), {"precision": precision}, made.rows(16)
+        rows = raw_rows(stored, pd.read_csv(stored.with_name("rows.csv")))
+        yield stored, {"precision": precision, "interval": 0.9}, rows
     for seed in SEEDS:
         made = random_model(seed, inputs=40, nodes=30, outputs=8, usual=0.5)
         way = dict(zip(("precision", "optimise"), WAYS[seed % len(WAYS)], strict=True))

@@ -61,6 +61,14 @@ def test_firmware_fits_its_budgets(slimelm, pump, method, board, flash, instruct
     )
 
 
+def test_every_operation_has_a_price(root):
+    """tests/cost/fit_prices.py gives one."""
+    operations = re.findall(r"^OP\(\d+, (\w+)", (root / "src/device/ops.def").read_text(), re.M)
+    rows = re.findall(r'^{"(.*?)", "(.*?)"', (root / "src/compile/prices.def").read_text(), re.M)
+    shared = " ".join(needs for _, needs in rows).split()
+    assert operations and {*operations, *shared} - {name for name, _ in rows} == set()
+
+
 def test_a_refusal_names_what_is_needed(slimelm, pump):
     options = ("train", "d.csv", "-o", "m.json", "--method", "relm", "--max-flash")
     refusal = slimelm(*options, 100, status=1).stderr

@@ -1,14 +1,19 @@
 """Trained models with every combination of parts: the compiled export and the ONNX graph must give
-what `predict` gives, on values that lie on thresholds too."""
+what `predict` gives, on values that lie on thresholds too. SLIMELM_DRAWS sets how many random
+combinations of options are tried."""
 
 import io
 import itertools
 import json
+import os
+import re
 
 import numpy as np
 import onnxruntime
 import pandas as pd
 import pytest
+from drawn_models import BUDGETS, draw
+from exported_calls import Calls, Export, raw_rows
 
 from bench import boards
 
@@ -143,28 +148,122 @@ def test_an_anomaly_model_notices_a_moved_set_point(slimelm, tmp_path, precision
     assert got.clip(0, 2) == pytest.approx(exact.clip(0, 2), abs=TOLERANCE[precision] * 2)
 
 
-@pytest.mark.parametrize(("network", "classes"), [(0, 0), (0, 1), (1, 0)])
-def test_a_window_model_and_its_exports_agree(slimelm, tmp_path, network, classes):
-    random, length, count = np.random.RandomState(network), 16, 240
-    size = random.normal(0, 1, count)
-    wave = np.exp(size)[:, None] * np.sin(np.arange(length) + random.uniform(0, 6, (count, 1)))
-    y = size + 3 * (abs(size) < 0.5) + random.normal(0, 0.2, count)
-    frame = pd.DataFrame(
-        {
-            "v": (wave + random.normal(0, 0.05, wave.shape)).ravel().round(3),
-            "speed": random.choice(SPEEDS, count).repeat(length),
-            "y": (np.where(y > 1.5, "high", "low") if classes else y).repeat(length),
-        }
-    )
-    frame.to_csv(tmp_path / "d.csv", index=False)
-    how = ("--window", length, "--hop", length, "--guard", "--effort", "low", "--threads", 1)
-    slimelm("train", "d.csv", "-o", "m.json", *how, *["--log-inputs", "yes"] * network)
-    interval = () if classes else ("--interval", 0.9)
-    said = predicted(slimelm, frame, *interval or ["--proba"])
-    exact = said.filter(regex="^(high|low|p_|prob)" if classes else "^(prediction|lower|upper)")
-    channels = json.loads((tmp_path / "m.json").read_text())["window"]["channels"]
-    rows = frame[[channel["name"] for channel in channels]].to_numpy().reshape(count, -1)
-    for precision, tolerance in TOLERANCE.items():
-        got = compiled(slimelm, precision, rows, 2 if classes else 3, *interval, guard=True)
-        assert abs(got.out - exact.to_numpy()).max() <= tolerance * (1 if classes else y.std())
-        check_flags(got.labels, said, precision)
+def trains(slimelm, root, drawn):
+    """A refusal must come from the one check, or be of a budget that the smallest model exceeds."""
+    drawn.frame.to_csv(slimelm.folder / "d.csv", index=False)
+    like = ["--like", "old.json"] * drawn.like
+    for words in [["old.json"]] * drawn.like + [["m.json", *drawn.train, *like]]:
+        done = slimelm("train", "d.csv", *drawn.basis, "-o", *words, status=None)
+        if done.returncode:
+            rows = (root / "src/train/refusals.def").read_text()
+            texts = re.findall(r'"(.{12,})"', re.sub(r'"\s+"', "", rows))
+            reasons = [re.sub("%[a-z]+", ".*", re.escape(text.split('", ')[0])) for text in texts]
+            reasons += [r"smallest .*takes \d+"] * bool(drawn.budgets)
+            assert re.search("|".join(reasons), done.stderr), done.stderr
+            return False
+    return True
+
+
+def answers_of(export, rows, *others):
+    """Runs the rows through the stream if there is one. Returns the outputs in the model's units,
+    the labels, and what the other functions give for the same rows or windows."""
+    function = "push" if "push" in export.functions else "predict"
+    calls = [(function, row) for row in export.taken_by(function, rows)]
+    calls += [(other, row) for other in others for row in export.taken_by(other, rows)]
+    done = Calls(boards.HOST, export, [function, *others], ["-O0"]).run(calls)
+    own = done[(done["function"] == function) & (done["result"] >= 0)]
+    out = np.stack(own["out"])
+    if export.arrays(function, False)[0][0].kind == "i":
+        offset, scale = export.scales("OUT_", 32768)
+        out = offset + out / scale.astype(float)
+    return out, own["result"].to_numpy(), *(done[done["function"] == other] for other in others)
+
+
+def check_answers(slimelm, drawn, export, frame, told):
+    interval = ["--interval", 0.9] * ("interval" in drawn.export)
+    proba = ["--proba"] * (drawn.task in ("classification", "multilabel"))
+    said = predicted(slimelm, frame, *interval, *proba)
+    exact = said.filter(regex=r"^(p_|score$)" if drawn.task != "regression" else "^prediction")
+    assert exact.shape == (told["rows"], export.outputs)
+    others = [name for name in ("unfamiliar", "interval") if name in export.functions]
+    out, labels, *more = answers_of(export, raw_rows(slimelm.folder / "m.json", frame), *others)
+    rounding = 1e-6 * max(exact.abs().max(axis=None), 1)  # of a float
+    assert abs(out - exact).max(axis=None) == pytest.approx(told["max_error"], abs=rounding)
+    if drawn.task == "classification":
+        classes = np.array(sorted(set(drawn.frame["y"])))
+        assert (classes[labels] != said["prediction"]).sum() == told["labels_changed"]
+    unit = drawn.frame.filter(regex="^[yz]$").std().max() if drawn.task == "regression" else 1
+    allowed = TOLERANCE[told["precision"]] * unit + rounding
+    if "int" not in told["precision"]:
+        assert told["max_error"] <= allowed + 1e-4 * exact.abs().max(axis=None)
+    for name, done in zip(others, more, strict=True):
+        if name == "unfamiliar":
+            check_flags(done["result"].to_numpy(), said, told["precision"])
+        else:
+            bounds = np.c_[said.filter(regex="^lower"), said.filter(regex="^upper")]
+            assert abs(np.stack(done["out"]) - bounds).max() <= allowed + 3 * told["max_error"]
+
+
+def check_learning(slimelm, drawn, export, frame, told):
+    """--check predicts and then learns each row, as does the same export in double precision."""
+    rows = raw_rows(slimelm.folder / "m.json", frame)
+    truths = frame.filter(regex="^[yz]$").to_numpy()
+    if drawn.task == "classification":
+        truths = truths == sorted(set(drawn.frame["y"]))
+    elif drawn.task == "anomaly":
+        truths = np.zeros((len(frame), 1))
+    slimelm("export", "m.json", "-o", "wide.h", "--name", "m", "--learn", "--precision", "double")
+    runs = []
+    for own in (export, Export(slimelm.folder / "wide.h")):
+        calls = []
+        for row, truth in zip(own.taken_by("learn", rows), truths, strict=False):
+            calls += [("learner_predict", row), ("learn", row, truth)]
+        runs.append(Calls(boards.HOST, own, ["learner_predict", "learn"], ["-O0"]).run(calls))
+    assert (runs[0]["result"][1::2] == 0).sum() == told["rows_learnt"] > 0
+    error = abs(np.stack(runs[0]["out"][::2]) - np.stack(runs[1]["out"][::2])).max()
+    assert error == pytest.approx(told["learnt_max_error"], rel=0.01, abs=1e-6)
+
+
+def check_costs(slimelm, drawn, export, told):
+    """On the board, in firmware that calls everything but the floating-point wrappers."""
+    board = boards.ESTIMATED[told["board"]]
+    if board is boards.AVR and (told["ram_bytes"] > 1300 or told["flash_bytes"] > 25000):
+        return
+    called = [name for name in export.functions if f"{name}_q" not in export.functions]
+    quickest = "push" if "push" in called else told["function"].removeprefix("m_")
+    if "--max-flash" not in drawn.budgets:  # flash_bytes counts one way to an answer
+        called = [n for n in called if n == quickest or not re.match("predict|classify", n)]
+    calls = Calls(board, export, called)
+    rows = raw_rows(slimelm.folder / "m.json", drawn.clean_frame())
+    instructions = calls.instructions(quickest, rows)
+    if "--max-flash" not in drawn.budgets:
+        assert told["flash_bytes"] == pytest.approx(calls.flash, rel=0.25, abs=100)
+    assert told["instructions"] == pytest.approx(instructions, rel=0.3, abs=100)
+    notes = slimelm("export", "m.json", "-o", "m.h", *drawn.export_words()).stderr
+    taken = {"bytes,": told["bytes"], "bytes of flash": calls.flash, "instructions": instructions}
+    for option, (unit, used) in zip(BUDGETS, taken.items(), strict=True):
+        noted = re.search(rf"takes? (\d+) {unit}", notes)
+        assert not noted or "interval" in drawn.export  # which training cannot know of
+        assert used <= (int(noted[1]) if noted else drawn.budgets.get(option, used)), option
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SLIMELM_DRAWS", "24"))))
+def test_any_options_train_or_are_refused_and_export_what_was_checked(slimelm, root, seed):
+    drawn = draw(seed)
+    print(drawn)
+    if not trains(slimelm, root, drawn):
+        return
+    frame = drawn.frame[:200].copy()
+    if "--window" in drawn.basis:  # so that no window is left out, and each has one truth
+        frame = frame.assign(**frame.filter(regex="^[yz]$").iloc[0])
+    frame.to_csv(slimelm.folder / "check.csv", index=False)
+    words = ("export", "m.json", "-o", "m.h", *drawn.export_words())
+    told = slimelm.json(*words, "--check", "check.csv")
+    export = Export(slimelm.folder / "m.h")
+    check_answers(slimelm, drawn, export, frame, told)
+    if "learn" in drawn.export:
+        check_learning(slimelm, drawn, export, frame, told)
+    if "self-test" in drawn.export:
+        test = Calls(boards.HOST, export, ["self_test"], ["-O0"])
+        assert test.run([("self_test",)])["result"].item() == 0
+    check_costs(slimelm, drawn, export, told)

@@ -80,8 +80,11 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     p->front = slm_routine_add(p, (slm_routine){"front", .parameters = {p->source, p->inputs}});
     slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), p->source,
                                    p->port_count, bands, plan, w->feature_count, p->inputs);
-    for (size_t f = 0; f < w->feature_count; f++)
-        slm_add_extra(call, slm_feature_work(&w->features[f]));
+    for (const slm_feature *f = w->features; f < w->features + w->feature_count; f++) {
+        slm_add_extra(call, slm_feature_work(f));
+        if (f->statistic == SLM_RT_LEVEL) /* the dearest of the kernels' statistics */
+            slm_add_extra(call, (slm_work){"level", .calls = 1, .items = f->count});
+    }
     return add_stream(p, &w->front, ctx);
 }
 
