@@ -1,5 +1,5 @@
 /* Bounds that hold a target with some probability: the prediction, less and plus a half width.
- * stage/interval/predict.h has the rule. */
+ * stage/interval/predict.h has the formula. */
 #ifndef SLM_RUNTIME_INTERVAL_H
 #define SLM_RUNTIME_INTERVAL_H
 
@@ -67,22 +67,23 @@ static inline void slm_rt_features_to_real(const int32_t *features, int count, s
 }
 
 /* Widens for inputs that are missing, or outside their training ranges. Each has four numbers: the
-   ends of its range, its doubt for each unit outside them, and its doubt if it is missing. */
-static inline void slm_rt_widen_by_doubt(const slm_rt_real *in, const slm_rt_real *rules,
-                                         int inputs, const slm_rt_index *place,
-                                         const slm_rt_real *bounds, int codes,
-                                         const slm_rt_real *per_doubt, int count,
-                                         slm_rt_real *width)
+   ends of its range, its extra error for each unit outside them, and its extra error if it is
+   missing. */
+static inline void slm_rt_widen_by_inputs(const slm_rt_real *in, const slm_rt_real *ramps,
+                                          int inputs, const slm_rt_index *place,
+                                          const slm_rt_real *bounds, int codes,
+                                          const slm_rt_real *per_error, int count,
+                                          slm_rt_real *width)
 {
     const slm_rt_real zero = SLM_RT_REAL(0.0);
     const slm_rt_real limit = SLM_RT_REAL(1e15);
-    slm_rt_real doubt = zero;
+    slm_rt_real extra_error = zero;
     for (int k = 0; k < inputs; k++) {
-        const slm_rt_real *rule = &rules[4 * k];
-        slm_rt_real slope = SLM_RT_READ_REAL(rule[2]);
+        const slm_rt_real *ramp = &ramps[4 * k];
+        slm_rt_real slope = SLM_RT_READ_REAL(ramp[2]);
         int missing = slm_rt_is_nan(in[k]);
         slm_rt_real distance =
-            in[k] - slm_rt_within(in[k], SLM_RT_READ_REAL(rule[0]), SLM_RT_READ_REAL(rule[1]));
+            in[k] - slm_rt_within(in[k], SLM_RT_READ_REAL(ramp[0]), SLM_RT_READ_REAL(ramp[1]));
         distance = (distance < zero) ? -distance : distance;
         for (int c = 0; c < codes; c++) {
             if (slm_rt_position(place, c) == k) {
@@ -90,15 +91,15 @@ static inline void slm_rt_widen_by_doubt(const slm_rt_real *in, const slm_rt_rea
             }
         }
         if ((missing == 0) && (slope > zero)) {
-            doubt += slm_rt_within(slope * distance, zero, limit);
+            extra_error += slm_rt_within(slope * distance, zero, limit);
         } else if ((missing != 0) || (distance > zero)) {
-            doubt += SLM_RT_READ_REAL(rule[3]);
+            extra_error += SLM_RT_READ_REAL(ramp[3]);
         } else {
             /* a known category */
         }
     }
     for (int t = 0; t < count; t++) {
-        width[t] += SLM_RT_READ_REAL(per_doubt[t]) * slm_rt_within(doubt, zero, limit);
+        width[t] += SLM_RT_READ_REAL(per_error[t]) * slm_rt_within(extra_error, zero, limit);
     }
 }
 

@@ -4,9 +4,9 @@
 
 slimelm_status slm_model_set_decision(slimelm_model *model, const double *factors, slm_ctx *ctx)
 {
-    struct slm_decision rule;
-    SLM_COPY(ctx, &model->memory, rule.factor, factors, model->encoder.class_count);
-    SLM_COPY(ctx, &model->memory, model->decision, &rule, 1);
+    struct slm_decision decision;
+    SLM_COPY(ctx, &model->memory, decision.factor, factors, model->encoder.class_count);
+    SLM_COPY(ctx, &model->memory, model->decision, &decision, 1);
     return SLIMELM_OK;
 }
 

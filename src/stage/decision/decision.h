@@ -1,4 +1,4 @@
-/* The rule that turns probabilities into a class: the largest of factor x probability wins. In
+/* The decision turns probabilities into a class: the largest of factor x probability wins. In
  * the file, `decision` is an object from each class's label to its factor. */
 #ifndef SLM_STAGE_DECISION_DECISION_H
 #define SLM_STAGE_DECISION_DECISION_H
@@ -33,7 +33,7 @@ static inline size_t slm_decide(const slimelm_model *model, const double *probab
                              model->encoder.class_count);
 }
 
-/* Gives a classifier a rule, with a copy of `factors`. */
+/* Gives a classifier a decision, with a copy of `factors`. */
 slimelm_status slm_model_set_decision(slimelm_model *model, const double *factors, slm_ctx *ctx);
 
 #endif

@@ -1,6 +1,6 @@
 #include "compile/stages.h"
 #include "stage/encode/lower_error_codes.h"
-#include "stage/interval/doubt.h"
+#include "stage/interval/extra_error.h"
 #include "stage/interval/predict.h"
 
 #include <float.h>
@@ -61,31 +61,31 @@ static const slm_array *add_nodes(slm_program *p, slm_routine *routine)
 }
 
 static slimelm_status add_widening(slm_program *p, slm_routine *routine,
-                                   const slm_interval_rule *rules, slm_ctx *ctx)
+                                   const slm_interval_formula *formulas, slm_ctx *ctx)
 {
     size_t nodes = p->layer.nodes,
-           each = rules->gain ? nodes + 3 : 1 + (nodes + 1) * (nodes + 2) / 2;
+           each = formulas->gain ? nodes + 3 : 1 + (nodes + 1) * (nodes + 2) / 2;
     slm_array *array;
     SLM_TRY(slm_constants(p, "widening", "how the width follows the nodes", slm_real_type(p),
                           each * p->outputs, &array, ctx));
     for (size_t t = 0; t < p->outputs; t++) {
         double *to = array->values + t * each;
-        if (rules->gain) {
-            arrange_weights(p, rules[t].gain, to, 1);
-            to[nodes + 1] = rules[t].least;
-            to[nodes + 2] = rules[t].most;
+        if (formulas->gain) {
+            arrange_weights(p, formulas[t].gain, to, 1);
+            to[nodes + 1] = formulas[t].least;
+            to[nodes + 2] = formulas[t].most;
         } else {
-            to[0] = rules[t].noise;
-            SLM_TRY(fill_root(p, rules[t].covariance, to + 1, ctx));
+            to[0] = formulas[t].noise;
+            SLM_TRY(fill_root(p, formulas[t].covariance, to + 1, ctx));
         }
     }
     const slm_array *h = add_nodes(p, routine);
-    SLM_CALL(p, routine, rules->gain ? "widen_by_gain" : "widen_by_posterior", array, h, nodes,
+    SLM_CALL(p, routine, formulas->gain ? "widen_by_gain" : "widen_by_posterior", array, h, nodes,
              p->outputs, routine->parameters[2]);
     return SLIMELM_OK;
 }
 
-static bool has_doubts(const slm_encoder *encoder)
+static bool has_missing_errors(const slm_encoder *encoder)
 {
     for (size_t k = 0; k < encoder->input_count; k++)
         if (encoder->inputs[k].missing_error > 0)
@@ -93,44 +93,45 @@ static bool has_doubts(const slm_encoder *encoder)
     return false;
 }
 
-static slimelm_status add_doubt(slm_program *p, slm_routine *routine,
-                                const slm_interval_rule *rules, slm_ctx *ctx)
+static slimelm_status add_extra_error(slm_program *p, slm_routine *routine,
+                                      const slm_interval_formula *formulas, slm_ctx *ctx)
 {
     size_t inputs = p->model->encoder.input_count;
     double most = p->precision == SLM_DOUBLE ? DBL_MAX : FLT_MAX;
-    slm_array *doubts, *per_doubt;
+    slm_array *ramps, *per_error;
     slm_code_table codes = {0};
-    SLM_TRY(slm_constants(p, "doubt", "each input's range, and its doubt outside it or if missing",
-                          slm_real_type(p), 4 * inputs, &doubts, ctx));
-    SLM_TRY(slm_constants(p, "per_doubt", "what doubt adds to each half width", slm_real_type(p),
-                          p->outputs, &per_doubt, ctx));
+    SLM_TRY(slm_constants(p, "ramps",
+                          "each input's range, and its extra_error outside it or if missing",
+                          slm_real_type(p), 4 * inputs, &ramps, ctx));
+    SLM_TRY(slm_constants(p, "per_error", "what extra_error adds to each half width",
+                          slm_real_type(p), p->outputs, &per_error, ctx));
     if (!p->front)
         SLM_TRY(slm_input_code_table(p, &codes, ctx));
     for (size_t k = 0; k < inputs; k++) {
-        slm_doubt_rule rule = slm_doubt_rule_of(&p->model->encoder.inputs[k]);
-        const double own[] = {rule.low, rule.high, fmin(rule.slope, most), rule.missing};
-        memcpy(doubts->values + 4 * k, own, sizeof own);
+        slm_error_ramp ramp = slm_error_ramp_of(&p->model->encoder.inputs[k]);
+        const double own[] = {ramp.low, ramp.high, fmin(ramp.slope, most), ramp.missing};
+        memcpy(ramps->values + 4 * k, own, sizeof own);
     }
     for (size_t t = 0; t < p->outputs; t++)
-        per_doubt->values[t] = rules[t].per_doubt;
+        per_error->values[t] = formulas[t].per_error;
     const slm_array *in = p->front ? p->inputs : p->in;
     if (p->front && p->predict_q) {
         in = slm_buffer(p, "real_features", SLM_C_FLOAT, inputs);
         SLM_CALL(p, routine, "features_to_real", p->inputs, inputs, in);
     }
-    SLM_CALL(p, routine, "widen_by_doubt", in, doubts, inputs, codes.place, codes.bounds,
-             codes.count, per_doubt, p->outputs, routine->parameters[2]);
+    SLM_CALL(p, routine, "widen_by_inputs", in, ramps, inputs, codes.place, codes.bounds,
+             codes.count, per_error, p->outputs, routine->parameters[2]);
     return SLIMELM_OK;
 }
 
 slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
 {
     size_t targets = p->outputs, knots = 1;
-    slm_interval_rule *rules;
-    SLM_NEW(ctx, &p->memory, rules, targets);
+    slm_interval_formula *formulas;
+    SLM_NEW(ctx, &p->memory, formulas, targets);
     for (size_t t = 0; t < targets; t++) {
-        SLM_TRY(slm_interval_rule_at(p->model, level, t, &rules[t], ctx));
-        knots = slm_max(knots, rules[t].knots);
+        SLM_TRY(slm_interval_formula_at(p->model, level, t, &formulas[t], ctx));
+        knots = slm_max(knots, formulas[t].knots);
     }
     slm_c_type real = slm_real_type(p);
     slm_array *at, *half, *least;
@@ -139,10 +140,10 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
         slm_constants(p, "half_width", "the interval's there", real, targets * knots, &half, ctx));
     SLM_TRY(slm_constants(p, "least", "no bound is lower", real, targets, &least, ctx));
     for (size_t k = 0; k < targets * knots; k++) {
-        const slm_interval_rule *rule = &rules[k / knots];
-        at->values[k] = rule->at[slm_min(k % knots, rule->knots - 1)];
-        half->values[k] = rule->half[slm_min(k % knots, rule->knots - 1)];
-        least->values[k / knots] = fmax(rule->floor, real == SLM_C_FLOAT ? -3e38 : -DBL_MAX);
+        const slm_interval_formula *formula = &formulas[k / knots];
+        at->values[k] = formula->at[slm_min(k % knots, formula->knots - 1)];
+        half->values[k] = formula->half[slm_min(k % knots, formula->knots - 1)];
+        least->values[k / knots] = fmax(formula->floor, real == SLM_C_FLOAT ? -3e38 : -DBL_MAX);
     }
     SLM_TEXT(doc);
     slm_text_printf(
@@ -159,15 +160,16 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
         return slm_no_memory(ctx);
     slm_call_routine(p, r, p->predict);
     SLM_CALL(p, r, "half_widths", p->out, at, half, knots, targets, upper);
-    bool follows_nodes = rules->gain || rules->covariance, doubts = has_doubts(&p->model->encoder);
-    if (follows_nodes || (doubts && p->front)) {
+    bool follows_nodes = formulas->gain || formulas->covariance,
+         follows_inputs = has_missing_errors(&p->model->encoder);
+    if (follows_nodes || (follows_inputs && p->front)) {
         slm_call_routine(p, r, p->predict_q ? p->to_fixed : NULL);
         slm_call_routine(p, r, p->front);
     }
     if (follows_nodes)
-        SLM_TRY(add_widening(p, r, rules, ctx));
-    if (doubts)
-        SLM_TRY(add_doubt(p, r, rules, ctx));
+        SLM_TRY(add_widening(p, r, formulas, ctx));
+    if (follows_inputs)
+        SLM_TRY(add_extra_error(p, r, formulas, ctx));
     SLM_CALL(p, r, "bounds", p->out, least, targets, lower, upper);
     return SLIMELM_OK;
 }

@@ -2,7 +2,7 @@
 
 #include "base/simd/kernels.h"
 #include "model/predict.h"
-#include "stage/interval/doubt.h"
+#include "stage/interval/extra_error.h"
 
 enum { BLOCK_ROWS = 256 };
 
@@ -36,8 +36,8 @@ static double posterior_variance(const double *covariance, const double *h, size
     return fmax(variance, 0);
 }
 
-slimelm_status slm_interval_rule_at(const slimelm_model *model, double level, size_t target,
-                                    slm_interval_rule *out, slm_ctx *ctx)
+slimelm_status slm_interval_formula_at(const slimelm_model *model, double level, size_t target,
+                                       slm_interval_formula *out, slm_ctx *ctx)
 {
     const slm_intervals *in = &model->intervals;
     if (model->encoder.task != SLM_TASK_REGRESSION)
@@ -51,14 +51,14 @@ slimelm_status slm_interval_rule_at(const slimelm_model *model, double level, si
         return slm_fail(ctx, SLIMELM_EINVAL, "this model holds nothing to make intervals from");
     const slm_target *units = &model->encoder.targets[target];
     size_t side = model->layer.nodes + 1;
-    *out = (slm_interval_rule){
+    *out = (slm_interval_formula){
         .knots = slm_max(in->knots, 1),
         .gain = in->gain ? in->gain + target * side : NULL,
         .least = SLM_LEAST_GAIN,
         .most = SLM_MOST_GAIN,
         .covariance = in->noise ? in->covariance + target * side * side : NULL,
         .noise = in->noise ? in->noise[target] : 0,
-        .per_doubt = normal_quantile(level) * units->scale,
+        .per_error = normal_quantile(level) * units->scale,
         .floor = in->floor && in->floor[target] >= 0 ? in->floor[target] : -INFINITY};
     double factor = in->noise ? normal_quantile(level)
                               : residual_quantile(in->quantiles + target * SLM_QUANTILES, level);
@@ -70,15 +70,16 @@ slimelm_status slm_interval_rule_at(const slimelm_model *model, double level, si
     return SLIMELM_OK;
 }
 
-static double half_width(const slm_interval_rule *rule, double y, const double *h, size_t nodes)
+static double half_width(const slm_interval_formula *formula, double y, const double *h,
+                         size_t nodes)
 {
-    double half = slm_between_knots(rule->at, rule->half, rule->knots, y);
-    if (rule->covariance)
-        return half * sqrt(rule->noise + posterior_variance(rule->covariance, h, nodes));
-    if (!rule->gain)
+    double half = slm_between_knots(formula->at, formula->half, formula->knots, y);
+    if (formula->covariance)
+        return half * sqrt(formula->noise + posterior_variance(formula->covariance, h, nodes));
+    if (!formula->gain)
         return half;
-    double gain = slm_kernels()->dot(rule->gain, h, nodes) + rule->gain[nodes];
-    return half * fmin(fmax(gain, rule->least), rule->most);
+    double gain = slm_kernels()->dot(formula->gain, h, nodes) + formula->gain[nodes];
+    return half * fmin(fmax(gain, formula->least), formula->most);
 }
 
 slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
@@ -87,25 +88,25 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
 {
     size_t targets = model->encoder.target_count, nodes = model->layer.nodes;
     SLM_ARENA(scratch);
-    slm_interval_rule *rules;
+    slm_interval_formula *formulas;
     double *raw, *h;
-    SLM_NEW(ctx, &scratch, rules, slm_max(targets, 1));
+    SLM_NEW(ctx, &scratch, formulas, slm_max(targets, 1));
     for (size_t t = 0; t < slm_max(targets, 1); t++)
-        SLM_TRY(slm_interval_rule_at(model, level, t, &rules[t], ctx));
+        SLM_TRY(slm_interval_formula_at(model, level, t, &formulas[t], ctx));
     SLM_NEW(ctx, &scratch, h, BLOCK_ROWS * nodes);
     SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
     SLM_TRY(slm_predict_raw(model, raw, rows.count, lower, ctx));
     for (size_t i = 0; i < rows.count; i++) {
-        if (i % BLOCK_ROWS == 0 && (rules->gain || rules->covariance))
+        if (i % BLOCK_ROWS == 0 && (formulas->gain || formulas->covariance))
             SLM_TRY(slm_node_outputs(model, raw + i * model->encoder.input_count,
                                      slm_min(BLOCK_ROWS, rows.count - i), h, ctx));
-        double doubt = slm_doubt(&model->encoder, raw + i * model->encoder.input_count);
+        double extra_error = slm_extra_error(&model->encoder, raw + i * model->encoder.input_count);
         for (size_t t = 0, at = i * targets; t < targets; t++, at++) {
             double y = lower[at],
-                   half = half_width(&rules[t], y, h + i % BLOCK_ROWS * nodes, nodes) +
-                          rules[t].per_doubt * doubt;
-            lower[at] = fmax(y - half, rules[t].floor);
-            upper[at] = fmax(y + half, rules[t].floor);
+                   half = half_width(&formulas[t], y, h + i % BLOCK_ROWS * nodes, nodes) +
+                          formulas[t].per_error * extra_error;
+            lower[at] = fmax(y - half, formulas[t].floor);
+            upper[at] = fmax(y + half, formulas[t].floor);
         }
     }
     return SLIMELM_OK;

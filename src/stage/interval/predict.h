@@ -5,20 +5,22 @@
 #include "model/model.h"
 
 /* In the target's own units. For a prediction y and node outputs h, the bounds are y - w and y + w,
- * each raised to `floor`, where w is `per_doubt` x the row's doubt (stage/interval/doubt.h), plus
- * the product of: slm_between_knots(at, half, knots, y); with `gain`, gain.[h 1], held between
- * `least` and `most`; with `covariance`, sqrt(noise + [h 1]' covariance [h 1]). */
+ * each raised to `floor`, where w is `per_error` x the row's extra error
+ * (stage/interval/extra_error.h), plus the product of:
+ *   slm_between_knots(at, half, knots, y);
+ *   with `gain`, gain.[h 1], held between `least` and `most`;
+ *   with `covariance`, sqrt(noise + [h 1]' covariance [h 1]). */
 typedef struct {
     size_t knots; /* from 1 */
     double at[SLM_MOST_KNOTS], half[SLM_MOST_KNOTS];
     const double *gain, *covariance; /* the model's; at most one is set */
-    double least, most, noise, per_doubt;
+    double least, most, noise, per_error;
     double floor; /* -INFINITY for none */
-} slm_interval_rule;
+} slm_interval_formula;
 
 /* Fails unless the model has intervals, and the level lies between 0 and 1. */
-slimelm_status slm_interval_rule_at(const slimelm_model *model, double level, size_t target,
-                                    slm_interval_rule *out, slm_ctx *ctx);
+slimelm_status slm_interval_formula_at(const slimelm_model *model, double level, size_t target,
+                                       slm_interval_formula *out, slm_ctx *ctx);
 
 /* slimelm_predict_interval, for some rows. */
 slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,

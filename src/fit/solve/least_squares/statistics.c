@@ -222,6 +222,7 @@ slimelm_status slm_statistics_add(slm_statistics *statistics, const slm_layer *p
 slimelm_status slm_statistics_merge(slm_statistics *statistics, const slm_layer *pool,
                                     const slm_statistics *other, slm_ctx *ctx)
 {
+    SLM_ASSERT(slm_sums_side(&statistics->sums) == slm_sums_side(&other->sums));
     SLM_TRY(slm_sums_merge(&statistics->sums, other->sums.matrix, ctx));
     statistics->sums.weight += other->sums.weight;
     statistics->rows += other->rows;

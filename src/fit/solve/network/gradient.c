@@ -146,6 +146,7 @@ static slimelm_status score_blocks(void *argument, size_t first, size_t end, slm
 slimelm_status slm_net_add_scores(const slm_net *net, const slm_batch *batch, float share,
                                   float *scores, slm_ctx *ctx)
 {
+    SLM_ASSERT(net->features == batch->features);
     return slm_parallel_spans(ctx, batch->blocks, slm_net_length(net) * SLM_BLOCK / 16,
                               score_blocks, &(scoring){net, batch, share, scores});
 }

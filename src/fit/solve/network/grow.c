@@ -91,6 +91,7 @@ slimelm_status slm_net_grow(const slm_net *net, const slm_net *pool, size_t more
                             const slm_batch *batch, size_t blocks, slm_net *out, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
+    SLM_ASSERT(net->features == batch->features && pool->features == batch->features);
     size_t own = 1 + net->nodes;
     selection s = {.k = slm_passes(), .columns = own + pool->nodes, .scores = net->scores};
     s.rows = slm_min(batch->rows, blocks * SLM_BLOCK);

@@ -312,6 +312,7 @@ slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan 
 {
     if (!batch->rows)
         return SLIMELM_OK;
+    SLM_ASSERT(net->features == batch->features && net->scores == batch->scores);
     FLUSH_SUBNORMALS();
     SLM_SCOPED(fitting, job, fitting_free);
     job.batch = batch;
