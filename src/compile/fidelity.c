@@ -235,7 +235,7 @@ static slimelm_status try_rows(const slm_program *p, double *error, const char *
     SLM_TRY(slm_sample_rows(p->model, "trial", SAMPLE_ROWS, &arena, &raw, ctx));
     visit_crowded_places(p, raw);
     SLM_TRY(slm_predict_raw(p->model, raw, SAMPLE_ROWS, exact, ctx));
-    SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, NULL, ctx));
+    SLM_TRY(slm_program_run(p, raw, SAMPLE_ROWS, exported, ctx));
     for (size_t k = 0; k < SAMPLE_ROWS * p->outputs; k++)
         exported[k] = isnan(exported[k]) ? INFINITY : exported[k];
     if (p->nodes_of[SLM_NODE_RULE].count > 0)

@@ -106,7 +106,7 @@ int slm_machine_run(slm_machine *m, const slm_routine *r)
 }
 
 slimelm_status slm_program_run(const slm_program *p, const double *raw, size_t rows, double *out,
-                               size_t *labels, slm_ctx *ctx)
+                               slm_ctx *ctx)
 {
     SLM_SCOPED(slm_machine, m, slm_machine_free);
     SLM_TRY(slm_machine_create(p, &m, ctx));
@@ -114,10 +114,8 @@ slimelm_status slm_program_run(const slm_program *p, const double *raw, size_t r
         if (r % 256 == 0)
             SLM_TRY(slm_poll(ctx));
         slm_machine_put_inputs(&m, raw + r * p->model->encoder.input_count);
-        int label = slm_machine_run(&m, p->predict);
+        slm_machine_run(&m, p->predict);
         slm_machine_get(&m, p->out, out + r * p->outputs);
-        if (labels)
-            labels[r] = (size_t)label;
     }
     return SLIMELM_OK;
 }

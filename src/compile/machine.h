@@ -31,9 +31,8 @@ void slm_machine_put_inputs(slm_machine *machine, const double *raw);
 
 int slm_machine_run(slm_machine *machine, const slm_routine *routine);
 
-/* What PREFIX_predict gives for each row of the encoder's inputs, and what it returns unless
- * `labels` is NULL. */
+/* What PREFIX_predict gives for each row of the encoder's inputs. */
 slimelm_status slm_program_run(const slm_program *program, const double *raw, size_t rows,
-                               double *out, size_t *labels, slm_ctx *ctx);
+                               double *out, slm_ctx *ctx);
 
 #endif

@@ -309,18 +309,6 @@ void slm_add_extra(slm_statement *call, slm_work work)
     *own = work;
 }
 
-size_t slm_node_bytes(const slm_program *p)
-{
-    static const char *const names[] = {
-        "weight",    "mask",     "terms",          "column",        "bias",       "step",
-        "pick",      "gaussian", "gaussian_width", "gaussian_step", "region",     "tested",
-        "threshold", "damp",     "head",           "head_mask",     "head_column"};
-    size_t bytes = 0;
-    for (size_t k = 0; k < SLM_LENGTH(names); k++)
-        bytes += slm_array_bytes(p, slm_array_named(p, names[k]));
-    return bytes;
-}
-
 static size_t stack_of(const slm_program *p, const slm_routine *r)
 {
     const slm_array *locals[SLM_MAX_ARRAYS];

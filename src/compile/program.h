@@ -322,9 +322,6 @@ const slm_statement *slm_routine_result(const slm_routine *routine);
 bool slm_routine_returns(const slm_routine *routine);
 bool slm_call_returns(const slm_statement *call);
 
-/* The constants that grow with the number of nodes. */
-size_t slm_node_bytes(const slm_program *program);
-
 /* The size of the constant data, and a bound on the stack that any routine takes. */
 size_t slm_program_bytes(const slm_program *program);
 size_t slm_program_stack(const slm_program *program);

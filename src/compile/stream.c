@@ -18,10 +18,10 @@ static void blank(slm_program *p, slm_routine *caller, const char *op, slm_code_
 slimelm_status slm_scale_samples(slm_program *p, slm_routine *caller, const slm_array *from,
                                  const slm_array *to, slm_ctx *ctx)
 {
+    size_t samples = to->count / p->port_count;
     slm_code_table codes;
     SLM_TRY(slm_input_code_table(p, &codes, ctx));
-    SLM_CALL(p, caller, "scale_samples", from, p->stream.scaling, p->port_count,
-             to->count / p->port_count, to);
+    SLM_CALL(p, caller, "scale_samples", from, p->stream.scaling, p->port_count, samples, to);
     blank(p, caller, "blank_samples", codes, from, to);
     return SLIMELM_OK;
 }

@@ -57,7 +57,9 @@ typedef struct {
      * the encoder (see compile/stream.h), and every `lower` after the head. */
     slimelm_status (*lower_front)(struct slm_program *program, slm_ctx *ctx);
     slimelm_status (*lower)(struct slm_program *program, slm_ctx *ctx);
-    /* Runs those routines on made-up inputs of the encoder, and sets `fault` if the program's
+    /* For a stage that measures distances between features: the one that integers must resolve. */
+    double (*radius)(const slimelm_model *model);
+    /* Runs its routines on made-up inputs of the encoder, and sets `fault` if the program's
      * precision cannot hold the stage. */
     slimelm_status (*try_rows)(const struct slm_program *program, const double *raw, size_t rows,
                                const char **fault, slm_ctx *ctx);

@@ -56,7 +56,7 @@ static slimelm_status export_error(refit *r, double *error, slm_ctx *ctx)
     SLM_SCOPED(slm_program, program, slm_program_free);
     const slm_encoder *encoder = &r->model->encoder;
     SLM_TRY(slm_lower(r->model, r->precision, &slm_default_options, &program, ctx));
-    SLM_TRY(slm_program_run(&program, r->raw, r->rows, r->given, NULL, ctx));
+    SLM_TRY(slm_program_run(&program, r->raw, r->rows, r->given, ctx));
     double sum = 0;
     for (size_t k = 0; k < r->rows * r->outputs; k++) {
         double unit =
@@ -181,7 +181,7 @@ slimelm_status slm_measure_rounding(const slm_examples *examples, const slimelm_
     SLM_NEW(ctx, &p.memory, exact, rows.count * p.outputs);
     SLM_NEW(ctx, &p.memory, other, rows.count * p.outputs);
     SLM_TRY(slm_predict_raw(model, raw, rows.count, exact, ctx));
-    SLM_TRY(slm_program_run(&p, raw, rows.count, other, NULL, ctx));
+    SLM_TRY(slm_program_run(&p, raw, rows.count, other, ctx));
     double rounding = slm_answers_apart(model, exact, other, rows.count);
     for (const slm_detail *d = model->details; d < model->details + model->detail_count; d++)
         if (strcmp(d->name, REFIT_DETAIL) == 0) /* that too was done for the precision's sake */

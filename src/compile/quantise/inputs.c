@@ -10,7 +10,6 @@
 #include "compile/quantise/stages.h"
 #include "device/fixed.h"
 #include "stage/encode/lower_error_codes.h"
-#include "stage/guard/guard.h"
 
 /* Each number and each coded category is a group, and the other categories together are the last.
  */
@@ -41,6 +40,15 @@ static double reach_of(const slm_input *input, double shift)
                 fabs(slm_encode_number(input, input->max) - shift));
 }
 
+/* That of a stage that measures distances between features, or 0. */
+static double stage_radius(const slm_program *p)
+{
+    double radius = 0;
+    SLM_FOR_STAGES(stage, p->model)
+        radius = fmax(radius, stage->radius ? stage->radius(p->model) : 0);
+    return radius;
+}
+
 /* Features saturate at twice their reach from the middle, or at 16 deviations if that is more. */
 static double largest_gain(const slm_quantiser *q, size_t f, bool summed)
 {
@@ -48,8 +56,8 @@ static double largest_gain(const slm_quantiser *q, size_t f, bool summed)
     const slm_input *input = f < slm_number_count(p) ? number(p, f) : NULL;
     slm_run run = p->nodes_of[SLM_NODE_GAUSSIAN];
     double limit = input ? fmax(2 * q->reach[f], 16 * q->spread[f]) : q->reach[f];
-    if (input && p->model->guard) /* even an input that never varied can lie far out */
-        limit = fmax(limit, 8 * p->model->guard->radius);
+    if (input) /* even an input that never varied can lie far out */
+        limit = fmax(limit, 8 * stage_radius(p));
     /* Rules need only the span of their thresholds. */
     limit = input && !summed ? q->spread[f] / 4 : limit;
     for (size_t j = 0; j < p->layer.nodes; j++)
@@ -149,10 +157,10 @@ static void choose_gains(const slm_program *p, group *groups)
     for (group *g = groups; g < end; g++)
         g->gain =
             has_gaussians(p) ? common : fmin(g->cap, g->summed ? factor * g->ideal : INFINITY);
-    /* A guard needs many steps to its radius; with no nodes to suit, it takes all there are. */
-    const struct slm_guard *guard = has_gaussians(p) ? NULL : p->model->guard;
-    for (group *g = groups; guard && g < end; g++)
-        g->gain = fmax(g->gain, fmin(g->cap, p->layer.nodes ? 64 / guard->radius : INFINITY));
+    /* A radius must span many steps; with no nodes to suit, it takes all there are. */
+    double radius = has_gaussians(p) ? 0 : stage_radius(p);
+    for (group *g = groups; radius > 0 && g < end; g++)
+        g->gain = fmax(g->gain, fmin(g->cap, p->layer.nodes ? 64 / radius : INFINITY));
     categories->gain = fmax(1, floor(categories->gain));
 }
 
@@ -318,7 +326,7 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
     SLM_NEW(ctx, &p->memory, p->input_scales, p->model->encoder.input_count);
     SLM_TRY(gather(q, groups, ctx));
     choose_gains(p, groups);
-    /* A window's features are integers already. */
+    /* A front's features are integers already. */
     for (size_t k = 0; k < numbers && !p->front; k++)
         p->input_scales[p->input[k]] = choose_scale(q, number(p, k), &groups[k]);
     for (size_t i = 0; p->kept_scales && !slm_model_front(p->model) && i < p->port_count; i++)

@@ -17,8 +17,8 @@ slimelm_status slm_target_code_table(slm_program *program, slm_code_table *out, 
 /* Those of the ports, in the whole numbers that firmware passes. */
 slimelm_status slm_fixed_code_table(slm_program *program, slm_code_table *out, slm_ctx *ctx);
 
-/* If any input has codes, this adds the first step of `hidden`, and points the program's `inputs`
- * at that step's copy of them. With integers, it needs the inputs' scales. */
+/* If any input has codes, this adds the first call of `hidden`, and points the program's `inputs`
+ * at that call's copy of them. With integers, it needs the inputs' scales. */
 slimelm_status slm_lower_error_codes(slm_program *program, slm_ctx *ctx);
 
 #endif

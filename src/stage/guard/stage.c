@@ -94,6 +94,11 @@ static size_t numbers(const slimelm_model *model)
     return slm_guard_numbers(model->guard);
 }
 
+static double radius(const slimelm_model *model)
+{
+    return model->guard->radius;
+}
+
 const slm_stage slm_stage_guard = {.name = "guard",
                                    .save = save,
                                    .load = load,
@@ -102,6 +107,7 @@ const slm_stage slm_stage_guard = {.name = "guard",
                                    .evaluate = evaluate,
                                    .answer = answer,
                                    .lower = slm_lower_guard,
+                                   .radius = radius,
                                    .try_rows = slm_try_guard,
                                    .check = slm_check_guard,
                                    .reads_features = true,
