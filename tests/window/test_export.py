@@ -94,6 +94,17 @@ def test_the_self_test_notices_a_wrong_feature(slimelm, varied, tmp_path, precis
     assert run_main(tmp_path, "return m_self_test();") != 0
 
 
+@pytest.mark.parametrize(("board", "flag"), [(boards.M0, "-O0"), (boards.AVR, "-Os")])
+def test_the_self_test_passes_on_a_board_within_its_stack(slimelm, trained, tmp_path, board, flag):
+    options = ("--precision", "int8", "--self-test")
+    told = slimelm.json("export", trained / "m.json", "-o", "m.h", *options)
+    source = tmp_path / "subject.c"
+    source.write_text('#include "m.h"\nint subject(void) { return m_self_test(); }\n')
+    got = boards.Firmware(board, source, "int32", (1, 1), [flag]).run(np.zeros((1, 1)))
+    assert got.labels[0] == 0
+    assert 0 < got.stack <= told["stack_bytes"]
+
+
 @pytest.mark.parametrize("precision", ["float", "int8"])
 @pytest.mark.parametrize("task", [("--guard",), ("--task", "anomaly", "--ignore", "label")])
 def test_guards_and_learners_take_windows(slimelm, trained, tmp_path, precision, task):
