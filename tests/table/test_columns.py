@@ -129,6 +129,7 @@ def test_columns_by_name_number_or_case(fit):
         (table(x=X, w=[0] * N), "--weights w", 1, "every weight is zero"),
         (table([f"c{i}" for i in range(1001)], x=range(1001)), "", 1, "past the limit of 1000"),
         (table(speed=X), "--target sped", 2, "did you mean 'speed'?"),
+        (table(rpm=X), "--target rmp", 2, "did you mean 'rpm'?"),
         (table(x=X), "--target 3", 2, "no column '3'; it has 2: x, y"),
         (table(x=X), "--target y --ignore y", 2, "to --target and again to --ignore"),
         (table(x=X, z=X), "--target x,z --task classification", 2, "takes one --target"),

@@ -5,7 +5,7 @@
  * features pass this test together, though none would alone. */
 #include "fit/auto/useless.h"
 
-#include "fit/solve/network/reliance.h"
+#include "fit/solve/network/prune.h"
 
 #include <string.h>
 

@@ -99,7 +99,7 @@ static void note_faults(const slimelm_table *table, const survey *s, const char 
     if (s->wild)
         slm_note(ctx,
                  "channel '%.80s' has wild values, such as %g in the window around %s; they are "
-                 "clipped (--missing names a value that stands for no reading)",
+                 "clipped (--missing marks a value that stands for no reading)",
                  name, s->wildest, slm_table_where(table, s->first_wild, where));
     /* A switch, or a quantity that rests at 0, is often at its limit for good reason. */
     size_t low = s->min != 0 ? s->at_min : 0, high = s->max != 0 ? s->at_max : 0;
