@@ -2,7 +2,7 @@
 #include "report/report.h"
 
 #include "base/platform/files.h"
-#include "stage/guard/table.h"
+#include "stage/guard/strangeness.h"
 
 #include <stdio.h>
 

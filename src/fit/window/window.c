@@ -10,7 +10,7 @@
 #include "fit/window/roles.h"
 #include "model/predict.h"
 #include "stage/window/stage.h"
-#include "stage/window/words.h"
+#include "stage/window/window.h"
 
 #include <stdlib.h>
 

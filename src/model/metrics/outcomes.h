@@ -21,6 +21,13 @@ typedef struct slm_outcomes {
     double *lower, *upper;
 } slm_outcomes;
 
+/* An anomaly model needs no labels, but heeds those that a later table has.
+ * Sets `out`, which borrows from `encoder` and `target`, to read the table's labels: in the column
+ * that the call's --target and --normal give, or else in the one that training had, or else none.
+ * For another task it is the encoder as it is. */
+slimelm_status slm_find_labels(const slm_encoder *encoder, const slimelm_table *table,
+                               slm_target *target, slm_encoder *out, slm_ctx *ctx);
+
 /* Predicts those of `rows` that have every target and a weight above 0, of which there must be
  * one. `weights` is a column number, or SLM_NO_COLUMN. */
 slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_table *table,

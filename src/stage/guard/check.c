@@ -2,7 +2,7 @@
 #include "compile/check.h"
 #include "stage/encode/transform.h"
 #include "stage/guard/lower.h"
-#include "stage/guard/table.h"
+#include "stage/guard/strangeness.h"
 
 /* A flag may differ where the score is within this factor of 1, and in this share of other rows. */
 #define NEAR_ONE 0.75

@@ -2,7 +2,7 @@
 #include "base/store.h"
 #include "model/metrics/outcomes.h"
 #include "stage/guard/lower.h"
-#include "stage/guard/table.h"
+#include "stage/guard/strangeness.h"
 
 static json_t *save(const slimelm_model *model)
 {

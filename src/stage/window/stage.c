@@ -6,7 +6,7 @@
 
 #include "base/store.h"
 #include "stage/window/lower.h"
-#include "stage/window/words.h"
+#include "stage/window/window.h"
 
 static const char *const statistic_names[SLM_STATISTICS] = {
     [SLM_RT_ABOVE] = "above",     [SLM_RT_LEVEL] = "level",   [SLM_RT_SUM] = "sum",

@@ -3,31 +3,17 @@
 #ifndef SLM_STAGE_WINDOW_WINDOW_H
 #define SLM_STAGE_WINDOW_WINDOW_H
 
+#include "base/text.h"
 #include "stage/front/front.h"
 #include "stage/window/feature.h"
 
 /* Zero is empty. */
 typedef struct slm_window {
-    union {
-        slm_front front;
-        struct { /* the front's members, for code that does not yet name it */
-            size_t length, hop;
-            double rate;
-            size_t columns, offered;
-            bool named;
-            char *recording, *clock;
-            double clock_step;
-            bool fixed;
-            size_t channel_count;
-            slm_channel *channels;
-        };
-    };
+    slm_front front;
     slm_arena memory;
     size_t feature_count;
     slm_feature *features;
 } slm_window;
-
-#define slm_window_match(window, ...) slm_front_match(&(window)->front, __VA_ARGS__)
 
 void slm_window_free(slm_window *window);
 
@@ -41,5 +27,8 @@ bool slm_feature_is_sound(const slm_feature *feature, size_t channels, size_t le
 /* The features of some rows (rows x feature_count, row by row). */
 slimelm_status slm_window_inputs(const slm_window *window, const slimelm_table *table,
                                  slm_rows rows, double *out, slm_ctx *ctx);
+
+/* Appends what a feature measures, in seconds and hertz if the window has a rate. */
+void slm_describe_feature(const slm_window *window, const slm_feature *feature, slm_text *out);
 
 #endif

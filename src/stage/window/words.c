@@ -1,4 +1,5 @@
-#include "stage/window/words.h"
+/* A feature of a window, in words. */
+#include "stage/window/window.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 #include "data/roles/rows.h"
 #include "device/learn_labels.h"
 #include "device/learn_normal.h"
-#include "model/metrics/anomaly_labels.h"
-#include "stage/guard/table.h"
+#include "model/metrics/outcomes.h"
+#include "stage/guard/strangeness.h"
 #include "stage/learner/learner.h"
 
 #include <string.h>

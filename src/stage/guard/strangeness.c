@@ -1,4 +1,4 @@
-#include "stage/guard/table.h"
+#include "stage/guard/strangeness.h"
 
 #include <slimelm/guard.h>
 #include <string.h>
