@@ -29,7 +29,6 @@ ALSO_KNOWN_TO = {
     "decision": ("",),  # it is part of every answer that names a class
     "guard": ("stage/learner/", "compile/quantise/", "emit/onnx/", "train/"),
     "learner": ("train/",),
-    "window": ("train/",),
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]', re.M)
 DEFINITION = re.compile(

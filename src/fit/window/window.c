@@ -2,6 +2,7 @@
  *
  * For `auto`, the search's own linear fit is the model: it has learnt from the made-up windows,
  * which a method never sees. Where a curve is likely to pay, a network is tried beside it. */
+#include "stage/window/window.h"
 #include "fit/budget.h"
 #include "fit/fitter.h"
 #include "fit/scores/held_out.h"
@@ -10,7 +11,6 @@
 #include "fit/window/roles.h"
 #include "model/predict.h"
 #include "stage/window/stage.h"
-#include "stage/window/window.h"
 
 #include <stdlib.h>
 

@@ -12,32 +12,6 @@ static const char *const statistic_names[SLM_STATISTICS] = {
     [SLM_RT_ABOVE] = "above",     [SLM_RT_LEVEL] = "level",   [SLM_RT_SUM] = "sum",
     [SLM_RT_HIGHEST] = "highest", [SLM_RT_LOWEST] = "lowest", [SLM_RT_BAND] = "band"};
 
-slimelm_status slm_window_table(const slm_window *window, const slm_input *inputs,
-                                const slimelm_table *table, slm_rows rows, slimelm_table **out,
-                                slm_ctx *ctx)
-{
-    SLM_ARENA(scratch);
-    SLM_SCOPED(slimelm_table *, taken, slm_table_release);
-    size_t count = window->feature_count;
-    double *raw, *column;
-    SLM_NEW(ctx, &scratch, raw, slm_times(rows.count, count));
-    SLM_TRY(slm_window_inputs(window, table, rows, raw, ctx));
-    SLM_TRY(slm_table_take(table, rows, NULL, &taken, ctx));
-    for (size_t f = 0; f < count; f++) {
-        SLM_TEXT(name);
-        slm_text_printf(&name, "f%zu: ", f + 1);
-        slm_describe_feature(window, &window->features[f], &name);
-        if (name.failed)
-            return slm_no_memory(ctx);
-        SLM_TRY(slm_table_add_values(taken, inputs ? inputs[f].name : name.data, &column, ctx));
-        for (size_t i = 0; i < rows.count; i++)
-            column[i] = raw[i * count + f];
-    }
-    *out = taken;
-    taken = NULL;
-    return SLIMELM_OK;
-}
-
 slimelm_status slm_model_set_window(slimelm_model *model, const slm_window *window, size_t first,
                                     slm_ctx *ctx)
 {

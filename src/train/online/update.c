@@ -5,7 +5,7 @@
 #include "data/roles/rows.h"
 #include "fit/scores/held_out.h"
 #include "model/budget.h"
-#include "stage/window/stage.h"
+#include "model/predict.h"
 #include "train/online/adapt.h"
 #include "train/online/feed.h"
 #include "train/online/updatable.h"
@@ -117,17 +117,26 @@ static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *
     return SLIMELM_OK;
 }
 
-/* The accumulator knows the window's features as columns. */
+/* The accumulator knows what the front makes of the windows as columns. */
 static slimelm_status add_windows(slimelm_accumulator *a, const slimelm_model *old,
                                   const slimelm_table *windows, slm_ctx *ctx)
 {
-    SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    if (a->encoder.input_count != old->window->feature_count || a->encoder.input_count == 0)
+    size_t count = old->encoder.input_count;
+    if (a->encoder.input_count != count || count == 0)
         return slm_fail(ctx, SLIMELM_EMODEL,
                         "this model dropped some of its window's features, so it cannot be "
                         "updated; train it again");
-    SLM_TRY(slm_window_table(old->window, a->encoder.inputs, windows, slm_all_rows(windows), &table,
-                             ctx));
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    slm_rows rows = slm_all_rows(windows);
+    double *raw, *column;
+    SLM_TRY(slm_model_inputs(old, windows, rows, &scratch, &raw, ctx));
+    SLM_TRY(slm_table_take(windows, rows, NULL, &table, ctx));
+    for (size_t k = 0; k < count; k++) {
+        SLM_TRY(slm_table_add_values(table, a->encoder.inputs[k].name, &column, ctx));
+        for (size_t i = 0; i < rows.count; i++)
+            column[i] = raw[i * count + k];
+    }
     return add_rows(a, table, true, ctx);
 }
 
@@ -166,7 +175,8 @@ slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *t
     if (model->learner)
         return adapt_to_table(model, table, out, ctx);
     SLM_TRY(reopen(model, &a, ctx));
-    SLM_TRY(model->window ? add_windows(a, model, table, ctx) : add_rows(a, table, false, ctx));
+    SLM_TRY(slm_model_front(model) ? add_windows(a, model, table, ctx)
+                                   : add_rows(a, table, false, ctx));
     return finish(a, model, out, ctx);
 }
 
@@ -182,7 +192,7 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     SLM_TRY(check(model, path, out, ctx));
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
-    if (model->window || SLM_GIVEN(&reading, label_from)) {
+    if (slm_model_front(model) || SLM_GIVEN(&reading, label_from)) {
         SLM_TRY(slm_read_to_learn(model, path, &first, ctx));
         return slimelm_update(model, first, &reading, out, err);
     }
