@@ -202,7 +202,7 @@ static void count_entry(counter *c, const slm_routine *r, double answers)
 {
     double runs =
         answers * (r == c->p->stream.push ? (double)slm_model_front(c->p->model)->hop : 1);
-    slm_add_work(c->load, (slm_work){"entry", .written = 1, .calls = runs});
+    slm_add_function(c->load, (slm_work){"entry", .calls = runs});
     count_routine(c, r, runs);
 }
 

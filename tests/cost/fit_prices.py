@@ -4,7 +4,7 @@
 
 It prices whatever has no row yet, and the rows that are named, which suits an operation whose code
 has changed. `all` names every row. The others stay as they are, so a new operation takes about
-half a minute. It must be in an export of drawn_models.py or made_models.py, at several sizes.
+a minute. It must be in an export of drawn_models.py or made_models.py, at several sizes.
 
 The prices are those that give the least relative error. Examples cannot tell them all apart, so
 each is a first guess times two factors that are held near 1: one for every board, and one for its

@@ -103,7 +103,7 @@ static slimelm_status require_memory(const slm_data *data, slm_ctx *ctx)
 static bool affords_logs(const slm_dataset *logged)
 {
     size_t budget = logged->options->max_instructions;
-    return !budget || SLM_LOG_INSTRUCTIONS * logged_inputs(&logged->encoder) <= budget;
+    return !budget || (size_t)slm_log_instructions() * logged_inputs(&logged->encoder) <= budget;
 }
 
 /* Whether a quarter of some input's rows lie within a thousandth of its deviation. Rules can still

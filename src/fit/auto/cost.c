@@ -21,6 +21,12 @@
 /* An input is also a sensor that someone must fit. Tuned. */
 #define SENSOR_BYTES 6
 
+/* The share of the rules that a row reaches. */
+#define RULES_REACHED 0.25
+
+/* A coordinate of a Gaussian's centre counts for this share of its instructions. Tuned. */
+#define COORDINATE_SHARE 0.375
+
 /* What a byte and an instruction each add to the size. A budget says which of the two matters. */
 static slm_cost exchange_rates(const slimelm_options *options)
 {
@@ -30,29 +36,50 @@ static slm_cost exchange_rates(const slimelm_options *options)
                                                 : (slm_cost){1, 1.0 / 8};
 }
 
-/* The figures are those of docs/benchmarks/firmware.md's exports. A rule's instructions are
- * quartered, as most rules are not reached. */
+/* A call and an item of a row of compile/prices.def, on a Cortex-M0. It is rounded, so that a small
+ * change of a price changes no model. */
+static double instructions(slm_work work)
+{
+    work.calls = work.items = 1;
+    return round(slm_work_cost(work, SLM_CORTEX_M0).instructions);
+}
+
+#define INSTRUCTIONS(row) instructions((slm_work){.name = row})
+
+double slm_log_instructions(void)
+{
+    return INSTRUCTIONS("straight log_q");
+}
+
+/* Bytes are those of the constants in the size layout, and instructions those of straight code. */
 slimelm_status slm_sizes_create(const slm_dataset *dataset, slm_arena *arena, slm_sizes *out,
                                 slm_ctx *ctx)
 {
     double scores = (double)dataset->scores - (dataset->loss == SLM_LOSS_SOFTMAX);
     slm_cost rates = exchange_rates(dataset->options);
-    double byte = rates.flash, step = rates.instructions;
-    *out = (slm_sizes){.weight = byte + 4 * step,
-                       .node = (3 + scores) * byte + (25 + 4 * scores) * step,
-                       .gaussian = (3 + scores) * byte + (60 + 4 * scores) * step,
-                       .coordinate = byte + 9 * step,
-                       .rule = (4 + scores) * byte + (5 + 2 * scores) * 0.25 * step,
-                       .byte = byte};
+    double byte = rates.flash, time = rates.instructions;
+    double term = INSTRUCTIONS("straight term_q") + INSTRUCTIONS("straight spilt term_q");
+    double curve = INSTRUCTIONS("straight sum_q") + INSTRUCTIONS("straight softclip_nodes_q");
+    double test = INSTRUCTIONS("straight test_q") + INSTRUCTIONS("straight wrapped test_q");
+    double coordinate =
+        slm_work_cost((slm_work){"gaussian_nodes_q", .terms = 1}, SLM_CORTEX_M0).instructions;
+    *out = (slm_sizes){
+        .weight = byte + term * time,
+        .node = (3 + scores) * byte + (curve + term * scores) * time,
+        .gaussian = (3 + scores) * byte + (INSTRUCTIONS("gaussian_nodes_q") + term * scores) * time,
+        .coordinate = byte + round(COORDINATE_SHARE * coordinate) * time,
+        .rule = (4 + scores) * byte +
+                RULES_REACHED * (test + INSTRUCTIONS("straight effect_q") * scores) * time,
+        .byte = byte};
     SLM_NEW(ctx, arena, out->feature, dataset->data.features);
     for (size_t j = 0; j < dataset->encoder.input_count; j++) {
         const slm_input *input = &dataset->encoder.inputs[j];
         double levels = (double)input->category_count;
-        slm_cost own = input->log                        ? (slm_cost){11, SLM_LOG_INSTRUCTIONS}
-                       : input->kind == SLM_INPUT_NUMBER ? (slm_cost){5, 11}
-                       : input->values                   ? (slm_cost){2 + 2 * levels, 10}
-                                                         : (slm_cost){2 + levels, 10};
-        double size = (own.flash + SENSOR_BYTES) * byte + own.instructions * step;
+        slm_cost own = input->log                        ? (slm_cost){11, slm_log_instructions()}
+                       : input->kind == SLM_INPUT_NUMBER ? (slm_cost){5, INSTRUCTIONS("numbers_q")}
+                       : input->values ? (slm_cost){2 + 2 * levels, INSTRUCTIONS("codes_q")}
+                                       : (slm_cost){2 + levels, INSTRUCTIONS("categories_q")};
+        double size = (own.flash + SENSOR_BYTES) * byte + own.instructions * time;
         for (size_t f = input->feature; f < input->feature + input->width; f++)
             out->feature[f] = size / sqrt((double)input->width); /* its features share it */
     }

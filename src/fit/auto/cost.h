@@ -10,8 +10,8 @@
 /* Added to a loss when gains are judged: halving one that is far below this is of little use. */
 #define SLM_LOSS_FLOOR 0.01
 
-/* On a Cortex-M0. */
-#define SLM_LOG_INSTRUCTIONS 80
+/* What an input's logarithm takes on a Cortex-M0. */
+double slm_log_instructions(void);
 
 /* What each part adds to a model's size. */
 typedef struct {
