@@ -134,7 +134,7 @@ def test_columns_by_name_number_or_case(fit):
         (table(x=X), "--target y --ignore y", 2, "to --target and again to --ignore"),
         (table(x=X, z=X), "--target x,z --task classification", 2, "takes one --target"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_refusals(refusal, text, options, status, message):
     assert message in refusal(text, *options.split(), status=status)
