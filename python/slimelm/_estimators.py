@@ -93,7 +93,13 @@ class SlimELMClassifier(ClassifierMixin, Supervised):  # type: ignore[misc]
         and a label that is not among them is refused.
         """
         with self._all_or_nothing():
-            labels = _data.check_labels(y)
+            labels = self._check_targets(y)
+            if not isinstance(labels, Labels):  # multilabel, whose labels are y's columns
+                if hasattr(self, "_model"):
+                    self._learn(self._input_table(X), labels, sample_weight)
+                else:
+                    self._train(X, y, sample_weight, updatable=True)
+                return self
             listed = labels.classes if classes is None else _data.check_labels(classes).classes
             if strangers := set(labels.classes) - set(listed):
                 raise ValueError(f"y has labels that are not in classes: {sorted(strangers)}")

@@ -101,8 +101,7 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
         return SLIMELM_OK;
     SLM_SCOPED(slm_program, loops, slm_program_free);
     slimelm_options size = *options;
-    size.optimise = 0;
-    SLM_GIVEN(&size, optimise) = true;
+    SLM_TRY(slimelm_options_set(&size, "optimise", "size", ctx->err));
     SLM_TRY(slm_lower(model, precision, &size, &loops, ctx));
     j->c.bytes = slm_program_bytes(&loops);
     return SLIMELM_OK;

@@ -80,8 +80,7 @@ static void add_export(slm_report *r, const json_t *facts)
 static slimelm_status add_precision(slm_report *r, int precision, slm_ctx *ctx)
 {
     slimelm_options options = *ctx->call->options;
-    options.precision = precision;
-    options.given[SLM_OPTION_precision] = true;
+    SLM_TRY(slimelm_options_set(&options, "precision", slm_precision_names[precision], ctx->err));
     options.on_note = NULL;
     char *text;
     slimelm_error err;

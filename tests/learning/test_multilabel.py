@@ -57,6 +57,21 @@ def test_without_the_task_it_is_a_regression_with_a_note(slimelm):
     table = save(slimelm, faults(100)[0])
     done = slimelm("train", table, "-o", "model.json", "--target", "hot,loose", *QUICK)
     assert "--task multilabel" in done.stderr and "regression" in done.stdout
-    assert (
-        "--updatable" in slimelm("train", table, "-o", "m", *TASK, "--updatable", status=2).stderr
-    )
+
+
+def test_an_update_follows_labels_that_have_moved_as_a_device_does(slimelm):
+    slimelm("train", save(slimelm, faults()[0]), "-o", "model.json", *TASK, "--updatable")
+
+    def site(rows, seed):
+        frame, chances = faults(rows, seed)
+        return save(slimelm, frame.assign(x1=frame["x1"] + 0.7)), chances
+
+    slimelm("update", "model.json", site(400, 1)[0], "-o", "updated.json")
+    options = ("-o", "m.h", "--learn", "--check", "data.csv")
+    checked = slimelm.json("export", "model.json", *options)
+    assert checked["rows_learnt"] == 400 and checked["learnt_max_error"] < 1e-3
+    table, chances = site(1000, 2)
+    before = predictions(slimelm, table, "--proba").to_numpy()[:, 2:]
+    (slimelm.folder / "updated.json").replace(slimelm.folder / "model.json")
+    after = predictions(slimelm, table, "--proba").to_numpy()[:, 2:]
+    assert abs(after - chances).mean() < 0.4 * abs(before - chances).mean()

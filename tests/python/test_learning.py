@@ -111,3 +111,18 @@ def test_scorers_take_two_labels_as_two(arrays):
     x = arrays[0]
     y = (x[:, :2] > 0).astype(int)
     assert get_scorer("roc_auc")(SlimELMClassifier(effort="low").fit(x, y), x, y) > 0.95
+
+
+def test_a_multilabel_model_takes_more_rows():
+    x = np.random.default_rng(0).normal(size=(300, 2))
+    model = SlimELMClassifier(updatable=True, effort="low").partial_fit(x[:100], x[:100] > 0)
+    before = np.mean(model.predict(x) == (x > 0.6))
+    model.partial_fit(x[100:], x[100:] > 0.6)
+    assert model.summary_["rows"] == 300 and np.mean(model.predict(x) == (x > 0.6)) > before
+
+
+def test_a_detector_states_the_scores_of_its_eval_set():
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    held, y = np.r_[x[150:], x[:10] + 9], np.repeat([1, -1], [50, 10])
+    stated = SlimELMOutlierDetector().fit(x[:150], eval_set=(held, y)).summary_["validation"]
+    assert stated["recall"] == stated["auc"] == 1 and stated["false_alarms"] < 0.2

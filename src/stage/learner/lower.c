@@ -122,6 +122,11 @@ static void add_head_calls(const builder *b)
         truth = slm_buffer(p, "scaled", b->row->type, outputs);
         SLM_CALL(p, b->learn, "scale_truth", b->truth, b->offset, b->scale, outputs, truth);
         SLM_CALL(p, b->predict, "targets", b->offset, b->scale, outputs, out);
+    } else if (p->head.kind == SLM_HEAD_SIGMOIDS) {
+        truth = slm_buffer(p, "log_odds", b->row->type, outputs);
+        SLM_CALL(p, b->learn, "label_targets", b->state, b->settings, columns, outputs, b->row,
+                 b->truth, line, truth);
+        SLM_CALL(p, b->predict, "labels", out, outputs, out);
     } else {
         SLM_CALL(p, b->predict, "learner_softmax", out, outputs);
         SLM_CALL(p, b->predict, "decide", out, b->decision, outputs);
@@ -175,6 +180,8 @@ static void declare(builder *b)
     static const char *const truths[SLM_TASKS] = {
         [SLM_TASK_CLASSIFICATION] = "`truth` is 1 for the row's class, and 0 for each other.",
         [SLM_TASK_REGRESSION] = "`truth` holds the targets, in raw units.",
+        [SLM_TASK_MULTILABEL] =
+            "`truth` is 1 for each label that the row has, and 0 for each other.",
         [SLM_TASK_ANOMALY] = "The row is taken to be normal, and `truth` may be NULL."};
     slm_program *p = b->p;
     slm_define(p,

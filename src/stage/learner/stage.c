@@ -43,13 +43,12 @@ static slimelm_status load_head(const json_t *object, slimelm_model *model, slm_
     struct slm_learner *l = model->learner;
     SLM_TRY(slm_load_count(object, "nodes", model->layer.nodes, &l->nodes, ctx));
     SLM_TRY(slm_load_count(object, "columns", SLM_MAX_COLUMNS_LEARNT, &l->columns, ctx));
-    if (l->columns == 0 ||
-        (model->head.kind != SLM_HEAD_LINEAR && model->head.kind != SLM_HEAD_SOFTMAX))
+    if (l->columns == 0 || model->head.kind == SLM_HEAD_PAIRWISE)
         return slm_damaged(ctx, "learner");
     size_t lines = slm_learner_lines(model), width = model->encoder.features + l->nodes;
     SLM_TRY(load_array(object, "weights", lines * width, model, &l->weights, ctx));
     SLM_TRY(load_array(object, "bias", lines, model, &l->bias, ctx));
-    if (model->head.kind == SLM_HEAD_LINEAR)
+    if (model->head.kind != SLM_HEAD_SOFTMAX)
         return SLIMELM_OK;
     SLM_TRY(load_array(object, "start", model->encoder.class_count * l->columns, model, &l->start,
                        ctx));

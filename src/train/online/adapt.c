@@ -2,7 +2,7 @@
 #include "train/online/adapt.h"
 
 #include "data/roles/rows.h"
-#include "device/learn_labels.h"
+#include "device/learn_head.h"
 #include "device/learn_normal.h"
 #include "model/metrics/outcomes.h"
 #include "stage/guard/strangeness.h"
