@@ -244,7 +244,7 @@ class Model(Handle):
         named: bool = False,
     ) -> "Model":
         """The same model for other columns: see slimelm_model_remap."""
-        array = (_Source * len(sources))(*((c_text(name), *rest) for name, *rest in sources))
+        array = (_Source * len(sources))(*(_Source(c_text(name), *rest) for name, *rest in sources))
         model = Model()
         call(lib.slimelm_model_remap, self, columns, array if sources else None, named, model.out)
         return model
