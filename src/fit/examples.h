@@ -41,6 +41,19 @@ static inline slm_examples slm_examples_like(const slm_examples *from)
 slimelm_status slm_encode_examples(const slm_problem *problem, slm_examples *examples,
                                    slm_ctx *ctx);
 
+/* A row of weight w counts as w rows, so their scale decides how much a prior or a ridge term
+ * matters. This gives what to multiply weights by, if `rows` of them above 0 add up to `total`. A
+ * mean below 1 shows that they are shares and not counts, and is raised to 1. Refuses a scale that
+ * would mislead the method and cannot be changed. */
+slimelm_status slm_weight_factor(const slm_method *method, const slimelm_options *options,
+                                 double total, size_t rows, double *factor, slm_ctx *ctx);
+
+static inline void slm_scale_weights(slm_data *data, double factor)
+{
+    for (size_t i = 0; data->weight && i < data->rows; i++)
+        data->weight[i] *= factor;
+}
+
 /* Copies encoded rows with only the features where `keep` is true. */
 slimelm_status slm_narrow_data(const slm_data *data, const bool *keep, slm_data *out, slm_ctx *ctx);
 

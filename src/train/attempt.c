@@ -31,7 +31,7 @@ static slimelm_status keep_inputs(const slm_examples *all, slm_limits limits, sl
     SLM_NEW(ctx, &out->memory, wanted, encoder->columns + 1);
     SLM_NEW(ctx, &out->memory, keep, encoder->features);
     for (size_t k = 0; k < limits.inputs; k++)
-        wanted[limits.ranked[k].column] = true;
+        wanted[limits.ranked[k].index] = true;
     for (const slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++)
         for (size_t f = 0; f < in->width; f++)
             keep[in->feature + f] = wanted[in->column];

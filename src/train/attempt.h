@@ -2,6 +2,7 @@
 #ifndef SLM_TRAIN_ATTEMPT_H
 #define SLM_TRAIN_ATTEMPT_H
 
+#include "base/sort.h"
 #include "fit/budget.h"
 #include "fit/examples.h"
 #include "train/spec.h"
@@ -10,7 +11,7 @@
 typedef struct {
     size_t inputs; /* the size of the front; or else how many of `ranked` to keep */
     size_t nodes;
-    const slm_input *ranked; /* the most important first */
+    const slm_keyed *ranked; /* the columns of the inputs, the most important first */
 } slm_limits;
 
 /* Zero is empty. */

@@ -7,14 +7,13 @@
 #include "fit/fitters.h"
 #include "model/budget.h"
 
-#include <stdlib.h>
-
 /* Once a size fits, so many more are tried. A quick one is tried without running a method. */
 enum { SLOW_TRIES = 3, QUICK_TRIES = 8 };
 
 /* No try is made to gain less than the size divided by this. */
 enum { LEAST_GAIN = 16 };
 
+/* No input takes fewer constant bytes, so a count of inputs past the budget is not tried. */
 enum { LEAST_INPUT_BYTES = 5 };
 
 /* Of each limit, a front leaves the rest to the method. */
@@ -32,6 +31,7 @@ typedef struct {
 /* Takes the result of a try, and gives the next size, or 0 if the search is over. */
 static size_t next_size(bracket *b, size_t size, double ratio)
 {
+    SLM_ASSERT(size != b->last);
     *(ratio <= 1 ? &b->fits : &b->fails) = size;
     double slope = (ratio - b->last_ratio) / ((double)size - (double)b->last);
     double guess = slope > 0 ? floor((double)size + (1 - ratio) / slope + 1e-9)
@@ -89,14 +89,6 @@ static slimelm_status search_size(search *s, const slm_limits *limits, size_t *s
     return SLIMELM_OK;
 }
 
-static int by_importance(const void *left, const void *right)
-{
-    const slm_input *a = left, *b = right;
-    if (a->importance > b->importance || a->importance < b->importance)
-        return a->importance > b->importance ? -1 : 1;
-    return a->column < b->column ? -1 : 1;
-}
-
 /* Searches the nodes again with two thirds of the inputs, and so on. `most` is the limit on them.
  */
 static slimelm_status trade_inputs(search *s, slm_limits limits, size_t most, slm_ctx *ctx)
@@ -141,9 +133,12 @@ static slimelm_status search_nodes(search *s, const slm_attempt *first, slm_ctx 
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     if (!front) {
-        slm_input *ranked;
-        SLM_COPY(ctx, &scratch, ranked, encoder->inputs, encoder->input_count);
-        qsort(ranked, encoder->input_count, sizeof *ranked, by_importance);
+        slm_keyed *ranked;
+        SLM_NEW(ctx, &scratch, ranked, encoder->input_count);
+        for (size_t k = 0; k < encoder->input_count; k++)
+            ranked[k] =
+                (slm_keyed){-fmax(encoder->inputs[k].importance, 0), encoder->inputs[k].column};
+        slm_sort_keyed(ranked, encoder->input_count);
         limits = (slm_limits){.inputs = encoder->input_count, .ranked = ranked};
     }
     size_t most = problem->keep != SLM_ANY_SIZE ? problem->keep : first->size;

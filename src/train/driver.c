@@ -45,6 +45,8 @@ static slimelm_status add_side_stages(slm_problem problem, slimelm_model *model,
         for (size_t k = 0; k < model->trial_count; k++)
             model->trials[k].numbers += model->validation.numbers - before;
     }
+    for (size_t k = *count; (side = slm_side_stage(&problem, k)); k++)
+        SLM_ASSERT(!side->fit); /* the table lists them before any that waits */
     return SLIMELM_OK;
 }
 

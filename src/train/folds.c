@@ -74,10 +74,11 @@ static slimelm_status check_groups(const slimelm_table *table, const slm_roles *
     SLM_TRY(slm_split_rows(table, roles, roles->rows, plan, &split, ctx));
     if (slm_split_keeps_groups(&split))
         return SLIMELM_OK;
-    return slm_fail(ctx, SLIMELM_EDATA,
-                    "%s: no group of '%.80s' can be held out, as there is only one for each class; "
-                    "record more groups, or give --ignore for that column to score on these ones",
-                    slm_table_name(table), slm_column_name(table, roles->group));
+    return slm_fail(
+        ctx, SLIMELM_EDATA,
+        "%s: no group of '%.80s' can be held out, as there is only one for each class; "
+        "record more groups, or leave that column out (--ignore) to score on these ones",
+        slm_table_name(table), slm_column_name(table, roles->group));
 }
 
 slimelm_status slm_split_table(const slimelm_table *table, const slm_roles *roles,

@@ -76,16 +76,13 @@ static slimelm_status set_source(slimelm_model *model, slm_scored_on on, const c
 
 static slimelm_status refit_intervals(slimelm_model *model, slm_outcomes *o, slm_ctx *ctx)
 {
-    double *floors = model->intervals.floor;
     for (size_t i = 0; i < o->rows * o->targets; i++) {
         const slm_target *target = &model->encoder.targets[i % o->targets];
         o->truth[i] = (o->truth[i] - target->offset) / target->scale;
         o->predicted[i] = (o->predicted[i] - target->offset) / target->scale;
     }
     slm_data held = {.rows = o->rows, .outputs = o->targets, .t = o->truth, .weight = o->weight};
-    SLM_TRY(slm_fit_intervals(model, &held, o->predicted, ctx));
-    model->intervals.floor = floors;
-    return SLIMELM_OK;
+    return slm_fit_intervals(model, &held, o->predicted, ctx);
 }
 
 /* Whether the method took no notice of groups and times: one that keeps only sums cannot, and a
@@ -210,20 +207,13 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
     return SLIMELM_OK;
 }
 
-slimelm_status slm_score_validation_file(slimelm_model **model, slm_ctx *ctx)
+slimelm_status slm_score_validation_file(slimelm_model *model, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    SLM_SCOPED(slimelm_model *, owned, slm_model_release);
-    owned = *model;
-    *model = NULL;
-    owned->scoring.on = SLM_SCORED_ON_ROWS;
-    if (ctx->call->options->validate) {
-        SLM_TRY(slm_table_read(ctx->call->options->validate, &table, ctx));
-        SLM_TRY(score_table(owned, table, ctx));
-    }
-    *model = owned;
-    owned = NULL;
-    return SLIMELM_OK;
+    if (!ctx->call->options->validate)
+        return set_source(model, SLM_SCORED_ON_ROWS, NULL, ctx);
+    SLM_TRY(slm_table_read(ctx->call->options->validate, &table, ctx));
+    return score_table(model, table, ctx);
 }
 
 slimelm_status slimelm_model_validate(const slimelm_model *model, const slimelm_table *table,

@@ -14,7 +14,7 @@ slimelm_status slm_train_deciding(const slm_training *training, slm_rows rows, s
  */
 slimelm_status slm_train_and_score(const slm_training *training, slimelm_model **out, slm_ctx *ctx);
 
-/* Takes the stated score from the call's --validate, if there is one. A failure frees the model. */
-slimelm_status slm_score_validation_file(slimelm_model **model, slm_ctx *ctx);
+/* Takes the stated score from the call's --validate, if there is one.  */
+slimelm_status slm_score_validation_file(slimelm_model *model, slm_ctx *ctx);
 
 #endif

@@ -130,8 +130,12 @@ slimelm_status slimelm_train_file(const char *path, const slimelm_options *optio
                                                : rows_in_memory(columns, columns, options, ctx);
     SLM_TRY(slm_stream_next(j.stream, rows, &j.first, ctx));
     if (!slm_stream_ended(j.stream)) {
-        SLM_TRY(train_in_passes(&j, path, &spec, out, ctx));
-        return slm_score_validation_file(out, ctx);
+        SLM_SCOPED(slimelm_model *, model, slm_model_release);
+        SLM_TRY(train_in_passes(&j, path, &spec, &model, ctx));
+        SLM_TRY(slm_score_validation_file(model, ctx));
+        *out = model;
+        model = NULL;
+        return SLIMELM_OK;
     }
     slm_stream_close(j.stream);
     j.stream = NULL;

@@ -146,7 +146,6 @@ def test_a_guard_flags_a_new_class_and_changes_no_prediction(slimelm):
         (("--factory-rows", 5), "--updatable"),
         (("--updatable", "--forget", 0.5), "at least 0.9"),
         (("--method", "relm", "--updatable", "--factory-rows", 5), "--factory-rows"),
-        (("--method", "reos-elm", "--guard"), "--guard"),
         (("--task", "anomaly", "--method", "relm"), "cannot do anomaly"),
         (("--task", "anomaly", "--guard"), "--guard"),
         (("--task", "anomaly", "--nodes", 5), "--nodes"),

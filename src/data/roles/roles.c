@@ -2,6 +2,7 @@
 #include "data/roles/roles.h"
 
 #include "base/text.h"
+#include "data/recordings/windows.h"
 #include "data/roles/inputs.h"
 #include "data/roles/labels.h"
 #include "data/roles/leaks.h"
@@ -86,6 +87,11 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     SLM_TRY(mark(j, "weights", o->weights, SLM_ROLE_WEIGHTS, &r->weights, 1, &count, ctx));
     SLM_TRY(mark(j, "group", o->group, SLM_ROLE_GROUP, &r->group, 1, &count, ctx));
     SLM_TRY(mark(j, "ignore", o->ignore, SLM_ROLE_IGNORE, NULL, 0, &count, ctx));
+    size_t recording;
+    if (o->recording) { /* it may be the target too */
+        SLM_TRY(slm_column_lookup(j->table, "recording", o->recording, &recording, ctx));
+        j->marks[recording] |= j->marks[recording] & SLM_ROLE_TARGET ? 0 : SLM_ROLE_IGNORE;
+    }
     SLM_TRY(mark(j, "use", o->use, SLM_ROLE_USE, NULL, 0, &count, ctx));
     SLM_TRY(mark(j, "categorical", o->categorical, SLM_ROLE_CATEGORICAL, NULL, 0, &count, ctx));
     /* A LIBSVM file's label is never an input. */
@@ -333,15 +339,13 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
         j->first_batch || j->options->scale == SLM_SCALE_NONE || slm_task_kind(r->task)->detects;
     SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
     SLM_TRY(merge_class_spellings(j, ctx));
-    bool are_windows = j->options->window && strcmp(j->options->window, SLM_GIVEN_WINDOWS) == 0;
+    bool are_windows = slm_table_windows(j->table), signal = are_windows || j->options->window;
     for (size_t k = 0; are_windows && k < r->input_count; k++)
         j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */
-    slm_screened kind = j->options->window ? SLM_SAMPLES
-                        : j->first_batch   ? SLM_FIRST_BATCH
-                                           : SLM_WHOLE_TABLE;
+    slm_screened kind = signal ? SLM_SAMPLES : j->first_batch ? SLM_FIRST_BATCH : SLM_WHOLE_TABLE;
     SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, kind, r, ctx));
     /* A table's inputs are not final until its clocks and sources have been looked for. */
-    return j->options->window ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
+    return signal ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
 }
 
 static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_options *options,

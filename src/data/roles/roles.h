@@ -5,10 +5,7 @@
 #include "base/options.h"
 #include "data/roles/assignment.h"
 
-/* As options->window, this says that the rows are windows already. */
-#define SLM_GIVEN_WINDOWS "given"
-
-/* Applies the "columns" options and --group. Notes what it leaves out. */
+/* Applies the "columns" options, --group and --recording. Notes what it leaves out. */
 slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
                                 slm_roles *out, slm_ctx *ctx);
 void slm_roles_free(slm_roles *roles);

@@ -4,6 +4,7 @@
  * probability (Elkan 2001), so a cost is its class's factor. For a recall, each row of the class
  * needs some least factor to be caught, and the factor is a quantile of those. */
 #include "stage/decision/decision.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "fit/fitter.h"
 
@@ -108,16 +109,6 @@ static slimelm_status read_request(const slimelm_options *options, const slm_rol
     return read_list(options->cost, false, roles, named, out->factor, ctx);
 }
 
-typedef struct {
-    double factor, weight;
-} need;
-
-static int by_factor(const void *a, const void *b)
-{
-    double x = ((const need *)a)->factor, y = ((const need *)b)->factor;
-    return (x > y) - (x < y);
-}
-
 /* The factor at which class c ties with the best of the others on row i. */
 static double factor_to_tie(const slm_outcomes *o, const double *factors, size_t i, size_t c)
 {
@@ -128,28 +119,28 @@ static double factor_to_tie(const slm_outcomes *o, const double *factors, size_t
     return fmin(fmax(rival / p[c], 1 / SLM_MOST_FACTOR), SLM_MOST_FACTOR);
 }
 
-/* `needs` has room for every row. */
+/* `needs` has room for every row: the factor that it needs to be caught, and its number. */
 static double factor_for_recall(const slm_outcomes *o, const double *factors, size_t c,
-                                double recall, need *needs)
+                                double recall, slm_keyed *needs)
 {
     size_t count = 0, last = 0;
     double total = 0;
     for (size_t i = 0; i < o->rows; i++)
         if (o->truth[i] == (double)c) {
-            needs[count++] = (need){factor_to_tie(o, factors, i, c), o->weight[i]};
+            needs[count++] = (slm_keyed){factor_to_tie(o, factors, i, c), i};
             total += o->weight[i];
         }
     if (!count)
         return factors[c];
-    qsort(needs, count, sizeof *needs, by_factor);
-    double caught = needs[0].weight;
+    slm_sort_keyed(needs, count);
+    double caught = o->weight[needs[0].index];
     while (last + 1 < count && caught < recall * total * (1 - 1e-12))
-        caught += needs[++last].weight;
+        caught += o->weight[needs[++last].index];
     /* Half way to the next row of the class, so that no rounding loses this one. */
-    double least = needs[last].factor;
-    while (last + 1 < count && needs[last].factor == least)
+    double least = needs[last].key;
+    while (last + 1 < count && needs[last].key == least)
         last++;
-    double factor = fmax(sqrt(least * needs[last].factor), 1.001 * least);
+    double factor = fmax(sqrt(least * needs[last].key), 1.001 * least);
     /* Nothing is gained by missing more of the class while no false alarm goes with it. */
     double free = 1;
     for (size_t i = 0; i < o->rows && factor < 1; i++)
@@ -194,7 +185,7 @@ static slimelm_status meet_recalls(request *asked, const slm_outcomes *outcomes,
                                    char *const *classes, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    need *needs;
+    slm_keyed *needs;
     SLM_NEW(ctx, &scratch, needs, outcomes->rows);
     bool moved = true;
     for (size_t round = 0; round < ROUNDS && moved; round++) {

@@ -1,6 +1,6 @@
-/* The large detector is the mean distance to five neighbours, which needs every row. Centres are
- * added until held-out rows lie as near to them as to their neighbours. The radius is then a
- * quantile of out-of-sample distances. */
+/* The guard stands in for a nearest-neighbour detector, which would need every row. Centres are
+ * added until held-out rows lie as near to them as to their five nearest training rows. The radius
+ * is then a quantile of out-of-sample distances. */
 #include "fit/guard/guard.h"
 
 #include "base/sort.h"
@@ -79,8 +79,9 @@ static double distance_to_neighbours(const slm_clustering *c, const double *z)
     return mean;
 }
 
-/* Gives the place of each direction that is hardly shrunk to a centre, and then lowers the centres
- * to the fewest that will do. Roots keep a few far rows from deciding. */
+/* Finds the fewest centres that will do, and exchanges each direction that is hardly shrunk for one
+ * more centre. Distances are compared by their square roots, so that a few far rows do not decide.
+ */
 static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_clustering, c, slm_clustering_free);
@@ -108,8 +109,9 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
     return SLIMELM_OK;
 }
 
-/* The mean of the farthest tenth of the fitted rows' distances, in which unit the fits agree about
- * the tail. It is at least a twentieth of the rows' size, which bytes can resolve. Spoils `c`. */
+/* The unit in which the distances of different fits can be compared: the mean of the farthest tenth
+ * of the fitted rows'. It is at least a twentieth of the rows' own length, which an int8 export can
+ * still resolve. Sorts the distances of `c`. */
 static double tail_unit(slm_clustering *c)
 {
     size_t tail = (c->rows + 9) / 10;

@@ -121,7 +121,6 @@ static slimelm_status set_held_out(const refinement *job, const double *predicti
 {
     SLM_SCOPED(slm_data, held, slm_data_free);
     SLM_TRY(slm_data_subset(job->data, job->folds.held, &held, ctx));
-    model->intervals = (slm_intervals){0};
     return slm_model_set_held_out(model, &held, predictions, ctx);
 }
 

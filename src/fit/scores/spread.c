@@ -171,7 +171,7 @@ static void fill(double *values, size_t count, double value)
 
 /* Moves each knot's value until LEVEL of the rows near it lie inside, which is where the pinball
  * loss is least. It starts from twice the mean size, as for normal noise; there, the share outside
- * falls by 1/3 as the value's logarithm rises by 1, whence the first step's length. */
+ * falls by 1/3 as the value's logarithm rises by 1, which sets the first step's length. */
 static void fit_knots(const job *j, double *value, double least)
 {
     double mean[SLM_MOST_KNOTS];
@@ -385,6 +385,7 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
         find_quantiles(j.ratios, rows, one.quantiles);
     }
     tidy(&all, targets, nodes, &outputs, shaped, gained && j.h);
+    all.floor = model->intervals.floor;
     model->intervals = all;
     return SLIMELM_OK;
 }

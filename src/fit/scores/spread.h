@@ -5,7 +5,7 @@
 #include "model/model.h"
 #include "stage/encode/data.h"
 
-/* The regression half of slm_model_set_held_out. */
+/* The regression half of slm_model_set_held_out. It keeps any floors. */
 slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
                                  const double *predicted, slm_ctx *ctx);
 

@@ -209,37 +209,19 @@ static slimelm_status check_classes(const slm_roles *roles, size_t length, slm_c
     return SLIMELM_OK;
 }
 
-/* The ordinary roles, in which the column of recordings has none. */
-static slimelm_status start_roles(const slimelm_table *table, const slimelm_options *options,
-                                  size_t *recording, slm_roles *out, slm_ctx *ctx)
-{
-    SLM_TEXT(ignore);
-    slimelm_options own = *options;
-    *recording = SIZE_MAX;
-    if (options->recording) {
-        SLM_TRY(slm_column_lookup(table, "recording", options->recording, recording, ctx));
-        if (is_listed(table, *recording, options->target))
-            return slm_assign_roles(table, options, out, ctx);
-        slm_text_printf(&ignore, "%s%s%s", slm_column_name(table, *recording),
-                        options->ignore ? "," : "", options->ignore ? options->ignore : "");
-        if (ignore.failed)
-            return slm_no_memory(ctx);
-        own.ignore = ignore.data;
-    }
-    return slm_assign_roles(table, &own, out, ctx);
-}
-
 static slimelm_status cut_samples(const slimelm_table *table, const slimelm_options *options,
                                   slm_roles *roles, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
-    size_t recording;
+    size_t recording = SLM_NO_COLUMN;
     if (!options->window)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s needs --window",
                         options->hop         ? "hop"
                         : options->recording ? "recording"
                                              : "rate");
-    SLM_TRY(start_roles(table, options, &recording, roles, ctx));
+    if (options->recording)
+        SLM_TRY(slm_column_lookup(table, "recording", options->recording, &recording, ctx));
+    SLM_TRY(slm_assign_roles(table, options, roles, ctx));
     SLM_TRY(slm_cut_start(table, recording, &cut, ctx));
     SLM_TRY(mark_breaks(roles, &cut, ctx));
     SLM_TRY(choose_channels(roles, options, &cut, ctx));
@@ -272,10 +254,7 @@ static slimelm_status use_windows(const slimelm_table *table, const slimelm_opti
     if (length != windows->length)
         return slm_fail(ctx, SLIMELM_EINVAL, "--window is %zu, but the windows have %zu samples",
                         length, windows->length);
-    slimelm_options own = *options;
-    own.window =
-        SLM_GIVEN_WINDOWS; /* so that the channels are not screened as a table's inputs are */
-    SLM_TRY(slm_assign_roles(table, &own, roles, ctx));
+    SLM_TRY(slm_assign_roles(table, options, roles, ctx));
     size_t count = 0;
     for (size_t i = 0; i < roles->input_count; i++) {
         size_t c = 0;

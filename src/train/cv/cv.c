@@ -4,7 +4,6 @@
 
 #include "base/parallel.h"
 #include "data/roles/roles.h"
-#include "fit/guard/anomaly_rows.h"
 #include "model/metrics/metrics.h"
 #include "train/scores.h"
 
@@ -72,6 +71,26 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* Adds to `rows` those whose label is not roles->normal. No fold trains on them, so every fold can
+ * be tested on them all. */
+static slimelm_status add_anomalies(const slimelm_table *table, const slm_roles *roles,
+                                    slm_arena *arena, slm_rows *rows, slm_ctx *ctx)
+{
+    slm_rows all = slm_all_rows(table);
+    double *anomaly;
+    size_t *index, count = 0;
+    SLM_NEW(ctx, arena, anomaly, all.count);
+    SLM_NEW(ctx, arena, index, rows->count + all.count);
+    SLM_TRY(slm_read_anomalies(table, roles->targets[0], all, roles->normal, anomaly, ctx));
+    for (; count < rows->count; count++)
+        index[count] = slm_row(*rows, count);
+    for (size_t i = 0; i < all.count; i++)
+        if (anomaly[i] == 1)
+            index[count++] = i;
+    *rows = (slm_rows){index, 0, count};
+    return SLIMELM_OK;
+}
+
 static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *options, size_t fold,
                                  slm_cv_score *score, slm_ctx *ctx)
 {
@@ -90,7 +109,7 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     score->nodes = (double)slimelm_model_nodes(model);
     score->numbers = (double)slm_model_numbers(model);
     if (cv->roles.normal)
-        SLM_TRY(slm_add_anomalies(cv->table, &cv->roles, &scratch, &test, ctx));
+        SLM_TRY(add_anomalies(cv->table, &cv->roles, &scratch, &test, ctx));
     SLM_TRY(slm_outcomes_gather(model, cv->table, test, cv->roles.weights, &outcomes, ctx));
     score->rows = tested;
     score->weight = slm_outcomes_weight(&outcomes);

@@ -3,7 +3,7 @@
 #include "base/store.h"
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
-#include "fit/weights.h"
+#include "fit/examples.h"
 
 #include <stdlib.h>
 #include <string.h>

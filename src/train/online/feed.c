@@ -2,7 +2,7 @@
 
 #include "data/roles/rows.h"
 #include "data/roles/wild.h"
-#include "fit/weights.h"
+#include "fit/examples.h"
 
 #include <string.h>
 
