@@ -165,12 +165,13 @@ slimelm_status slm_fit_budget(const slm_spec *spec, const slm_problem *problem, 
 {
     const slm_front_search *front = problem->examples->front;
     SLM_SCOPED(slm_attempt, first, slm_attempt_free);
-    search s = {spec, problem, out, {.ratio = INFINITY}};
     slm_limits limits = {.inputs = SLM_ANY_SIZE, .nodes = SLM_ANY_SIZE};
     SLM_TRY(slm_attempt_fit(spec, problem, limits, &first, ctx));
-    consider(&s, &first);
-    if (out->model)
+    search s = {spec, problem, out, first.use};
+    if (first.use.ratio <= 1) {
+        consider(&s, &first);
         return SLIMELM_OK;
+    }
     if (front && front->fits_head) {
         bracket b = {.tries = QUICK_TRIES};
         limits.inputs = next_size(&b, front->size, first.use.ratio);

@@ -216,7 +216,7 @@ static slimelm_status state_network_score(const state *s, slimelm_model *model, 
 {
     SLM_ARENA(scratch);
     const slm_data *tested = &s->tested;
-    double *scores, *floors = model->intervals.floor;
+    double *scores;
     SLM_COPY(ctx, &scratch, scores, s->network_scores, tested->rows * tested->outputs);
     double factor = slm_score_linear_fit(tested, scores, &model->validation);
     model->validated = true;
@@ -227,9 +227,7 @@ static slimelm_status state_network_score(const state *s, slimelm_model *model, 
             model->head.bias[k] *= factor;
         slm_scores_to_probabilities(scores, tested->rows, tested->classes, factor);
     }
-    SLM_TRY(slm_model_set_held_out(model, tested, scores, ctx));
-    model->intervals.floor = floors;
-    return SLIMELM_OK;
+    return slm_model_set_held_out(model, tested, scores, ctx);
 }
 
 static slimelm_status state_score(const void *argument, const slm_examples *examples,
