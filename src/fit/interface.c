@@ -100,7 +100,7 @@ slimelm_status slm_interface_narrow(const slm_interface *earlier, const slimelm_
     if (roles->input_count == 0 && earlier->port_count > 0)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "the data has none of the inputs that --like needs, such as '%s'",
-                        earlier->ports->name);
+                        earlier->names.text[0]);
     return SLIMELM_OK;
 }
 
