@@ -154,7 +154,7 @@ def test_update_refuses_a_window_that_lacks_a_sample_as_a_device_does(slimelm, t
         ("--board avr", "budget"),
         ("--like earlier.json", "like"),
         ("--recall q=0.95", "decision"),
-        ("--window 16 --guard", "guard"),
+        ("--window 16 --guard --nodes 40", "guard"),
     ],
 )
 def test_an_update_of_least_squares_keeps_the_other_stages(
@@ -170,7 +170,7 @@ def test_an_update_of_least_squares_keeps_the_other_stages(
     assert "earlier.json" not in json.dumps(new)
     assert slimelm.json("eval", "n.json", later)["accuracy"] > 0.7
     made = slimelm.json("export", "n.json", "-o", "n.h")
-    assert "--max-flash" not in options or made["flash"] <= 3000
+    assert "--max-flash" not in options or made["flash_bytes"] <= 3000
 
 
 def test_an_update_refuses_a_class_that_a_decision_lacks(slimelm, tmp_path):
