@@ -215,7 +215,7 @@ class Supervised(Estimator, MethodParameters):
             by_class = np.array([self.class_weight.get(c, 1) for c in targets.classes], np.float64)
             # A Bayesian method counts a weight as so many rows, but these are only ratios.
             if any(m["name"] == self.method and m["family"] == "bayesian" for m in methods()):
-                by_class /= max(np.mean([*self.class_weight.values()] or [1]), 1)
+                by_class /= max(float(np.mean([*self.class_weight.values()] or [1])), 1)
             weights = by_class[targets.codes] * (1 if weights is None else weights)
         if weights is None:
             return None
