@@ -3,7 +3,6 @@
 #include "compile/fidelity.h"
 #include "device/fixed.h"
 #include "model/predict.h"
-#include "stage/decision/decision.h"
 
 #include <float.h>
 #include <string.h>
@@ -22,7 +21,7 @@ static void count_row(const slm_program *p, const double *const answers[2], size
         double error = fabs(answers[0][k] - answers[1][k]);
         t->max_error = fmax(t->max_error, fmin(error, DBL_MAX));
     }
-    size_t labels[2] = {classifies ? slm_decide(p->model, answers[0]) : 0, label};
+    size_t labels[2] = {classifies ? slimelm_decide(p->model, answers[0]) : 0, label};
     if (p->head.kind == SLM_HEAD_SCORE)
         labels[0] = answers[0][0] > 1;
     for (size_t k = 0; p->head.kind == SLM_HEAD_SIGMOIDS && k < p->outputs; k++)

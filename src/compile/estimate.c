@@ -136,10 +136,8 @@ static void count_straight(const counter *c, visit v)
 /* A window's features grow with the nodes too. */
 static bool grows_with_nodes(const slm_program *p, const slm_statement *call)
 {
-    bool grows = call == p->score_sums.call || (p->front && call == p->front->calls);
-    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h && p->h != p->x; k++)
-        grows |= call->arguments[k].array == p->h;
-    return grows;
+    return call == p->score_sums.call || (p->front && call == p->front->calls) ||
+           slm_call_names_nodes(p, call);
 }
 
 static void count_function(const counter *c, slm_work work, double runs)

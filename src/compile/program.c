@@ -246,25 +246,24 @@ size_t slm_routine_locals(const slm_routine *r, const slm_array *locals[SLM_MAX_
     return count;
 }
 
-static bool uses(const slm_routine *r, const slm_array *array, bool to_write)
+bool slm_routine_uses(const slm_routine *r, const slm_array *array, bool to_write)
 {
     for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
         for (size_t k = 0; k < call->argument_count; k++)
             if (whole(call->arguments[k].array) == array &&
-                (!to_write || (call->op ? call->op->operands[k].access == SLM_OPERAND_WRITE
-                                        : uses(call->routine, call->routine->parameters[k], true))))
+                (!to_write ||
+                 (call->op ? call->op->operands[k].access == SLM_OPERAND_WRITE
+                           : slm_routine_uses(call->routine, call->routine->parameters[k], true))))
                 return true;
     return false;
 }
 
-bool slm_routine_names(const slm_routine *r, const slm_array *array)
+bool slm_call_names_nodes(const slm_program *p, const slm_statement *call)
 {
-    return uses(r, array, false);
-}
-
-bool slm_routine_writes(const slm_routine *r, const slm_array *array)
-{
-    return uses(r, array, true);
+    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h && p->h != p->x; k++)
+        if (call->arguments[k].array == p->h)
+            return true;
+    return false;
 }
 
 bool slm_call_returns(const slm_statement *call)

@@ -313,9 +313,12 @@ size_t slm_array_bytes(const slm_program *program, const slm_array *array);
 /* The arrays and records that are local to a routine, in `locals`. Returns how many. */
 size_t slm_routine_locals(const slm_routine *routine, const slm_array *locals[SLM_MAX_ARRAYS]);
 
-/* Whether a routine names an array or any part of a record; and whether it may write there. */
-bool slm_routine_names(const slm_routine *routine, const slm_array *array);
-bool slm_routine_writes(const slm_routine *routine, const slm_array *array);
+/* Whether a routine names an array or any part of a record; with `to_write`, so as to write there.
+ */
+bool slm_routine_uses(const slm_routine *routine, const slm_array *array, bool to_write);
+
+/* Whether a call reads or writes the nodes' outputs, where those are not just the features. */
+bool slm_call_names_nodes(const slm_program *program, const slm_statement *call);
 
 /* The call whose result a routine returns, or NULL; and whether it returns anything. */
 const slm_statement *slm_routine_result(const slm_routine *routine);

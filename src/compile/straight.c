@@ -14,9 +14,8 @@ bool slm_straight_keeps(const slm_program *p, const slm_statement *call)
 {
     if (is_op(call, "numbers_q") || is_op(call, "logs_q"))
         return p->nodes_of[SLM_NODE_GAUSSIAN].count > 0;
-    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h != p->x; k++)
-        if (call->arguments[k].array == p->h)
-            return is_op(call, slm_twin(p, "gaussian_nodes"));
+    if (slm_call_names_nodes(p, call))
+        return is_op(call, slm_twin(p, "gaussian_nodes"));
     return !is_op(call, "damp_q");
 }
 

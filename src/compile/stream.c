@@ -20,7 +20,7 @@ slimelm_status slm_scale_samples(slm_program *p, slm_routine *caller, const slm_
 {
     size_t samples = to->count / p->port_count;
     slm_code_table codes;
-    SLM_TRY(slm_input_code_table(p, &codes, ctx));
+    SLM_TRY(slm_code_table_of(p, SLM_PORT_CODES, &codes, ctx));
     SLM_CALL(p, caller, "scale_samples", from, p->stream.scaling, p->port_count, samples, to);
     blank(p, caller, "blank_samples", codes, from, to);
     return SLIMELM_OK;
@@ -30,7 +30,7 @@ slimelm_status slm_blank_samples(slm_program *p, slm_routine *caller, const slm_
                                  const slm_array *to, slm_ctx *ctx)
 {
     slm_code_table codes;
-    SLM_TRY(slm_fixed_code_table(p, &codes, ctx));
+    SLM_TRY(slm_code_table_of(p, SLM_FIXED_CODES, &codes, ctx));
     blank(p, caller, "blank_samples_q", codes, from, to);
     return SLIMELM_OK;
 }

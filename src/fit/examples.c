@@ -2,7 +2,7 @@
 
 #include "fit/folds.h"
 #include "fit/interface.h"
-#include "stage/encode/origins.h"
+#include "stage/encode/data.h"
 #include "stage/encode/summary.h"
 #include "stage/encode/transform.h"
 

@@ -1,7 +1,6 @@
 /* A model's summary, for people and scripts. Its keys are permanent. */
 #include "base/sort.h"
 #include "model/format.h"
-#include "stage/nodes/rule_json.h"
 
 static json_t *describe_column(const slm_input *input)
 {

@@ -13,7 +13,6 @@ extern const char *const slm_decimal_names[2], *const slm_date_order_names[2];
 /* These return NULL if there is no memory. */
 json_t *slm_encoder_to_json(const slm_encoder *encoder);
 json_t *slm_layer_to_json(const slm_layer *layer);
-json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial);
 
 /* Adds what is known of the training: kept, details, validation and sizes. */
 void slm_add_training_facts(json_t **object, const slimelm_model *model);
@@ -24,5 +23,14 @@ slimelm_status slm_load_labels(const json_t *object, const char *key, size_t mos
 slimelm_status slm_encoder_from_json(const json_t *object, slm_encoder *out, slm_ctx *ctx);
 slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_layer *out,
                                    slm_ctx *ctx);
+
+/* For each rule of the layer, a list of [feature, ">" or "<=", threshold]. NULL if no memory. */
+json_t *slm_rules_to_json(const slm_layer *layer);
+
+/* Reads object["rules"] into a layer that has its kinds. */
+slimelm_status slm_rules_from_json(const json_t *object, slm_layer *layer, slm_ctx *ctx);
+
+/* The rule in the inputs' own names and units, such as "load > 0.6 and site is north". */
+json_t *slm_rule_condition(const slm_rule *rule, const slm_encoder *encoder);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "model/budget.h"
 #include "model/format.h"
-#include "stage/nodes/rule_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -51,17 +50,11 @@ static slimelm_status load_intervals(const json_t *object, slimelm_model *model,
                                    &model->intervals, ctx);
 }
 
-static double number_or_nan(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static slimelm_status load_trial(const json_t *object, const slimelm_model *model, slm_trial *out,
                                  slm_ctx *ctx)
 {
-    out->accuracy = number_or_nan(object, "accuracy");
-    out->loss = number_or_nan(object, slm_task_kind(model->encoder.task)->loss);
+    out->accuracy = slm_json_get(object, "accuracy");
+    out->loss = slm_json_get(object, slm_task_kind(model->encoder.task)->loss);
     SLM_TRY(slm_load_count(object, "nodes", SIZE_MAX, &out->nodes, ctx));
     return slm_load_count(object, "numbers", SIZE_MAX, &out->numbers, ctx);
 }

@@ -1,6 +1,5 @@
 #include "base/file.h"
 #include "model/format.h"
-#include "stage/nodes/rule_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,7 +104,7 @@ json_t *slm_layer_to_json(const slm_layer *layer)
     return object;
 }
 
-json_t *slm_trial_to_json(const slimelm_model *model, const slm_trial *trial)
+static json_t *trial_to_json(const slimelm_model *model, const slm_trial *trial)
 {
     bool classifies = model->encoder.task == SLM_TASK_CLASSIFICATION;
     json_t *object = json_object();
@@ -131,10 +130,10 @@ void slm_add_training_facts(json_t **object, const slimelm_model *model)
     for (size_t i = 0; i < model->detail_count; i++)
         slm_json_set(&details, model->details[i].name, json_real(model->details[i].value));
     for (size_t i = 0; i < model->trial_count; i++)
-        slm_json_push(&sizes, slm_trial_to_json(model, &model->trials[i]));
+        slm_json_push(&sizes, trial_to_json(model, &model->trials[i]));
     slm_json_set(object, "details", details);
     if (model->validated) {
-        json_t *validation = slm_trial_to_json(model, &model->validation);
+        json_t *validation = trial_to_json(model, &model->validation);
         slm_scoring_to_json(&validation, &model->scoring, &model->encoder);
         slm_json_set(object, "validation", validation);
     }

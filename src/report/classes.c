@@ -1,7 +1,7 @@
 /* Where a classifier is right and wrong. */
 #include "report/report.h"
 
-#include "model/metrics/auc.h"
+#include "model/metrics/outcomes.h"
 #include "stage/decision/decision.h"
 
 enum { MOST_CLASSES_IN_MATRIX = 40, MOST_POINTS = 200 };

@@ -1,7 +1,7 @@
 #include "train/folds.h"
 
 #include "fit/folds.h"
-#include "stage/encode/origins.h"
+#include "stage/encode/data.h"
 
 /* Above this, folds take turns and the threads work inside each, so that the memory is one fit's.
  */

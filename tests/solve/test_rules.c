@@ -164,7 +164,7 @@ static void a_layer_gives_what_the_network_does(void **state)
     assert_ok(slm_layer_apply(&layer, t.data.x, ROWS, h, ROWS, ctx));
     assert_ok(slm_net_add_scores(&net, &t.batch, 1, scores, ctx));
     for (size_t j = 0; j < RULES; j++)
-        assert_int_equal(slm_rule_parent(&layer, j), net.rule[j].parent);
+        assert_int_equal(slm_rule_region(layer.rule, j), net.rule[j].parent);
     for (size_t i = 0; i < ROWS; i++) {
         double sum = net.p[RULES];
         for (size_t j = 0; j < RULES; j++)

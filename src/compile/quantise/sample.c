@@ -125,8 +125,8 @@ slimelm_status slm_sample_rows(const slimelm_model *model, const char *purpose, 
     for (size_t r = 0; r < rows && inputs > 0; r++)
         draw_row(model, spread, &random, *raw + r * inputs);
     SLM_TRY(rein_in(model, *raw, rows, ctx));
-    for (size_t k = 0; slm_model_front(model) && k < rows * inputs;
-         k++) /* its features are whole */
+    /* A front's features are whole. */
+    for (size_t k = 0; slm_model_front(model) && k < rows * inputs; k++)
         (*raw)[k] = round((*raw)[k]);
     return SLIMELM_OK;
 }

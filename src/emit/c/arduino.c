@@ -2,9 +2,6 @@
 
 #include "base/json.h"
 #include "emit/c/earlier.h"
-#include "emit/c/names.h"
-#include "emit/c/paste.h"
-#include "emit/c/seal.h"
 #include "emit/c/text.h"
 
 #include <stdlib.h>

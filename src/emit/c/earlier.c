@@ -2,11 +2,50 @@
 
 #include "base/file.h"
 #include "base/platform/files.h"
-#include "emit/c/parts.h"
-#include "emit/c/seal.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+
+#define MARK "slimelm's checksum of this file: "
+
+enum { DIGITS = 8 };
+
+/* Of all the text but the checksum's own digits, which start at `digits`. */
+static void checksum(const char *text, const char *digits, char out[static DIGITS + 1])
+{
+    uint32_t hash = SLM_HASH_START;
+    for (const char *c = text; *c; c++)
+        if (!isspace((unsigned char)*c) && (c < digits || c - digits >= DIGITS))
+            hash = slm_c_hash(hash, (char[]){*c, 0});
+    snprintf(out, DIGITS + 1, "%08lx", (unsigned long)hash);
+}
+
+void slm_seal(slm_text *text, const char *open, const char *close)
+{
+    char sum[DIGITS + 1];
+    slm_text_printf(text, "%s" MARK, open);
+    size_t at = text->length;
+    slm_text_printf(text, "%0*d%s\n", DIGITS, 0, close);
+    if (text->failed)
+        return;
+    checksum(text->data, text->data + at, sum);
+    memcpy(text->data + at, sum, DIGITS);
+}
+
+typedef enum { UNSEALED, UNEDITED, EDITED } seal_state;
+
+static seal_state seal_state_of(const char *text)
+{
+    const char *digits = NULL;
+    for (const char *c = text; (c = strstr(c, MARK));) /* a label may hold the mark too */
+        digits = c += strlen(MARK);
+    if (!digits)
+        return UNSEALED;
+    char sum[DIGITS + 1];
+    checksum(text, digits, sum);
+    return strncmp(digits, sum, DIGITS) == 0 ? UNEDITED : EDITED;
+}
 
 /* Leaves `out` empty if nothing would be lost. */
 static slimelm_status read_earlier(const char *path, slm_text *out, slm_ctx *ctx)
@@ -39,7 +78,7 @@ static slimelm_status check_own(const char *path, const char *text, const char *
     const char *found = strstr(text, signature);
     if (!found || found > text + strcspn(text, "\n"))
         return refuse(path, "is not an export", ctx);
-    if (slm_seal_state_of(text) == SLM_EDITED)
+    if (seal_state_of(text) == EDITED)
         return refuse(path, "was edited after it was exported", ctx);
     return SLIMELM_OK;
 }
@@ -109,7 +148,7 @@ slimelm_status slm_check_earlier_editable(const char *path, const char *signatur
 {
     SLM_TEXT(earlier);
     SLM_TRY(read_earlier(path, &earlier, ctx));
-    *stays = earlier.length && slm_seal_state_of(earlier.data) != SLM_UNEDITED;
+    *stays = earlier.length && seal_state_of(earlier.data) != UNEDITED;
     if (*stays && !strstr(earlier.data, signature))
         return refuse(path, "is not an export", ctx);
     if (*stays)

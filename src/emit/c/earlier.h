@@ -16,4 +16,8 @@ slimelm_status slm_check_earlier_onnx(const char *path, const slm_text *graph, s
 slimelm_status slm_check_earlier_editable(const char *path, const char *signature, bool *stays,
                                           slm_ctx *ctx);
 
+/* Appends a checksum between the marks of a comment, by which a later export knows whether the file
+ * was edited. It ignores white space, so other line ends or indents are no edit. */
+void slm_seal(slm_text *text, const char *open, const char *close);
+
 #endif

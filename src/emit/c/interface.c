@@ -1,6 +1,5 @@
 #include "emit/c/parts.h"
 
-#include "emit/c/names.h"
 #include "emit/c/text.h"
 
 #include <string.h>

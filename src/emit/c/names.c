@@ -1,4 +1,4 @@
-#include "emit/c/names.h"
+#include "emit/c/parts.h"
 
 #include "base/json.h"
 #include "emit/c/text.h"

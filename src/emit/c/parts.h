@@ -42,4 +42,28 @@ slimelm_status slm_arduino_library(const slm_c_request *request, const char *fol
                                    const char *header, const char *source, slm_text *out,
                                    slm_ctx *ctx);
 
+/* The macro for an input, a category or an output, without the prefix. */
+typedef struct slm_c_name {
+    const char *group; /* "IN", "IS" or "OUT" */
+    const char *text;
+    size_t position;
+    const struct slm_c_name *owner; /* a category's input */
+    const char *name; /* it depends on the text alone, unless two texts give the same */
+    bool spelt;       /* it spells out a sign, or a letter outside ASCII */
+} slm_c_name;
+
+/* Each input followed by its categories, and then the outputs. */
+slimelm_status slm_c_names(const slm_program *program, slm_arena *arena, slm_c_name **out,
+                           size_t *count, slm_ctx *ctx);
+
+/* The macros with which the runtime reads constants. */
+extern const char slm_c_flash_access[];
+
+/* Appends the definitions in `library` that `roots` needs, directly or not. A blank line ends each,
+ * and each defines those of its slm_rt_ names that no earlier one has. */
+slimelm_status slm_c_link(const char *library, const char *roots, slm_text *out, slm_ctx *ctx);
+
+/* Appends `code` with the model's own names and types, wrapped anew. It holds no user's text. */
+void slm_c_rename(const slm_c_request *request, const slm_text *code, slm_text *out);
+
 #endif

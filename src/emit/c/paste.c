@@ -1,4 +1,5 @@
-#include "emit/c/paste.h"
+/* The runtime's text, as one model's own. */
+#include "emit/c/parts.h"
 
 #include "base/json.h"
 #include "compile/quantise/grid.h"

@@ -29,7 +29,7 @@ static void add_signature(const slm_program *p, const slm_routine *r, slm_text *
     add_name(r, out);
     for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++) {
         slm_text_printf(out, "%s%s", k ? ", " : "",
-                        slm_routine_writes(r, r->parameters[k]) ? "" : "const ");
+                        slm_routine_uses(r, r->parameters[k], true) ? "" : "const ");
         add_declaration(p, r->parameters[k], true, out);
     }
     slm_text_printf(out, r->parameters[0] ? ")" : "void)");
@@ -147,7 +147,7 @@ void slm_c_routine(const slm_program *p, const slm_routine *r, slm_text *out)
         slm_text_printf(out, locals[k]->zeroed ? " = {0};\n" : ";\n");
     }
     for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++)
-        if (!slm_routine_names(r, r->parameters[k]))
+        if (!slm_routine_uses(r, r->parameters[k], false))
             slm_text_printf(out, "    (void)%s;\n", r->parameters[k]->name);
     for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
         if (call->required)

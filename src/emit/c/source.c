@@ -1,9 +1,8 @@
 /* Puts the files together: the interface, the constants, the runtime and the routines. */
 
 #include "compile/straight.h"
+#include "emit/c/earlier.h"
 #include "emit/c/parts.h"
-#include "emit/c/paste.h"
-#include "emit/c/seal.h"
 #include "emit/c/text.h"
 
 #include <string.h>

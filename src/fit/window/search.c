@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "fit/interface.h"
 #include "fit/window/roles.h"
-#include "stage/encode/origins.h"
+#include "stage/encode/data.h"
 
 /* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
  * so that their samples stay within MOST_VALUES. */

@@ -1,4 +1,4 @@
-#include "model/metrics/auc.h"
+#include "model/metrics/outcomes.h"
 
 #include <stdlib.h>
 

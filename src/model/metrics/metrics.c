@@ -11,8 +11,8 @@
 #include "model/metrics/metrics.h"
 
 #include "base/linalg/blas.h"
-#include "model/metrics/auc.h"
 #include "model/metrics/multilabel.h"
+#include "model/metrics/outcomes.h"
 #include "model/predict.h"
 
 #include <slimelm/evaluate.h>
@@ -130,8 +130,9 @@ static bool add_classification(json_t **root, const slm_outcomes *o, const slm_e
     return true;
 }
 
-void slm_set_by_target(json_t **object, const char *key, const slm_encoder *encoder,
-                       const double *values)
+/* Sets KEY to the first target's value, and KEY_by_target to all of them by name. */
+static void set_by_target(json_t **object, const char *key, const slm_encoder *encoder,
+                          const double *values)
 {
     char long_key[64];
     snprintf(long_key, sizeof long_key, "%s_by_target", key);
@@ -164,13 +165,13 @@ static bool add_regression(json_t **root, const slm_outcomes *o, const slm_encod
         rmse[t] = sqrt(error);
         r2[t] = 1 - error / slm_truth_variance(o, t, &mean);
     }
-    slm_set_by_target(root, "rmse", encoder, rmse);
-    slm_set_by_target(root, "mae", encoder, mae);
-    slm_set_by_target(root, "r2", encoder, r2);
+    set_by_target(root, "rmse", encoder, rmse);
+    set_by_target(root, "mae", encoder, mae);
+    set_by_target(root, "r2", encoder, r2);
     if (o->lower) {
         slm_json_set(root, "interval", slm_json_number(o->level));
-        slm_set_by_target(root, "coverage", encoder, coverage);
-        slm_set_by_target(root, "width", encoder, width);
+        set_by_target(root, "coverage", encoder, coverage);
+        set_by_target(root, "width", encoder, width);
     }
     return true;
 }
@@ -193,7 +194,7 @@ static bool add_anomalies(json_t **root, const slm_outcomes *o, const slm_encode
     slm_json_set(root, "anomalies", slm_json_count(anomalies));
     slm_json_set(root, "false_alarms", slm_json_number(flagged[0] / weight[0]));
     slm_json_set(root, "recall", slm_json_number(flagged[1] / weight[1]));
-    slm_json_set(root, "auc", slm_json_number(slm_auc(o, 0, 0, 1, rows)));
+    slm_json_set(root, "auc", slm_json_number(slm_rank(o, 0, 0, 1, rows).auc));
     return true;
 }
 

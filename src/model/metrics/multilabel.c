@@ -1,6 +1,6 @@
 #include "model/metrics/multilabel.h"
 
-#include "model/metrics/auc.h"
+#include "model/metrics/outcomes.h"
 
 /* Total weights. */
 typedef struct {
@@ -63,7 +63,7 @@ bool slm_add_multilabel_metrics(json_t **root, const slm_outcomes *o, const slm_
         json_t *one = json_object();
         slm_json_set(&one, "rows", slm_json_number(own.actual));
         set_scores(&one, own, weight);
-        slm_json_set(&one, "auc", slm_json_number(slm_auc(o, t, t, 1, rows)));
+        slm_json_set(&one, "auc", slm_json_number(slm_rank(o, t, t, 1, rows).auc));
         slm_json_set(&by_target, encoder->targets[t].name, one);
     }
     set_scores(root, all, weight * (double)o->targets);

@@ -59,4 +59,21 @@ void slm_class_scores(const slm_outcomes *outcomes, slm_class_score *scores);
 /* The weighted mean and variance of a target's true values. */
 double slm_truth_variance(const slm_outcomes *outcomes, size_t target, double *mean);
 
+/* Room for one row. */
+typedef struct {
+    double score, inside, outside; /* the row's weight is in one of the last two */
+} slm_ranked;
+
+/* What has no meaning, for want of rows of one kind, is NAN. */
+typedef struct {
+    double auc; /* the chance that a positive row outranks another, ties counting half */
+    double average_precision;
+    size_t points;
+} slm_curve;
+
+/* Ranks the rows by an `output`; those whose `target` is `positive` are inside. Leaves in `scratch`
+ * a point for each distinct score, falling, with the weights of the rows at or above it. */
+slm_curve slm_rank(const slm_outcomes *outcomes, size_t output, size_t target, double positive,
+                   slm_ranked *scratch);
+
 #endif

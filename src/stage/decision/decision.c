@@ -43,5 +43,6 @@ const slm_stage slm_stage_decision = {
 
 size_t slimelm_decide(const slimelm_model *model, const double *probabilities)
 {
-    return slm_decide(model, probabilities);
+    return slm_weighted_best(slm_decision_factors(model), probabilities,
+                             model->encoder.class_count);
 }

@@ -27,12 +27,6 @@ static inline const double *slm_decision_factors(const slimelm_model *model)
     return model->decision ? model->decision->factor : NULL;
 }
 
-static inline size_t slm_decide(const slimelm_model *model, const double *probabilities)
-{
-    return slm_weighted_best(slm_decision_factors(model), probabilities,
-                             model->encoder.class_count);
-}
-
 /* Gives a classifier a decision, with a copy of `factors`. */
 slimelm_status slm_model_set_decision(slimelm_model *model, const double *factors, slm_ctx *ctx);
 

@@ -16,10 +16,15 @@ static double fixed_bound(const slm_program *p, double raw, slm_scale scale, boo
     return fmin(fmax(high ? ceil(steps) : floor(steps), -most), most);
 }
 
-/* The names are of the places and of the bounds, which are whole if there are `scales`. */
-static slimelm_status add_table(slm_program *p, bool targets, const char *const names[2],
-                                const slm_scale *scales, slm_code_table *out, slm_ctx *ctx)
+slimelm_status slm_code_table_of(slm_program *p, slm_code_set set, slm_code_table *out,
+                                 slm_ctx *ctx)
 {
+    bool targets = set == SLM_TARGET_CODES;
+    const slm_scale *scales = set == SLM_FIXED_CODES ? p->port_scales : NULL;
+    const char *const names[] = {targets ? "error_target" : "error_input", targets
+                                                                               ? "target_error_code"
+                                                                           : scales ? "error_code_q"
+                                                                                    : "error_code"};
     size_t columns = targets ? p->model->encoder.target_count : p->port_count;
     *out = (slm_code_table){slm_array_named(p, names[0]), slm_array_named(p, names[1]), 0};
     for (size_t k = 0; k < columns; k++)
@@ -47,30 +52,13 @@ static slimelm_status add_table(slm_program *p, bool targets, const char *const 
     return SLIMELM_OK;
 }
 
-slimelm_status slm_input_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
-{
-    return add_table(p, false, (const char *[]){"error_input", "error_code"}, NULL, out, ctx);
-}
-
-slimelm_status slm_fixed_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
-{
-    return add_table(p, false, (const char *[]){"error_input", "error_code_q"}, p->port_scales, out,
-                     ctx);
-}
-
-slimelm_status slm_target_code_table(slm_program *p, slm_code_table *out, slm_ctx *ctx)
-{
-    return add_table(p, true, (const char *[]){"error_target", "target_error_code"}, NULL, out,
-                     ctx);
-}
-
 slimelm_status slm_lower_error_codes(slm_program *p, slm_ctx *ctx)
 {
     bool integer = slm_is_integer(p->precision);
     slm_code_table codes;
     if (p->stream.push) /* its codes are in the samples */
         return SLIMELM_OK;
-    SLM_TRY((integer ? slm_fixed_code_table : slm_input_code_table)(p, &codes, ctx));
+    SLM_TRY(slm_code_table_of(p, integer ? SLM_FIXED_CODES : SLM_PORT_CODES, &codes, ctx));
     if (codes.count == 0)
         return SLIMELM_OK;
     const slm_array *in = p->inputs;

@@ -10,12 +10,13 @@ typedef struct {
     size_t count;
 } slm_code_table;
 
-/* Those of the ports or of the targets, in raw units. The constants are added once. */
-slimelm_status slm_input_code_table(slm_program *program, slm_code_table *out, slm_ctx *ctx);
-slimelm_status slm_target_code_table(slm_program *program, slm_code_table *out, slm_ctx *ctx);
+/* Those of the ports in raw units, or in the whole numbers that firmware passes; or the targets'.
+ */
+typedef enum { SLM_PORT_CODES, SLM_FIXED_CODES, SLM_TARGET_CODES } slm_code_set;
 
-/* Those of the ports, in the whole numbers that firmware passes. */
-slimelm_status slm_fixed_code_table(slm_program *program, slm_code_table *out, slm_ctx *ctx);
+/* The constants are added once. */
+slimelm_status slm_code_table_of(slm_program *program, slm_code_set set, slm_code_table *out,
+                                 slm_ctx *ctx);
 
 /* If any input has codes, this adds the first call of `hidden`, and points the program's `inputs`
  * at that call's copy of them. With integers, it needs the inputs' scales. */

@@ -1,7 +1,7 @@
 /* Rows with the same inputs and targets are copies, unless the inputs are so coarse that rows must
  * repeat. A truth table's rows come again in new data too, and a model that had to predict each
  * from the others alone would learn nothing. */
-#include "stage/encode/origins.h"
+#include "stage/encode/data.h"
 
 #include "base/parallel.h"
 #include "base/random.h"

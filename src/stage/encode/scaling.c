@@ -1,5 +1,6 @@
 /* From a summary of the columns to an encoder: scaling, categories and classes. */
 #include "base/options.h"
+#include "base/sort.h"
 #include "stage/encode/summary.h"
 #include "stage/encode/transform.h"
 
@@ -42,12 +43,6 @@ static void fit_number_with_sign(slm_input *input, const slm_column_summary *s, 
     input->max = s->max;
 }
 
-static int heavier_first(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x < y) - (x > y);
-}
-
 static slimelm_status fit_category(slm_input *input, const slm_column_summary *s, bool coded,
                                    slm_arena *memory, slm_ctx *ctx)
 {
@@ -65,12 +60,12 @@ static slimelm_status fit_category(slm_input *input, const slm_column_summary *s
     slm_sort_labels(input->categories, count);
     if (coded)
         return slm_number_levels(input, memory, ctx);
-    qsort(weights, count, sizeof *weights, heavier_first);
+    slm_sort(weights, count);
     double rare = count <= FEW ? 0 : fmin(fmax(s->weight / 500, 1), 9);
-    if (count > FEW && weights[0] <= 1) /* weights that are shares, not counts */
+    if (count > FEW && weights[count - 1] <= 1) /* weights that are shares, not counts */
         rare = s->weight / 500;
     if (count > MANY)
-        rare = fmax(rare, weights[MANY]);
+        rare = fmax(rare, weights[count - 1 - MANY]);
 
     size_t pooled = 0;
     for (size_t c = 0; c < count; c++) {

@@ -45,21 +45,6 @@ slimelm_status slm_find_guard_frame(slm_program *p, slm_guard_frame *frame, slm_
     return SLIMELM_OK;
 }
 
-static bool makes_nodes(const slm_program *p, const slm_statement *call)
-{
-    for (size_t k = 0; k < SLM_MAX_OPERANDS && p->h && p->h != p->x; k++)
-        if (call->arguments[k].array == p->h)
-            return true;
-    return false;
-}
-
-/* The guard needs no nodes, so of `hidden` it takes the calls that come before them. */
-static void add_encoder(const slm_program *p, slm_routine *routine)
-{
-    for (size_t s = 0; s < p->hidden->call_count && !makes_nodes(p, &p->hidden->calls[s]); s++)
-        routine->calls[routine->call_count++] = p->hidden->calls[s];
-}
-
 static slimelm_status add_scales(slm_program *p, double unit, slm_array **out, int *shift,
                                  slm_ctx *ctx)
 {
@@ -95,15 +80,18 @@ static slimelm_status add_place(slm_program *p, const slm_guard_frame *frame, sl
     }
     const slm_array *z = place->parameters[1];
     slm_call_routine(p, place, p->front);
-    add_encoder(p, place);
+    /* The guard needs no nodes, so of `hidden` it takes the calls that come before them. */
+    for (size_t s = 0; s < p->hidden->call_count && !slm_call_names_nodes(p, &p->hidden->calls[s]);
+         s++)
+        place->calls[place->call_count++] = p->hidden->calls[s];
     int shift;
-    if (integer)
-        SLM_TRY(add_scales(p, frame->unit, &scales, &shift, ctx));
-    if (integer)
-        SLM_CALL(p, place, "guard_place_q", p->x, scales, shift, directions, shrinks, count,
-                 features, z);
-    else
+    if (!integer) {
         SLM_CALL(p, place, "guard_place", p->x, directions, shrinks, count, features, z);
+        return SLIMELM_OK;
+    }
+    SLM_TRY(add_scales(p, frame->unit, &scales, &shift, ctx));
+    SLM_CALL(p, place, "guard_place_q", p->x, scales, shift, directions, shrinks, count, features,
+             z);
     return SLIMELM_OK;
 }
 

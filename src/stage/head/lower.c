@@ -136,24 +136,17 @@ slimelm_status slm_lower_head(slm_program *p, slm_ctx *ctx)
     slm_call_routine(p, own, p->score);
     if (p->predict_q)
         slm_call_routine(p, p->predict, p->to_fixed);
-    switch (p->head.kind) {
-    case SLM_HEAD_SCORE: /* the guard adds the calls */
+    if (p->head.kind == SLM_HEAD_SCORE) /* the guard adds the calls */
         return SLIMELM_OK;
-    case SLM_HEAD_LINEAR:
-        slm_call_routine(p, p->predict, p->predict_q);
-        return add_targets(p, ctx);
-    case SLM_HEAD_SIGMOIDS:
+    if (p->head.kind == SLM_HEAD_SIGMOIDS) {
         SLM_CALL(p, own, slm_twin(p, "labels"), p->scores, p->outputs, own->parameters[1]);
-        break;
-    case SLM_HEAD_SOFTMAX:
-    case SLM_HEAD_PAIRWISE:
+    } else if (p->head.kind != SLM_HEAD_LINEAR) {
         SLM_TRY(add_decision(p, &decision, ctx));
         (p->predict_q ? add_integer_classes : add_real_classes)(p, decision);
-        break;
-    case SLM_HEAD_KINDS:
-        break;
     }
     slm_call_routine(p, p->predict, p->predict_q);
+    if (p->head.kind == SLM_HEAD_LINEAR)
+        return add_targets(p, ctx);
     if (p->predict_q)
         SLM_CALL(p, p->predict, "probabilities_to_float", p->out_q, p->outputs, p->out);
     return SLIMELM_OK;

@@ -1,6 +1,5 @@
 #include "compile/stages.h"
 #include "stage/encode/lower_error_codes.h"
-#include "stage/interval/extra_error.h"
 #include "stage/interval/predict.h"
 
 #include <float.h>
@@ -101,12 +100,12 @@ static slimelm_status add_extra_error(slm_program *p, slm_routine *routine,
     slm_array *ramps, *per_error;
     slm_code_table codes = {0};
     SLM_TRY(slm_constants(p, "ramps",
-                          "each input's range, and its extra_error outside it or if missing",
+                          "each input's range, and its extra error outside it or if missing",
                           slm_real_type(p), 4 * inputs, &ramps, ctx));
-    SLM_TRY(slm_constants(p, "per_error", "what extra_error adds to each half width",
+    SLM_TRY(slm_constants(p, "per_error", "what extra error adds to each half width",
                           slm_real_type(p), p->outputs, &per_error, ctx));
     if (!p->front)
-        SLM_TRY(slm_input_code_table(p, &codes, ctx));
+        SLM_TRY(slm_code_table_of(p, SLM_PORT_CODES, &codes, ctx));
     for (size_t k = 0; k < inputs; k++) {
         slm_error_ramp ramp = slm_error_ramp_of(&p->model->encoder.inputs[k]);
         const double own[] = {ramp.low, ramp.high, fmin(ramp.slope, most), ramp.missing};

@@ -2,7 +2,6 @@
 
 #include "base/simd/kernels.h"
 #include "model/predict.h"
-#include "stage/interval/extra_error.h"
 
 enum { BLOCK_ROWS = 256 };
 
@@ -70,6 +69,30 @@ slimelm_status slm_interval_formula_at(const slimelm_model *model, double level,
     return SLIMELM_OK;
 }
 
+slm_error_ramp slm_error_ramp_of(const slm_input *input)
+{
+    double error = input->missing_error;
+    if (input->kind == SLM_INPUT_CATEGORY)
+        return (slm_error_ramp){0, nextafterf((float)input->category_count, 0), 0, error};
+    double slope = error / (SLM_RAMP_DEVIATIONS * input->deviation);
+    return (slm_error_ramp){input->min, input->max, slope > 0 && isfinite(slope) ? slope : 0,
+                            error};
+}
+
+/* For one row of slm_read_inputs' values, in scaled targets. */
+static double extra_error_of(const slm_encoder *encoder, const double *raw)
+{
+    double extra_error = 0;
+    for (size_t k = 0; k < encoder->input_count; k++) {
+        slm_error_ramp ramp = slm_error_ramp_of(&encoder->inputs[k]);
+        if (!(raw[k] >= ramp.low && raw[k] <= ramp.high))
+            extra_error += isnan(raw[k]) || ramp.slope == 0
+                               ? ramp.missing
+                               : ramp.slope * fmax(ramp.low - raw[k], raw[k] - ramp.high);
+    }
+    return fmin(extra_error, SLM_FEATURE_LIMIT);
+}
+
 static double half_width(const slm_interval_formula *formula, double y, const double *h,
                          size_t nodes)
 {
@@ -100,7 +123,7 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
         if (i % BLOCK_ROWS == 0 && (formulas->gain || formulas->covariance))
             SLM_TRY(slm_node_outputs(model, raw + i * model->encoder.input_count,
                                      slm_min(BLOCK_ROWS, rows.count - i), h, ctx));
-        double extra_error = slm_extra_error(&model->encoder, raw + i * model->encoder.input_count);
+        double extra_error = extra_error_of(&model->encoder, raw + i * model->encoder.input_count);
         for (size_t t = 0, at = i * targets; t < targets; t++, at++) {
             double y = lower[at],
                    half = half_width(&formulas[t], y, h + i % BLOCK_ROWS * nodes, nodes) +

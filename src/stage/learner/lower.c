@@ -251,8 +251,8 @@ slimelm_status slm_lower_learner(slm_program *p, slm_ctx *ctx)
     SLM_TRY((normal ? add_normal_constants : add_head_constants)(&b, ctx));
     slm_code_table input_codes = {0}, target_codes;
     if (!p->stream.push) /* a missing sample repeats the one before */
-        SLM_TRY(slm_input_code_table(p, &input_codes, ctx));
-    SLM_TRY(slm_target_code_table(p, &target_codes, ctx));
+        SLM_TRY(slm_code_table_of(p, SLM_PORT_CODES, &input_codes, ctx));
+    SLM_TRY(slm_code_table_of(p, SLM_TARGET_CODES, &target_codes, ctx));
 
     int32_t identity = identity_of(p);
     declare(&b);

@@ -46,12 +46,6 @@ static inline const slm_node_type *slm_node_type_of(const slm_layer *layer, size
 /* The feature that an SLM_NODE_INPUT node passes on. */
 size_t slm_node_feature(const slm_layer *layer, size_t node);
 
-/* See slm_rule_region. */
-static inline size_t slm_rule_parent(const slm_layer *layer, size_t node)
-{
-    return slm_rule_region(layer->rule, node);
-}
-
 /* Whether a node's output depends on a feature. */
 bool slm_node_reads(const slm_layer *layer, size_t node, size_t feature);
 

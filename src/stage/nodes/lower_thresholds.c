@@ -80,8 +80,8 @@ static void agree_on_numbers(probe *at, const slm_input *input)
         last = decimal;
     }
     agree_on(at, 0);
-    if (!at->p
-             ->front) /* last, since a rule may be there to part the missing values from the rest */
+    /* Last, since a rule may be there to part the missing values from the rest. */
+    if (!at->p->front)
         agree_on(at, NAN);
 }
 

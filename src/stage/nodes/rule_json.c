@@ -1,6 +1,6 @@
-#include "stage/nodes/rule_json.h"
+/* Rules in the model file, and in words. */
+#include "model/format.h"
 
-#include "base/store.h"
 #include "base/text.h"
 #include "stage/encode/transform.h"
 

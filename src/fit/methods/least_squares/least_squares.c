@@ -11,7 +11,7 @@
 #include "data/split/split.h"
 #include "fit/solve/calibration.h"
 #include "fit/solve/least_squares/system.h"
-#include "stage/encode/origins.h"
+#include "stage/encode/data.h"
 
 #include <string.h>
 

@@ -224,7 +224,7 @@ slimelm_status slm_net_from_model(const slimelm_model *model, slm_net *out, slm_
             continue;
         }
         slm_test last = layer->rule[j].test[layer->rule[j].count - 1];
-        size_t parent = slm_rule_parent(layer, j);
+        size_t parent = slm_rule_region(layer->rule, j);
         if (parent)
             parent = 2 * (place[(parent - 1) / 2] - out->nodes) + 2 - parent % 2;
         out->rule[rules] =
