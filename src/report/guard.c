@@ -80,16 +80,6 @@ static void add_plot(slm_report *r, const double *scores)
     slm_text_printf(&r->html, "</figcaption></figure>\n");
 }
 
-/* The place of the largest value, which becomes -1. */
-static size_t take_largest(double *values, size_t count)
-{
-    size_t largest = 0;
-    for (size_t i = 1; i < count; i++)
-        largest = values[i] > values[largest] ? i : largest;
-    values[largest] = -1;
-    return largest;
-}
-
 /* The page holds no row's values. */
 static const char *in_words(const slm_input *input, double raw)
 {
@@ -141,8 +131,11 @@ slimelm_status slm_report_strangeness(slm_report *r, slm_ctx *ctx)
     slm_text_printf(&r->html, "<figure><h3>The strangest rows</h3>");
     slm_html_table(&r->html);
     slm_text_printf(&r->html, "<th>Where<th>Score<th>Mostly because of");
-    for (size_t k = 0; k < slm_min(MOST_ROWS, o->rows); k++)
-        SLM_TRY(add_row(r, o->index[take_largest(scores, o->rows)], ctx));
+    for (size_t k = 0; k < slm_min(MOST_ROWS, o->rows); k++) {
+        size_t strangest = slm_best_class(scores, o->rows);
+        scores[strangest] = -1;
+        SLM_TRY(add_row(r, o->index[strangest], ctx));
+    }
     slm_html_table_end(&r->html);
     slm_text_printf(&r->html, "</figure></div>\n");
     return SLIMELM_OK;

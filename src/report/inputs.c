@@ -3,10 +3,6 @@
 #include "report/report.h"
 
 #include "base/random.h"
-#include "base/sort.h"
-#include "model/predict.h"
-
-#include <stdlib.h>
 
 enum { MOST_SAMPLED = 400, FEWEST_SAMPLED = 20, MOST_LISTED = 40, MOST_EFFECTS = 24, STEPS = 21 };
 
@@ -34,22 +30,6 @@ static slimelm_status predict_with(slm_report *r, size_t input, double value, do
     return slm_poll(ctx);
 }
 
-static _Thread_local const double *key; /* since qsort passes nothing to its comparison */
-
-static int by_falling_key(const void *a, const void *b)
-{
-    size_t i = *(const size_t *)a, j = *(const size_t *)b;
-    return key[i] > key[j] ? -1 : key[i] < key[j] ? 1 : (i > j) - (i < j);
-}
-
-static void rank(size_t *order, double *keys, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    key = keys;
-    qsort(order, count, sizeof *order, by_falling_key);
-}
-
 slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
@@ -70,9 +50,11 @@ slimelm_status slm_report_rank_inputs(slm_report *r, slm_ctx *ctx)
         index[i] = r->outcomes.index[r->shuffled[i]];
     SLM_TRY(
         slm_read_model_inputs(r->model, r->table, (slm_rows){index, 0, r->sample}, r->raw, ctx));
-    for (size_t j = 0; j < inputs; j++)
+    for (size_t j = 0; j < inputs; j++) {
         r->share[j] = fmax(encoder->inputs[j].importance, 0); /* NAN if no input has any effect */
-    rank(r->ranking, r->share, inputs);
+        r->ranking[j] = (slm_keyed){-r->share[j], j};
+    }
+    slm_sort_keyed(r->ranking, inputs);
     return SLIMELM_OK;
 }
 
@@ -81,8 +63,8 @@ typedef struct {
     const slm_input *input;
     size_t steps, series;
     double x[STEPS];
-    size_t *output; /* of each series */
-    double *y;      /* outputs x STEPS */
+    slm_keyed *output; /* of each series */
+    double *y;         /* outputs x STEPS */
 } effect;
 
 /* A number goes over the sample's range but for its far tails, and a category over the commonest.
@@ -104,16 +86,17 @@ static slimelm_status choose_steps(const slm_report *r, size_t j, slm_arena *are
             e->x[e->steps] = low + (high / (STEPS - 1) - low / (STEPS - 1)) * (double)e->steps;
         return SLIMELM_OK;
     }
-    double *rows;
-    size_t *order, categories = e->input->category_count;
-    SLM_NEW(ctx, arena, rows, categories);
+    slm_keyed *order;
+    size_t categories = e->input->category_count;
     SLM_NEW(ctx, arena, order, categories);
+    for (size_t k = 0; k < categories; k++)
+        order[k].index = k;
     for (size_t i = 0; i < count; i++)
         if (seen[i] >= 0)
-            rows[(size_t)seen[i]]++;
-    rank(order, rows, categories);
+            order[(size_t)seen[i]].key--;
+    slm_sort_keyed(order, categories);
     for (; e->steps < slm_min(categories, 8); e->steps++)
-        e->x[e->steps] = (double)order[e->steps];
+        e->x[e->steps] = (double)order[e->steps].index;
     slm_sort(e->x, e->steps);
     return SLIMELM_OK;
 }
@@ -122,10 +105,9 @@ static slimelm_status measure_effect(slm_report *r, size_t j, slm_arena *arena, 
                                      slm_ctx *ctx)
 {
     size_t outputs = r->outcomes.outputs;
-    double *predicted, *range;
+    double *predicted;
     *e = (effect){.input = &r->model->encoder.inputs[j]};
     SLM_NEW(ctx, arena, predicted, r->sample * outputs);
-    SLM_NEW(ctx, arena, range, outputs);
     SLM_NEW(ctx, arena, e->y, outputs * STEPS);
     SLM_NEW(ctx, arena, e->output, outputs);
     SLM_TRY(choose_steps(r, j, arena, e, ctx));
@@ -143,13 +125,13 @@ static slimelm_status measure_effect(slm_report *r, size_t j, slm_arena *arena, 
         slm_axis span = slm_axis_named("");
         slm_axis_hold(&span, e->y + k * STEPS, e->steps);
         /* With few enough outputs, each keeps its colour from plot to plot. */
-        range[k] = outputs > SLM_SERIES ? span.high - span.low : 0;
+        e->output[k] = (slm_keyed){outputs > SLM_SERIES ? span.low - span.high : 0, k};
     }
-    rank(e->output, range, outputs);
+    slm_sort_keyed(e->output, outputs);
     e->series = slm_min(outputs, SLM_SERIES);
     if (r->outcomes.classes == 2) {
         e->series = 1;
-        e->output[0] = 1;
+        e->output[0].index = 1;
     }
     return SLIMELM_OK;
 }
@@ -160,12 +142,12 @@ static void add_categories(slm_report *r, const effect *e)
     slm_text_printf(&r->html, "<th>Category");
     for (size_t k = 0; k < e->series; k++)
         slm_html_text(&r->html, r->outcomes.classes == 2 ? "<th>Probability of " : "<th>",
-                      slimelm_model_output_name(r->model, e->output[k]), "");
+                      slimelm_model_output_name(r->model, e->output[k].index), "");
     for (size_t s = 0; s < e->steps; s++) {
         slm_html_text(&r->html, "\n<tr><th>", e->input->categories[(size_t)e->x[s]], "");
         for (size_t k = 0; k < e->series; k++)
             slm_html_number(&r->html, "<td>", has_chances(r) ? "%.0f%%" : "%.5g",
-                            e->y[e->output[k] * STEPS + s] * (has_chances(r) ? 100 : 1), "");
+                            e->y[e->output[k].index * STEPS + s] * (has_chances(r) ? 100 : 1), "");
     }
     slm_html_table_end(&r->html);
     if (e->steps < e->input->category_count)
@@ -179,11 +161,11 @@ static void add_curves(slm_report *r, const effect *e, slm_axis up)
     slm_axis_hold(&across, e->x, e->steps);
     slm_plot plot = slm_plot_begin(&r->html, across, up);
     for (size_t k = 0; k < e->series; k++)
-        slm_plot_line(&plot, k, e->x, e->y + e->output[k] * STEPS, e->steps);
+        slm_plot_line(&plot, k, e->x, e->y + e->output[k].index * STEPS, e->steps);
     slm_plot_end(&plot);
     slm_text_printf(&r->html, "<figcaption>");
     for (size_t k = 0; k < e->series && r->outcomes.outputs > 1; k++)
-        slm_plot_key(&r->html, k, slimelm_model_output_name(r->model, e->output[k]));
+        slm_plot_key(&r->html, k, slimelm_model_output_name(r->model, e->output[k].index));
     slm_text_printf(&r->html, "</figcaption>");
 }
 
@@ -198,9 +180,9 @@ static slimelm_status add_effects(slm_report *r, slm_ctx *ctx)
                                                            : "Mean prediction");
     up.percent = has_chances(r);
     for (effect *e = effects; e < effects + count; e++) {
-        SLM_TRY(measure_effect(r, r->ranking[e - effects], &scratch, e, ctx));
+        SLM_TRY(measure_effect(r, r->ranking[e - effects].index, &scratch, e, ctx));
         for (size_t k = 0; k < e->series; k++)
-            slm_axis_hold(&up, e->y + e->output[k] * STEPS, e->steps);
+            slm_axis_hold(&up, e->y + e->output[k].index * STEPS, e->steps);
     }
     slm_text_printf(&r->html,
                     "<h2>What %s does</h2>\n<p>The mean prediction as one input is "
@@ -246,11 +228,11 @@ slimelm_status slm_report_inputs(slm_report *r, slm_ctx *ctx)
     slm_html_table(html);
     slm_text_printf(html, "<th>Input<th>Share<td>");
     for (size_t i = 0; i < slm_min(encoder->input_count, MOST_LISTED); i++) {
-        size_t j = r->ranking[i];
+        size_t j = r->ranking[i].index;
         slm_html_text(html, front ? "\n<tr><th class=words>" : "\n<tr><th>",
                       encoder->inputs[j].name, "");
         slm_html_number(html, "<td>", "%.1f%%", 100 * r->share[j], "");
-        slm_html_bar(html, r->share[j] / r->share[r->ranking[0]]);
+        slm_html_bar(html, r->share[j] / r->share[r->ranking[0].index]);
     }
     slm_html_table_end(html);
     return front ? SLIMELM_OK : add_effects(r, ctx); /* no feature moves by itself */

@@ -160,9 +160,8 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
     SLM_TRY(add_sections(r, true, ctx));
     SLM_TRY(slm_report_sizes(r, ctx));
     SLM_TRY(slm_report_inputs(r, ctx));
-    if (!slm_model_front(r->model)) /* whose section has drawn them */
-        slm_report_worst_rows(r);
-    return SLIMELM_OK;
+    /* A front's section has drawn the worst. */
+    return slm_model_front(r->model) ? SLIMELM_OK : slm_report_worst_rows(r, ctx);
 }
 
 static slimelm_status write_page(slm_report *r, slm_ctx *ctx)

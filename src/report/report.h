@@ -2,6 +2,7 @@
 #ifndef SLM_REPORT_REPORT_H
 #define SLM_REPORT_REPORT_H
 
+#include "base/sort.h"
 #include "model/metrics/metrics.h"
 #include "model/predict.h"
 #include "report/html.h"
@@ -14,11 +15,11 @@ typedef struct {
     const slimelm_table *table;
     slm_outcomes outcomes;
     json_t *metrics;
-    size_t *shuffled; /* the outcomes' rows in a random order, to take samples from */
-    size_t sample;    /* how many of them `raw` holds */
-    double *raw;      /* sample x inputs, from slm_read_inputs */
-    size_t *ranking;  /* inputs, the most important first */
-    double *share;    /* for each input */
+    size_t *shuffled;   /* the outcomes' rows in a random order, to take samples from */
+    size_t sample;      /* how many of them `raw` holds */
+    double *raw;        /* sample x inputs, from slm_read_inputs */
+    slm_keyed *ranking; /* inputs, the most important first */
+    double *share;      /* for each input */
 } slm_report;
 
 static inline bool slm_detects(const slm_report *report)
@@ -29,6 +30,9 @@ static inline bool slm_detects(const slm_report *report)
 /* Fills in the sample and the ranking. */
 slimelm_status slm_report_rank_inputs(slm_report *report, slm_ctx *ctx);
 
+/* The outcomes' rows from the worst: the most mistaken, or for a detector the strangest. */
+void slm_report_rank_rows(const slm_report *report, slm_keyed *out);
+
 /* Each adds to report->html. */
 void slm_report_scores(slm_report *report);
 void slm_report_labels(slm_report *report);                 /* the scores of a multilabel model */
@@ -37,7 +41,7 @@ void slm_report_breakdown(slm_report *report, bool labels); /* a row for each, o
 slimelm_status slm_report_classes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);
-void slm_report_worst_rows(slm_report *report);
+slimelm_status slm_report_worst_rows(slm_report *report, slm_ctx *ctx);
 void slm_report_row_heading(slm_report *report, size_t row); /* its line, and its file's name */
 slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
 

@@ -2,7 +2,6 @@
 #include "report/report.h"
 
 #include "base/platform/files.h"
-#include "base/sort.h"
 #include "data/recordings/files.h"
 
 #include <stdio.h>
@@ -140,20 +139,6 @@ static void add_plots(const gallery *g, const size_t *rows, size_t count)
     slm_text_printf(html, "</div>\n");
 }
 
-static double badness(const slm_report *r, size_t row)
-{
-    const slm_outcomes *o = &r->outcomes;
-    if (slm_detects(r))
-        return o->predicted[row];
-    if (o->classes)
-        return 1 - slm_true_probability(o, row);
-    double worst = 0;
-    for (size_t t = 0, at = row * o->targets; t < o->targets; t++, at++)
-        worst = fmax(worst,
-                     fabs((o->truth[at] - o->predicted[at]) / r->model->encoder.targets[t].scale));
-    return worst;
-}
-
 /* For each class, the window of middling badness. Otherwise low, middling and high predictions. */
 static size_t find_typical(const slm_report *r, slm_keyed *all, size_t *rows)
 {
@@ -163,7 +148,7 @@ static size_t find_typical(const slm_report *r, slm_keyed *all, size_t *rows)
         size_t members = 0;
         for (size_t i = 0; i < o->rows; i++)
             if (o->truth[i] == (double)c)
-                all[members++] = (slm_keyed){badness(r, i), i};
+                all[members++] = (slm_keyed){1 - slm_true_probability(o, i), i};
         slm_sort_keyed(all, members);
         if (members)
             rows[count++] = all[members / 2].index;
@@ -185,9 +170,7 @@ static size_t find_worst(const gallery *g, slm_keyed *all, size_t *rows)
     const slm_outcomes *o = &g->r->outcomes;
     const size_t *start = g->windows->start, *stretch = g->windows->stretch;
     size_t count = 0;
-    for (size_t i = 0; i < o->rows; i++)
-        all[i] = (slm_keyed){-badness(g->r, i), i};
-    slm_sort_keyed(all, o->rows);
+    slm_report_rank_rows(g->r, all);
     for (size_t i = 0; i < o->rows && count < MOST_WORST; i++) {
         size_t row = all[i].index, own = start[o->index[row]];
         bool shown = o->classes && o->truth[row] == (double)slm_predicted_class(o, row);

@@ -17,6 +17,8 @@ typedef struct {
 static miss measure(const slm_report *r, size_t row)
 {
     const slm_outcomes *o = &r->outcomes;
+    if (slm_detects(r))
+        return (miss){row, 0, o->predicted[row]};
     if (o->classes)
         return (miss){row, 0, 1 - slm_true_probability(o, row)};
     miss worst = {row, 0, 0};
@@ -28,18 +30,11 @@ static miss measure(const slm_report *r, size_t row)
     return worst;
 }
 
-static size_t find_worst(const slm_report *r, miss worst[static MOST_ROWS + 1])
+void slm_report_rank_rows(const slm_report *r, slm_keyed *out)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < r->outcomes.rows; i++) {
-        miss next = measure(r, i);
-        size_t place = count;
-        for (; place > 0 && worst[place - 1].badness < next.badness; place--)
-            worst[place] = worst[place - 1];
-        worst[place] = next;
-        count = slm_min(count + 1, MOST_ROWS);
-    }
-    return count;
+    for (size_t i = 0; i < r->outcomes.rows; i++)
+        out[i] = (slm_keyed){-measure(r, i).badness, i};
+    slm_sort_keyed(out, r->outcomes.rows);
 }
 
 static void add_outcome(slm_report *r, miss m)
@@ -73,11 +68,12 @@ void slm_report_row_heading(slm_report *r, size_t row)
     slm_html_text(&r->html, "", comma ? comma + 1 : where, "");
 }
 
-void slm_report_worst_rows(slm_report *r)
+slimelm_status slm_report_worst_rows(slm_report *r, slm_ctx *ctx)
 {
     const slm_encoder *encoder = &r->model->encoder;
-    miss worst[MOST_ROWS + 1];
-    size_t count = find_worst(r, worst);
+    slm_keyed *worst;
+    SLM_NEW(ctx, &r->memory, worst, r->outcomes.rows);
+    slm_report_rank_rows(r, worst);
     slm_text_printf(&r->html,
                     "<h2>The worst rows</h2>\n<p>The %s. Look them up: such "
                     "rows are often wrong in the data.</p>\n",
@@ -88,9 +84,10 @@ void slm_report_worst_rows(slm_report *r)
     slm_text_printf(&r->html, "<th>Where%s<th>True<th>Predicted%s",
                     encoder->target_count > 1 ? "<th>Target" : "",
                     encoder->task == SLM_TASK_CLASSIFICATION ? "<th>Confidence" : "");
-    for (size_t i = 0; i < count; i++) {
-        slm_report_row_heading(r, r->outcomes.index[worst[i].row]);
-        add_outcome(r, worst[i]);
+    for (size_t i = 0; i < slm_min(MOST_ROWS, r->outcomes.rows); i++) {
+        slm_report_row_heading(r, r->outcomes.index[worst[i].index]);
+        add_outcome(r, measure(r, worst[i].index));
     }
     slm_html_table_end(&r->html);
+    return SLIMELM_OK;
 }

@@ -74,6 +74,7 @@ def test_no_window_crosses_a_class_in_training(train, predict, tmp_path):
     [
         ("time", lambda t: t / 50, 50),
         ("t_ms", lambda t: 1_700_000_000_000 + 20 * t, 50),
+        ("t (µs)", lambda t: 20_000 * t, 50),
         ("stamp", lambda t: pd.Timestamp("2024-03-01") + pd.to_timedelta(20 * t, "ms"), 50),
         ("Time (s)", lambda t: t / 50 + np.random.default_rng(0).uniform(0, 0.008, len(t)), 50),
         ("ticks", lambda t: 7 * t + 1000, None),

@@ -300,16 +300,13 @@ static slimelm_status read_row(slm_stream *stream, slimelm_table *table, slm_ctx
     return SLIMELM_OK;
 }
 
-static slimelm_status read_arff(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx)
-{
-    return slm_read_lines(stream, table, rows, '%', read_row, ctx);
-}
-
 const slm_format slm_format_arff = {
     .name = "arff",
     .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(date_order),
                 SLM_OPT(bad_rows)},
     .recognise = recognise,
     .open = open_arff,
-    .read = read_arff,
+    .read = slm_read_lines,
+    .read_row = read_row,
+    .comment = '%',
 };

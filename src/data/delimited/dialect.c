@@ -1,6 +1,6 @@
 #include "data/delimited/dialect.h"
 
-#include "data/table/layout.h"
+#include "data/table/reader.h"
 
 #include <string.h>
 #include <strings.h>

@@ -167,17 +167,13 @@ static slimelm_status read_row(slm_stream *stream, slimelm_table *table, slm_ctx
     return SLIMELM_OK;
 }
 
-static slimelm_status read_libsvm(slm_stream *stream, slimelm_table *table, size_t rows,
-                                  slm_ctx *ctx)
-{
-    return slm_read_lines(stream, table, rows, '#', read_row, ctx);
-}
-
 const slm_format slm_format_libsvm = {
     .name = "libsvm",
     .options = {SLM_OPT(input_format), SLM_OPT(encoding), SLM_OPT(missing), SLM_OPT(index_base),
                 SLM_OPT(bad_rows)},
     .recognise = recognise,
     .open = open_libsvm,
-    .read = read_libsvm,
+    .read = slm_read_lines,
+    .read_row = read_row,
+    .comment = '#',
 };

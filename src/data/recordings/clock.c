@@ -30,6 +30,8 @@ static bool has_word(const char *name, const char *list)
 /* The seconds in the unit that a name states, or 0. */
 static double named_unit(const char *name)
 {
+    if (strstr(name, "\u00b5s") || strstr(name, "\u03bcs")) /* the micro sign, and Greek mu */
+        return 1e-6;
     return has_word(name, "ms,msec,millis,milliseconds")   ? 1e-3
            : has_word(name, "us,usec,micros,microseconds") ? 1e-6
            : has_word(name, "ns,nsec,nanos,nanoseconds")   ? 1e-9

@@ -2,7 +2,11 @@
  * hardly do so, or one that is the numeric target in other units. */
 #include "data/roles/leaks.h"
 
+#include "data/roles/rows.h"
+
 enum { FIRST_LOOK = 48, LEAST_ROWS = 20, MOST_WARNINGS = 5 };
+
+#define SAME_QUANTITY 0.9999 /* a squared correlation */
 
 typedef struct {
     const slimelm_table *table;
@@ -30,7 +34,7 @@ static slimelm_status probe_start(probe *p, slm_arena *arena, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Whether no two classes' ranges overlap. A missing value gives nothing away. */
+/* Whether no two classes' ranges overlap.  */
 static bool separates(const probe *p)
 {
     for (size_t k = 0; k < p->classes; k++) {
@@ -38,8 +42,7 @@ static bool separates(const probe *p)
         p->high[k] = -INFINITY;
     }
     for (size_t i = 0; i < p->rows.count; i++) {
-        if (isnan(p->values[i]))
-            return false;
+
         p->low[p->label[i]] = fmin(p->low[p->label[i]], p->values[i]);
         p->high[p->label[i]] = fmax(p->high[p->label[i]], p->values[i]);
     }
@@ -48,18 +51,6 @@ static bool separates(const probe *p)
             if (p->low[a] <= p->high[b] && p->low[b] <= p->high[a])
                 return false;
     return true;
-}
-
-/* Whether the squared correlation with the target is above 0.9999. */
-static bool correlates(const probe *p)
-{
-    double n = (double)p->rows.count, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
-    for (size_t i = 0; i < p->rows.count; i++) {
-        double a = p->values[i] - p->values[0], b = p->target[i] - p->target[0];
-        x += a, y += b, xx += a * a, yy += b * b, xy += a * b;
-    }
-    xy -= x * y / n;
-    return xy * xy > 0.9999 * (xx - x * x / n) * (yy - y * y / n) && xy != 0;
 }
 
 /* Whether each of a few categories goes with one class. */
@@ -79,6 +70,7 @@ static slimelm_status determines(const probe *p, size_t column, bool *out, slm_c
     return SLIMELM_OK;
 }
 
+/* A column with a missing value gives nothing away. */
 static slimelm_status gives_away(const probe *p, size_t input, bool *out, slm_ctx *ctx)
 {
     size_t column = p->roles->inputs[input];
@@ -86,7 +78,10 @@ static slimelm_status gives_away(const probe *p, size_t input, bool *out, slm_ct
     if (p->roles->kinds[input] == SLM_INPUT_CATEGORY)
         return p->classes ? determines(p, column, out, ctx) : SLIMELM_OK;
     SLM_TRY(slm_column_numbers(p->table, column, p->rows, p->values, 1, ctx));
-    *out = p->classes ? separates(p) : correlates(p);
+    if (slm_drop_missing(p->values, p->rows.count) == p->rows.count)
+        *out = p->classes
+                   ? separates(p)
+                   : slm_squared_correlation(p->values, p->target, p->rows.count) > SAME_QUANTITY;
     return SLIMELM_OK;
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/text_index.h"
-#include "data/table/table.h"
+#include "data/roles/assignment.h"
 
 /* Adds to `index` what a label has in common with its other spellings, and returns its place there;
  * or SIZE_MAX if memory ran out. `folded` is scratch. */
@@ -22,5 +22,15 @@ slimelm_status slm_respell_levels(slm_levels *levels, size_t rows, char *const *
 slimelm_status slm_match_spellings(const slimelm_table *table, size_t column,
                                    const slm_levels *levels, char *const *labels, size_t count,
                                    double *index, slm_ctx *ctx);
+
+typedef struct {
+    const char *text;
+    slm_rows rows; /* where it is written, rising */
+} slm_spelling;
+
+/* Whether the data tells two spellings apart, as it does the vowels "hid" and "hId". `usual` is at
+ * least as common as `other`. Both are cells of `column`, a target or an input. */
+slimelm_status slm_told_apart(const slimelm_table *table, const slm_roles *roles, size_t column,
+                              slm_spelling usual, slm_spelling other, bool *apart, slm_ctx *ctx);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "data/roles/labels.h"
 #include "data/roles/spelling.h"
-#include "data/roles/spelling_evidence.h"
 
 #include <string.h>
 

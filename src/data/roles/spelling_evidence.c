@@ -1,7 +1,7 @@
 /* Two spellings are apart if some other column, a witness, is spread differently over their rows.
- * A class's columns_tested are the inputs, and a category's are the targets. The measure is the
+ * A class's witnesses are the inputs, and a category's are the targets. The measure is the
  * Kolmogorov-Smirnov distance, and for words the largest difference in one word's share. */
-#include "data/roles/spelling_evidence.h"
+#include "data/roles/spelling.h"
 
 #include "base/sort.h"
 #include "base/text.h"

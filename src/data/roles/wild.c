@@ -4,8 +4,6 @@
  * not mended: that serves every method, and the model and its integer scales never see it. */
 #include "data/roles/wild.h"
 
-#include "data/roles/rows.h"
-
 #include <stdio.h>
 #include <string.h>
 
@@ -22,7 +20,7 @@ enum { MOST_NOTES = 5, JUDGED_ALONE = 8 /* the fewest equal cells that can be */
 #define SIGNAL_CODE_GAP 2.0
 
 typedef struct {
-    slm_arena memory;
+    slm_arena *memory;
     const slimelm_table *table;
     slm_rows rows;
     slm_task task;
@@ -39,11 +37,6 @@ typedef struct {
     slm_known_range known;
     slm_wild_cells wild;
 } screen;
-
-static void screen_free(screen *s)
-{
-    slm_arena_free(&s->memory);
-}
 
 static bool at_target(const screen *s)
 {
@@ -106,15 +99,6 @@ static slimelm_status are_telling(const screen *s, const slm_wild_cell *cells, s
     return slm_go_with_columns(wild, s->columns + s->inputs, s->targets, out, ctx);
 }
 
-/* The number of cells from the n-th on that have its value. */
-static size_t run_length(const screen *s, size_t n)
-{
-    size_t end = n;
-    while (end < s->wild.count && s->wild.cell[end].value == s->wild.cell[n].value)
-        end++;
-    return end - n;
-}
-
 /* Takes the value of `count` cells as an error code, if there is room for it. */
 static slimelm_status remember(screen *s, const slm_wild_cell *cells, size_t count, bool *done,
                                slm_ctx *ctx)
@@ -144,46 +128,47 @@ static slimelm_status remember(screen *s, const slm_wild_cell *cells, size_t cou
     return SLIMELM_OK;
 }
 
-static slimelm_status remember_certain_codes(screen *s, bool *done, slm_ctx *ctx)
+/* Where wild cells as a whole go with the target, whether one repeated value among them stands so
+ * far apart that it may still be an error code. */
+static bool strays(const screen *s, const slm_wild_cell *cell, size_t run)
 {
-    for (size_t n = 0, run; n < s->wild.count; n += run) {
-        run = run_length(s, n);
-        if (s->wild.cell[n].look == SLM_CERTAIN_CODE)
-            SLM_TRY(remember(s, s->wild.cell + n, run, done, ctx));
-    }
-    return SLIMELM_OK;
+    if (run < JUDGED_ALONE || run == s->wild.count || cell->value == 0 ||
+        run * SLM_MOST_ERROR_CODES < s->wild.count)
+        return false;
+    for (const slm_wild_cell *other = s->wild.cell; other < s->wild.cell + s->wild.count; other++)
+        if (other->value != cell->value &&
+            fabs(other->value - cell->value) < s->wild.high - s->wild.low)
+            return false;
+    return true;
 }
 
-/* A value is taken as a code if it looks like one, or else if it repeats, and in enough of the wild
- * cells that this is no accident of rounding. */
-static slimelm_status remember_likely_codes(screen *s, bool *done, slm_ctx *ctx)
+/* A value is likely to be a code if it looks like one, or else if it repeats, and in enough of the
+ * wild cells that this is no accident of rounding. */
+static bool is_likely(const screen *s, const slm_wild_cell *cell, size_t run)
 {
-    for (size_t n = 0, run; n < s->wild.count; n += run) {
-        const slm_wild_cell *cell = &s->wild.cell[n];
-        run = run_length(s, n);
-        double most = (cell->value == 0 ? MOST_ZEROS : MOST_CODED) * (double)s->rows.count;
-        bool repeats = run > 1 && run * SLM_MOST_ERROR_CODES >= s->wild.count;
-        if ((repeats || cell->look == SLM_POSSIBLE_CODE) && (double)run <= most)
-            SLM_TRY(remember(s, cell, run, done, ctx));
-    }
-    return SLIMELM_OK;
+    double most = (cell->value == 0 ? MOST_ZEROS : MOST_CODED) * (double)s->rows.count;
+    bool repeats = run > 1 && run * SLM_MOST_ERROR_CODES >= s->wild.count;
+    return (repeats || cell->look == SLM_POSSIBLE_CODE) && (double)run <= most;
 }
 
-/* Where wild cells as a whole go with the target, one repeated value among them may still be an
- * error code. */
-static slimelm_status remember_stray_codes(screen *s, bool *done, slm_ctx *ctx)
+typedef enum { CERTAIN, LIKELY, STRAY, IN_SIGNAL } code_kind;
+
+/* Remembers each wild value that is of this kind. The last two kinds must not be telling. */
+static slimelm_status remember_codes(screen *s, code_kind kind, bool *done, slm_ctx *ctx)
 {
-    double span = s->wild.high - s->wild.low;
+    double room = SIGNAL_CODE_GAP * (s->wild.high - s->wild.low);
     for (size_t n = 0, run; n < s->wild.count; n += run) {
         const slm_wild_cell *cell = &s->wild.cell[n];
-        run = run_length(s, n);
-        bool telling = run < JUDGED_ALONE || run == s->wild.count || cell->value == 0 ||
-                       run * SLM_MOST_ERROR_CODES < s->wild.count;
-        for (size_t k = 0; k < s->wild.count && !telling; k++)
-            telling = (k < n || k >= n + run) && fabs(s->wild.cell[k].value - cell->value) < span;
-        if (!telling)
-            SLM_TRY(are_telling(s, cell, run, false, &telling, ctx));
-        if (!telling)
+        for (run = 1; n + run < s->wild.count && cell[run].value == cell->value;)
+            run++;
+        bool far = cell->value < s->wild.low - room || cell->value > s->wild.high + room;
+        bool code = kind == LIKELY  ? is_likely(s, cell, run)
+                    : kind == STRAY ? strays(s, cell, run)
+                                    : cell->look == SLM_CERTAIN_CODE && (kind == CERTAIN || far);
+        bool telling = false, huge = kind == IN_SIGNAL && slm_is_huge(&s->wild, cell->value);
+        if (code && kind >= STRAY)
+            SLM_TRY(are_telling(s, cell, run, huge, &telling, ctx));
+        if (code && !telling)
             SLM_TRY(remember(s, cell, run, done, ctx));
     }
     return SLIMELM_OK;
@@ -199,22 +184,6 @@ static void keep(screen *s, slm_ctx *ctx)
          ctx);
     s->known.low = fmin(s->wild.low, middle);
     s->known.high = fmax(s->wild.high, middle);
-}
-
-static slimelm_status remember_codes_of_signal(screen *s, bool *done, slm_ctx *ctx)
-{
-    double room = SIGNAL_CODE_GAP * (s->wild.high - s->wild.low);
-    for (size_t n = 0, run; n < s->wild.count; n += run) {
-        const slm_wild_cell *cell = &s->wild.cell[n];
-        bool telling, far = cell->value < s->wild.low - room || cell->value > s->wild.high + room;
-        run = run_length(s, n);
-        if (cell->look != SLM_CERTAIN_CODE || !far)
-            continue;
-        SLM_TRY(are_telling(s, cell, run, slm_is_huge(&s->wild, cell->value), &telling, ctx));
-        if (!telling)
-            SLM_TRY(remember(s, cell, run, done, ctx));
-    }
-    return SLIMELM_OK;
 }
 
 static bool can_spare_rows(const screen *s)
@@ -242,27 +211,27 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
     bool few_rows = s->rows.count < SLM_LEAST_SCREENED_ROWS;
     bool is_known = s->known.high > s->known.low;
     if (s->is_signal && !at_target(s))
-        return remember_codes_of_signal(s, again, ctx);
+        return remember_codes(s, IN_SIGNAL, again, ctx);
     /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
     if (s->is_fixed ||
         (slm_task_kind(s->task)->detects && (few_rows ? is_known : can_spare_rows(s)))) {
         leave_out(s, ctx);
         return SLIMELM_OK;
     }
-    SLM_TRY(remember_certain_codes(s, again, ctx));
+    SLM_TRY(remember_codes(s, CERTAIN, again, ctx));
     if (*again || (few_rows && !is_known))
         return SLIMELM_OK;
     bool telling, huge = any_is_huge(s);
     bool mostly_huge = slm_is_huge(&s->wild, s->wild.cell[(s->wild.count - 1) / 2].value);
     SLM_TRY(are_telling(s, s->wild.cell, s->wild.count, mostly_huge, &telling, ctx));
     if (telling) {
-        SLM_TRY(remember_stray_codes(s, again, ctx));
+        SLM_TRY(remember_codes(s, STRAY, again, ctx));
         if (!*again)
             keep(s, ctx);
         *again = true;
         return SLIMELM_OK;
     }
-    SLM_TRY(remember_likely_codes(s, again, ctx));
+    SLM_TRY(remember_codes(s, LIKELY, again, ctx));
     if (*again)
         return SLIMELM_OK;
     char text[512];
@@ -304,9 +273,9 @@ static slimelm_status screen_column(screen *s, slm_ctx *ctx)
 /* The targets come first, as a row without one is of no use. */
 static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
 {
-    SLM_NEW(ctx, &s->memory, s->values, s->rows.count);
-    SLM_NEW(ctx, &s->memory, s->wild.cell, s->rows.count);
-    SLM_NEW(ctx, &s->memory, s->skip, s->rows.count);
+    SLM_NEW(ctx, s->memory, s->values, s->rows.count);
+    SLM_NEW(ctx, s->memory, s->wild.cell, s->rows.count);
+    SLM_NEW(ctx, s->memory, s->skip, s->rows.count);
     for (size_t k = 0, count = s->inputs + s->targets; k < count; k++) {
         s->at = (s->inputs + k) % count;
         SLM_TRY(screen_column(s, ctx));
@@ -325,16 +294,16 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
                                      unsigned trusted, slm_screened kind, slm_roles *roles,
                                      slm_ctx *ctx)
 {
-    SLM_SCOPED(screen, s, screen_free);
-    s = (screen){.table = table, .rows = roles->rows, .task = roles->task};
+    SLM_ARENA(scratch);
+    screen s = {.memory = &scratch, .table = table, .rows = roles->rows, .task = roles->task};
     s.is_signal = kind == SLM_SAMPLES;
     s.inputs = roles->input_count;
     s.targets = roles->target_count;
     size_t count = s.inputs + s.targets;
     slm_error_codes *codes;
-    SLM_NEW(ctx, &s.memory, s.columns, count);
-    SLM_NEW(ctx, &s.memory, s.facts, count);
-    SLM_NEW(ctx, &s.memory, codes, count);
+    SLM_NEW(ctx, s.memory, s.columns, count);
+    SLM_NEW(ctx, s.memory, s.facts, count);
+    SLM_NEW(ctx, s.memory, codes, count);
     for (size_t k = 0; k < count; k++) {
         bool input = k < s.inputs;
         size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
@@ -363,8 +332,12 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
 slimelm_status slm_screen_known_columns(slm_known_columns known, const slimelm_table *table,
                                         slm_arena *arena, slm_rows *rows, slm_ctx *ctx)
 {
-    SLM_SCOPED(screen, s, screen_free);
-    s = (screen){.table = table, .rows = *rows, .task = known.task, .is_fixed = known.is_fixed};
+    SLM_ARENA(scratch);
+    screen s = {.memory = &scratch,
+                .table = table,
+                .rows = *rows,
+                .task = known.task,
+                .is_fixed = known.is_fixed};
     s.inputs = known.inputs;
     s.targets = known.targets;
     s.columns = known.columns;

@@ -5,7 +5,7 @@
 #define SLM_DATA_ROLES_WILD_H
 
 #include "data/roles/assignment.h"
-#include "data/roles/wild_evidence.h"
+#include "data/roles/wild_cells.h"
 
 typedef enum {
     SLM_WHOLE_TABLE,

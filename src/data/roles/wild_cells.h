@@ -1,9 +1,9 @@
-/* Which numbers of one column are wild, and which of those look like error codes. */
+/* Which numbers of one column are wild, which of those look like error codes, and whether their
+ * rows are alike in other columns too, and so are no accident. */
 #ifndef SLM_DATA_ROLES_WILD_CELLS_H
 #define SLM_DATA_ROLES_WILD_CELLS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "data/roles/rows.h"
 
 /* Fewer rows do not show what is usual. */
 enum { SLM_LEAST_SCREENED_ROWS = 20 };
@@ -37,5 +37,23 @@ void slm_find_wild_cells(const double *values, size_t count, slm_known_range kno
 
 /* Whether the value is so far out that 16 bits would leave nothing for the tame ones. */
 bool slm_is_huge(const slm_wild_cells *wild, double value);
+
+/* Some wild cells, each of which names one of `rows`. */
+typedef struct {
+    const slimelm_table *table;
+    slm_rows rows;
+    const slm_wild_cell *cell;
+    size_t count;
+} slm_wild_rows;
+
+/* Whether they are most of some class, or else, unless they `must_be_most`, far too often of one
+ * class. */
+slimelm_status slm_go_with_class(slm_wild_rows wild, size_t column, bool must_be_most, bool *out,
+                                 slm_ctx *ctx);
+
+/* Whether they gather in some stretch or category of one of the columns, or near one another in all
+ * of them. */
+slimelm_status slm_go_with_columns(slm_wild_rows wild, const slm_witness *columns, size_t count,
+                                   bool *out, slm_ctx *ctx);
 
 #endif

@@ -1,6 +1,6 @@
 /* Each test is a log likelihood ratio, against wild rows that fall at random. The one for a stretch
  * of a column is the scan statistic (Kulldorff 1997). */
-#include "data/roles/wild_evidence.h"
+#include "data/roles/wild_cells.h"
 
 #include "base/random.h"
 #include "base/sort.h"
@@ -39,24 +39,19 @@ slimelm_status slm_go_with_class(slm_wild_rows wild, size_t column, bool must_be
 }
 
 typedef struct {
-    slm_arena memory;
+    slm_arena *memory;
     size_t *index; /* rows of the table: the wild ones first */
     size_t wild, count;
     double *values;
     slm_keyed *order; /* a column's values, with their places in the sample */
 } sample;
 
-static void sample_free(sample *s)
-{
-    slm_arena_free(&s->memory);
-}
-
 static slimelm_status draw_sample(slm_wild_rows wild, sample *s, slm_ctx *ctx)
 {
     size_t rows = wild.rows.count, tame = rows - wild.count;
     bool *is_wild;
-    SLM_NEW(ctx, &s->memory, is_wild, rows);
-    SLM_NEW(ctx, &s->memory, s->index, MOST_WILD + MOST_TAME);
+    SLM_NEW(ctx, s->memory, is_wild, rows);
+    SLM_NEW(ctx, s->memory, s->index, MOST_WILD + MOST_TAME);
     for (size_t n = 0; n < wild.count; n++)
         is_wild[wild.cell[n].row] = true;
     for (size_t i = 0; i < rows && s->count < MOST_WILD; i++)
@@ -66,23 +61,17 @@ static slimelm_status draw_sample(slm_wild_rows wild, sample *s, slm_ctx *ctx)
     for (size_t i = 0; i < rows && s->count < s->wild + MOST_TAME; i++)
         if (!is_wild[i] && slm_mix(i + 1) % tame < MOST_TAME)
             s->index[s->count++] = slm_row(wild.rows, i);
-    SLM_NEW(ctx, &s->memory, s->values, s->count);
-    SLM_NEW(ctx, &s->memory, s->order, s->count);
+    SLM_NEW(ctx, s->memory, s->values, s->count);
+    SLM_NEW(ctx, s->memory, s->order, s->count);
     return SLIMELM_OK;
 }
 
 /* Sorts the sample by a column. Missing cells come last, as one more value. */
 static slimelm_status sort_by(const slimelm_table *table, slm_witness by, sample *s, slm_ctx *ctx)
 {
-    SLM_ARENA(scratch);
-    slm_rows rows = {s->index, 0, s->count};
-    slm_levels levels;
-    SLM_TRY(by.categorical ? slm_column_levels(table, by.column, rows, &scratch, &levels, ctx)
-                           : slm_column_numbers(table, by.column, rows, s->values, 1, ctx));
-    for (size_t i = 0; i < s->count; i++) {
-        double value = by.categorical ? levels.code[i] : s->values[i];
-        s->order[i] = (slm_keyed){isnan(value) ? INFINITY : value, i};
-    }
+    SLM_TRY(slm_read_witness(table, by, (slm_rows){s->index, 0, s->count}, s->values, ctx));
+    for (size_t i = 0; i < s->count; i++)
+        s->order[i] = (slm_keyed){isnan(s->values[i]) ? INFINITY : s->values[i], i};
     slm_sort_keyed(s->order, s->count);
     return SLIMELM_OK;
 }
@@ -155,11 +144,12 @@ slimelm_status slm_go_with_columns(slm_wild_rows wild, const slm_witness *column
     *out = false;
     if (wild.count < 2 || wild.count == wild.rows.count)
         return SLIMELM_OK;
-    SLM_SCOPED(sample, s, sample_free);
+    SLM_ARENA(scratch);
+    sample s = {.memory = &scratch};
     SLM_TRY(draw_sample(wild, &s, ctx));
     float *ranks = NULL;
     if (count > 1 && count <= MOST_NEAR_COLUMNS)
-        SLM_NEW(ctx, &s.memory, ranks, count * s.count);
+        SLM_NEW(ctx, s.memory, ranks, count * s.count);
     for (size_t k = 0; k < count && !*out; k++) {
         SLM_TRY(sort_by(wild.table, columns[k], &s, ctx));
         *out = scan(&s, columns[k].categorical, ranks ? ranks + k * s.count : NULL) >

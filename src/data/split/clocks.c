@@ -1,9 +1,10 @@
 /* A clock rises, but so does a swept setting, or a measurement that the table was sorted by. The
  * numbers alone cannot always tell them apart. So the less a name says, the more the numbers must.
  */
-#include "data/split/clocks.h"
+#include "data/split/survey.h"
 
 #include "base/sort.h"
+#include "data/roles/rows.h"
 #include "data/split/name_words.h"
 
 enum { STRIDES = 12, FEW_STRIDES = 4, LEAST_RESTARTS = 3, FIRST_YEAR = 1500, LAST_YEAR = 2200 };
@@ -107,27 +108,24 @@ static slm_clock_verdict judge_rising(hint name, const double *values, size_t co
     bool by_numbers = (steady && (values[0] >= UNIX_TIME || signs.classes_recur)) ||
                       (regular && (signs.class_runs || signs.series)) ||
                       (!signs.regression && counts_rows(values, count));
-    bool clock = by_name || (by_numbers && signs.measured);
-    return (slm_clock_verdict){.leave_out = clock};
+    return (slm_clock_verdict){.leave_out = by_name || (by_numbers && signs.measured)};
 }
 
-slimelm_status slm_judge_clock(const slimelm_table *table, size_t column, slm_rows rows,
-                               const slm_course *course, slm_clock_signs signs,
+slimelm_status slm_judge_clock(const slm_survey *v, size_t input, slm_clock_signs signs,
                                slm_clock_verdict *out, slm_ctx *ctx)
 {
     *out = (slm_clock_verdict){0};
-    hint name = hint_of(slm_column_name(table, column));
+    const slm_course *course = &v->courses[input];
+    slm_rows rows = v->roles->rows;
+    hint name = hint_of(slm_column_name(v->table, v->roles->inputs[input]));
     if (name == QUANTITY || course->deviation == 0 || (!course->rising && name < TIME))
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     double *values, *room;
-    size_t count = 0;
     SLM_NEW(ctx, &scratch, values, rows.count);
     SLM_NEW(ctx, &scratch, room, rows.count);
-    SLM_TRY(slm_column_numbers(table, column, rows, values, 1, ctx));
-    for (size_t i = 0; i < rows.count; i++)
-        if (!isnan(values[i]))
-            values[count++] = values[i];
+    SLM_TRY(slm_column_numbers(v->table, v->roles->inputs[input], rows, values, 1, ctx));
+    size_t count = slm_drop_missing(values, rows.count);
     if (count < STRIDES)
         return SLIMELM_OK;
     if (course->rising) {

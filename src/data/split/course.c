@@ -1,7 +1,8 @@
-#include "data/split/course.h"
+#include "data/split/survey.h"
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "data/roles/rows.h"
 
 enum {
     LEAST_TICKS = 8,    /* the values of a sorted column, which many rows may share */
@@ -30,29 +31,6 @@ slimelm_status slm_spaced_rows(slm_rows rows, size_t most, slm_arena *arena, slm
     return SLIMELM_OK;
 }
 
-slimelm_status slm_neighbour_pairs(slm_rows rows, slm_arena *arena, slm_rows *out, slm_ctx *ctx)
-{
-    slm_rows firsts;
-    size_t *index;
-    SLM_TRY(slm_spaced_rows((slm_rows){.count = rows.count - 1}, SLM_PAIRS, arena, &firsts, ctx));
-    SLM_NEW(ctx, arena, index, 2 * firsts.count);
-    for (size_t i = 0; i < 2 * firsts.count; i++)
-        index[i] = slm_row(rows, firsts.index[i / 2] + i % 2);
-    *out = (slm_rows){.index = index, .count = 2 * firsts.count};
-    return SLIMELM_OK;
-}
-
-/* Reorders the values. */
-static size_t count_distinct(double *values, size_t count)
-{
-    size_t present = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!isnan(values[i]))
-            values[present++] = values[i];
-    slm_sort(values, present);
-    return slm_count_distinct(values, present);
-}
-
 static slm_course course_of(double *values, size_t count)
 {
     slm_course c = {0};
@@ -79,41 +57,45 @@ static slm_course course_of(double *values, size_t count)
     c.rising = falls <= SELDOM * pairs && higher >= LEAST_TICKS && higher > lower;
     c.sorted = slm_max(higher, lower) >= LEAST_TICKS && !slm_min(higher, lower);
     bool both_ways = fmin(rises, falls) > BOTH_WAYS * (double)changes;
-    bool coarse = count_distinct(values, count) < LEAST_READINGS;
+    count = slm_drop_missing(values, count);
+    slm_sort(values, count);
+    bool coarse = slm_count_distinct(values, count) < LEAST_READINGS;
     c.measured = (changing > OFTEN || flickers) && both_ways && !coarse;
     c.cycles = changing > 1 - SELDOM && !both_ways && coarse;
     c.stepwise = !c.measured && changing < SELDOM;
     return c;
 }
 
-static slimelm_status course_of_category(const slimelm_table *table, size_t column, slm_rows pairs,
-                                         slm_course *out, slm_ctx *ctx)
+static slm_course course_of_category(double *codes, size_t count)
 {
-    SLM_ARENA(scratch);
-    slm_levels levels;
     double changes = 0;
-    SLM_TRY(slm_column_levels(table, column, pairs, &scratch, &levels, ctx));
-    for (size_t i = 0; i < pairs.count; i += 2)
-        changes += levels.code[i] != levels.code[i + 1];
-    out->stepwise = levels.count > 1 && 2 * changes < SELDOM * (double)pairs.count;
-    return SLIMELM_OK;
+    bool several = false; /* levels, which are numbered from 0 */
+    for (size_t i = 0; i < count; i += 2) {
+        changes += codes[i] != codes[i + 1];
+        several |= codes[i] > 0 || codes[i + 1] > 0;
+    }
+    return (slm_course){.stepwise = several && 2 * changes < SELDOM * (double)count};
 }
 
-slimelm_status slm_find_courses(const slimelm_table *table, const slm_roles *roles, slm_rows pairs,
-                                slm_arena *arena, slm_course **out, slm_ctx *ctx)
+slimelm_status slm_survey_rows(slm_survey *v, slm_arena *arena, slm_ctx *ctx)
 {
     double values[2 * SLM_PAIRS];
-    slm_rows listed;
-    SLM_NEW(ctx, arena, *out, roles->input_count);
-    for (size_t k = 0; k < roles->input_count; k++) {
-        if (slm_column_is_sparse(table, roles->inputs[k], &listed))
+    slm_rows firsts, listed;
+    size_t *index;
+    SLM_TRY(
+        slm_spaced_rows((slm_rows){.count = v->order.count - 1}, SLM_PAIRS, arena, &firsts, ctx));
+    SLM_NEW(ctx, arena, index, 2 * firsts.count);
+    v->pairs = (slm_rows){.index = index, .count = 2 * firsts.count};
+    for (size_t i = 0; i < v->pairs.count; i++)
+        index[i] = slm_row(v->order, firsts.index[i / 2] + i % 2);
+    SLM_NEW(ctx, arena, v->courses, v->roles->input_count);
+    for (size_t k = 0; k < v->roles->input_count; k++) {
+        slm_witness input = {v->roles->inputs[k], v->roles->kinds[k] != SLM_INPUT_NUMBER};
+        if (slm_column_is_sparse(v->table, input.column, &listed))
             continue;
-        if (roles->kinds[k] != SLM_INPUT_NUMBER) {
-            SLM_TRY(course_of_category(table, roles->inputs[k], pairs, &(*out)[k], ctx));
-            continue;
-        }
-        SLM_TRY(slm_column_numbers(table, roles->inputs[k], pairs, values, 1, ctx));
-        (*out)[k] = course_of(values, pairs.count);
+        SLM_TRY(slm_read_witness(v->table, input, v->pairs, values, ctx));
+        v->courses[k] =
+            (input.categorical ? course_of_category : course_of)(values, v->pairs.count);
     }
     return SLIMELM_OK;
 }

@@ -1,10 +1,11 @@
 /* Whether rows are a series: adjacent rows (neighbours) are compared with rows from elsewhere in
  * the table (strangers). The thresholds were set on public tables, to tell series from tables that
  * are only sorted. docs/benchmarks/scores.md lists where they fire. */
-#include "data/split/neighbours.h"
+#include "data/split/survey.h"
 
 #include "base/random.h"
 #include "base/sort.h"
+#include "data/roles/rows.h"
 
 enum {
     LEAST_PAIRS = 30,
@@ -21,18 +22,10 @@ enum {
 #define OFTEN_NEAREST 0.6
 #define MOSTLY_NEAREST 0.85
 
-/* The first target, with a class as its number. */
-static slimelm_status read_target(const slimelm_table *table, const slm_roles *roles,
-                                  slm_rows pairs, double *out, slm_ctx *ctx)
+static slimelm_status read_target(const slm_survey *v, double *out, slm_ctx *ctx)
 {
-    if (roles->task != SLM_TASK_CLASSIFICATION)
-        return slm_column_numbers(table, roles->targets[0], pairs, out, 1, ctx);
-    SLM_ARENA(scratch);
-    slm_levels levels;
-    SLM_TRY(slm_column_levels(table, roles->targets[0], pairs, &scratch, &levels, ctx));
-    for (size_t i = 0; i < pairs.count; i++)
-        out[i] = levels.code[i];
-    return SLIMELM_OK;
+    slm_witness target = {v->roles->targets[0], v->roles->task == SLM_TASK_CLASSIFICATION};
+    return slm_read_witness(v->table, target, v->pairs, out, ctx);
 }
 
 static double target_gap(bool classes, double a, double b)
@@ -41,18 +34,17 @@ static double target_gap(bool classes, double a, double b)
 }
 
 /* By more than chance allows when a class is rare, and not because a numeric target is sorted. */
-slimelm_status slm_targets_run(const slimelm_table *table, const slm_roles *roles, slm_rows pairs,
-                               bool *out, slm_ctx *ctx)
+slimelm_status slm_targets_run(const slm_survey *v, bool *out, slm_ctx *ctx)
 {
-    bool classes = roles->task == SLM_TASK_CLASSIFICATION;
+    bool classes = v->roles->task == SLM_TASK_CLASSIFICATION;
     slm_random random = slm_random_start(0, "strangers", 0);
     double y[2 * SLM_PAIRS], near = 0, apart = 0, rises = 0, falls = 0;
-    SLM_TRY(read_target(table, roles, pairs, y, ctx));
-    for (size_t i = 0; i < pairs.count; i += 2) {
+    SLM_TRY(read_target(v, y, ctx));
+    for (size_t i = 0; i < v->pairs.count; i += 2) {
         near += target_gap(classes, y[i], y[i + 1]);
         for (size_t s = 0; s < STRANGERS; s++)
             apart +=
-                target_gap(classes, y[i], y[slm_random_below(&random, pairs.count)]) / STRANGERS;
+                target_gap(classes, y[i], y[slm_random_below(&random, v->pairs.count)]) / STRANGERS;
         rises += i && y[i] > y[i - 2];
         falls += i && y[i] < y[i - 2];
     }
@@ -112,22 +104,23 @@ static slm_likeness likeness_of(const sample *s)
     return close || nearest > MOSTLY_NEAREST ? SLM_CLOSE : SLM_ALIKE;
 }
 
-slimelm_status slm_inputs_run(const slimelm_table *table, const slm_roles *roles, slm_rows pairs,
-                              const slm_course *courses, bool sorted, slm_likeness *out,
-                              slm_ctx *ctx)
+slimelm_status slm_inputs_run(const slm_survey *v, slm_likeness *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    sample s = {.rows = pairs.count, .reach = pairs.count / (sorted ? STRETCHES : 1)};
-    SLM_NEW(ctx, &scratch, s.x, s.rows * slm_min(roles->input_count, MOST_INPUTS));
-    if (roles->task == SLM_TASK_CLASSIFICATION)
-        SLM_TRY(read_target(table, roles, pairs, s.label, ctx));
-    for (size_t k = 0; k < roles->input_count && s.inputs < MOST_INPUTS; k++) {
-        if (!courses[k].measured)
+    bool sorted = false;
+    for (size_t k = 0; k < v->roles->input_count; k++)
+        sorted |= v->courses[k].sorted;
+    sample s = {.rows = v->pairs.count, .reach = v->pairs.count / (sorted ? STRETCHES : 1)};
+    SLM_NEW(ctx, &scratch, s.x, s.rows * slm_min(v->roles->input_count, MOST_INPUTS));
+    if (v->roles->task == SLM_TASK_CLASSIFICATION)
+        SLM_TRY(read_target(v, s.label, ctx));
+    for (size_t k = 0; k < v->roles->input_count && s.inputs < MOST_INPUTS; k++) {
+        if (!v->courses[k].measured)
             continue;
         double *x = s.x + s.inputs++ * s.rows;
-        SLM_TRY(slm_column_numbers(table, roles->inputs[k], pairs, x, 1, ctx));
+        SLM_TRY(slm_column_numbers(v->table, v->roles->inputs[k], v->pairs, x, 1, ctx));
         for (size_t i = 0; i < s.rows; i++)
-            x[i] = isnan(x[i]) ? 0 : (x[i] - courses[k].mean) / courses[k].deviation;
+            x[i] = isnan(x[i]) ? 0 : (x[i] - v->courses[k].mean) / v->courses[k].deviation;
     }
     *out = likeness_of(&s);
     return SLIMELM_OK;

@@ -1,4 +1,4 @@
-#include "data/split/recordings.h"
+#include "data/split/survey.h"
 
 #include "base/sort.h"
 
@@ -17,26 +17,24 @@ typedef struct {
     int32_t *label; /* all 0 for a regression */
 } series;
 
-static slimelm_status read_series(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                  const slm_course *courses, slm_arena *arena, series *s,
-                                  slm_ctx *ctx)
+static slimelm_status read_series(const slm_survey *v, slm_arena *arena, series *s, slm_ctx *ctx)
 {
     slm_levels levels = {.count = 1};
     double *values;
-    if (roles->task == SLM_TASK_CLASSIFICATION)
-        SLM_TRY(slm_column_levels(table, roles->targets[0], rows, arena, &levels, ctx));
+    if (v->roles->task == SLM_TASK_CLASSIFICATION)
+        SLM_TRY(slm_column_levels(v->table, v->roles->targets[0], v->order, arena, &levels, ctx));
     else
-        SLM_NEW(ctx, arena, levels.code, rows.count);
-    *s = (series){.rows = rows.count, .classes = levels.count, .label = levels.code};
+        SLM_NEW(ctx, arena, levels.code, v->order.count);
+    *s = (series){.rows = v->order.count, .classes = levels.count, .label = levels.code};
     SLM_NEW(ctx, arena, values, s->rows);
-    SLM_NEW(ctx, arena, s->x, slm_times(s->rows, slm_min(roles->input_count, MOST_INPUTS)));
-    for (size_t k = 0; k < roles->input_count && s->inputs < MOST_INPUTS; k++) {
-        if (!courses[k].measured)
+    SLM_NEW(ctx, arena, s->x, slm_times(s->rows, slm_min(v->roles->input_count, MOST_INPUTS)));
+    for (size_t k = 0; k < v->roles->input_count && s->inputs < MOST_INPUTS; k++) {
+        if (!v->courses[k].measured)
             continue;
         float *x = s->x + s->inputs++ * s->rows;
-        SLM_TRY(slm_column_numbers(table, roles->inputs[k], rows, values, 1, ctx));
+        SLM_TRY(slm_column_numbers(v->table, v->roles->inputs[k], v->order, values, 1, ctx));
         for (size_t i = 0; i < s->rows; i++) {
-            double z = (values[i] - courses[k].mean) / courses[k].deviation;
+            double z = (values[i] - v->courses[k].mean) / v->courses[k].deviation;
             x[i] = isnan(z) ? 0 : (float)(z > FURTHEST ? FURTHEST : z < -FURTHEST ? -FURTHEST : z);
         }
     }
@@ -98,15 +96,14 @@ static void add_spread(const series *s, const float *x, const bool *starts, cons
     }
 }
 
-slimelm_status slm_find_runs(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                             const slm_course *courses, bool *starts, slm_runs *out, slm_ctx *ctx)
+slimelm_status slm_find_runs(const slm_survey *v, bool *starts, slm_runs *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     series s;
     spread sums = {0};
     double *size, *mean, runs = 0;
     *out = (slm_runs){.spread = 1};
-    SLM_TRY(read_series(table, roles, rows, courses, &scratch, &s, ctx));
+    SLM_TRY(read_series(v, &scratch, &s, ctx));
     if (!s.inputs)
         return SLIMELM_OK;
     SLM_TRY(mark_starts(&s, starts, ctx));
@@ -125,18 +122,17 @@ slimelm_status slm_find_runs(const slimelm_table *table, const slm_roles *roles,
     return SLIMELM_OK;
 }
 
-slimelm_status slm_classes_recur(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
-                                 bool *out, slm_ctx *ctx)
+slimelm_status slm_classes_recur(const slm_survey *v, bool *out, slm_ctx *ctx)
 {
     *out = false;
-    if (roles->task != SLM_TASK_CLASSIFICATION)
+    if (v->roles->task != SLM_TASK_CLASSIFICATION)
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     slm_levels levels;
     size_t runs = 0, long_runs = 0;
-    SLM_TRY(slm_column_levels(table, roles->targets[0], rows, &scratch, &levels, ctx));
-    for (size_t first = 0, end = 1; first < rows.count; first = end) {
-        while (end < rows.count && levels.code[end] == levels.code[first])
+    SLM_TRY(slm_column_levels(v->table, v->roles->targets[0], v->order, &scratch, &levels, ctx));
+    for (size_t first = 0, end = 1; first < v->order.count; first = end) {
+        while (end < v->order.count && levels.code[end] == levels.code[first])
             end++;
         runs++;
         long_runs += end - first >= LONG_RUN;

@@ -1,11 +1,11 @@
 /* A category that nearly gives the target may name a source, or be the best input there is, as a
  * mushroom's smell is. So it must also look like a list of sources: by its name, by values such as
  * P01 and P02, or by having far more values than there are classes. */
-#include "data/split/sources.h"
 
 #include "data/roles/inputs.h"
-#include "data/split/course.h"
+#include "data/roles/rows.h"
 #include "data/split/name_words.h"
+#include "data/split/survey.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -78,14 +78,15 @@ static slimelm_status error_given(const slm_levels *levels, const targets *t, do
                 : class_error(levels, &t->classes, t->rows.count, error, ctx);
 }
 
-static slimelm_status read_targets(const slimelm_table *table, const slm_roles *roles,
-                                   slm_arena *arena, targets *out, slm_ctx *ctx)
+static slimelm_status read_targets(const slm_survey *v, slm_arena *arena, targets *out,
+                                   slm_ctx *ctx)
 {
-    SLM_TRY(slm_spaced_rows(roles->rows, CATEGORY_ROWS, arena, &out->rows, ctx));
-    if (roles->task == SLM_TASK_CLASSIFICATION)
-        return slm_column_levels(table, roles->targets[0], out->rows, arena, &out->classes, ctx);
+    SLM_TRY(slm_spaced_rows(v->roles->rows, CATEGORY_ROWS, arena, &out->rows, ctx));
+    if (v->roles->task == SLM_TASK_CLASSIFICATION)
+        return slm_column_levels(v->table, v->roles->targets[0], out->rows, arena, &out->classes,
+                                 ctx);
     SLM_NEW(ctx, arena, out->y, out->rows.count);
-    return slm_column_numbers(table, roles->targets[0], out->rows, out->y, 1, ctx);
+    return slm_column_numbers(v->table, v->roles->targets[0], out->rows, out->y, 1, ctx);
 }
 
 /* What a column's name suggests. Numbers under a DEVICE, such as "pump", may be its speed and not
@@ -134,44 +135,36 @@ static bool are_contiguous(const slm_levels *levels, size_t rows)
 
 /* Whether numbers can be codes: they are whole, and a numeric target does not follow them, as it
  * would a setting. */
-static slimelm_status are_codes(const slimelm_table *table, size_t column, const targets *t,
-                                hint name, bool *out, slm_ctx *ctx)
+static slimelm_status are_codes(const slm_survey *v, size_t column, const targets *t, hint name,
+                                bool *out, slm_ctx *ctx)
 {
-    SLM_ARENA(scratch);
-    double *values, n = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
-    SLM_NEW(ctx, &scratch, values, t->rows.count);
-    SLM_TRY(slm_column_numbers(table, column, t->rows, values, 1, ctx));
-    *out = true;
-    for (size_t i = 0; i < t->rows.count; i++) {
-        if (isnan(values[i]))
-            continue;
-        *out &= values[i] == floor(values[i]) && values[i] >= 0;
-        double a = values[i], b = t->y ? t->y[i] - t->y[0] : 0;
-        n++, x += a, y += b, xx += a * a, yy += b * b, xy += a * b;
-    }
-    xy -= x * y / n;
-    *out &= name == ID || xy * xy <= HALF_LEFT * (xx - x * x / n) * (yy - y * y / n);
+    double values[CATEGORY_ROWS];
+    SLM_TRY(slm_column_numbers(v->table, column, t->rows, values, 1, ctx));
+    *out =
+        name == ID || !t->y || !(slm_squared_correlation(values, t->y, t->rows.count) > HALF_LEFT);
+    for (size_t i = 0; i < t->rows.count; i++)
+        *out &= isnan(values[i]) || (values[i] == floor(values[i]) && values[i] >= 0);
     return SLIMELM_OK;
 }
 
 /* Sets `count` to the number of sources that input k names, or to 0. */
-static slimelm_status count_sources(const slimelm_table *table, const slm_roles *roles, size_t k,
-                                    const targets *t, double guessing, size_t *count, slm_ctx *ctx)
+static slimelm_status count_sources(const slm_survey *v, size_t k, const targets *t,
+                                    double guessing, size_t *count, slm_ctx *ctx)
 {
-    size_t column = roles->inputs[k], classes = roles->class_count;
-    slm_name_words words = slm_words_of(slm_column_name(table, column));
-    slm_name_words target = slm_words_of(slm_column_name(table, roles->targets[0]));
+    size_t column = v->roles->inputs[k], classes = v->roles->class_count;
+    slm_name_words words = slm_words_of(slm_column_name(v->table, column));
+    slm_name_words target = slm_words_of(slm_column_name(v->table, v->roles->targets[0]));
     hint name = hint_of(&words);
-    bool category = roles->kinds[k] == SLM_INPUT_CATEGORY, codes = category;
+    bool category = v->roles->kinds[k] == SLM_INPUT_CATEGORY, codes = category;
     *count = 0;
     if (!category && name != NO_HINT)
-        SLM_TRY(are_codes(table, column, t, name, &codes, ctx));
+        SLM_TRY(are_codes(v, column, t, name, &codes, ctx));
     if (!codes)
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     slm_levels levels;
     double error;
-    SLM_TRY(slm_column_levels(table, column, t->rows, &scratch, &levels, ctx));
+    SLM_TRY(slm_column_levels(v->table, column, t->rows, &scratch, &levels, ctx));
     if (levels.count < 2 || LEAST_ROWS_EACH * levels.count > t->rows.count)
         return SLIMELM_OK;
     SLM_TRY(error_given(&levels, t, &error, ctx));
@@ -196,26 +189,25 @@ static slimelm_status count_sources(const slimelm_table *table, const slm_roles 
     return SLIMELM_OK;
 }
 
-slimelm_status slm_find_sources(const slimelm_table *table, const slm_roles *roles, bool *names,
-                                size_t *group, slm_ctx *ctx)
+slimelm_status slm_find_sources(const slm_survey *v, bool *names, size_t *group, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     targets t = {0};
     slm_levels one = {.count = 1};
     double guessing;
     size_t fewest = SIZE_MAX, count;
-    SLM_TRY(read_targets(table, roles, &scratch, &t, ctx));
+    SLM_TRY(read_targets(v, &scratch, &t, ctx));
     SLM_NEW(ctx, &scratch, one.code, t.rows.count);
     SLM_TRY(error_given(&one, &t, &guessing, ctx));
     *group = SLM_NO_COLUMN;
-    for (size_t k = 0; k < roles->input_count; k++) {
-        if (roles->marks[roles->inputs[k]] & SLM_ROLE_USE)
+    for (size_t k = 0; k < v->roles->input_count; k++) {
+        if (v->roles->marks[v->roles->inputs[k]] & SLM_ROLE_USE)
             continue;
-        SLM_TRY(count_sources(table, roles, k, &t, guessing, &count, ctx));
+        SLM_TRY(count_sources(v, k, &t, guessing, &count, ctx));
         names[k] = count > 0;
         if (count && count < fewest) {
             fewest = count;
-            *group = roles->inputs[k];
+            *group = v->roles->inputs[k];
         }
     }
     return SLIMELM_OK;

@@ -28,7 +28,7 @@
 #define MOST_SHARE 0.7
 
 typedef struct {
-    slm_arena memory;
+    slm_arena *memory;
     const slm_data *data;
     slm_split_plan plan;
     slm_split *split;
@@ -38,11 +38,6 @@ typedef struct {
     bool *cut; /* for each unit */
     uint64_t *keys;
 } job;
-
-static void job_free(job *j)
-{
-    slm_arena_free(&j->memory);
-}
 
 void slm_split_free(slm_split *split)
 {
@@ -60,9 +55,9 @@ static slimelm_status find_strata(job *j, slm_ctx *ctx)
     const int32_t *given = j->plan.strata ? j->plan.strata : j->data->label;
     for (size_t i = 0; i < j->rows; i++)
         j->keys[i] = given ? (uint64_t)given[i] : 0;
-    SLM_NEW(ctx, &j->memory, j->stratum, j->rows);
+    SLM_NEW(ctx, j->memory, j->stratum, j->rows);
     SLM_TRY(slm_number_keys(j->keys, j->rows, j->stratum, &j->strata, ctx));
-    SLM_NEW(ctx, &j->memory, j->total, j->strata);
+    SLM_NEW(ctx, j->memory, j->total, j->strata);
     for (size_t i = 0; i < j->rows; i++)
         j->total[j->stratum[i]]++;
     return SLIMELM_OK;
@@ -97,14 +92,14 @@ static slimelm_status read_origins(job *j, slm_ctx *ctx)
         s->origin[i].copy = copy[i];
     if (j->data->layout.kind == SLM_SPLIT_ROWS)
         return SLIMELM_OK;
-    sortable *times;
+    slm_keyed *times;
     SLM_NEW(ctx, &scratch, times, j->rows);
     SLM_NEW(ctx, &s->memory, s->by_time, j->rows);
     for (size_t i = 0; i < j->rows; i++)
-        times[i] = (sortable){.rank = s->origin[i].time, .first = i};
-    qsort(times, j->rows, sizeof *times, largest_first);
+        times[i] = (slm_keyed){(double)s->origin[i].time, i};
+    slm_sort_keyed(times, j->rows);
     for (size_t i = 0; i < j->rows; i++)
-        s->by_time[i] = times[i].first;
+        s->by_time[i] = times[i].index;
     return SLIMELM_OK;
 }
 
@@ -114,7 +109,7 @@ static slimelm_status find_units(job *j, slm_split_kind kind, slm_ctx *ctx)
     for (size_t i = 0; i < j->rows; i++)
         j->keys[i] = !origin ? i : kind == SLM_SPLIT_ROWS ? origin[i].copy : origin[i].group;
     SLM_TRY(slm_number_keys(j->keys, j->rows, j->unit, &j->units, ctx));
-    SLM_NEW(ctx, &j->memory, j->cut, j->units);
+    SLM_NEW(ctx, j->memory, j->cut, j->units);
     return SLIMELM_OK;
 }
 
@@ -122,11 +117,11 @@ static slimelm_status find_units(job *j, slm_split_kind kind, slm_ctx *ctx)
 static slimelm_status find_cells(job *j, size_t **cell, size_t **size, slm_ctx *ctx)
 {
     size_t cells;
-    SLM_NEW(ctx, &j->memory, *cell, j->rows);
+    SLM_NEW(ctx, j->memory, *cell, j->rows);
     for (size_t i = 0; i < j->rows; i++)
         j->keys[i] = (uint64_t)j->unit[i] * j->strata + j->stratum[i];
     SLM_TRY(slm_number_keys(j->keys, j->rows, *cell, &cells, ctx));
-    SLM_NEW(ctx, &j->memory, *size, cells);
+    SLM_NEW(ctx, j->memory, *size, cells);
     for (size_t i = 0; i < j->rows; i++)
         (*size)[(*cell)[i]]++;
     return SLIMELM_OK;
@@ -138,7 +133,7 @@ static slimelm_status cut_units(job *j, bool all, slm_ctx *ctx)
     slm_split *s = j->split;
     size_t *cell, *size, *seen;
     SLM_TRY(find_cells(j, &cell, &size, ctx));
-    SLM_NEW(ctx, &j->memory, seen, j->rows);
+    SLM_NEW(ctx, j->memory, seen, j->rows);
     s->kind = SLM_SPLIT_GROUPS;
     for (size_t i = 0; i < j->rows; i++)
         if (all || (double)size[cell[i]] > MOST_SHARE * (double)j->total[j->stratum[i]]) {
@@ -232,8 +227,8 @@ static slimelm_status mark_untested(job *j, slm_ctx *ctx)
     slm_split *s = j->split;
     const int32_t *label = j->plan.exact ? NULL : j->data->label;
     size_t classes = label ? j->data->classes : 1, *least, *most;
-    SLM_NEW(ctx, &j->memory, least, classes);
-    SLM_NEW(ctx, &j->memory, most, classes);
+    SLM_NEW(ctx, j->memory, least, classes);
+    SLM_NEW(ctx, j->memory, most, classes);
     memset(least, 0xff, classes * sizeof *least);
     for (size_t i = 0; i < j->rows; i++) {
         size_t c = label ? (size_t)label[i] : 0;
@@ -256,8 +251,8 @@ static slimelm_status mark_trained_groups(job *j, slm_ctx *ctx)
     const int32_t *label = j->plan.exact ? NULL : j->data->label;
     size_t *arrival, *taught, groups = 0, earlier = 0; /* groups are numbered from 1 as they come */
     SLM_TRY(find_units(j, SLM_SPLIT_GROUPS, ctx));
-    SLM_NEW(ctx, &j->memory, arrival, j->units);
-    SLM_NEW(ctx, &j->memory, taught, j->data->classes); /* the last part that trains on each */
+    SLM_NEW(ctx, j->memory, arrival, j->units);
+    SLM_NEW(ctx, j->memory, taught, j->data->classes); /* the last part that trains on each */
     for (size_t first = 0, end; first < j->rows; first = end, earlier = groups) {
         size_t part = s->part[s->by_time[first]], turns = slm_min(earlier, j->parts);
         size_t wait = turns; /* a turn that has no group in this part passes to the next */
@@ -286,7 +281,7 @@ static slimelm_status choose_folds(job *j, slm_ctx *ctx)
     SLM_TRY(mark_untested(j, ctx));
     if (s->kind == SLM_SPLIT_TIME && s->whole_groups)
         SLM_TRY(mark_trained_groups(j, ctx));
-    SLM_NEW(ctx, &j->memory, testable, j->parts + 1);
+    SLM_NEW(ctx, j->memory, testable, j->parts + 1);
     SLM_NEW(ctx, &s->memory, s->tested_part, j->parts + 1);
     for (size_t i = 0; i < j->rows; i++)
         if (!s->untested[i])
@@ -332,10 +327,10 @@ slimelm_status slm_split_create(const slm_data *data, slm_split_plan plan, slm_s
     out->whole_groups = data->layout.whole_groups;
     if (rows < 2)
         return SLIMELM_OK;
-    SLM_SCOPED(job, j, job_free);
-    j = (job){.data = data, .plan = plan, .split = out, .rows = rows};
-    SLM_NEW(ctx, &j.memory, j.keys, rows);
-    SLM_NEW(ctx, &j.memory, j.unit, rows);
+    SLM_ARENA(scratch);
+    job j = {.memory = &scratch, .data = data, .plan = plan, .split = out, .rows = rows};
+    SLM_NEW(ctx, j.memory, j.keys, rows);
+    SLM_NEW(ctx, j.memory, j.unit, rows);
     SLM_NEW(ctx, &out->memory, out->part, rows);
     SLM_NEW(ctx, &out->memory, out->untested, rows);
     if (plan.shuffle) {

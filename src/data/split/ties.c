@@ -3,10 +3,7 @@
 #include "base/sort.h"
 #include "data/roles/inputs.h"
 #include "data/roles/leaks.h"
-#include "data/split/clocks.h"
-#include "data/split/neighbours.h"
-#include "data/split/recordings.h"
-#include "data/split/sources.h"
+#include "data/split/survey.h"
 
 enum {
     LEAST_ROWS = 30,      /* to tell anything from a column's course */
@@ -23,16 +20,14 @@ enum {
 #define LOOSE_LEVELS 0.8
 
 typedef struct {
-    const slimelm_table *table;
+    slm_survey v;
     const slimelm_options *options;
     slm_roles *roles;
     slm_arena *arena;
-    slm_rows order, pairs; /* the roles' rows in order of time, and neighbours among them */
-    slm_course *courses;   /* for each input */
-    bool *unwanted;        /* for each input */
-    size_t restarting;     /* the column of a clock that starts again for each recording */
-    bool batch;            /* no rows can be held out together, so no note says that they are */
-    bool timed;            /* the table has a clock */
+    bool *unwanted;    /* for each input */
+    size_t restarting; /* the column of a clock that starts again for each recording */
+    bool batch;        /* no rows can be held out together, so no note says that they are */
+    bool timed;        /* the table has a clock */
 } job;
 
 static bool has_one_answer(const slm_roles *roles)
@@ -42,11 +37,10 @@ static bool has_one_answer(const slm_roles *roles)
 
 static slimelm_status survey(job *j, slm_ctx *ctx)
 {
-    SLM_TRY(slm_neighbour_pairs(j->order, j->arena, &j->pairs, ctx));
-    SLM_TRY(slm_find_courses(j->table, j->roles, j->pairs, j->arena, &j->courses, ctx));
+    SLM_TRY(slm_survey_rows(&j->v, j->arena, ctx));
     for (size_t k = 0; k < j->roles->input_count; k++)
         if (j->unwanted[k])
-            j->courses[k] = (slm_course){0};
+            j->v.courses[k] = (slm_course){0};
     return SLIMELM_OK;
 }
 
@@ -62,10 +56,10 @@ static slimelm_status obey_sources(job *j, slm_ctx *ctx)
 {
     slm_roles *roles = j->roles;
     size_t group;
-    SLM_TRY(slm_find_sources(j->table, roles, j->unwanted, &group, ctx));
+    SLM_TRY(slm_find_sources(&j->v, j->unwanted, &group, ctx));
     bool nothing_else = !inputs_left(j);
     for (size_t k = 0; k < roles->input_count; k++) {
-        const char *name = slm_column_name(j->table, roles->inputs[k]);
+        const char *name = slm_column_name(j->v.table, roles->inputs[k]);
         j->unwanted[k] &= !nothing_else;
         if (j->unwanted[k] && roles->inputs[k] == group && !slm_rows_are_tied(roles)) {
             roles->group = group;
@@ -95,13 +89,13 @@ static slimelm_status order_by(job *j, size_t column, slm_ctx *ctx)
     SLM_NEW(ctx, &scratch, timed, rows.count);
     SLM_NEW(ctx, &scratch, times, rows.count);
     SLM_NEW(ctx, j->arena, index, rows.count);
-    SLM_TRY(slm_column_numbers(j->table, column, rows, times, 1, ctx));
+    SLM_TRY(slm_column_numbers(j->v.table, column, rows, times, 1, ctx));
     for (size_t i = 0; i < rows.count; i++)
         timed[i] = (slm_keyed){times[i], slm_row(rows, i)};
     slm_sort_keyed(timed, rows.count);
     for (size_t i = 0; i < rows.count; i++)
         index[i] = timed[i].index;
-    j->order = (slm_rows){.index = index, .count = rows.count};
+    j->v.order = (slm_rows){.index = index, .count = rows.count};
     return SLIMELM_OK;
 }
 
@@ -110,22 +104,18 @@ static slimelm_status order_by(job *j, size_t column, slm_ctx *ctx)
 static slimelm_status compare_neighbours(const job *j, bool *runs, slm_likeness *inputs,
                                          slm_ctx *ctx)
 {
-    bool sorted = false;
     *runs = false;
     *inputs = SLM_UNLIKE;
-    bool no_target = slm_task_kind(j->roles->task)->detects;
-    if (!(has_one_answer(j->roles) || no_target) || j->order.count < LEAST_SERIES)
+    if (j->v.order.count < LEAST_SERIES)
         return SLIMELM_OK;
-    for (size_t k = 0; k < j->roles->input_count; k++)
-        sorted |= j->courses[k].sorted;
-    if (no_target) {
-        SLM_TRY(slm_inputs_run(j->table, j->roles, j->pairs, j->courses, sorted, inputs, ctx));
+    if (slm_task_kind(j->roles->task)->detects) {
+        SLM_TRY(slm_inputs_run(&j->v, inputs, ctx));
         *runs = *inputs != SLM_UNLIKE;
         return SLIMELM_OK;
     }
-    SLM_TRY(slm_targets_run(j->table, j->roles, j->pairs, runs, ctx));
-    return *runs ? slm_inputs_run(j->table, j->roles, j->pairs, j->courses, sorted, inputs, ctx)
-                 : SLIMELM_OK;
+    if (has_one_answer(j->roles))
+        SLM_TRY(slm_targets_run(&j->v, runs, ctx));
+    return *runs ? slm_inputs_run(&j->v, inputs, ctx) : SLIMELM_OK;
 }
 
 static slimelm_status obey_clocks(job *j, slm_ctx *ctx)
@@ -136,29 +126,29 @@ static slimelm_status obey_clocks(job *j, slm_ctx *ctx)
     slm_likeness inputs = SLM_UNLIKE;
     size_t shuffled = SLM_NO_COLUMN;
     for (size_t k = 0; k < roles->input_count; k++) {
-        signs.measured |= j->courses[k].measured;
-        rising |= j->courses[k].rising;
+        signs.measured |= j->v.courses[k].measured;
+        rising |= j->v.courses[k].rising;
     }
     if (rising)
         SLM_TRY(compare_neighbours(j, &signs.class_runs, &inputs, ctx));
     if (signs.class_runs)
-        SLM_TRY(slm_classes_recur(j->table, roles, j->order, &signs.classes_recur, ctx));
+        SLM_TRY(slm_classes_recur(&j->v, &signs.classes_recur, ctx));
     signs.series = inputs == SLM_CLOSE;
     signs.class_runs &= roles->task == SLM_TASK_CLASSIFICATION;
     for (size_t k = 0; k < roles->input_count && inputs_left(j) > 1; k++) {
         size_t column = roles->inputs[k];
         slm_clock_verdict clock;
-        SLM_TRY(slm_judge_clock(j->table, column, roles->rows, &j->courses[k], signs, &clock, ctx));
+        SLM_TRY(slm_judge_clock(&j->v, k, signs, &clock, ctx));
         j->restarting = clock.restarts ? column : j->restarting;
         j->timed |= clock.leave_out || clock.restarts;
         shuffled = clock.shuffled ? column : shuffled;
         if (!clock.leave_out || (roles->marks[column] & SLM_ROLE_USE))
             continue;
         j->unwanted[k] = true;
-        j->courses[k] = (slm_course){0};
+        j->v.courses[k] = (slm_course){0};
         if (!j->options->like)
             slm_note(ctx, "left out '%.80s': a clock or a counter (--use keeps a column)",
-                     slm_column_name(j->table, column));
+                     slm_column_name(j->v.table, column));
     }
     if (shuffled == SLM_NO_COLUMN)
         return SLIMELM_OK;
@@ -170,10 +160,10 @@ static slimelm_status find_restarts(const job *j, bool *starts, size_t *count, s
 {
     SLM_ARENA(scratch);
     double *times;
-    SLM_NEW(ctx, &scratch, times, j->order.count);
-    SLM_TRY(slm_column_numbers(j->table, j->restarting, j->order, times, 1, ctx));
+    SLM_NEW(ctx, &scratch, times, j->v.order.count);
+    SLM_TRY(slm_column_numbers(j->v.table, j->restarting, j->v.order, times, 1, ctx));
     *count = 0;
-    for (size_t i = 0; i < j->order.count; i++)
+    for (size_t i = 0; i < j->v.order.count; i++)
         *count += starts[i] = !i || times[i] < times[i - 1];
     return SLIMELM_OK;
 }
@@ -184,7 +174,7 @@ static slimelm_status find_restarts(const job *j, bool *starts, size_t *count, s
 static bool order_is_explained(const job *j)
 {
     for (size_t k = 0; k < j->roles->input_count; k++)
-        if (j->courses[k].stepwise || j->courses[k].sorted)
+        if (j->v.courses[k].stepwise || j->v.courses[k].sorted)
             return true;
     return false;
 }
@@ -200,9 +190,9 @@ static bool is_grid(const job *j)
     size_t axes = 0, measured = 0;
     bool cycles = false;
     for (size_t k = 0; k < j->roles->input_count; k++) {
-        measured += j->courses[k].measured;
-        axes += !j->courses[k].measured && !j->unwanted[k];
-        cycles |= j->courses[k].cycles;
+        measured += j->v.courses[k].measured;
+        axes += !j->v.courses[k].measured && !j->unwanted[k];
+        cycles |= j->v.courses[k].cycles;
     }
     return cycles && axes > measured && !j->timed;
 }
@@ -222,10 +212,10 @@ static slimelm_status find_series(const job *j, bool *starts, size_t *recordings
         return SLIMELM_OK;
     if (*series && j->restarting != SLM_NO_COLUMN)
         return find_restarts(j, starts, recordings, ctx);
-    SLM_TRY(slm_find_runs(j->table, j->roles, j->order, j->courses, starts, &runs, ctx));
-    SLM_TRY(slm_classes_recur(j->table, j->roles, j->order, &recur, ctx));
+    SLM_TRY(slm_find_runs(&j->v, starts, &runs, ctx));
+    SLM_TRY(slm_classes_recur(&j->v, &recur, ctx));
     bool levels = runs.spread < (recur ? LOOSE_LEVELS : TIGHT_LEVELS) &&
-                  LEAST_RUN * runs.count <= j->order.count;
+                  LEAST_RUN * runs.count <= j->v.order.count;
     bool separate = levels && runs.separate;
     *series |= (separate && inputs == SLM_ALIKE) ||
                (levels && !order_is_explained(j) &&
@@ -238,16 +228,16 @@ static slimelm_status obey_neighbours(job *j, slm_ctx *ctx)
 {
     slm_roles *roles = j->roles;
     bool series, *starts;
-    size_t recordings, rows = j->order.count;
+    size_t recordings, rows = j->v.order.count;
     SLM_NEW(ctx, j->arena, starts, rows);
     SLM_TRY(find_series(j, starts, &recordings, &series, ctx));
     if (!series)
         return SLIMELM_OK;
     slm_origin *origin;
-    SLM_NEW(ctx, &roles->memory, origin, slimelm_table_rows(j->table));
+    SLM_NEW(ctx, &roles->memory, origin, slimelm_table_rows(j->v.table));
     for (size_t i = 0, group = 0; i < rows; i++) {
         group += recordings && starts[i];
-        origin[slm_row(j->order, i)] = (slm_origin){.group = group, .time = i};
+        origin[slm_row(j->v.order, i)] = (slm_origin){.group = group, .time = i};
     }
     roles->origin = origin;
     roles->layout = (slm_layout){.kind = recordings ? SLM_SPLIT_RECORDINGS : SLM_SPLIT_BLOCKS,
@@ -284,7 +274,11 @@ static slimelm_status obey(const slimelm_table *table, const slimelm_options *op
         roles->input_count < 2) /* one input is a curve's axis */
         return SLIMELM_OK;
     SLM_ARENA(scratch);
-    job j = {table,         options, roles, &scratch, roles->rows, .restarting = SLM_NO_COLUMN,
+    job j = {{.table = table, .roles = roles, .order = roles->rows},
+             options,
+             roles,
+             &scratch,
+             .restarting = SLM_NO_COLUMN,
              .batch = batch};
     SLM_NEW(ctx, &scratch, j.unwanted, roles->input_count);
     if (has_one_answer(roles))

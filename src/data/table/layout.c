@@ -1,4 +1,4 @@
-#include "data/table/layout.h"
+#include "data/table/reader.h"
 
 #include "base/options.h"
 

@@ -28,17 +28,16 @@ bool slm_pass_bad_line(slm_stream *stream, size_t length, bool has_rows, slm_ctx
     return true;
 }
 
-slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, char comment,
-                              slm_row_fn *read_row, slm_ctx *ctx)
+slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx)
 {
     slm_source *source = &stream->source;
     while (table->rows < rows) {
         size_t length;
-        SLM_TRY(slm_next_line(source, comment, &length, ctx));
+        SLM_TRY(slm_next_line(source, stream->format->comment, &length, ctx));
         if (!length)
             break;
         SLM_TRY(slm_table_reserve(table, 1, 0, ctx));
-        slimelm_status status = read_row(stream, table, ctx);
+        slimelm_status status = stream->format->read_row(stream, table, ctx);
         if (table->stores->failed)
             return slm_no_memory(ctx);
         if (status == SLIMELM_EDATA && slm_pass_bad_line(stream, length, table->rows, ctx)) {

@@ -21,6 +21,11 @@ typedef struct {
     /* Adds rows until the table has `rows` or the file ends. */
     slimelm_status (*read)(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx);
 
+    /* For slm_read_lines: sets the cells of the row after the table's last from the source's first
+     * line, which does not start with `comment`. */
+    slimelm_status (*read_row)(slm_stream *stream, slimelm_table *table, slm_ctx *ctx);
+    char comment;
+
     /* Frees what `state` holds outside the stream's arena; may be NULL. */
     void (*close)(slm_stream *stream);
 } slm_format;
@@ -62,11 +67,26 @@ bool slm_pass_bad_line(slm_stream *stream, size_t length, bool has_rows, slm_ctx
 /* Passes blank lines and comments. `length` is the next line's with its LF, or 0 at the end. */
 slimelm_status slm_next_line(slm_source *source, char comment, size_t *length, slm_ctx *ctx);
 
-/* Sets the cells of the row after the table's last from the source's first line. */
-typedef slimelm_status slm_row_fn(slm_stream *stream, slimelm_table *table, slm_ctx *ctx);
+/* A format's `read`, for one that has `read_row`. Adds the line's number to any error. */
+slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx);
 
-/* A format's `read`, for one with a row on each line. Adds the line's number to any error. */
-slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, char comment,
-                              slm_row_fn *read_row, slm_ctx *ctx);
+/* A row that is not blank. */
+typedef struct {
+    size_t line, offset; /* where it starts */
+    size_t count;        /* of fields */
+    slm_cell *cells;
+    bool comment; /* or a repeated heading. `cells` leaves out the comment sign */
+} slm_sample_row;
+
+typedef struct {
+    size_t first;           /* the first row of data; may be one past the sample */
+    size_t columns;         /* without trailing empty ones */
+    bool named_cells;       /* there is no header, and cells are written name:value */
+    bool header, like_data; /* whether there is one, and whether a row could equal it */
+} slm_table_layout;
+
+/* Finds the titles and the header, and gives `shape` its columns. There is at least one row. */
+slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
+                               slm_table_layout *out, slm_ctx *ctx);
 
 #endif

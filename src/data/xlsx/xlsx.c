@@ -1,7 +1,6 @@
 /* A table from one sheet of a workbook. The sheet is held whole, since an archive is. */
 #include "base/text.h"
 #include "data/table/columns.h"
-#include "data/table/layout.h"
 #include "data/table/reader.h"
 #include "data/xlsx/workbook.h"
 

@@ -68,10 +68,8 @@ static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_ac
 {
     static const char *const parts[] = {"pass",    "encoder",       "nodes",        "options",
                                         "weights", "class_weights", "weight_factor"};
-    SLM_SCOPED(json_t *, own, slm_json_release);
-    SLM_SCOPED(json_t *, other, slm_json_release);
-    own = slm_accumulator_setup(a);
-    other = slm_accumulator_setup(b);
+    json_auto_t *own = slm_accumulator_setup(a);
+    json_auto_t *other = slm_accumulator_setup(b);
     if (!own || !other)
         return slm_no_memory(ctx);
     if (a->phase == SLM_PHASE_SUMMARY) {
