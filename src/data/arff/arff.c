@@ -18,14 +18,9 @@ typedef struct {
 
 typedef struct {
     const char *at;
-    slm_text word; /* the last one read, without quotes */
+    slm_text *word; /* the last one read, without quotes */
     bool quoted;
 } scanner;
-
-static void scanner_free(scanner *s)
-{
-    slm_text_free(&s->word);
-}
 
 static char peek(scanner *s)
 {
@@ -62,7 +57,7 @@ static slimelm_status read_quoted(scanner *s, slm_ctx *ctx)
             c = *++s->at;
             c = (char)(c == 'n' ? '\n' : c == 't' ? '\t' : c == 'r' ? '\r' : c);
         }
-        slm_text_append(&s->word, &c, 1);
+        slm_text_append(s->word, &c, 1);
     }
     s->at++;
     return SLIMELM_OK;
@@ -76,14 +71,14 @@ static slimelm_status read_word(scanner *s, const char *stops, slm_ctx *ctx)
     size_t length = s->quoted ? 0 : strcspn(text, stops);
     s->at += length;
     slm_trim(&text, &length);
-    s->word.length = 0;
-    slm_text_append(&s->word, text, length);
+    s->word->length = 0;
+    slm_text_append(s->word, text, length);
     if (s->quoted)
         SLM_TRY(read_quoted(s, ctx));
-    if (s->word.length > SLM_MAX_CELL_BYTES)
+    if (s->word->length > SLM_MAX_CELL_BYTES)
         return slm_fail(ctx, SLIMELM_ELIMIT, "a value is past the limit of %d MiB",
                         SLM_MAX_CELL_BYTES >> 20);
-    return s->word.failed ? slm_no_memory(ctx) : SLIMELM_OK;
+    return s->word->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
 /* Weka takes spaces for commas. Other programs leave values with spaces unquoted, so spaces
@@ -128,8 +123,8 @@ static slimelm_status read_nominal(slm_stream *stream, scanner *s, slm_style *st
         SLM_TRY(read_word(s, stops, ctx));
         if (!values->count)
             style->unlisted =
-                slm_cell_read(stream->shape->stores, s->word.data, s->word.length, "");
-        if (slm_index_add(values, &stream->memory, s->word.data) == SIZE_MAX)
+                slm_cell_read(stream->shape->stores, s->word->data, s->word->length, "");
+        if (slm_index_add(values, &stream->memory, s->word->data) == SIZE_MAX)
             return slm_no_memory(ctx);
         accept(s, ',');
         if (peek(s) == '}' && !strchr(stops, ' ')) { /* {a b,c} may also list three values */
@@ -153,7 +148,7 @@ static slimelm_status read_attribute(slm_stream *stream, scanner *s, slm_ctx *ct
         r->attributes = values;
     }
     SLM_TRY(read_word(s, " \t{\n", ctx));
-    SLM_TRY(slm_table_add_column(shape, s->word.data, false, ctx));
+    SLM_TRY(slm_table_add_column(shape, s->word->data, false, ctx));
     slm_style *style = &shape->columns[shape->count - 1].style;
     style->decimal = SLM_DECIMAL_POINT;
     if (accept(s, '{'))
@@ -168,22 +163,22 @@ static slimelm_status read_attribute(slm_stream *stream, scanner *s, slm_ctx *ct
         style->unlisted = SLM_CELL_EMPTY;
         style->date_order = SLM_MONTH_FIRST;
         SLM_TRY(read_word(s, "%\n", ctx));
-        if (s->word.length)
-            SLM_COPY(ctx, &stream->memory, r->attributes[shape->count - 1].pattern, s->word.data,
-                     s->word.length + 1);
+        if (s->word->length)
+            SLM_COPY(ctx, &stream->memory, r->attributes[shape->count - 1].pattern, s->word->data,
+                     s->word->length + 1);
     } else {
         return slm_fail(ctx, SLIMELM_EDATA,
                         "attribute '%.80s' is not numeric, nominal, string or date, and no other "
                         "type is supported",
-                        s->word.data);
+                        s->word->data);
     }
     return SLIMELM_OK;
 }
 
 static slimelm_status read_declaration(slm_stream *stream, bool *done, slm_ctx *ctx)
 {
-    SLM_SCOPED(scanner, s, scanner_free);
-    s.at = stream->source.text;
+    SLM_TEXT(word);
+scanner s = {.at = stream->source.text, .word = &word};
     if (accept_keyword(&s, "@attribute"))
         return read_attribute(stream, &s, ctx);
     *done = accept_keyword(&s, "@data");
@@ -220,19 +215,19 @@ static slimelm_status store(const reader *r, const scanner *s, slimelm_table *ta
                             slm_ctx *ctx)
 {
     const slm_style *style = &table->columns[column].style;
-    const char *missing = ctx->call->options->missing, *text = s->word.data;
+    const char *missing = ctx->call->options->missing, *text = s->word->data;
     if (!missing && style->content == SLM_WORDS)
         missing = "";
     slm_cell cell = !s->quoted && strcmp(text, "?") == 0
                         ? SLM_CELL_EMPTY
-                        : slm_cell_read(table->stores, text, s->word.length, missing);
+                        : slm_cell_read(table->stores, text, s->word->length, missing);
     const char *pattern = r->attributes[column].pattern;
     if (pattern && slm_cell_kind_of(cell) > SLM_CELL_NOTHING) {
         double days = 0;
         slm_cell_kind kind = slm_parse_date_as(pattern, text, &days);
         /* Files that declare ISO 8601 often leave out the time. */
         if (kind != SLM_CELL_TEXT || strncmp(pattern, "yyyy-MM-dd", 10) != 0)
-            cell = slm_cell_make(table->stores, text, s->word.length, kind, days);
+            cell = slm_cell_make(table->stores, text, s->word->length, kind, days);
     }
     if (style->nominal && slm_cell_kind_of(cell) != SLM_CELL_MISSING &&
         slm_index_find(&r->attributes[column].values, text) == SIZE_MAX)
@@ -286,8 +281,8 @@ static slimelm_status read_dense(const reader *r, scanner *s, slimelm_table *tab
 
 static slimelm_status read_row(slm_stream *stream, slimelm_table *table, slm_ctx *ctx)
 {
-    SLM_SCOPED(scanner, s, scanner_free);
-    s.at = stream->source.text;
+    SLM_TEXT(word);
+scanner s = {.at = stream->source.text, .word = &word};
     SLM_TRY((accept(&s, '{') ? read_sparse : read_dense)(stream->state, &s, table, ctx));
     accept(&s, ',');
     if (peek(&s) == '{')

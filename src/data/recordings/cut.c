@@ -55,7 +55,7 @@ static void count(tally *t, size_t row)
 }
 
 typedef struct {
-    slm_arena memory;
+    slm_arena *memory;
     double *samples; /* channels x rows */
     size_t *blanks;  /* for each row, how many before it have no value at all */
     size_t *fills;   /* and how many before it lack some value */
@@ -63,11 +63,6 @@ typedef struct {
     size_t longest;
     tally gaps, missing, brief, blank;
 } job;
-
-static void job_free(job *j)
-{
-    slm_arena_free(&j->memory);
-}
 
 /* A missing sample repeats the one before it, as in a device's stream, which a new recording or a
  * gap in time resets. */
@@ -84,7 +79,7 @@ static slimelm_status read_samples(slm_cut *cut, job *j, slm_ctx *ctx)
         }
     size_t cells = slm_times(rows, cut->channels);
     SLM_TRY(slm_require_memory(ctx, 16.0 * (double)cells, "cutting windows", "use fewer rows"));
-    SLM_NEW(ctx, &j->memory, j->samples, cells);
+    SLM_NEW(ctx, j->memory, j->samples, cells);
     SLM_NEW(ctx, &cut->memory, j->blanks, rows + 1);
     for (size_t c = 0; c < cut->channels; c++) {
         double *x = j->samples + c * rows;
@@ -99,7 +94,7 @@ static slimelm_status read_samples(slm_cut *cut, job *j, slm_ctx *ctx)
                 x[i] = resets[i] ? NAN : x[i - 1];
             }
     }
-    SLM_NEW(ctx, &j->memory, j->fills, rows + 1);
+    SLM_NEW(ctx, j->memory, j->fills, rows + 1);
     for (size_t i = 0; i < rows; i++) {
         j->fills[i + 1] = j->fills[i] + (j->blanks[i + 1] > 0);
         j->blanks[i + 1] = j->blanks[i] + (cut->channels && j->blanks[i + 1] == cut->channels);
@@ -113,7 +108,7 @@ static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
     size_t most = rows / slm_min(cut->hop, length) + 1;
     SLM_NEW(ctx, &cut->memory, j->start, most);
     SLM_NEW(ctx, &cut->memory, j->opening, most);
-    SLM_NEW(ctx, &j->memory, j->stretch, most);
+    SLM_NEW(ctx, j->memory, j->stretch, most);
     for (size_t first = 0, end; first < rows; first = end) {
         opening = cut->opens[first] ? first : opening;
         end = first + 1;
@@ -218,7 +213,8 @@ static slimelm_status copy_name(const slimelm_table *table, size_t column, slm_a
 slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **windows,
                                slm_ctx *ctx)
 {
-    SLM_SCOPED(job, j, job_free);
+    SLM_ARENA(scratch);
+job j = {.memory = &scratch};
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_TRY(read_samples(cut, &j, ctx));
     SLM_TRY(place_windows(cut, &j, ctx));

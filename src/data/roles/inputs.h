@@ -19,7 +19,10 @@ bool slm_is_own_matrix(const slimelm_options *options);
 
 /* Chooses the inputs and their kinds, once the targets and rows are known. */
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
-                                 const uint8_t *marks, bool keep_constants, slm_roles *roles,
+                                 bool keep_constants, slm_roles *roles,
                                  slm_ctx *ctx);
+
+/* Warns of inputs that give the target away. */
+slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx);
 
 #endif

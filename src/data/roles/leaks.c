@@ -1,6 +1,6 @@
 /* Inputs that give the target away: one that separates the classes by itself, where chance could
  * hardly do so, or one that is the numeric target in other units. */
-#include "data/roles/leaks.h"
+#include "data/roles/inputs.h"
 
 #include "data/roles/rows.h"
 

@@ -5,7 +5,6 @@
 #include "data/recordings/windows.h"
 #include "data/roles/inputs.h"
 #include "data/roles/labels.h"
-#include "data/roles/leaks.h"
 #include "data/roles/rows.h"
 #include "data/roles/spelling_choice.h"
 #include "data/roles/wild.h"
@@ -17,15 +16,9 @@ typedef struct {
     const slimelm_table *table;
     const slimelm_options *options;
     slm_roles *roles;
-    uint8_t *marks; /* for each column */
     bool first_batch;
-    slm_arena scratch;
+    slm_arena *scratch;
 } job;
-
-static void job_free(job *j)
-{
-    slm_arena_free(&j->scratch);
-}
 
 /* Ends `list` after its first column. A name may hold commas, so the longest one that fits wins. */
 static char *cut_first(const slimelm_table *table, char *list)
@@ -49,7 +42,7 @@ static slimelm_status mark(job *j, const char *option, const char *text, uint8_t
                            size_t most, size_t *count, slm_ctx *ctx)
 {
     static const char *const names[] = {"target", "weights", "group", "ignore"};
-    char *rest = text ? slm_strdup(&j->scratch, text) : NULL;
+    char *rest = text ? slm_strdup(j->scratch, text) : NULL;
     if (text && !rest)
         return slm_no_memory(ctx);
     for (*count = 0; rest; ++*count) {
@@ -57,7 +50,7 @@ static slimelm_status mark(job *j, const char *option, const char *text, uint8_t
         rest = cut_first(j->table, name);
         size_t column;
         SLM_TRY(slm_column_lookup(j->table, option, name, &column, ctx));
-        unsigned clash = j->marks[column] &
+        unsigned clash = j->roles->marks[column] &
                          (role == SLM_ROLE_USE ? SLM_ROLE_WEIGHTS | SLM_ROLE_GROUP | SLM_ROLE_IGNORE
                           : role <= SLM_ROLE_IGNORE ? SLM_ROLE_TARGET
                                                     : 0);
@@ -67,7 +60,7 @@ static slimelm_status mark(job *j, const char *option, const char *text, uint8_t
         if (out && *count == most)
             return slm_fail(ctx, most == 1 ? SLIMELM_EINVAL : SLIMELM_ELIMIT,
                             "--%s has a limit of %zu column%s", option, most, most == 1 ? "" : "s");
-        j->marks[column] |= role;
+        j->roles->marks[column] |= role;
         if (out)
             out[*count] = column;
     }
@@ -80,7 +73,6 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     slm_roles *r = j->roles;
     size_t columns = slm_table_columns(j->table), count;
     SLM_NEW(ctx, &r->memory, r->marks, columns);
-    j->marks = r->marks;
     SLM_NEW(ctx, &r->memory, r->targets, slm_min(columns + 1, SLM_MAX_TARGETS));
     SLM_TRY(mark(j, "target", o->target, SLM_ROLE_TARGET, r->targets, SLM_MAX_TARGETS,
                  &r->target_count, ctx));
@@ -90,25 +82,25 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     size_t recording;
     if (o->recording) { /* it may be the target too */
         SLM_TRY(slm_column_lookup(j->table, "recording", o->recording, &recording, ctx));
-        j->marks[recording] |= j->marks[recording] & SLM_ROLE_TARGET ? 0 : SLM_ROLE_IGNORE;
+        r->marks[recording] |= r->marks[recording] & SLM_ROLE_TARGET ? 0 : SLM_ROLE_IGNORE;
     }
     SLM_TRY(mark(j, "use", o->use, SLM_ROLE_USE, NULL, 0, &count, ctx));
     SLM_TRY(mark(j, "categorical", o->categorical, SLM_ROLE_CATEGORICAL, NULL, 0, &count, ctx));
     /* A LIBSVM file's label is never an input. */
     if (slm_task_kind(o->task)->detects && !r->target_count && !o->normal &&
         slm_table_index_base(j->table) >= 0)
-        j->marks[0] |= SLM_ROLE_IGNORE;
+        r->marks[0] |= SLM_ROLE_IGNORE;
     if (r->target_count || (slm_task_kind(o->task)->detects && !o->normal))
         return SLIMELM_OK;
     /* The last column that has no other role; in a LIBSVM file, the label. */
     size_t last = slm_table_index_base(j->table) < 0 ? columns : 1;
-    while (last && (j->marks[last - 1] & ~(SLM_ROLE_CATEGORICAL | SLM_ROLE_USE)))
+    while (last && (r->marks[last - 1] & ~(SLM_ROLE_CATEGORICAL | SLM_ROLE_USE)))
         last--;
     if (!last)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no column left to be the target; see --target",
                         slm_table_name(j->table));
     r->targets[r->target_count++] = last - 1;
-    j->marks[last - 1] |= SLM_ROLE_TARGET;
+    r->marks[last - 1] |= SLM_ROLE_TARGET;
     return SLIMELM_OK;
 }
 
@@ -125,7 +117,7 @@ static bool has_labels(const job *j)
     if (j->options->task != SLM_TASK_GUESS)
         return slm_task_kind(j->options->task)->one_label;
     return j->roles->target_count == 1 && (content == SLM_WORDS || content == SLM_TRUTHS ||
-                                           (j->marks[column] & SLM_ROLE_CATEGORICAL));
+                                           (j->roles->marks[column] & SLM_ROLE_CATEGORICAL));
 }
 
 static slimelm_status read_target(const job *j, size_t k, slm_rows rows, double *out, slm_ctx *ctx)
@@ -148,7 +140,7 @@ static slimelm_status find_unlabelled(job *j, double *values, bool *skip, slm_ct
     slm_rows all = slm_all_rows(j->table);
     if (j->roles->target_count && has_labels(j)) {
         slm_levels levels;
-        SLM_TRY(slm_column_levels(j->table, j->roles->targets[0], all, &j->scratch, &levels, ctx));
+        SLM_TRY(slm_column_levels(j->table, j->roles->targets[0], all, j->scratch, &levels, ctx));
         for (size_t i = 0; i < all.count; i++)
             skip[i] = levels.code[i] < 0;
         return SLIMELM_OK;
@@ -168,7 +160,7 @@ static slimelm_status choose_rows(job *j, double *values, slm_ctx *ctx)
     bool *skip;
     size_t unlabelled = 0, first = 0;
     char where[256];
-    SLM_NEW(ctx, &j->scratch, skip, all.count);
+    SLM_NEW(ctx, j->scratch, skip, all.count);
     SLM_TRY(find_unlabelled(j, values, skip, ctx));
     SLM_TRY(slm_weighed_rows(j->table, all, skip, r->weights, &r->memory, &r->rows, ctx));
     for (size_t i = 0; i < all.count; i++)
@@ -219,7 +211,7 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
 {
     slm_roles *r = j->roles;
     slm_levels levels;
-    SLM_TRY(slm_column_levels(j->table, r->targets[0], r->rows, &j->scratch, &levels, ctx));
+    SLM_TRY(slm_column_levels(j->table, r->targets[0], r->rows, j->scratch, &levels, ctx));
     const char *file = slm_table_name(j->table);
     if (levels.count > SLM_MAX_CLASSES)
         return slm_fail(
@@ -235,10 +227,8 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
             ctx,
             "the target '%s' has %zu classes in %zu rows; is it the right column? (see --target)",
             target_name(j, 0), levels.count, r->rows.count);
-    SLM_NEW(ctx, &r->memory, r->classes, levels.count);
-    for (size_t k = 0; k < levels.count; k++)
-        SLM_COPY(ctx, &r->memory, r->classes[k], levels.text[k], strlen(levels.text[k]) + 1);
-    r->class_count = levels.count;
+    SLM_TRY(slm_copy_labels(levels.text, levels.count, &r->memory, &r->classes, ctx));
+r->class_count = levels.count;
     slm_sort_labels(r->classes, r->class_count);
     return SLIMELM_OK;
 }
@@ -266,7 +256,7 @@ static slimelm_status keep_normal_rows(job *j, double *values, slm_ctx *ctx)
     slm_roles *r = j->roles;
     const char *normal = j->options->normal;
     bool *other;
-    SLM_NEW(ctx, &j->scratch, other, r->rows.count);
+    SLM_NEW(ctx, j->scratch, other, r->rows.count);
     SLM_TRY(slm_read_anomalies(j->table, r->targets[0], r->rows, normal, values, ctx));
     for (size_t i = 0; i < r->rows.count; i++)
         other[i] = values[i] != 0;
@@ -325,7 +315,7 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     SLM_TRY(mark_columns(j, ctx));
     SLM_TRY(check_targets(j, ctx));
     double *values;
-    SLM_NEW(ctx, &j->scratch, values, slimelm_table_rows(j->table));
+    SLM_NEW(ctx, j->scratch, values, slimelm_table_rows(j->table));
     SLM_TRY(choose_rows(j, values, ctx));
     r->task = j->options->task;
     if (r->task == SLM_TASK_GUESS)
@@ -337,13 +327,13 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     /* An input that never moves in normal rows is the plainest sign of an anomaly when it does. */
     bool keep_constants =
         j->first_batch || j->options->scale == SLM_SCALE_NONE || slm_task_kind(r->task)->detects;
-    SLM_TRY(slm_choose_inputs(j->table, j->options, j->marks, keep_constants, r, ctx));
+    SLM_TRY(slm_choose_inputs(j->table, j->options, keep_constants, r, ctx));
     SLM_TRY(merge_class_spellings(j, ctx));
     bool are_windows = slm_table_windows(j->table), signal = are_windows || j->options->window;
     for (size_t k = 0; are_windows && k < r->input_count; k++)
-        j->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */
+        r->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */
     slm_screened kind = signal ? SLM_SAMPLES : j->first_batch ? SLM_FIRST_BATCH : SLM_WHOLE_TABLE;
-    SLM_TRY(slm_screen_wild_cells(j->table, j->marks, SLM_ROLE_USE, kind, r, ctx));
+    SLM_TRY(slm_screen_wild_cells(j->table, kind, r, ctx));
     /* A table's inputs are not final until its clocks and sources have been looked for. */
     return signal ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
 }
@@ -353,8 +343,8 @@ static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_o
 {
     *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
     out->layout.kind = options->time_order ? SLM_SPLIT_TIME : SLM_SPLIT_ROWS;
-    SLM_SCOPED(job, j, job_free);
-    j = (job){.table = table, .options = options, .roles = out, .first_batch = first_batch};
+    SLM_ARENA(scratch);
+job j = {.scratch = &scratch, .table = table, .options = options, .roles = out, .first_batch = first_batch};
     slimelm_status status = assign(&j, ctx);
     if (status != SLIMELM_OK)
         slm_roles_free(out);

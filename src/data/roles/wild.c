@@ -4,6 +4,8 @@
  * not mended: that serves every method, and the model and its integer scales never see it. */
 #include "data/roles/wild.h"
 
+#include "data/roles/inputs.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -290,8 +292,7 @@ static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *c
     return slm_weighed_rows(s->table, s->rows, s->skip, SLM_NO_COLUMN, arena, out, ctx);
 }
 
-slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *marks,
-                                     unsigned trusted, slm_screened kind, slm_roles *roles,
+slimelm_status slm_screen_wild_cells(const slimelm_table *table,  slm_screened kind, slm_roles *roles,
                                      slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
@@ -309,8 +310,8 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *
         size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
         bool number = input ? roles->kinds[k] == SLM_INPUT_NUMBER : s.task == SLM_TASK_REGRESSION;
         s.columns[k] = (slm_witness){column, input && !number};
-        codes[k].trusted = number && kind == SLM_FIRST_BATCH && (marks[column] & trusted);
-        s.facts[k].codes = number && !(marks[column] & trusted) ? &codes[k] : NULL;
+        codes[k].trusted = number && kind == SLM_FIRST_BATCH && (roles->marks[column] & SLM_ROLE_USE);
+        s.facts[k].codes = number && !(roles->marks[column] & SLM_ROLE_USE) ? &codes[k] : NULL;
     }
     SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
 

@@ -13,10 +13,8 @@ typedef enum {
     SLM_SAMPLES      /* of signals, whose spikes may be what they have to say: only codes count */
 } slm_screened;
 
-/* Sets roles->coded, and narrows roles->rows. A column whose `marks` include `trusted` is taken as
- * it is. */
-slimelm_status slm_screen_wild_cells(const slimelm_table *table, const uint8_t *marks,
-                                     unsigned trusted, slm_screened kind, slm_roles *roles,
+/* Sets roles->coded, and narrows roles->rows. A column that --use names is taken as it is. */
+slimelm_status slm_screen_wild_cells(const slimelm_table *table,  slm_screened kind, slm_roles *roles,
                                      slm_ctx *ctx);
 
 typedef struct {

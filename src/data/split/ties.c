@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "data/roles/inputs.h"
-#include "data/roles/leaks.h"
 #include "data/split/survey.h"
 
 enum {

@@ -148,3 +148,11 @@ slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const 
     *recent = slm_cell_word(cell);
     return cell;
 }
+
+bool slm_cell_is_quantity(slm_cell cell)
+{
+    double value;
+    uint64_t unit;
+    return slm_cell_kind_of(cell) == SLM_CELL_TEXT &&
+           slm_parse_quantity(slm_cell_word(cell)->text, &value, &unit) != SLM_CELL_TEXT;
+}

@@ -107,6 +107,9 @@ static inline double slm_cell_value(slm_cell cell)
     return cell & 1 ? slm_packed_value(cell) : slm_cell_word(cell)->value;
 }
 
+/* Whether it is a number with text around it, such as a unit. */
+bool slm_cell_is_quantity(slm_cell cell);
+
 /* The cell as written. Uses `room` only for a packed one. */
 const char *slm_cell_text(slm_cell cell, char room[static 32]);
 

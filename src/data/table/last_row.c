@@ -49,14 +49,6 @@ static size_t decimals(const char *number)
     return strlen(number + strcspn(number, ".,"));
 }
 
-static bool is_number_with_unit(slm_cell cell)
-{
-    double value;
-    uint64_t affixes;
-    return slm_cell_kind_of(cell) == SLM_CELL_TEXT &&
-           slm_parse_quantity(slm_cell_word(cell)->text, &value, &affixes) != SLM_CELL_TEXT;
-}
-
 /* A number looks cut if it is shorter than all the others, or has fewer decimals. A unit counts
  * towards the length. */
 void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
@@ -77,7 +69,7 @@ void slm_drop_cut_row(slimelm_table *table, slm_ctx *ctx)
             longer = slm_cell_word(cells[i])->text;
         }
         if (number &&
-            (slm_kind_is_number(slm_cell_kind_of(cells[i])) || is_number_with_unit(cells[i]))) {
+            (slm_kind_is_number(slm_cell_kind_of(cells[i])) || slm_cell_is_quantity(cells[i]))) {
             numbers++;
             wider += strlen(other) > length;
             finer += decimals(other) > decimals(text);

@@ -41,14 +41,6 @@ static bool is_value(slm_cell cell)
     return kind > SLM_CELL_NOTHING && kind < SLM_CELL_TEXT;
 }
 
-static bool is_quantity(slm_cell cell)
-{
-    double value;
-    uint64_t unit;
-    return slm_cell_kind_of(cell) == SLM_CELL_TEXT &&
-           slm_parse_quantity(slm_cell_word(cell)->text, &value, &unit) != SLM_CELL_TEXT;
-}
-
 static bool has_missing_word(const slm_sample_row *row)
 {
     for (size_t j = 0; j < row->count; j++)
@@ -108,7 +100,7 @@ static column_tally tally_from(const sample *s, size_t at, size_t first, size_t 
             continue;
         const char *word = slm_cell_word(below)->text;
         t.words++;
-        t.quantities += is_quantity(below);
+        t.quantities += slm_cell_is_quantity(below);
         t.same += strcmp(word, text) == 0;
         t.repeats += strcmp(word, previous) == 0;
         previous = word;
@@ -133,7 +125,7 @@ static long header_votes(const sample *s, size_t at)
         /* "No" above numbers is a name. */
         bool word = slm_cell_kind_of(cell) == SLM_CELL_TRUTH && below.values && !below.truths;
         if (2 * below.quantities > below.words + below.values)
-            votes += is_quantity(cell) || is_value(cell) ? -1 : 2;
+            votes += slm_cell_is_quantity(cell) || is_value(cell) ? -1 : 2;
         else if (is_value(cell) && !word)
             votes += below.words > below.values ? 1 : -1;
         else if (below.values > below.words)
@@ -232,7 +224,7 @@ static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
         /* With nothing to go by, words are names, unless some cell is marked as missing or the
          * file is for a model whose training file had none. */
         header =
-            votes > 0 || (votes == 0 && !has_missing_word(row) && !is_quantity(row->cells[0]) &&
+            votes > 0 || (votes == 0 && !has_missing_word(row) && !slm_cell_is_quantity(row->cells[0]) &&
                           ctx->call->options->header != HEADER_NO);
         doubtful = votes == 0 && s->count > 2 && row->count > 1;
     } else if (votes >= 0 && s->count > 1) {
@@ -299,7 +291,7 @@ static bool is_units_row(const sample *s, size_t at, size_t first)
         column_tally below = tally_from(s, at, first, j);
         if (below.same)
             return false;
-        if (below.values && !below.words && !is_quantity(cell))
+        if (below.values && !below.words && !slm_cell_is_quantity(cell))
             signs += *text == '[' || *text == '(' || below.values > 10 ? 2 : 1;
     }
     return signs >= 2 || (signs && at > 1);
@@ -383,7 +375,7 @@ static slimelm_status add_columns(const sample *s, size_t shift, slm_table_layou
     char room[64];
     for (size_t j = 0; !layout->header && j < layout->columns; j++)
         layout->named_cells |=
-            is_quantity(cell_at(&s->rows[s->count / 2], j)) && *shared_name(s, j, room);
+            slm_cell_is_quantity(cell_at(&s->rows[s->count / 2], j)) && *shared_name(s, j, room);
     if (layout->named_cells)
         slm_note(ctx, "%s: the columns are named by their name:value cells", shape->name);
     for (size_t j = 0, noted = false; j < layout->columns; j++) {
