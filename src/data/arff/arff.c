@@ -178,7 +178,7 @@ static slimelm_status read_attribute(slm_stream *stream, scanner *s, slm_ctx *ct
 static slimelm_status read_declaration(slm_stream *stream, bool *done, slm_ctx *ctx)
 {
     SLM_TEXT(word);
-scanner s = {.at = stream->source.text, .word = &word};
+    scanner s = {.at = stream->source.text, .word = &word};
     if (accept_keyword(&s, "@attribute"))
         return read_attribute(stream, &s, ctx);
     *done = accept_keyword(&s, "@data");
@@ -282,7 +282,7 @@ static slimelm_status read_dense(const reader *r, scanner *s, slimelm_table *tab
 static slimelm_status read_row(slm_stream *stream, slimelm_table *table, slm_ctx *ctx)
 {
     SLM_TEXT(word);
-scanner s = {.at = stream->source.text, .word = &word};
+    scanner s = {.at = stream->source.text, .word = &word};
     SLM_TRY((accept(&s, '{') ? read_sparse : read_dense)(stream->state, &s, table, ctx));
     accept(&s, ',');
     if (peek(&s) == '{')

@@ -214,7 +214,7 @@ slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **
                                slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-job j = {.memory = &scratch};
+    job j = {.memory = &scratch};
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_TRY(read_samples(cut, &j, ctx));
     SLM_TRY(place_windows(cut, &j, ctx));

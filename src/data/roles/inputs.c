@@ -240,12 +240,11 @@ static bool is_candidate(uint8_t marks)
 }
 
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
-                                 bool keep_constants, slm_roles *roles,
-                                 slm_ctx *ctx)
+                                 bool keep_constants, slm_roles *roles, slm_ctx *ctx)
 {
     size_t columns = slm_table_columns(table);
-const uint8_t *marks = roles->marks;
-SLM_ARENA(scratch);
+    const uint8_t *marks = roles->marks;
+    SLM_ARENA(scratch);
     scan s = {.table = table, .roles = roles};
     uint8_t *verdicts;
     SLM_NEW(ctx, &scratch, verdicts, columns);

@@ -19,8 +19,7 @@ bool slm_is_own_matrix(const slimelm_options *options);
 
 /* Chooses the inputs and their kinds, once the targets and rows are known. */
 slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_options *options,
-                                 bool keep_constants, slm_roles *roles,
-                                 slm_ctx *ctx);
+                                 bool keep_constants, slm_roles *roles, slm_ctx *ctx);
 
 /* Warns of inputs that give the target away. */
 slimelm_status slm_warn_of_leaks(const slimelm_table *table, const slm_roles *roles, slm_ctx *ctx);

@@ -228,7 +228,7 @@ static slimelm_status list_classes(job *j, slm_ctx *ctx)
             "the target '%s' has %zu classes in %zu rows; is it the right column? (see --target)",
             target_name(j, 0), levels.count, r->rows.count);
     SLM_TRY(slm_copy_labels(levels.text, levels.count, &r->memory, &r->classes, ctx));
-r->class_count = levels.count;
+    r->class_count = levels.count;
     slm_sort_labels(r->classes, r->class_count);
     return SLIMELM_OK;
 }
@@ -344,7 +344,11 @@ static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_o
     *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
     out->layout.kind = options->time_order ? SLM_SPLIT_TIME : SLM_SPLIT_ROWS;
     SLM_ARENA(scratch);
-job j = {.scratch = &scratch, .table = table, .options = options, .roles = out, .first_batch = first_batch};
+    job j = {.scratch = &scratch,
+             .table = table,
+             .options = options,
+             .roles = out,
+             .first_batch = first_batch};
     slimelm_status status = assign(&j, ctx);
     if (status != SLIMELM_OK)
         slm_roles_free(out);

@@ -292,8 +292,8 @@ static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *c
     return slm_weighed_rows(s->table, s->rows, s->skip, SLM_NO_COLUMN, arena, out, ctx);
 }
 
-slimelm_status slm_screen_wild_cells(const slimelm_table *table,  slm_screened kind, slm_roles *roles,
-                                     slm_ctx *ctx)
+slimelm_status slm_screen_wild_cells(const slimelm_table *table, slm_screened kind,
+                                     slm_roles *roles, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     screen s = {.memory = &scratch, .table = table, .rows = roles->rows, .task = roles->task};
@@ -310,7 +310,8 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table,  slm_screened k
         size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
         bool number = input ? roles->kinds[k] == SLM_INPUT_NUMBER : s.task == SLM_TASK_REGRESSION;
         s.columns[k] = (slm_witness){column, input && !number};
-        codes[k].trusted = number && kind == SLM_FIRST_BATCH && (roles->marks[column] & SLM_ROLE_USE);
+        codes[k].trusted =
+            number && kind == SLM_FIRST_BATCH && (roles->marks[column] & SLM_ROLE_USE);
         s.facts[k].codes = number && !(roles->marks[column] & SLM_ROLE_USE) ? &codes[k] : NULL;
     }
     SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));

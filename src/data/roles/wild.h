@@ -14,8 +14,8 @@ typedef enum {
 } slm_screened;
 
 /* Sets roles->coded, and narrows roles->rows. A column that --use names is taken as it is. */
-slimelm_status slm_screen_wild_cells(const slimelm_table *table,  slm_screened kind, slm_roles *roles,
-                                     slm_ctx *ctx);
+slimelm_status slm_screen_wild_cells(const slimelm_table *table, slm_screened kind,
+                                     slm_roles *roles, slm_ctx *ctx);
 
 typedef struct {
     slm_error_codes *codes; /* it gains those that are found; NULL if the column is not screened */

@@ -223,9 +223,9 @@ static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
     if (!values) {
         /* With nothing to go by, words are names, unless some cell is marked as missing or the
          * file is for a model whose training file had none. */
-        header =
-            votes > 0 || (votes == 0 && !has_missing_word(row) && !slm_cell_is_quantity(row->cells[0]) &&
-                          ctx->call->options->header != HEADER_NO);
+        header = votes > 0 ||
+                 (votes == 0 && !has_missing_word(row) && !slm_cell_is_quantity(row->cells[0]) &&
+                  ctx->call->options->header != HEADER_NO);
         doubtful = votes == 0 && s->count > 2 && row->count > 1;
     } else if (votes >= 0 && s->count > 1) {
         header = true;
