@@ -7,11 +7,9 @@
 #include "fit/fitters.h"
 #include "model/budget.h"
 
-/* Once a size fits, so many more are tried. A quick one is tried without running a method. */
-enum { SLOW_TRIES = 3, QUICK_TRIES = 8 };
-
-/* No try is made to gain less than the size divided by this. */
-enum { LEAST_GAIN = 16 };
+/* Once a size fits, a method is run at most this many times more, and not at all to gain less than
+ * the size divided by LEAST_GAIN. */
+enum { MOST_TRIES = 3, LEAST_GAIN = 16 };
 
 /* No input takes fewer constant bytes, so a count of inputs past the budget is not tried. */
 enum { LEAST_INPUT_BYTES = 5 };
@@ -23,7 +21,8 @@ enum { LEAST_INPUT_BYTES = 5 };
  * the line through the last two tries meets the budget: the secant method, within a bracket. */
 typedef struct {
     size_t fits, fails; /* the bracket; `fits` is 0 until some size does */
-    size_t tries;       /* that are left */
+    bool exact;         /* tries are quick, so it goes on until the bracket closes */
+    size_t tries;       /* since one fitted */
     size_t last;        /* or 0 */
     double last_ratio;
 } bracket;
@@ -36,11 +35,12 @@ static size_t next_size(bracket *b, size_t size, double ratio)
     double slope = (ratio - b->last_ratio) / ((double)size - (double)b->last);
     double guess = slope > 0 ? floor((double)size + (1 - ratio) / slope + 1e-9)
                              : (double)(b->fits + b->fails) / 2;
-    size_t worthwhile = b->fits + b->fits / LEAST_GAIN + 1;
-    bool settled = b->fits && b->last && guess < (double)worthwhile;
+    size_t worthwhile = b->fits + 1 + (b->exact ? 0 : b->fits / LEAST_GAIN);
+    bool settled = !b->exact && b->fits &&
+                   (b->tries++ == MOST_TRIES || (b->last && guess < (double)worthwhile));
     b->last = size;
     b->last_ratio = ratio;
-    if (settled || worthwhile >= b->fails || (b->fits && b->tries-- == 0))
+    if (settled || worthwhile >= b->fails)
         return 0;
     return (size_t)fmin(fmax(guess, (double)worthwhile), (double)(b->fails - 1));
 }
@@ -100,7 +100,7 @@ static slimelm_status trade_inputs(search *s, slm_limits limits, size_t most, sl
         limits.inputs = limits.inputs * 2 / 3;
         if (limits.inputs > 2 && bytes > 0 && limits.inputs * LEAST_INPUT_BYTES > bytes)
             continue;
-        bracket b = {.fails = most + 1, .tries = SLOW_TRIES};
+        bracket b = {.fails = most + 1};
         limits.nodes = best ? slm_min(s->best->size * 3 / 2, most) : 1;
         SLM_TRY(search_size(s, &limits, &limits.nodes, &b, ctx));
         best = s->best->model;
@@ -118,11 +118,11 @@ static slimelm_status search_nodes(search *s, const slm_attempt *first, slm_ctx 
     if (!method->options[SLM_OPTION_keep] && !method->options[SLM_OPTION_nodes])
         return SLIMELM_OK;
     slm_limits limits = {.inputs = first->examples.front_size};
-    bracket b = {.tries = SLOW_TRIES};
+    bracket b = {0};
     limits.nodes = next_size(&b, slm_max(first->size, 2), first->use.ratio);
     if (first->front_share > FRONT_SHARE) {
         limits.inputs = (size_t)fmax((double)limits.inputs * FRONT_SHARE / first->front_share, 1);
-        b = (bracket){.fails = b.fails + 1, .tries = SLOW_TRIES};
+        b = (bracket){.fails = b.fails + 1};
         limits.nodes = b.fails - 1;
     }
     SLM_TRY(search_size(s, &limits, &limits.nodes, &b, ctx));
@@ -173,7 +173,7 @@ slimelm_status slm_fit_budget(const slm_spec *spec, const slm_problem *problem, 
         return SLIMELM_OK;
     }
     if (front && front->fits_head) {
-        bracket b = {.tries = QUICK_TRIES};
+        bracket b = {.exact = true};
         limits.inputs = next_size(&b, front->size, first.use.ratio);
         SLM_TRY(search_size(&s, &limits, &limits.inputs, &b, ctx));
     } else {
@@ -189,7 +189,7 @@ slimelm_status slm_size_side_stage(const slm_problem *problem, size_t index, sli
     *size = side->usual_size ? side->usual_size(model) : 0;
     if (!*size || !slm_has_budget(problem->options))
         return SLIMELM_OK;
-    bracket b = {.fits = side->reserved_size(model), .fails = *size + 1, .tries = QUICK_TRIES};
+    bracket b = {.fits = side->reserved_size(model), .fails = *size + 1, .exact = true};
     for (size_t tried = *size; tried;) {
         slm_use use;
         SLM_TRY(side->reserve(problem, tried, model, ctx));
