@@ -103,8 +103,9 @@ static void check_gradient(slm_loss loss, size_t scores, slm_ctx *ctx)
         p[i] = net.p[i];
     }
     for (slm_isa isa = SLM_ISA_PORTABLE; isa <= slm_best_isa(); isa++) {
-        SLM_SCOPED(slm_runner, runner, slm_runner_free);
-        assert_ok(slm_runner_create(&net, &runner, ctx));
+        SLM_ARENA(work);
+        slm_runner runner;
+        assert_ok(slm_runner_create(&net, &work, &runner, ctx));
         runner.passes = slm_passes_for(isa);
         float gradient[LENGTH];
         assert_near(slm_run_gradient(&runner, &batch, 0, batch.blocks, gradient), value,
@@ -209,7 +210,6 @@ static void growing_finds_the_nodes_that_made_the_target(void **state)
     slm_random random = slm_random_start(1, "grow", 0);
     SLM_SCOPED(slm_batch, batch, slm_batch_free);
     SLM_SCOPED(slm_net, pool, slm_net_free);
-    SLM_SCOPED(slm_net, empty, slm_net_free);
     SLM_SCOPED(slm_net, grown, slm_net_free);
     random_batch(SLM_LOSS_SQUARED, 1, &random, &batch, ctx);
     random_net(1, &random, &pool, ctx);
@@ -218,8 +218,8 @@ static void growing_finds_the_nodes_that_made_the_target(void **state)
     head[1] = -1;
     memset(batch.t, 0, slm_score_count(&batch) * sizeof *batch.t);
     assert_ok(slm_net_add_scores(&pool, &batch, 1, batch.t, ctx));
-    assert_ok(slm_net_create(0, FEATURES, 1, false, &empty, ctx));
-    assert_ok(slm_net_grow(&empty, &pool, 2, &batch, 2, &grown, ctx));
+    assert_ok(slm_net_create(0, FEATURES, 1, false, &grown, ctx));
+    assert_ok(slm_net_grow(&grown, &pool, 2, &batch, 2, ctx));
     assert_int_equal(grown.nodes, 2);
     assert_memory_equal(grown.p, pool.p + slm_node_at(&pool, 7), (FEATURES + 2) * sizeof *head);
     assert_memory_equal(grown.p + slm_node_at(&grown, 1), pool.p + slm_node_at(&pool, 1),

@@ -4,7 +4,6 @@
 #include "fit/solve/network/gradient.h"
 #include "fit/solve/network/grow.h"
 #include "fit/solve/network/optimiser.h"
-#include "fit/solve/network/prune.h"
 #include "fit/solve/trees/boost.h"
 #include "fit/solve/trees/cut.h"
 
@@ -24,7 +23,6 @@ static void table_free(table *t)
 {
     slm_data_free(&t->data);
     slm_batch_free(&t->batch);
-    slm_edges_free(&t->edges);
 }
 
 static double steps(const double *x, size_t output)
@@ -45,7 +43,7 @@ static void make_table(size_t outputs, double noise, uint64_t seed, table *t, sl
             t->data.t[i * outputs + k] = steps(x, k) + slm_random_uniform(&random, -noise, noise);
     }
     assert_ok(slm_batch_from_data(&t->data, NULL, ROWS, &t->batch, ctx));
-    assert_ok(slm_edges_find(&t->data, &t->edges, ctx));
+    assert_ok(slm_edges_find(&t->data, &t->data.memory, &t->edges, ctx));
     assert_ok(slm_bins_create(&t->edges, &t->batch, &t->data.memory, &t->bins, ctx));
 }
 
@@ -77,11 +75,11 @@ static void the_best_cut_is_that_of_brute_force(void **state)
     TEST_CONTEXT(ctx);
     for (size_t outputs = 1; outputs <= 9; outputs += 2) { /* each width of record */
         SLM_SCOPED(table, t, table_free);
-        SLM_SCOPED(slm_cutter, cutter, slm_cutter_free);
+        slm_cutter cutter;
         make_table(outputs, 30, outputs, &t, ctx);
-        assert_ok(slm_cutter_create(&t.batch, &t.bins, 1, &cutter, ctx));
-        float *cells = slm_alloc(&cutter.memory, slm_histogram_length(&cutter), sizeof *cells);
-        float *zeros = slm_alloc(&cutter.memory, slm_score_count(&t.batch), sizeof *zeros);
+        assert_ok(slm_cutter_create(&t.batch, &t.bins, 1, &t.data.memory, &cutter, ctx));
+        float *cells = slm_alloc(&t.data.memory, slm_histogram_length(&cutter), sizeof *cells);
+        float *zeros = slm_alloc(&t.data.memory, slm_score_count(&t.batch), sizeof *zeros);
         uint32_t row[ROWS];
         for (uint32_t i = 0; i < ROWS; i++)
             row[i] = i;
@@ -120,10 +118,9 @@ static void boosting_fits_steps_and_credits_their_features(void **state)
 
 static void fit_rules(const table *t, size_t count, slm_net *net, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, empty, slm_net_free);
     const float merit[FEATURES] = {1, 1, 1, 0};
-    assert_ok(slm_net_create(0, FEATURES, t->batch.scores, false, &empty, ctx));
-    assert_ok(slm_net_add_rules(&empty, count, &t->batch, &t->bins, merit, net, ctx));
+    assert_ok(slm_net_create(0, FEATURES, t->batch.scores, false, net, ctx));
+    assert_ok(slm_net_add_rules(net, count, &t->batch, &t->bins, merit, ctx));
     assert_ok(slm_net_fit(net, &t->batch, &(slm_plan){.iterations = 200}, ctx));
 }
 
@@ -134,17 +131,16 @@ static void rules_recover_a_tree_and_pruning_removes_the_rest(void **state)
     SLM_HOLD_BLAS();
     SLM_SCOPED(table, t, table_free);
     SLM_SCOPED(slm_net, net, slm_net_free);
-    SLM_SCOPED(slm_net, pruned, slm_net_free);
     make_table(2, 0.03, 3, &t, ctx);
     fit_rules(&t, 12, &net, ctx);
     assert_int_equal(net.rules, 12);
     double price[12];
     for (size_t j = 0; j < 12; j++)
         price[j] = 1e-3;
-    assert_ok(slm_prune_units(&net, &t.batch, price, &pruned, ctx));
-    assert_int_equal(pruned.rules, 3);
-    assert_near(mean_loss(&pruned, &t.batch, ctx), 0.03 * 0.03 / 3, 5e-5);
-    assert_near((double)pruned.rule[0].threshold, 0.325, 1e-6);
+    assert_ok(slm_prune_units(&net, &t.batch, price, ctx));
+    assert_int_equal(net.rules, 3);
+    assert_near(mean_loss(&net, &t.batch, ctx), 0.03 * 0.03 / 3, 5e-5);
+    assert_near((double)net.rule[0].threshold, 0.325, 1e-6);
 }
 
 static void a_layer_gives_what_the_network_does(void **state)
@@ -191,7 +187,8 @@ static void a_copied_feature_takes_over_a_pruned_weight(void **state)
 
     const double price[FEATURES] = {1e-3, 1e-3, 1e-3, 1e-3};
     bool keep[FEATURES];
-    assert_ok(slm_prune_features(&net, &t.batch, price, keep, &narrow, ctx));
+    assert_ok(slm_net_copy(&net, 0, 0, &narrow, ctx));
+    assert_ok(slm_prune_features(&narrow, &t.batch, price, keep, ctx));
     assert_true(keep[0] && !keep[1] && keep[2] != keep[3]);
     assert_ok(slm_prune_weights(&net, &t.batch, 1e-3, ctx));
     assert_true(net.p[1] != 0 && net.p[2] == 0 && (net.p[3] == 0) != (net.p[4] == 0));

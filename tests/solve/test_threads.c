@@ -4,7 +4,6 @@
 #include "base/linalg/blas.h"
 #include "fit/solve/network/grow.h"
 #include "fit/solve/network/optimiser.h"
-#include "fit/solve/network/prune.h"
 #include "fit/solve/trees/boost.h"
 
 enum { ROWS = 13000, FEATURES = 30, POOL = 60, NODES = 8, RULES = 240, TREES = 4 };
@@ -21,7 +20,6 @@ static void problem_free(problem *p)
 {
     slm_data_free(&p->data);
     slm_batch_free(&p->batch);
-    slm_edges_free(&p->edges);
     slm_net_free(&p->pool);
 }
 
@@ -36,7 +34,7 @@ static void make_problem(problem *p, slm_ctx *ctx)
         p->data.t[i] = sin(4 * x[0]) * x[1] + x[FEATURES - 1];
     }
     assert_ok(slm_batch_from_data(&p->data, NULL, ROWS, &p->batch, ctx));
-    assert_ok(slm_edges_find(&p->data, &p->edges, ctx));
+    assert_ok(slm_edges_find(&p->data, &p->data.memory, &p->edges, ctx));
     assert_ok(slm_bins_create(&p->edges, &p->batch, &p->data.memory, &p->bins, ctx));
     assert_ok(slm_net_create(POOL, FEATURES, 1, false, &p->pool, ctx));
     for (size_t j = 0; j < POOL; j++) {
@@ -67,19 +65,16 @@ static void trees_do_not_depend_on_the_threads(void **state)
 
 static void grow_and_prune(const problem *p, slm_net *out, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, empty, slm_net_free);
-    SLM_SCOPED(slm_net, nodes, slm_net_free);
-    SLM_SCOPED(slm_net, both, slm_net_free);
     float merit[FEATURES] = {1, 1};
     double price[NODES + RULES];
     for (size_t j = 0; j < NODES + RULES; j++)
         price[j] = 1e-4;
-    assert_ok(slm_net_create(0, FEATURES, 1, false, &empty, ctx));
-    assert_ok(slm_net_grow(&empty, &p->pool, NODES, &p->batch, 20, &nodes, ctx));
-    assert_ok(slm_net_fit(&nodes, &p->batch, &(slm_plan){.decay = 1, .iterations = 5}, ctx));
-    assert_ok(slm_prune_weights(&nodes, &p->batch, 1e-4, ctx));
-    assert_ok(slm_net_add_rules(&nodes, RULES, &p->batch, &p->bins, merit, &both, ctx));
-    assert_ok(slm_prune_units(&both, &p->batch, price, out, ctx));
+    assert_ok(slm_net_create(0, FEATURES, 1, false, out, ctx));
+    assert_ok(slm_net_grow(out, &p->pool, NODES, &p->batch, 20, ctx));
+    assert_ok(slm_net_fit(out, &p->batch, &(slm_plan){.decay = 1, .iterations = 5}, ctx));
+    assert_ok(slm_prune_weights(out, &p->batch, 1e-4, ctx));
+    assert_ok(slm_net_add_rules(out, RULES, &p->batch, &p->bins, merit, ctx));
+    assert_ok(slm_prune_units(out, &p->batch, price, ctx));
 }
 
 static void networks_do_not_depend_on_the_threads(void **state)

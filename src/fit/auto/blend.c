@@ -9,6 +9,7 @@
 
 #include "base/parallel.h"
 #include "fit/solve/calibration.h"
+#include "fit/solve/network/gradient.h"
 #include "fit/solve/network/lbfgs.h"
 
 #include <string.h>
@@ -176,5 +177,16 @@ slimelm_status slm_committee_blend(slm_committee *c, slm_ctx *ctx)
         memcpy(c->held, c->member[0].held, dataset->held_length * sizeof *c->held);
     }
     c->loss = (c->constant ? constant : loss) / dataset->held_weight;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_committee_add_scores(const slm_committee *c, size_t fold, const slm_batch *batch,
+                                        const slm_bins *bins, float *scores, slm_ctx *ctx)
+{
+    for (const slm_member *m = c->member; m < c->member + c->count; m++)
+        if (m->share > 0) {
+            SLM_TRY(slm_net_add_scores(&m->net[fold], batch, m->share, scores, ctx));
+            SLM_TRY(slm_forest_add_scores(&m->forest[fold], 0, batch, bins, m->share, scores, ctx));
+        }
     return SLIMELM_OK;
 }

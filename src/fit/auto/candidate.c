@@ -2,8 +2,8 @@
 
 #include "fit/auto/estimate.h"
 #include "fit/budget.h"
+#include "fit/solve/network/grow.h"
 #include "fit/solve/network/optimiser.h"
-#include "fit/solve/network/prune.h"
 #include "stage/nodes/draw.h"
 
 enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
@@ -107,7 +107,6 @@ static slimelm_status narrow_view(const slm_teacher *teacher, const bool *keep, 
 static slimelm_status drop_features(const slm_teacher *teacher, double price, const bool *without,
                                     view *v, slm_candidate *c, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, narrow, slm_net_free);
     size_t d = c->net.features;
     double *prices;
     bool *kept;
@@ -117,8 +116,7 @@ static slimelm_status drop_features(const slm_teacher *teacher, double price, co
     double weights = (double)slm_net_sums(&c->net) * teacher->sizes.weight / 2;
     for (size_t f = 0; f < d; f++)
         prices[f] = without && without[f] ? FORBIDDEN : price * (v->size[f] + weights);
-    SLM_TRY(slm_prune_features(&c->net, &v->transfer->train, prices, kept, &narrow, ctx));
-    slm_net_move(&narrow, &c->net);
+    SLM_TRY(slm_prune_features(&c->net, &v->transfer->train, prices, kept, ctx));
     for (size_t f = 0, i = 0; f < teacher->transfer.train.features; f++)
         c->keep[f] = c->keep[f] && kept[i++];
     return c->net.features < d ? narrow_view(teacher, c->keep, v, ctx) : SLIMELM_OK;
@@ -127,7 +125,6 @@ static slimelm_status drop_features(const slm_teacher *teacher, double price, co
 static slimelm_status drop_units(const slm_teacher *teacher, double price, view *v, slm_net *net,
                                  slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, fewer, slm_net_free);
     double *prices;
     SLM_NEW(ctx, &v->memory, prices, slm_net_units(net));
     slm_net_count_readers(net, v->readers);
@@ -140,15 +137,12 @@ static slimelm_status drop_units(const slm_teacher *teacher, double price, view 
             (teacher->sizes.rule +
              teacher->sizes.byte * v->size[f] / (double)(v->readers[f] * v->readers[f]));
     }
-    SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
-    slm_net_move(&fewer, net);
-    return SLIMELM_OK;
+    return slm_prune_units(net, &v->transfer->train, prices, ctx);
 }
 
 /* Drops the rules that read a feature in `without`, and the rules that subdivide those. */
 static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, fewer, slm_net_free);
     double *prices;
     SLM_NEW(ctx, &v->memory, prices, slm_net_units(net));
     for (size_t j = 0; j < net->rules; j++) {
@@ -157,9 +151,7 @@ static slimelm_status drop_rules(const bool *without, view *v, slm_net *net, slm
             (rule.parent && prices[net->nodes + (rule.parent - 1) / 2] > 0))
             prices[net->nodes + j] = FORBIDDEN;
     }
-    SLM_TRY(slm_prune_units(net, &v->transfer->train, prices, &fewer, ctx));
-    slm_net_move(&fewer, net);
-    return SLIMELM_OK;
+    return slm_prune_units(net, &v->transfer->train, prices, ctx);
 }
 
 static slimelm_status measure_use(const slm_teacher *teacher, slm_candidate *c, slm_ctx *ctx)
@@ -242,6 +234,7 @@ slimelm_status slm_candidate_create_safely(const slm_teacher *teacher, const slm
 slimelm_status slm_candidate_copy(const slm_teacher *teacher, const slm_candidate *from,
                                   slm_candidate *out, slm_ctx *ctx)
 {
+    slm_candidate_free(out);
     *out = (slm_candidate){
         .trial = from->trial, .size = from->size, .cost = from->cost, .use = from->use};
     SLM_COPY(ctx, &out->memory, out->keep, from->keep, teacher->transfer.train.features);

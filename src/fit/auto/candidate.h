@@ -32,7 +32,7 @@ typedef struct {
 slimelm_status slm_candidate_create(const slm_teacher *teacher, const slm_net *net,
                                     const bool *keep, slm_pruning pruning, slm_candidate *out,
                                     slm_ctx *ctx);
-/* The same, but prunes more lightly for as long as pruning does much harm. Frees `out` first. */
+/* The same, but prunes more lightly while pruning does much harm. These two free `out` first. */
 slimelm_status slm_candidate_create_safely(const slm_teacher *teacher, const slm_net *net,
                                            const bool *keep, slm_pruning pruning,
                                            slm_candidate *out, slm_ctx *ctx);
@@ -46,5 +46,11 @@ void slm_candidate_features(const slm_teacher *teacher, const slm_candidate *can
 /* Gives a model the candidate's encoder, nodes and head, in place of any that it had. */
 slimelm_status slm_candidate_write(const slm_teacher *teacher, const slm_candidate *candidate,
                                    slimelm_model *model, slm_ctx *ctx);
+
+/* Marks the features of the candidate's network on which it only copies the committee's mistakes.
+ * `worth` gets how much a row's expected loss may seem to rise without them, or 0 if there are
+ * none. */
+slimelm_status slm_find_useless(const slm_teacher *teacher, const slm_candidate *candidate,
+                                bool *useless, double *worth, slm_ctx *ctx);
 
 #endif

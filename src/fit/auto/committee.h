@@ -38,4 +38,8 @@ slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committ
 slimelm_status slm_committee_finish(slm_committee *committee, slm_ctx *ctx);
 void slm_committee_free(slm_committee *committee);
 
+/* Adds the members' shares of the scores that they give, as trained on one fold. */
+slimelm_status slm_committee_add_scores(const slm_committee *c, size_t fold, const slm_batch *batch,
+                                        const slm_bins *bins, float *scores, slm_ctx *ctx);
+
 #endif

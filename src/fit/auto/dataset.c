@@ -145,7 +145,7 @@ slimelm_status slm_dataset_take_logs(const slm_dataset *from, slm_dataset *out, 
 
 slimelm_status slm_dataset_bin(slm_dataset *dataset, slm_ctx *ctx)
 {
-    SLM_TRY(slm_edges_find(&dataset->data, &dataset->edges, ctx));
+    SLM_TRY(slm_edges_find(&dataset->data, &dataset->memory, &dataset->edges, ctx));
     for (slm_dataset_fold *f = dataset->fold; f < dataset->fold + dataset->folds; f++) {
         SLM_TRY(slm_bins_create(&dataset->edges, &f->train, &dataset->memory, &f->train_bins, ctx));
         SLM_TRY(slm_bins_create(&dataset->edges, &f->held, &dataset->memory, &f->held_bins, ctx));
@@ -161,7 +161,6 @@ void slm_dataset_free(slm_dataset *dataset)
         slm_data_free(&dataset->fold[k].sample);
     }
     slm_folds_free(&dataset->split);
-    slm_edges_free(&dataset->edges);
     slm_data_free(&dataset->data);
     slm_encoder_free(&dataset->encoder);
     slm_arena_free(&dataset->memory);

@@ -8,7 +8,7 @@
  * A gap is filled with the number that would have the gaps' effect, if they clearly have one. */
 #include "fit/auto/inputs.h"
 
-#include "data/split/split.h"
+#include "fit/folds.h"
 #include "stage/encode/transform.h"
 
 #include <string.h>
@@ -144,8 +144,8 @@ static bool choose_fill(const additive *a, const factor *f)
 }
 
 /* Gives the values a mean square of 1 over the rows. */
-static slimelm_status write_values(const additive *a, const factor *f, const slm_rows *train,
-                                   const slm_rows *test, size_t folds, slm_ctx *ctx)
+static slimelm_status write_values(const additive *a, const factor *f, const slm_folds *folds,
+                                   slm_ctx *ctx)
 {
     SLM_ARENA(memory);
     const slm_data *data = a->data;
@@ -159,29 +159,14 @@ static slimelm_status write_values(const additive *a, const factor *f, const slm
         f->input->values[c] = scale * f->effect[c];
     for (size_t i = 0; i < data->rows; i++)
         x[i * data->features] = f->level[i] < 0 ? 0 : f->input->values[f->level[i]];
-    for (size_t k = 0; k < folds; k++) {
-        tally(a, f, train[k], sum, weight);
-        for (const size_t *i = test[k].index; i < test[k].index + test[k].count; i++) {
+    for (const slm_fold *fold = folds->fold; fold < folds->fold + folds->count; fold++) {
+        tally(a, f, fold->train, sum, weight);
+        for (const size_t *i = fold->test.index; i < fold->test.index + fold->test.count; i++) {
             int32_t c = f->level[*i];
             if (c >= 0 && (weight[c] < COMMON_ROWS || data->layout.kind != SLM_SPLIT_ROWS))
                 x[*i * data->features] = scale * sum[c] / (weight[c] + f->shrinkage);
         }
     }
-    return SLIMELM_OK;
-}
-
-static slimelm_status write_all_values(const additive *a, uint64_t seed, slm_ctx *ctx)
-{
-    SLM_ARENA(memory);
-    SLM_SCOPED(slm_split, split, slm_split_free);
-    slm_rows train[PARTS], test[PARTS];
-    SLM_TRY(slm_split_create(a->data, (slm_split_plan){.parts = PARTS, .seed = seed}, &split, ctx));
-    size_t folds = slm_min(split.count, PARTS);
-    for (size_t k = 0; k < folds; k++)
-        SLM_TRY(slm_split_fold(&split, k, &memory, &train[k], &test[k], ctx));
-    for (const factor *f = a->factor; f < a->factor + a->count; f++)
-        if (f->input->values)
-            SLM_TRY(write_values(a, f, train, test, folds, ctx));
     return SLIMELM_OK;
 }
 
@@ -210,10 +195,14 @@ slimelm_status slm_learn_effects(slm_data *data, slm_encoder *encoder, uint64_t 
         for (size_t j = 0; j < a.count; j++)
             chosen[j] = chosen[j] || (a.factor[j].input->filled && choose_fill(&a, &a.factor[j]));
     }
+    SLM_SCOPED(slm_folds, folds, slm_folds_free);
     if (memchr(a.coded, true, data->features))
-        SLM_TRY(write_all_values(&a, seed, ctx));
+        SLM_TRY(
+            slm_folds_create(data, (slm_split_plan){.parts = PARTS, .seed = seed}, &folds, ctx));
     for (size_t j = 0; j < a.count; j++) {
         slm_input *input = a.factor[j].input;
+        if (input->values)
+            SLM_TRY(write_values(&a, &a.factor[j], &folds, ctx));
         input->filled = chosen[j];
         for (size_t i = 0; i < data->rows && !input->values; i++)
             if (a.factor[j].level[i] == 0)

@@ -5,11 +5,9 @@
  * on made-up rows that the student has not seen, where it has little noise. */
 #include "fit/auto/estimate.h"
 
+#include "base/sort.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/network/gradient.h"
-
-#include "base/sort.h"
-#include "fit/auto/cost.h"
 
 /* The share of a row's target that lies on the class that `s` favours; for several labels, the mean
  * share. A sigmoid's `s` favours its label above `middle`. */

@@ -82,20 +82,16 @@ static slimelm_status add_nodes(const slm_teacher *t, slm_growth *g, slm_node_ki
     };
     size_t blocks =
         BLOCKS + g->net.nodes / NODES_A_BLOCK + slm_min(rows->blocks / SAMPLING, MOST_SAMPLED);
-    SLM_SCOPED(slm_net, wide, slm_net_free);
     SLM_SCOPED(slm_net, pool, slm_net_free);
-    SLM_SCOPED(slm_net, larger, slm_net_free);
-    SLM_TRY(make_pool(t->committee, kind, POOL + CHOICES * more, &g->random, &wide, ctx));
-    SLM_TRY(slm_net_narrow(&wide, t->relevant, &pool, ctx));
-    SLM_TRY(slm_net_grow(&g->net, &pool, more, rows, blocks, &larger, ctx));
-    slm_net_move(&larger, &g->net);
+    SLM_TRY(make_pool(t->committee, kind, POOL + CHOICES * more, &g->random, &pool, ctx));
+    SLM_TRY(slm_net_narrow(&pool, t->relevant, ctx));
+    SLM_TRY(slm_net_grow(&g->net, &pool, more, rows, blocks, ctx));
     return slm_student_train(t, &g->net, 1, ctx);
 }
 
 /* A rule that would be the first to read a feature must earn half of that feature's size too. */
 static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, larger, slm_net_free);
     SLM_ARENA(memory);
     float *merit;
     SLM_NEW(ctx, &memory, merit, g->net.features);
@@ -105,8 +101,7 @@ static slimelm_status add_rules(const slm_teacher *t, slm_growth *g, size_t more
     }
     /* More rules have smaller regions, so need more rows. */
     slm_batch rows = slm_batch_view(&t->transfer.train, 0, RULE_BLOCKS + (g->net.rules + more) / 2);
-    SLM_TRY(slm_net_add_rules(&g->net, more, &rows, &t->bins, merit, &larger, ctx));
-    slm_net_move(&larger, &g->net);
+    SLM_TRY(slm_net_add_rules(&g->net, more, &rows, &t->bins, merit, ctx));
     return slm_student_train(t, &g->net, RULES_LENGTH, ctx);
 }
 
@@ -154,7 +149,6 @@ static slimelm_status squeeze(const slm_teacher *t, slm_growth *g, slm_ctx *ctx)
                                      ctx));
         *(c.use > 1 ? &low : &high) = next;
         if (is_nearer(&c, &g->last)) {
-            slm_candidate_free(&g->last);
             SLM_TRY(slm_candidate_copy(t, &c, &g->last, ctx));
             g->strength = next;
         }

@@ -1,4 +1,5 @@
-/* One network that grows, a step at a time. After each step a pruned copy of it is a candidate. */
+/* The search for the model that is returned, which is a race between growths. A growth is one
+ * network that grows a step at a time. After each step a pruned copy of it is a candidate. */
 #ifndef SLM_FIT_AUTO_GROWTH_H
 #define SLM_FIT_AUTO_GROWTH_H
 
@@ -32,5 +33,19 @@ slimelm_status slm_growth_start(const slm_teacher *teacher, slm_start start, slm
 /* Replaces `last`, unless there is nothing to add. Clears `growing` when no family helps. */
 slimelm_status slm_growth_step(const slm_teacher *teacher, slm_growth *growth, slm_ctx *ctx);
 void slm_growth_free(slm_growth *growth);
+
+enum { SLM_MAX_TRIALS = 128 };
+
+/* Zero is empty. */
+typedef struct {
+    slm_teacher teacher;
+    slm_candidate best;
+    slm_candidate nearest; /* of those over a budget */
+    size_t trial_count;
+    slm_trial trials[SLM_MAX_TRIALS];
+} slm_student;
+
+slimelm_status slm_student_search(const slm_committee *committee, slm_student *out, slm_ctx *ctx);
+void slm_student_free(slm_student *student);
 
 #endif

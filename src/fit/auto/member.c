@@ -1,6 +1,7 @@
 #include "fit/auto/member.h"
 
-#include "fit/auto/kernel.h"
+#include "base/linalg/blas.h"
+#include "base/simd/kernels.h"
 #include "fit/solve/network/gradient.h"
 #include "fit/solve/network/optimiser.h"
 
@@ -130,17 +131,66 @@ static slimelm_status train_network(const slm_dataset *dataset, size_t k, slm_ra
         return fit_network(settings, rows, plan, net, ctx);
 
     SLM_SCOPED(slm_batch, few, slm_batch_free);
-    SLM_SCOPED(slm_net, narrow, slm_net_free);
     const bool *keep = settings->screen->screened[k];
     SLM_TRY(slm_batch_narrow(rows, keep, &few, ctx));
-    SLM_TRY(slm_net_narrow(net, keep, &narrow, ctx));
+    SLM_TRY(slm_net_narrow(net, keep, ctx));
     /* Nodes that were drawn for all the features regain their slope. */
-    float gain = sqrtf((float)rows->features / (float)slm_max(narrow.features, 1));
-    for (size_t i = 0; i < slm_node_at(&narrow, narrow.nodes) && !settings->start; i++)
-        narrow.p[i] *= i % (narrow.features + 2) ? gain : 1;
-    SLM_TRY(fit_network(settings, &few, plan, &narrow, ctx));
-    slm_net_free(net);
-    return slm_net_widen(&narrow, keep, rows->features, net, ctx);
+    float gain = sqrtf((float)rows->features / (float)slm_max(net->features, 1));
+    for (size_t i = 0; i < slm_node_at(net, net->nodes) && !settings->start; i++)
+        net->p[i] *= i % (net->features + 2) ? gain : 1;
+    SLM_TRY(fit_network(settings, &few, plan, net, ctx));
+    return slm_net_widen(net, keep, rows->features, ctx);
+}
+
+/* Kernel ridge regression as a network: with K_ij = exp(-gamma |x_i - x_j|^2), row weights W and
+ * centred targets T, the head is (K + decay W^-1)^-1 T. It is hard to beat on few rows of many
+ * features. Class scores come out as differences of probabilities, and need a temperature. */
+static slimelm_status fit_kernel(const slm_data *data, double gamma, double decay, bool sigmoids,
+                                 slm_net *out, slm_ctx *ctx)
+{
+    enum { LEAST_EXPONENT = -40 }; /* keeps slow subnormal numbers out of the factor */
+    SLM_ARENA(memory);
+    size_t n = data->rows, d = data->features, scores = slm_scores_for(data);
+    double *r, *a, *size, total = slm_total_weight(data);
+    SLM_TRY(slm_net_create(n, d, scores, false, out, ctx));
+    SLM_NEW(ctx, &memory, a, n);
+    SLM_NEW(ctx, &memory, r, n * n);
+    SLM_NEW(ctx, &memory, size, n);
+    slm_syrk(d, n, gamma, data->x, d, 0, r, n);
+    for (size_t j = 0; j < n; j++) {
+        double *column = r + j * n;
+        size[j] = column[j];
+        for (size_t i = 0; i <= j; i++)
+            column[i] = fmax(2 * column[i] - size[i] - size[j], LEAST_EXPONENT);
+        slm_kernels()->exp(column, j + 1);
+        column[j] += decay / slm_weight(data, j);
+    }
+    bool factored = slm_cholesky(n, r, n);
+    SLM_TRY(slm_poll(ctx));
+    for (size_t j = 0; j < n; j++) {
+        float *p = out->p + slm_node_at(out, j);
+        out->kind[j] = SLM_NODE_GAUSSIAN;
+        for (size_t f = 0; f < d; f++)
+            p[f + 1] = (float)data->x[j * d + f];
+        p[d + 1] = (float)sqrt(gamma);
+    }
+    for (size_t k = 0; k < scores; k++) {
+        float *head = out->p + slm_head_at(out, k);
+        double mean = 0;
+        for (size_t j = 0; j < n; j++) {
+            a[j] = slm_target_value(data, j, k + data->outputs - scores) - (sigmoids ? 0.5 : 0);
+            mean += slm_weight(data, j) * a[j] / total;
+        }
+        head[n] = (float)mean;
+        if (!factored) /* the member stays a constant */
+            continue;
+        for (size_t j = 0; j < n; j++)
+            a[j] -= mean;
+        slm_cholesky_solve(n, 1, r, n, a, n);
+        for (size_t j = 0; j < n; j++)
+            head[j] = (float)a[j];
+    }
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_member_train(const slm_dataset *dataset, size_t k, slm_random random,
@@ -153,11 +203,10 @@ slimelm_status slm_member_train(const slm_dataset *dataset, size_t k, slm_random
     float *held = member->held + fold->first;
     size_t grown = forest->count;
     if (!grown) {
-        SLM_TRY(settings->depth ? slm_net_copy(&settings->start->net[k], 0, 0, net, ctx)
-                : settings->gamma > 0
-                    ? slm_fit_kernel(&fold->sample, settings->gamma, settings->decay,
-                                     dataset->loss == SLM_LOSS_LOGISTIC, net, ctx)
-                    : train_network(dataset, k, random, settings, net, ctx));
+        SLM_TRY(settings->depth       ? slm_net_copy(&settings->start->net[k], 0, 0, net, ctx)
+                : settings->gamma > 0 ? fit_kernel(&fold->sample, settings->gamma, settings->decay,
+                                                   dataset->loss == SLM_LOSS_LOGISTIC, net, ctx)
+                                      : train_network(dataset, k, random, settings, net, ctx));
         SLM_TRY(slm_net_add_scores(net, &fold->held, 1, held, ctx));
     }
     if (!settings->depth)
@@ -171,13 +220,6 @@ slimelm_status slm_member_train(const slm_dataset *dataset, size_t k, slm_random
     SLM_TRY(
         slm_forest_grow(forest, grown ? slm_max(grown / 3, LEAST_MORE_TREES) : FIRST_TREES, ctx));
     return slm_forest_add_scores(forest, grown, &fold->held, &fold->held_bins, 1, held, ctx);
-}
-
-slimelm_status slm_member_add_scores(const slm_member *member, size_t fold, const slm_batch *batch,
-                                     const slm_bins *bins, float *scores, slm_ctx *ctx)
-{
-    SLM_TRY(slm_net_add_scores(&member->net[fold], batch, member->share, scores, ctx));
-    return slm_forest_add_scores(&member->forest[fold], 0, batch, bins, member->share, scores, ctx);
 }
 
 void slm_member_free(slm_member *member)

@@ -44,10 +44,6 @@ slimelm_status slm_member_train(const slm_dataset *dataset, size_t fold, slm_ran
 slimelm_status slm_member_screen(const slm_dataset *dataset, slm_member *member, slm_arena *arena,
                                  slm_ctx *ctx);
 
-/* Adds its share of the scores that it gives, as trained on one fold. */
-slimelm_status slm_member_add_scores(const slm_member *member, size_t fold, const slm_batch *batch,
-                                     const slm_bins *bins, float *scores, slm_ctx *ctx);
-
 void slm_member_free(slm_member *member);
 
 #endif

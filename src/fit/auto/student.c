@@ -2,11 +2,9 @@
  * smooth spends nodes on edges. So growths from different starts race: the smallest take a step,
  * and one drops out when its candidates keep costing more than a rival's of their size. The
  * cheapest candidate of all is pruned further, and trained to the end. The constants are tuned. */
-#include "fit/auto/student.h"
+#include "fit/auto/growth.h"
 
 #include "base/parallel.h"
-#include "fit/auto/growth.h"
-#include "fit/auto/useless.h"
 #include "fit/budget.h"
 
 /* The length of each of the last trainings, and how hard they prune: see growth.c. */
@@ -57,10 +55,8 @@ static const slm_dataset *dataset_of(const slm_student *s)
 static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *ctx)
 {
     const slimelm_options *options = dataset_of(s)->options;
-    if (c->use > 1 && (!s->nearest.keep || c->use < s->nearest.use)) {
-        slm_candidate_free(&s->nearest);
+    if (c->use > 1 && (!s->nearest.keep || c->use < s->nearest.use))
         SLM_TRY(slm_candidate_copy(&s->teacher, c, &s->nearest, ctx));
-    }
     /* Rules alone would leave inputs unread. */
     if (c->use > 1 || (!options->select_inputs && c->net.rules && !slm_net_sums(&c->net)) ||
         c->trial.nodes > dataset_of(s)->problem->keep)
@@ -69,7 +65,6 @@ static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *
         s->trials[s->trial_count++] = c->trial;
     if (s->best.keep && !(c->cost < s->best.cost))
         return SLIMELM_OK;
-    slm_candidate_free(&s->best);
     return slm_candidate_copy(&s->teacher, c, &s->best, ctx);
 }
 
@@ -225,7 +220,6 @@ slimelm_status slm_student_search(const slm_committee *committee, slm_student *s
     if (slm_head_width(&s->best.net) > 1 || !s->nearest.keep)
         return finish(s, ctx);
     /* Only a constant fits. The driver's refusal, which names the size needed, is of more use. */
-    slm_candidate_free(&s->best);
     return slm_candidate_copy(&s->teacher, &s->nearest, &s->best, ctx);
 }
 

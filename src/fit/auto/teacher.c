@@ -71,7 +71,7 @@ slimelm_status slm_teacher_create(const slm_committee *committee, slm_teacher *t
     wide = t->transfer;
     t->transfer = (slm_transfer){0};
     SLM_TRY(slm_transfer_narrow(&wide, t->relevant, &t->transfer, ctx));
-    SLM_TRY(slm_edges_narrow(&dataset->edges, t->relevant, &t->edges, ctx));
+    SLM_TRY(slm_edges_narrow(&dataset->edges, t->relevant, &t->memory, &t->edges, ctx));
     for (size_t f = 0, kept = 0; f < d; kept += t->relevant[f++]) {
         t->sizes.feature[kept] = t->sizes.feature[f];
         t->cuttable[kept] = t->cuttable[f];
@@ -82,6 +82,5 @@ slimelm_status slm_teacher_create(const slm_committee *committee, slm_teacher *t
 void slm_teacher_free(slm_teacher *teacher)
 {
     slm_transfer_free(&teacher->transfer);
-    slm_edges_free(&teacher->edges);
     slm_arena_free(&teacher->memory);
 }

@@ -29,7 +29,7 @@ enum { LEAST_CHECKS = 256, USUAL_CHECKS = 2000, MOST_CHECKS = 6000 };
 
 typedef struct {
     const slm_dataset *dataset;
-    slm_batch real;
+    const slm_batch *real;
     bool *discrete; /* for each input: it has no values in between */
     /* Row i of `out` is the real row order[i] if that is below `copied`, or else is made from it.
      */
@@ -39,11 +39,6 @@ typedef struct {
     double stray; /* the share of made-up rows that have a few cells from a far row */
     slm_batch *out;
 } maker;
-
-static void maker_free(maker *m)
-{
-    slm_batch_free(&m->real);
-}
 
 /* Whether the first rows show so few values that new rows will only repeat them. */
 static bool few_valued(const slm_data *data, size_t feature)
@@ -59,19 +54,6 @@ static bool few_valued(const slm_data *data, size_t feature)
         count += j == count;
     }
     return count <= most;
-}
-
-static slimelm_status start_maker(const slm_dataset *dataset, maker *m, slm_ctx *ctx)
-{
-    m->dataset = dataset;
-    SLM_TRY(slm_batch_from_data(&dataset->data, NULL, dataset->data.rows, &m->real, ctx));
-    SLM_NEW(ctx, &m->real.memory, m->discrete, dataset->encoder.input_count);
-    for (size_t j = 0; j < dataset->encoder.input_count; j++) {
-        const slm_input *input = &dataset->encoder.inputs[j];
-        m->discrete[j] =
-            input->kind == SLM_INPUT_CATEGORY || few_valued(&dataset->data, input->feature);
-    }
-    return SLIMELM_OK;
 }
 
 /* For each of `count` rows, the nearest of a few others, so that the time grows only as the rows
@@ -97,11 +79,10 @@ static slimelm_status find_neighbours(const maker *m, const size_t *row, size_t 
     for (size_t left = slm_min(data->rows / SAMPLING + 1, d < WIDE ? TRIES : WIDE_TRIES), tries;
          left; left -= tries) {
         size_t block = slm_random_below(random, data->rows) / SLM_BLOCK;
-        size_t rows = slm_block_rows(&m->real, block);
+        size_t rows = slm_block_rows(m->real, block);
         tries = slm_min(left, rows);
         slm_passes()->product((slm_strided){weights, d + 1, 1}, count, d + 1,
-                              slm_block_x(&m->real, block) + SLM_BLOCK, rows, SLM_REPLACE,
-                              distance);
+                              slm_block_x(m->real, block) + SLM_BLOCK, rows, SLM_REPLACE, distance);
         for (size_t i = 0; i < count; i++)
             for (size_t n = 0, r = slm_random_below(random, rows); n < tries; n++) {
                 size_t other = block * SLM_BLOCK + r;
@@ -209,10 +190,7 @@ static slimelm_status teach_blocks(void *argument, size_t task, size_t worker, s
     float *scores, *copy, *mean = job->mean + block * rows.scores * SLM_BLOCK;
     SLM_NEW(ctx, &memory, scores, folds * length);
     for (size_t k = 0; k < folds; k++) {
-        for (const slm_member *m = c->member; m < c->member + c->count; m++)
-            if (m->share > 0)
-                SLM_TRY(
-                    slm_member_add_scores(m, first + k, &rows, &bins, scores + k * length, ctx));
+        SLM_TRY(slm_committee_add_scores(c, first + k, &rows, &bins, scores + k * length, ctx));
         slm_passes()->axpy(1 / (float)folds, scores + k * length, mean, length);
     }
     SLM_COPY(ctx, &memory, copy, mean, length);
@@ -267,8 +245,14 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
     SLM_ARENA(memory);
     const slm_dataset *dataset = committee->dataset;
     const slm_data *data = &dataset->data;
-    SLM_SCOPED(maker, m, maker_free);
-    SLM_TRY(start_maker(dataset, &m, ctx));
+    SLM_SCOPED(slm_batch, real, slm_batch_free);
+    maker m = {.dataset = dataset, .real = &real};
+    SLM_TRY(slm_batch_from_data(data, NULL, data->rows, &real, ctx));
+    SLM_NEW(ctx, &memory, m.discrete, dataset->encoder.input_count);
+    for (size_t j = 0; j < dataset->encoder.input_count; j++) {
+        const slm_input *input = &dataset->encoder.inputs[j];
+        m.discrete[j] = input->kind == SLM_INPUT_CATEGORY || few_valued(data, input->feature);
+    }
     double rows = (double)data->rows, affordable = AFFORDABLE_CELLS / (double)(data->features + 1),
            spread;
     double made = fmax(MADE_A_ROW * rows, LEAST_MADE + MADE_A_FEATURE * (double)data->features) *

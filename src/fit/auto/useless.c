@@ -3,9 +3,9 @@
  * are shuffled together among the held rows. If the committee is right about them, its loss rises
  * by as much as its predictions move; if they are useless, it does not rise. Many weak but real
  * features pass this test together, though none would alone. */
-#include "fit/auto/useless.h"
+#include "fit/auto/candidate.h"
 
-#include "fit/solve/network/prune.h"
+#include "fit/solve/network/grow.h"
 
 #include <string.h>
 
@@ -24,10 +24,7 @@ static slimelm_status score(const slm_committee *c, size_t fold, const slm_batch
     slm_bins bins;
     SLM_TRY(slm_bins_create(&c->dataset->edges, rows, memory, &bins, ctx));
     SLM_NEW(ctx, memory, *scores, slm_score_count(rows));
-    for (const slm_member *m = c->member; m < c->member + c->count; m++)
-        if (m->share > 0)
-            SLM_TRY(slm_member_add_scores(m, fold, rows, &bins, *scores, ctx));
-    return SLIMELM_OK;
+    return slm_committee_add_scores(c, fold, rows, &bins, *scores, ctx);
 }
 
 static slimelm_status add_rise(const slm_batch *rows, const float *before, const float *after,

@@ -1,5 +1,5 @@
-/* A training method: one file that defines an slm_method, and one row in train/methods.c. It sees
- * encoded rows and a pool of nodes, and knows nothing of files, names or the command line. */
+/* A training method: an slm_method in the folder of its family, and a row in train/methods.c. It
+ * sees encoded rows and a pool of nodes, and knows nothing of files, names or the command line. */
 #ifndef SLM_FIT_METHODS_METHOD_H
 #define SLM_FIT_METHODS_METHOD_H
 

@@ -7,7 +7,7 @@
 
 #include "fit/folds.h"
 #include "fit/solve/network/gradient.h"
-#include "fit/solve/network/prune.h"
+#include "fit/solve/network/grow.h"
 
 /* A thousand rows give a share to within a few percent of itself. */
 enum { MOST_BLOCKS = 8, LEAST_ROWS = 128 };

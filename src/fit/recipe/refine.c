@@ -2,7 +2,6 @@
  * validates best. Each fold refines nodes that the method chose without its held-out rows. */
 #include "fit/recipe/recipe.h"
 
-#include "fit/recipe/validation.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/network/optimiser.h"
 #include "model/predict.h"

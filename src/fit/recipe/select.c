@@ -3,7 +3,6 @@
  * ln(loss) + PRICE x ln(inputs). */
 #include "fit/examples.h"
 #include "fit/recipe/recipe.h"
-#include "fit/recipe/validation.h"
 
 #include <string.h>
 
@@ -13,16 +12,11 @@ typedef struct {
     const slm_problem *problem;
     const slm_data *data;
     const slm_encoder *encoder;
-    slm_folds folds;
+    const slm_folds *folds;
     double *predictions;
     bool *keep;         /* for each feature */
     double *importance; /* for each input, summed over the folds */
 } selection;
-
-static void selection_free(selection *job)
-{
-    slm_folds_free(&job->folds);
-}
 
 static slimelm_status run_fold(selection *job, const slm_data *data, const slm_fold *fold,
                                slm_ctx *ctx)
@@ -51,9 +45,9 @@ static slimelm_status validate(selection *job, double *loss, slm_ctx *ctx)
     memset(job->importance, 0, job->encoder->input_count * sizeof *job->importance);
     slm_ctx quiet = *ctx;
     quiet.quiet = true;
-    for (size_t k = 0; k < job->folds.count; k++)
-        SLM_TRY(run_fold(job, &data, &job->folds.fold[k], &quiet));
-    *loss = slm_score_folds(&job->folds, &data, job->predictions).loss;
+    for (size_t k = 0; k < job->folds->count; k++)
+        SLM_TRY(run_fold(job, &data, &job->folds->fold[k], &quiet));
+    *loss = slm_score_folds(job->folds, &data, job->predictions).loss;
     return SLIMELM_OK;
 }
 
@@ -92,14 +86,14 @@ slimelm_status slm_select_inputs(const slm_problem *problem, slimelm_model *mode
                                  slm_ctx *ctx)
 {
     const slm_data *data = problem->data;
-    SLM_SCOPED(selection, job, selection_free);
-    job = (selection){.problem = problem, .data = data, .encoder = &model->encoder};
+    SLM_SCOPED(slm_folds, folds, slm_folds_free);
+    selection job = {.folds = &folds, .problem = problem, .data = data, .encoder = &model->encoder};
     bool *best;
-    SLM_TRY(slm_recipe_folds(data, problem->options->seed, &job.folds, &job.predictions, ctx));
-    SLM_NEW(ctx, &job.folds.split.memory, job.importance, model->encoder.input_count);
-    SLM_NEW(ctx, &job.folds.split.memory, job.keep, data->features);
+    SLM_TRY(slm_recipe_folds(data, problem->options->seed, &folds, &job.predictions, ctx));
+    SLM_NEW(ctx, &folds.split.memory, job.importance, model->encoder.input_count);
+    SLM_NEW(ctx, &folds.split.memory, job.keep, data->features);
     memset(job.keep, true, data->features * sizeof *job.keep);
-    SLM_COPY(ctx, &job.folds.split.memory, best, job.keep, data->features);
+    SLM_COPY(ctx, &folds.split.memory, best, job.keep, data->features);
     if (data->rows < SLM_RECIPE_LEAST_ROWS)
         slm_note(ctx, "inputs were not selected, as that needs %d rows", SLM_RECIPE_LEAST_ROWS);
     else if (model->encoder.input_count > 1)

@@ -1,4 +1,5 @@
-#include "fit/recipe/validation.h"
+/* The validation that refinement and input selection share. */
+#include "fit/recipe/recipe.h"
 
 #include "model/metrics/outcomes.h"
 #include "model/predict.h"

@@ -34,6 +34,7 @@ typedef struct {
 } searcher;
 
 typedef struct {
+    slm_arena *memory;
     slm_cutter cutter;
     slm_net *net; /* with room for all the rules, of which `rules` are made */
     size_t rules, words;
@@ -42,11 +43,6 @@ typedef struct {
     searcher *searcher;
     float *scores;
 } grower;
-
-static void grower_free(grower *g)
-{
-    slm_cutter_free(&g->cutter);
-}
 
 static size_t list_rows(const grower *g, size_t at, uint32_t *row)
 {
@@ -94,7 +90,7 @@ static slimelm_status divide(grower *g, slm_ctx *ctx)
     const region *parent = &g->region[rule.parent];
     region *side = &g->region[2 * g->rules++ + 1];
     for (size_t s = 0; s < 2; s++) {
-        SLM_NEW(ctx, &g->cutter.memory, side[s].member, g->words);
+        SLM_NEW(ctx, g->memory, side[s].member, g->words);
         side[s].tests = parent->tests + 1;
         side[s].cut.gain = side[s].tests < SLM_RULE_TESTS ? INFINITY : 0;
     }
@@ -180,47 +176,44 @@ static slimelm_status grow(grower *g, slm_ctx *ctx)
 
 static slimelm_status add_searchers(grower *g, slm_ctx *ctx)
 {
-    slm_arena *memory = &g->cutter.memory;
     size_t count = slm_workers(ctx, 2 * g->net->rules + 1);
-    SLM_NEW(ctx, memory, g->searcher, count);
+    SLM_NEW(ctx, g->memory, g->searcher, count);
     for (searcher *s = g->searcher; s < g->searcher + count; s++) {
-        SLM_TRY(slm_cutter_share(&g->cutter, memory, &s->cutter, ctx));
-        SLM_NEW(ctx, memory, s->row, g->cutter.batch->rows);
-        SLM_NEW(ctx, memory, s->cells, slm_histogram_length(&g->cutter));
+        SLM_TRY(slm_cutter_share(&g->cutter, g->memory, &s->cutter, ctx));
+        SLM_NEW(ctx, g->memory, s->row, g->cutter.batch->rows);
+        SLM_NEW(ctx, g->memory, s->cells, slm_histogram_length(&g->cutter));
     }
     return SLIMELM_OK;
 }
 
-slimelm_status slm_net_add_rules(const slm_net *net, size_t more, const slm_batch *batch,
-                                 const slm_bins *bins, const float *merit, slm_net *out,
-                                 slm_ctx *ctx)
+slimelm_status slm_net_add_rules(slm_net *net, size_t more, const slm_batch *batch,
+                                 const slm_bins *bins, const float *merit, slm_ctx *ctx)
 {
-    SLM_SCOPED(grower, g, grower_free);
-    SLM_SCOPED(slm_net, roomy, slm_net_free);
-    SLM_TRY(slm_net_copy(net, 0, more, &roomy, ctx));
-    SLM_TRY(slm_cutter_create(batch, bins, RIDGE, &g.cutter, ctx));
-    slm_arena *memory = &g.cutter.memory;
+    SLM_ARENA(memory);
+    SLM_SCOPED(slm_net, old, slm_net_free);
+    grower g = {.memory = &memory, .net = net, .words = (batch->rows + 63) / 64};
     bool *keep;
-    g.net = &roomy;
-    g.words = (batch->rows + 63) / 64;
+    old = *net;
+    SLM_TRY(slm_net_copy(&old, 0, more, net, ctx));
+    SLM_TRY(slm_cutter_create(batch, bins, RIDGE, &memory, &g.cutter, ctx));
     memcpy(g.cutter.merit, merit, batch->features * sizeof *merit);
     g.cutter.tried = 0;
     for (size_t f = 0; f < batch->features; f++)
         if (merit[f] > 0)
             g.cutter.feature[g.cutter.tried++] = f;
-    SLM_NEW(ctx, memory, g.region, 2 * roomy.rules + 1);
-    SLM_NEW(ctx, memory, g.region[0].member, g.words);
-    SLM_NEW(ctx, memory, g.due, 2 * roomy.rules + 1);
+    SLM_NEW(ctx, &memory, g.region, 2 * net->rules + 1);
+    SLM_NEW(ctx, &memory, g.region[0].member, g.words);
+    SLM_NEW(ctx, &memory, g.due, 2 * net->rules + 1);
     SLM_TRY(add_searchers(&g, ctx));
-    SLM_NEW(ctx, memory, g.scores, slm_score_count(batch));
-    SLM_NEW(ctx, memory, keep, slm_net_units(&roomy));
-    SLM_TRY(slm_net_add_scores(net, batch, 1, g.scores, ctx));
+    SLM_NEW(ctx, &memory, g.scores, slm_score_count(batch));
+    SLM_NEW(ctx, &memory, keep, slm_net_units(net));
+    SLM_TRY(slm_net_add_scores(&old, batch, 1, g.scores, ctx));
     g.region[0].cut.gain = INFINITY;
     for (size_t i = 0; i < batch->rows; i++)
         g.region[0].member[i / 64] |= (uint64_t)1 << i % 64;
-    while (g.rules < net->rules)
+    while (g.rules < old.rules)
         SLM_TRY(divide(&g, ctx));
     SLM_TRY(grow(&g, ctx));
     memset(keep, true, (net->nodes + g.rules) * sizeof *keep);
-    return slm_net_select(&roomy, keep, out, ctx);
+    return slm_net_select(net, keep, ctx);
 }

@@ -116,7 +116,7 @@ slimelm_status slm_accumulator_model(const slimelm_accumulator *a, slimelm_model
     slm_problem problem = slm_problem_of(spec.method, &spec.options, &a->statistics.sample);
     problem.pool = &a->pool;
     SLM_TRY(start_model(a, &model, ctx));
-    SLM_TRY(slm_solve_statistics(&problem, &a->statistics, model, &record, ctx));
+    SLM_TRY(slm_solve_statistics(&problem, &a->statistics, NULL, model, &record, ctx));
     if (spec.keeps_sums)
         SLM_TRY(slm_keep_without_rows(a, &record, model, ctx));
     SLM_TRY(finish_model(a, &problem, model, ctx));

@@ -40,7 +40,7 @@ slimelm_status slm_fit_updatable(const slm_problem *problem, const slm_spec *spe
     SLM_TRY(slm_accumulator_add(a, data, ctx));
     slm_problem drawn = *problem;
     drawn.pool = &a->pool;
-    SLM_TRY(slm_solve_statistics(&drawn, &a->statistics, model, &record, ctx));
+    SLM_TRY(slm_solve_statistics(&drawn, &a->statistics, NULL, model, &record, ctx));
     const slimelm_options *o = problem->options;
     if (problem->method->selects && (o->max_bytes || o->max_flash || o->max_instructions))
         SLM_TRY(slm_options_set_number(a->options, "keep", (double)model->layer.nodes, ctx));

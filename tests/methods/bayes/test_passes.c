@@ -4,6 +4,8 @@
 #include "base/store.h"
 #include "fit/methods/bayes/passes.h"
 
+#include <string.h>
+
 static void slice(const slm_data *data, size_t first, size_t rows, slm_data *out, slm_ctx *ctx)
 {
     assert_ok(slm_data_create(rows, FEATURES, data->classes, data->outputs, false, out, ctx));
@@ -41,7 +43,9 @@ static void feed_apart(const setup *s, slm_pass *pass, slm_ctx *ctx)
         SLM_SCOPED(slm_pass, result, slm_pass_free);
         slice(data, first, slm_min(rows, data->rows - first), &batch, ctx);
         send(pass, &worker, ctx);
-        slm_pass_clear(&worker);
+        for (size_t i = 0; i < worker.part_count; i++)
+            memset(worker.parts[i].sums, 0, worker.parts[i].sum_count * sizeof(double));
+        worker.rows = 0;
         assert_ok(slm_pass_feed(&worker, &s->pool, &batch, ctx));
         send(&worker, &result, ctx);
         assert_ok(slm_pass_merge(pass, &result, ctx));

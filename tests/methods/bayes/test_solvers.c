@@ -16,14 +16,14 @@ static void the_mode_is_found_from_far_on_the_wrong_side(void **state)
     TEST_CONTEXT(ctx);
     SLM_SCOPED(slm_data, data, slm_data_free);
     SLM_SCOPED(setup, s, setup_free);
-    SLM_SCOPED(slm_design, design, slm_design_free);
+    slm_design design;
     make_rows(1, 300, 2, 2, 0.5, &data, ctx);
     set_up(&s, "method=sbelm nodes=30", &data, ctx);
-    assert_ok(slm_design_create(&s.pool, &data, NULL, &design, ctx));
+    assert_ok(slm_design_create(&s.pool, &data, NULL, &data.memory, &design, ctx));
     for (int power = 0; power <= 8; power += 2) {
-        SLM_SCOPED(slm_logistic, rows, slm_logistic_free);
+        slm_logistic rows;
         SLM_SCOPED(slm_posterior, p, slm_posterior_free);
-        assert_ok(slm_logistic_create(&design, (size_t[]){0, 1}, &rows, ctx));
+        assert_ok(slm_logistic_create(&design, (size_t[]){0, 1}, &data.memory, &rows, ctx));
         assert_ok(slm_posterior_create(NULL, 31, 1, 1e-5, &p, ctx));
         for (size_t k = 0; k < p.size; k++)
             p.mean[k] = pow(10, power) * cos((double)(k * k));

@@ -4,34 +4,22 @@
 #include "fit/methods/bayes/bayes.h"
 
 #include "base/parallel.h"
+#include "base/sort.h"
 #include "fit/methods/bayes/fast.h"
 #include "fit/methods/bayes/softmax.h"
 #include "fit/solve/least_squares/sums.h"
 
-#include <stdlib.h>
-
-typedef struct {
-    size_t classes[2], rows;
-} pair;
-
-/* One fit of every score. Zero is empty. */
+/* One fit of every score. */
 typedef struct {
     const slm_bayes *plan;
     slm_scores *scores;
-    slm_arena memory;
     size_t count, *node; /* the candidates, and then the bias, as numbers in the pool */
     bool own_rows;       /* each pair makes a design of its own */
     slm_design design;
     const slm_products *products; /* over the pool */
-    pair *pairs;                  /* largest first */
+    slm_keyed *pairs; /* their places, by minus their rows, so that the largest start first */
     size_t *class_rows;
 } fit;
-
-static void fit_free(fit *f)
-{
-    slm_arena_free(&f->memory);
-    slm_design_free(&f->design);
-}
 
 slm_bayes slm_bayes_plan(const slm_problem *problem)
 {
@@ -62,30 +50,26 @@ static slimelm_status claim_memory(const fit *f, double shared, double each, slm
 }
 
 static slimelm_status make_design(const slm_bayes *plan, const size_t *node, size_t count,
-                                  const size_t *classes, slm_design *out, slm_ctx *ctx)
+                                  const size_t *classes, slm_arena *arena, slm_design *out,
+                                  slm_ctx *ctx)
 {
     if (count == plan->pool->nodes)
-        return slm_design_create(plan->pool, plan->data, classes, out, ctx);
+        return slm_design_create(plan->pool, plan->data, classes, arena, out, ctx);
     SLM_SCOPED(slm_layer, nodes, slm_layer_free);
     SLM_TRY(slm_layer_select(plan->pool, node, count, &nodes, ctx));
-    return slm_design_create(&nodes, plan->data, classes, out, ctx);
-}
-
-/* The published start over the first columns of a design: w = 0 and alpha = 1/n^2. */
-static slimelm_status start(size_t columns, size_t copies, double total, slm_posterior *p,
-                            slm_ctx *ctx)
-{
-    return slm_posterior_create(NULL, columns, copies, 1 / (total * total), p, ctx);
+    return slm_design_create(&nodes, plan->data, classes, arena, out, ctx);
 }
 
 static slimelm_status classify(const slm_bayes *plan, const slm_design *design, const size_t *node,
                                const size_t classes[2], slm_score *score, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_logistic, rows, slm_logistic_free);
+    SLM_ARENA(memory);
+    slm_logistic rows;
     SLM_SCOPED(slm_posterior, p, slm_posterior_free);
     size_t columns = design->nodes + plan->intercept;
-    SLM_TRY(slm_logistic_create(design, classes, &rows, ctx));
-    SLM_TRY(start(plan->fast ? 0 : columns, 1, rows.total, &p, ctx));
+    SLM_TRY(slm_logistic_create(design, classes, &memory, &rows, ctx));
+    double alpha = 1 / (rows.total * rows.total); /* the published start, with w = 0 */
+    SLM_TRY(slm_posterior_create(NULL, plan->fast ? 0 : columns, 1, alpha, &p, ctx));
     p.group = plan->one_alpha ? columns : 1;
     SLM_TRY(plan->fast ? slm_fast_classify(&rows, columns, &p, ctx)
                        : slm_fit_laplace(&rows.likelihood, &p, ctx));
@@ -99,8 +83,9 @@ static slimelm_status fit_pair(void *job, size_t task, size_t worker, slm_ctx *c
     (void)worker;
     const fit *f = job;
     const slm_data *data = f->plan->data;
-    const size_t *classes = f->pairs[task].classes;
-    slm_score *score = &f->scores->each[slm_pair_place(data->classes, classes[0], classes[1])];
+    size_t place = f->pairs[task].index, classes[2];
+    slm_pair_classes(data->classes, place, classes);
+    slm_score *score = &f->scores->each[place];
     int first = f->class_rows[classes[0]] > 0, second = f->class_rows[classes[1]] > 0;
     if (!first || !second)
         return slm_score_rule_out(score, first - second, f->plan->pool->nodes, ctx);
@@ -108,40 +93,32 @@ static slimelm_status fit_pair(void *job, size_t task, size_t worker, slm_ctx *c
         return classify(f->plan, &f->design, f->node, classes, score, ctx);
 
     SLM_ARENA(scratch);
-    SLM_SCOPED(slm_design, design, slm_design_free);
+    slm_design design;
     size_t *node, count = 0;
-    SLM_NEW(ctx, &scratch, node, f->pairs[task].rows + 1);
+    SLM_NEW(ctx, &scratch, node, (size_t)-f->pairs[task].key + 1);
     for (size_t i = 0; i < data->rows; i++)
         if ((size_t)data->label[i] == classes[0] || (size_t)data->label[i] == classes[1])
             node[count++] = i;
     node[count] = f->plan->pool->nodes;
-    SLM_TRY(make_design(f->plan, node, count, classes, &design, ctx));
+    SLM_TRY(make_design(f->plan, node, count, classes, &scratch, &design, ctx));
     return classify(f->plan, &design, node, classes, score, ctx);
-}
-
-static int largest_first(const void *a, const void *b)
-{
-    const pair *x = a, *y = b;
-    if (x->rows != y->rows)
-        return x->rows > y->rows ? -1 : 1;
-    size_t side = x->classes[0] == y->classes[0];
-    return (x->classes[side] > y->classes[side]) - (x->classes[side] < y->classes[side]);
 }
 
 static slimelm_status fit_pairs(fit *f, slm_ctx *ctx)
 {
     const slm_data *data = f->plan->data;
-    SLM_NEW(ctx, &f->memory, f->class_rows, data->classes);
-    SLM_NEW(ctx, &f->memory, f->pairs, slm_max(f->scores->count, 1));
+    SLM_ARENA(memory);
+    SLM_NEW(ctx, &memory, f->class_rows, data->classes);
+    SLM_NEW(ctx, &memory, f->pairs, slm_max(f->scores->count, 1));
     for (size_t i = 0; i < data->rows; i++)
         f->class_rows[data->label[i]]++;
     for (size_t i = 0, next = 0; i < data->classes; i++)
-        for (size_t j = i + 1; j < data->classes; j++)
-            f->pairs[next++] = (pair){{i, j}, f->class_rows[i] + f->class_rows[j]};
-    qsort(f->pairs, f->scores->count, sizeof *f->pairs, largest_first);
+        for (size_t j = i + 1; j < data->classes; j++, next++)
+            f->pairs[next] = (slm_keyed){-(double)(f->class_rows[i] + f->class_rows[j]), next};
+    slm_sort_keyed(f->pairs, f->scores->count);
 
     f->own_rows = f->plan->on_rows && f->count == data->rows;
-    size_t rows = f->pairs[0].rows, nodes = f->own_rows ? rows : f->count;
+    size_t rows = (size_t)-f->pairs[0].key, nodes = f->own_rows ? rows : f->count;
     size_t size = f->plan->fast ? slm_min(nodes, SLM_FAST_USUAL_SIZE) : nodes + 1;
     double design = slm_design_bytes(f->own_rows ? rows : data->rows, nodes, data->features);
     double each = slm_posterior_bytes(size) + slm_logistic_bytes(rows, size) +
@@ -152,22 +129,24 @@ static slimelm_status fit_pairs(fit *f, slm_ctx *ctx)
     else
         SLM_TRY(claim_memory(f, f->own_rows ? 0 : design, each + f->own_rows * design, &local));
     if (!f->own_rows)
-        SLM_TRY(make_design(f->plan, f->node, f->count, NULL, &f->design, ctx));
+        SLM_TRY(make_design(f->plan, f->node, f->count, NULL, &memory, &f->design, ctx));
     return slm_parallel(&local, "fitting", f->scores->count, fit_pair, f);
 }
 
 static slimelm_status fit_softmax(fit *f, slm_ctx *ctx)
 {
     const slm_data *data = f->plan->data;
-    SLM_SCOPED(slm_softmax, rows, slm_softmax_free);
+    SLM_ARENA(memory);
+    slm_softmax rows;
     SLM_SCOPED(slm_posterior, p, slm_posterior_free);
     SLM_TRY(claim_memory(f,
                          slm_design_bytes(data->rows, f->count, data->features) +
                              slm_softmax_bytes(data->rows, f->count + 1, data->classes),
                          0, ctx));
-    SLM_TRY(make_design(f->plan, f->node, f->count, NULL, &f->design, ctx));
-    SLM_TRY(slm_softmax_create(&f->design, data->classes, &rows, ctx));
-    SLM_TRY(start(f->count + f->plan->intercept, rows.classes, rows.total, &p, ctx));
+    SLM_TRY(make_design(f->plan, f->node, f->count, NULL, &memory, &f->design, ctx));
+    SLM_TRY(slm_softmax_create(&f->design, data->classes, &memory, &rows, ctx));
+    SLM_TRY(slm_posterior_create(NULL, f->count + f->plan->intercept, rows.classes,
+                                 1 / (rows.total * rows.total), &p, ctx));
     SLM_TRY(slm_fit_laplace(&rows.likelihood, &p, ctx));
     for (size_t c = 0; c < data->classes; c++)
         SLM_TRY(slm_score_rule_out(&f->scores->each[c], -1, f->plan->pool->nodes, ctx));
@@ -206,6 +185,7 @@ static slimelm_status fit_target(void *job, size_t target, size_t worker, slm_ct
 
 static slimelm_status fit_targets(fit *f, slm_ctx *ctx)
 {
+    SLM_ARENA(memory);
     slm_ctx local = *ctx;
     if (f->products) {
         double held = slm_sums_bytes(0, f->products->nodes, f->products->targets);
@@ -216,7 +196,7 @@ static slimelm_status fit_targets(fit *f, slm_ctx *ctx)
         SLM_TRY(claim_memory(f, slm_design_bytes(data->rows, f->count, data->features),
                              slm_posterior_bytes(size) + slm_fast_bytes(data->rows, f->count, size),
                              &local));
-        SLM_TRY(make_design(f->plan, f->node, f->count, NULL, &f->design, ctx));
+        SLM_TRY(make_design(f->plan, f->node, f->count, NULL, &memory, &f->design, ctx));
     }
     return slm_parallel(&local, "fitting", f->scores->count, fit_target, f);
 }
@@ -230,9 +210,8 @@ static slimelm_status fit_within_cap(const slm_bayes *plan, const slm_products *
     for (size_t j = 0; j < count; j++)
         node[j] = j;
     for (;;) {
-        SLM_SCOPED(fit, f, fit_free);
         node[count] = plan->pool->nodes;
-        f = (fit){
+        fit f = {
             .plan = plan, .scores = scores, .count = count, .node = node, .products = products};
         SLM_TRY(scores->head == SLM_HEAD_LINEAR    ? fit_targets(&f, ctx)
                 : scores->head == SLM_HEAD_SOFTMAX ? fit_softmax(&f, ctx)
@@ -257,11 +236,12 @@ slimelm_status slm_bayes_scores(const slm_bayes *plan, slm_scores *out, slm_ctx 
     const slm_data *data = plan->data;
     const size_t nodes = plan->pool->nodes;
     if (!data->classes && !plan->fast) {
-        SLM_SCOPED(slm_products, products, slm_products_free);
+        SLM_ARENA(memory);
+        slm_products products;
         double bytes =
             slm_sums_bytes(data->rows, nodes, data->outputs) + slm_posterior_bytes(nodes + 1);
         SLM_TRY(claim_memory(&(fit){.plan = plan, .count = nodes}, bytes, 0, ctx));
-        SLM_TRY(slm_products_create(plan->pool, data, &products, ctx));
+        SLM_TRY(slm_products_create(plan->pool, data, &memory, &products, ctx));
         return slm_bayes_scores_from(plan, &products, out, ctx);
     }
     slm_head_kind head = !data->classes  ? SLM_HEAD_LINEAR
@@ -269,11 +249,4 @@ slimelm_status slm_bayes_scores(const slm_bayes *plan, slm_scores *out, slm_ctx 
                                          : SLM_HEAD_PAIRWISE;
     SLM_TRY(slm_scores_create(head, data->outputs, nodes, out, ctx));
     return fit_within_cap(plan, NULL, out, ctx);
-}
-
-slimelm_status slm_bayes_fit(const slm_bayes *plan, slimelm_model *model, slm_ctx *ctx)
-{
-    SLM_SCOPED(slm_scores, scores, slm_scores_free);
-    SLM_TRY(slm_bayes_scores(plan, &scores, ctx));
-    return slm_scores_to_model(&scores, plan->pool, model, ctx);
 }

@@ -23,13 +23,7 @@ slm_bayes slm_bayes_plan(const slm_problem *problem);
 /* The options that every method of the family takes. */
 #define SLM_BAYES_OPTIONS SLM_WEIGHT_OPTIONS, SLM_OPT(no_intercept)
 
-/* The `set_defaults` of those that draw a pool. */
-enum { SLM_BAYES_NODES = 100 }; /* the papers' pool */
-
 slimelm_status slm_bayes_scores(const slm_bayes *plan, slm_scores *out, slm_ctx *ctx);
-
-/* slm_bayes_scores, and then slm_scores_to_model. */
-slimelm_status slm_bayes_fit(const slm_bayes *plan, slimelm_model *model, slm_ctx *ctx);
 
 /* A regression's scores from its sums over the whole pool. The plan needs no data. */
 slimelm_status slm_bayes_scores_from(const slm_bayes *plan, const slm_products *products,

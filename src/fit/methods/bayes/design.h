@@ -6,9 +6,8 @@
 #include "stage/encode/data.h"
 #include "stage/nodes/layer.h"
 
-/* Zero is empty. Classified rows are sorted by class, so a pair of classes is two runs of rows. */
+/* Classified rows are sorted by class, so a pair of classes is two runs of rows. */
 typedef struct {
-    slm_arena memory;
     size_t rows, ld;
     size_t nodes;   /* column `nodes` is all ones */
     double *h;      /* column j starts at h[j * ld] */
@@ -21,8 +20,7 @@ double slm_design_bytes(size_t rows, size_t nodes, size_t features);
 
 /* The outputs of `nodes` on all rows, or if `pair` is not NULL on the rows of those two classes. */
 slimelm_status slm_design_create(const slm_layer *nodes, const slm_data *data, const size_t *pair,
-                                 slm_design *out, slm_ctx *ctx);
-void slm_design_free(slm_design *design);
+                                 slm_arena *arena, slm_design *out, slm_ctx *ctx);
 
 /* The rows from `first`, in the columns index[0..count). */
 static inline slm_columns slm_design_columns(const slm_design *design, size_t first, size_t rows,
@@ -39,13 +37,7 @@ static inline const double *slm_design_weight(const slm_design *design, size_t f
 /* The total weight of some rows. */
 double slm_design_total(const slm_design *design, size_t first, size_t rows);
 
-/* The place of the pair (i, j), i < j, in the order (0,1), (0,2), ... */
-static inline size_t slm_pair_place(size_t classes, size_t i, size_t j)
-{
-    return i * (2 * classes - i - 1) / 2 + j - i - 1;
-}
-
-/* The classes of the pair in a place. */
+/* The classes i < j of the pair in a place of the order (0,1), (0,2), ... */
 static inline void slm_pair_classes(size_t classes, size_t place, size_t pair[2])
 {
     size_t i = 0;

@@ -356,7 +356,7 @@ static slimelm_status act(search *s, bool *added, slm_ctx *ctx)
 /* Settles the active columns' precisions, at a cost that does not depend on the pool. */
 static slimelm_status settle(search *s, slm_ctx *ctx)
 {
-    slm_posterior_take_turns(s->p);
+    s->p->rounds = SLM_SIMULTANEOUS_ROUNDS; /* it is sparse already, so each alpha takes its turn */
     if (s->pair) {
         SLM_TRY(slm_fit_laplace(&s->pair->likelihood, s->p, ctx));
     } else {

@@ -3,8 +3,8 @@
 #include "base/simd/kernels.h"
 #include "fit/solve/least_squares/sums.h"
 
-slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data, slm_products *out,
-                                   slm_ctx *ctx)
+slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data, slm_arena *arena,
+                                   slm_products *out, slm_ctx *ctx)
 {
     *out = (slm_products){.nodes = nodes->nodes, .targets = data->outputs};
     slm_sums sums = {.nodes = nodes->nodes, .outputs = data->outputs, .intercept = true};
@@ -12,19 +12,13 @@ slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data,
     SLM_ARENA(scratch);
     SLM_NEW(ctx, &scratch, sums.matrix, slm_times(size, size));
     SLM_TRY(slm_sums_add(&sums, nodes, data, (slm_rows){.count = data->rows}, data->weight, ctx));
-    SLM_NEW(ctx, &out->memory, out->z, slm_times(stride, stride));
+    SLM_NEW(ctx, arena, out->z, slm_times(stride, stride));
     for (size_t i = 0; i < size; i++)
         for (size_t j = i; j < size; j++) { /* the sums have the ones first */
             size_t a = i == ones ? 0 : i + (i < ones), b = j == ones ? 0 : j + (j < ones);
             out->z[i * stride + j] = sums.matrix[slm_min(a, b) + slm_max(a, b) * size];
         }
     return SLIMELM_OK;
-}
-
-void slm_products_free(slm_products *products)
-{
-    slm_arena_free(&products->memory);
-    *products = (slm_products){0};
 }
 
 slm_target_sums slm_products_load(const slm_products *products, size_t target, slm_posterior *p)

@@ -11,16 +11,14 @@ typedef struct {
     double total, sum, square;
 } slm_target_sums;
 
-/* Z'Z, with row weights, for Z = [H 1 T]. Zero is empty. */
+/* Z'Z, with row weights, for Z = [H 1 T]. */
 typedef struct {
-    slm_arena memory;
     size_t nodes, targets;
     double *z; /* laid out as in dense.h; the upper half is set */
 } slm_products;
 
-slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data, slm_products *out,
-                                   slm_ctx *ctx);
-void slm_products_free(slm_products *products);
+slimelm_status slm_products_create(const slm_layer *nodes, const slm_data *data, slm_arena *arena,
+                                   slm_products *out, slm_ctx *ctx);
 
 /* Sets G and b for one target, over the columns of `p`, which must be in rising order. */
 slm_target_sums slm_products_load(const slm_products *products, size_t target, slm_posterior *p);

@@ -125,7 +125,7 @@ static slimelm_status expand(slm_likelihood *self, slm_posterior *p, double negl
     slm_logistic *pair = (slm_logistic *)self;
     if (pair->capacity < room(p->size)) {
         pair->capacity = slm_max(room(p->size), 2 * pair->capacity);
-        SLM_NEW(ctx, &pair->memory, pair->sums, slm_times(pair->parts, pair->capacity));
+        SLM_NEW(ctx, pair->arena, pair->sums, slm_times(pair->parts, pair->capacity));
     }
     sweep gradient = {pair, visit_gradient, p->index, p->size, p->size + 1, BLOCK, p->mean, 0};
     SLM_TRY(run(&gradient, ctx));
@@ -156,10 +156,10 @@ static slimelm_status slope(slm_likelihood *self, double length, double out[2], 
     return SLIMELM_OK;
 }
 
-slimelm_status slm_logistic_create(const slm_design *design, const size_t pair[2],
+slimelm_status slm_logistic_create(const slm_design *design, const size_t pair[2], slm_arena *arena,
                                    slm_logistic *out, slm_ctx *ctx)
 {
-    *out = (slm_logistic){.likelihood = {expand, aim, slope}, .design = design};
+    *out = (slm_logistic){.likelihood = {expand, aim, slope}, .arena = arena, .design = design};
     for (size_t side = 0; side < 2; side++) {
         out->first[side] = design->start[pair[side]];
         out->count[side] = design->start[pair[side] + 1] - out->first[side];
@@ -167,17 +167,11 @@ slimelm_status slm_logistic_create(const slm_design *design, const size_t pair[2
         out->total += slm_design_total(design, out->first[side], out->count[side]);
     }
     out->parts = count_parts(out->rows);
-    SLM_NEW(ctx, &out->memory, out->z, out->rows);
-    SLM_NEW(ctx, &out->memory, out->residual, out->rows);
-    SLM_NEW(ctx, &out->memory, out->b, out->rows);
-    SLM_NEW(ctx, &out->memory, out->along, out->rows);
+    SLM_NEW(ctx, arena, out->z, out->rows);
+    SLM_NEW(ctx, arena, out->residual, out->rows);
+    SLM_NEW(ctx, arena, out->b, out->rows);
+    SLM_NEW(ctx, arena, out->along, out->rows);
     return SLIMELM_OK;
-}
-
-void slm_logistic_free(slm_logistic *logistic)
-{
-    slm_arena_free(&logistic->memory);
-    *logistic = (slm_logistic){0};
 }
 
 double slm_logistic_loss(const slm_logistic *logistic, double length)

@@ -5,10 +5,10 @@
 #include "fit/methods/bayes/design.h"
 #include "fit/methods/bayes/laplace.h"
 
-/* Zero is empty. The arrays hold the first class's rows and then the second's. */
+/* The arrays hold the first class's rows and then the second's. */
 typedef struct {
     slm_likelihood likelihood;
-    slm_arena memory;
+    slm_arena *arena; /* the caller's, in which `sums` grows */
     const slm_design *design;
     size_t first[2], count[2], rows; /* each class's run of the design's rows */
     double total;                    /* of the row weights */
@@ -28,9 +28,8 @@ typedef struct {
 /* The bytes that it takes for a posterior of `size` weights. */
 double slm_logistic_bytes(size_t rows, size_t size);
 
-slimelm_status slm_logistic_create(const slm_design *design, const size_t pair[2],
+slimelm_status slm_logistic_create(const slm_design *design, const size_t pair[2], slm_arena *arena,
                                    slm_logistic *out, slm_ctx *ctx);
-void slm_logistic_free(slm_logistic *logistic);
 
 /* The negated log likelihood `length` steps from the last expansion, along the last direction. */
 double slm_logistic_loss(const slm_logistic *logistic, double length);

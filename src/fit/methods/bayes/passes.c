@@ -99,11 +99,6 @@ typedef struct {
     double **sums; /* of this batch, for each part */
 } feeding;
 
-static void feeding_free(feeding *f)
-{
-    slm_design_free(&f->design);
-}
-
 static slimelm_status sum_pair(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
@@ -113,9 +108,10 @@ static slimelm_status sum_pair(void *job, size_t task, size_t worker, slm_ctx *c
         return SLIMELM_OK;
     size_t pair[2];
     slm_pair_classes(f->pass->classes, task, pair);
-    SLM_SCOPED(slm_logistic, rows, slm_logistic_free);
+    SLM_ARENA(memory);
+    slm_logistic rows;
     SLM_SCOPED(slm_posterior, p, slm_posterior_free);
-    SLM_TRY(slm_logistic_create(&f->design, pair, &rows, ctx));
+    SLM_TRY(slm_logistic_create(&f->design, pair, &memory, &rows, ctx));
     if (!rows.rows)
         return SLIMELM_OK;
     SLM_TRY(slm_posterior_create(part->node, part->count, 1, 0, &p, ctx));
@@ -148,17 +144,16 @@ slimelm_status slm_pass_feed(slm_pass *pass, const slm_layer *pool, const slm_da
         batch->outputs != pass->classes + pass->targets)
         return slm_fail(ctx, SLIMELM_EINVAL, "the rows or nodes are not those of this fit");
     SLM_ARENA(scratch);
-    SLM_SCOPED(feeding, f, feeding_free);
-    f.pass = pass;
+    feeding f = {.pass = pass};
     SLM_NEW(ctx, &scratch, f.sums, slm_max(pass->part_count, 1));
     for (size_t i = 0; i < pass->part_count; i++)
         SLM_NEW(ctx, &scratch, f.sums[i], pass->parts[i].sum_count);
     if (pass->classes) {
-        SLM_TRY(slm_design_create(pool, batch, NULL, &f.design, ctx));
+        SLM_TRY(slm_design_create(pool, batch, NULL, &scratch, &f.design, ctx));
         SLM_TRY(slm_parallel(ctx, NULL, pass->part_count, sum_pair, &f));
     } else {
-        SLM_SCOPED(slm_products, products, slm_products_free);
-        SLM_TRY(slm_products_create(pool, batch, &products, ctx));
+        slm_products products;
+        SLM_TRY(slm_products_create(pool, batch, &scratch, &products, ctx));
         take_upper_half(products.z, pool->nodes + 1 + pass->targets, f.sums[0]);
     }
     for (size_t i = 0; i < pass->part_count; i++)
@@ -190,11 +185,4 @@ slimelm_status slm_pass_merge(slm_pass *into, const slm_pass *from, slm_ctx *ctx
         slm_kernels()->axpy(1, from->parts[i].sums, into->parts[i].sums, into->parts[i].sum_count);
     into->rows += from->rows;
     return SLIMELM_OK;
-}
-
-void slm_pass_clear(slm_pass *pass)
-{
-    for (size_t i = 0; i < pass->part_count; i++)
-        memset(pass->parts[i].sums, 0, pass->parts[i].sum_count * sizeof(double));
-    pass->rows = 0;
 }

@@ -75,9 +75,6 @@ slimelm_status slm_pass_feed(slm_pass *pass, const slm_layer *pool, const slm_da
 /* Refuses, with SLIMELM_EINVAL, sums that were taken at other weights or in another pass. */
 slimelm_status slm_pass_merge(slm_pass *into, const slm_pass *from, slm_ctx *ctx);
 
-/* Empties the sums. */
-void slm_pass_clear(slm_pass *pass);
-
 slimelm_status slm_pass_step(slm_pass *pass, slm_ctx *ctx);
 
 /* As a method's `fit`, for a pass that is done. */

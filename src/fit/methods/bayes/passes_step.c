@@ -28,7 +28,7 @@ static void put_upper_half(const double *half, size_t size, double *matrix)
 }
 
 /* Empties the sums, and unless the part stays `wide` drops the columns that nothing uses. */
-static slimelm_status renew(const slm_pass *pass, slm_pass_part *part, bool wide, slm_ctx *ctx)
+static void renew(const slm_pass *pass, slm_pass_part *part, bool wide)
 {
     size_t count = 0;
     for (size_t k = 0; k < part->count; k++)
@@ -39,17 +39,9 @@ static slimelm_status renew(const slm_pass *pass, slm_pass_part *part, bool wide
             part->best[count] = part->best[k];
             part->from[count++] = part->from[k];
         }
-    const slm_pass_part old = *part;
-    SLM_ARENA(held);
-    held = part->memory;
-    (void)held; /* freed on return */
-    part->memory = (slm_arena){0};
-    SLM_TRY(slm_pass_resize(pass, part, count, ctx));
-    memcpy(part->node, old.node, count * sizeof *old.node);
-    memcpy(part->weight, old.weight, count * sizeof *old.weight);
-    memcpy(part->from, old.from, count * sizeof *old.from);
-    memcpy(part->best, old.best, count * sizeof *old.best);
-    return SLIMELM_OK;
+    part->count = count;
+    part->sum_count = slm_pass_sum_count(pass, part, count);
+    memset(part->sums, 0, part->sum_count * sizeof *part->sums);
 }
 
 /* Weight k where loss i was summed. */
@@ -142,7 +134,8 @@ static slimelm_status step_pair(void *job, size_t task, size_t worker, slm_ctx *
         SLM_TRY(search(part, &drift, ctx));
         part->done = good && drift < ARRIVED;
     }
-    return renew(pass, part, place > 0 || (drift > NEAR && part->steps < MOST_WIDE_STEPS), ctx);
+    renew(pass, part, place > 0 || (drift > NEAR && part->steps < MOST_WIDE_STEPS));
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_pass_step(slm_pass *pass, slm_ctx *ctx)
@@ -165,10 +158,10 @@ slimelm_status slm_pass_step(slm_pass *pass, slm_ctx *ctx)
 static slimelm_status regression_scores(const slm_pass *pass, const slm_layer *pool,
                                         slm_scores *out, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_products, products, slm_products_free);
+    SLM_ARENA(memory);
     const size_t size = pool->nodes + 1 + pass->targets, stride = slm_dense_stride(size);
-    products = (slm_products){.nodes = pool->nodes, .targets = pass->targets};
-    SLM_NEW(ctx, &products.memory, products.z, stride * stride);
+    slm_products products = {.nodes = pool->nodes, .targets = pass->targets};
+    SLM_NEW(ctx, &memory, products.z, stride * stride);
     put_upper_half(pass->parts[0].sums, size, products.z);
     slm_bayes plan = {.pool = pool, .intercept = pass->intercept, .keep = pass->keep};
     return slm_bayes_scores_from(&plan, &products, out, ctx);

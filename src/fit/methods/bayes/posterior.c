@@ -274,8 +274,3 @@ double slm_posterior_round(slm_posterior *p)
         slm_posterior_prune(p, p->gram);
     return log(largest);
 }
-
-void slm_posterior_take_turns(slm_posterior *p)
-{
-    p->rounds = SLM_SIMULTANEOUS_ROUNDS;
-}

@@ -75,10 +75,6 @@ double slm_posterior_penalty(const slm_posterior *p);
  * which is infinite if anything was pruned. */
 double slm_posterior_round(slm_posterior *p);
 
-/* Restarts the count of rounds for a model that is already sparse, so that each alpha in turn
- * jumps to its limit. */
-void slm_posterior_take_turns(slm_posterior *p);
-
 /* The prior's part of the log evidence: (ln det A + ln det S - w'Aw) / 2. */
 double slm_posterior_occam(const slm_posterior *p);
 

@@ -27,9 +27,8 @@ slimelm_status slm_score_resize(slm_score *score, size_t count, slm_ctx *ctx)
     slm_arena_free(&score->memory);
     *score = (slm_score){0};
     SLM_NEW(ctx, &score->memory, score->node, count);
-    SLM_NEW(ctx, &score->memory, score->weight, 3 * count);
-    score->alpha = score->weight + count;
-    score->worth = score->alpha + count;
+    SLM_NEW(ctx, &score->memory, score->weight, 2 * count);
+    score->worth = score->weight + count;
     score->count = count;
     return SLIMELM_OK;
 }
@@ -44,7 +43,6 @@ slimelm_status slm_score_take(slm_score *score, const slm_posterior *p, size_t f
         double shift = stride > 1 ? 1 / (p->alpha[k] * (double)stride) : 0;
         score->node[i] = node ? node[p->index[k]] : p->index[k];
         score->weight[i] = p->mean[k];
-        score->alpha[i] = p->alpha[k];
         score->worth[i] = p->mean[k] * p->mean[k] / fmax(p->variance[k] - shift, 1e-9 * shift);
     }
     return SLIMELM_OK;

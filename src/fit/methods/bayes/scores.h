@@ -10,7 +10,7 @@ typedef struct {
     bool fitted; /* false where a class has no rows */
     size_t count;
     size_t *node; /* in the pool; the pool's size stands for the bias */
-    double *weight, *alpha;
+    double *weight;
     double *worth;             /* (weight / its posterior deviation)^2 */
     double evidence;           /* its logarithm, or NAN if not known */
     double noise, *covariance; /* regression: 1/beta, and S (count x count) */

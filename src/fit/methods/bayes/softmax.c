@@ -189,27 +189,21 @@ static slimelm_status slope(slm_likelihood *self, double length, double out[2], 
     return slm_poll(ctx);
 }
 
-slimelm_status slm_softmax_create(const slm_design *design, size_t classes, slm_softmax *out,
-                                  slm_ctx *ctx)
+slimelm_status slm_softmax_create(const slm_design *design, size_t classes, slm_arena *arena,
+                                  slm_softmax *out, slm_ctx *ctx)
 {
     *out = (slm_softmax){.likelihood = {expand, aim, slope},
                          .design = design,
                          .total = slm_design_total(design, 0, design->rows)};
-    SLM_NEW(ctx, &out->memory, out->present, classes);
+    SLM_NEW(ctx, arena, out->present, classes);
     for (size_t c = 0; c < classes; c++)
         if (design->start[c + 1] > design->start[c])
             out->present[out->classes++] = c;
-    SLM_NEW(ctx, &out->memory, out->z, out->classes * design->rows);
-    SLM_NEW(ctx, &out->memory, out->along, out->classes * design->rows);
-    SLM_NEW(ctx, &out->memory, out->p, out->classes * design->rows);
-    SLM_NEW(ctx, &out->memory, out->row_work, design->rows);
-    SLM_NEW(ctx, &out->memory, out->column_work, design->nodes + 1);
-    SLM_NEW(ctx, &out->memory, out->columns, design->nodes + 1);
+    SLM_NEW(ctx, arena, out->z, out->classes * design->rows);
+    SLM_NEW(ctx, arena, out->along, out->classes * design->rows);
+    SLM_NEW(ctx, arena, out->p, out->classes * design->rows);
+    SLM_NEW(ctx, arena, out->row_work, design->rows);
+    SLM_NEW(ctx, arena, out->column_work, design->nodes + 1);
+    SLM_NEW(ctx, arena, out->columns, design->nodes + 1);
     return SLIMELM_OK;
-}
-
-void slm_softmax_free(slm_softmax *softmax)
-{
-    slm_arena_free(&softmax->memory);
-    *softmax = (slm_softmax){0};
 }

@@ -6,10 +6,8 @@
 #include "fit/methods/bayes/design.h"
 #include "fit/methods/bayes/laplace.h"
 
-/* Zero is empty. */
 typedef struct {
     slm_likelihood likelihood;
-    slm_arena memory;
     const slm_design *design;
     size_t classes, *present; /* the classes with rows */
     double total;             /* of the row weights */
@@ -21,8 +19,7 @@ typedef struct {
 } slm_softmax;
 
 double slm_softmax_bytes(size_t rows, size_t columns, size_t classes);
-slimelm_status slm_softmax_create(const slm_design *design, size_t classes, slm_softmax *out,
-                                  slm_ctx *ctx);
-void slm_softmax_free(slm_softmax *softmax);
+slimelm_status slm_softmax_create(const slm_design *design, size_t classes, slm_arena *arena,
+                                  slm_softmax *out, slm_ctx *ctx);
 
 #endif

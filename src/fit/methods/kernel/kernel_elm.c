@@ -10,11 +10,10 @@
 #include "base/random.h"
 #include "data/split/split.h"
 #include "fit/methods/kernel/pool.h"
-#include "fit/methods/kernel/tune.h"
 #include "fit/methods/method.h"
 #include "fit/solve/calibration.h"
 
-#include <math.h>
+#include <stdio.h>
 
 enum {
     SAMPLE = 1000,     /* rows that tune and score */
@@ -115,12 +114,13 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     const slm_data *data = problem->data;
     size_t n = data->rows, m = data->outputs, held = slm_min(n, SAMPLE), *order;
     SLM_ARENA(memory);
-    double *a, *weights, *bias, *scores, gamma, lambda;
+    double *a, *weights, *bias, *scores, *fold_scores, gamma, lambda;
     SLM_NEW(ctx, &memory, order, n);
     SLM_NEW(ctx, &memory, a, n * m);
     SLM_NEW(ctx, &memory, weights, n * m);
     SLM_NEW(ctx, &memory, bias, m);
     SLM_NEW(ctx, &memory, scores, held * m);
+    SLM_NEW(ctx, &memory, fold_scores, held * m);
     slm_random random = slm_random_start(problem->options->seed, "kernel sample", 0);
     slm_random_order(&random, order, n);
 
@@ -129,9 +129,10 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_TRY(slm_data_subset(data, (slm_rows){order, 0, n}, &shuffled, ctx));
     SLM_TRY(slm_data_subset(&shuffled, (slm_rows){NULL, n - held, held}, &sample, ctx));
-    SLM_SCOPED(slm_kernel_test, test, slm_kernel_test_free);
+    SLM_SCOPED(slm_data, tested, slm_data_free);
     bool tied = !slm_rows_are_independent(data);
-    SLM_TRY(slm_kernel_tune(&sample, problem->options, tied ? &test : NULL, &gamma, &lambda, ctx));
+    SLM_TRY(slm_kernel_tune(&sample, problem->options, tied ? &tested : NULL, fold_scores, &gamma,
+                            &lambda, ctx));
     SLM_TRY(solve(&shuffled, gamma, &lambda, held, a, scores, ctx));
     for (size_t o = 0; o < m; o++)
         for (size_t i = 0; i < n; i++)
@@ -139,14 +140,17 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_TRY(slm_kernel_pool(data, gamma, &pool, ctx));
     slm_model_set_detail(model, "gamma", gamma);
     slm_model_set_detail(model, "lambda", lambda);
-    return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, tied ? &test.held : &sample,
-                                 tied ? test.scores : scores, ctx);
+    return slm_finish_linear_fit(model, &pool, NULL, n, weights, bias, tied ? &tested : &sample,
+                                 tied ? fold_scores : scores, ctx);
 }
 
 static slimelm_status check(const slimelm_options *options, size_t rows, slm_ctx *ctx)
 {
     (void)options;
-    SLM_TRY(slm_kernel_require_memory("kernel-elm", rows, 1, ctx));
+    char what[64];
+    (void)snprintf(what, sizeof what, "kernel-elm on %zu rows", rows);
+    SLM_TRY(slm_require_memory(ctx, sizeof(double) * (double)rows * (double)rows, what,
+                               "use --method relm or auto, which need no kernel matrix"));
     if (rows > MOST_ROWS)
         return slm_fail(
             ctx, SLIMELM_ELIMIT,

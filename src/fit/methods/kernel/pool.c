@@ -1,7 +1,6 @@
 #include "fit/methods/kernel/pool.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 slimelm_status slm_kernel_pool(const slm_data *data, double gamma, slm_layer *out, slm_ctx *ctx)
@@ -34,13 +33,4 @@ double slm_kernel_start_gamma(const slm_data *data)
         variance += squares / total;
     }
     return variance > 0 ? fmin(fmax(0.5 / variance, 1e-100), 1e100) : 1;
-}
-
-slimelm_status slm_kernel_require_memory(const char *method, size_t rows, double matrices,
-                                         slm_ctx *ctx)
-{
-    char what[96];
-    (void)snprintf(what, sizeof what, "%s on %zu rows", method, rows);
-    return slm_require_memory(ctx, matrices * sizeof(double) * (double)rows * (double)rows, what,
-                              "use --method relm or auto, which need no kernel matrix");
 }

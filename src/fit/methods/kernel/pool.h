@@ -2,6 +2,7 @@
 #ifndef SLM_FIT_METHODS_KERNEL_POOL_H
 #define SLM_FIT_METHODS_KERNEL_POOL_H
 
+#include "base/options.h"
 #include "stage/encode/data.h"
 #include "stage/nodes/layer.h"
 
@@ -14,9 +15,11 @@ void slm_kernel_set_gamma(slm_layer *pool, double gamma);
  * weights, or 1 if all rows are the same. The best is usually 1/16 to 16 times this. */
 double slm_kernel_start_gamma(const slm_data *data);
 
-/* Refuses a table for which `matrices` arrays of rows x rows doubles do not fit in memory, naming
- * `method` and one that does fit. Call it from `check`, before anything is allocated. */
-slimelm_status slm_kernel_require_memory(const char *method, size_t rows, double matrices,
-                                         slm_ctx *ctx);
+/* Sets kernel ELM's `gamma` and `lambda`: as they were given, or else to the least leave-one-out
+ * loss on `sample`. It costs several eigendecompositions of the sample's kernel matrix. Given
+ * `held`, it leaves out whole folds, and gives their rows and `scores` (rows x outputs). */
+slimelm_status slm_kernel_tune(const slm_data *sample, const slimelm_options *options,
+                               slm_data *held, double *scores, double *gamma, double *lambda,
+                               slm_ctx *ctx);
 
 #endif

@@ -2,10 +2,8 @@
  * out row i gives the error (M W^1/2 T)_i / (w_i^1/2 M_ii), so one decomposition serves every
  * lambda. Rows that are tied are left out a fold at a time: for the set D that a fold does not
  * train on, the errors are M_DD^-1 (M W^1/2 T)_D. Gamma walks downhill from its start. */
-#include "fit/methods/kernel/tune.h"
-
 #include "base/linalg/blas.h"
-#include "data/split/split.h"
+#include "fit/folds.h"
 #include "fit/methods/kernel/pool.h"
 #include "fit/solve/calibration.h"
 
@@ -28,7 +26,8 @@ typedef struct {
     const slm_data *data;
     size_t folds; /* 0 to leave out one row at a time */
     left_out fold[FOLDS];
-    slm_kernel_test *test;
+    slm_data *held;
+    double *best_scores; /* of those rows */
     const slimelm_options *options;
     slm_layer *pool;
     double *root; /* of each weight */
@@ -91,27 +90,25 @@ static double held_out_loss(const tuner *u, double lambda)
         if (!leave_fold_out(u, &u->fold[f], lambda, u->held_scores + first * m))
             return INFINITY;
     slm_trial trial;
-    slm_score_linear_fit(u->folds ? &u->test->held : u->data, u->held_scores, &trial);
+    slm_score_linear_fit(u->folds ? u->held : u->data, u->held_scores, &trial);
     return trial.loss;
 }
 
 static slimelm_status make_folds(tuner *u, slm_arena *memory, slm_ctx *ctx)
 {
-    size_t n = u->data->rows, *tested, count = 0;
-    SLM_SCOPED(slm_split, split, slm_split_free);
+    size_t n = u->data->rows;
+    SLM_SCOPED(slm_folds, folds, slm_folds_free);
     SLM_TRY(
-        slm_split_create(u->data, (slm_split_plan){FOLDS, .seed = u->options->seed}, &split, ctx));
-    SLM_NEW(ctx, memory, tested, n);
-    for (left_out *d = u->fold; u->folds < split.count; d++) {
-        slm_rows train, test;
+        slm_folds_create(u->data, (slm_split_plan){FOLDS, .seed = u->options->seed}, &folds, ctx));
+    for (left_out *d = u->fold; u->folds < folds.count; d++, u->folds++) {
+        slm_rows train = folds.fold[u->folds].train, test = folds.fold[u->folds].test;
         bool *listed;
-        SLM_TRY(slm_split_fold(&split, u->folds++, memory, &train, &test, ctx));
         SLM_NEW(ctx, memory, listed, n);
         SLM_NEW(ctx, memory, d->index, n);
         for (size_t i = 0; i < train.count; i++)
             listed[slm_row(train, i)] = true;
         for (; d->tested < test.count; d->tested++) {
-            size_t row = tested[count++] = d->index[d->count++] = slm_row(test, d->tested);
+            size_t row = d->index[d->count++] = slm_row(test, d->tested);
             listed[row] = true;
         }
         for (size_t i = 0; i < n; i++)
@@ -121,9 +118,7 @@ static slimelm_status make_folds(tuner *u, slm_arena *memory, slm_ctx *ctx)
     SLM_NEW(ctx, memory, u->rows, n * n);
     SLM_NEW(ctx, memory, u->block, n * n);
     SLM_NEW(ctx, memory, u->errors, n * u->data->outputs);
-    SLM_TRY(slm_data_subset(u->data, (slm_rows){tested, 0, count}, &u->test->held, ctx));
-    SLM_NEW(ctx, &u->test->held.memory, u->test->scores, count * u->data->outputs);
-    return SLIMELM_OK;
+    return slm_data_subset(u->data, folds.held, u->held, ctx);
 }
 
 /* Replaces `best` if this gamma does better. */
@@ -147,8 +142,7 @@ static slimelm_status try_gamma(const tuner *u, double gamma, setting *best, slm
             continue;
         *best = (setting){gamma, lambda, loss};
         if (u->folds)
-            memcpy(u->test->scores, u->held_scores,
-                   u->test->held.rows * m * sizeof *u->held_scores);
+            memcpy(u->best_scores, u->held_scores, u->held->rows * m * sizeof *u->held_scores);
     }
     return SLIMELM_OK;
 }
@@ -165,20 +159,22 @@ static slimelm_status walk(const tuner *u, double factor, setting *best, slm_ctx
 }
 
 slimelm_status slm_kernel_tune(const slm_data *sample, const slimelm_options *options,
-                               slm_kernel_test *test, double *gamma, double *lambda, slm_ctx *ctx)
+                               slm_data *held, double *scores, double *gamma, double *lambda,
+                               slm_ctx *ctx)
 {
     *gamma = options->gamma;
     *lambda = options->lambda;
     bool fixed = SLM_GIVEN(options, gamma);
-    if (fixed && SLM_GIVEN(options, lambda) && !test)
+    if (fixed && SLM_GIVEN(options, lambda) && !held)
         return SLIMELM_OK;
     size_t n = sample->rows, m = sample->outputs;
     double start = fixed ? options->gamma : slm_kernel_start_gamma(sample);
     SLM_SCOPED(slm_layer, pool, slm_layer_free);
     SLM_TRY(slm_kernel_pool(sample, start, &pool, ctx));
     SLM_ARENA(memory);
-    tuner u = {.data = sample, .options = options, .pool = &pool, .test = test};
-    if (test)
+    tuner u = {
+        .data = sample, .options = options, .pool = &pool, .held = held, .best_scores = scores};
+    if (held)
         SLM_TRY(make_folds(&u, &memory, ctx));
     SLM_NEW(ctx, &memory, u.held_scores, n * m);
     SLM_NEW(ctx, &memory, u.root, n);

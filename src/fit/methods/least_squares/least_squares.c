@@ -10,7 +10,6 @@
 #include "base/simd/kernels.h"
 #include "data/split/split.h"
 #include "fit/solve/calibration.h"
-#include "fit/solve/least_squares/system.h"
 #include "stage/encode/data.h"
 
 #include <string.h>
@@ -294,10 +293,9 @@ static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* `tied` is all the rows if they are in groups or in time order, and otherwise NULL. */
-static slimelm_status solve(const slm_problem *problem, const slm_statistics *statistics,
-                            const slm_data *tied, slimelm_model *model, slm_record *record,
-                            slm_ctx *ctx)
+slimelm_status slm_solve_statistics(const slm_problem *problem, const slm_statistics *statistics,
+                                    const slm_data *tied, slimelm_model *model, slm_record *record,
+                                    slm_ctx *ctx)
 {
     const slm_method *method = problem->method;
     const slimelm_options *options = problem->options;
@@ -347,12 +345,6 @@ static slimelm_status solve(const slm_problem *problem, const slm_statistics *st
     return fill_model(&d, count, model, ctx);
 }
 
-slimelm_status slm_solve_statistics(const slm_problem *problem, const slm_statistics *statistics,
-                                    slimelm_model *model, slm_record *record, slm_ctx *ctx)
-{
-    return solve(problem, statistics, NULL, model, record, ctx);
-}
-
 slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     const slimelm_options *options = problem->options;
@@ -361,5 +353,6 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
                                  problem->method->least_squares->triangular, &statistics, ctx));
     SLM_TRY(slm_statistics_add(&statistics, problem->pool, problem->data, options->forget, ctx));
     bool tied = problem->data->layout.kind != SLM_SPLIT_ROWS;
-    return solve(problem, &statistics, tied ? problem->data : NULL, model, NULL, ctx);
+    return slm_solve_statistics(problem, &statistics, tied ? problem->data : NULL, model, NULL,
+                                ctx);
 }

@@ -28,8 +28,10 @@ slimelm_status slm_fit_least_squares(const slm_problem *problem, slimelm_model *
                                      slm_ctx *ctx);
 
 /* Chooses lambda and the size unless the options give them, validates, and fills the model.
- * `record` is then that of the statistics, with the errors on their sample added. */
+ * `record` is then that of the statistics, with the errors on their sample added. `tied` is all
+ * the rows if they are in groups or in time order, and otherwise NULL. */
 slimelm_status slm_solve_statistics(const slm_problem *problem, const slm_statistics *statistics,
-                                    slimelm_model *model, slm_record *record, slm_ctx *ctx);
+                                    const slm_data *tied, slimelm_model *model, slm_record *record,
+                                    slm_ctx *ctx);
 
 #endif

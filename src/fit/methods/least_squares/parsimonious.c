@@ -9,8 +9,6 @@
 #include "base/linalg/blas.h"
 #include "fit/methods/least_squares/least_squares.h"
 
-#include <string.h>
-
 static slimelm_status create_equations(const slm_system *system, slm_arena *arena,
                                        slm_equations *out, slm_ctx *ctx)
 {
@@ -29,9 +27,9 @@ static slimelm_status reduce(slm_equations *e, const double *size, double tolera
 {
     size_t n = e->columns, *order, rank = 0;
     SLM_ARENA(scratch);
-    double *a, *r;
+    double *a;
     bool *independent;
-    SLM_NEW(ctx, &scratch, a, n * (n + e->outputs));
+    SLM_NEW(ctx, &scratch, a, n * n);
     SLM_NEW(ctx, &scratch, order, n);
     SLM_NEW(ctx, &scratch, independent, n);
     for (size_t j = 0; j < n; j++)
@@ -41,18 +39,10 @@ static slimelm_status reduce(slm_equations *e, const double *size, double tolera
     for (; rank < n && fabs(a[rank * (n + 1)]) > tolerance; rank++)
         independent[order[rank]] = true;
 
-    size_t side = 0;
-    for (size_t j = 0; j < n + e->outputs; j++) {
-        if (j < n && !independent[j])
-            continue;
-        if (j < n)
-            e->node[side] = j;
-        memcpy(a + side++ * n, e->a + j * n, n * sizeof *a);
-    }
-    SLM_NEW(ctx, &scratch, r, side * side);
-    SLM_TRY(slm_qr_append(n, side, r, side, a, n, ctx));
-    for (size_t j = 0; j < side; j++)
-        memcpy(e->a + j * rank, r + j * side, rank * sizeof *r);
+    for (size_t j = 0, kept = 0; j < n; j++)
+        if (independent[j])
+            e->node[kept++] = j;
+    SLM_TRY(slm_factor_columns(e, e->node, rank, e->a, e->a + rank * rank, ctx));
     e->rows = e->columns = rank;
     return SLIMELM_OK;
 }
@@ -87,43 +77,21 @@ static slimelm_status scheme_2_equations(const slm_system *system, slm_arena *ar
     return slm_ridge_factor(system, out->a, out->a + system->nodes * system->nodes, ctx);
 }
 
-typedef slimelm_status build_fn(const slm_system *, slm_arena *, slm_equations *, slm_ctx *);
-typedef enum { CONSTRUCT, DESTRUCT } direction;
+/* Defines a method's `solve`. */
+#define SOLVER(name, build, select)                                                                \
+    static slimelm_status name(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx) \
+    {                                                                                              \
+        SLM_ARENA(scratch);                                                                        \
+        slm_equations equations;                                                                   \
+        SLM_TRY(build(system, &scratch, &equations, ctx));                                         \
+        return select(&equations, most, out, ctx);                                                 \
+    }
 
-static slimelm_status solve(build_fn *build, direction way, const slm_system *system, size_t most,
-                            slm_path *out, slm_ctx *ctx)
-{
-    SLM_ARENA(scratch);
-    slm_equations equations;
-    SLM_TRY(build(system, &scratch, &equations, ctx));
-    return way == CONSTRUCT ? slm_select_forward(&equations, most, out, ctx)
-                            : slm_select_backward(&equations, most, out, ctx);
-}
-
-static slimelm_status cp_elm(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
-{
-    return solve(elm_equations, CONSTRUCT, system, most, out, ctx);
-}
-
-static slimelm_status dp_elm(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
-{
-    return solve(elm_equations, DESTRUCT, system, most, out, ctx);
-}
-
-static slimelm_status cp_relm_1(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
-{
-    return solve(scheme_1_equations, CONSTRUCT, system, most, out, ctx);
-}
-
-static slimelm_status dp_relm_1(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
-{
-    return solve(scheme_1_equations, DESTRUCT, system, most, out, ctx);
-}
-
-static slimelm_status dp_relm_2(const slm_system *system, size_t most, slm_path *out, slm_ctx *ctx)
-{
-    return solve(scheme_2_equations, DESTRUCT, system, most, out, ctx);
-}
+SOLVER(cp_elm, elm_equations, slm_select_forward)
+SOLVER(dp_elm, elm_equations, slm_select_backward)
+SOLVER(cp_relm_1, scheme_1_equations, slm_select_forward)
+SOLVER(dp_relm_1, scheme_1_equations, slm_select_backward)
+SOLVER(dp_relm_2, scheme_2_equations, slm_select_backward)
 
 #define PARSIMONIOUS(id, method_name, has_ridge, solver, text)                                     \
     const slm_method slm_method_##id = {                                                           \

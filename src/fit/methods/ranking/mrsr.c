@@ -33,8 +33,10 @@ static double weakness(const slm_factor *factor, const double *a, size_t node)
 }
 
 /* `a` is not scaled to unit length: c is scaled to each node's length instead. */
-static slimelm_status rank(slm_factor *factor, size_t limit, slm_ctx *ctx)
+slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, size_t limit,
+                        slm_factor *factor, slm_ctx *ctx)
 {
+    SLM_TRY(slm_factor_of(problem, reduction, factor, ctx));
     size_t nodes = factor->nodes, outputs = factor->outputs;
     const double *d = factor->correlation;
     SLM_ARENA(memory);
@@ -62,13 +64,6 @@ static slimelm_status rank(slm_factor *factor, size_t limit, slm_ctx *ctx)
         slm_factor_append(factor, next);
     }
     return SLIMELM_OK;
-}
-
-slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, size_t limit,
-                        slm_factor *out, slm_ctx *ctx)
-{
-    SLM_TRY(slm_factor_of(problem, reduction, out, ctx));
-    return rank(out, limit, ctx);
 }
 
 slimelm_status slm_grow_by_mrsr(const slm_problem *problem, size_t limit, slm_fits *fits,

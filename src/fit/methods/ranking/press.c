@@ -1,7 +1,6 @@
 #include "fit/methods/ranking/ranking.h"
 
 #include "base/simd/kernels.h"
-#include "fit/solve/least_squares/centre.h"
 
 slimelm_status slm_press_rows(const slm_problem *problem, const slm_factor *factor,
                               slm_press_fn *visit, void *job, slm_ctx *ctx)

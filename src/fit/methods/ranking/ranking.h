@@ -37,7 +37,7 @@ double slm_press_sum(const slm_press_block *block, const double *residual, size_
 /* Ranks nodes by multiresponse sparse regression, which for one target is LARS. Makes the pool's
  * factor, with up to `limit` nodes entered in order of rank. */
 slimelm_status slm_mrsr(const slm_problem *problem, slm_reduction reduction, size_t limit,
-                        slm_factor *out, slm_ctx *ctx);
+                        slm_factor *factor, slm_ctx *ctx);
 
 /* The least-squares fits along that ranking. */
 slm_grow_fn slm_grow_by_mrsr;

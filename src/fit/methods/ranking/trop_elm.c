@@ -23,18 +23,12 @@ typedef struct {
 } prefix;
 
 typedef struct {
-    slm_arena memory;
     size_t outputs, largest;
     double *r, *z;
     prefix prefixes[SLM_MAX_STEPS];
     size_t end;                      /* of the prefixes still in the running */
     double *u, *residual, *leverage; /* of a block */
 } search;
-
-static void search_free(search *s)
-{
-    slm_arena_free(&s->memory);
-}
 
 static slimelm_status decompose(void *job, size_t task, size_t worker, slm_ctx *ctx)
 {
@@ -52,25 +46,25 @@ static slimelm_status decompose(void *job, size_t task, size_t worker, slm_ctx *
     return SLIMELM_OK;
 }
 
-static slimelm_status start(search *s, const slm_factor *factor, slm_ctx *ctx)
+static slimelm_status start(search *s, const slm_factor *factor, slm_arena *arena, slm_ctx *ctx)
 {
     size_t outputs = s->outputs = factor->outputs, largest = s->largest = factor->size;
     SLM_TRY(slm_require_memory(ctx, 80.0 * (double)largest * (double)largest, "trop-elm",
                                "use a smaller --keep, or op-elm"));
-    SLM_NEW(ctx, &s->memory, s->r, largest * largest);
-    SLM_NEW(ctx, &s->memory, s->z, largest * outputs);
-    SLM_NEW(ctx, &s->memory, s->u, SLM_PRESS_BLOCK * largest);
-    SLM_NEW(ctx, &s->memory, s->residual, outputs * GRID * SLM_PRESS_BLOCK);
-    SLM_NEW(ctx, &s->memory, s->leverage, (size_t)GRID * SLM_PRESS_BLOCK);
+    SLM_NEW(ctx, arena, s->r, largest * largest);
+    SLM_NEW(ctx, arena, s->z, largest * outputs);
+    SLM_NEW(ctx, arena, s->u, SLM_PRESS_BLOCK * largest);
+    SLM_NEW(ctx, arena, s->residual, outputs * GRID * SLM_PRESS_BLOCK);
+    SLM_NEW(ctx, arena, s->leverage, (size_t)GRID * SLM_PRESS_BLOCK);
     slm_factor_triangle(factor, largest, s->r, s->z);
     for (size_t k = 0;; k = slm_min(slm_next_size(k), largest)) {
         prefix *p = &s->prefixes[s->end++];
         p->size = k;
-        SLM_NEW(ctx, &s->memory, p->v, k * k);
-        SLM_NEW(ctx, &s->memory, p->s, k);
-        SLM_NEW(ctx, &s->memory, p->vht, k * outputs);
-        SLM_NEW(ctx, &s->memory, p->f, k * GRID);
-        SLM_NEW(ctx, &s->memory, p->fit, k * GRID * outputs);
+        SLM_NEW(ctx, arena, p->v, k * k);
+        SLM_NEW(ctx, arena, p->s, k);
+        SLM_NEW(ctx, arena, p->vht, k * outputs);
+        SLM_NEW(ctx, arena, p->f, k * GRID);
+        SLM_NEW(ctx, arena, p->fit, k * GRID * outputs);
         if (k == largest)
             return slm_parallel(ctx, "decomposing", s->end, decompose, s);
     }
@@ -113,11 +107,6 @@ static void add_block(void *job, slm_press_block *block)
     }
 }
 
-typedef struct {
-    size_t size;
-    double lambda, press;
-} choice;
-
 static int by_press(const void *left, const void *right)
 {
     const prefix *a = left, *b = right;
@@ -143,10 +132,11 @@ static slimelm_status score(search *s, const slm_problem *problem, const slm_fac
 }
 
 static slimelm_status least_press(const slm_problem *problem, const slm_factor *factor,
-                                  choice *best, slm_ctx *ctx)
+                                  prefix *best, slm_ctx *ctx)
 {
-    SLM_SCOPED(search, s, search_free);
-    SLM_TRY(start(&s, factor, ctx));
+    SLM_ARENA(memory);
+    search s = {0};
+    SLM_TRY(start(&s, factor, &memory, ctx));
     bool given = SLM_GIVEN(problem->options, lambda);
     double decades = 0.75;
     for (prefix *p = s.prefixes; p < s.prefixes + s.end; p++) {
@@ -160,8 +150,7 @@ static slimelm_status least_press(const slm_problem *problem, const slm_factor *
             set_grid(p, s.outputs, GRID, p->lambda[p->best], decades);
         SLM_TRY(score(&s, problem, factor, 1, ctx));
     }
-    const prefix *p = s.prefixes;
-    *best = (choice){p->size, p->lambda[p->best], p->press[p->best]};
+    *best = s.prefixes[0]; /* its arrays are freed */
     return SLIMELM_OK;
 }
 
@@ -194,13 +183,14 @@ static slimelm_status fit(const slm_problem *given, slimelm_model *model, slm_ct
     SLM_TRY(slm_draw_mixed_pool(given, &pool, ctx));
     slm_problem problem = *given;
     problem.pool = &pool;
-    choice best;
+    prefix best;
     SLM_TRY(slm_mrsr(&problem, SLM_BY_GRAM, slm_size_limit(&problem, SIZE_MAX), &factor, ctx));
     SLM_TRY(least_press(&problem, &factor, &best, ctx));
-    problem.lambda = best.lambda;
-    SLM_TRY(add_ridge_fits(&factor, best.size, best.lambda, &chosen, ctx));
-    slm_model_set_detail(model, "lambda", best.lambda);
-    slm_model_set_detail(model, "press", best.press / factor.total / (double)factor.outputs);
+    problem.lambda = best.lambda[best.best];
+    SLM_TRY(add_ridge_fits(&factor, best.size, problem.lambda, &chosen, ctx));
+    slm_model_set_detail(model, "lambda", problem.lambda);
+    slm_model_set_detail(model, "press",
+                         best.press[best.best] / factor.total / (double)factor.outputs);
     return slm_fit_chosen(&problem, grow, &chosen, model, ctx);
 }
 

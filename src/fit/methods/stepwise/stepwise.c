@@ -4,7 +4,7 @@
 
 #include "base/linalg/blas.h"
 #include "base/parallel.h"
-#include "data/split/split.h"
+#include "fit/folds.h"
 #include "fit/solve/calibration.h"
 
 #include <string.h>
@@ -18,6 +18,52 @@ enum {
 
 /* A smaller model is preferred if its loss is within this share of the least. */
 static const double TOLERANCE = 0.002;
+
+void slm_fits_free(slm_fits *fits)
+{
+    slm_arena_free(&fits->memory);
+    fits->count = 0;
+}
+
+bool slm_fits_wants(const slm_fits *fits, size_t size, bool last)
+{
+    if (fits->count == 0)
+        return true;
+    size_t reached = fits->steps[fits->count - 1].count;
+    return last ? size > reached : size >= slm_next_size(reached);
+}
+
+slimelm_status slm_fits_add(slm_fits *fits, const size_t *index, size_t size, size_t outputs,
+                            slm_step **out, slm_ctx *ctx)
+{
+    if (fits->count == SLM_MAX_STEPS)
+        return slm_fail(ctx, SLIMELM_ELIMIT, "too many nodes to keep; use a smaller --keep");
+    slm_step *step = &fits->steps[fits->count];
+    step->count = size;
+    SLM_COPY(ctx, &fits->memory, step->index, index, size);
+    SLM_NEW(ctx, &fits->memory, step->weights, slm_times(outputs, size));
+    SLM_NEW(ctx, &fits->memory, step->bias, outputs);
+    fits->count++;
+    *out = step;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_fits_add_fit(slm_fits *fits, const slm_factor *factor, size_t size, slm_ctx *ctx)
+{
+    slm_step *step;
+    SLM_TRY(slm_fits_add(fits, factor->order, size, factor->outputs, &step, ctx));
+    slm_factor_solve(factor, size, step->weights, step->bias);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_fits_add_prefixes(slm_fits *fits, const slm_factor *factor, size_t size,
+                                     slm_ctx *ctx)
+{
+    for (size_t k = 0; k <= size; k++)
+        if (slm_fits_wants(fits, k, k == size))
+            SLM_TRY(slm_fits_add_fit(fits, factor, k, ctx));
+    return SLIMELM_OK;
+}
 
 typedef struct {
     size_t first, rows; /* within `held` */
@@ -34,7 +80,7 @@ typedef struct {
     const slm_problem *problem;
     slm_grow_fn *grow;
     size_t limit, fold_count, steps;
-    bool honest; /* false if no row could be held out, so that the training rows stand in */
+    slm_folds split; /* with no folds, no row could be held out, and the training rows stand in */
     slm_data held;
     fold folds[FOLDS];
     double *scores; /* held.rows x outputs, at the step last scored */
@@ -46,6 +92,7 @@ static void holdout_free(holdout *test)
     for (size_t f = 0; f < FOLDS; f++)
         slm_fits_free(&test->folds[f].fits);
     slm_data_free(&test->held);
+    slm_folds_free(&test->split);
     slm_arena_free(&test->memory);
 }
 
@@ -129,17 +176,14 @@ static slimelm_status hold_out(holdout *test, size_t enough, slm_ctx *ctx)
     slm_split_plan plan = {.parts = FOLDS, .seed = test->problem->options->seed, .shuffle = true};
     if (data->layout.kind == SLM_SPLIT_ROWS)
         plan.folds = slm_min((enough * FOLDS + data->rows - 1) / data->rows, FOLDS);
-    SLM_SCOPED(slm_split, split, slm_split_free);
-    SLM_TRY(slm_split_create(data, plan, &split, ctx));
-    test->honest = split.count > 0;
-    test->fold_count = slm_max(split.count, 1);
+    SLM_TRY(slm_folds_create(data, plan, &test->split, ctx));
+    test->fold_count = slm_max(test->split.count, 1);
     size_t *index, held = 0;
     SLM_NEW(ctx, &test->memory, index, data->rows);
     for (fold *part = test->folds; part < test->folds + test->fold_count; part++) {
-        slm_rows tested = part->train = (slm_rows){.count = data->rows};
-        if (test->honest)
-            SLM_TRY(slm_split_fold(&split, (size_t)(part - test->folds), &test->memory,
-                                   &part->train, &tested, ctx));
+        const slm_fold *own = &test->split.fold[part - test->folds];
+        slm_rows tested = test->split.count ? own->test : own->train;
+        part->train = own->train;
         part->first = held;
         part->rows = slm_min(tested.count, MOST_ROWS / test->fold_count);
         for (size_t i = 0; i < part->rows; i++)
@@ -196,8 +240,8 @@ static slimelm_status finish(holdout *test, size_t step, const slm_fits *fits, s
     SLM_TRY(slm_finish_linear_fit(model, test->problem->pool, fit->index, fit->count, fit->weights,
                                   fit->bias, &test->held, test->scores, ctx));
     SLM_COPY(ctx, &model->memory, model->trials, test->trials, test->steps);
-    model->validated = test->honest;
-    model->trial_count = test->honest ? test->steps : 0;
+    model->validated = test->split.count > 0;
+    model->trial_count = model->validated ? test->steps : 0;
     return SLIMELM_OK;
 }
 

@@ -79,27 +79,6 @@ static void delete_node(state *s, size_t j)
         recompute(s);
 }
 
-/* Factors the path's columns afresh, in its order, and turns them into node numbers. */
-static slimelm_status factor_path(const slm_equations *e, slm_path *path, slm_ctx *ctx)
-{
-    size_t count = path->count, side = count + e->outputs;
-    SLM_ARENA(scratch);
-    double *a, *r;
-    SLM_NEW(ctx, &scratch, a, e->rows * side);
-    SLM_NEW(ctx, &scratch, r, side * side);
-    for (size_t j = 0; j < side; j++) {
-        size_t column = j < count ? path->order[j] : e->columns + j - count;
-        memcpy(a + j * e->rows, e->a + column * e->rows, e->rows * sizeof *a);
-    }
-    SLM_TRY(slm_qr_append(e->rows, side, r, side, a, e->rows, ctx));
-    for (size_t j = 0; j < side; j++)
-        memcpy(j < count ? path->r + j * count : path->z + (j - count) * count, r + j * side,
-               count * sizeof *r);
-    for (size_t j = 0; j < count; j++)
-        path->order[j] = e->node[path->order[j]];
-    return SLIMELM_OK;
-}
-
 slimelm_status slm_select_backward(const slm_equations *e, size_t most, slm_path *out, slm_ctx *ctx)
 {
     size_t n = e->columns;
@@ -124,5 +103,8 @@ slimelm_status slm_select_backward(const slm_equations *e, size_t most, slm_path
             out->order[s.count - 1] = s.column[j];
         delete_node(&s, j);
     }
-    return factor_path(e, out, ctx);
+    SLM_TRY(slm_factor_columns(e, out->order, out->count, out->r, out->z, ctx));
+    for (size_t j = 0; j < out->count; j++)
+        out->order[j] = e->node[out->order[j]];
+    return SLIMELM_OK;
 }

@@ -9,6 +9,8 @@
 #include "stage/encode/data.h"
 #include "stage/nodes/layer.h"
 
+#include <math.h>
+
 /* Summing H'H is several times faster than QR, but cannot tell apart columns that differ by less
  * than 1e-5 of their length. */
 typedef enum { SLM_BY_QR, SLM_BY_GRAM } slm_reduction;
@@ -71,5 +73,34 @@ void slm_factor_solve(const slm_factor *factor, size_t size, double *weights, do
 
 /* Copies out their triangle R (size x size) and right side Z (size x outputs). */
 void slm_factor_triangle(const slm_factor *factor, size_t size, double *r, double *z);
+
+/* Of at least one value, and exact if all are the same. Here and below, `weight` may be NULL. */
+static inline double slm_weighted_mean(const double *values, const double *weight, size_t count)
+{
+    double sum = 0, total = 0;
+    for (size_t i = 0; i < count; i++) {
+        double w = weight ? weight[i] : 1;
+        sum += w * (values[i] - values[0]);
+        total += w;
+    }
+    return values[0] + sum / total;
+}
+
+/* Subtracts `mean`, and multiplies by the root of each weight. */
+static inline void slm_centre(double *values, double mean, const double *weight, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] -= mean;
+    for (size_t i = 0; weight && i < count; i++)
+        values[i] *= sqrt(weight[i]);
+}
+
+/* The squared length at or below which a centred column counts as constant. An input may be in any
+ * units. A drawn node's outputs are of order 1, and less variation than this would need output
+ * weights that single precision cannot use. */
+static inline double slm_constant_below(slm_node_kind kind, double mean, double total_weight)
+{
+    return total_weight * (kind == SLM_NODE_INPUT ? 1e-26 * mean * mean : 1e-11);
+}
 
 #endif

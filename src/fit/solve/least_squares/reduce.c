@@ -6,7 +6,6 @@
 
 #include "base/linalg/blas.h"
 #include "base/simd/kernels.h"
-#include "fit/solve/least_squares/centre.h"
 #include "fit/solve/least_squares/sums.h"
 
 #include <math.h>

@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "base/store.h"
-#include "fit/solve/least_squares/record.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,14 +30,6 @@ static slimelm_status create_sample(const slm_data *like, size_t rows, slm_data 
     if (like->class_weight)
         SLM_COPY(ctx, &out->memory, out->class_weight, like->class_weight, like->classes);
     return SLIMELM_OK;
-}
-
-static void swap_sample(slm_statistics *statistics, slm_data *sample, double *keys)
-{
-    slm_data old = statistics->sample;
-    statistics->sample = *sample;
-    statistics->keys = keys;
-    *sample = old;
 }
 
 slimelm_status slm_statistics_start(const slm_layer *pool, const slm_data *like, bool intercept,
@@ -151,7 +142,10 @@ static slimelm_status replace_sample(slm_statistics *statistics, entry *entries,
         sample.weight[i] = entries[i].weight;
         keys[i] = entries[i].key;
     }
-    swap_sample(statistics, &sample, keys);
+    slm_data old = statistics->sample;
+    statistics->sample = sample;
+    statistics->keys = keys;
+    sample = old;
     return SLIMELM_OK;
 }
 

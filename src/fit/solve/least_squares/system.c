@@ -95,3 +95,22 @@ slimelm_status slm_ridge_factor(const slm_system *system, double *r, double *z, 
     }
     return slm_fail(ctx, SLIMELM_ENUMERIC, "H'H could not be factored; try scaled inputs");
 }
+
+slimelm_status slm_factor_columns(const slm_equations *e, const size_t *index, size_t count,
+                                  double *r, double *z, slm_ctx *ctx)
+{
+    size_t side = count + e->outputs;
+    SLM_ARENA(scratch);
+    double *a, *both;
+    SLM_NEW(ctx, &scratch, a, e->rows * side);
+    SLM_NEW(ctx, &scratch, both, side * side);
+    for (size_t j = 0; j < side; j++) {
+        size_t column = j < count ? index[j] : e->columns + j - count;
+        memcpy(a + j * e->rows, e->a + column * e->rows, e->rows * sizeof *a);
+    }
+    SLM_TRY(slm_qr_append(e->rows, side, both, side, a, e->rows, ctx));
+    for (size_t j = 0; j < side; j++)
+        memcpy(j < count ? r + j * count : z + (j - count) * count, both + j * side,
+               count * sizeof *r);
+    return SLIMELM_OK;
+}

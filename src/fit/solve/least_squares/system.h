@@ -52,6 +52,11 @@ typedef struct {
     size_t *node;
 } slm_equations;
 
+/* The triangle R (count x count) of the columns index[0..count), and its right side Z. They may
+ * overwrite the equations. */
+slimelm_status slm_factor_columns(const slm_equations *e, const size_t *index, size_t count,
+                                  double *r, double *z, slm_ctx *ctx);
+
 /* Constructive selection: adds the column that removes most error, up to `most`. */
 slimelm_status slm_select_forward(const slm_equations *equations, size_t most, slm_path *out,
                                   slm_ctx *ctx);

@@ -49,12 +49,6 @@ typedef struct {
     slm_batch *out;
 } copying;
 
-static slimelm_status copy_all(slm_span_fn *copy, copying job, slm_ctx *ctx)
-{
-    return slm_parallel_spans(ctx, job.out->blocks, (job.out->features + 2) * SLM_BLOCK, copy,
-                              &job);
-}
-
 static slimelm_status copy_rows(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
     const copying *job = argument;
@@ -78,7 +72,8 @@ slimelm_status slm_batch_from_data(const slm_data *data, const size_t *index, si
                              ctx));
     for (size_t i = 0; i < count; i++)
         out->total += slm_weight(data, index ? index[i] : i);
-    return copy_all(copy_rows, (copying){.data = data, .index = index, .out = out}, ctx);
+    return slm_parallel_spans(ctx, out->blocks, (out->features + 2) * SLM_BLOCK, copy_rows,
+                              &(copying){.data = data, .index = index, .out = out});
 }
 
 static slimelm_status copy_lines(void *argument, size_t first, size_t end, slm_ctx *ctx)
@@ -113,7 +108,8 @@ slimelm_status slm_batch_narrow(const slm_batch *from, const bool *keep, slm_bat
         kept += keep[f];
     SLM_TRY(slm_batch_create(from->rows, kept, from->scores, from->loss, out, ctx));
     out->total = from->total;
-    return copy_all(copy_lines, (copying){.from = from, .keep = keep, .out = out}, ctx);
+    return slm_parallel_spans(ctx, out->blocks, (kept + 2) * SLM_BLOCK, copy_lines,
+                              &(copying){.from = from, .keep = keep, .out = out});
 }
 
 double slm_batch_loss(const slm_batch *batch, float *scores)

@@ -10,23 +10,20 @@ enum {
     STRIP = 48     /* rows of the matrix in a task */
 };
 
-slimelm_status slm_curvature_create(const float *pace, size_t length, slm_curvature *c,
-                                    slm_ctx *ctx)
+slimelm_status slm_curvature_create(const float *pace, size_t length, const slm_batch *batch,
+                                    slm_arena *arena, slm_curvature *out, slm_ctx *ctx)
 {
-    *c = (slm_curvature){.length = length};
-    SLM_NEW(ctx, &c->memory, c->free, length);
+    *out = (slm_curvature){.batch = batch, .length = length};
+    SLM_NEW(ctx, arena, out->free, length);
     for (size_t i = 0; i < length; i++)
         if (pace[i] != 0)
-            c->free[c->count++] = i;
-    SLM_NEW(ctx, &c->memory, c->sums, slm_times(c->count, c->count));
-    SLM_NEW(ctx, &c->memory, c->factor, slm_times(c->count, c->count));
-    SLM_NEW(ctx, &c->memory, c->work, c->count);
+            out->free[out->count++] = i;
+    out->blocks = slm_min(4 + ROWS_EACH * out->count / SLM_BLOCK, batch->blocks);
+    SLM_NEW(ctx, arena, out->lines, out->blocks * out->count * SLM_BLOCK);
+    SLM_NEW(ctx, arena, out->sums, slm_times(out->count, out->count));
+    SLM_NEW(ctx, arena, out->factor, slm_times(out->count, out->count));
+    SLM_NEW(ctx, arena, out->work, out->count);
     return SLIMELM_OK;
-}
-
-void slm_curvature_free(slm_curvature *curvature)
-{
-    slm_arena_free(&curvature->memory);
 }
 
 /* The derivative of a probed score by parameter i, times `root`, for each row of a block. */
@@ -57,22 +54,17 @@ static void derive(const slm_runner *run, const float *x, const float *root, siz
                                     : 2 * logf(h[r] + 1e-30F) * g / (g * g + 1e-12F));
 }
 
-typedef struct {
-    const slm_curvature *curvature;
-    size_t blocks;
-} summing;
-
 /* The longest strips come first. */
 static slimelm_status sum_strip(void *argument, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
     (void)ctx;
-    const summing *job = argument;
-    size_t n = job->curvature->count, first = ((n - 1) / STRIP - task) * STRIP;
+    const slm_curvature *c = argument;
+    size_t n = c->count, first = ((n - 1) / STRIP - task) * STRIP;
     size_t end = slm_min(first + STRIP, n);
-    float *sums = memset(job->curvature->sums + first * n, 0, (end - first) * n * sizeof *sums);
-    for (size_t b = 0; b < job->blocks; b++) {
-        const float *lines = job->curvature->lines + b * n * SLM_BLOCK;
+    float *sums = memset(c->sums + first * n, 0, (end - first) * n * sizeof *sums);
+    for (size_t b = 0; b < c->blocks; b++) {
+        const float *lines = c->lines + b * n * SLM_BLOCK;
         for (size_t j = 0; j < end; j += STRIP)
             slm_passes()->correlate(lines + first * SLM_BLOCK, end - first, lines + j * SLM_BLOCK,
                                     slm_min(STRIP, end - j), SLM_BLOCK, sums + j, n);
@@ -80,25 +72,21 @@ static slimelm_status sum_strip(void *argument, size_t task, size_t worker, slm_
     return SLIMELM_OK;
 }
 
-slimelm_status slm_curvature_measure(slm_curvature *c, slm_runner *run, const slm_batch *batch,
-                                     slm_ctx *ctx)
+slimelm_status slm_curvature_measure(slm_curvature *c, slm_runner *run, slm_ctx *ctx)
 {
-    size_t blocks = slm_min(4 + ROWS_EACH * c->count / SLM_BLOCK, batch->blocks);
-    if (!c->lines)
-        SLM_NEW(ctx, &c->memory, c->lines, blocks * c->count * SLM_BLOCK);
+    const slm_batch *batch = c->batch;
     slm_random random = slm_random_start(0, "probe", c->block);
-    for (size_t b = 0; b < blocks; b++, c->block = (c->block + 1) % batch->blocks) {
+    for (size_t b = 0; b < c->blocks; b++, c->block = (c->block + 1) % batch->blocks) {
         float root[SLM_BLOCK];
         for (size_t r = 0; r < SLM_BLOCK; r++)
             root[r] = sqrtf(batch->weight[c->block * SLM_BLOCK + r] * (float)batch->blocks /
-                            (float)blocks);
+                            (float)c->blocks);
         slm_run_probe(run, batch, c->block, &random);
         for (size_t i = 0; i < c->count; i++)
             derive(run, slm_block_x(batch, c->block), root, c->free[i],
                    c->lines + (b * c->count + i) * SLM_BLOCK);
     }
-    return slm_parallel(ctx, NULL, (c->count + STRIP - 1) / STRIP, sum_strip,
-                        &(summing){c, blocks});
+    return slm_parallel(ctx, NULL, (c->count + STRIP - 1) / STRIP, sum_strip, c);
 }
 
 bool slm_curvature_factor(slm_curvature *c, const float *decay, double damping)

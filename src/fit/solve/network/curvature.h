@@ -4,24 +4,21 @@
 
 #include "fit/solve/network/gradient.h"
 
-/* Zero is empty. */
 typedef struct {
-    slm_arena memory;
+    const slm_batch *batch;
     size_t length, count; /* of all parameters, and of the free ones */
     size_t *free;
     float *lines, *sums; /* derivatives for one block, and the matrix's lower triangle */
     double *factor, *work;
-    size_t block; /* where the next sample of rows starts */
+    size_t block, blocks; /* where the next sample of rows starts, and its length */
 } slm_curvature;
 
 /* A parameter is free where `pace` is not 0. */
-slimelm_status slm_curvature_create(const float *pace, size_t length, slm_curvature *out,
-                                    slm_ctx *ctx);
-void slm_curvature_free(slm_curvature *curvature);
+slimelm_status slm_curvature_create(const float *pace, size_t length, const slm_batch *batch,
+                                    slm_arena *arena, slm_curvature *out, slm_ctx *ctx);
 
 /* Estimates the matrix at the runner's parameters, from a few rows for each of them. */
-slimelm_status slm_curvature_measure(slm_curvature *curvature, slm_runner *runner,
-                                     const slm_batch *batch, slm_ctx *ctx);
+slimelm_status slm_curvature_measure(slm_curvature *curvature, slm_runner *runner, slm_ctx *ctx);
 
 /* Factors it, with `decay` and `damping` times its mean added to the diagonal. False if singular.
  */

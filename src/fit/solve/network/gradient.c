@@ -6,24 +6,20 @@
 
 #include <string.h>
 
-slimelm_status slm_runner_create(const slm_net *net, slm_runner *out, slm_ctx *ctx)
+slimelm_status slm_runner_create(const slm_net *net, slm_arena *arena, slm_runner *out,
+                                 slm_ctx *ctx)
 {
     *out = (slm_runner){.passes = slm_passes(), .net = net, .lines = net->features + 1};
     if (memchr(net->kind, SLM_NODE_GAUSSIAN, net->nodes)) {
         out->lines++;
-        SLM_NEW(ctx, &out->memory, out->expanded, slm_node_at(net, net->nodes));
+        SLM_NEW(ctx, arena, out->expanded, slm_node_at(net, net->nodes));
     }
-    SLM_NEW(ctx, &out->memory, out->h, slm_net_units(net) * SLM_BLOCK);
-    SLM_NEW(ctx, &out->memory, out->rest, net->rules * SLM_BLOCK);
-    SLM_NEW(ctx, &out->memory, out->dh, net->nodes * SLM_BLOCK);
-    SLM_NEW(ctx, &out->memory, out->s, net->scores * SLM_BLOCK);
+    SLM_NEW(ctx, arena, out->h, slm_net_units(net) * SLM_BLOCK);
+    SLM_NEW(ctx, arena, out->rest, net->rules * SLM_BLOCK);
+    SLM_NEW(ctx, arena, out->dh, net->nodes * SLM_BLOCK);
+    SLM_NEW(ctx, arena, out->s, net->scores * SLM_BLOCK);
     slm_runner_use(out, net->p);
     return SLIMELM_OK;
-}
-
-void slm_runner_free(slm_runner *runner)
-{
-    slm_arena_free(&runner->memory);
 }
 
 void slm_runner_use(slm_runner *runner, const float *p)
@@ -131,8 +127,9 @@ typedef struct {
 static slimelm_status score_blocks(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
     const scoring *job = argument;
-    SLM_SCOPED(slm_runner, runner, slm_runner_free);
-    SLM_TRY(slm_runner_create(job->net, &runner, ctx));
+    SLM_ARENA(memory);
+    slm_runner runner;
+    SLM_TRY(slm_runner_create(job->net, &memory, &runner, ctx));
     float *scores = job->scores + first * job->net->scores * SLM_BLOCK;
     for (size_t b = first; b < end; b++) {
         slm_run_forward(&runner, job->batch, b);
@@ -190,11 +187,12 @@ void slm_run_probe(slm_runner *runner, const slm_batch *batch, size_t block, slm
 slimelm_status slm_net_sensitivity(const slm_net *net, const slm_batch *batch, size_t blocks,
                                    double *out, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_runner, run, slm_runner_free);
-    SLM_TRY(slm_runner_create(net, &run, ctx));
+    SLM_ARENA(memory);
+    slm_runner run;
+    SLM_TRY(slm_runner_create(net, &memory, &run, ctx));
     size_t d = net->features;
     float *dx;
-    SLM_NEW(ctx, &run.memory, dx, (d + 1) * SLM_BLOCK);
+    SLM_NEW(ctx, &memory, dx, (d + 1) * SLM_BLOCK);
     slm_random random = slm_random_start(0, "probe", 0);
     double total = 0;
     memset(out, 0, d * sizeof *out);

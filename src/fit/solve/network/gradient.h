@@ -5,9 +5,8 @@
 #include "base/random.h"
 #include "fit/solve/network/net.h"
 
-/* Work space for one network's shape. Zero is empty. */
+/* Work space for one network's shape. */
 typedef struct {
-    slm_arena memory;
     const slm_pass_table *passes;
     const slm_net *net;
     const float *p;    /* the parameters in use */
@@ -20,8 +19,8 @@ typedef struct {
 } slm_runner;
 
 /* Borrows `net`, and starts at its parameters. */
-slimelm_status slm_runner_create(const slm_net *net, slm_runner *out, slm_ctx *ctx);
-void slm_runner_free(slm_runner *runner);
+slimelm_status slm_runner_create(const slm_net *net, slm_arena *arena, slm_runner *out,
+                                 slm_ctx *ctx);
 void slm_runner_use(slm_runner *runner, const float *p);
 
 /* Fills runner->h, dh and s. */

@@ -27,8 +27,9 @@ static float *column(const selection *s, size_t j)
 static slimelm_status fill(selection *s, const slm_net *net, const slm_batch *batch, size_t first,
                            bool errors, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_runner, run, slm_runner_free);
-    SLM_TRY(slm_runner_create(net, &run, ctx));
+    SLM_ARENA(memory);
+    slm_runner run;
+    SLM_TRY(slm_runner_create(net, &memory, &run, ctx));
     for (size_t b = 0; b * SLM_BLOCK < s->rows; b++) {
         size_t start = b * SLM_BLOCK, rows = slm_min(s->rows - start, SLM_BLOCK);
         float *root = column(s, 0) + start;
@@ -87,8 +88,8 @@ static slimelm_status choose_column(selection *s, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-slimelm_status slm_net_grow(const slm_net *net, const slm_net *pool, size_t more,
-                            const slm_batch *batch, size_t blocks, slm_net *out, slm_ctx *ctx)
+slimelm_status slm_net_grow(slm_net *net, const slm_net *pool, size_t more, const slm_batch *batch,
+                            size_t blocks, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
     SLM_ASSERT(net->features == batch->features && pool->features == batch->features);
@@ -101,12 +102,14 @@ slimelm_status slm_net_grow(const slm_net *net, const slm_net *pool, size_t more
     SLM_TRY(fill(&s, net, batch, 1, true, ctx));
     SLM_TRY(fill(&s, pool, batch, own, false, ctx));
     s.ridge = 1e-3F * s.k->dot(s.column, s.column, s.rows);
-    SLM_TRY(slm_net_copy(net, slm_min(more, pool->nodes), 0, out, ctx));
-    for (size_t j = 0; j <= out->nodes; j++) {
+    SLM_SCOPED(slm_net, old, slm_net_free);
+    old = *net;
+    SLM_TRY(slm_net_copy(&old, slm_min(more, pool->nodes), 0, net, ctx));
+    for (size_t j = 0; j <= net->nodes; j++) {
         s.latest = j;
         if (j >= own) {
             SLM_TRY(choose_column(&s, ctx));
-            slm_net_copy_node(pool, s.latest - own, out, j - 1);
+            slm_net_copy_node(pool, s.latest - own, net, j - 1);
         }
         s.used[s.latest] = true;
         SLM_TRY(slm_parallel_spans(ctx, s.columns + s.scores, s.rows / 4, project_out, &s));

@@ -25,13 +25,6 @@ void slm_net_free(slm_net *net)
     *net = (slm_net){0};
 }
 
-void slm_net_move(slm_net *from, slm_net *to)
-{
-    slm_net_free(to);
-    *to = *from;
-    *from = (slm_net){0};
-}
-
 void slm_net_copy_node(const slm_net *from, size_t node, slm_net *to, size_t place)
 {
     to->kind[place] = from->kind[node];
@@ -75,47 +68,49 @@ static void copy_kept(const float *from, size_t before, size_t count, size_t aft
             *to++ = from[i];
 }
 
-slimelm_status slm_net_select(const slm_net *from, const bool *keep, slm_net *out, slm_ctx *ctx)
+slimelm_status slm_net_select(slm_net *net, const bool *keep, slm_ctx *ctx)
 {
-    const bool *rules = keep + from->nodes;
-    size_t units = slm_net_units(from);
-    *out = *from;
-    out->nodes = count_kept(keep, from->nodes);
-    out->rules = count_kept(rules, from->rules);
-    SLM_TRY(allocate(out, ctx));
-    for (size_t j = 0, place = 0; j < from->nodes; j++)
+    SLM_SCOPED(slm_net, old, slm_net_free);
+    old = *net;
+    const bool *rules = keep + old.nodes;
+    size_t units = slm_net_units(&old);
+    net->nodes = count_kept(keep, old.nodes);
+    net->rules = count_kept(rules, old.rules);
+    SLM_TRY(allocate(net, ctx));
+    for (size_t j = 0, place = 0; j < old.nodes; j++)
         if (keep[j])
-            slm_net_copy_node(from, j, out, place++);
-    for (size_t j = 0, place = 0; j < from->rules; j++) {
-        slm_net_rule rule = from->rule[j];
+            slm_net_copy_node(&old, j, net, place++);
+    for (size_t j = 0, place = 0; j < old.rules; j++) {
+        slm_net_rule rule = old.rule[j];
         size_t earlier = rule.parent ? (rule.parent - 1) / 2 : 0;
         rule.parent -= (uint32_t)(2 * (earlier - count_kept(rules, earlier)));
         if (rules[j])
-            out->rule[place++] = rule;
+            net->rule[place++] = rule;
     }
-    for (size_t k = 0; k < from->scores; k++)
-        copy_kept(from->p + slm_head_at(from, k), 0, units, slm_head_width(from) - units, keep,
-                  out->p + slm_head_at(out, k));
+    for (size_t k = 0; k < old.scores; k++)
+        copy_kept(old.p + slm_head_at(&old, k), 0, units, slm_head_width(&old) - units, keep,
+                  net->p + slm_head_at(net, k));
     return SLIMELM_OK;
 }
 
-slimelm_status slm_net_narrow(const slm_net *from, const bool *keep, slm_net *out, slm_ctx *ctx)
+slimelm_status slm_net_narrow(slm_net *net, const bool *keep, slm_ctx *ctx)
 {
-    *out = *from;
-    out->features = count_kept(keep, from->features);
-    SLM_TRY(allocate(out, ctx));
-    for (size_t j = 0; j < from->nodes; j++) {
-        out->kind[j] = from->kind[j];
-        copy_kept(from->p + slm_node_at(from, j), 1, from->features, 1, keep,
-                  out->p + slm_node_at(out, j));
+    SLM_SCOPED(slm_net, old, slm_net_free);
+    old = *net;
+    net->features = count_kept(keep, old.features);
+    SLM_TRY(allocate(net, ctx));
+    for (size_t j = 0; j < old.nodes; j++) {
+        net->kind[j] = old.kind[j];
+        copy_kept(old.p + slm_node_at(&old, j), 1, old.features, 1, keep,
+                  net->p + slm_node_at(net, j));
     }
-    for (size_t j = 0; j < from->rules; j++) {
-        out->rule[j] = from->rule[j];
-        out->rule[j].feature = (uint32_t)count_kept(keep, from->rule[j].feature);
+    for (size_t j = 0; j < old.rules; j++) {
+        net->rule[j] = old.rule[j];
+        net->rule[j].feature = (uint32_t)count_kept(keep, old.rule[j].feature);
     }
-    for (size_t k = 0; k < from->scores; k++)
-        copy_kept(from->p + slm_head_at(from, k), slm_net_units(from) + 1,
-                  from->direct ? from->features : 0, 0, keep, out->p + slm_head_at(out, k));
+    for (size_t k = 0; k < old.scores; k++)
+        copy_kept(old.p + slm_head_at(&old, k), slm_net_units(&old) + 1,
+                  old.direct ? old.features : 0, 0, keep, net->p + slm_head_at(net, k));
     return SLIMELM_OK;
 }
 
@@ -127,19 +122,19 @@ static void spread(const float *from, size_t before, size_t count, const bool *k
             to[i] = *from++;
 }
 
-slimelm_status slm_net_widen(const slm_net *from, const bool *keep, size_t features, slm_net *out,
-                             slm_ctx *ctx)
+slimelm_status slm_net_widen(slm_net *net, const bool *keep, size_t features, slm_ctx *ctx)
 {
-    *out = *from;
-    out->features = features;
-    SLM_TRY(allocate(out, ctx));
-    for (size_t j = 0; j < from->nodes; j++) {
-        out->kind[j] = from->kind[j];
-        spread(from->p + slm_node_at(from, j), 1, features, keep, out->p + slm_node_at(out, j));
+    SLM_SCOPED(slm_net, old, slm_net_free);
+    old = *net;
+    net->features = features;
+    SLM_TRY(allocate(net, ctx));
+    for (size_t j = 0; j < old.nodes; j++) {
+        net->kind[j] = old.kind[j];
+        spread(old.p + slm_node_at(&old, j), 1, features, keep, net->p + slm_node_at(net, j));
     }
-    for (size_t k = 0; k < from->scores; k++)
-        spread(from->p + slm_head_at(from, k), from->nodes + 1, from->direct ? features : 0, keep,
-               out->p + slm_head_at(out, k));
+    for (size_t k = 0; k < old.scores; k++)
+        spread(old.p + slm_head_at(&old, k), old.nodes + 1, old.direct ? features : 0, keep,
+               net->p + slm_head_at(net, k));
     return SLIMELM_OK;
 }
 

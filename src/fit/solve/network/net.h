@@ -66,23 +66,18 @@ slimelm_status slm_net_create(size_t nodes, size_t features, size_t scores, bool
                               slm_net *out, slm_ctx *ctx);
 void slm_net_free(slm_net *net);
 
-/* Frees `to`, and leaves `from` empty. */
-void slm_net_move(slm_net *from, slm_net *to);
-
 /* A copy with more zeroed nodes and rules at the end of each. */
 slimelm_status slm_net_copy(const slm_net *from, size_t nodes, size_t rules, slm_net *out,
                             slm_ctx *ctx);
 
-/* A copy with only the nodes and rules where `keep` is true, which holds for a kept rule's parent.
- */
-slimelm_status slm_net_select(const slm_net *from, const bool *keep, slm_net *out, slm_ctx *ctx);
+/* Leaves only the nodes and rules where `keep` is true, which holds for a kept rule's parent. */
+slimelm_status slm_net_select(slm_net *net, const bool *keep, slm_ctx *ctx);
 
-/* A copy with only the features where `keep` is true, which holds for those that rules read. */
-slimelm_status slm_net_narrow(const slm_net *from, const bool *keep, slm_net *out, slm_ctx *ctx);
+/* Leaves only the features where `keep` is true, which holds for those that rules read. */
+slimelm_status slm_net_narrow(slm_net *net, const bool *keep, slm_ctx *ctx);
 
 /* The reverse, for a network without Gaussians or rules: `keep` has `features` entries. */
-slimelm_status slm_net_widen(const slm_net *from, const bool *keep, size_t features, slm_net *out,
-                             slm_ctx *ctx);
+slimelm_status slm_net_widen(slm_net *net, const bool *keep, size_t features, slm_ctx *ctx);
 
 /* How many weights and rules read each feature. */
 void slm_net_count_readers(const slm_net *net, size_t *readers);

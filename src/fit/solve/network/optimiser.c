@@ -29,7 +29,6 @@ typedef struct {
 } shard;
 
 typedef struct {
-    slm_arena memory;
     slm_curvature curvature;
     const slm_batch *batch;
     size_t length;
@@ -39,14 +38,6 @@ typedef struct {
     const float *at; /* the parameters that the shards are evaluating */
     slm_ctx *ctx;
 } fitting;
-
-static void fitting_free(fitting *job)
-{
-    for (size_t i = 0; i < job->shards; i++)
-        slm_runner_free(&job->shard[i].runner);
-    slm_curvature_free(&job->curvature);
-    slm_arena_free(&job->memory);
-}
 
 /* Unused weights decay into subnormal numbers, which x86 processors handle slowly. So each thread
  * flushes them to zero until the end of the scope. */
@@ -277,11 +268,13 @@ static slimelm_status marquardt(fitting *job, const slm_plan *plan, float *p, sl
         count += job->pace[i] != 0;
     if (!count || count > MOST_FREE)
         return SLIMELM_OK;
-    SLM_TRY(slm_curvature_create(job->pace, job->length, &job->curvature, ctx));
+    SLM_ARENA(memory);
+    SLM_TRY(
+        slm_curvature_create(job->pace, job->length, job->batch, &memory, &job->curvature, ctx));
     float *gradient, *trial, *ignored;
-    SLM_NEW(ctx, &job->curvature.memory, gradient, job->length);
-    SLM_NEW(ctx, &job->curvature.memory, trial, job->length);
-    SLM_NEW(ctx, &job->curvature.memory, ignored, job->length);
+    SLM_NEW(ctx, &memory, gradient, job->length);
+    SLM_NEW(ctx, &memory, trial, job->length);
+    SLM_NEW(ctx, &memory, ignored, job->length);
     slm_objective objective = {job->length, evaluate, job, NULL, ITERATIONS, 0, precondition};
     double damping = 1e-4, earlier = INFINITY;
     for (size_t round = 0; round < plan->rounds; round++) {
@@ -289,7 +282,7 @@ static slimelm_status marquardt(fitting *job, const slm_plan *plan, float *p, sl
         if (round % 2 == 0 && earlier - value < 100 * plan->tolerance * value)
             break;
         earlier = round % 2 ? earlier : value;
-        SLM_TRY(slm_curvature_measure(&job->curvature, &job->shard[0].runner, job->batch, ctx));
+        SLM_TRY(slm_curvature_measure(&job->curvature, &job->shard[0].runner, ctx));
         for (size_t raises = 0;; raises++, damping *= 5) {
             if (raises == RAISES)
                 return SLIMELM_OK;
@@ -314,21 +307,19 @@ slimelm_status slm_net_fit(slm_net *net, const slm_batch *batch, const slm_plan 
         return SLIMELM_OK;
     SLM_ASSERT(net->features == batch->features && net->scores == batch->scores);
     FLUSH_SUBNORMALS();
-    SLM_SCOPED(fitting, job, fitting_free);
-    job.batch = batch;
-    job.ctx = ctx;
-    job.length = slm_net_length(net);
+    SLM_ARENA(memory);
+    fitting job = {.batch = batch, .length = slm_net_length(net), .ctx = ctx};
     for (job.shards = 1;
          job.shards < MOST_SHARDS && 2 * job.shards * SHARD_BLOCKS <= batch->blocks;)
         job.shards *= 2;
     for (shard *s = job.shard; s < job.shard + job.shards; s++) {
-        SLM_TRY(slm_runner_create(net, &s->runner, ctx));
-        SLM_NEW(ctx, &job.memory, s->gradient, job.length);
-        SLM_NEW(ctx, &job.memory, s->pull, job.length);
+        SLM_TRY(slm_runner_create(net, &memory, &s->runner, ctx));
+        SLM_NEW(ctx, &memory, s->gradient, job.length);
+        SLM_NEW(ctx, &memory, s->pull, job.length);
     }
-    SLM_NEW(ctx, &job.memory, job.decay, job.length);
-    SLM_NEW(ctx, &job.memory, job.pace, job.length);
-    SLM_NEW(ctx, &job.memory, job.scale, job.length);
+    SLM_NEW(ctx, &memory, job.decay, job.length);
+    SLM_NEW(ctx, &memory, job.pace, job.length);
+    SLM_NEW(ctx, &memory, job.scale, job.length);
     for (size_t j = 0; j < net->nodes; j++)
         set_node_terms(net, plan, j, &job);
     for (size_t k = 0; k < net->scores; k++)

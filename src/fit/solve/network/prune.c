@@ -4,7 +4,7 @@
  * the others is -sum(P_ij x_i) / P_jj, and its error has variance 1 / P_jj. The others take over
  * j's weight w through that guess, which costs w^2 / (2 P_jj) times the loss's curvature in the
  * sum. */
-#include "fit/solve/network/prune.h"
+#include "fit/solve/network/grow.h"
 
 #include "base/linalg/blas.h"
 #include "base/parallel.h"
@@ -23,6 +23,7 @@ typedef struct {
     size_t n, left;  /* terms, and those not yet removed */
     size_t *term;    /* for each row and column of `inverse`, its term */
     double *inverse; /* P, in rows of n; NULL if the moments are singular */
+    size_t going;    /* the place of the term that is being removed */
 } surgeon;
 
 /* `sums` is n x n, and `unit` is the entry of the constant term. */
@@ -58,17 +59,11 @@ static void pass_on(const surgeon *s, size_t i, float *w)
     w[s->term[i]] = 0;
 }
 
-typedef struct {
-    const surgeon *surgeon;
-    size_t place;
-} removal;
-
 static slimelm_status update_rows(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
     (void)ctx;
-    const removal *job = argument;
-    const surgeon *s = job->surgeon;
-    size_t n = s->n, i = job->place, last = s->left - 1;
+    const surgeon *s = argument;
+    size_t n = s->n, i = s->going, last = s->left - 1;
     const double *restrict row = s->inverse + i * n;
     for (size_t l = first; l < end; l++) {
         if (l == i)
@@ -84,7 +79,8 @@ static slimelm_status update_rows(void *argument, size_t first, size_t end, slm_
 /* The last term takes place i. */
 static slimelm_status remove_at(surgeon *s, size_t i, slm_ctx *ctx)
 {
-    SLM_TRY(slm_parallel_spans(ctx, s->left, s->left / 2, update_rows, &(removal){s, i}));
+    s->going = i;
+    SLM_TRY(slm_parallel_spans(ctx, s->left, s->left / 2, update_rows, s));
     size_t n = s->n, last = --s->left;
     memmove(s->inverse + i * n, s->inverse + last * n, last * sizeof *s->inverse);
     s->term[i] = s->term[last];
@@ -158,35 +154,33 @@ static slimelm_status drop_coupled(surgeon *s, double *sensitivity, const double
     }
 }
 
-slimelm_status slm_prune_features(const slm_net *net, const slm_batch *batch, const double *price,
-                                  bool *keep, slm_net *out, slm_ctx *ctx)
+slimelm_status slm_prune_features(slm_net *net, const slm_batch *batch, const double *price,
+                                  bool *keep, slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, copy, slm_net_free);
-    SLM_TRY(slm_net_copy(net, 0, 0, &copy, ctx));
+    SLM_ARENA(memory);
     size_t d = net->features, n = d + 1;
     double *sensitivity, *offer;
     surgeon s = {0};
-    SLM_NEW(ctx, &copy.memory, sensitivity, d);
-    SLM_COPY(ctx, &copy.memory, offer, price, d);
+    SLM_NEW(ctx, &memory, sensitivity, d);
+    SLM_COPY(ctx, &memory, offer, price, d);
     SLM_TRY(slm_net_sensitivity(net, batch, BLOCKS, sensitivity, ctx));
-    for (size_t f = 0; f < d; f++)
-        keep[f] = true;
+    memset(keep, true, d * sizeof *keep);
     for (size_t j = 0; j < net->rules; j++)
         offer[net->rule[j].feature] = -INFINITY;
     if (n <= MOST_COUPLED && slm_net_sums(net)) {
         float *sums, *scaled;
-        SLM_NEW(ctx, &copy.memory, sums, n * n);
-        SLM_NEW(ctx, &copy.memory, scaled, n * SLM_BLOCK);
+        SLM_NEW(ctx, &memory, sums, n * n);
+        SLM_NEW(ctx, &memory, scaled, n * SLM_BLOCK);
         for (size_t b = 0; b < slm_min(batch->blocks, BLOCKS); b++)
             add_moments(slm_block_x(batch, b), n, batch->weight + b * SLM_BLOCK,
                         slm_block_rows(batch, b), scaled, sums);
-        SLM_TRY(start(sums, n, sums[0], &copy.memory, &s, ctx));
+        SLM_TRY(start(sums, n, sums[0], &memory, &s, ctx));
     }
     if (s.inverse)
-        SLM_TRY(drop_coupled(&s, sensitivity, offer, keep, &copy, ctx));
+        SLM_TRY(drop_coupled(&s, sensitivity, offer, keep, net, ctx));
     else
-        drop_independent(batch, sensitivity, offer, keep, &copy);
-    return slm_net_narrow(&copy, keep, out, ctx);
+        drop_independent(batch, sensitivity, offer, keep, net);
+    return slm_net_narrow(net, keep, ctx);
 }
 
 /* Removes each weight of `w` but the first that costs under `price`. */
@@ -241,13 +235,14 @@ slimelm_status slm_prune_weights(slm_net *net, const slm_batch *batch, double pr
     size_t n = net->features + 1;
     if (n > MOST_COUPLED || !net->nodes)
         return SLIMELM_OK;
-    SLM_SCOPED(slm_runner, run, slm_runner_free);
-    SLM_TRY(slm_runner_create(net, &run, ctx));
+    SLM_ARENA(memory);
+    slm_runner run;
+    SLM_TRY(slm_runner_create(net, &memory, &run, ctx));
     float *sums, *scaled;
     double *curvature, total = 0;
-    SLM_NEW(ctx, &run.memory, sums, n * n);
-    SLM_NEW(ctx, &run.memory, scaled, n * SLM_BLOCK);
-    SLM_NEW(ctx, &run.memory, curvature, net->nodes);
+    SLM_NEW(ctx, &memory, sums, n * n);
+    SLM_NEW(ctx, &memory, scaled, n * SLM_BLOCK);
+    SLM_NEW(ctx, &memory, curvature, net->nodes);
     slm_random random = slm_random_start(0, "probe", 0);
     for (size_t b = 0; b < slm_min(batch->blocks, 2 * (size_t)BLOCKS); b++) {
         const float *weight = batch->weight + b * SLM_BLOCK;
@@ -265,7 +260,7 @@ slimelm_status slm_prune_weights(slm_net *net, const slm_batch *batch, double pr
         add_moments(slm_block_x(batch, b), n, matter, rows, scaled, sums);
     }
     thinning job = {.net = net, .curvature = curvature, .total = total, .price = price};
-    SLM_TRY(start(sums, n, sums[0], &run.memory, &job.all, ctx));
+    SLM_TRY(start(sums, n, sums[0], &memory, &job.all, ctx));
     return job.all.inverse ? slm_parallel_spans(ctx, net->nodes, n * n * n / 6, thin_nodes, &job)
                            : SLIMELM_OK;
 }
@@ -283,11 +278,12 @@ static slimelm_status sum_shard(void *job, size_t task, size_t worker, slm_ctx *
     (void)worker;
     shard *s = (shard *)job + task;
     const slm_batch *batch = &s->rows;
-    SLM_SCOPED(slm_runner, run, slm_runner_free);
-    SLM_TRY(slm_runner_create(s->net, &run, ctx));
+    SLM_ARENA(memory);
+    slm_runner run;
+    SLM_TRY(slm_runner_create(s->net, &memory, &run, ctx));
     size_t n = slm_net_units(s->net) + 1;
     float *lines, matter[SLM_BLOCK];
-    SLM_NEW(ctx, &run.memory, lines, n * SLM_BLOCK);
+    SLM_NEW(ctx, &memory, lines, n * SLM_BLOCK);
     for (size_t b = 0; b < batch->blocks; b++) {
         const float *weight = batch->weight + b * SLM_BLOCK;
         slm_run_forward(&run, batch, b);
@@ -330,18 +326,17 @@ static slimelm_status head_moments(const slm_net *net, const slm_batch *batch, s
     return start(sums, n, sums[n * n - 1], memory, s, ctx);
 }
 
-slimelm_status slm_prune_units(const slm_net *net, const slm_batch *batch, const double *price,
-                               slm_net *out, slm_ctx *ctx)
+slimelm_status slm_prune_units(slm_net *net, const slm_batch *batch, const double *price,
+                               slm_ctx *ctx)
 {
-    SLM_SCOPED(slm_net, copy, slm_net_free);
-    SLM_TRY(slm_net_copy(net, 0, 0, &copy, ctx));
+    SLM_ARENA(memory);
     size_t units = slm_net_units(net), *children;
     surgeon s;
     double curvature;
     bool *keep;
-    SLM_TRY(head_moments(net, batch, &copy.memory, &s, &curvature, ctx));
-    SLM_NEW(ctx, &copy.memory, keep, units);
-    SLM_NEW(ctx, &copy.memory, children, units);
+    SLM_TRY(head_moments(net, batch, &memory, &s, &curvature, ctx));
+    SLM_NEW(ctx, &memory, keep, units);
+    SLM_NEW(ctx, &memory, children, units);
     memset(keep, true, units * sizeof *keep);
     for (size_t j = 0; j < net->rules; j++)
         if (net->rule[j].parent)
@@ -355,7 +350,7 @@ slimelm_status slm_prune_units(const slm_net *net, const slm_batch *batch, const
                 continue;
             double cost = 0;
             for (size_t k = 0; k < net->scores; k++)
-                cost += pow(copy.p[slm_head_at(net, k) + u], 2) * curvature * error_at(&s, i) / 2;
+                cost += pow(net->p[slm_head_at(net, k) + u], 2) * curvature * error_at(&s, i) / 2;
             if (cost < least * price[u]) {
                 least = cost / price[u];
                 best = i;
@@ -368,8 +363,8 @@ slimelm_status slm_prune_units(const slm_net *net, const slm_batch *batch, const
         if (u >= net->nodes && net->rule[u - net->nodes].parent)
             children[net->nodes + (net->rule[u - net->nodes].parent - 1) / 2]--;
         for (size_t k = 0; k < net->scores; k++)
-            pass_on(&s, best, copy.p + slm_head_at(net, k));
+            pass_on(&s, best, net->p + slm_head_at(net, k));
         SLM_TRY(remove_at(&s, best, ctx));
     }
-    return slm_net_select(&copy, keep, out, ctx);
+    return slm_net_select(net, keep, ctx);
 }

@@ -1,4 +1,4 @@
-#include "fit/solve/network/prune.h"
+#include "fit/solve/network/grow.h"
 
 #include "fit/solve/network/gradient.h"
 

@@ -1,17 +1,12 @@
 #include "fit/solve/trees/bins.h"
 
 #include "base/parallel.h"
+#include "base/sort.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Thirty-two rows to a bin place its edges well enough. */
 enum { SAMPLE_ROWS = 32 * SLM_BINS };
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
 
 typedef struct {
     const slm_data *data;
@@ -25,37 +20,39 @@ static slimelm_status find_feature(void *argument, size_t feature, size_t worker
     SLM_ARENA(memory);
     const edge_job *job = argument;
     size_t count = slm_min(job->data->rows, SAMPLE_ROWS), distinct = 1;
-    float *values, *top = job->edges->top + feature * SLM_BINS;
+    double *values; /* each is a float */
+    float *top = job->edges->top + feature * SLM_BINS;
     SLM_NEW(ctx, &memory, values, count);
     for (size_t i = 0; i < count; i++)
         values[i] = (float)job->data->x[i * job->data->features + feature];
-    qsort(values, count, sizeof *values, ascending);
+    slm_sort(values, count);
     for (size_t i = 1; i < count; i++)
         if (values[i] != values[distinct - 1])
             values[distinct++] = values[i];
     for (size_t b = 0; b < SLM_BINS; b++) {
         size_t last = b * distinct / SLM_BINS;
-        top[b] = last + 1 < distinct && b + 1 < SLM_BINS ? (values[last] + values[last + 1]) / 2
-                                                         : INFINITY;
+        top[b] = last + 1 < distinct && b + 1 < SLM_BINS
+                     ? ((float)values[last] + (float)values[last + 1]) / 2
+                     : INFINITY;
     }
     job->edges->distinct[feature] = slm_min(distinct, SLM_BINS);
     return SLIMELM_OK;
 }
 
-slimelm_status slm_edges_find(const slm_data *data, slm_edges *out, slm_ctx *ctx)
+slimelm_status slm_edges_find(const slm_data *data, slm_arena *arena, slm_edges *out, slm_ctx *ctx)
 {
     *out = (slm_edges){.features = data->features};
-    SLM_NEW(ctx, &out->memory, out->top, slm_times(data->features, SLM_BINS));
-    SLM_NEW(ctx, &out->memory, out->distinct, data->features);
+    SLM_NEW(ctx, arena, out->top, slm_times(data->features, SLM_BINS));
+    SLM_NEW(ctx, arena, out->distinct, data->features);
     return slm_parallel(ctx, NULL, data->features, find_feature, &(edge_job){data, out});
 }
 
-slimelm_status slm_edges_narrow(const slm_edges *from, const bool *keep, slm_edges *out,
-                                slm_ctx *ctx)
+slimelm_status slm_edges_narrow(const slm_edges *from, const bool *keep, slm_arena *arena,
+                                slm_edges *out, slm_ctx *ctx)
 {
     *out = (slm_edges){0};
-    SLM_NEW(ctx, &out->memory, out->top, from->features * SLM_BINS);
-    SLM_NEW(ctx, &out->memory, out->distinct, from->features);
+    SLM_NEW(ctx, arena, out->top, from->features * SLM_BINS);
+    SLM_NEW(ctx, arena, out->distinct, from->features);
     for (size_t f = 0; f < from->features; f++)
         if (keep[f]) {
             memcpy(out->top + out->features * SLM_BINS, from->top + f * SLM_BINS,
@@ -63,11 +60,6 @@ slimelm_status slm_edges_narrow(const slm_edges *from, const bool *keep, slm_edg
             out->distinct[out->features++] = from->distinct[f];
         }
     return SLIMELM_OK;
-}
-
-void slm_edges_free(slm_edges *edges)
-{
-    slm_arena_free(&edges->memory);
 }
 
 typedef struct {

@@ -6,20 +6,18 @@
 
 enum { SLM_BINS = 256 };
 
-/* Zero is empty. A feature of few values has empty bins between them, so that its values stay
+/* A feature of few values has empty bins between them, so that its values stay
  * apart when neighbouring bins are merged. */
 typedef struct {
-    slm_arena memory;
     size_t features;
     float *top;       /* features x SLM_BINS: the largest value of each bin */
     size_t *distinct; /* the bins that each feature fills */
 } slm_edges;
 
 /* Each edge lies midway between two values of the first rows. */
-slimelm_status slm_edges_find(const slm_data *data, slm_edges *out, slm_ctx *ctx);
-slimelm_status slm_edges_narrow(const slm_edges *from, const bool *keep, slm_edges *out,
-                                slm_ctx *ctx);
-void slm_edges_free(slm_edges *edges);
+slimelm_status slm_edges_find(const slm_data *data, slm_arena *arena, slm_edges *out, slm_ctx *ctx);
+slimelm_status slm_edges_narrow(const slm_edges *from, const bool *keep, slm_arena *arena,
+                                slm_edges *out, slm_ctx *ctx);
 
 /* A batch's rows, twice over. */
 typedef struct {

@@ -43,11 +43,6 @@ typedef struct {
     float *step;  /* for each node that is a leaf, and each score */
 } builder;
 
-static void builder_free(builder *b)
-{
-    slm_cutter_free(&b->cutter);
-}
-
 /* A node that is yet to be built. Its histogram is followed by room for those of deeper levels. */
 typedef struct {
     builder *builder;
@@ -175,21 +170,20 @@ static void draw_features(slm_forest *forest, slm_cutter *cutter)
 slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx)
 {
     const slm_batch *batch = forest->batch;
-    SLM_SCOPED(builder, b, builder_free);
-    SLM_TRY(slm_cutter_create(batch, forest->bins, RIDGE, &b.cutter, ctx));
-    slm_arena *memory = &b.cutter.memory;
+    SLM_ARENA(memory);
+    builder b = {.forest = forest};
+    SLM_TRY(slm_cutter_create(batch, forest->bins, RIDGE, &memory, &b.cutter, ctx));
     shoot root = {.builder = &b, .cutter = &b.cutter, .node = 1, .depth = forest->depth};
-    b.forest = forest;
     size_t allowed = 0;
     for (size_t f = 0; f < batch->features; f++)
         allowed += !forest->allowed || forest->allowed[f];
     b.cutter.tried = slm_min(allowed, MOST_FEATURES);
     /* The largest of n chi-squared values is about 2 ln n; a feature counts as 16 cuts. */
     b.luck = 1 + 2 * logf(16 * (float)b.cutter.tried) / sqrtf((float)batch->scores);
-    SLM_NEW(ctx, memory, root.row, batch->rows);
-    SLM_NEW(ctx, memory, root.cells, (forest->depth + 1) * slm_histogram_length(&b.cutter));
-    SLM_NEW(ctx, memory, b.cut, (size_t)2 << forest->depth);
-    SLM_NEW(ctx, memory, b.step, 2 * batch->scores << forest->depth);
+    SLM_NEW(ctx, &memory, root.row, batch->rows);
+    SLM_NEW(ctx, &memory, root.cells, (forest->depth + 1) * slm_histogram_length(&b.cutter));
+    SLM_NEW(ctx, &memory, b.cut, (size_t)2 << forest->depth);
+    SLM_NEW(ctx, &memory, b.step, 2 * batch->scores << forest->depth);
     for (; more && forest->count < SLM_MAX_TREES; more--) {
         root.count = draw_rows(forest, root.row);
         draw_features(forest, &b.cutter);

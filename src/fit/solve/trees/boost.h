@@ -5,8 +5,7 @@
 #include "base/random.h"
 #include "fit/solve/trees/bins.h"
 
-/* A tree's leaves are numbered in a byte. */
-enum { SLM_MAX_TREES = 1000, SLM_MAX_DEPTH = 8 };
+enum { SLM_MAX_TREES = 1000 };
 
 /* Branch j moves the rows of leaf `from` that are above the bin to a new leaf, j + 1. */
 typedef struct {
@@ -26,7 +25,7 @@ typedef struct {
     const slm_batch *batch; /* borrowed */
     const slm_bins *bins;   /* borrowed */
     slm_random random;
-    size_t depth, count;
+    size_t depth, count; /* the depth is at most 8, as a tree's leaves are numbered in a byte */
     slm_tree *tree;
     float *scores; /* of the batch's rows so far; the caller may set them before the first tree */
     const bool *allowed; /* the features that it may cut, or NULL for all; the caller may set it */

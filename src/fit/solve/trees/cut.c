@@ -22,15 +22,15 @@ typedef float pair __attribute__((vector_size(8), may_alias));
 typedef float quad __attribute__((vector_size(16), may_alias));
 
 slimelm_status slm_cutter_create(const slm_batch *batch, const slm_bins *bins, float ridge,
-                                 slm_cutter *out, slm_ctx *ctx)
+                                 slm_arena *arena, slm_cutter *out, slm_ctx *ctx)
 {
     size_t width = batch->scores == 1 ? 2 : (batch->scores + 4) / 4 * 4, d = batch->features;
     *out = (slm_cutter){.batch = batch, .bins = bins, .ridge = ridge, .width = width, .tried = d};
-    SLM_NEW(ctx, &out->memory, out->feature, d);
-    SLM_NEW(ctx, &out->memory, out->merit, d);
-    SLM_NEW(ctx, &out->memory, out->record, slm_times(batch->blocks * SLM_BLOCK, width));
-    SLM_NEW(ctx, &out->memory, out->fine, SLM_BINS * width);
-    SLM_NEW(ctx, &out->memory, out->left, 2 * width);
+    SLM_NEW(ctx, arena, out->feature, d);
+    SLM_NEW(ctx, arena, out->merit, d);
+    SLM_NEW(ctx, arena, out->record, slm_times(batch->blocks * SLM_BLOCK, width));
+    SLM_NEW(ctx, arena, out->fine, SLM_BINS * width);
+    SLM_NEW(ctx, arena, out->left, 2 * width);
     for (size_t f = 0; f < d; f++) {
         out->feature[f] = f;
         out->merit[f] = 1;
@@ -43,34 +43,23 @@ slimelm_status slm_cutter_share(const slm_cutter *cutter, slm_arena *arena, slm_
 {
     enum { APART = 32 }; /* floats, which keep two threads off one cache line */
     *out = *cutter;
-    out->memory = (slm_arena){0};
     SLM_NEW(ctx, arena, out->fine, SLM_BINS * cutter->width);
     SLM_NEW(ctx, arena, out->left, 2 * cutter->width + APART);
     return SLIMELM_OK;
 }
 
-void slm_cutter_free(slm_cutter *cutter)
-{
-    slm_arena_free(&cutter->memory);
-}
-
-typedef struct {
-    const slm_cutter *cutter;
-    const float *scores;
-} recording;
-
 static slimelm_status record_blocks(void *argument, size_t first, size_t end, slm_ctx *ctx)
 {
     SLM_ARENA(memory);
-    const recording *job = argument;
-    const slm_batch *batch = job->cutter->batch;
-    size_t length = batch->scores * SLM_BLOCK, width = job->cutter->width;
+    const slm_cutter *c = argument;
+    const slm_batch *batch = c->batch;
+    size_t length = batch->scores * SLM_BLOCK, width = c->width;
     float *lines;
     SLM_NEW(ctx, &memory, lines, length + SLM_BLOCK);
     for (size_t b = first; b < end; b++) {
         const float *t = batch->t + b * length, *weight = batch->weight + b * SLM_BLOCK;
-        float *record = job->cutter->record + b * SLM_BLOCK * width;
-        memcpy(lines + SLM_BLOCK, job->scores + b * length, length * sizeof *lines);
+        float *record = c->record + b * SLM_BLOCK * width;
+        memcpy(lines + SLM_BLOCK, c->scores + b * length, length * sizeof *lines);
         slm_passes()->newton(batch->loss, batch->scores, t, weight, lines + SLM_BLOCK, lines);
         for (size_t k = 0; k <= batch->scores; k++)
             for (size_t r = 0; r < SLM_BLOCK; r++)
@@ -82,8 +71,8 @@ static slimelm_status record_blocks(void *argument, size_t first, size_t end, sl
 slimelm_status slm_cutter_set_scores(slm_cutter *c, const float *scores, slm_ctx *ctx)
 {
     const slm_batch *batch = c->batch;
-    SLM_TRY(slm_parallel_spans(ctx, batch->blocks, 2 * c->width * SLM_BLOCK, record_blocks,
-                               &(recording){c, scores}));
+    c->scores = scores;
+    SLM_TRY(slm_parallel_spans(ctx, batch->blocks, 2 * c->width * SLM_BLOCK, record_blocks, c));
     float squares = 0, curvature = 1e-9F;
     for (size_t i = 0; i < slm_min(batch->rows, SAMPLE_ROWS); i++) {
         const float *record = c->record + i * c->width;

@@ -6,11 +6,11 @@
 #include "fit/solve/trees/bins.h"
 
 /* A record is a row's curvature, then its derivative by each score, then zeros. So is a sum of
- * records, such as a cell of a histogram. Zero is empty. */
+ * records, such as a cell of a histogram. */
 typedef struct {
-    slm_arena memory;
     const slm_batch *batch; /* borrowed */
     const slm_bins *bins;   /* borrowed */
+    const float *scores;    /* borrowed; the records are for these */
     float ridge;            /* added to a side's curvature */
     float mean_curvature;   /* of a row; set with the records, as is the next */
     float chance_gain;      /* about what a cut of a useless feature gains */
@@ -30,8 +30,7 @@ typedef struct {
 } slm_cut;
 
 slimelm_status slm_cutter_create(const slm_batch *batch, const slm_bins *bins, float ridge,
-                                 slm_cutter *out, slm_ctx *ctx);
-void slm_cutter_free(slm_cutter *cutter);
+                                 slm_arena *arena, slm_cutter *out, slm_ctx *ctx);
 
 /* A copy for another thread, with the same records and merits. It is freed with `arena`. */
 slimelm_status slm_cutter_share(const slm_cutter *cutter, slm_arena *arena, slm_cutter *out,
