@@ -277,7 +277,7 @@ slimelm_status slm_find_precision_fault(const slm_program *p, slm_text *why, slm
     return why->failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-slimelm_status slm_refuse_precision(const slm_program *p, const char *why, slm_ctx *ctx)
+static slimelm_status refuse_precision(const slm_program *p, const char *why, slm_ctx *ctx)
 {
     int precision = p->precision - 1;
     for (; precision > SLM_DOUBLE; precision--) {
@@ -299,7 +299,7 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
 {
     SLM_TEXT(why);
     SLM_TRY(slm_find_precision_fault(p, &why, ctx));
-    return why.length > 0 ? slm_refuse_precision(p, why.data, ctx) : SLIMELM_OK;
+    return why.length > 0 ? refuse_precision(p, why.data, ctx) : SLIMELM_OK;
 }
 
 slimelm_status slm_require_score(const slm_program *p, double model, double exported, size_t rows,
@@ -319,5 +319,5 @@ slimelm_status slm_require_score(const slm_program *p, double model, double expo
     blame(p, &w, &why);
     slm_text_printf(&why, ": on these rows it takes the %s from %.3g to %.3g",
                     regresses ? "RMSE" : "accuracy", model, exported);
-    return why.failed ? slm_no_memory(ctx) : slm_refuse_precision(p, why.data, ctx);
+    return why.failed ? slm_no_memory(ctx) : refuse_precision(p, why.data, ctx);
 }

@@ -12,10 +12,9 @@ double slm_answers_apart(const slimelm_model *model, const double *exact, const 
 /* Tries the program on made-up rows. If it cannot hold its model, `why` gets the reason. */
 slimelm_status slm_find_precision_fault(const slm_program *program, slm_text *why, slm_ctx *ctx);
 
-/* These fail with SLIMELM_ELIMIT, and name the narrowest precision that holds the model: the first
- * on such a fault, and the second always. */
+/* On such a fault it fails with SLIMELM_ELIMIT, and names the narrowest precision that holds the
+ * model. */
 slimelm_status slm_check_precision(const slm_program *program, slm_ctx *ctx);
-slimelm_status slm_refuse_precision(const slm_program *program, const char *why, slm_ctx *ctx);
 
 /* Fails likewise if the export's score on real rows is much worse than the model's. The scores are
  * RMSEs for a regression, and otherwise accuracies. */

@@ -83,6 +83,21 @@ static void add_buffers(slm_program *p)
                          .parameters = {p->inputs, p->x, p->h == p->x ? NULL : p->h}});
 }
 
+static slimelm_status lower_integers(slm_program *p, slm_ctx *ctx)
+{
+    slm_quantiser q = {p, .targets = p->kept_scales ? p->kept_scales + p->port_count : NULL};
+    SLM_NEW(ctx, &p->memory, q.reach, p->layer.features);
+    SLM_NEW(ctx, &p->memory, q.spread, p->layer.features);
+    SLM_NEW(ctx, &p->memory, p->shift, p->layer.features);
+    SLM_NEW(ctx, &p->memory, p->gain, p->layer.features);
+    SLM_NEW(ctx, &p->memory, p->node_gain, p->layer.nodes);
+    if (p->x) {
+        SLM_TRY(slm_quantise_inputs(&q, ctx));
+        SLM_TRY(slm_quantise_nodes(&q, ctx));
+    }
+    return p->head.scores > 0 ? slm_quantise_head(&q, ctx) : SLIMELM_OK;
+}
+
 static slimelm_status lower_real(slm_program *p, slm_ctx *ctx)
 {
     if (p->x) {
@@ -160,7 +175,7 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
     SLM_TRY(check_model(model, precision, ctx));
     SLM_TRY(start(model, precision, options, p, ctx));
     if (slm_is_integer(precision))
-        SLM_TRY(slm_quantise(p, model->like ? p->kept_scales + p->port_count : NULL, ctx));
+        SLM_TRY(lower_integers(p, ctx));
     else
         SLM_TRY(lower_real(p, ctx));
     SLM_TRY(slm_lower_head(p, ctx));

@@ -8,8 +8,8 @@
 #include "base/linalg/blas.h"
 #include "compile/machine.h"
 #include "compile/quantise/grid.h"
+#include "compile/quantise/quantise.h"
 #include "compile/quantise/sample.h"
-#include "compile/quantise/stages.h"
 
 enum { BLOCK = 512 }; /* nodes refitted together, which bounds the cost for large models */
 

@@ -6,8 +6,8 @@
  * as each feature's range allows, to the nearest power of two, so that a device need not multiply.
  * Gaussians need distances, so they take exactly one gain for all. */
 #include "compile/quantise/grid.h"
+#include "compile/quantise/quantise.h"
 #include "compile/quantise/sample.h"
-#include "compile/quantise/stages.h"
 #include "device/fixed.h"
 #include "stage/encode/lower_error_codes.h"
 

@@ -1,6 +1,6 @@
 /* The nodes' integers. */
 #include "compile/quantise/grid.h"
-#include "compile/quantise/stages.h"
+#include "compile/quantise/quantise.h"
 
 /* The size that an unbounded node's output stays within. With no record of the training rows, half
  * as much again as the corners of the inputs' ranges give is certain. */

@@ -1,10 +1,18 @@
-/* Chooses the integers of device/fixed.h, and adds the routines up to `score`. */
+/* Chooses the integers of device/fixed.h, and adds the routines up to `score`, in this order. */
 #ifndef SLM_COMPILE_QUANTISE_QUANTISE_H
 #define SLM_COMPILE_QUANTISE_QUANTISE_H
 
-#include "compile/program.h"
+#include "compile/stages.h"
 
-/* `targets` are scales to keep, or NULL. */
-slimelm_status slm_quantise(slm_program *program, const slm_scale *targets, slm_ctx *ctx);
+typedef struct {
+    slm_program *p;
+    const slm_scale *targets; /* to keep, or NULL */
+    /* For each feature: how far it lay from its shift in training, and roughly its deviation. */
+    double *reach, *spread;
+} slm_quantiser;
+
+slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx);
+slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx);
+slimelm_status slm_quantise_head(slm_quantiser *q, slm_ctx *ctx);
 
 #endif
