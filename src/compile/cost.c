@@ -66,13 +66,15 @@ void slm_add_function(slm_workload *load, slm_work work)
     add(load, work)->written = 1;
 }
 
-slm_cost slm_workload_cost(const slm_workload *load, slm_board board)
+slm_cost slm_workload_cost(const slm_workload *load, slm_board board, bool doubles)
 {
     slm_cost total = {0};
-    for (size_t k = 0; k < load->count; k++) {
-        slm_cost own = slm_work_cost(load->work[k], board);
-        total.flash += own.flash;
-        total.instructions += own.instructions;
+    slm_cost wider = slm_work_cost((slm_work){"double over float", 1, .calls = 1}, board);
+    for (const slm_work *work = load->work; work < load->work + load->count; work++) {
+        slm_cost own = slm_work_cost(*work, board);
+        bool real = !strcmp(work->name, "floats") || strstr(price_of(work->name)->shared, "floats");
+        total.flash += own.flash * (doubles && real ? wider.flash : 1);
+        total.instructions += own.instructions * (doubles && real ? wider.instructions : 1);
     }
     return total;
 }

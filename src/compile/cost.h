@@ -2,6 +2,7 @@
 #ifndef SLM_COMPILE_COST_H
 #define SLM_COMPILE_COST_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* In the order of --board. */
@@ -40,6 +41,7 @@ typedef struct {
 void slm_add_work(slm_workload *load, slm_work work);
 void slm_add_function(slm_workload *load, slm_work work);
 
-slm_cost slm_workload_cost(const slm_workload *load, slm_board board);
+/* With `doubles`, the rows that need "floats" cost more by one factor. */
+slm_cost slm_workload_cost(const slm_workload *load, slm_board board, bool doubles);
 
 #endif

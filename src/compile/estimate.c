@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. */
+/* What budgets add, from the shortfalls in docs/benchmarks/firmware.md. The time of floating point
+ * in software varies with the data. */
 #define FLASH_MARGIN(board) ((board) == SLM_AVR ? 1.35 : 1.2)
-#define INSTRUCTION_MARGIN 1.12
+#define INSTRUCTION_MARGIN(integer) ((integer) ? 1.12 : 1.2)
 
 /* Straight code costs more past each of these: variables leave the registers, and then an AVR
  * needs longer to reach them. */
@@ -171,6 +172,7 @@ static void count_call(counter *c, const slm_statement *call, visit v)
 
 static void count_routine(counter *c, const slm_routine *r, double runs)
 {
+    SLM_ASSERT(r);
     const slm_program *p = c->p;
     visit v = {!c->counted[r - p->routines], runs};
     bool straight = r == p->score && p->straight;
@@ -237,13 +239,10 @@ static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budg
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         if (r != slm_quickest(p) && is_called(p, r, for_budget))
             count_entry(&c, r, 0);
-    slm_cost code = slm_workload_cost(&load, p->board), factor = {1, 1};
-    if (p->precision == SLM_DOUBLE)
-        factor = slm_work_cost((slm_work){"double over float", .written = 1, .calls = 1}, p->board);
-    factor.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
-    factor.instructions *= for_budget ? INSTRUCTION_MARGIN : 1;
-    return (slm_cost){(double)c.bytes + ceil(factor.flash * code.flash),
-                      ceil(factor.instructions * code.instructions)};
+    slm_cost code = slm_workload_cost(&load, p->board, p->precision == SLM_DOUBLE);
+    code.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
+    code.instructions *= for_budget ? INSTRUCTION_MARGIN(slm_is_integer(p->precision)) : 1;
+    return (slm_cost){(double)c.bytes + ceil(code.flash), ceil(code.instructions)};
 }
 
 slm_cost slm_estimate(const slm_program *p)

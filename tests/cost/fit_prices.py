@@ -220,7 +220,11 @@ def main():
     single = [example for example in examples if not example[2]]
     for figure in (0, 1) * bool(single):
         fit(single, sorted(names - {DOUBLE}), table, figure)
-    ratios = [(m - e["constants"][:2, None]) / estimate(e, table) for e, m, d, _ in examples if d]
+    ratios = []
+    for load, measured, *_ in (example for example in examples if example[2]):
+        real = {n: load[n] for n in load.keys() & table.keys() if "floats" in [n, *table[n][0]]}
+        excess = measured - load["constants"][:2, None] - estimate(load, table)
+        ratios.append(1 + excess / estimate(real, table))
     if ratios:
         table[DOUBLE][1][:2] = np.nan_to_num(np.mean(ratios, 0), nan=1)
     write_table(table)

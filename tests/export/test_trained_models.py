@@ -256,6 +256,8 @@ def test_any_options_train_or_are_refused_and_export_what_was_checked(slimelm, r
     frame = drawn.frame[:200].copy()
     if "--window" in drawn.basis:  # so that no window is left out, and each has one truth
         frame = frame.assign(**frame.filter(regex="^[yz]$").iloc[0])
+        if "learn" in drawn.export:  # a file's gaps are filled, but m_learn refuses a NAN
+            frame = frame.ffill()
     frame.to_csv(slimelm.folder / "check.csv", index=False)
     words = ("export", "m.json", "-o", "m.h", *drawn.export_words())
     told = slimelm.json(*words, "--check", "check.csv")

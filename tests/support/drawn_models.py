@@ -109,7 +109,7 @@ def draw(seed):
     train += sometimes(0.4, "--updatable")
     train += sometimes(0.3 * (task == "classification"), "--recall", "c0=0.9")
     train += sometimes(0.15 * (task == "classification"), "--class-weight", "balanced")
-    train += sometimes(0.1 * (method != "auto"), "--refine")
+    train += sometimes(0.1 * (method != "auto"), "--refine", "yes")
     train += sometimes(0.15, "--time-order")
     precision, board = random.choice(PRECISIONS), random.choice(BOARDS)
     board = "riscv32" if (precision, board) == ("double", "avr") else board

@@ -44,7 +44,7 @@ static double instructions(slm_work work)
     return round(slm_work_cost(work, SLM_CORTEX_M0).instructions);
 }
 
-#define INSTRUCTIONS(row) instructions((slm_work){.name = row})
+#define INSTRUCTIONS(row) instructions((slm_work){.name = "" row})
 
 double slm_log_instructions(void)
 {
