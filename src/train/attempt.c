@@ -2,7 +2,7 @@
 
 #include "fit/fitters.h"
 #include "fit/recipe/recipe.h"
-#include "fit/scores/inputs.h"
+#include "fit/scores/held_out.h"
 #include "stage/guard/guard.h"
 #include "train/finish.h"
 #include "train/online/updatable.h"

@@ -4,7 +4,7 @@
 #include "data/split/ties.h"
 #include "fit/fitters.h"
 #include "fit/interface.h"
-#include "fit/scores/inputs.h"
+#include "fit/scores/held_out.h"
 #include "model/budget.h"
 #include "train/budget.h"
 #include "train/finish.h"

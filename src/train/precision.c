@@ -27,7 +27,7 @@ enum { MOST_ROWS = 4096, MOST_NODES = 2048 };
 #define WIDER_GAIN 0.97
 
 typedef struct {
-    slm_arena memory;
+    slm_arena *memory;
     slimelm_model *model;
     int precision;
     size_t rows, outputs;
@@ -35,18 +35,12 @@ typedef struct {
     slm_system system; /* of the nodes against the scores */
 } refit;
 
-static void free_refit(refit *r)
-{
-    slm_system_free(&r->system);
-    slm_arena_free(&r->memory);
-}
-
 static slimelm_status take_rows(refit *r, const slm_examples *examples, slm_ctx *ctx)
 {
     slm_rows rows;
-    SLM_TRY(slm_sample_inputs(examples, r->model, r->rows, &r->memory, &rows, &r->raw, ctx));
-    SLM_NEW(ctx, &r->memory, r->wanted, r->rows * r->outputs);
-    SLM_NEW(ctx, &r->memory, r->given, r->rows * r->outputs);
+    SLM_TRY(slm_sample_inputs(examples, r->model, r->rows, r->memory, &rows, &r->raw, ctx));
+    SLM_NEW(ctx, r->memory, r->wanted, r->rows * r->outputs);
+    SLM_NEW(ctx, r->memory, r->given, r->rows * r->outputs);
     return slm_predict_raw(r->model, r->raw, r->rows, r->wanted, ctx);
 }
 
@@ -83,7 +77,7 @@ static slimelm_status gather(refit *r, bool intercept, slm_ctx *ctx)
     slm_gemm(SLM_TRANSPOSED, SLM_TRANSPOSED, scores, rows, n, 1, model->head.weights, n, h, rows, 0,
              data.t, scores);
     SLM_TRY(slm_sums_add(&sums, &model->layer, &data, (slm_rows){.count = rows}, NULL, ctx));
-    return slm_system_create(&sums, true, &r->system, ctx);
+    return slm_system_create(&sums, true, r->memory, &r->system, ctx);
 }
 
 /* `ridge` is a share of H'H's mean diagonal. `bias` is the head's own, which the scores left out.
@@ -134,11 +128,12 @@ slimelm_status slm_suit_precision(const slm_problem *problem, slimelm_model *mod
     /* The priors that prune weights keep the others small. */
     if (problem->precision == SLM_DOUBLE || n < 2 || n > MOST_NODES || is_pruned(model))
         return SLIMELM_OK;
-    SLM_SCOPED(refit, r, free_refit);
-    r = (refit){.model = model,
-                .precision = problem->precision,
-                .rows = slm_min(problem->data->rows, MOST_ROWS),
-                .outputs = slm_encoder_outputs(&model->encoder)};
+    SLM_ARENA(memory);
+    refit r = {.memory = &memory,
+               .model = model,
+               .precision = problem->precision,
+               .rows = slm_min(problem->data->rows, MOST_ROWS),
+               .outputs = slm_encoder_outputs(&model->encoder)};
     double least, error, chosen = 0, *factor;
     SLM_TRY(take_rows(&r, problem->examples, ctx));
     SLM_TRY(export_error(&r, &least, ctx));
@@ -148,7 +143,7 @@ slimelm_status slm_suit_precision(const slm_problem *problem, slimelm_model *mod
 
     slm_head original = model->head;
     SLM_TRY(gather(&r, !problem->options->no_intercept, ctx));
-    SLM_NEW(ctx, &r.memory, factor, n * n);
+    SLM_NEW(ctx, &memory, factor, n * n);
     SLM_NEW(ctx, &model->memory, model->head.weights, n * original.scores);
     SLM_NEW(ctx, &model->memory, model->head.bias, original.scores);
     for (int power = -2; power >= -13; power--) {

@@ -10,7 +10,6 @@
 
 typedef struct {
     const slm_problem *problem;
-    const slm_data *data;
     const slm_encoder *encoder;
     const slm_folds *folds;
     double *predictions;
@@ -41,7 +40,7 @@ static slimelm_status run_fold(selection *job, const slm_data *data, const slm_f
 static slimelm_status validate(selection *job, double *loss, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, data, slm_data_free);
-    SLM_TRY(slm_narrow_data(job->data, job->keep, &data, ctx));
+    SLM_TRY(slm_narrow_data(job->problem->data, job->keep, &data, ctx));
     memset(job->importance, 0, job->encoder->input_count * sizeof *job->importance);
     slm_ctx quiet = *ctx;
     quiet.quiet = true;
@@ -74,7 +73,7 @@ static slimelm_status eliminate(selection *job, bool *best, slm_ctx *ctx)
         rises = cost < least ? 0 : rises + 1;
         if (cost < least) {
             least = cost;
-            memcpy(best, job->keep, job->data->features * sizeof *best);
+            memcpy(best, job->keep, job->problem->data->features * sizeof *best);
         }
         for (size_t count = slm_max(left / 4, 1); count; count--, left--)
             drop_least(job);
@@ -87,7 +86,7 @@ slimelm_status slm_select_inputs(const slm_problem *problem, slimelm_model *mode
 {
     const slm_data *data = problem->data;
     SLM_SCOPED(slm_folds, folds, slm_folds_free);
-    selection job = {.folds = &folds, .problem = problem, .data = data, .encoder = &model->encoder};
+    selection job = {.folds = &folds, .problem = problem, .encoder = &model->encoder};
     bool *best;
     SLM_TRY(slm_recipe_folds(data, problem->options->seed, &folds, &job.predictions, ctx));
     SLM_NEW(ctx, &folds.split.memory, job.importance, model->encoder.input_count);

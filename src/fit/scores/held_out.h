@@ -1,7 +1,8 @@
-/* What a model learns about itself from rows that were predicted without being trained on. */
+/* What a model learns about itself from held-out rows, and from its training examples. */
 #ifndef SLM_FIT_SCORES_HELD_OUT_H
 #define SLM_FIT_SCORES_HELD_OUT_H
 
+#include "fit/examples.h"
 #include "model/metrics/outcomes.h"
 
 /* How a method hands over its out-of-sample predictions (held->rows x outputs: probabilities, or
@@ -16,5 +17,12 @@ slimelm_status slm_model_state_scores(slimelm_model *model, const slm_outcomes *
 
 /* For a model whose scores came from rows that were tied to those it trained on. */
 void slm_model_state_no_score(slimelm_model *model);
+
+/* Gives the model its ranges: see model/ranges.h. */
+slimelm_status slm_measure_ranges(const slm_examples *examples, slimelm_model *model, slm_ctx *ctx);
+
+/* Sets each input's `missing_error`, if the model has intervals. */
+slimelm_status slm_measure_missing_errors(const slm_examples *examples, slimelm_model *model,
+                                          slm_ctx *ctx);
 
 #endif

@@ -1,4 +1,5 @@
-#include "fit/scores/inputs.h"
+/* What a fitted model measures by running on its training examples. */
+#include "fit/scores/held_out.h"
 
 #include "model/predict.h"
 #include "model/ranges.h"

@@ -174,18 +174,6 @@ static slimelm_status grow(grower *g, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static slimelm_status add_searchers(grower *g, slm_ctx *ctx)
-{
-    size_t count = slm_workers(ctx, 2 * g->net->rules + 1);
-    SLM_NEW(ctx, g->memory, g->searcher, count);
-    for (searcher *s = g->searcher; s < g->searcher + count; s++) {
-        SLM_TRY(slm_cutter_share(&g->cutter, g->memory, &s->cutter, ctx));
-        SLM_NEW(ctx, g->memory, s->row, g->cutter.batch->rows);
-        SLM_NEW(ctx, g->memory, s->cells, slm_histogram_length(&g->cutter));
-    }
-    return SLIMELM_OK;
-}
-
 slimelm_status slm_net_add_rules(slm_net *net, size_t more, const slm_batch *batch,
                                  const slm_bins *bins, const float *merit, slm_ctx *ctx)
 {
@@ -204,7 +192,14 @@ slimelm_status slm_net_add_rules(slm_net *net, size_t more, const slm_batch *bat
     SLM_NEW(ctx, &memory, g.region, 2 * net->rules + 1);
     SLM_NEW(ctx, &memory, g.region[0].member, g.words);
     SLM_NEW(ctx, &memory, g.due, 2 * net->rules + 1);
-    SLM_TRY(add_searchers(&g, ctx));
+    size_t workers = slm_workers(ctx, 2 * g.net->rules + 1);
+    SLM_NEW(ctx, &memory, g.searcher, workers);
+    for (searcher *s = g.searcher; s < g.searcher + workers; s++) {
+        SLM_TRY(slm_cutter_share(&g.cutter, &memory, &s->cutter, ctx));
+        SLM_NEW(ctx, &memory, s->row, g.cutter.batch->rows);
+        SLM_NEW(ctx, &memory, s->cells, slm_histogram_length(&g.cutter));
+    }
+
     SLM_NEW(ctx, &memory, g.scores, slm_score_count(batch));
     SLM_NEW(ctx, &memory, keep, slm_net_units(net));
     SLM_TRY(slm_net_add_scores(&old, batch, 1, g.scores, ctx));

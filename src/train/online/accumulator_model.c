@@ -1,7 +1,6 @@
 
 #include "base/store.h"
 #include "fit/scores/held_out.h"
-#include "fit/scores/inputs.h"
 #include "model/budget.h"
 #include "train/driver.h"
 #include "train/finish.h"

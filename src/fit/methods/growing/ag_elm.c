@@ -6,57 +6,47 @@
 #include "base/random.h"
 #include "fit/methods/stepwise/stepwise.h"
 
-typedef struct {
-    slm_arena memory;
-    slm_factor pool, model, fresh;
-    size_t *drawn; /* the pool, shuffled */
-} growth;
-
-static void growth_free(growth *g)
+/* `drawn` is the pool, shuffled. */
+static slimelm_status step(const slm_factor *pool, const size_t *drawn, slm_factor *model,
+                           bool *changed, slm_ctx *ctx)
 {
-    slm_factor_free(&g->pool);
-    slm_factor_free(&g->model);
-    slm_factor_free(&g->fresh);
-    slm_arena_free(&g->memory);
-}
-
-static slimelm_status step(growth *g, bool *changed, slm_ctx *ctx)
-{
-    size_t nodes = g->pool.nodes, size = g->model.size, count = slm_min(size + 1, nodes);
-    double target = slm_factor_error(&g->model, size) * (1 - 1e-9); /* a tie is no gain */
-    SLM_TRY(slm_factor_select(&g->pool, g->drawn, count, 0, &g->fresh, ctx));
+    SLM_SCOPED(slm_factor, fresh, slm_factor_free);
+    size_t nodes = pool->nodes, size = model->size, count = slm_min(size + 1, nodes);
+    double target = slm_factor_error(model, size) * (1 - 1e-9); /* a tie is no gain */
+    SLM_TRY(slm_factor_select(pool, drawn, count, 0, &fresh, ctx));
     for (size_t k = 0; k < count; k++) {
         SLM_TRY(slm_poll(ctx));
-        if (slm_factor_append(&g->fresh, k) &&
-            slm_factor_error(&g->fresh, g->fresh.size) <= target) {
+        if (slm_factor_append(&fresh, k) && slm_factor_error(&fresh, fresh.size) <= target) {
             *changed = true;
-            SLM_TRY(slm_factor_select(&g->pool, NULL, nodes, 0, &g->model, ctx));
-            return slm_factor_extend(&g->model, g->drawn, k + 1, g->fresh.size, ctx);
+            SLM_TRY(slm_factor_select(pool, NULL, nodes, 0, model, ctx));
+            return slm_factor_extend(model, drawn, k + 1, fresh.size, ctx);
         }
     }
-    SLM_TRY(slm_factor_extend(&g->model, g->drawn, nodes, size + 1, ctx));
-    *changed = g->model.size > size;
+    SLM_TRY(slm_factor_extend(model, drawn, nodes, size + 1, ctx));
+    *changed = model->size > size;
     return SLIMELM_OK;
 }
 
 /* The list holds the model as it first reached each size. */
 static slimelm_status grow(const slm_problem *problem, size_t limit, slm_fits *fits, slm_ctx *ctx)
 {
-    SLM_SCOPED(growth, g, growth_free);
-    size_t nodes = problem->pool->nodes;
-    SLM_NEW(ctx, &g.memory, g.drawn, nodes);
-    SLM_TRY(slm_factor_of(problem, SLM_BY_QR, &g.pool, ctx));
-    SLM_TRY(slm_factor_select(&g.pool, NULL, nodes, 0, &g.model, ctx));
+    SLM_SCOPED(slm_factor, pool, slm_factor_free);
+    SLM_SCOPED(slm_factor, model, slm_factor_free);
+    SLM_ARENA(memory);
+    size_t nodes = problem->pool->nodes, *drawn;
+    SLM_NEW(ctx, &memory, drawn, nodes);
+    SLM_TRY(slm_factor_of(problem, SLM_BY_QR, &pool, ctx));
+    SLM_TRY(slm_factor_select(&pool, NULL, nodes, 0, &model, ctx));
     slm_random random = slm_random_start(problem->options->seed, "ag-elm", 0);
     for (bool changed = true;;) { /* the error falls at every step, so no model recurs */
-        size_t size = g.model.size;
-        bool last = !changed || size >= limit || slm_factor_exact(&g.model, size);
+        size_t size = model.size;
+        bool last = !changed || size >= limit || slm_factor_exact(&model, size);
         if (slm_fits_wants(fits, size, last))
-            SLM_TRY(slm_fits_add_fit(fits, &g.model, size, ctx));
+            SLM_TRY(slm_fits_add_fit(fits, &model, size, ctx));
         if (last)
             return SLIMELM_OK;
-        slm_random_order(&random, g.drawn, nodes);
-        SLM_TRY(step(&g, &changed, ctx));
+        slm_random_order(&random, drawn, nodes);
+        SLM_TRY(step(&pool, drawn, &model, &changed, ctx));
     }
 }
 

@@ -45,7 +45,6 @@ static void driver_free(driver *d)
 {
     for (size_t i = 0; i <= FOLDS; i++)
         slm_arena_free(&d->runs[i].path.memory);
-    slm_system_free(&d->system);
     slm_data_free(&d->held);
     slm_data_free(&d->pieces);
     slm_arena_free(&d->memory);
@@ -53,7 +52,7 @@ static void driver_free(driver *d)
 
 /* Of some of `data`: on top of the statistics' sums if they are from its sample, and else alone. */
 static slimelm_status build_system(const driver *d, const slm_data *data, slm_rows rows, bool alone,
-                                   slm_system *out, slm_ctx *ctx)
+                                   slm_arena *arena, slm_system *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_sums sums = d->statistics->sums;
@@ -64,7 +63,7 @@ static slimelm_status build_system(const driver *d, const slm_data *data, slm_ro
     else
         memcpy(sums.matrix, d->statistics->sums.matrix, side * side * sizeof *sums.matrix);
     SLM_TRY(slm_sums_add(&sums, d->pool, data, rows, data->weight, ctx));
-    SLM_TRY(slm_system_create(&sums, d->method->least_squares->ridge, out, ctx));
+    SLM_TRY(slm_system_create(&sums, d->method->least_squares->ridge, arena, out, ctx));
     out->rows = fmax(sums.weight, d->statistics->rows); /* weights may be shares of 1 */
     out->lambda = d->system.lambda;
     return SLIMELM_OK;
@@ -162,9 +161,10 @@ static slimelm_status run_method(void *job, size_t task, size_t worker, slm_ctx 
     (void)worker;
     driver *d = job;
     run *r = &d->runs[task];
-    SLM_SCOPED(slm_system, own, slm_system_free);
+    SLM_ARENA(scratch);
+    slm_system own;
     if (task)
-        SLM_TRY(build_system(d, d->rows, r->train, d->tied, &own, ctx));
+        SLM_TRY(build_system(d, d->rows, r->train, d->tied, &scratch, &own, ctx));
     const slm_system *system = task ? &own : &d->system;
     SLM_COPY(ctx, &r->path.memory, r->mean, system->mean, system->nodes + system->outputs);
     if (is_unrelated(system, d->method->least_squares->ridge))
@@ -280,9 +280,10 @@ static slimelm_status raise_lambda(driver *d, slm_ctx *ctx)
     const double least = d->system.lambda, step = 4;
     double errors[STEPS] = {0};
     for (const run *r = d->runs + 1; r <= d->runs + d->folds; r++) {
-        SLM_SCOPED(slm_system, system, slm_system_free);
+        SLM_ARENA(scratch);
+        slm_system system;
         SLM_SCOPED(slm_data, held, slm_data_free);
-        SLM_TRY(build_system(d, d->rows, r->train, d->tied, &system, ctx));
+        SLM_TRY(build_system(d, d->rows, r->train, d->tied, &scratch, &system, ctx));
         SLM_TRY(slm_data_subset(&d->held, (slm_rows){NULL, r->first, r->held}, &held, ctx));
         SLM_TRY(slm_add_ridge_errors(&system, d->pool, &held, step, STEPS, errors, ctx));
     }
@@ -312,7 +313,7 @@ slimelm_status slm_solve_statistics(const slm_problem *problem, const slm_statis
              : method->selects ? problem->keep
                                : 0;
     SLM_TRY(build_system(&d, &statistics->sample, (slm_rows){.count = statistics->sample.rows},
-                         false, &d.system, ctx));
+                         false, &d.memory, &d.system, ctx));
     if (!tied)
         SLM_TRY(cut_sample(&d, &model->encoder, ctx));
     SLM_TRY(hold_out(&d, options->seed, ctx));

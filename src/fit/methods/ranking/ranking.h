@@ -7,7 +7,6 @@
 
 #include "fit/methods/stepwise/stepwise.h"
 
-/* Inputs are standardised by default, and are candidates too unless --activation is given. */
 /* The inputs, then tanh nodes and Gaussians on training rows in equal numbers. With
  * --activation or --draw pairs it is the usual pool instead. */
 slimelm_status slm_draw_mixed_pool(const slm_problem *problem, slm_layer *out, slm_ctx *ctx);

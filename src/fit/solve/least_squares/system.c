@@ -5,12 +5,6 @@
 
 #include <string.h>
 
-void slm_system_free(slm_system *system)
-{
-    slm_arena_free(&system->memory);
-    *system = (slm_system){0};
-}
-
 slimelm_status slm_path_create(size_t most, size_t outputs, bool nested, slm_path *out,
                                slm_ctx *ctx)
 {
@@ -56,16 +50,18 @@ static void centre_factor(const slm_sums *sums, slm_system *out)
     }
 }
 
-slimelm_status slm_system_create(const slm_sums *sums, bool ridge, slm_system *out, slm_ctx *ctx)
+slimelm_status slm_system_create(const slm_sums *sums, bool ridge, slm_arena *arena,
+                                 slm_system *out, slm_ctx *ctx)
 {
-    size_t nodes = out->nodes = sums->nodes, outputs = out->outputs = sums->outputs;
-    SLM_NEW(ctx, &out->memory, out->a, nodes * (nodes + outputs));
-    SLM_NEW(ctx, &out->memory, out->mean, nodes + outputs);
-    SLM_NEW(ctx, &out->memory, out->size, nodes);
+    size_t nodes = sums->nodes, outputs = sums->outputs;
+    *out = (slm_system){.nodes = nodes, .outputs = outputs};
+    SLM_NEW(ctx, arena, out->a, nodes * (nodes + outputs));
+    SLM_NEW(ctx, arena, out->mean, nodes + outputs);
+    SLM_NEW(ctx, arena, out->size, nodes);
     (sums->triangular ? centre_factor : centre_products)(sums, out);
     if (sums->triangular && ridge) {
         const double *factor = out->a;
-        SLM_NEW(ctx, &out->memory, out->a, nodes * (nodes + outputs));
+        SLM_NEW(ctx, arena, out->a, nodes * (nodes + outputs));
         slm_gemm(SLM_TRANSPOSED, SLM_AS_IS, nodes, nodes + outputs, nodes, 1, factor, nodes, factor,
                  nodes, 0, out->a, nodes);
     }

@@ -5,9 +5,8 @@
 
 #include "fit/solve/least_squares/sums.h"
 
-/* H and T are centred, unless there is no intercept. Zero is empty. */
+/* H and T are centred, unless there is no intercept. */
 typedef struct {
-    slm_arena memory;
     size_t nodes, outputs;
     double rows, lambda;
     double *a;    /* nodes x nodes: H'H in both halves, or for a method with no ridge, H's factor */
@@ -17,8 +16,8 @@ typedef struct {
     double total; /* |T|^2 */
 } slm_system;
 
-slimelm_status slm_system_create(const slm_sums *sums, bool ridge, slm_system *out, slm_ctx *ctx);
-void slm_system_free(slm_system *system);
+slimelm_status slm_system_create(const slm_sums *sums, bool ridge, slm_arena *arena,
+                                 slm_system *out, slm_ctx *ctx);
 
 /* Sets `lambda` to the power of two that generalised cross-validation prefers for the full RELM. */
 slimelm_status slm_choose_lambda(slm_system *system, slm_ctx *ctx);
