@@ -1,7 +1,6 @@
 #include "compile/estimate.h"
 
 #include "compile/straight.h"
-#include "stage/nodes/lower_kinds.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -122,7 +121,7 @@ static void count_straight(const counter *c, visit v)
     if (c->without_nodes)
         return;
     for (size_t j = 0; j < code.first_rule; j++) {
-        const char *curve = slm_exported_kinds[p->layer.kind[j]].function;
+        const char *curve = slm_node_types[p->layer.kind[j]]->function;
         if (!slm_node_is_read(p, j) || p->layer.kind[j] == SLM_NODE_INPUT)
             continue;
         if (j < p->node_sums.rows)
@@ -231,8 +230,9 @@ static bool is_called(const slm_program *p, const slm_routine *r, bool for_budge
     return r->doc && !slm_routine_named(p, twin) && (for_budget || !only_answers);
 }
 
-static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budget)
+slm_cost slm_estimate(const slm_program *p, slm_estimate_of what)
 {
+    bool without_nodes = what == SLM_WITHOUT_NODES, for_budget = what == SLM_FOR_BUDGET;
     slm_workload load = {0};
     counter c = {p, &load, without_nodes, .bytes = constant_bytes(p)};
     count_entry(&c, slm_quickest(p), 1);
@@ -243,19 +243,4 @@ static slm_cost estimate(const slm_program *p, bool without_nodes, bool for_budg
     code.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
     code.instructions *= for_budget ? INSTRUCTION_MARGIN(slm_is_integer(p->precision)) : 1;
     return (slm_cost){(double)c.bytes + ceil(code.flash), ceil(code.instructions)};
-}
-
-slm_cost slm_estimate(const slm_program *p)
-{
-    return estimate(p, false, false);
-}
-
-slm_cost slm_estimate_without_nodes(const slm_program *p)
-{
-    return estimate(p, true, false);
-}
-
-slm_cost slm_estimate_for_budget(const slm_program *p)
-{
-    return estimate(p, false, true);
 }

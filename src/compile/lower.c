@@ -5,7 +5,6 @@
 #include "compile/stream.h"
 #include "model/budget.h"
 #include "model/like.h"
-#include "stage/encode/lower_error_codes.h"
 
 #include <float.h>
 

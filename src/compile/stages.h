@@ -5,7 +5,6 @@
 #define SLM_COMPILE_STAGES_H
 
 #include "compile/program.h"
-#include "stage/nodes/lower_kinds.h"
 
 /* Sorts the model's inputs and nodes into the program, and simplifies what it can. */
 slimelm_status slm_arrange(slm_program *program, slm_ctx *ctx);
@@ -36,5 +35,23 @@ slimelm_status slm_lower_self_test(slm_program *program, slm_ctx *ctx);
 /* Stores the weights in the smallest way, and adds the call that sums them. */
 slimelm_status slm_lower_sums(slm_program *program, slm_routine *caller, slm_weighted_sums *sums,
                               slm_ctx *ctx);
+
+/* Error codes, as device/error_codes.h reads them. The arrays are NULL if there are none. */
+typedef struct {
+    const slm_array *place, *bounds;
+    size_t count;
+} slm_code_table;
+
+/* Those of the ports in raw units, or in the whole numbers that firmware passes; or the targets'.
+ */
+typedef enum { SLM_PORT_CODES, SLM_FIXED_CODES, SLM_TARGET_CODES } slm_code_set;
+
+/* The constants are added once. */
+slimelm_status slm_code_table_of(slm_program *program, slm_code_set set, slm_code_table *out,
+                                 slm_ctx *ctx);
+
+/* If any input has codes, this adds the first call of `hidden`, and points the program's `inputs`
+ * at that call's copy of them. With integers, it needs the inputs' scales. */
+slimelm_status slm_lower_error_codes(slm_program *program, slm_ctx *ctx);
 
 #endif

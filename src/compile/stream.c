@@ -1,6 +1,6 @@
 #include "compile/stream.h"
 
-#include "stage/encode/lower_error_codes.h"
+#include "compile/stages.h"
 
 const char slm_sample_meaning[] =
     "With no floating point. A sample is (raw - OFFSET) * SCALE, rounded and held within\n"

@@ -124,7 +124,7 @@ static void note_budgets(const job *j, slm_ctx *ctx)
     const struct slm_budget *budget = p->model->budget;
     if (!budget)
         return;
-    slm_cost cost = slm_estimate_for_budget(p);
+    slm_cost cost = slm_estimate(p, SLM_FOR_BUDGET);
     static const char *const units[] = {"bytes", "bytes of flash", "instructions"};
     const size_t taken[] = {j->c.bytes, (size_t)cost.flash, (size_t)cost.instructions};
     const size_t allowed[] = {budget->bytes, budget->flash, budget->instructions};
@@ -219,7 +219,7 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
  * its numbers: all but a model with no nodes. */
 static json_t *describe_sizes(const slm_program *p, slm_cost own)
 {
-    slm_cost least = slm_estimate_without_nodes(p);
+    slm_cost least = slm_estimate(p, SLM_WITHOUT_NODES);
     json_t *sizes = json_array();
     double numbers = fmax((double)slm_model_numbers(p->model), 1);
     for (const slm_trial *t = p->model->trials; t < p->model->trials + p->model->trial_count; t++) {
@@ -237,7 +237,7 @@ static json_t *describe_sizes(const slm_program *p, slm_cost own)
 static void describe_c(const job *j, json_t **summary)
 {
     const slm_program *p = &j->program;
-    slm_cost cost = slm_estimate(p);
+    slm_cost cost = slm_estimate(p, SLM_AS_USED);
     slm_json_set(summary, "stack_bytes", slm_json_count(slm_program_stack(p)));
     slm_json_set(summary, "name", json_string(j->prefix.data));
     slm_json_set(summary, "interface",

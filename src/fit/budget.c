@@ -29,7 +29,7 @@ static slimelm_status measure_layout(const slm_problem *problem, const slimelm_m
     export.optimise = use->speed;
     export.learn = model->learner && model->encoder.features > 0;
     SLM_TRY(slm_lower(model, problem->precision, &export, &p, ctx));
-    slm_cost cost = slm_estimate_for_budget(&p);
+    slm_cost cost = slm_estimate(&p, SLM_FOR_BUDGET);
     if (!use->speed)
         use->taken[SLM_BYTES] = slm_program_bytes(&p);
     use->taken[SLM_FLASH] = (size_t)cost.flash;

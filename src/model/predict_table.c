@@ -33,8 +33,7 @@ slimelm_status slm_model_features(const slimelm_model *model, const slimelm_tabl
     if (raw)
         *raw = values;
     for (size_t i = 0; i < rows.count; i++)
-        for (size_t k = 0; k < encoder->input_count; k++)
-            slm_encode_value(&encoder->inputs[k], *values++, *x + i * encoder->features, 1);
+        slm_encode_row(encoder, values + i * encoder->input_count, *x + i * encoder->features);
     return SLIMELM_OK;
 }
 

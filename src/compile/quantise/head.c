@@ -48,8 +48,7 @@ static slimelm_status observe_model(fit *f, const double *raw, slm_ctx *ctx)
     SLM_NEW(ctx, &arena, row, encoder->features);
     SLM_NEW(ctx, &arena, x, slm_times(f->rows, encoder->features));
     for (size_t r = 0; r < f->rows; r++) {
-        for (size_t i = 0; i < encoder->input_count; i++)
-            slm_encode_value(&encoder->inputs[i], raw[r * encoder->input_count + i], row, 1);
+        slm_encode_row(encoder, raw + r * encoder->input_count, row);
         for (size_t k = 0; k < encoder->features; k++)
             x[r * encoder->features + k] = row[p->feature[k]];
     }

@@ -8,8 +8,8 @@
 #include "compile/quantise/grid.h"
 #include "compile/quantise/quantise.h"
 #include "compile/quantise/sample.h"
+#include "compile/stages.h"
 #include "device/fixed.h"
-#include "stage/encode/lower_error_codes.h"
 
 /* Each number and each coded category is a group, and the other categories together are the last.
  */

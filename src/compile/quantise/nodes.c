@@ -23,7 +23,7 @@ static void round_sum(const slm_quantiser *q, size_t j)
 {
     slm_program *p = q->p;
     size_t count = p->layer.features;
-    double unit = slm_exported_kinds[p->layer.kind[j]].sum_unit;
+    double unit = slm_node_types[p->layer.kind[j]]->sum_unit;
     double factor = unit > 0 ? unit : INT16_MAX / output_bound(q, j);
     double *w = p->node_sums.weights + j * count, bias = factor * p->layer.bias[j];
     for (size_t f = 0; f < count; f++) {

@@ -82,8 +82,7 @@ static void draw_row(const slimelm_model *model, const double *spread, slm_rando
 
 static bool within_reach(const slimelm_model *model, const double *raw, double *x, double *h)
 {
-    for (size_t i = 0; i < model->encoder.input_count; i++)
-        slm_encode_value(&model->encoder.inputs[i], raw[i], x, 1);
+    slm_encode_row(&model->encoder, raw, x);
     slm_layer_apply_block(&model->layer, x, 1, h);
     for (size_t j = 0; j < model->layer.nodes; j++)
         if (slm_node_reach(model, j) > 0 && fabs(h[j]) > slm_node_reach(model, j))

@@ -3,7 +3,6 @@
 #include "compile/quantise/grid.h"
 #include "compile/straight.h"
 #include "emit/c/text.h"
-#include "stage/nodes/lower_kinds.h"
 
 #include <string.h>
 
@@ -90,7 +89,7 @@ static void add_scaled(const slm_weighted_sums *sums, size_t row, slm_text *out)
 static void add_node(const slm_straight *w, size_t j, slm_text *out)
 {
     const slm_program *p = w->p;
-    const char *curve = slm_exported_kinds[p->layer.kind[j]].function;
+    const char *curve = slm_node_types[p->layer.kind[j]]->function;
     if (j < p->node_sums.rows)
         add_sum(w, &p->node_sums, j, p->layer.features, 'x', out);
     declare(w, 'h', j, out);

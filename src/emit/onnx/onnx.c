@@ -5,7 +5,6 @@
 #include "emit/onnx/graph.h"
 #include "stage/guard/guard.h"
 #include "stage/head/coupling.h"
-#include "stage/nodes/lower_kinds.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -195,7 +194,7 @@ static const char *picks(builder *b, const char *x, slm_layer nodes)
 static const char *curve(builder *b, const char *z, slm_node_kind kind)
 {
     if (kind != SLM_NODE_SOFTCLIP)
-        return OP(slm_exported_kinds[kind].onnx, z);
+        return OP(slm_node_types[kind]->onnx, z);
     z = clip(b, z, -1, 1);
     return OP("Mul", z, OP("Sub", scalar(b, 1.5), OP("Mul", OP("Mul", z, z), scalar(b, 0.5))));
 }

@@ -2,7 +2,7 @@
 
 #include "fit/scores/spread.h"
 #include "model/metrics/metrics.h"
-#include "model/metrics/multilabel.h"
+#include "model/metrics/outcomes.h"
 
 static slimelm_status set_class_scores(slimelm_model *model, const slm_outcomes *o, slm_ctx *ctx)
 {

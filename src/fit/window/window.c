@@ -10,7 +10,6 @@
 #include "fit/window/linear.h"
 #include "fit/window/roles.h"
 #include "model/predict.h"
-#include "stage/window/stage.h"
 
 #include <stdlib.h>
 

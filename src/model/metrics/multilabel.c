@@ -1,4 +1,4 @@
-#include "model/metrics/multilabel.h"
+/* Scores of several yes-or-no targets. A label is predicted if its probability is above a half. */
 
 #include "model/metrics/outcomes.h"
 

@@ -44,15 +44,6 @@ slimelm_status slm_find_labels(const slm_encoder *encoder, const slimelm_table *
     return SLIMELM_OK;
 }
 
-static slimelm_status read_weights(const slimelm_table *table, slm_rows rows, size_t column,
-                                   double *weight, slm_ctx *ctx)
-{
-    for (size_t i = 0; i < rows.count; i++)
-        weight[i] = 1;
-    return column == SLM_NO_COLUMN ? SLIMELM_OK
-                                   : slm_column_numbers(table, column, rows, weight, 1, ctx);
-}
-
 slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_table *table,
                                    slm_rows rows, size_t weights, slm_outcomes *out, slm_ctx *ctx)
 {
@@ -68,9 +59,8 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
     out->rows = rows.count;
     SLM_NEW(ctx, &out->memory, out->index, rows.count);
     SLM_NEW(ctx, &out->memory, out->truth, slm_times(rows.count, targets));
-    SLM_NEW(ctx, &out->memory, out->weight, rows.count);
     SLM_TRY(slm_read_targets(encoder, table, rows, out->truth, ctx));
-    SLM_TRY(read_weights(table, rows, weights, out->weight, ctx));
+    SLM_TRY(slm_read_weights(table, rows, weights, &out->memory, &out->weight, ctx));
     for (size_t i = 0; i < rows.count; i++)
         out->index[i] = slm_row(rows, i);
     if (out->rows == 0 && encoder->target_count == 0)

@@ -76,4 +76,13 @@ typedef struct {
 slm_curve slm_rank(const slm_outcomes *outcomes, size_t output, size_t target, double positive,
                    slm_ranked *scratch);
 
+/* For several yes-or-no targets: the mean over labels. */
+double slm_multilabel_log_loss(const slm_outcomes *outcomes);
+
+/* Adds `log_loss`, the mean over labels; `f1`, from the counts of all labels together;
+ * `exact_match`, the share of rows with every label right; and `by_target`. Returns false if there
+ * is no memory. */
+bool slm_add_multilabel_metrics(json_t **root, const slm_outcomes *outcomes,
+                                const slm_encoder *encoder);
+
 #endif

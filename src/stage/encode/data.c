@@ -52,9 +52,7 @@ static slimelm_status encode_block(void *argument, size_t task, size_t worker, s
             SLM_NEW(ctx, &scratch, raw, count * encoder->input_count);
     SLM_TRY(slm_read_inputs(encoder, job->table, slm_rows_part(job->rows, first, count), raw, ctx));
     for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < encoder->input_count; k++)
-            slm_encode_value(&encoder->inputs[k], raw[i * encoder->input_count + k],
-                             x + i * encoder->features, 1);
+        slm_encode_row(encoder, raw + i * encoder->input_count, x + i * encoder->features);
     return SLIMELM_OK;
 }
 

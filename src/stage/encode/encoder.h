@@ -120,6 +120,10 @@ slimelm_status slm_read_inputs(const slm_encoder *encoder, const slimelm_table *
 slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table *table,
                                 slm_rows rows, double *raw, slm_ctx *ctx);
 
+/* Each row's weight, which is 1 if `column` is SLM_NO_COLUMN. */
+slimelm_status slm_read_weights(const slimelm_table *table, slm_rows rows, size_t column,
+                                slm_arena *arena, double **out, slm_ctx *ctx);
+
 /* slm_weighed_rows, for those that have the encoder's targets. */
 slimelm_status slm_usable_rows(const slm_encoder *encoder, const slimelm_table *table,
                                slm_rows rows, size_t weights, slm_arena *arena, slm_rows *out,
@@ -147,6 +151,13 @@ static inline void slm_encode_value(const slm_input *input, double raw, double *
         x[k * stride] = (int32_t)k == slot;
     if (input->values && slot == 0)
         *x = input->values[(size_t)raw];
+}
+
+/* All the features of one row of inputs. */
+static inline void slm_encode_row(const slm_encoder *encoder, const double *raw, double *x)
+{
+    for (size_t k = 0; k < encoder->input_count; k++)
+        slm_encode_value(&encoder->inputs[k], raw[k], x, 1);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "stage/encode/lower_error_codes.h"
+#include "compile/stages.h"
 
 #include <float.h>
 

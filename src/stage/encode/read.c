@@ -121,6 +121,16 @@ slimelm_status slm_read_targets(const slm_encoder *encoder, const slimelm_table 
     return SLIMELM_OK;
 }
 
+slimelm_status slm_read_weights(const slimelm_table *table, slm_rows rows, size_t column,
+                                slm_arena *arena, double **out, slm_ctx *ctx)
+{
+    SLM_NEW(ctx, arena, *out, rows.count);
+    for (size_t i = 0; i < rows.count; i++)
+        (*out)[i] = 1;
+    return column == SLM_NO_COLUMN ? SLIMELM_OK
+                                   : slm_column_numbers(table, column, rows, *out, 1, ctx);
+}
+
 slimelm_status slm_usable_rows(const slm_encoder *encoder, const slimelm_table *table,
                                slm_rows rows, size_t weights, slm_arena *arena, slm_rows *out,
                                slm_ctx *ctx)

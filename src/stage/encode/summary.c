@@ -195,23 +195,13 @@ static slimelm_status tally(slm_summary *summary, size_t index, const slimelm_ta
     return merge_tallies(&summary->columns[index], tallies, levels.count, &summary->memory, ctx);
 }
 
-static slimelm_status read_weights(const slimelm_table *table, slm_rows rows, size_t column,
-                                   slm_arena *arena, double **out, slm_ctx *ctx)
-{
-    SLM_NEW(ctx, arena, *out, rows.count);
-    for (size_t i = 0; i < rows.count; i++)
-        (*out)[i] = 1;
-    return column == SLM_NO_COLUMN ? SLIMELM_OK
-                                   : slm_column_numbers(table, column, rows, *out, 1, ctx);
-}
-
 slimelm_status slm_summary_add(slm_summary *summary, const slimelm_table *table, slm_rows rows,
                                size_t weights, slm_ctx *ctx)
 {
     const slm_encoder *outline = &summary->outline;
     SLM_ARENA(scratch);
     double *weight, *values, weight_before = summary->weight;
-    SLM_TRY(read_weights(table, rows, weights, &scratch, &weight, ctx));
+    SLM_TRY(slm_read_weights(table, rows, weights, &scratch, &weight, ctx));
     SLM_NEW(ctx, &scratch, values, rows.count);
     for (size_t i = 0; i < rows.count; i++)
         summary->weight += weight[i];
@@ -251,7 +241,7 @@ slimelm_status slm_summary_set_inputs(slm_summary *summary, const slimelm_table 
     slm_encoder *outline = &summary->outline;
     const slm_column_summary *targets = summary->columns;
     double *weight, *column;
-    SLM_TRY(read_weights(table, rows, weights, &scratch, &weight, ctx));
+    SLM_TRY(slm_read_weights(table, rows, weights, &scratch, &weight, ctx));
     SLM_NEW(ctx, &scratch, column, rows.count);
     SLM_NEW(ctx, &summary->memory, summary->columns, count + outline->target_count);
     memcpy(summary->columns + count, targets, outline->target_count * sizeof *targets);

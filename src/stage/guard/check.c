@@ -21,8 +21,7 @@ slimelm_status slm_try_guard(const slm_program *p, const double *raw, size_t row
     SLM_NEW(ctx, &machine.memory, x, encoder->features);
     SLM_NEW(ctx, &machine.memory, work, 2 * encoder->features);
     for (size_t r = 0; r < rows; r++, raw += encoder->input_count) {
-        for (size_t i = 0; i < encoder->input_count; i++)
-            slm_encode_value(&encoder->inputs[i], raw[i], x, 1);
+        slm_encode_row(encoder, raw, x);
         slm_guard_scores(p->model->guard, x, 1, work, &score);
         slm_machine_put_inputs(&machine, raw);
         misflagged +=

@@ -1,5 +1,4 @@
 #include "compile/stages.h"
-#include "stage/encode/lower_error_codes.h"
 #include "stage/interval/predict.h"
 
 #include <float.h>
@@ -71,8 +70,8 @@ static slimelm_status add_widening(slm_program *p, slm_routine *routine,
         double *to = array->values + t * each;
         if (formulas->gain) {
             arrange_weights(p, formulas[t].gain, to, 1);
-            to[nodes + 1] = formulas[t].least;
-            to[nodes + 2] = formulas[t].most;
+            to[nodes + 1] = SLM_LEAST_GAIN;
+            to[nodes + 2] = SLM_MOST_GAIN;
         } else {
             to[0] = formulas[t].noise;
             SLM_TRY(fill_root(p, formulas[t].covariance, to + 1, ctx));
@@ -82,14 +81,6 @@ static slimelm_status add_widening(slm_program *p, slm_routine *routine,
     SLM_CALL(p, routine, formulas->gain ? "widen_by_gain" : "widen_by_posterior", array, h, nodes,
              p->outputs, routine->parameters[2]);
     return SLIMELM_OK;
-}
-
-static bool has_missing_errors(const slm_encoder *encoder)
-{
-    for (size_t k = 0; k < encoder->input_count; k++)
-        if (encoder->inputs[k].missing_error > 0)
-            return true;
-    return false;
 }
 
 static slimelm_status add_extra_error(slm_program *p, slm_routine *routine,
@@ -159,8 +150,9 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
         return slm_no_memory(ctx);
     slm_call_routine(p, r, p->predict);
     SLM_CALL(p, r, "half_widths", p->out, at, half, knots, targets, upper);
-    bool follows_nodes = formulas->gain || formulas->covariance,
-         follows_inputs = has_missing_errors(&p->model->encoder);
+    bool follows_nodes = formulas->gain || formulas->covariance, follows_inputs = false;
+    for (size_t k = 0; k < p->model->encoder.input_count; k++)
+        follows_inputs |= p->model->encoder.inputs[k].missing_error > 0;
     if (follows_nodes || (follows_inputs && p->front)) {
         slm_call_routine(p, r, p->predict_q ? p->to_fixed : NULL);
         slm_call_routine(p, r, p->front);

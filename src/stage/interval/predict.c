@@ -53,8 +53,6 @@ slimelm_status slm_interval_formula_at(const slimelm_model *model, double level,
     *out = (slm_interval_formula){
         .knots = slm_max(in->knots, 1),
         .gain = in->gain ? in->gain + target * side : NULL,
-        .least = SLM_LEAST_GAIN,
-        .most = SLM_MOST_GAIN,
         .covariance = in->noise ? in->covariance + target * side * side : NULL,
         .noise = in->noise ? in->noise[target] : 0,
         .per_error = normal_quantile(level) * units->scale,
@@ -102,7 +100,7 @@ static double half_width(const slm_interval_formula *formula, double y, const do
     if (!formula->gain)
         return half;
     double gain = slm_kernels()->dot(formula->gain, h, nodes) + formula->gain[nodes];
-    return half * fmin(fmax(gain, formula->least), formula->most);
+    return half * fmin(fmax(gain, SLM_LEAST_GAIN), SLM_MOST_GAIN);
 }
 
 slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,

@@ -8,13 +8,13 @@
  * each raised to `floor`, where w is `per_error` x the row's extra error
  * (see below), plus the product of:
  *   slm_between_knots(at, half, knots, y);
- *   with `gain`, gain.[h 1], held between `least` and `most`;
+ *   with `gain`, gain.[h 1], held between SLM_LEAST_GAIN and SLM_MOST_GAIN;
  *   with `covariance`, sqrt(noise + [h 1]' covariance [h 1]). */
 typedef struct {
     size_t knots; /* from 1 */
     double at[SLM_MOST_KNOTS], half[SLM_MOST_KNOTS];
     const double *gain, *covariance; /* the model's; at most one is set */
-    double least, most, noise, per_error;
+    double noise, per_error;
     double floor; /* -INFINITY for none */
 } slm_interval_formula;
 

@@ -2,7 +2,7 @@
  * routines in double precision, which is the model's own. */
 #include "compile/check.h"
 #include "compile/lower.h"
-#include "stage/learner/lower.h"
+#include "stage/learner/learner.h"
 
 #include <float.h>
 

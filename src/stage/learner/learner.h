@@ -49,4 +49,8 @@ static inline size_t slm_head_state_count(size_t columns, size_t outputs)
     return 2 + outputs + columns * (columns + 1) / 2 + columns * outputs;
 }
 
+/* The stage's `lower` and `check`. They do nothing without --learn. */
+slimelm_status slm_lower_learner(struct slm_program *program, slm_ctx *ctx);
+slimelm_status slm_check_learner(const struct slm_checked *checked, json_t **summary, slm_ctx *ctx);
+
 #endif

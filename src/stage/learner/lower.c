@@ -1,10 +1,12 @@
-#include "stage/learner/lower.h"
+/* --learn: PREFIX_learner and the three functions that take one. They use floating point at every
+ * precision, behind the export's own features and nodes. */
 
+#include "stage/guard/lower.h"
 #include "base/random.h"
+#include "compile/program.h"
+#include "compile/stages.h"
 #include "device/learn_normal.h"
 #include "stage/decision/decision.h"
-#include "stage/encode/lower_error_codes.h"
-#include "stage/guard/lower.h"
 #include "stage/learner/learner.h"
 
 enum { FRAME_BYTES = 192 }; /* the learner's kernels are three calls deep */

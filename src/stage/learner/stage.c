@@ -2,7 +2,6 @@
 #include "base/store.h"
 #include "device/learn_normal.h"
 #include "stage/learner/learner.h"
-#include "stage/learner/lower.h"
 
 static json_t *save(const slimelm_model *model)
 {

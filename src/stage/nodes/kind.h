@@ -1,15 +1,24 @@
-/* What the library knows of a kind of node. Code outside a kind's own file asks this table, so that
- * no kind can be mistaken for another. */
+/* What the library knows of a kind of node. Other code asks this table, so that no kind can be
+ * mistaken for another. */
 #ifndef SLM_STAGE_NODES_KIND_H
 #define SLM_STAGE_NODES_KIND_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Powers (see device/fixed.h) in a natural logarithm's unit: 4096 / ln 2. */
+#define SLM_POWER_UNIT 5909.278887481194
+
+/* The first four are in the order of --activation. */
 typedef enum {
-#define KIND(id, name) SLM_NODE_##id,
-#include "stage/nodes/kinds.def"
-#undef KIND
+    SLM_NODE_SIGMOID,
+    SLM_NODE_TANH,
+    SLM_NODE_RELU,
+    SLM_NODE_GAUSSIAN,
+    SLM_NODE_LINEAR,
+    SLM_NODE_INPUT,
+    SLM_NODE_SOFTCLIP,
+    SLM_NODE_RULE,
     SLM_NODE_KINDS
 } slm_node_kind;
 
@@ -28,11 +37,10 @@ typedef struct {
     void (*activate)(double *values, size_t count);
     /* For an S-shaped activation, how many times wider than tanh its bend is; otherwise 0. */
     double bend;
+    const char *function; /* in src/device; NULL if the sum is the output */
+    const char *onnx;     /* the operator for the curve; NULL if onnx.c spells it out */
+    double sum_unit; /* what a bounded curve's integer twin takes for a sum of 1; 0 if unbounded */
 } slm_node_type;
-
-#define KIND(id, name) extern const slm_node_type slm_node_##name;
-#include "stage/nodes/kinds.def"
-#undef KIND
 
 extern const slm_node_type *const slm_node_types[SLM_NODE_KINDS];
 

@@ -56,9 +56,9 @@ slimelm_status slm_lower_shared_nodes(slm_program *p, slm_ctx *ctx)
     if (p->node_sums.rows > 0)
         SLM_TRY(slm_lower_sums(p, p->hidden, &p->node_sums, ctx));
     for (slm_node_kind kind = 0; kind < SLM_NODE_KINDS; kind++) {
-        const slm_exported_kind *how = &slm_exported_kinds[kind];
+        const slm_node_type *how = slm_node_types[kind];
         slm_run run = p->nodes_of[kind];
-        if (slm_node_types[kind]->form == SLM_FORM_AFFINE && how->function && run.count > 0)
+        if (how->form == SLM_FORM_AFFINE && how->function && run.count > 0)
             SLM_CALL(p, p->hidden, slm_twin(p, how->function), run.count, SLM_AT(p->h, run.first));
     }
     SLM_TRY(add_input_nodes(p, ctx));

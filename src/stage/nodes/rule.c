@@ -1,14 +1,7 @@
 #include "stage/nodes/rule.h"
 
-#include "stage/nodes/kind.h"
-
 #include <math.h>
 #include <stdint.h>
-
-const slm_node_type slm_node_rule = {
-    .name = "rule",
-    .form = SLM_FORM_RULE,
-};
 
 /* Whether `rule` starts with the tests of `start`, of which the last may be reversed. */
 static bool extends(const slm_rule *rule, const slm_rule *start)

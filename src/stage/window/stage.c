@@ -2,7 +2,6 @@
  *
  * Its file adds "features" to those of every front. Each is one of the encoder's inputs, in order,
  * with the numbers of device/window.h; a tap is [channel, sample]. */
-#include "stage/window/stage.h"
 
 #include "base/store.h"
 #include "stage/window/lower.h"

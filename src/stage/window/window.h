@@ -4,6 +4,7 @@
 #define SLM_STAGE_WINDOW_WINDOW_H
 
 #include "base/text.h"
+#include "model/model.h"
 #include "stage/front/front.h"
 #include "stage/window/feature.h"
 
@@ -30,5 +31,10 @@ slimelm_status slm_window_inputs(const slm_window *window, const slimelm_table *
 
 /* Appends what a feature measures, in seconds and hertz if the window has a rate. */
 void slm_describe_feature(const slm_window *window, const slm_feature *feature, slm_text *out);
+
+/* Gives a model that was trained on a window's features those that it reads. `first` is the column
+ * of the window's first feature. */
+slimelm_status slm_model_set_window(slimelm_model *model, const slm_window *window, size_t first,
+                                    slm_ctx *ctx);
 
 #endif
