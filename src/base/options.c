@@ -1,6 +1,5 @@
 #include "base/options.h"
 
-#include "base/json.h"
 #include "base/text.h"
 
 #include <math.h>

@@ -18,12 +18,6 @@ json_t *slm_store_array(const double *values, size_t count);
 slimelm_status slm_store_open(const char *text, size_t length, const char *format, int newest,
                               json_t **out, slm_ctx *ctx);
 
-/* For SLM_SCOPED. */
-static inline void slm_json_release(json_t **value)
-{
-    json_decref(*value);
-}
-
 /* Fails with SLIMELM_EMODEL, naming `key`. */
 #define slm_damaged(ctx, key)                                                                      \
     slm_fail(ctx, SLIMELM_EMODEL, "the file is damaged: '%s' is missing or wrong", key)

@@ -1,9 +1,8 @@
 #include "compile/fidelity.h"
 
 #include "base/random.h"
-#include "compile/lower.h"
 #include "compile/machine.h"
-#include "compile/quantise/sample.h"
+#include "compile/quantise/quantise.h"
 #include "model/predict.h"
 #include "stage/encode/transform.h"
 

@@ -1,4 +1,4 @@
-#include "compile/lower.h"
+#include "compile/program.h"
 
 #include "compile/quantise/quantise.h"
 #include "compile/stages.h"

@@ -340,4 +340,8 @@ uint32_t slm_c_hash(uint32_t hash, const char *string);
 /* PREFIX_INTERFACE. Firmware asserts it, so the same interface must give it in every release. */
 uint32_t slm_interface_hash(const slm_program *program);
 
+/* Of `options`, it reads those that shape an export. */
+slimelm_status slm_lower(const slimelm_model *model, int precision, const slimelm_options *options,
+                         slm_program *out, slm_ctx *ctx);
+
 #endif

@@ -1,6 +1,6 @@
 #include "device/self_test.h"
 #include "compile/machine.h"
-#include "compile/quantise/sample.h"
+#include "compile/quantise/quantise.h"
 #include "compile/stages.h"
 #include "model/predict.h"
 

@@ -3,7 +3,7 @@
 #include "compile/check.h"
 #include "compile/estimate.h"
 #include "compile/fidelity.h"
-#include "compile/lower.h"
+#include "compile/program.h"
 #include "emit/c/earlier.h"
 #include "emit/c/parts.h"
 #include "emit/c/text.h"
@@ -11,7 +11,6 @@
 #include "model/budget.h"
 
 #include <slimelm/export.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 

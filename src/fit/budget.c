@@ -1,8 +1,8 @@
 #include "fit/budget.h"
 
 #include "compile/estimate.h"
-#include "compile/lower.h"
-#include "fit/fitters.h"
+#include "compile/program.h"
+#include "fit/fitter.h"
 
 size_t slm_limit(const slimelm_options *options, slm_resource resource)
 {

@@ -1,4 +1,4 @@
-#include "fit/fitters.h"
+#include "fit/fitter.h"
 
 #include "fit/interface.h"
 

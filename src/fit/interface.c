@@ -1,6 +1,6 @@
 #include "fit/interface.h"
 
-#include "compile/lower.h"
+#include "compile/program.h"
 #include "data/recordings/windows.h"
 #include "stage/encode/transform.h"
 

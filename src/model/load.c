@@ -4,7 +4,6 @@
 #include "model/budget.h"
 #include "model/format.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 slimelm_status slm_layer_from_json(const json_t *object, size_t features, slm_layer *out,
@@ -146,7 +145,7 @@ slimelm_status slimelm_model_from_json(const char *json, size_t length, slimelm_
         *out = NULL;
     if (!json || !out)
         return slm_fail(ctx, SLIMELM_EINVAL, "the text and the output must not be NULL");
-    SLM_SCOPED(json_t *, root, slm_json_release);
+    json_auto_t *root = NULL;
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_TRY(slm_store_open(json, length, SLM_MODEL_FORMAT, SLM_MODEL_VERSION, &root, ctx));
     SLM_TRY(slm_model_create(&model, ctx));

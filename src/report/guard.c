@@ -2,7 +2,7 @@
 #include "report/report.h"
 
 #include "base/platform/files.h"
-#include "stage/guard/strangeness.h"
+#include "stage/guard/guard.h"
 
 #include <stdio.h>
 

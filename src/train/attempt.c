@@ -1,6 +1,6 @@
 #include "train/attempt.h"
 
-#include "fit/fitters.h"
+#include "fit/fitter.h"
 #include "fit/recipe/recipe.h"
 #include "fit/scores/held_out.h"
 #include "stage/guard/guard.h"

@@ -4,7 +4,7 @@
  * validation improves. Side stages take what is left. */
 #include "train/budget.h"
 
-#include "fit/fitters.h"
+#include "fit/fitter.h"
 #include "model/budget.h"
 
 /* Once a size fits, a method is run at most this many times more, and not at all to gain less than

@@ -2,7 +2,7 @@
 
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
-#include "fit/fitters.h"
+#include "fit/fitter.h"
 #include "fit/interface.h"
 #include "fit/scores/held_out.h"
 #include "model/budget.h"

@@ -5,8 +5,8 @@
 
 #include "base/linalg/blas.h"
 #include "compile/fidelity.h"
-#include "compile/lower.h"
 #include "compile/machine.h"
+#include "compile/program.h"
 #include "fit/solve/least_squares/system.h"
 #include "model/predict.h"
 

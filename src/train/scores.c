@@ -5,7 +5,7 @@
 #include "data/recordings/files.h"
 #include "data/split/ties.h"
 #include "fit/budget.h"
-#include "fit/fitters.h"
+#include "fit/fitter.h"
 #include "fit/scores/held_out.h"
 #include "fit/scores/spread.h"
 

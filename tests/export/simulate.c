@@ -4,8 +4,8 @@
  *   export_simulate MODEL work [OPTION VALUE]... */
 #include "base/linalg/blas.h"
 #include "compile/estimate.h"
-#include "compile/lower.h"
 #include "compile/machine.h"
+#include "compile/program.h"
 
 #include <slimelm/options.h>
 #include <stdio.h>

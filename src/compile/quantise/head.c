@@ -9,7 +9,6 @@
 #include "compile/machine.h"
 #include "compile/quantise/grid.h"
 #include "compile/quantise/quantise.h"
-#include "compile/quantise/sample.h"
 
 enum { BLOCK = 512 }; /* nodes refitted together, which bounds the cost for large models */
 

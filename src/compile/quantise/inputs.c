@@ -7,7 +7,6 @@
  * Gaussians need distances, so they take exactly one gain for all. */
 #include "compile/quantise/grid.h"
 #include "compile/quantise/quantise.h"
-#include "compile/quantise/sample.h"
 #include "compile/stages.h"
 #include "device/fixed.h"
 

@@ -15,4 +15,12 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx);
 slimelm_status slm_quantise_nodes(slm_quantiser *q, slm_ctx *ctx);
 slimelm_status slm_quantise_head(slm_quantiser *q, slm_ctx *ctx);
 
+/* Makes plausible rows from a model alone: values as from slm_read_inputs, within their ranges.
+ * Each `purpose` has rows of its own. */
+slimelm_status slm_sample_rows(const slimelm_model *model, const char *purpose, size_t rows,
+                               slm_arena *arena, double **raw, slm_ctx *ctx);
+
+/* Roughly the standard deviation of a number's feature. */
+double slm_feature_spread(const slm_input *input);
+
 #endif

@@ -1,7 +1,7 @@
 /* The model keeps each input's range, mean and deviation, but not how inputs vary together. Its
  * nodes hint at that: fitted weights point along the data, and Gaussians sit among the rows. So
  * each row is drawn around one node, with independent noise to cover the other directions. */
-#include "compile/quantise/sample.h"
+#include "compile/quantise/quantise.h"
 
 #include "base/random.h"
 #include "model/ranges.h"

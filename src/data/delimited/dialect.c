@@ -1,7 +1,5 @@
 #include "data/delimited/dialect.h"
 
-#include "data/table/reader.h"
-
 #include <string.h>
 #include <strings.h>
 

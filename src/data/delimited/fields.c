@@ -2,8 +2,6 @@
 
 #include "data/table/cell.h"
 
-#include <string.h>
-
 static const char *skip_padding(slm_dialect d, const char *p)
 {
     while (*p == ' ' || (*p == '\t' && d.delimiter != '\t'))

@@ -6,10 +6,9 @@
 #include "data/roles/inputs.h"
 #include "data/roles/labels.h"
 #include "data/roles/rows.h"
-#include "data/roles/spelling_choice.h"
+#include "data/roles/spelling.h"
 #include "data/roles/wild.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {

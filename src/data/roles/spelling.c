@@ -1,6 +1,5 @@
 #include "data/roles/spelling.h"
 
-#include "base/text.h"
 #include "data/table/cell.h"
 
 #include <string.h>

@@ -33,4 +33,10 @@ typedef struct {
 slimelm_status slm_told_apart(const slimelm_table *table, const slm_roles *roles, size_t column,
                               slm_spelling usual, slm_spelling other, bool *apart, slm_ctx *ctx);
 
+/* The labels of a column over roles->rows, with each under its commonest spelling. `count` is 0 if
+ * no two of them look alike. */
+slimelm_status slm_choose_spellings(const slimelm_table *table, const slm_roles *roles,
+                                    size_t column, slm_arena *arena, char ***labels, size_t *count,
+                                    slm_ctx *ctx);
+
 #endif

@@ -1,4 +1,3 @@
-#include "data/roles/spelling_choice.h"
 
 #include "data/roles/labels.h"
 #include "data/roles/spelling.h"

@@ -1,8 +1,8 @@
 /* `auto`: cross-validate a committee, then find a small model that predicts as it does. */
 #include "fit/auto/cost.h"
-#include "fit/auto/estimate.h"
 #include "fit/auto/growth.h"
 #include "fit/auto/inputs.h"
+#include "fit/auto/teacher.h"
 #include "fit/recipe/recipe.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "fit/auto/candidate.h"
 
-#include "fit/auto/estimate.h"
+#include "fit/auto/teacher.h"
 #include "fit/budget.h"
 #include "fit/solve/network/grow.h"
 #include "fit/solve/network/optimiser.h"

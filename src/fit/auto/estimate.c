@@ -3,7 +3,7 @@
  * If the committee's predictions were the truth, a student's expected loss would be the
  * committee's plus the divergence between them. The first is measured out of fold, and the second
  * on made-up rows that the student has not seen, where it has little noise. */
-#include "fit/auto/estimate.h"
+#include "fit/auto/teacher.h"
 
 #include "base/sort.h"
 #include "fit/scores/held_out.h"

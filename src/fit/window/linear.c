@@ -1,4 +1,4 @@
-#include "fit/window/linear.h"
+#include "fit/window/search.h"
 
 #include "fit/recipe/recipe.h"
 #include "fit/solve/calibration.h"

@@ -54,4 +54,13 @@ slimelm_status slm_held_scores(const slm_window_search *search, size_t count, do
 slimelm_status slm_ranking_window(const slm_window_search *search, const slm_ranking *ranking,
                                   size_t count, slm_window *out, slm_ctx *ctx);
 
+/* Gives the search's own linear fit to a model that has the encoder of the problem's examples. */
+slimelm_status slm_fit_linear(const slm_window_search *search, const slm_problem *problem,
+                              slimelm_model *model, slm_ctx *ctx);
+
+/* The held-out score of a linear model on that many features, and the share of the targets'
+ * variance that its scores leave. */
+slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, slm_trial *out,
+                                double *unexplained, slm_ctx *ctx);
+
 #endif

@@ -7,8 +7,8 @@
 #include "fit/fitter.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/calibration.h"
-#include "fit/window/linear.h"
 #include "fit/window/roles.h"
+#include "fit/window/search.h"
 #include "model/predict.h"
 
 #include <stdlib.h>

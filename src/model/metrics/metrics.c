@@ -11,7 +11,6 @@
 #include "model/metrics/metrics.h"
 
 #include "base/linalg/blas.h"
-#include "model/metrics/outcomes.h"
 #include "model/predict.h"
 
 #include <slimelm/evaluate.h>

@@ -1,7 +1,6 @@
 #include "stage/encode/summary.h"
 
 #include "data/roles/spelling.h"
-#include "data/roles/spelling_choice.h"
 
 #include <stdlib.h>
 #include <string.h>

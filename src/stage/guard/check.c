@@ -1,8 +1,8 @@
 /* Whether PREFIX_unfamiliar flags the rows that the model's guard does. */
 #include "compile/check.h"
 #include "stage/encode/transform.h"
+#include "stage/guard/guard.h"
 #include "stage/guard/lower.h"
-#include "stage/guard/strangeness.h"
 
 /* A flag may differ where the score is within this factor of 1, and in this share of other rows. */
 #define NEAR_ONE 0.75

@@ -8,7 +8,7 @@
 #ifndef SLM_STAGE_GUARD_GUARD_H
 #define SLM_STAGE_GUARD_GUARD_H
 
-#include <stddef.h>
+#include "model/predict.h"
 
 enum { SLM_MAX_CENTRES = 4096, SLM_MAX_DIRECTIONS = 64 };
 
@@ -41,5 +41,9 @@ static inline size_t slm_guard_numbers(const struct slm_guard *guard)
     return (guard->direction_count + guard->centre_count) * guard->features +
            guard->direction_count + (guard->reaches ? guard->centre_count : 0) + 1;
 }
+
+/* slimelm_predict_strangeness, for some rows. The shares are the encoder's inputs'. */
+slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
+                              double *scores, double *shares, slm_ctx *ctx);
 
 #endif

@@ -1,8 +1,8 @@
 /* The guard's row in the table of stages. */
 #include "base/store.h"
 #include "model/metrics/outcomes.h"
+#include "stage/guard/guard.h"
 #include "stage/guard/lower.h"
-#include "stage/guard/strangeness.h"
 
 static json_t *save(const slimelm_model *model)
 {

@@ -1,4 +1,4 @@
-#include "stage/guard/strangeness.h"
+#include "stage/guard/guard.h"
 
 #include <slimelm/guard.h>
 #include <string.h>

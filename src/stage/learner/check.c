@@ -1,7 +1,7 @@
 /* --check with --learn: each row is predicted and then learnt, by the export and by the same
  * routines in double precision, which is the model's own. */
 #include "compile/check.h"
-#include "compile/lower.h"
+#include "compile/program.h"
 #include "stage/learner/learner.h"
 
 #include <float.h>

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "stage/encode/transform.h"
 
-#include <stdlib.h>
-
 static const char *const signs[] = {"<=", ">"};
 
 json_t *slm_rules_to_json(const slm_layer *layer)

@@ -1,7 +1,6 @@
 /* Plain loops over the lanes, which the compiler turns into vectors of each width. */
 #include "stage/window/lanes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define EACH_LANE for (size_t l = 0; l < SLM_LANES; l++)

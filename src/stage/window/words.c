@@ -1,8 +1,6 @@
 /* A feature of a window, in words. */
 #include "stage/window/window.h"
 
-#include <stdlib.h>
-
 #define TURN 6.283185307179586
 
 static void add_duration(const slm_window *window, int samples, slm_text *out)

@@ -38,8 +38,7 @@ slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
 static slimelm_status create_like(const slimelm_options *options, const char *weights, size_t place,
                                   slm_phase phase, slimelm_accumulator **out, slm_ctx *ctx)
 {
-    SLM_SCOPED(json_t *, saved, slm_json_release);
-    saved = slm_options_to_json(options, "training");
+    json_auto_t *saved = slm_options_to_json(options, "training");
     json_object_del(saved, "like");        /* a path would tie the model to one machine */
     if (options->task == SLM_TASK_ANOMALY) /* it decides what "auto" means */
         slm_json_set(&saved, "task", json_string(slm_task_names[options->task]));

@@ -2,8 +2,6 @@
 
 #include "model/format.h"
 
-#include <string.h>
-
 #define FORMAT "slimelm-accumulator"
 enum { VERSION = 1, SAVED_PHASES = 3 };
 
@@ -104,7 +102,7 @@ slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **ou
 slimelm_status slm_accumulator_from_json(const char *json, size_t length, slimelm_accumulator **out,
                                          slm_ctx *ctx)
 {
-    SLM_SCOPED(json_t *, root, slm_json_release);
+    json_auto_t *root = NULL;
     SLM_TRY(slm_store_open(json, length, FORMAT, VERSION, &root, ctx));
     return slm_accumulator_load(root, out, ctx);
 }

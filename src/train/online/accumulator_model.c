@@ -38,8 +38,7 @@ slimelm_status slm_accumulator_step(const slimelm_accumulator *full, const slm_d
                                     slimelm_accumulator **next, slimelm_model **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
-    SLM_SCOPED(json_t *, saved, slm_json_release);
-    saved = slm_accumulator_to_json(full);
+    json_auto_t *saved = slm_accumulator_to_json(full);
     SLM_TRY(saved ? slm_accumulator_load(saved, &a, ctx) : slm_no_memory(ctx));
     SLM_TRY(slm_pass_step(&a->newton, ctx));
     if (!a->newton.done) {

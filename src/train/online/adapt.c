@@ -5,7 +5,7 @@
 #include "device/learn_head.h"
 #include "device/learn_normal.h"
 #include "model/metrics/outcomes.h"
-#include "stage/guard/strangeness.h"
+#include "stage/guard/guard.h"
 #include "stage/learner/learner.h"
 
 #include <string.h>
