@@ -1,6 +1,7 @@
 """What releases promised. The files here are records: add to them, and never regenerate them."""
 
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ import pandas as pd
 import pytest
 
 HERE = Path(__file__).parent
+UNRELEASED_ABI = HERE / "abi-2.xml"  # after a release, this moves on to a new file
 MODELS = sorted(HERE.glob("models-*/*.json"))
 
 
@@ -58,8 +60,7 @@ def describe_abi(root, build, folder):
     """A library with one variable for each exported function, of that function's type.
 
     Built from the public header alone, its debugging information is exactly what a caller compiles
-    against, with the opaque types still opaque. Record a larger ABI in a new file, by
-    `abidw --no-corpus-path --no-comp-dir-path --no-show-locs --no-architecture abi.so`.
+    against, with the opaque types still opaque. SLIMELM_RECORD=1 writes it to UNRELEASED_ABI.
     """
     listing = [
         "nm",
@@ -84,12 +85,17 @@ def abidiff(library, record=HERE / "abi-0.xml"):
 
 def test_the_abi_only_grows(root, build, tmp_path):
     library, recorded = describe_abi(root, build, tmp_path), ""
+    if os.environ.get("SLIMELM_RECORD"):
+        plain = ["--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--no-architecture"]
+        subprocess.run(["abidw", *plain, "--out-file", UNRELEASED_ABI, library], check=True)
     for record in HERE.glob("abi-*.xml"):
         done = abidiff(library, record)
         assert done.returncode == 0, done.stdout
         recorded += record.read_text()
     names = re.findall(r"abi_\w+", (tmp_path / "abi.c").read_text())
-    assert [name for name in names if f"'{name}'" not in recorded] == [], "record these"
+    assert [name for name in names if f"'{name}'" not in recorded] == [], (
+        "record these with SLIMELM_RECORD=1"
+    )
 
 
 @pytest.mark.parametrize("change", [("message[508]", "message[600]"), ("EIO = 4", "EIO = 44")])
