@@ -127,9 +127,24 @@ static slimelm_status refuse_option(cli_call *call, const json_t *table, const c
                     command);
 }
 
+/* An option that takes several files has them one on each line. */
+static void add_file(cli_call *call, const char *name, const char *path)
+{
+    SLM_TEXT(list);
+    if (call->more_count)
+        slm_text_printf(&list, "%s\n", cli_value(call, name));
+    slm_text_printf(&list, "%s", path);
+    json_object_set_new(call->given, name,
+                        cli_need(list.failed ? NULL : json_string_nocheck(list.data)));
+    json_array_append_new(call->named, cli_need(json_string_nocheck(path)));
+    call->more_files[call->more_count++] = path;
+}
+
 /* Takes what getopt_long found in `word`. That function accepts abbreviations, which would break
- * scripts as options are added, so the option is looked up again by its whole name. */
-static slimelm_status take_option(cli_call *call, const json_t *table, int code, const char *word)
+ * scripts as options are added, so the option is looked up again by its whole name. Sets
+ * `listing` to that name if it takes several files, and otherwise to NULL. */
+static slimelm_status take_option(cli_call *call, const json_t *table, int code, const char *word,
+                                  const char **listing)
 {
     bool is_long = word[1] == '-';
     CLI_AUTO char *name = cli_need(is_long          ? before_equals(word + 2)
@@ -144,7 +159,14 @@ static slimelm_status take_option(cli_call *call, const json_t *table, int code,
         return cli_fail(call, SLIMELM_EINVAL, "%s needs a value", word);
     if (code == '?')
         return cli_fail(call, SLIMELM_EINVAL, "--%s takes no value", name);
-    json_object_set_new(call->given, name, cli_need(json_string_nocheck(optarg ? optarg : "yes")));
+    const json_t *option = find_option(table, name);
+    bool several = optarg && has_word("DATA... FILE...", "", cli_text(option, "argument"));
+    *listing = several ? cli_text(option, "name") : NULL;
+    if (several)
+        add_file(call, name, optarg);
+    else
+        json_object_set_new(call->given, name,
+                            cli_need(json_string_nocheck(optarg ? optarg : "yes")));
     return SLIMELM_OK;
 }
 
@@ -166,6 +188,14 @@ static slimelm_status take_operand(cli_call *call, const char *word)
                     call->command->name);
 }
 
+static bool has_operands(const cli_call *call)
+{
+    for (size_t i = 0; i < CLI_MAX_OPERANDS; i++)
+        if (call->command->operands[i] && !call->operands[i])
+            return false;
+    return true;
+}
+
 static slimelm_status read_words(cli_call *call, const json_t *table, int argc, char **argv)
 {
     CLI_AUTO struct option *options = cli_need(calloc(json_array_size(table) + 1, sizeof *options));
@@ -174,13 +204,20 @@ static slimelm_status read_words(cli_call *call, const json_t *table, int argc, 
         options[i].name = cli_text(option, "name");
         options[i].has_arg = *cli_text(option, "argument") ? required_argument : no_argument;
     }
+    const char *listing = NULL;
     while (optind < argc && !cli_value(call, "help")) {
         const char *word = argv[optind];
         optarg = NULL;
         int code = getopt_long(argc, argv, "-:ho:", options, NULL);
         if (code == -1)
             break;
-        SLM_TRY(code == 1 ? take_operand(call, word) : take_option(call, table, code, word));
+        /* Files that follow such an option are its own, unless the command still lacks one. */
+        listing = has_operands(call) ? listing : NULL;
+        if (code == 1 && listing)
+            add_file(call, listing, word);
+        else
+            SLM_TRY(code == 1 ? take_operand(call, word)
+                              : take_option(call, table, code, word, &listing));
     }
     while (optind < argc && !cli_value(call, "help"))
         SLM_TRY(take_operand(call, argv[optind++]));
@@ -239,6 +276,7 @@ slimelm_status cli_parse(cli_call *call, int argc, char **argv)
 {
     json_auto_t *table = cli_option_table(call->command);
     call->data = cli_need(calloc((size_t)argc, sizeof *call->data));
+    call->more_files = cli_need(calloc((size_t)argc, sizeof *call->more_files));
     SLM_TRY(read_words(call, table, argc, argv));
     if (cli_value(call, "help"))
         return SLIMELM_OK;

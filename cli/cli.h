@@ -51,6 +51,8 @@ struct cli_call {
     const char *operands[CLI_MAX_OPERANDS];
     const char **data; /* the operands from "DATA..." on, for a command that takes several */
     size_t data_count;
+    const char **more_files; /* those of the command's one option that takes several */
+    size_t more_count;
     json_t *named;      /* the files that options name for reading, as an array of paths */
     const char *output; /* -o, known to be writable and not an input; or NULL */
     bool json;

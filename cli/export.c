@@ -122,8 +122,8 @@ static slimelm_status run(cli_call *call)
                         check ? "check" : "json");
     SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     if (check)
-        SLM_TRY(
-            slimelm_table_read_for(call->model, check, call->options, &call->table, &call->err));
+        SLM_TRY(slimelm_table_read_files(call->model, call->more_files, call->more_count,
+                                         call->options, &call->table, &call->err));
 
     CLI_AUTO char *bytes = NULL;
     CLI_AUTO char *header = NULL;
@@ -166,7 +166,8 @@ const cli_command cli_export = {
     .options = "@export precision board @reading @running",
     .flags = {{"output", "FILE",
                "Where to write: NAME.h, NAME.c, NAME.onnx, or an Arduino library's folder"},
-              {"check", "DATA", "Report how the exported answers differ from the model's on DATA"}},
+              {"check", "DATA...",
+               "Report how the exported answers differ from the model's on DATA"}},
     .examples = {"export model.json -o pump.h",
                  "export model.json -o pump.c --precision int8 --check test.csv",
                  "export model.json -o Pump --format arduino --precision int8 --optimise speed"},

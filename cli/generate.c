@@ -51,7 +51,7 @@ static void man_command(const cli_command *command, json_t *groups)
     json_auto_t *table = cli_option_table(command);
     size_t i, shared = 0;
     json_t *option;
-    json_array_foreach (table, i, option) {
+    json_array_foreach(table, i, option) {
         const char *group = cli_option_section(option), *name = cli_text(option, "name");
         if (!*group) {
             if (strcmp(name, "help") != 0)
@@ -71,7 +71,7 @@ static void print_man_page(void)
     printf(".TH SLIMELM 1 \"\" \"slimelm %s\"\n.nr HY 0\n.nh\n.ad l\n.SH NAME\nslimelm \\- %s\n",
            slimelm_version(), cli_about);
     puts(".SH SYNOPSIS\n.nf");
-    EACH_COMMAND (command) {
+    EACH_COMMAND(command) {
         CLI_AUTO char *usage = cli_usage(*command);
         roff("\\fBslimelm\\fR ", usage, "\n");
     }
@@ -82,14 +82,14 @@ static void print_man_page(void)
          "error.\nA file named \\- is standard input or output.\nAn output file is written whole "
          "or left as it was, and never replaces an input.\n.SH COMMANDS");
     json_auto_t *groups = cli_need(json_object());
-    EACH_COMMAND (command)
+    EACH_COMMAND(command)
         man_command(*command, groups);
     puts(".SH OPTIONS");
     const char *group, *name;
     json_t *options, *option;
-    json_object_foreach (groups, group, options) {
+    json_object_foreach(groups, group, options) {
         roff(".SS ", cli_group_title(group), "\n");
-        json_object_foreach (options, name, option)
+        json_object_foreach(options, name, option)
             man_option(option);
     }
     puts(".SH EXIT STATUS\n0 for success, 1 for a failure, and 2 for wrong usage.");
@@ -100,7 +100,7 @@ typedef enum { NOTHING, FILES, WORDS } completion;
 static completion completion_of(const json_t *option)
 {
     const char *name = cli_text(option, "name"), *argument = cli_text(option, "argument");
-    if (strcmp(name, "output") == 0 || strcmp(argument, "DATA") == 0)
+    if (strcmp(name, "output") == 0 || strstr(argument, "..."))
         return FILES;
     return strchr(argument, '|') || strncmp(name, "method", 6) == 0 ? WORDS : NOTHING;
 }
@@ -124,7 +124,7 @@ static void bash_command(const cli_command *command)
     size_t i;
     json_t *option;
     printf("    %s)\n        case $previous in\n", command->name);
-    json_array_foreach (table, i, option) {
+    json_array_foreach(table, i, option) {
         if (!*cli_text(option, "argument") || completion_of(option) == FILES)
             continue;
         printf("        --%s) words='", cli_text(option, "name"));
@@ -133,7 +133,7 @@ static void bash_command(const cli_command *command)
         puts("' ;;");
     }
     fputs("        *) [[ $word == -* ]] || return 0\n           words='", stdout);
-    json_array_foreach (table, i, option)
+    json_array_foreach(table, i, option)
         printf("%s--%s", i ? " " : "", cli_text(option, "name"));
     puts("' ;;\n        esac ;;");
 }
@@ -148,10 +148,10 @@ static void print_bash(void)
          "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}\n"
          "    ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]}\n"
          "    case $command in");
-    EACH_COMMAND (command)
+    EACH_COMMAND(command)
         bash_command(*command);
     fputs("    *) words='--help --version", stdout);
-    EACH_COMMAND (command)
+    EACH_COMMAND(command)
         printf(" %s", (*command)->name);
     puts("' ;;\n    esac\n    compopt +o default 2>/dev/null\n"
          "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\n"
@@ -187,14 +187,14 @@ static void zsh_option(const json_t *option)
 static void print_zsh(void)
 {
     puts("#compdef slimelm\n\nif ((CURRENT == 2)); then\n    local -a choices=(");
-    EACH_COMMAND (command) {
+    EACH_COMMAND(command) {
         printf("        '%s:", (*command)->name);
         zsh_text((*command)->summary);
         puts("'");
     }
     puts("    )\n    _describe command choices\n    return\nfi\n"
          "shift words\n((CURRENT--))\ncase $words[1] in");
-    EACH_COMMAND (command) {
+    EACH_COMMAND(command) {
         printf("%s)\n    _arguments", (*command)->name);
         for (size_t i = 0; i < CLI_MAX_OPERANDS && (*command)->operands[i]; i++)
             printf(" ':%s:_files'", (*command)->operands[i]);

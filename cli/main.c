@@ -73,6 +73,7 @@ int main(int argc, char **argv)
     if (status != SLIMELM_OK)
         cli_tell("slimelm", call.err.message);
     free(call.data);
+    free(call.more_files);
     slimelm_table_free(call.table);
     slimelm_model_free(call.model);
     slimelm_options_free(call.options);

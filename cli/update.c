@@ -8,8 +8,8 @@ static slimelm_status run(cli_call *call)
     slimelm_model *updated;
     SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     SLM_TRY(cli_check_output(call, path));
-    SLM_TRY(
-        slimelm_update_file(call->model, call->operands[1], call->options, &updated, &call->err));
+    SLM_TRY(slimelm_update_files(call->model, call->data, call->data_count, call->options, &updated,
+                                 &call->err));
     slimelm_model_free(call->model);
     call->model = updated;
     char copy[SLM_PATH_ROOM];
@@ -22,7 +22,7 @@ static slimelm_status run(cli_call *call)
 
 const cli_command cli_update = {
     .name = "update",
-    .operands = {"MODEL", "DATA"},
+    .operands = {"MODEL", "DATA..."},
     .summary = "Teach a model more rows",
     .description = "Adds the rows of DATA to what the model has learnt, without the earlier rows. "
                    "The model must come from os-elm or reos-elm, or from training with "

@@ -23,6 +23,12 @@ SLIMELM_API slimelm_status slimelm_update_file(const slimelm_model *model, const
                                                const slimelm_options *options, slimelm_model **out,
                                                slimelm_error *err);
 
+/* The same for several files, which are joined in memory as by slimelm_table_read_files. */
+SLIMELM_API slimelm_status slimelm_update_files(const slimelm_model *model,
+                                                const char *const *paths, size_t count,
+                                                const slimelm_options *options, slimelm_model **out,
+                                                slimelm_error *err);
+
 /* An accumulator gathers what one pass over the rows must know. To train:
  *
  *   1. Create one.

@@ -30,8 +30,9 @@ SLIMELM_API slimelm_status slimelm_table_windows(const slimelm_model *model,
                                                  slimelm_table **out, slimelm_error *err);
 
 /* Reads files that have the same columns as one table, in which no window crosses from one file to
- * the next. The "label-from" option adds a last column of classes. With a `model`, which may be
- * NULL, it reads as slimelm_table_read_for does. */
+ * the next. The options "label-from", "name-pattern" and "labels" add a column of classes, and
+ * "name-pattern" one of groups, which training then holds out together. With a `model`, which may
+ * be NULL, it reads as slimelm_table_read_for does. */
 SLIMELM_API slimelm_status slimelm_table_read_files(const slimelm_model *model,
                                                     const char *const *paths, size_t count,
                                                     const slimelm_options *options,

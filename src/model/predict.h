@@ -16,9 +16,9 @@ slimelm_status slm_predict_raw(const slimelm_model *model, const double *raw, si
 slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table *table,
                                 slm_rows rows, double *out, slm_ctx *ctx);
 
-/* Reads a whole file that a model will learn from, so that no window crosses a change of class. */
-slimelm_status slm_read_to_learn(const slimelm_model *model, const char *path, slimelm_table **out,
-                                 slm_ctx *ctx);
+/* Reads whole files that a model will learn from, so that no window crosses a change of class. */
+slimelm_status slm_read_to_learn(const slimelm_model *model, const char *const *paths, size_t count,
+                                 slimelm_table **out, slm_ctx *ctx);
 
 /* slm_read_inputs for any model. With a front, the inputs are what that makes of the rows. */
 slimelm_status slm_read_model_inputs(const slimelm_model *model, const slimelm_table *table,

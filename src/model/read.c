@@ -129,14 +129,21 @@ static slimelm_status read_for(const slimelm_model *model, const char *const *pa
     if (!slm_model_front(model))
         return slm_read_files(paths, count, label, out, ctx);
     SLM_SCOPED(slimelm_table *, samples, slm_table_release);
-    SLM_TRY(slm_read_files(paths, count, label, &samples, ctx));
+    const slimelm_options *given = ctx->call->options;
+    slimelm_options reading = *given; /* --labels needs the model's rate and recordings */
+    reading.rate = given->rate > 0 ? given->rate : slm_model_front(model)->rate;
+    reading.recording = given->recording ? given->recording : slm_model_front(model)->recording;
+    ctx->call->options = &reading;
+    slimelm_status status = slm_read_files(paths, count, label, &samples, ctx);
+    ctx->call->options = given;
+    SLM_TRY(status);
     return cut_for(model, samples, learning, out, ctx);
 }
 
-slimelm_status slm_read_to_learn(const slimelm_model *model, const char *path, slimelm_table **out,
-                                 slm_ctx *ctx)
+slimelm_status slm_read_to_learn(const slimelm_model *model, const char *const *paths, size_t count,
+                                 slimelm_table **out, slm_ctx *ctx)
 {
-    return read_for(model, &path, 1, true, out, ctx);
+    return read_for(model, paths, count, true, out, ctx);
 }
 
 slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *const *paths,

@@ -3,6 +3,7 @@
 #include "base/linalg/blas.h"
 #include "base/text.h"
 #include "data/recordings/files.h"
+#include "data/recordings/intervals.h"
 #include "data/split/ties.h"
 #include "fit/budget.h"
 #include "fit/fitter.h"
@@ -169,32 +170,77 @@ static slimelm_status score_file(slimelm_model *model, const slimelm_table *tabl
     return score_table(model, windows ? windows : table, ctx);
 }
 
-/* With --label-from, a file that has no column for the class takes it from its path too. */
-static slimelm_status read_validation_file(const slm_training *t, const char *path,
-                                           slimelm_table **out, slm_ctx *ctx)
+static bool is_trained_on(const slimelm_table *table, const char *path)
 {
-    SLM_TRY(slm_read_unlabelled(path, out, ctx));
-    const char *target =
-        t->roles->target_count ? slm_column_name(t->table, t->roles->targets[0]) : NULL;
-    if (!SLM_GIVEN(t->spec->given, label_from) || !target ||
-        slm_column_find(*out, target) != SLM_NO_COLUMN)
+    const char *name = slm_table_name(table);
+    for (size_t i = 0, last = SIZE_MAX; i < slimelm_table_rows(table); i++) {
+        size_t file = slm_file_of_row(table, i, &name);
+        if (file != last && strcmp(name, path) == 0)
+            return true;
+        last = file;
+    }
+    return false;
+}
+
+/* Intervals that name no recording are those of the one that is trained on. */
+static slimelm_status require_named_intervals(const char *labels, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_interval_file file;
+    SLM_TRY(slm_read_intervals(labels, &scratch, &file, ctx));
+    if (file.intervals->recording)
         return SLIMELM_OK;
+    return slm_fail(ctx, SLIMELM_EDATA,
+                    "with --validate, %s must say which recording each interval is in; add a "
+                    "column with the files' names",
+                    labels);
+}
+
+/* Files that have no column for the class take it as the training files did. */
+static slimelm_status read_validation_files(const slimelm_table *trained, const char *target,
+                                            const slimelm_options *given, slimelm_table **out,
+                                            slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const char **paths;
+    size_t count;
+    SLM_TRY(slm_split_paths(given->validate, &scratch, &paths, &count, ctx));
+    for (size_t k = 0; trained && k < count; k++)
+        if (is_trained_on(trained, paths[k]))
+            return slm_fail(ctx, SLIMELM_EINVAL,
+                            "--validate needs other rows than those trained on");
     slm_ctx quiet = *ctx;
-    quiet.quiet = true; /* the reader has given its notes */
-    slimelm_table_free(*out);
-    *out = NULL;
-    return slm_read_files(&path, 1, target, out, &quiet);
+    quiet.quiet = true; /* the reader's notes are given once */
+    bool labelled = target && slm_reading_gives_classes(given);
+    if (labelled && strcmp(paths[0], "-") != 0) {
+        SLM_SCOPED(slimelm_table *, first, slm_table_release);
+        SLM_TRY(slm_read_unlabelled(paths[0], &first, &quiet));
+        labelled = slm_column_find(first, target) == SLM_NO_COLUMN;
+    }
+    if (labelled && given->labels)
+        SLM_TRY(require_named_intervals(given->labels, &quiet));
+    slimelm_options reading = *given;
+    if (!labelled || strcmp(paths[0], "-") == 0) {
+        reading.label_from = -1;
+        reading.name_pattern = reading.labels = NULL;
+        SLM_GIVEN(&reading, label_from) = SLM_GIVEN(&reading, name_pattern) =
+            SLM_GIVEN(&reading, labels) = false;
+    }
+    const slimelm_options *own = ctx->call->options;
+    ctx->call->options = &reading;
+    slimelm_status status = slm_read_files(paths, count, target, out, ctx);
+    ctx->call->options = own;
+    return status;
 }
 
 slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
     SLM_SCOPED(slimelm_table *, separate, slm_table_release);
-    const char *path = t->spec->options.validate;
-    if (path && !strcmp(path, slm_table_name(t->table)))
-        return slm_fail(ctx, SLIMELM_EINVAL, "--validate needs other rows than those trained on");
-    if (path) /* first, so that a wrong name costs no training */
-        SLM_TRY(read_validation_file(t, path, &separate, ctx));
+    const char *target =
+        t->roles->target_count ? slm_column_name(t->table, t->roles->targets[0]) : NULL;
+    if (t->spec->options.validate) /* first, so that a wrong name costs no training */
+        SLM_TRY(read_validation_files(t->table, target, t->spec->given, &separate, ctx));
     bool scored;
     SLM_TRY(train_and_settle(t, t->roles->rows, &model, &scored, ctx));
     slm_ctx splitting = *ctx;
@@ -212,7 +258,7 @@ slimelm_status slm_score_validation_file(slimelm_model *model, slm_ctx *ctx)
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     if (!ctx->call->options->validate)
         return set_source(model, SLM_SCORED_ON_ROWS, NULL, ctx);
-    SLM_TRY(slm_table_read(ctx->call->options->validate, &table, ctx));
+    SLM_TRY(read_validation_files(NULL, NULL, ctx->call->options, &table, ctx));
     return score_table(model, table, ctx);
 }
 

@@ -1,5 +1,6 @@
 #include "train/spec.h"
 
+#include "data/recordings/paths.h"
 #include "fit/methods/least_squares/least_squares.h"
 #include "stage/learner/learner.h"
 #include "train/methods.h"
@@ -9,12 +10,13 @@ static const slm_option_set needs_sample = {
     SLM_OPT(refine),    SLM_OPT(select_inputs), SLM_OPT(guard),           SLM_OPT(precision),
     SLM_OPT(max_bytes), SLM_OPT(max_flash),     SLM_OPT(max_instructions)};
 static const slm_option_set needs_all_rows = {
-    SLM_OPT(group), SLM_OPT(time_order), SLM_OPT(recall), SLM_OPT(cost),       SLM_OPT(window),
-    SLM_OPT(hop),   SLM_OPT(recording),  SLM_OPT(rate),   SLM_OPT(label_from), SLM_OPT(like)};
+    SLM_OPT(group),      SLM_OPT(time_order), SLM_OPT(recall),       SLM_OPT(cost),
+    SLM_OPT(window),     SLM_OPT(hop),        SLM_OPT(recording),    SLM_OPT(rate),
+    SLM_OPT(label_from), SLM_OPT(like),       SLM_OPT(name_pattern), SLM_OPT(labels)};
 
 /* Of those, accumulators take these, and then state no score. */
 static const slm_option_set only_for_scores = {SLM_OPT(group), SLM_OPT(time_order),
-                                               SLM_OPT(label_from)};
+                                               SLM_OPT(label_from), SLM_OPT(name_pattern)};
 
 /* No one value of these is their default: without them, the data or the method decides. */
 static const slm_option_set no_default = {SLM_OPT(nodes),      SLM_OPT(keep),      SLM_OPT(lambda),

@@ -62,6 +62,7 @@
     <elf-symbol name='abi_slimelm_transform' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_update' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_update_file' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_slimelm_update_files' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_version' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-variable-symbols>
   <abi-instr address-size='64' path='abi.c' language='LANG_C11'>
@@ -213,73 +214,75 @@
     <pointer-type-def type-id='type-id-173' size-in-bits='64' id='type-id-174'/>
     <pointer-type-def type-id='type-id-175' size-in-bits='64' id='type-id-176'/>
     <pointer-type-def type-id='type-id-177' size-in-bits='64' id='type-id-178'/>
+    <pointer-type-def type-id='type-id-179' size-in-bits='64' id='type-id-180'/>
     <class-decl name='slimelm_accumulator' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-20'/>
     <class-decl name='slimelm_model' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-23'/>
     <class-decl name='slimelm_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-27'/>
     <class-decl name='slimelm_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-32'/>
-    <type-decl name='void' id='type-id-177'/>
-    <var-decl name='abi_slimelm_accumulator_add' type-id='type-id-150' mangled-name='abi_slimelm_accumulator_add' visibility='default' elf-symbol-id='abi_slimelm_accumulator_add'/>
-    <var-decl name='abi_slimelm_accumulator_create' type-id='type-id-144' mangled-name='abi_slimelm_accumulator_create' visibility='default' elf-symbol-id='abi_slimelm_accumulator_create'/>
+    <type-decl name='void' id='type-id-179'/>
+    <var-decl name='abi_slimelm_accumulator_add' type-id='type-id-152' mangled-name='abi_slimelm_accumulator_add' visibility='default' elf-symbol-id='abi_slimelm_accumulator_add'/>
+    <var-decl name='abi_slimelm_accumulator_create' type-id='type-id-146' mangled-name='abi_slimelm_accumulator_create' visibility='default' elf-symbol-id='abi_slimelm_accumulator_create'/>
     <var-decl name='abi_slimelm_accumulator_finish' type-id='type-id-98' mangled-name='abi_slimelm_accumulator_finish' visibility='default' elf-symbol-id='abi_slimelm_accumulator_finish'/>
-    <var-decl name='abi_slimelm_accumulator_free' type-id='type-id-164' mangled-name='abi_slimelm_accumulator_free' visibility='default' elf-symbol-id='abi_slimelm_accumulator_free'/>
+    <var-decl name='abi_slimelm_accumulator_free' type-id='type-id-166' mangled-name='abi_slimelm_accumulator_free' visibility='default' elf-symbol-id='abi_slimelm_accumulator_free'/>
     <var-decl name='abi_slimelm_accumulator_from_json' type-id='type-id-90' mangled-name='abi_slimelm_accumulator_from_json' visibility='default' elf-symbol-id='abi_slimelm_accumulator_from_json'/>
-    <var-decl name='abi_slimelm_accumulator_merge' type-id='type-id-148' mangled-name='abi_slimelm_accumulator_merge' visibility='default' elf-symbol-id='abi_slimelm_accumulator_merge'/>
+    <var-decl name='abi_slimelm_accumulator_merge' type-id='type-id-150' mangled-name='abi_slimelm_accumulator_merge' visibility='default' elf-symbol-id='abi_slimelm_accumulator_merge'/>
     <var-decl name='abi_slimelm_accumulator_to_json' type-id='type-id-96' mangled-name='abi_slimelm_accumulator_to_json' visibility='default' elf-symbol-id='abi_slimelm_accumulator_to_json'/>
-    <var-decl name='abi_slimelm_check_ranges' type-id='type-id-124' mangled-name='abi_slimelm_check_ranges' visibility='default' elf-symbol-id='abi_slimelm_check_ranges'/>
-    <var-decl name='abi_slimelm_compare' type-id='type-id-140' mangled-name='abi_slimelm_compare' visibility='default' elf-symbol-id='abi_slimelm_compare'/>
-    <var-decl name='abi_slimelm_cross_validate' type-id='type-id-142' mangled-name='abi_slimelm_cross_validate' visibility='default' elf-symbol-id='abi_slimelm_cross_validate'/>
+    <var-decl name='abi_slimelm_check_ranges' type-id='type-id-126' mangled-name='abi_slimelm_check_ranges' visibility='default' elf-symbol-id='abi_slimelm_check_ranges'/>
+    <var-decl name='abi_slimelm_compare' type-id='type-id-142' mangled-name='abi_slimelm_compare' visibility='default' elf-symbol-id='abi_slimelm_compare'/>
+    <var-decl name='abi_slimelm_cross_validate' type-id='type-id-144' mangled-name='abi_slimelm_cross_validate' visibility='default' elf-symbol-id='abi_slimelm_cross_validate'/>
     <var-decl name='abi_slimelm_decide' type-id='type-id-76' mangled-name='abi_slimelm_decide' visibility='default' elf-symbol-id='abi_slimelm_decide'/>
-    <var-decl name='abi_slimelm_evaluate' type-id='type-id-130' mangled-name='abi_slimelm_evaluate' visibility='default' elf-symbol-id='abi_slimelm_evaluate'/>
-    <var-decl name='abi_slimelm_export' type-id='type-id-104' mangled-name='abi_slimelm_export' visibility='default' elf-symbol-id='abi_slimelm_export'/>
-    <var-decl name='abi_slimelm_export_describe' type-id='type-id-110' mangled-name='abi_slimelm_export_describe' visibility='default' elf-symbol-id='abi_slimelm_export_describe'/>
-    <var-decl name='abi_slimelm_free' type-id='type-id-176' mangled-name='abi_slimelm_free' visibility='default' elf-symbol-id='abi_slimelm_free'/>
+    <var-decl name='abi_slimelm_evaluate' type-id='type-id-132' mangled-name='abi_slimelm_evaluate' visibility='default' elf-symbol-id='abi_slimelm_evaluate'/>
+    <var-decl name='abi_slimelm_export' type-id='type-id-106' mangled-name='abi_slimelm_export' visibility='default' elf-symbol-id='abi_slimelm_export'/>
+    <var-decl name='abi_slimelm_export_describe' type-id='type-id-112' mangled-name='abi_slimelm_export_describe' visibility='default' elf-symbol-id='abi_slimelm_export_describe'/>
+    <var-decl name='abi_slimelm_free' type-id='type-id-178' mangled-name='abi_slimelm_free' visibility='default' elf-symbol-id='abi_slimelm_free'/>
     <var-decl name='abi_slimelm_message_parts' type-id='type-id-82' mangled-name='abi_slimelm_message_parts' visibility='default' elf-symbol-id='abi_slimelm_message_parts'/>
     <var-decl name='abi_slimelm_methods' type-id='type-id-80' mangled-name='abi_slimelm_methods' visibility='default' elf-symbol-id='abi_slimelm_methods'/>
     <var-decl name='abi_slimelm_model_classes' type-id='type-id-74' mangled-name='abi_slimelm_model_classes' visibility='default' elf-symbol-id='abi_slimelm_model_classes'/>
     <var-decl name='abi_slimelm_model_describe' type-id='type-id-100' mangled-name='abi_slimelm_model_describe' visibility='default' elf-symbol-id='abi_slimelm_model_describe'/>
-    <var-decl name='abi_slimelm_model_free' type-id='type-id-166' mangled-name='abi_slimelm_model_free' visibility='default' elf-symbol-id='abi_slimelm_model_free'/>
+    <var-decl name='abi_slimelm_model_free' type-id='type-id-168' mangled-name='abi_slimelm_model_free' visibility='default' elf-symbol-id='abi_slimelm_model_free'/>
     <var-decl name='abi_slimelm_model_from_json' type-id='type-id-92' mangled-name='abi_slimelm_model_from_json' visibility='default' elf-symbol-id='abi_slimelm_model_from_json'/>
     <var-decl name='abi_slimelm_model_load' type-id='type-id-88' mangled-name='abi_slimelm_model_load' visibility='default' elf-symbol-id='abi_slimelm_model_load'/>
     <var-decl name='abi_slimelm_model_nodes' type-id='type-id-74' mangled-name='abi_slimelm_model_nodes' visibility='default' elf-symbol-id='abi_slimelm_model_nodes'/>
     <var-decl name='abi_slimelm_model_output_name' type-id='type-id-40' mangled-name='abi_slimelm_model_output_name' visibility='default' elf-symbol-id='abi_slimelm_model_output_name'/>
     <var-decl name='abi_slimelm_model_outputs' type-id='type-id-74' mangled-name='abi_slimelm_model_outputs' visibility='default' elf-symbol-id='abi_slimelm_model_outputs'/>
-    <var-decl name='abi_slimelm_model_remap' type-id='type-id-134' mangled-name='abi_slimelm_model_remap' visibility='default' elf-symbol-id='abi_slimelm_model_remap'/>
-    <var-decl name='abi_slimelm_model_save' type-id='type-id-112' mangled-name='abi_slimelm_model_save' visibility='default' elf-symbol-id='abi_slimelm_model_save'/>
+    <var-decl name='abi_slimelm_model_remap' type-id='type-id-136' mangled-name='abi_slimelm_model_remap' visibility='default' elf-symbol-id='abi_slimelm_model_remap'/>
+    <var-decl name='abi_slimelm_model_save' type-id='type-id-114' mangled-name='abi_slimelm_model_save' visibility='default' elf-symbol-id='abi_slimelm_model_save'/>
     <var-decl name='abi_slimelm_model_to_json' type-id='type-id-100' mangled-name='abi_slimelm_model_to_json' visibility='default' elf-symbol-id='abi_slimelm_model_to_json'/>
-    <var-decl name='abi_slimelm_model_validate' type-id='type-id-126' mangled-name='abi_slimelm_model_validate' visibility='default' elf-symbol-id='abi_slimelm_model_validate'/>
+    <var-decl name='abi_slimelm_model_validate' type-id='type-id-128' mangled-name='abi_slimelm_model_validate' visibility='default' elf-symbol-id='abi_slimelm_model_validate'/>
     <var-decl name='abi_slimelm_model_window' type-id='type-id-74' mangled-name='abi_slimelm_model_window' visibility='default' elf-symbol-id='abi_slimelm_model_window'/>
     <var-decl name='abi_slimelm_options_create' type-id='type-id-69' mangled-name='abi_slimelm_options_create' visibility='default' elf-symbol-id='abi_slimelm_options_create'/>
     <var-decl name='abi_slimelm_options_describe' type-id='type-id-80' mangled-name='abi_slimelm_options_describe' visibility='default' elf-symbol-id='abi_slimelm_options_describe'/>
-    <var-decl name='abi_slimelm_options_free' type-id='type-id-168' mangled-name='abi_slimelm_options_free' visibility='default' elf-symbol-id='abi_slimelm_options_free'/>
-    <var-decl name='abi_slimelm_options_on_note' type-id='type-id-170' mangled-name='abi_slimelm_options_on_note' visibility='default' elf-symbol-id='abi_slimelm_options_on_note'/>
-    <var-decl name='abi_slimelm_options_on_progress' type-id='type-id-172' mangled-name='abi_slimelm_options_on_progress' visibility='default' elf-symbol-id='abi_slimelm_options_on_progress'/>
-    <var-decl name='abi_slimelm_options_set' type-id='type-id-152' mangled-name='abi_slimelm_options_set' visibility='default' elf-symbol-id='abi_slimelm_options_set'/>
-    <var-decl name='abi_slimelm_predict' type-id='type-id-120' mangled-name='abi_slimelm_predict' visibility='default' elf-symbol-id='abi_slimelm_predict'/>
-    <var-decl name='abi_slimelm_predict_array' type-id='type-id-114' mangled-name='abi_slimelm_predict_array' visibility='default' elf-symbol-id='abi_slimelm_predict_array'/>
-    <var-decl name='abi_slimelm_predict_interval' type-id='type-id-132' mangled-name='abi_slimelm_predict_interval' visibility='default' elf-symbol-id='abi_slimelm_predict_interval'/>
-    <var-decl name='abi_slimelm_predict_outside' type-id='type-id-122' mangled-name='abi_slimelm_predict_outside' visibility='default' elf-symbol-id='abi_slimelm_predict_outside'/>
-    <var-decl name='abi_slimelm_predict_strangeness' type-id='type-id-118' mangled-name='abi_slimelm_predict_strangeness' visibility='default' elf-symbol-id='abi_slimelm_predict_strangeness'/>
-    <var-decl name='abi_slimelm_report' type-id='type-id-116' mangled-name='abi_slimelm_report' visibility='default' elf-symbol-id='abi_slimelm_report'/>
-    <var-decl name='abi_slimelm_table_add_dates' type-id='type-id-158' mangled-name='abi_slimelm_table_add_dates' visibility='default' elf-symbol-id='abi_slimelm_table_add_dates'/>
-    <var-decl name='abi_slimelm_table_add_numbers' type-id='type-id-158' mangled-name='abi_slimelm_table_add_numbers' visibility='default' elf-symbol-id='abi_slimelm_table_add_numbers'/>
-    <var-decl name='abi_slimelm_table_add_sparse' type-id='type-id-156' mangled-name='abi_slimelm_table_add_sparse' visibility='default' elf-symbol-id='abi_slimelm_table_add_sparse'/>
-    <var-decl name='abi_slimelm_table_add_text' type-id='type-id-160' mangled-name='abi_slimelm_table_add_text' visibility='default' elf-symbol-id='abi_slimelm_table_add_text'/>
-    <var-decl name='abi_slimelm_table_add_windows' type-id='type-id-154' mangled-name='abi_slimelm_table_add_windows' visibility='default' elf-symbol-id='abi_slimelm_table_add_windows'/>
-    <var-decl name='abi_slimelm_table_cells' type-id='type-id-138' mangled-name='abi_slimelm_table_cells' visibility='default' elf-symbol-id='abi_slimelm_table_cells'/>
-    <var-decl name='abi_slimelm_table_create' type-id='type-id-162' mangled-name='abi_slimelm_table_create' visibility='default' elf-symbol-id='abi_slimelm_table_create'/>
-    <var-decl name='abi_slimelm_table_describe' type-id='type-id-136' mangled-name='abi_slimelm_table_describe' visibility='default' elf-symbol-id='abi_slimelm_table_describe'/>
-    <var-decl name='abi_slimelm_table_free' type-id='type-id-174' mangled-name='abi_slimelm_table_free' visibility='default' elf-symbol-id='abi_slimelm_table_free'/>
+    <var-decl name='abi_slimelm_options_free' type-id='type-id-170' mangled-name='abi_slimelm_options_free' visibility='default' elf-symbol-id='abi_slimelm_options_free'/>
+    <var-decl name='abi_slimelm_options_on_note' type-id='type-id-172' mangled-name='abi_slimelm_options_on_note' visibility='default' elf-symbol-id='abi_slimelm_options_on_note'/>
+    <var-decl name='abi_slimelm_options_on_progress' type-id='type-id-174' mangled-name='abi_slimelm_options_on_progress' visibility='default' elf-symbol-id='abi_slimelm_options_on_progress'/>
+    <var-decl name='abi_slimelm_options_set' type-id='type-id-154' mangled-name='abi_slimelm_options_set' visibility='default' elf-symbol-id='abi_slimelm_options_set'/>
+    <var-decl name='abi_slimelm_predict' type-id='type-id-122' mangled-name='abi_slimelm_predict' visibility='default' elf-symbol-id='abi_slimelm_predict'/>
+    <var-decl name='abi_slimelm_predict_array' type-id='type-id-116' mangled-name='abi_slimelm_predict_array' visibility='default' elf-symbol-id='abi_slimelm_predict_array'/>
+    <var-decl name='abi_slimelm_predict_interval' type-id='type-id-134' mangled-name='abi_slimelm_predict_interval' visibility='default' elf-symbol-id='abi_slimelm_predict_interval'/>
+    <var-decl name='abi_slimelm_predict_outside' type-id='type-id-124' mangled-name='abi_slimelm_predict_outside' visibility='default' elf-symbol-id='abi_slimelm_predict_outside'/>
+    <var-decl name='abi_slimelm_predict_strangeness' type-id='type-id-120' mangled-name='abi_slimelm_predict_strangeness' visibility='default' elf-symbol-id='abi_slimelm_predict_strangeness'/>
+    <var-decl name='abi_slimelm_report' type-id='type-id-118' mangled-name='abi_slimelm_report' visibility='default' elf-symbol-id='abi_slimelm_report'/>
+    <var-decl name='abi_slimelm_table_add_dates' type-id='type-id-160' mangled-name='abi_slimelm_table_add_dates' visibility='default' elf-symbol-id='abi_slimelm_table_add_dates'/>
+    <var-decl name='abi_slimelm_table_add_numbers' type-id='type-id-160' mangled-name='abi_slimelm_table_add_numbers' visibility='default' elf-symbol-id='abi_slimelm_table_add_numbers'/>
+    <var-decl name='abi_slimelm_table_add_sparse' type-id='type-id-158' mangled-name='abi_slimelm_table_add_sparse' visibility='default' elf-symbol-id='abi_slimelm_table_add_sparse'/>
+    <var-decl name='abi_slimelm_table_add_text' type-id='type-id-162' mangled-name='abi_slimelm_table_add_text' visibility='default' elf-symbol-id='abi_slimelm_table_add_text'/>
+    <var-decl name='abi_slimelm_table_add_windows' type-id='type-id-156' mangled-name='abi_slimelm_table_add_windows' visibility='default' elf-symbol-id='abi_slimelm_table_add_windows'/>
+    <var-decl name='abi_slimelm_table_cells' type-id='type-id-140' mangled-name='abi_slimelm_table_cells' visibility='default' elf-symbol-id='abi_slimelm_table_cells'/>
+    <var-decl name='abi_slimelm_table_create' type-id='type-id-164' mangled-name='abi_slimelm_table_create' visibility='default' elf-symbol-id='abi_slimelm_table_create'/>
+    <var-decl name='abi_slimelm_table_describe' type-id='type-id-138' mangled-name='abi_slimelm_table_describe' visibility='default' elf-symbol-id='abi_slimelm_table_describe'/>
+    <var-decl name='abi_slimelm_table_free' type-id='type-id-176' mangled-name='abi_slimelm_table_free' visibility='default' elf-symbol-id='abi_slimelm_table_free'/>
     <var-decl name='abi_slimelm_table_read' type-id='type-id-86' mangled-name='abi_slimelm_table_read' visibility='default' elf-symbol-id='abi_slimelm_table_read'/>
-    <var-decl name='abi_slimelm_table_read_files' type-id='type-id-102' mangled-name='abi_slimelm_table_read_files' visibility='default' elf-symbol-id='abi_slimelm_table_read_files'/>
-    <var-decl name='abi_slimelm_table_read_for' type-id='type-id-108' mangled-name='abi_slimelm_table_read_for' visibility='default' elf-symbol-id='abi_slimelm_table_read_for'/>
+    <var-decl name='abi_slimelm_table_read_files' type-id='type-id-104' mangled-name='abi_slimelm_table_read_files' visibility='default' elf-symbol-id='abi_slimelm_table_read_files'/>
+    <var-decl name='abi_slimelm_table_read_for' type-id='type-id-110' mangled-name='abi_slimelm_table_read_for' visibility='default' elf-symbol-id='abi_slimelm_table_read_for'/>
     <var-decl name='abi_slimelm_table_rows' type-id='type-id-78' mangled-name='abi_slimelm_table_rows' visibility='default' elf-symbol-id='abi_slimelm_table_rows'/>
-    <var-decl name='abi_slimelm_table_windows' type-id='type-id-128' mangled-name='abi_slimelm_table_windows' visibility='default' elf-symbol-id='abi_slimelm_table_windows'/>
-    <var-decl name='abi_slimelm_train' type-id='type-id-146' mangled-name='abi_slimelm_train' visibility='default' elf-symbol-id='abi_slimelm_train'/>
+    <var-decl name='abi_slimelm_table_windows' type-id='type-id-130' mangled-name='abi_slimelm_table_windows' visibility='default' elf-symbol-id='abi_slimelm_table_windows'/>
+    <var-decl name='abi_slimelm_train' type-id='type-id-148' mangled-name='abi_slimelm_train' visibility='default' elf-symbol-id='abi_slimelm_train'/>
     <var-decl name='abi_slimelm_train_array' type-id='type-id-94' mangled-name='abi_slimelm_train_array' visibility='default' elf-symbol-id='abi_slimelm_train_array'/>
     <var-decl name='abi_slimelm_train_file' type-id='type-id-84' mangled-name='abi_slimelm_train_file' visibility='default' elf-symbol-id='abi_slimelm_train_file'/>
-    <var-decl name='abi_slimelm_transform' type-id='type-id-120' mangled-name='abi_slimelm_transform' visibility='default' elf-symbol-id='abi_slimelm_transform'/>
-    <var-decl name='abi_slimelm_update' type-id='type-id-126' mangled-name='abi_slimelm_update' visibility='default' elf-symbol-id='abi_slimelm_update'/>
-    <var-decl name='abi_slimelm_update_file' type-id='type-id-106' mangled-name='abi_slimelm_update_file' visibility='default' elf-symbol-id='abi_slimelm_update_file'/>
+    <var-decl name='abi_slimelm_transform' type-id='type-id-122' mangled-name='abi_slimelm_transform' visibility='default' elf-symbol-id='abi_slimelm_transform'/>
+    <var-decl name='abi_slimelm_update' type-id='type-id-128' mangled-name='abi_slimelm_update' visibility='default' elf-symbol-id='abi_slimelm_update'/>
+    <var-decl name='abi_slimelm_update_file' type-id='type-id-108' mangled-name='abi_slimelm_update_file' visibility='default' elf-symbol-id='abi_slimelm_update_file'/>
+    <var-decl name='abi_slimelm_update_files' type-id='type-id-102' mangled-name='abi_slimelm_update_files' visibility='default' elf-symbol-id='abi_slimelm_update_files'/>
     <var-decl name='abi_slimelm_version' type-id='type-id-38' mangled-name='abi_slimelm_version' visibility='default' elf-symbol-id='abi_slimelm_version'/>
     <function-type size-in-bits='64' id='type-id-37'>
       <return type-id='type-id-13'/>
@@ -371,11 +374,20 @@
       <parameter type-id='type-id-42'/>
       <parameter type-id='type-id-14'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-72'/>
+      <parameter type-id='type-id-65'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-103'>
+      <parameter type-id='type-id-52'/>
+      <parameter type-id='type-id-42'/>
+      <parameter type-id='type-id-14'/>
+      <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-72'/>
+      <parameter type-id='type-id-63'/>
+      <return type-id='type-id-11'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-105'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-54'/>
@@ -385,7 +397,7 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-105'>
+    <function-type size-in-bits='64' id='type-id-107'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-54'/>
@@ -393,7 +405,7 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-107'>
+    <function-type size-in-bits='64' id='type-id-109'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-54'/>
@@ -401,7 +413,7 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-109'>
+    <function-type size-in-bits='64' id='type-id-111'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-58'/>
@@ -410,13 +422,13 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-111'>
+    <function-type size-in-bits='64' id='type-id-113'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-113'>
+    <function-type size-in-bits='64' id='type-id-115'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-44'/>
       <parameter type-id='type-id-14'/>
@@ -425,20 +437,11 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-115'>
-      <parameter type-id='type-id-52'/>
-      <parameter type-id='type-id-58'/>
-      <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-35'/>
-      <parameter type-id='type-id-63'/>
-      <return type-id='type-id-11'/>
-    </function-type>
     <function-type size-in-bits='64' id='type-id-117'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-59'/>
-      <parameter type-id='type-id-59'/>
+      <parameter type-id='type-id-35'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -447,6 +450,7 @@
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-59'/>
+      <parameter type-id='type-id-59'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -454,7 +458,7 @@
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-60'/>
+      <parameter type-id='type-id-59'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -462,6 +466,7 @@
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-60'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -469,7 +474,6 @@
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-65'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -477,16 +481,15 @@
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-72'/>
+      <parameter type-id='type-id-65'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-129'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-58'/>
-      <parameter type-id='type-id-5'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-35'/>
+      <parameter type-id='type-id-72'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
@@ -495,12 +498,21 @@
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-5'/>
       <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-35'/>
+      <parameter type-id='type-id-63'/>
+      <return type-id='type-id-11'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-133'>
+      <parameter type-id='type-id-52'/>
+      <parameter type-id='type-id-58'/>
+      <parameter type-id='type-id-5'/>
+      <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-59'/>
       <parameter type-id='type-id-59'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-133'>
+    <function-type size-in-bits='64' id='type-id-135'>
       <parameter type-id='type-id-52'/>
       <parameter type-id='type-id-14'/>
       <parameter type-id='type-id-56'/>
@@ -509,15 +521,8 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-135'>
-      <parameter type-id='type-id-58'/>
-      <parameter type-id='type-id-35'/>
-      <parameter type-id='type-id-63'/>
-      <return type-id='type-id-11'/>
-    </function-type>
     <function-type size-in-bits='64' id='type-id-137'>
       <parameter type-id='type-id-58'/>
-      <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-35'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
@@ -525,7 +530,6 @@
     <function-type size-in-bits='64' id='type-id-139'>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-13'/>
-      <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-35'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
@@ -535,58 +539,57 @@
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-35'/>
-      <parameter type-id='type-id-65'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-143'>
       <parameter type-id='type-id-58'/>
+      <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-62'/>
+      <parameter type-id='type-id-35'/>
+      <parameter type-id='type-id-65'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-145'>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
-      <parameter type-id='type-id-65'/>
+      <parameter type-id='type-id-62'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-147'>
+      <parameter type-id='type-id-58'/>
+      <parameter type-id='type-id-54'/>
+      <parameter type-id='type-id-65'/>
+      <parameter type-id='type-id-63'/>
+      <return type-id='type-id-11'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-149'>
       <parameter type-id='type-id-61'/>
       <parameter type-id='type-id-50'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-149'>
+    <function-type size-in-bits='64' id='type-id-151'>
       <parameter type-id='type-id-61'/>
       <parameter type-id='type-id-58'/>
       <parameter type-id='type-id-54'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-151'>
+    <function-type size-in-bits='64' id='type-id-153'>
       <parameter type-id='type-id-67'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-153'>
+    <function-type size-in-bits='64' id='type-id-155'>
       <parameter type-id='type-id-71'/>
       <parameter type-id='type-id-42'/>
       <parameter type-id='type-id-44'/>
       <parameter type-id='type-id-14'/>
-      <parameter type-id='type-id-14'/>
-      <parameter type-id='type-id-63'/>
-      <return type-id='type-id-11'/>
-    </function-type>
-    <function-type size-in-bits='64' id='type-id-155'>
-      <parameter type-id='type-id-71'/>
-      <parameter type-id='type-id-13'/>
-      <parameter type-id='type-id-44'/>
-      <parameter type-id='type-id-48'/>
       <parameter type-id='type-id-14'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
@@ -595,11 +598,20 @@
       <parameter type-id='type-id-71'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-44'/>
-      <parameter type-id='type-id-19'/>
+      <parameter type-id='type-id-48'/>
+      <parameter type-id='type-id-14'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-159'>
+      <parameter type-id='type-id-71'/>
+      <parameter type-id='type-id-13'/>
+      <parameter type-id='type-id-44'/>
+      <parameter type-id='type-id-19'/>
+      <parameter type-id='type-id-63'/>
+      <return type-id='type-id-11'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-161'>
       <parameter type-id='type-id-71'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-46'/>
@@ -608,14 +620,14 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-161'>
+    <function-type size-in-bits='64' id='type-id-163'>
       <parameter type-id='type-id-14'/>
       <parameter type-id='type-id-72'/>
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-29'>
-      <parameter type-id='type-id-178'/>
+      <parameter type-id='type-id-180'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-5'/>
       <return type-id='type-id-8'/>
@@ -636,42 +648,42 @@
       <parameter type-id='type-id-58'/>
       <return type-id='type-id-14'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-163'>
-      <parameter type-id='type-id-61'/>
-      <return type-id='type-id-177'/>
-    </function-type>
     <function-type size-in-bits='64' id='type-id-165'>
-      <parameter type-id='type-id-64'/>
-      <return type-id='type-id-177'/>
+      <parameter type-id='type-id-61'/>
+      <return type-id='type-id-179'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-167'>
-      <parameter type-id='type-id-67'/>
-      <return type-id='type-id-177'/>
+      <parameter type-id='type-id-64'/>
+      <return type-id='type-id-179'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-169'>
       <parameter type-id='type-id-67'/>
-      <parameter type-id='type-id-66'/>
-      <parameter type-id='type-id-178'/>
-      <return type-id='type-id-177'/>
+      <return type-id='type-id-179'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-171'>
       <parameter type-id='type-id-67'/>
-      <parameter type-id='type-id-70'/>
-      <parameter type-id='type-id-178'/>
-      <return type-id='type-id-177'/>
+      <parameter type-id='type-id-66'/>
+      <parameter type-id='type-id-180'/>
+      <return type-id='type-id-179'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-173'>
-      <parameter type-id='type-id-71'/>
-      <return type-id='type-id-177'/>
+      <parameter type-id='type-id-67'/>
+      <parameter type-id='type-id-70'/>
+      <parameter type-id='type-id-180'/>
+      <return type-id='type-id-179'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-175'>
-      <parameter type-id='type-id-178'/>
-      <return type-id='type-id-177'/>
+      <parameter type-id='type-id-71'/>
+      <return type-id='type-id-179'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-177'>
+      <parameter type-id='type-id-180'/>
+      <return type-id='type-id-179'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-25'>
-      <parameter type-id='type-id-178'/>
+      <parameter type-id='type-id-180'/>
       <parameter type-id='type-id-13'/>
-      <return type-id='type-id-177'/>
+      <return type-id='type-id-179'/>
     </function-type>
   </abi-instr>
 </abi-corpus>

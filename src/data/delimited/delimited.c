@@ -157,19 +157,34 @@ static bool is_heading(const slm_text_style *style, const char *line, size_t len
     return false;
 }
 
+/* Such as "-,-,-" or "======". A single column's lone dash is a missing cell. */
+static bool is_ruled_line(const reader *r, const char *p, const char *next)
+{
+    const char marks[] = {'-', '=', '*', '_', '~', ' ', '\t', r->style.dialect.delimiter, '\0'};
+    return r->style.numeric && p + strspn(p, marks) >= next - 1 &&
+           (r->table->count > 1 || next - p > 3);
+}
+
 /* Whether to pass over a line that is not a row. Below the header, a line with a comment sign is
- * a row if it has a row's cells, and in a single column an empty line is a missing cell. */
+ * a row if it has a row's cells, and in a single column an empty line is a missing cell. A blank or
+ * ruled line is a separator, and so is a repeat of the header. */
 static bool is_skipped(slm_stream *stream, const char *p, const char *next)
 {
     reader *r = stream->state;
     slm_dialect dialect = r->style.dialect;
     slm_skip why = SLM_HEADINGS;
     if (!is_heading(&r->style, p, (size_t)(next - p))) {
-        if (slm_is_digit(*p))
+        if (slm_is_digit(*p) || (*p == '-' && slm_is_digit(p[1])))
             return false;
         bool blank = slm_is_blank_line(dialect, p);
-        if (blank && (r->table->count == 1 || dialect.delimiter == ' ' || *p != dialect.delimiter))
-            return r->table->count > 1 || is_trailing(r, p);
+        if (blank && r->table->count == 1)
+            return is_trailing(r, p);
+        if (blank && (dialect.delimiter == ' ' || *p != dialect.delimiter)) {
+            if (!r->style.spaced)
+                slm_mark_separator(stream);
+            return true;
+        }
+        blank = blank || is_ruled_line(r, p, next);
         size_t sign = slm_comment_sign(dialect, p);
         if (!blank && !sign)
             return strncmp(p, "```\n", 4) == 0;
@@ -180,6 +195,8 @@ static bool is_skipped(slm_stream *stream, const char *p, const char *next)
         why = blank ? SLM_EMPTY_ROWS : SLM_COMMENTS;
     }
     slm_count_skipped(stream, why, stream->source.line);
+    if (why != SLM_COMMENTS)
+        slm_mark_separator(stream);
     return true;
 }
 

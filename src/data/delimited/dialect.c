@@ -292,6 +292,21 @@ static slimelm_status keep_headings(slm_stream *stream, const trial *t, slm_tabl
     return SLIMELM_OK;
 }
 
+static void judge_rows(const trial *t, slm_table_layout layout, slm_text_style *style)
+{
+    size_t cells = 0, numbers = 0, spaced = 0, rows = t->count - layout.first;
+    for (size_t i = layout.first; i < t->count; i++) {
+        for (size_t j = 0; j < t->rows[i].count; j++) {
+            slm_cell_kind kind = slm_cell_kind_of(t->rows[i].cells[j]);
+            cells += kind != SLM_CELL_MISSING;
+            numbers += slm_kind_is_number(kind) || style->labelled;
+        }
+        spaced += i > layout.first && t->rows[i].line > t->after_line[i - 1];
+    }
+    style->numeric = 2 * numbers > cells;
+    style->spaced = 2 * spaced > rows;
+}
+
 slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_ctx *ctx)
 {
     slm_dialect *out = &style->dialect;
@@ -319,6 +334,7 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_c
     SLM_TRY(keep_headings(stream, &t, layout, style, ctx));
     style->labelled = layout.named_cells;
     style->stamped = t.stamped;
+    judge_rows(&t, layout, style);
     if (style->stamped)
         slm_note(ctx, "%s: the serial monitor's times were left out", source->name);
     if (layout.first)

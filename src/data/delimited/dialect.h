@@ -11,6 +11,8 @@ typedef struct {
     slm_dialect dialect;
     bool stamped;  /* lines start with a serial monitor's time */
     bool labelled; /* cells start with their column's name */
+    bool numeric;  /* most cells are numbers, so that a line of dashes is no row */
+    bool spaced;   /* a blank line follows most rows, and so parts nothing */
     size_t heading_count;
     struct slm_heading {
         const char *text; /* with its LF */

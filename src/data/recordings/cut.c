@@ -28,6 +28,7 @@ slimelm_status slm_cut_start(const slimelm_table *table, size_t recording, slm_c
     for (size_t i = 0; i < rows; i++)
         out->opens[i] = out->fresh[i] =
             !i || (code && code[i] != code[i - 1]) ||
+            slm_part_of_row(table, i) != slm_part_of_row(table, i - 1) ||
             slm_file_of_row(table, i, &name) != slm_file_of_row(table, i - 1, &name);
     return SLIMELM_OK;
 }
@@ -193,6 +194,8 @@ static slimelm_status add_places(slm_cut *cut, const job *j, slimelm_table *tabl
         SLM_TEXT(name);
         slm_text_printf(&name, "%s%s%s", files || !cut->names.code ? file : "",
                         files && code >= 0 ? ": " : "", code >= 0 ? cut->names.text[code] : "");
+        if (slm_part_of_row(cut->table, row))
+            slm_text_printf(&name, " (%zu)", slm_part_of_row(cut->table, row) + 1);
         if (name.failed || !(names[w] = slm_strdup(&cut->memory, name.data)))
             return slm_no_memory(ctx);
     }
@@ -239,7 +242,7 @@ slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **
     }
     SLM_TRY(slm_table_summarise_runs(table, made, ctx));
     made->hop = cut->hop;
-    made->source_columns = slm_table_columns(cut->table);
+    made->source_columns = slm_table_placed_columns(cut->table);
     made->source_named = slm_table_is_named(cut->table);
     made->rate = cut->clock.rate;
     made->clock_step = cut->clock.step;

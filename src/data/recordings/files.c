@@ -2,11 +2,11 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "data/recordings/labels.h"
+#include "data/recordings/paths.h"
 #include "data/table/columns.h"
 
 #include <string.h>
-
-enum { LABEL_FROM_FILE, LABEL_FROM_FOLDER };
 
 size_t slm_file_of_row(const slimelm_table *table, size_t row, const char **name)
 {
@@ -15,39 +15,55 @@ size_t slm_file_of_row(const slimelm_table *table, size_t row, const char **name
     return file;
 }
 
-static bool is_separator(char c)
+size_t slm_part_of_row(const slimelm_table *table, size_t row)
 {
-    return c == '/' || c == '\\';
+    return table->part ? table->part[row] : 0;
 }
 
-/* The start of the part of a path that ends at `end`. */
-static const char *part_before(const char *path, const char *end)
+bool slm_reading_gives_classes(const slimelm_options *options)
 {
-    while (end > path && !is_separator(end[-1]))
-        end--;
-    return end;
+    return options->labels || slm_paths_give_classes(options);
 }
 
-static slimelm_status label_of(const char *path, int from, slimelm_table *table, slm_cell *out,
-                               slm_ctx *ctx)
+slimelm_status slm_split_paths(const char *list, slm_arena *arena, const char ***paths,
+                               size_t *count, slm_ctx *ctx)
 {
-    const char *start = part_before(path, path + strlen(path));
-    size_t length = strcspn(start, ".");
-    if (from == LABEL_FROM_FOLDER) {
-        const char *end = start;
-        while (end > path && is_separator(end[-1]))
-            end--;
-        start = part_before(path, end);
-        length = strspn(start, ".") == (size_t)(end - start) ? 0 : (size_t)(end - start);
+    char *rest;
+    size_t most = 1;
+    for (const char *c = list; *c; c++)
+        most += *c == '\n';
+    SLM_COPY(ctx, arena, rest, list, strlen(list) + 1);
+    SLM_NEW(ctx, arena, *paths, most);
+    for (*count = 0; rest;)
+        (*paths)[(*count)++] = slm_next_item(&rest, '\n');
+    return SLIMELM_OK;
+}
+
+static slimelm_status add_words(slimelm_table *table, const char *name, slm_ctx *ctx)
+{
+    SLM_TRY(slm_table_add_column(table, name, false, ctx));
+    table->columns[table->count - 1].style.content = SLM_WORDS;
+    return SLIMELM_OK;
+}
+
+/* Adds the columns that the options take from outside the files. */
+static slimelm_status add_outside_columns(slimelm_table *table, const char *first,
+                                          const char *label, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    if (slm_reading_gives_classes(options)) {
+        if (label && slm_column_find(table, label) != SIZE_MAX)
+            return slm_fail(ctx, SLIMELM_EINVAL,
+                            "%s has the model's target '%.80s', so it needs no --%s", first, label,
+                            options->labels            ? "labels"
+                            : options->label_from >= 0 ? "label-from"
+                                                       : "name-pattern");
+        SLM_TRY(add_words(table, label ? label : "class", ctx));
     }
-    if (!length || strcmp(path, "-") == 0)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--label-from finds no %s's name in '%s'",
-                        from == LABEL_FROM_FILE ? "file" : "folder", path);
-    if (!slm_is_utf8(path))
-        return slm_fail(ctx, SLIMELM_EINVAL, "--label-from needs names in UTF-8, unlike '%s'",
-                        path);
-    *out = slm_cell_make(table->stores, start, length, SLM_CELL_TEXT, 0);
-    return *out ? SLIMELM_OK : slm_no_memory(ctx);
+    if (!slm_paths_give_groups(options))
+        return SLIMELM_OK;
+    table->path_groups = table->count + 1;
+    return add_words(table, "group", ctx);
 }
 
 /* The first file gives the columns. */
@@ -70,7 +86,7 @@ static slimelm_status start_like(const slimelm_table *first, size_t count, const
         SLM_COPY(ctx, &table->memory, table->conventions.missing, missing, strlen(missing) + 1);
     SLM_NEW(ctx, &table->memory, table->file_names, count);
     SLM_TRY(slm_table_copy_columns(first, table, ctx));
-    return label ? slm_table_add_column(table, label, false, ctx) : SLIMELM_OK;
+    return add_outside_columns(table, first->name, label, ctx);
 }
 
 static slimelm_status check_columns(const slimelm_table *table, size_t columns,
@@ -126,7 +142,7 @@ static slimelm_status merge_style(slm_style *into, slm_style from, const char *f
 }
 
 static slimelm_status append(slimelm_table *table, size_t columns, const slimelm_table *part,
-                             slm_cell label, size_t expected, slm_ctx *ctx)
+                             size_t expected, slm_ctx *ctx)
 {
     if (!(table->file_names[table->file_count++] = slm_strdup(&table->memory, part->name)))
         return slm_no_memory(ctx);
@@ -143,11 +159,8 @@ static slimelm_status append(slimelm_table *table, size_t columns, const slimelm
         for (size_t i = 0; i < part->rows; i++)
             to->cells[table->rows + i] = slm_cell_copy(table->stores, from->cells[i]);
     }
-    for (size_t i = 0; i < part->rows; i++) {
+    for (size_t i = 0; i < part->rows; i++)
         table->lines[table->rows + i] = part->lines ? part->lines[i] : i + 1;
-        if (label)
-            table->columns[columns].cells[table->rows + i] = label;
-    }
     table->rows += part->rows;
     return slm_table_check_memory(table, 0, ctx);
 }
@@ -156,52 +169,78 @@ slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ct
 {
     const slimelm_options *given = ctx->call->options;
     slimelm_options own = *given;
-    SLM_GIVEN(&own, label_from) = false;
+    SLM_GIVEN(&own, label_from) = SLM_GIVEN(&own, name_pattern) = SLM_GIVEN(&own, labels) = false;
     ctx->call->options = &own;
     slimelm_status status = slm_table_read(path, out, ctx);
     ctx->call->options = given;
     return status;
 }
 
+/* What is kept of a file until all are joined. */
+typedef struct {
+    size_t rows;
+    slm_path_fields fields;
+    uint32_t *part;
+} joined_file;
+
+static void fill(slimelm_table *table, size_t column, slm_rows rows, slm_path_part word)
+{
+    slm_cell cell =
+        word.length ? slm_cell_make(table->stores, word.text, word.length, SLM_CELL_TEXT, 0) : 0;
+    for (size_t i = 0; cell && i < rows.count; i++)
+        table->columns[column].cells[rows.first + i] = cell;
+}
+
+/* Gives each row its file, its part of that, and what the file's path says. */
+static slimelm_status place_rows(slimelm_table *table, size_t columns, const joined_file *files,
+                                 slm_ctx *ctx)
+{
+    SLM_NEW(ctx, &table->memory, table->file, table->rows);
+    for (size_t k = 0, first = 0; k < table->file_count; first += files[k++].rows) {
+        slm_rows rows = {NULL, first, files[k].rows};
+        for (size_t i = 0; i < rows.count; i++)
+            table->file[first + i] = (uint32_t)k;
+        if (files[k].part && !table->part)
+            SLM_NEW(ctx, &table->memory, table->part, table->rows);
+        if (files[k].part)
+            memcpy(table->part + first, files[k].part, rows.count * sizeof *table->part);
+        fill(table, columns, rows, files[k].fields.class);
+        fill(table, table->count - 1, rows, files[k].fields.group);
+    }
+    return slm_table_check_memory(table, 0, ctx);
+}
+
 slimelm_status slm_read_files(const char *const *paths, size_t count, const char *label,
                               slimelm_table **out, slm_ctx *ctx)
 {
-    int from = ctx->call->options->label_from;
-    if (count == 1 && from < 0)
+    const slimelm_options *options = ctx->call->options;
+    if (count == 1 && !slm_reading_gives_classes(options) && !options->name_pattern)
         return slm_table_read(paths[0], out, ctx);
+    if (options->labels && slm_paths_give_classes(options))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "classes come either from --labels or from the files' names, not both");
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_ARENA(scratch);
-    size_t columns = 0, *ends;
-    SLM_NEW(ctx, &scratch, ends, count);
+    size_t columns = 0;
+    joined_file *files;
+    SLM_NEW(ctx, &scratch, files, count);
+    for (size_t k = 0; k < count; k++)
+        SLM_TRY(slm_read_path(paths[k], &files[k].fields, ctx));
     for (size_t k = 0; k < count; k++) {
         SLM_SCOPED(slimelm_table *, part, slm_table_release);
-        slm_cell class = 0;
         SLM_TRY(slm_read_unlabelled(paths[k], &part, ctx));
         if (!k) {
             columns = part->count;
-            if (from >= 0 && label && slm_column_find(part, label) != SIZE_MAX)
-                return slm_fail(ctx, SLIMELM_EINVAL,
-                                "%s has the model's target '%.80s', so it needs no --label-from",
-                                part->name, label);
-            SLM_TRY(start_like(part, count,
-                               from < 0 ? NULL
-                               : label  ? label
-                                        : "class",
-                               &table, ctx));
+            SLM_TRY(start_like(part, count, label, &table, ctx));
         }
-        if (from >= 0)
-            SLM_TRY(label_of(paths[k], from, table, &class, ctx));
-        SLM_TRY(append(table, columns, part, class, part->rows * count, ctx));
-        ends[k] = table->rows;
+        SLM_TRY(append(table, columns, part, part->rows * count, ctx));
+        files[k].rows = part->rows;
+        if (part->part)
+            SLM_COPY(ctx, &scratch, files[k].part, part->part, part->rows);
     }
-    if (from >= 0)
-        table->columns[columns].style.content = SLM_WORDS;
-    SLM_NEW(ctx, &table->memory, table->file, table->rows);
-    for (size_t i = 0, k = 0; i < table->rows; i++) {
-        while (i == ends[k])
-            k++;
-        table->file[i] = (uint32_t)k;
-    }
+    SLM_TRY(place_rows(table, columns, files, ctx));
+    if (options->labels)
+        SLM_TRY(slm_label_samples(table, columns, ctx));
     *out = table;
     table = NULL;
     return SLIMELM_OK;

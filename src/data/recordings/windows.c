@@ -78,6 +78,11 @@ static slimelm_status take_source(const slimelm_table *from, slm_rows rows, slim
         return slm_no_memory(ctx);
     for (size_t i = 0; from->lines && i < rows.count; i++)
         to->lines[i] = from->lines[slm_row(rows, i)];
+    to->path_groups = from->path_groups;
+    if (from->part)
+        SLM_NEW(ctx, &to->memory, to->part, rows.count);
+    for (size_t i = 0; from->part && i < rows.count; i++)
+        to->part[i] = from->part[slm_row(rows, i)];
     if (!from->file)
         return SLIMELM_OK;
     to->file_count = from->file_count;

@@ -78,7 +78,11 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     SLM_TRY(mark(j, "weights", o->weights, SLM_ROLE_WEIGHTS, &r->weights, 1, &count, ctx));
     SLM_TRY(mark(j, "group", o->group, SLM_ROLE_GROUP, &r->group, 1, &count, ctx));
     SLM_TRY(mark(j, "ignore", o->ignore, SLM_ROLE_IGNORE, NULL, 0, &count, ctx));
-    size_t recording;
+    size_t recording, grouped = slm_table_path_groups(j->table);
+    if (grouped != SLM_NO_COLUMN && !r->marks[grouped]) {
+        r->marks[grouped] = o->group ? SLM_ROLE_IGNORE : SLM_ROLE_GROUP;
+        r->group = o->group ? r->group : grouped;
+    }
     if (o->recording) { /* it may be the target too */
         SLM_TRY(slm_column_lookup(j->table, "recording", o->recording, &recording, ctx));
         r->marks[recording] |= r->marks[recording] & SLM_ROLE_TARGET ? 0 : SLM_ROLE_IGNORE;

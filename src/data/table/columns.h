@@ -60,11 +60,13 @@ struct slimelm_table {
     size_t store_count;
     slm_words *stores; /* one for each thread that fills the table */
     size_t bytes;      /* held by the columns */
+    uint32_t *part; /* in `memory`: how many separators lie above each row in its file; or NULL */
 
     /* Set by data/recordings, in `memory`, or NULL. */
     uint32_t *file; /* of joined files: each row's, as an index into file_names */
     char **file_names;
     size_t file_count;
+    size_t path_groups;          /* the column of groups that the paths gave, from 1; or 0 */
     struct slm_windows *windows; /* the samples, if each row is a window */
 };
 

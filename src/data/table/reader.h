@@ -48,6 +48,9 @@ struct slm_stream {
     struct {
         size_t count, line;
     } skipped[SLM_SKIPS];
+    slm_text separators; /* the number of each one's line, as a size_t, until a row follows it */
+    uint32_t part;       /* how many have been followed by a row, */
+    bool has_rows;       /* since the first row */
     size_t batches;
     bool ended;
     bool advised; /* the error of a row names a better remedy than skipping it */
@@ -58,6 +61,12 @@ static inline void slm_count_skipped(slm_stream *stream, slm_skip why, size_t li
 {
     if (!stream->skipped[why].count++ || line < stream->skipped[why].line)
         stream->skipped[why].line = line;
+}
+
+/* Records that the source's first line ends a recording. */
+static inline void slm_mark_separator(slm_stream *stream)
+{
+    slm_text_append(&stream->separators, &stream->source.line, sizeof stream->source.line);
 }
 
 /* Whether to leave out the source's first line, of `length` bytes, which is no proper row: it is

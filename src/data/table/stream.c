@@ -111,6 +111,30 @@ static void drop_rows_of_words(slm_stream *stream, slimelm_table *table)
     table->rows = kept;
 }
 
+/* Counts the separators above each row. Several together are one. */
+static slimelm_status number_parts(slm_stream *stream, slimelm_table *table, slm_ctx *ctx)
+{
+    slm_text *list = &stream->separators;
+    if (list->failed)
+        return slm_no_memory(ctx);
+    if (list->length || stream->part)
+        SLM_NEW(ctx, &table->memory, table->part, table->rows);
+    const size_t *lines = (const void *)list->data;
+    size_t count = list->length / sizeof *lines, passed = 0;
+    for (size_t i = 0; table->part && i < table->rows; i++) {
+        size_t before = passed;
+        while (passed < count && lines[passed] < table->lines[i])
+            passed++;
+        stream->part += passed > before && (i || stream->has_rows);
+        table->part[i] = stream->part;
+    }
+    stream->has_rows |= table->rows > 0;
+    list->length = passed < count ? sizeof *lines : 0;
+    if (list->length)
+        memmove(list->data, lines + passed, sizeof *lines);
+    return SLIMELM_OK;
+}
+
 static void note_skipped(const slm_stream *stream, slm_ctx *ctx)
 {
     static const char *const what[] = {"rows of empty cells", "comments among the rows",
@@ -148,6 +172,7 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     SLM_TRY(slm_table_settle(table, ctx));
     if (ctx->call->options->bad_rows && stream->format == &slm_format_delimited)
         drop_rows_of_words(stream, table);
+    SLM_TRY(number_parts(stream, table, ctx));
     if (stream->ended)
         note_skipped(stream, ctx);
     if (stream->batches++ && !table->rows && stream->ended)
@@ -187,6 +212,7 @@ void slm_stream_close(slm_stream *stream)
         stream->format->close(stream);
     slm_source_close(&stream->source);
     slimelm_table_free(stream->shape);
+    slm_text_free(&stream->separators);
     slm_arena_free(&stream->memory);
     free(stream);
 }

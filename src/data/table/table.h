@@ -41,6 +41,12 @@ slm_conventions slm_table_conventions(const slimelm_table *table);
 
 size_t slm_table_columns(const slimelm_table *table);
 
+/* The column of groups that --name-pattern added, or SLM_NO_COLUMN. */
+size_t slm_table_path_groups(const slimelm_table *table);
+
+/* The columns that count when they are matched by position. Later files need no path's group. */
+size_t slm_table_placed_columns(const slimelm_table *table);
+
 /* For messages: the file's name, "standard input" or "the table". */
 const char *slm_table_name(const slimelm_table *table);
 

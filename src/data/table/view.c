@@ -16,6 +16,16 @@ size_t slm_table_columns(const slimelm_table *table)
     return table->count;
 }
 
+size_t slm_table_path_groups(const slimelm_table *table)
+{
+    return table->path_groups ? table->path_groups - 1 : SLM_NO_COLUMN;
+}
+
+size_t slm_table_placed_columns(const slimelm_table *table)
+{
+    return table->count - (table->count && table->path_groups == table->count);
+}
+
 const char *slm_table_name(const slimelm_table *table)
 {
     return table->name;

@@ -29,7 +29,8 @@ bool slm_may_end_with_weights(const slimelm_table *table)
 static slimelm_status match_by_place(const slm_encoder *encoder, const slimelm_table *table,
                                      const char *name, size_t place, size_t *out, slm_ctx *ctx)
 {
-    size_t columns = slm_table_columns(table), inputs = encoder->columns - encoder->target_count;
+    size_t columns = slm_table_placed_columns(table),
+           inputs = encoder->columns - encoder->target_count;
     columns -= columns == encoder->columns + 1 && slm_may_end_with_weights(table);
     if (columns != encoder->columns && columns != inputs)
         return slm_fail(ctx, SLIMELM_EDATA,

@@ -29,7 +29,7 @@ slimelm_status slm_summary_start(const slimelm_table *table, const slm_roles *ro
 {
     slm_encoder *outline = &out->outline;
     slm_arena *memory = &outline->memory;
-    outline->columns = slm_table_columns(table);
+    outline->columns = slm_table_placed_columns(table);
     outline->columns -= roles->weights + 1 == outline->columns && slm_may_end_with_weights(table);
     outline->named = slm_table_is_named(table);
     outline->index_base = slm_table_index_base(table);

@@ -2,6 +2,7 @@
  * again. One from auto holds a learner. */
 #include "model/update.h"
 #include "base/linalg/blas.h"
+#include "data/recordings/files.h"
 #include "data/roles/rows.h"
 #include "fit/scores/held_out.h"
 #include "model/budget.h"
@@ -180,20 +181,24 @@ slimelm_status slimelm_update(const slimelm_model *model, const slimelm_table *t
     return finish(a, model, out, ctx);
 }
 
-slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
-                                   const slimelm_options *options, slimelm_model **out,
-                                   slimelm_error *err)
+slimelm_status slimelm_update_files(const slimelm_model *model, const char *const *paths,
+                                    size_t count, const slimelm_options *options,
+                                    slimelm_model **out, slimelm_error *err)
 {
     SLM_ENTER(ctx, options, err);
     SLM_HOLD_BLAS();
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
     SLM_SCOPED(slm_stream *, stream, slm_stream_release);
     SLM_SCOPED(slimelm_table *, first, slm_table_release);
+    const char *path = paths && count ? paths[0] : NULL;
+    for (size_t k = 0; path && k < count; k++)
+        path = paths[k] ? path : NULL;
     SLM_TRY(check(model, path, out, ctx));
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
-    if (slm_model_front(model) || SLM_GIVEN(&reading, label_from)) {
-        SLM_TRY(slm_read_to_learn(model, path, &first, ctx));
+    if (slm_model_front(model) || count > 1 || slm_reading_gives_classes(&reading) ||
+        reading.name_pattern) {
+        SLM_TRY(slm_read_to_learn(model, paths, count, &first, ctx));
         return slimelm_update(model, first, &reading, out, err);
     }
     SLM_TRY(slm_stream_open(path, &stream, ctx));
@@ -204,4 +209,11 @@ slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
     SLM_TRY(add_rows(a, first, false, ctx));
     SLM_TRY(slm_feed_stream(a, stream, true, ctx));
     return finish(a, model, out, ctx);
+}
+
+slimelm_status slimelm_update_file(const slimelm_model *model, const char *path,
+                                   const slimelm_options *options, slimelm_model **out,
+                                   slimelm_error *err)
+{
+    return slimelm_update_files(model, &path, 1, options, out, err);
 }
