@@ -89,12 +89,11 @@ def test_only_force_changes_an_interface(slimelm, folder, output):
     slimelm(*words, "--force")
 
 
-def test_integers_may_follow_floats_but_not_other_integers(slimelm, folder):
+def test_integers_may_follow_floats_but_floats_may_not_follow_integers(slimelm, folder):
     words = ("export", "model.json", "-o", "m.h", "--precision")
-    for precision in ("double", "float", "int16"):
+    for precision in ("double", "float", "int16", "int8"):  # both integer types have one scale
         slimelm(*words, precision)
-    for precision in ("int8", "float"):
-        assert "interface differs" in refused(slimelm, *words, precision)
+    assert "interface differs" in refused(slimelm, *words, "float")
 
 
 @pytest.mark.parametrize("name", ["examples/Pump_example/Pump_example.ino", "library.properties"])

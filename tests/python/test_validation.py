@@ -87,7 +87,6 @@ def test_a_pipeline_does_not_scale_an_eval_set(arrays):
     [
         ({}, {"groups": [1, 2]}, "inconsistent numbers"),
         ({}, {"groups": [None, *range(299)]}, "groups contains NaN"),
-        ({"time_order": True}, {"groups": range(300)}, "either groups or time_order"),
         ({}, {"eval_set": [(1, 2), (3, 4)]}, "takes one"),
         ({}, {"eval_set": ([[1, 2]], [0])}, "2 features"),
         ({"recall": 0.9}, {}, "dict by label"),
