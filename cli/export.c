@@ -1,5 +1,6 @@
 #include "export.h"
 
+#include "image.h"
 #include "output.h"
 
 #include <math.h>
@@ -80,7 +81,10 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
         cli_text_cell(&grid, header_path);
     }
     cli_row(&grid, "Precision\t%s", cli_text(summary, "precision"));
-    cli_row(&grid, "Constant data\t%.0f bytes", slm_json_get(summary, "bytes"));
+    if (json_object_get(summary, "needs"))
+        cli_image_rows(&grid, summary);
+    else
+        cli_row(&grid, "Constant data\t%.0f bytes", slm_json_get(summary, "bytes"));
     if (json_object_get(summary, "stack_bytes")) {
         cli_row(&grid, "Whole flash\tabout %.0f bytes on %s", slm_json_get(summary, "flash_bytes"),
                 cli_text(summary, "board"));
@@ -158,18 +162,21 @@ const cli_command cli_export = {
     .name = "export",
     .operands = {"MODEL"},
     .needs_output = "FILE",
-    .summary = "Write a model as C or ONNX",
+    .summary = "Write a model as C, an image or ONNX",
     .description =
         "Writes one C99 header that takes raw units and needs no heap. If FILE ends in "
         ".c, writes a source file and its header; if in .onnx, an ONNX graph. With int16 "
-        "or int8, the C uses integers throughout, and gives the same bits on any target.",
+        "or int8, the C uses integers throughout, and gives the same bits on any target. If FILE "
+        "ends in .slm, writes those integers as an image, which firmware loads at run time; "
+        "'slimelm --generate runtime' prints the header that runs it.",
     .options = "@export precision board @reading @running",
-    .flags = {{"output", "FILE",
-               "Where to write: NAME.h, NAME.c, NAME.onnx, or an Arduino library's folder"},
-              {"check", "DATA...",
-               "Report how the exported answers differ from the model's on DATA"}},
+    .flags =
+        {{"output", "FILE",
+          "Where to write: NAME.h, NAME.c, NAME.slm, NAME.onnx, or an Arduino library's folder"},
+         {"check", "DATA...", "Report how the exported answers differ from the model's on DATA"}},
     .examples = {"export model.json -o pump.h",
                  "export model.json -o pump.c --precision int8 --check test.csv",
+                 "export model.json -o pump.slm --precision int8",
                  "export model.json -o Pump --format arduino --precision int8 --optimise speed"},
     .run = run,
 };

@@ -76,7 +76,7 @@ static void print_man_page(void)
         roff("\\fBslimelm\\fR ", usage, "\n");
     }
     puts("\\fBslimelm\\fR [COMMAND] \\-\\-help\n\\fBslimelm\\fR \\-\\-version\n"
-         "\\fBslimelm\\fR \\-\\-generate man|bash|zsh\n.fi\n.SH DESCRIPTION\n"
+         "\\fBslimelm\\fR \\-\\-generate man|bash|zsh|runtime\n.fi\n.SH DESCRIPTION\n"
          "slimelm trains classifiers and regressions on tables of measurements, and exports them "
          "as plain C.\nResults go to standard output, and notes, errors and progress to standard "
          "error.\nA file named \\- is standard input or output.\nAn output file is written whole "
@@ -206,6 +206,14 @@ static void print_zsh(void)
     puts("esac");
 }
 
+static slimelm_status print_runtime(cli_call *call)
+{
+    CLI_AUTO char *text = NULL;
+    SLM_TRY(slimelm_image_runtime(&text, &call->err));
+    fputs(text, stdout);
+    return SLIMELM_OK;
+}
+
 slimelm_status cli_generate(cli_call *call, const char *what)
 {
     if (what && strcmp(what, "man") == 0)
@@ -214,7 +222,9 @@ slimelm_status cli_generate(cli_call *call, const char *what)
         print_bash();
     else if (what && strcmp(what, "zsh") == 0)
         print_zsh();
+    else if (what && strcmp(what, "runtime") == 0)
+        return print_runtime(call);
     else
-        return cli_fail(call, SLIMELM_EINVAL, "--generate takes man, bash or zsh");
+        return cli_fail(call, SLIMELM_EINVAL, "--generate takes man, bash, zsh or runtime");
     return SLIMELM_OK;
 }

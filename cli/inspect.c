@@ -3,6 +3,7 @@
 #include "base/platform/files.h"
 #include "console.h"
 #include "front.h"
+#include "image.h"
 #include "output.h"
 #include "summary.h"
 #include "tasks.h"
@@ -146,9 +147,11 @@ static bool spool_to_standard_input(int fd)
     return whole && lseek(STDIN_FILENO, 0, SEEK_SET) == 0;
 }
 
-/* A model file opens with a brace. A file that cannot be opened is left for the reader to report.
- */
-static slimelm_status look_for_model(cli_call *call, const char **path, bool *is_model)
+typedef enum { TABLE, MODEL, IMAGE } file_kind;
+
+/* A model file opens with a brace, and an image with its mark. A file that cannot be opened is left
+ * for the reader to report. */
+static slimelm_status find_kind(cli_call *call, const char **path, file_kind *kind)
 {
     FILE *file = cli_is_standard_stream(*path) ? stdin : slm_open_to_read(*path);
     int fd = file ? fileno(file) : -1;
@@ -165,7 +168,10 @@ static slimelm_status look_for_model(cli_call *call, const char **path, bool *is
     if (code)
         return cli_fail(call, SLIMELM_EIO, "cannot copy %s to a temporary file: %s", *path,
                         strerror(code));
-    *is_model = has_text && start[strspn(start, " \t\r\n\xef\xbb\xbf")] == '{';
+    *kind = !has_text                                            ? TABLE
+            : strncmp(start, "\x89SLM", 4) == 0                  ? IMAGE
+            : start[strspn(start, " \t\r\n\xef\xbb\xbf")] == '{' ? MODEL
+                                                                 : TABLE;
     *path = is_pipe ? "-" : *path;
     return SLIMELM_OK;
 }
@@ -173,16 +179,18 @@ static slimelm_status look_for_model(cli_call *call, const char **path, bool *is
 static slimelm_status run(cli_call *call)
 {
     const char *path = call->operands[0], *name;
-    bool is_model;
-    SLM_TRY(look_for_model(call, &path, &is_model));
-    if (!is_model || cli_value(call, "input-format"))
+    file_kind kind;
+    SLM_TRY(find_kind(call, &path, &kind));
+    if (kind == TABLE || cli_value(call, "input-format"))
         return inspect_table(call, path);
     json_t *value;
     json_object_foreach(call->given, name, value)
         if (strcmp(name, "json") != 0 && strcmp(name, "threads") != 0 &&
             strcmp(name, "memory") != 0)
-            return cli_fail(call, SLIMELM_EINVAL, "--%s is for tables, and %s is a model", name,
-                            call->operands[0]);
+            return cli_fail(call, SLIMELM_EINVAL, "--%s is for tables, and %s is %s", name,
+                            call->operands[0], kind == IMAGE ? "an image" : "a model");
+    if (kind == IMAGE)
+        return cli_inspect_image(call, path);
     SLM_TRY(slimelm_model_load(path, &call->model, &call->err));
     return inspect_model(call);
 }
@@ -192,7 +200,8 @@ const cli_command cli_inspect = {
     .operands = {"MODEL|DATA"},
     .summary = "Describe a model, or show how a table is read",
     .description = "For a model, shows its size, validation score and inputs, the most important "
-                   "first. For a table, shows its format and each column's type, range and missing "
+                   "first. For an image, verifies it and shows what it needs of a device. For a "
+                   "table, shows its format and each column's type, range and missing "
                    "cells.",
     .options = "@reading @running",
     .examples = {"inspect model.json", "inspect data.csv"},

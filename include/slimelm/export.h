@@ -1,8 +1,9 @@
-/* Models as C source or ONNX. Both calls use the "export" options, --precision and --board.
+/* Models as C source, images or ONNX. The first two calls use the "export" options, --precision and
+ * --board.
  *
  * `path` is where the caller will put the result; nothing is written here. Its ending chooses one
- * C header, a C source file with a header (".c") or ONNX (".onnx"), and its name gives the default
- * prefix. NULL stands for "model.h". */
+ * C header, a C source file with a header (".c"), an image (".slm") or ONNX (".onnx"), and its name
+ * gives the default prefix. NULL stands for "model.h". */
 #ifndef SLIMELM_EXPORT_H
 #define SLIMELM_EXPORT_H
 
@@ -27,7 +28,8 @@ SLIMELM_API slimelm_status slimelm_export(const slimelm_model *model, const char
 /* What `slimelm export --json` prints: `format`, `precision`, `bytes` of constant data and, for C,
  * `name`, `interface`, `optimise`, `stack_bytes` and `ram_bytes`; estimates of `flash_bytes` and
  * `instructions` for firmware that calls `function` on `board`; and the same two, more roughly, for
- * each of the `sizes` that training tried. Free it with slimelm_free.
+ * each of the `sizes` that training tried. For an image, it is what slimelm_image_describe gives.
+ * Free it with slimelm_free.
  *
  * The rows of `check`, unless it is NULL, go through the exported arithmetic. That adds `rows`,
  * `max_error` (in probability, or in the targets' units) and `labels_changed`; and, if they hold
@@ -39,6 +41,16 @@ SLIMELM_API slimelm_status slimelm_export_describe(const slimelm_model *model, c
                                                    const slimelm_table *check,
                                                    const slimelm_options *options, char **json,
                                                    slimelm_error *err);
+
+/* Verifies an image as a device would, and gives what `slimelm inspect --json` prints: `format`,
+ * `version`, `precision`, `bytes`, `interface`, `inputs`, `outputs`, `stream`, `memory_bytes`, the
+ * `functions` that it offers, and the macros that it `needs`. Free it with slimelm_free. An image
+ * that a device would refuse gives SLIMELM_EMODEL. */
+SLIMELM_API slimelm_status slimelm_image_describe(const void *image, size_t size, char **json,
+                                                  slimelm_error *err);
+
+/* The C header with which firmware runs any image. Free it with slimelm_free. */
+SLIMELM_API slimelm_status slimelm_image_runtime(char **text, slimelm_error *err);
 
 SLIMELM_END
 

@@ -10,6 +10,9 @@
  *   - Constants may lie in program memory, so they are read through SLM_RT_READ.
  *   - A function that a program calls has a row in ops.def. It takes pointers and whole numbers,
  *     and returns void or int. An array that may be absent is NULL, which compilers fold.
+ *   - If that row is SAFE, the function stays within its arrays, ends, and does nothing undefined,
+ *     whatever they hold. So it brings a value from RAM into range before it indexes, shifts or
+ *     divides by it, and lets sums wrap through slm_rt_plus_q and its like.
  *
  * This file alone is not pasted: emit/c/paste.c writes these names for the device. */
 #ifndef SLM_RUNTIME_BASE_H

@@ -135,9 +135,11 @@ static inline void slm_rt_scaled_numbers_q(const int32_t *in, const slm_rt_index
         int32_t scaled = 0;
         if (value != SLM_RT_MISSING) {
             int bits = (shift != NULL) ? SLM_RT_READ(int8_t, shift[k]) : 0;
-            scaled = slm_rt_clamp(value, 0x40000000) - SLM_RT_READ(int32_t, centre[k]);
-            scaled = slm_rt_clamp(scaled >> ((bits > 0) ? bits : 0), 65535);
-            scaled = (scaled * SLM_RT_READ(int16_t, gain[k])) >> ((bits < 0) ? (14 + bits) : 14);
+            scaled =
+                slm_rt_minus_q(slm_rt_clamp(value, 0x40000000), SLM_RT_READ(int32_t, centre[k]));
+            scaled = slm_rt_clamp(scaled >> ((bits > 0) ? (bits & 15) : 0), 65535);
+            scaled =
+                (scaled * SLM_RT_READ(int16_t, gain[k])) >> ((bits < 0) ? ((14 + bits) & 15) : 14);
         }
         x[k] = slm_rt_narrow_q((scaled + 1) >> 1);
     }
@@ -151,8 +153,8 @@ static inline int16_t slm_rt_log_q(int32_t value, int32_t centre, uint16_t unit,
     if (value != SLM_RT_MISSING) {
         uint32_t size = (value < centre) ? ((uint32_t)centre - (uint32_t)value)
                                          : ((uint32_t)value - (uint32_t)centre);
-        int32_t scaled =
-            (((slm_rt_log2_q((size >> shift) + unit) - log_of_unit) >> 1) * gain) >> 14;
+        int32_t power = slm_rt_minus_q(slm_rt_log2_q((size >> shift) + unit), log_of_unit);
+        int32_t scaled = slm_rt_times_q(power >> 1, gain) >> 14;
         feature = slm_rt_narrow_q((value < centre) ? -scaled : scaled);
     }
     return feature;

@@ -16,6 +16,25 @@
 
 #define SLM_RT_ONE ((int32_t)32768L)
 
+/* A sum that wraps around. No trained model's numbers make it wrap, but an image may hold any. */
+static inline int32_t slm_rt_plus_q(int32_t a, int32_t b)
+{
+    uint32_t wrapped = (uint32_t)a + (uint32_t)b;
+    return (int32_t)wrapped;
+}
+
+static inline int32_t slm_rt_minus_q(int32_t a, int32_t b)
+{
+    uint32_t wrapped = (uint32_t)a - (uint32_t)b;
+    return (int32_t)wrapped;
+}
+
+static inline int32_t slm_rt_times_q(int32_t a, int32_t b)
+{
+    uint32_t wrapped = (uint32_t)a * (uint32_t)b;
+    return (int32_t)wrapped;
+}
+
 static inline int32_t slm_rt_clamp(int32_t value, int32_t limit)
 {
     return (value > limit) ? limit : ((value < -limit) ? -limit : value);
@@ -52,7 +71,8 @@ static inline int32_t slm_rt_dot_q(int32_t start, const slm_rt_weight *w, const 
     int k = count;
     do {
         k--;
-        sum += ((int32_t)SLM_RT_READ(slm_rt_weight, w[k]) * x[k]) >> SLM_RT_PRODUCT_SHIFT;
+        int32_t product = (int32_t)SLM_RT_READ(slm_rt_weight, w[k]) * x[k];
+        sum = slm_rt_plus_q(sum, product >> SLM_RT_PRODUCT_SHIFT);
     } while (k != 0);
     return sum;
 }
@@ -76,7 +96,7 @@ static inline uint16_t slm_rt_decay_q(int32_t power)
    line, and two steps of Newton's method bring it to 16 bits. */
 static inline int16_t slm_rt_tanh_q(int32_t power)
 {
-    uint32_t e = slm_rt_decay_q((power < 0) ? -power : power);
+    uint32_t e = slm_rt_decay_q((power < 0) ? slm_rt_minus_q(0, power) : power);
     uint32_t d = 65536u + e;
     uint32_t r = 30840u - ((e * 15420u) >> 16);
     r = (r * (131072u - ((d * r) >> 15))) >> 16;
@@ -98,7 +118,7 @@ static inline int32_t slm_rt_log2_q(uint32_t value)
         f >>= 1;
         whole++;
     }
-    while ((f >> 14) == 0u) {
+    while (((f >> 14) == 0u) && (whole != 0u)) {
         f <<= 1;
         whole--;
     }

@@ -78,11 +78,12 @@ static inline void slm_rt_guard_place_q(const int16_t *x, const int16_t *scales,
         z[k] = slm_rt_narrow_q(((scaled >> (shift - 1)) + 1) >> 1);
     }
     for (int j = 0; j < count; j++) {
-        int32_t along = 0;
+        int32_t along = 64; /* so that the shift below rounds */
         for (int k = 0; k < features; k++) {
-            along += (int32_t)SLM_RT_READ(int8_t, u[k]) * z[k];
+            along = slm_rt_plus_q(along, (int32_t)SLM_RT_READ(int8_t, u[k]) * z[k]);
         }
-        along = ((((along + 64) >> 7) * (int32_t)SLM_RT_READ(uint8_t, shrinks[j])) + 128) >> 8;
+        along = slm_rt_times_q(along >> 7, (int32_t)SLM_RT_READ(uint8_t, shrinks[j]));
+        along = slm_rt_plus_q(along, 128) >> 8;
         for (int k = 0; k < features; k++) {
             z[k] = slm_rt_narrow_q(z[k] - (((along * SLM_RT_READ(int8_t, u[k])) + 64) >> 7));
         }

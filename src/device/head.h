@@ -81,7 +81,7 @@ static inline int slm_rt_top_score_q(const int32_t *scores, const int32_t *offse
     for (int k = 1; k < classes; k++) {
         int32_t value = scores[k - 1];
         if (offset != NULL) {
-            value += SLM_RT_READ(int32_t, offset[k - 1]);
+            value = slm_rt_plus_q(value, SLM_RT_READ(int32_t, offset[k - 1]));
         }
         if (value > top) {
             top = value;
@@ -99,7 +99,7 @@ static inline int slm_rt_softmax_q(const int32_t *scores, int classes, int32_t *
     int32_t total = 0;
     int32_t rest = SLM_RT_ONE;
     for (int k = 0; k < classes; k++) {
-        p[k] = (int32_t)slm_rt_decay_q((k > 0) ? (top - scores[k - 1]) : top);
+        p[k] = (int32_t)slm_rt_decay_q((k > 0) ? slm_rt_minus_q(top, scores[k - 1]) : top);
         total += p[k];
     }
     for (int k = 0; k < classes; k++) {
@@ -123,8 +123,9 @@ static inline int slm_rt_decide_q(const int32_t *p, const uint16_t *factor, int 
     int32_t top = 0;
     int best = 0;
     for (int k = 0; k < classes; k++) {
-        int32_t value =
-            (factor != NULL) ? (p[k] * (int32_t)SLM_RT_READ(uint16_t, factor[k])) : p[k];
+        int32_t value = (factor != NULL)
+                            ? slm_rt_times_q(p[k], (int32_t)SLM_RT_READ(uint16_t, factor[k]))
+                            : p[k];
         if (value > top) {
             top = value;
             best = k;

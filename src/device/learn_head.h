@@ -39,7 +39,7 @@ static inline void slm_rt_project_q(const int16_t *x, const int16_t *h, const in
         int32_t sum = 0;
         for (int k = 0; k < (features + nodes); k++) {
             int32_t value = (k < features) ? x[k] : h[k - features];
-            sum += (value * SLM_RT_READ(int16_t, w[k])) >> 8;
+            sum = slm_rt_plus_q(sum, (value * SLM_RT_READ(int16_t, w[k])) >> 8);
         }
         row[j] = SLM_RT_READ_REAL(line[0]) + (SLM_RT_READ_REAL(line[1]) * (slm_rt_real)sum);
         line = &line[2];
@@ -86,7 +86,8 @@ static inline void slm_rt_forget(slm_rt_real *state, const slm_rt_real *settings
     slm_rt_real ridge = SLM_RT_READ_REAL(settings[0]);
     slm_rt_real kept = SLM_RT_READ_REAL(settings[1]);
     slm_rt_real *r = &state[2 + outputs];
-    int next = ((int)state[0] < columns) ? (int)state[0] : 0;
+    int next = (int)slm_rt_within(state[0], SLM_RT_REAL(0.0), (slm_rt_real)columns);
+    next = ((next > 0) && (next < columns)) ? next : 0;
     for (int k = 1; k < (2 + outputs); k++) {
         state[k] *= kept;
     }

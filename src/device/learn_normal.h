@@ -84,7 +84,7 @@ static inline int slm_rt_normal_spare(const slm_rt_real *centres, int end, int w
             spare = ((spare < 0) || (centres[at] < centres[spare])) ? at : spare;
         }
     }
-    return spare;
+    return (spare < 0) ? 0 : spare;
 }
 
 /* Later rows weigh more, since the first were measured from centres that had yet to move. After

@@ -64,7 +64,7 @@ static inline void slm_rt_store_q(int32_t sum, const slm_rt_bias *bias, const ui
     if (nodes != NULL) {
         unit = SLM_RT_NODE_BIAS_UNIT;
     }
-    int32_t total = sum + (SLM_RT_READ(slm_rt_bias, bias[j]) * unit);
+    int32_t total = slm_rt_plus_q(sum, SLM_RT_READ(slm_rt_bias, bias[j]) * unit);
     total = slm_rt_rescale_q(total, SLM_RT_READ(uint8_t, step[j]));
     if (nodes != NULL) {
         nodes[j] = slm_rt_narrow_q(total);
@@ -177,7 +177,8 @@ static inline void slm_rt_masked_q(const uint8_t *mask, const slm_rt_weight *wei
                 next++;
             }
             if ((bits & 1u) != 0u) {
-                sum += ((int32_t)SLM_RT_READ(slm_rt_weight, *w) * x[k]) >> SLM_RT_PRODUCT_SHIFT;
+                int32_t product = (int32_t)SLM_RT_READ(slm_rt_weight, *w) * x[k];
+                sum = slm_rt_plus_q(sum, product >> SLM_RT_PRODUCT_SHIFT);
                 w++;
             }
             bits >>= 1;
@@ -197,7 +198,8 @@ static inline void slm_rt_sparse_q(const slm_rt_index *terms, const slm_rt_index
         int32_t sum = 0;
         while (term != end) {
             int32_t value = x[SLM_RT_READ(slm_rt_index, column[term])];
-            sum += (SLM_RT_READ(slm_rt_weight, weights[term]) * value) >> SLM_RT_PRODUCT_SHIFT;
+            int32_t product = SLM_RT_READ(slm_rt_weight, weights[term]) * value;
+            sum = slm_rt_plus_q(sum, product >> SLM_RT_PRODUCT_SHIFT);
             term++;
         }
         slm_rt_store_q(sum, bias, step, j, nodes, scores);

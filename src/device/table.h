@@ -42,7 +42,8 @@ enum { SLM_MAX_OPERANDS = 10 };
 typedef struct {
     enum { SLM_OPERAND_NUMBER, SLM_OPERAND_TABLE, SLM_OPERAND_READ, SLM_OPERAND_WRITE } access;
     bool optional;
-    slm_c_type type;
+    slm_c_type type;           /* of a NUMBER, SLM_C_INT16; of a LONG, SLM_C_INT32 */
+    const char *name, *length; /* as ops.def spells them */
 } slm_operand;
 
 typedef struct {
@@ -67,6 +68,16 @@ typedef struct {
 
 extern const slm_operation slm_ops_64[], slm_ops_32[], slm_ops_16[], slm_ops_8[];
 
-extern const unsigned char slm_rt_text[];
+/* A SAFE or WALKED row of ops.def. */
+typedef struct {
+    const char *name; /* NULL ends the table */
+    const char *conditions;
+    bool walked;
+} slm_safety;
+
+extern const slm_safety slm_safeties[];
+
+/* The kernels, and the files of device/image. */
+extern const unsigned char slm_rt_text[], slm_rt_image_text[];
 
 #endif

@@ -192,7 +192,7 @@ static inline void slm_rt_window_features(const int16_t *window, int channels, i
 static inline int16_t slm_rt_sample_of(float raw, float offset, float scale)
 {
     float z = (raw - offset) * scale;
-    z = (z > 32767.0f) ? 32767.0f : ((z < -32767.0f) ? -32767.0f : z);
+    z = (z < 32767.0f) ? ((z > -32767.0f) ? z : -32767.0f) : 32767.0f;
     return (int16_t)((z < 0.0f) ? (z - 0.5f) : (z + 0.5f));
 }
 

@@ -3,6 +3,7 @@
 #include "compile/check.h"
 #include "compile/estimate.h"
 #include "compile/fidelity.h"
+#include "compile/image/image.h"
 #include "compile/program.h"
 #include "emit/c/earlier.h"
 #include "emit/c/parts.h"
@@ -14,14 +15,15 @@
 #include <string.h>
 #include <strings.h>
 
-enum { FORMAT_C, FORMAT_ONNX, FORMAT_ARDUINO };
+enum { FORMAT_C, FORMAT_ONNX, FORMAT_ARDUINO, FORMAT_IMAGE };
 
-static const char *const format_names[] = {"c", "onnx", "arduino"};
+static const char *const format_names[] = {"c", "onnx", "arduino", "image"};
 
 typedef struct {
     int format;
     const char *path, *ending;
     slm_program program;
+    slimelm_options for_size; /* the options, with --optimise size */
     slm_text trimmed, prefix, capitals, header_path;
     slm_c_request c;
 } job;
@@ -55,6 +57,23 @@ static slimelm_status name_things(job *j, const char *file, slm_ctx *ctx)
     return j->capitals.failed || j->header_path.failed ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
+static slimelm_status start_image(const slimelm_model *model, int precision, job *j, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    if (!slm_is_integer(precision))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "an image holds integers, not %s; give --precision int8 or int16",
+                        slm_precision_names[precision]);
+    const char *for_c = options->self_test                    ? "self-test"
+                        : options->optimise                   ? "optimise speed"
+                        : SLM_GIVEN(options, export_interval) ? "interval"
+                        : options->prefix                     ? "name"
+                                                              : NULL;
+    if (for_c)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not an image", for_c);
+    return slm_lower(model, precision, &j->for_size, &j->program, ctx);
+}
+
 static slimelm_status start(const slimelm_model *model, const char *path, job *j, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
@@ -74,10 +93,15 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     j->ending = strrchr(file, '.') ? strrchr(file, '.') : "";
     j->format = SLM_GIVEN(options, export_format)     ? options->export_format
                 : strcasecmp(j->ending, ".onnx") == 0 ? FORMAT_ONNX
+                : strcasecmp(j->ending, ".slm") == 0  ? FORMAT_IMAGE
                                                       : FORMAT_C;
     bool onnx = j->format == FORMAT_ONNX;
     bool as_trained = !SLM_GIVEN(options, precision) && !(onnx && slm_is_integer(model->precision));
     int precision = as_trained ? model->precision : options->precision;
+    j->for_size = *options;
+    SLM_TRY(slimelm_options_set(&j->for_size, "optimise", "size", ctx->err));
+    if (j->format == FORMAT_IMAGE)
+        return start_image(model, precision, j, ctx);
     if (onnx && slm_is_integer(precision))
         return slm_fail(ctx, SLIMELM_EINVAL, "ONNX takes --precision float or double; %s is for C",
                         slm_precision_names[precision]);
@@ -99,9 +123,7 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (!j->program.speed)
         return SLIMELM_OK;
     SLM_SCOPED(slm_program, loops, slm_program_free);
-    slimelm_options size = *options;
-    SLM_TRY(slimelm_options_set(&size, "optimise", "size", ctx->err));
-    SLM_TRY(slm_lower(model, precision, &size, &loops, ctx));
+    SLM_TRY(slm_lower(model, precision, &j->for_size, &loops, ctx));
     j->c.bytes = slm_program_bytes(&loops);
     return SLIMELM_OK;
 }
@@ -147,10 +169,11 @@ static slimelm_status check_ending(const job *j, slm_ctx *ctx)
     for (size_t k = 0; k < SLM_LENGTH(usual); k++)
         meant |= strcasecmp(j->ending, usual[k]) == 0;
     return meant ? SLIMELM_OK
-                 : slm_fail(ctx, SLIMELM_EINVAL,
-                            "the ending of '%s' is not .h, .c or .onnx; to put a C header there, "
-                            "give --format c",
-                            j->path);
+                 : slm_fail(
+                       ctx, SLIMELM_EINVAL,
+                       "the ending of '%s' is not .h, .c, .slm or .onnx; to put a C header there, "
+                       "give --format c",
+                       j->path);
 }
 
 static slimelm_status check_earlier_c(const job *j, slm_ctx *ctx)
@@ -180,6 +203,17 @@ static slimelm_status write_arduino(job *j, slm_text *files, slm_ctx *ctx)
     return slm_arduino_library(&j->c, j->path, header.data, source.data, files, ctx);
 }
 
+static slimelm_status write_image(const job *j, slm_text *file, slm_ctx *ctx)
+{
+    const struct slm_budget *budget = j->program.model->budget;
+    slm_image_facts facts;
+    SLM_TRY(slm_image_write(&j->program, file, &facts, ctx));
+    if (budget && (budget->bytes || budget->flash || budget->instructions))
+        slm_note(ctx, "the model was trained to fit its budgets as C; an image and its runtime "
+                      "take more");
+    return slm_check_earlier_image(j->path, facts.interface_hash, ctx);
+}
+
 slimelm_status slimelm_export(const slimelm_model *model, const char *path,
                               const slimelm_options *options, char **bytes, size_t *size,
                               char **header, slimelm_error *err)
@@ -200,6 +234,7 @@ slimelm_status slimelm_export(const slimelm_model *model, const char *path,
         return slm_fail(ctx, SLIMELM_EINVAL, "a .c file needs a place for its header");
     SLM_TRY(slm_check_precision(&j.program, ctx));
     SLM_TRY(j.format == FORMAT_ONNX      ? write_onnx(&j, &file, ctx)
+            : j.format == FORMAT_IMAGE   ? write_image(&j, &file, ctx)
             : j.format == FORMAT_ARDUINO ? write_arduino(&j, &file, ctx)
                                          : write_c(&j, &file, &companion, ctx));
     if (j.format == FORMAT_ONNX)
@@ -270,8 +305,13 @@ slimelm_status slimelm_export_describe(const slimelm_model *model, const char *p
     json_auto_t *summary =
         json_pack("{ss ss sI}", "format", format_names[j.format], "precision",
                   slm_precision_names[j.program.precision], "bytes", (json_int_t)j.c.bytes);
-    if (!onnx)
+    if (j.format == FORMAT_IMAGE) {
+        slm_image_facts facts;
+        SLM_TRY(slm_image_write(&j.program, &file, &facts, ctx));
+        slm_image_describe(&facts, &summary);
+    } else if (!onnx) {
         describe_c(&j, &summary);
+    }
     if (check)
         SLM_TRY(slm_check_table(&j.program, check, onnx, &summary, ctx));
     return slm_json_finish(json_incref(summary), json, ctx);

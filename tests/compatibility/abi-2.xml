@@ -15,6 +15,8 @@
     <elf-symbol name='abi_slimelm_export' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_export_describe' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_free' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_slimelm_image_describe' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='abi_slimelm_image_runtime' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_message_parts' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_methods' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='abi_slimelm_model_classes' size='8' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -215,15 +217,16 @@
     <pointer-type-def type-id='type-id-175' size-in-bits='64' id='type-id-176'/>
     <pointer-type-def type-id='type-id-177' size-in-bits='64' id='type-id-178'/>
     <pointer-type-def type-id='type-id-179' size-in-bits='64' id='type-id-180'/>
+    <pointer-type-def type-id='type-id-181' size-in-bits='64' id='type-id-182'/>
     <class-decl name='slimelm_accumulator' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-20'/>
     <class-decl name='slimelm_model' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-23'/>
     <class-decl name='slimelm_options' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-27'/>
     <class-decl name='slimelm_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='type-id-32'/>
-    <type-decl name='void' id='type-id-179'/>
+    <type-decl name='void' id='type-id-181'/>
     <var-decl name='abi_slimelm_accumulator_add' type-id='type-id-152' mangled-name='abi_slimelm_accumulator_add' visibility='default' elf-symbol-id='abi_slimelm_accumulator_add'/>
     <var-decl name='abi_slimelm_accumulator_create' type-id='type-id-146' mangled-name='abi_slimelm_accumulator_create' visibility='default' elf-symbol-id='abi_slimelm_accumulator_create'/>
     <var-decl name='abi_slimelm_accumulator_finish' type-id='type-id-98' mangled-name='abi_slimelm_accumulator_finish' visibility='default' elf-symbol-id='abi_slimelm_accumulator_finish'/>
-    <var-decl name='abi_slimelm_accumulator_free' type-id='type-id-166' mangled-name='abi_slimelm_accumulator_free' visibility='default' elf-symbol-id='abi_slimelm_accumulator_free'/>
+    <var-decl name='abi_slimelm_accumulator_free' type-id='type-id-168' mangled-name='abi_slimelm_accumulator_free' visibility='default' elf-symbol-id='abi_slimelm_accumulator_free'/>
     <var-decl name='abi_slimelm_accumulator_from_json' type-id='type-id-90' mangled-name='abi_slimelm_accumulator_from_json' visibility='default' elf-symbol-id='abi_slimelm_accumulator_from_json'/>
     <var-decl name='abi_slimelm_accumulator_merge' type-id='type-id-150' mangled-name='abi_slimelm_accumulator_merge' visibility='default' elf-symbol-id='abi_slimelm_accumulator_merge'/>
     <var-decl name='abi_slimelm_accumulator_to_json' type-id='type-id-96' mangled-name='abi_slimelm_accumulator_to_json' visibility='default' elf-symbol-id='abi_slimelm_accumulator_to_json'/>
@@ -234,12 +237,14 @@
     <var-decl name='abi_slimelm_evaluate' type-id='type-id-132' mangled-name='abi_slimelm_evaluate' visibility='default' elf-symbol-id='abi_slimelm_evaluate'/>
     <var-decl name='abi_slimelm_export' type-id='type-id-106' mangled-name='abi_slimelm_export' visibility='default' elf-symbol-id='abi_slimelm_export'/>
     <var-decl name='abi_slimelm_export_describe' type-id='type-id-112' mangled-name='abi_slimelm_export_describe' visibility='default' elf-symbol-id='abi_slimelm_export_describe'/>
-    <var-decl name='abi_slimelm_free' type-id='type-id-178' mangled-name='abi_slimelm_free' visibility='default' elf-symbol-id='abi_slimelm_free'/>
+    <var-decl name='abi_slimelm_free' type-id='type-id-180' mangled-name='abi_slimelm_free' visibility='default' elf-symbol-id='abi_slimelm_free'/>
+    <var-decl name='abi_slimelm_image_describe' type-id='type-id-166' mangled-name='abi_slimelm_image_describe' visibility='default' elf-symbol-id='abi_slimelm_image_describe'/>
+    <var-decl name='abi_slimelm_image_runtime' type-id='type-id-80' mangled-name='abi_slimelm_image_runtime' visibility='default' elf-symbol-id='abi_slimelm_image_runtime'/>
     <var-decl name='abi_slimelm_message_parts' type-id='type-id-82' mangled-name='abi_slimelm_message_parts' visibility='default' elf-symbol-id='abi_slimelm_message_parts'/>
     <var-decl name='abi_slimelm_methods' type-id='type-id-80' mangled-name='abi_slimelm_methods' visibility='default' elf-symbol-id='abi_slimelm_methods'/>
     <var-decl name='abi_slimelm_model_classes' type-id='type-id-74' mangled-name='abi_slimelm_model_classes' visibility='default' elf-symbol-id='abi_slimelm_model_classes'/>
     <var-decl name='abi_slimelm_model_describe' type-id='type-id-100' mangled-name='abi_slimelm_model_describe' visibility='default' elf-symbol-id='abi_slimelm_model_describe'/>
-    <var-decl name='abi_slimelm_model_free' type-id='type-id-168' mangled-name='abi_slimelm_model_free' visibility='default' elf-symbol-id='abi_slimelm_model_free'/>
+    <var-decl name='abi_slimelm_model_free' type-id='type-id-170' mangled-name='abi_slimelm_model_free' visibility='default' elf-symbol-id='abi_slimelm_model_free'/>
     <var-decl name='abi_slimelm_model_from_json' type-id='type-id-92' mangled-name='abi_slimelm_model_from_json' visibility='default' elf-symbol-id='abi_slimelm_model_from_json'/>
     <var-decl name='abi_slimelm_model_load' type-id='type-id-88' mangled-name='abi_slimelm_model_load' visibility='default' elf-symbol-id='abi_slimelm_model_load'/>
     <var-decl name='abi_slimelm_model_nodes' type-id='type-id-74' mangled-name='abi_slimelm_model_nodes' visibility='default' elf-symbol-id='abi_slimelm_model_nodes'/>
@@ -252,9 +257,9 @@
     <var-decl name='abi_slimelm_model_window' type-id='type-id-74' mangled-name='abi_slimelm_model_window' visibility='default' elf-symbol-id='abi_slimelm_model_window'/>
     <var-decl name='abi_slimelm_options_create' type-id='type-id-69' mangled-name='abi_slimelm_options_create' visibility='default' elf-symbol-id='abi_slimelm_options_create'/>
     <var-decl name='abi_slimelm_options_describe' type-id='type-id-80' mangled-name='abi_slimelm_options_describe' visibility='default' elf-symbol-id='abi_slimelm_options_describe'/>
-    <var-decl name='abi_slimelm_options_free' type-id='type-id-170' mangled-name='abi_slimelm_options_free' visibility='default' elf-symbol-id='abi_slimelm_options_free'/>
-    <var-decl name='abi_slimelm_options_on_note' type-id='type-id-172' mangled-name='abi_slimelm_options_on_note' visibility='default' elf-symbol-id='abi_slimelm_options_on_note'/>
-    <var-decl name='abi_slimelm_options_on_progress' type-id='type-id-174' mangled-name='abi_slimelm_options_on_progress' visibility='default' elf-symbol-id='abi_slimelm_options_on_progress'/>
+    <var-decl name='abi_slimelm_options_free' type-id='type-id-172' mangled-name='abi_slimelm_options_free' visibility='default' elf-symbol-id='abi_slimelm_options_free'/>
+    <var-decl name='abi_slimelm_options_on_note' type-id='type-id-174' mangled-name='abi_slimelm_options_on_note' visibility='default' elf-symbol-id='abi_slimelm_options_on_note'/>
+    <var-decl name='abi_slimelm_options_on_progress' type-id='type-id-176' mangled-name='abi_slimelm_options_on_progress' visibility='default' elf-symbol-id='abi_slimelm_options_on_progress'/>
     <var-decl name='abi_slimelm_options_set' type-id='type-id-154' mangled-name='abi_slimelm_options_set' visibility='default' elf-symbol-id='abi_slimelm_options_set'/>
     <var-decl name='abi_slimelm_predict' type-id='type-id-122' mangled-name='abi_slimelm_predict' visibility='default' elf-symbol-id='abi_slimelm_predict'/>
     <var-decl name='abi_slimelm_predict_array' type-id='type-id-116' mangled-name='abi_slimelm_predict_array' visibility='default' elf-symbol-id='abi_slimelm_predict_array'/>
@@ -270,7 +275,7 @@
     <var-decl name='abi_slimelm_table_cells' type-id='type-id-140' mangled-name='abi_slimelm_table_cells' visibility='default' elf-symbol-id='abi_slimelm_table_cells'/>
     <var-decl name='abi_slimelm_table_create' type-id='type-id-164' mangled-name='abi_slimelm_table_create' visibility='default' elf-symbol-id='abi_slimelm_table_create'/>
     <var-decl name='abi_slimelm_table_describe' type-id='type-id-138' mangled-name='abi_slimelm_table_describe' visibility='default' elf-symbol-id='abi_slimelm_table_describe'/>
-    <var-decl name='abi_slimelm_table_free' type-id='type-id-176' mangled-name='abi_slimelm_table_free' visibility='default' elf-symbol-id='abi_slimelm_table_free'/>
+    <var-decl name='abi_slimelm_table_free' type-id='type-id-178' mangled-name='abi_slimelm_table_free' visibility='default' elf-symbol-id='abi_slimelm_table_free'/>
     <var-decl name='abi_slimelm_table_read' type-id='type-id-86' mangled-name='abi_slimelm_table_read' visibility='default' elf-symbol-id='abi_slimelm_table_read'/>
     <var-decl name='abi_slimelm_table_read_files' type-id='type-id-104' mangled-name='abi_slimelm_table_read_files' visibility='default' elf-symbol-id='abi_slimelm_table_read_files'/>
     <var-decl name='abi_slimelm_table_read_for' type-id='type-id-110' mangled-name='abi_slimelm_table_read_for' visibility='default' elf-symbol-id='abi_slimelm_table_read_for'/>
@@ -626,8 +631,15 @@
       <parameter type-id='type-id-63'/>
       <return type-id='type-id-11'/>
     </function-type>
+    <function-type size-in-bits='64' id='type-id-165'>
+      <parameter type-id='type-id-182'/>
+      <parameter type-id='type-id-14'/>
+      <parameter type-id='type-id-35'/>
+      <parameter type-id='type-id-63'/>
+      <return type-id='type-id-11'/>
+    </function-type>
     <function-type size-in-bits='64' id='type-id-29'>
-      <parameter type-id='type-id-180'/>
+      <parameter type-id='type-id-182'/>
       <parameter type-id='type-id-13'/>
       <parameter type-id='type-id-5'/>
       <return type-id='type-id-8'/>
@@ -648,42 +660,42 @@
       <parameter type-id='type-id-58'/>
       <return type-id='type-id-14'/>
     </function-type>
-    <function-type size-in-bits='64' id='type-id-165'>
-      <parameter type-id='type-id-61'/>
-      <return type-id='type-id-179'/>
-    </function-type>
     <function-type size-in-bits='64' id='type-id-167'>
-      <parameter type-id='type-id-64'/>
-      <return type-id='type-id-179'/>
+      <parameter type-id='type-id-61'/>
+      <return type-id='type-id-181'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-169'>
-      <parameter type-id='type-id-67'/>
-      <return type-id='type-id-179'/>
+      <parameter type-id='type-id-64'/>
+      <return type-id='type-id-181'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-171'>
       <parameter type-id='type-id-67'/>
-      <parameter type-id='type-id-66'/>
-      <parameter type-id='type-id-180'/>
-      <return type-id='type-id-179'/>
+      <return type-id='type-id-181'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-173'>
       <parameter type-id='type-id-67'/>
-      <parameter type-id='type-id-70'/>
-      <parameter type-id='type-id-180'/>
-      <return type-id='type-id-179'/>
+      <parameter type-id='type-id-66'/>
+      <parameter type-id='type-id-182'/>
+      <return type-id='type-id-181'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-175'>
-      <parameter type-id='type-id-71'/>
-      <return type-id='type-id-179'/>
+      <parameter type-id='type-id-67'/>
+      <parameter type-id='type-id-70'/>
+      <parameter type-id='type-id-182'/>
+      <return type-id='type-id-181'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-177'>
-      <parameter type-id='type-id-180'/>
-      <return type-id='type-id-179'/>
+      <parameter type-id='type-id-71'/>
+      <return type-id='type-id-181'/>
+    </function-type>
+    <function-type size-in-bits='64' id='type-id-179'>
+      <parameter type-id='type-id-182'/>
+      <return type-id='type-id-181'/>
     </function-type>
     <function-type size-in-bits='64' id='type-id-25'>
-      <parameter type-id='type-id-180'/>
+      <parameter type-id='type-id-182'/>
       <parameter type-id='type-id-13'/>
-      <return type-id='type-id-179'/>
+      <return type-id='type-id-181'/>
     </function-type>
   </abi-instr>
 </abi-corpus>

@@ -45,7 +45,7 @@ class Export:
         kind, length = self.arrays(function, True)[0]
         if kind.kind == "i":
             (offset, scale), least = self.scales("IN_", 1), np.iinfo(kind).min
-            scaled = ((np.float32(rows) - offset) * scale).clip(least + 1, -1 - least)
+            scaled = np.float64((np.float32(rows) - offset) * scale).clip(least + 1, -1 - least)
             rows = np.where(np.isnan(rows), least, np.trunc(scaled + np.copysign(0.5, scaled)))
         stride = rows.shape[1] * (1 if function == "push" else self.hop)
         return np.lib.stride_tricks.sliding_window_view(rows.ravel(), length)[::stride]

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/platform/files.h"
+#include "compile/image/image.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -141,6 +142,18 @@ slimelm_status slm_check_earlier_onnx(const char *path, const slm_text *graph, s
                 memcmp(earlier.data + earlier.length - length, graph->data + graph->length - length,
                        length) == 0;
     return same ? SLIMELM_OK : refuse_interface(path, ctx);
+}
+
+slimelm_status slm_check_earlier_image(const char *path, uint32_t interface_hash, slm_ctx *ctx)
+{
+    SLM_TEXT(earlier);
+    SLM_TRY(read_earlier(path, &earlier, ctx));
+    if (earlier.length == 0)
+        return SLIMELM_OK;
+    slm_image_facts facts;
+    slimelm_status status = slm_image_read(earlier.data, earlier.length, &facts, ctx);
+    SLM_TRY(status == SLIMELM_EMODEL ? refuse(path, "is not a sound image", ctx) : status);
+    return facts.interface_hash == interface_hash ? SLIMELM_OK : refuse_interface(path, ctx);
 }
 
 slimelm_status slm_check_earlier_editable(const char *path, const char *signature, bool *stays,

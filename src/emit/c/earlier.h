@@ -10,6 +10,7 @@ slimelm_status slm_check_earlier_header(const slm_c_request *request, const char
                                         slm_ctx *ctx);
 slimelm_status slm_check_earlier_source(const char *path, slm_ctx *ctx);
 slimelm_status slm_check_earlier_onnx(const char *path, const slm_text *graph, slm_ctx *ctx);
+slimelm_status slm_check_earlier_image(const char *path, uint32_t interface_hash, slm_ctx *ctx);
 
 /* For a file that its user may edit, such as an example. It `stays`, with a note, unless its
  * checksum shows that it is as slimelm wrote it. One that lacks `signature` is refused. */

@@ -59,6 +59,10 @@ slimelm_status slm_c_names(const slm_program *program, slm_arena *arena, slm_c_n
 /* The macros with which the runtime reads constants. */
 extern const char slm_c_flash_access[];
 
+/* The next of the runtime's names outside comments, or NULL; and the length of a name. */
+const char *slm_c_next_name(const char *start, const char *end);
+size_t slm_c_word_length(const char *word);
+
 /* Appends the definitions in `library` that `roots` needs, directly or not. A blank line ends each,
  * and each defines those of its slm_rt_ names that no earlier one has. */
 slimelm_status slm_c_link(const char *library, const char *roots, slm_text *out, slm_ctx *ctx);

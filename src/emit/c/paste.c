@@ -47,7 +47,7 @@ static const char given[] = "slm_rt_real slm_rt_weight slm_rt_bias slm_rt_index 
                             "SLM_RT_BITS SLM_RT_MATH SLM_RT_REAL SLM_RT_READ SLM_RT_READ_REAL "
                             "SLM_RT_PRODUCT_SHIFT SLM_RT_NODE_BIAS_UNIT SLM_RT_SCORE_BIAS_UNIT";
 
-static size_t word_length(const char *c)
+size_t slm_c_word_length(const char *c)
 {
     size_t length = 0;
     while (isalnum((unsigned char)c[length]) || c[length] == '_')
@@ -60,20 +60,19 @@ static bool starts(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* The next runtime name outside comments, or NULL. */
-static const char *next_name(const char *c, const char *end)
+const char *slm_c_next_name(const char *c, const char *end)
 {
     while (c && c < end) {
         if (starts(c, "slm_rt_") || starts(c, "SLM_RT_"))
             return c;
-        c = starts(c, "/*") ? strstr(c, "*/") : c + slm_max(word_length(c), 1);
+        c = starts(c, "/*") ? strstr(c, "*/") : c + slm_max(slm_c_word_length(c), 1);
     }
     return NULL;
 }
 
 #define EACH_NAME(name, start, end)                                                                \
-    for (const char *(name) = next_name(start, end); (name);                                       \
-         (name) = next_name((name) + word_length(name), end))
+    for (const char *(name) = slm_c_next_name(start, end); (name);                                 \
+         (name) = slm_c_next_name((name) + slm_c_word_length(name), end))
 
 typedef struct {
     const char *start, *end;
@@ -84,7 +83,7 @@ static void need(const json_t *owners, definition *all, const char *start, const
 {
     EACH_NAME(name, start, end)
     {
-        const json_t *owner = json_object_getn(owners, name, word_length(name));
+        const json_t *owner = json_object_getn(owners, name, slm_c_word_length(name));
         if (owner)
             all[json_integer_value(owner)].needed = true;
     }
@@ -107,7 +106,7 @@ slimelm_status slm_c_link(const char *library, const char *roots, slm_text *out,
         }
         EACH_NAME(name, all[k].start, all[k].end)
         {
-            size_t length = word_length(name);
+            size_t length = slm_c_word_length(name);
             if (!json_object_getn(owners, name, length) &&
                 json_object_setn_new(owners, name, length, slm_json_count(k)))
                 return slm_no_memory(ctx);
@@ -150,7 +149,7 @@ static const char *rename_word(const slm_c_request *request, const char *c, slm_
                    {"SLM_RT_PRODUCT_SHIFT", slm_product_shift(p)},
                    {"SLM_RT_NODE_BIAS_UNIT", slm_bias_unit(p, false)},
                    {"SLM_RT_SCORE_BIAS_UNIT", slm_bias_unit(p, true)}};
-    int length = (int)word_length(c), rest = length - (int)strlen("slm_rt_");
+    int length = (int)slm_c_word_length(c), rest = length - (int)strlen("slm_rt_");
     const char *end = c + length;
     for (size_t k = 0; k < SLM_LENGTH(types); k++) {
         if (c + strlen(types[k].word) == end && starts(c, types[k].word))
@@ -210,10 +209,10 @@ void slm_c_rename(const slm_c_request *request, const slm_text *code, slm_text *
     SLM_TEXT(line);
     int depth = 0;
     for (const char *c = code->data; c && *c && !line.failed;) {
-        if (word_length(c) > 0) {
+        if (slm_c_word_length(c) > 0) {
             c = rename_word(request, c, &line);
         } else if (is_unit_factor(request->program, c)) {
-            c += 3 + word_length(c + 3);
+            c += 3 + slm_c_word_length(c + 3);
         } else if (*c != '\n') {
             depth += (*c == '(') - (*c == ')');
             slm_text_append(&line, c++, 1);
