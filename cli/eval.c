@@ -118,7 +118,7 @@ const cli_command cli_eval = {
     .summary = "Score a model on a table",
     .description = "Compares the model's predictions with the target in DATA. For an honest score, "
                    "use rows that it was not trained on, or see 'slimelm cv'.",
-    .options = "weights target normal @reading @running",
+    .options = "weights target normal rate @reading @running",
     .flags = {{"interval", "LEVEL", "The intervals whose coverage is measured (default: 0.9)"}},
     .examples = {"eval model.json test.csv", "eval model.json test.csv --weights cost --json"},
     .run = run,

@@ -302,7 +302,7 @@ const cli_command cli_predict = {
     .summary = "Predict each row of a table",
     .description = "Writes CSV with a prediction for each row of DATA. Columns are matched by "
                    "name, and the target may be absent.",
-    .options = "@reading @running",
+    .options = "rate @reading @running",
     .flags = {{"output", "FILE", "Where to write (default: standard output)"},
               {"proba", NULL, "Add each class's probability, as p_LABEL"},
               {"interval", "LEVEL",

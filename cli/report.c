@@ -28,7 +28,7 @@ const cli_command cli_report = {
     .description = "Writes one page that works offline, with the model's scores on DATA, its "
                    "errors, what each input does, and its size and accuracy when exported. Use "
                    "rows that it was not trained on.",
-    .options = "weights target normal @reading @running",
+    .options = "weights target normal rate @reading @running",
     .flags = {{"output", "FILE", "Where to write the page"}},
     .examples = {"report model.json test.csv -o report.html"},
     .run = run,

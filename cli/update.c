@@ -28,7 +28,7 @@ const cli_command cli_update = {
                    "The model must come from os-elm or reos-elm, or from training with "
                    "--updatable. An auto model learns as its export with --learn would. After a "
                    "failure it is as it was.",
-    .options = "weights forget @reading @running",
+    .options = "weights forget rate @reading @running",
     .flags =
         {{"output", "MODEL",
           "Where to save the new model (default: in place, keeping the old as MODEL.1, .2, ...)"}},

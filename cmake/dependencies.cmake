@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_path(SLIMELM_FAST_FLOAT fast_float/fast_float.h REQUIRED DOC "The folder above fast_float's headers")
-set(SLIMELM_PKG_MODULES openblas lapacke jansson zlib libutf8proc)
+set(SLIMELM_PKG_MODULES openblas lapacke jansson zlib libutf8proc samplerate)
 if(WIN32)
   list(APPEND SLIMELM_PKG_MODULES iconv)
 else()

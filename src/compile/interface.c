@@ -29,5 +29,8 @@ uint32_t slm_interface_hash(const slm_program *p)
     for (size_t k = 0; k < p->outputs; k++)
         hash =
             hash_value(hash, "out", slimelm_model_output_name(p->model, k), slm_output_scale(p, k));
+    const slm_front *front = slm_model_front(p->model);
+    if (front && front->has_one_rate && front->rate > 0)
+        hash = hash_value(hash, "rate", "", &(slm_scale){front->rate, 0});
     return slm_c_hash(hash, p->stream.signature ? p->stream.signature : "");
 }

@@ -1,6 +1,7 @@
 #include "fit/interface.h"
 
 #include "compile/program.h"
+#include "data/recordings/timeline.h"
 #include "data/recordings/windows.h"
 #include "stage/encode/transform.h"
 
@@ -107,6 +108,13 @@ slimelm_status slm_interface_narrow(const slm_interface *earlier, const slimelm_
 slimelm_status slm_keep_channels(const slm_interface *earlier, slm_front *front, slm_ctx *ctx)
 {
     const slm_front *old = slm_model_front(earlier->model);
+    if (front->rate > 0 && old->rate > 0 && fabs(front->rate / old->rate - 1) > SLM_RATE_TOLERANCE)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "--like needs the earlier rate, and this is %g Hz; --rate %.9g resamples "
+                        "data that has a clock",
+                        front->rate, old->rate);
+    front->has_one_rate = old->has_one_rate && old->rate > 0;
+    front->rate = old->rate > 0 ? old->rate : front->rate;
     if (front->length != old->length || front->hop != old->hop)
         return slm_fail(ctx, SLIMELM_EINVAL, "--like needs the earlier --window %zu and --hop %zu",
                         old->length, old->hop);

@@ -11,7 +11,8 @@ size_t slimelm_model_window(const slimelm_model *model)
 }
 
 /* Matches channels and targets as an encoder of the samples would, and has them take its names. */
-static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, slm_ctx *ctx)
+static slimelm_status match_columns(const slimelm_model *model, const slimelm_table *table,
+                                    slm_cut *cut, slm_ctx *ctx)
 {
     const slm_front *front = slm_model_front(model);
     slm_encoder source = {.task = model->encoder.task,
@@ -22,25 +23,25 @@ static slimelm_status match_columns(const slimelm_model *model, slm_cut *cut, sl
                           .inputs = front->channels,
                           .target_count = model->encoder.target_count,
                           .targets = model->encoder.targets};
-    size_t columns = slm_table_columns(cut->table);
+    size_t columns = slm_table_columns(table);
+    SLM_NEW(ctx, &cut->memory, cut->rename, columns);
     SLM_NEW(ctx, &cut->memory, cut->columns, front->channel_count);
     cut->channels = front->channel_count;
     SLM_NEW(ctx, &cut->memory, cut->codes, front->channel_count);
     for (size_t c = 0; c < front->channel_count; c++) {
         const slm_input *input = &front->channels[c];
         cut->codes[c] = input->codes;
-        SLM_TRY(slm_match_column(&source, cut->table, input->name, input->column, &cut->columns[c],
-                                 ctx));
+        SLM_TRY(
+            slm_match_column(&source, table, input->name, input->column, &cut->columns[c], ctx));
         if (cut->columns[c] >= columns || cut->rename[cut->columns[c]])
             return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%s', which the model needs",
-                            slm_table_name(cut->table), input->name);
+                            slm_table_name(table), input->name);
         cut->rename[cut->columns[c]] = input->name;
     }
     slm_ctx silent = {.call = ctx->call};
     for (const slm_target *t = source.targets; t < source.targets + source.target_count; t++) {
         size_t column;
-        if (slm_match_column(&source, cut->table, t->name, t->column, &column, &silent) ==
-                SLIMELM_OK &&
+        if (slm_match_column(&source, table, t->name, t->column, &column, &silent) == SLIMELM_OK &&
             column < columns && !cut->rename[column])
             cut->rename[column] = t->name;
     }
@@ -60,17 +61,47 @@ static size_t optional_column(const slm_front *front, const slimelm_table *table
                                                                                        : SIZE_MAX;
 }
 
-static slimelm_status read_clock(const slm_front *front, slm_cut *cut, slm_ctx *ctx)
+/* Has the recordings resampled to the model's rate. A clock with no known unit has that of the
+ * training's clock, or one that differs by thousands as seconds and milliseconds do. */
+static void choose_rate(const slm_front *front, bool same_clock, slm_cut *cut)
 {
-    size_t column = optional_column(front, cut->table, front->clock, ctx);
-    if (column == SIZE_MAX)
-        return SLIMELM_OK;
-    SLM_TRY(slm_read_clock(cut->table, column, cut->fresh, true, &cut->memory, &cut->clock, ctx));
-    if (cut->clock.times && fabs(cut->clock.step / front->clock_step - 1) > SLM_RATE_TOLERANCE)
-        slm_note(ctx,
-                 "the time in '%.80s' steps by %.4g, and in training by %.4g: at another rate the "
-                 "answers cannot be trusted",
-                 front->clock, cut->clock.step, front->clock_step);
+    const slm_timeline *time = &cut->time;
+    bool by_step = same_clock && front->clock_step > 0;
+    slm_cut_at_rate(cut, front->rate);
+    if (time->unit > 0 && front->rate > 0 && (front->has_one_rate || !by_step))
+        return;
+    double step = by_step ? front->clock_step : front->rate > 0 ? 1 / front->rate : 0;
+    bool known = time->clock.times && time->clock.timed && time->step > 0 && step > 0 &&
+                 (by_step || time->clock.hint >= SLM_HINT_TIME);
+    cut->step = known ? step * pow(1000, round(log(time->step / step) / log(1000))) : 0;
+}
+
+static slimelm_status start_cut(const slm_front *front, const slimelm_table *samples, slm_cut *cut,
+                                slm_ctx *ctx)
+{
+    size_t rows = slimelm_table_rows(samples), columns = slm_table_columns(samples);
+    slm_timing timing = {.recording = optional_column(front, samples, front->recording, ctx),
+                         .clock = optional_column(front, samples, front->clock, ctx),
+                         .later = true,
+                         .rate = ctx->call->options->rate,
+                         .length = front->length};
+    slm_column_use *uses;
+    SLM_NEW(ctx, &cut->memory, uses, columns);
+    for (size_t j = 0; j < columns; j++)
+        uses[j] = cut->rename[j] || (!front->finds_clock && j != timing.clock) ? SLM_COLUMN_SETTLED
+                                                                               : SLM_COLUMN_FREE;
+    timing.uses = uses;
+    SLM_TRY(slm_cut_start(samples, &timing, cut, ctx));
+    choose_rate(front, cut->time.clock.times && cut->time.clock.column == timing.clock, cut);
+    const char *file;
+    if (front->recording && cut->time.recording == SLM_NO_COLUMN && rows)
+        slm_note(ctx, "%s has no column '%.80s', so %s taken as one recording",
+                 slm_table_name(samples), front->recording,
+                 slm_file_of_row(samples, rows - 1, &file) ? "each file is" : "it is");
+    if (timing.rate > 0 && front->rate == 0)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "the model was trained with no rate, so there is none to resample to; "
+                        "train it with --rate, or leave --rate out here");
     return SLIMELM_OK;
 }
 
@@ -80,19 +111,11 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
     const slm_front *front = slm_model_front(model);
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    size_t recording = optional_column(front, samples, front->recording, ctx);
-    const char *file;
-    size_t rows = slimelm_table_rows(samples);
-    if (front->recording && recording == SIZE_MAX && rows)
-        slm_note(ctx, "%s has no column '%.80s', so %s taken as one recording",
-                 slm_table_name(samples), front->recording,
-                 slm_file_of_row(samples, rows - 1, &file) ? "each file is" : "it is");
-    SLM_TRY(slm_cut_start(samples, recording, &cut, ctx));
+    SLM_TRY(match_columns(model, samples, &cut, ctx));
+    SLM_TRY(start_cut(front, samples, &cut, ctx));
     cut.length = front->length;
     cut.hop = front->hop;
     cut.at_end = slm_task_kind(model->encoder.task)->at_end;
-    SLM_TRY(match_columns(model, &cut, ctx));
-    SLM_TRY(read_clock(front, &cut, ctx));
     cut.training = learning;
     for (size_t j = 0; learning && !cut.at_end && j < slm_table_columns(samples); j++)
         for (size_t t = 0; t < model->encoder.target_count; t++)

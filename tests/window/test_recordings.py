@@ -91,15 +91,6 @@ def test_a_clock_gives_the_rate_and_the_gaps(train, name, times, rate):
     assert "1 gap in time" in notes
 
 
-def test_another_rate_is_noticed(train, predict, tmp_path):
-    frame = recordings()
-    frame.insert(0, "time", np.arange(len(frame)) / 50)
-    assert "give 50 Hz" in train(frame, *CUT, "--rate", 100)[1]
-    assert (
-        "another rate" in predict(frame.assign(time=frame.time / 2), model=tmp_path / "m.json")[1]
-    )
-
-
 def test_a_missing_sample_repeats_the_one_before(predict):
     frame = recordings(1)
     holed = frame.assign(x=frame.x.mask(frame.index % 96 % 7 == 2))

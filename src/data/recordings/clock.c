@@ -1,109 +1,227 @@
+/* A clock rises, but so may a temperature, and a count of the cycles that remain falls as a log
+ * does that is newest first. The less a column's name says, the more its numbers must. */
 #include "data/recordings/clock.h"
 
 #include "base/sort.h"
-#include "data/table/kind.h"
+#include "data/split/name_words.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <string.h>
 
-/* A longer step is a gap: this many ticks allow for jitter and one lost sample. */
-#define LONGEST_STEP 2.5
+enum { FIRST_ROWS = 512, SPANS_SEEN = 2048, FEWEST_SPANS = 8 };
 
-enum { STEPS_SORTED = 2048 };
+/* A column's steps within recordings. */
+typedef struct {
+    const double *values;
+    const bool *opens;
+    size_t rows;
+    size_t steps, rises, falls, ones;
+    size_t against; /* those that go against the most in their recording */
+    bool starts_again;
+    double largest;
+} course;
 
-/* Whether a word of the name, as in "time (ms)", "t_us" or "elapsedMillis", is in the list. */
-static bool has_word(const char *name, const char *list)
+static course course_of(const double *values, const bool *opens, size_t rows)
 {
-    for (const char *start = name; *start;) {
-        const char *end = start;
-        while (isalpha((unsigned char)*end) &&
-               !(end > start && isupper((unsigned char)*end) && islower((unsigned char)end[-1])))
-            end++;
-        if (end > start && slm_in_list(list, start, (size_t)(end - start), true))
-            return true;
-        start = end > start ? end : start + 1;
-    }
-    return false;
-}
-
-/* The seconds in the unit that a name states, or 0. */
-static double named_unit(const char *name)
-{
-    if (strstr(name, "\u00b5s") || strstr(name, "\u03bcs")) /* the micro sign, and Greek mu */
-        return 1e-6;
-    return has_word(name, "ms,msec,millis,milliseconds")   ? 1e-3
-           : has_word(name, "us,usec,micros,microseconds") ? 1e-6
-           : has_word(name, "ns,nsec,nanos,nanoseconds")   ? 1e-9
-           : has_word(name, "s,sec,secs,second,seconds")   ? 1
-                                                           : 0;
-}
-
-static double median_rise(const double *times, const bool *fresh, size_t rows, size_t rises)
-{
-    double steps[STEPS_SORTED];
-    size_t every = rises / STEPS_SORTED + 1, count = 0;
-    for (size_t i = 1, seen = 0; i < rows; i++)
-        if (!fresh[i] && times[i] > times[i - 1] && seen++ % every == 0)
-            steps[count++] = times[i] - times[i - 1];
-    return slm_median(steps, count);
-}
-
-slimelm_status slm_read_clock(const slimelm_table *table, size_t column, const bool *fresh,
-                              bool known, slm_arena *arena, slm_clock *out, slm_ctx *ctx)
-{
-    *out = (slm_clock){0};
-    slm_content content = slm_column_content(table, column);
-    if (content != SLM_NUMBERS && content != SLM_DATES)
-        return SLIMELM_OK;
-    SLM_ARENA(scratch);
-    size_t rows = slimelm_table_rows(table), rises = 0, falls = 0, steps = 0;
-    double *times;
-    SLM_NEW(ctx, &scratch, times, rows);
-    slm_ctx silent = {.call = ctx->call};
-    if (slm_column_numbers(table, column, slm_all_rows(table), times, 1, &silent) != SLIMELM_OK)
-        return SLIMELM_OK;
-    for (size_t i = 0; i < rows && content == SLM_DATES; i++)
-        times[i] *= 86400;
-    for (size_t i = 1; i < rows; i++) {
-        steps += !fresh[i] && !isnan(times[i] - times[i - 1]);
-        rises += !fresh[i] && times[i] > times[i - 1];
-        falls += !fresh[i] && times[i] < times[i - 1];
-    }
-    const char *name = slm_column_name(table, column);
-    double unit = content == SLM_DATES ? 1 : named_unit(name);
-    bool timely = has_word(name, "t,ts,time,timestamp,elapsed,clock,epoch,uptime");
-    /* A clock falls only where it starts again. With no such name, it must also be steady. */
-    if (!rises || (!known && 10 * falls > rises))
-        return SLIMELM_OK;
-    double tick = median_rise(times, fresh, rows, rises), sum = 0;
-    size_t steady = 0, counted = 0;
-    for (size_t i = 1; i < rows; i++) {
-        double step = fresh[i] ? NAN : times[i] - times[i - 1];
-        steady += fabs(step - tick) < tick / 4;
-        if (step >= 0 && step <= LONGEST_STEP * tick) {
-            sum += step;
-            counted++;
+    course c = {values, opens, rows, .largest = 0};
+    double last = NAN;
+    size_t rises = 0, falls = 0;
+    bool opened = false;
+    for (size_t i = 0; i < rows; i++) {
+        opened |= opens[i];
+        if (!isnan(values[i])) {
+            double step = opened ? NAN : values[i] - last;
+            c.starts_again |= values[i] < last;
+            c.steps += !isnan(step);
+            c.ones += step == 1;
+            rises += step > 0;
+            falls += step < 0;
+            c.largest = values[i] > c.largest ? values[i] : c.largest;
+            last = values[i];
+            opened = false;
+        }
+        if (i + 1 == rows || opens[i + 1]) {
+            c.rises += rises;
+            c.falls += falls;
+            c.against += slm_min(rises, falls);
+            rises = falls = 0;
         }
     }
-    if (!known && !timely && unit == 0 && 10 * steady < 9 * steps)
-        return SLIMELM_OK;
-    *out = (slm_clock){.column = column, .tick = tick, .step = sum / (double)counted};
-    if (unit == 0 && timely && tick < 0.9) /* whole steps could be in any unit */
-        unit = 1;
-    if (unit > 0) { /* to four figures, which leaves the noise of the clock's digits behind */
-        double rate = 1 / (unit * out->step), place = pow(10, floor(log10(rate)) - 3);
-        out->rate =
-            place < 1 ? round(rate / place) / round(1 / place) : round(rate / place) * place;
+    return c;
+}
+
+static size_t count_near_median(double *values, size_t count, double share)
+{
+    double usual = slm_median(values, count);
+    size_t near = 0;
+    for (size_t k = 0; k < count; k++)
+        near += fabs(values[k] - usual) < share * fabs(usual);
+    return near;
+}
+
+/* Whether the slope is nearly always the same over spans of so many changes. Where `each` is set,
+ * each recording may have a slope of its own. */
+static bool is_straight_over(const course *c, size_t changes, bool each)
+{
+    double slopes[SPANS_SEEN], last = NAN;
+    size_t every = (c->rises + c->falls) / changes / SPANS_SEEN + 1, spans = 0;
+    size_t count = 0, judged = 0, near = 0, from = SIZE_MAX, seen = 0;
+    for (size_t i = 0; i < c->rows; i++) {
+        if (c->opens[i]) {
+            near += each ? count_near_median(slopes + judged, count - judged, 0.25) : 0;
+            judged = each ? count : 0;
+            from = SIZE_MAX;
+            last = NAN;
+        }
+        double value = c->values[i];
+        bool changed = !isnan(value) && !isnan(last) && value != last;
+        last = isnan(value) ? last : value;
+        if (!changed || (from != SIZE_MAX && ++seen < changes))
+            continue;
+        if (from != SIZE_MAX && spans++ % every == 0 && count < SPANS_SEEN)
+            slopes[count++] = (value - c->values[from]) / (double)(i - from);
+        from = i;
+        seen = 0;
     }
-    SLM_COPY(ctx, arena, out->times, times, rows);
+    near += count_near_median(slopes + judged, count - judged, 0.25);
+    return count >= FEWEST_SPANS && 100 * near >= 85 * count;
+}
+
+/* The longer spans reach over jitter and batches. */
+static bool is_straight(const course *c, bool each)
+{
+    return is_straight_over(c, 1, each) || is_straight_over(c, 12, each) ||
+           is_straight_over(c, 60, each);
+}
+
+/* Whether the first recording's values are a clock's, in any order. */
+static slimelm_status is_shuffled(const course *c, bool *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    double *sorted;
+    size_t count = 0;
+    SLM_NEW(ctx, &scratch, sorted, c->rows);
+    for (size_t i = 0; i < c->rows && (!i || !c->opens[i]); i++)
+        if (!isnan(c->values[i]))
+            sorted[count++] = c->values[i];
+    slm_sort(sorted, count);
+    for (size_t k = 0; k + 1 < count; k++)
+        sorted[k] = sorted[k + 1] - sorted[k];
+    *out = count > FEWEST_SPANS && 4 * count_near_median(sorted, count - 1, 0.5) > 3 * count;
     return SLIMELM_OK;
 }
 
-bool slm_clock_jumps(const slm_clock *clock, size_t row, size_t length)
+/* `leads` is set for the first column of a table with no names, where a clock usually stands. */
+static slimelm_status keeps_time(const course *c, slm_clock_hint hint, bool leads, bool *out,
+                                 slm_ctx *ctx)
 {
-    double step = clock->times[row] - clock->times[row - 1];
-    /* Losing a 32nd of a window changes its features less than their own noise does. */
-    double longest = fmax(LONGEST_STEP * clock->tick, clock->step * (double)length / 32);
-    return step > longest || step < -clock->tick;
+    size_t moves = c->rises + c->falls;
+    bool rising = 10 * c->falls <= c->rises, one_way = 11 * c->against <= moves;
+    bool counts = 20 * c->ones >= 19 * c->rises && 3 * c->rises >= 2 * c->steps;
+    switch (hint) {
+    case SLM_HINT_STAMP:
+        *out = true;
+        break;
+    case SLM_HINT_TIME:
+        *out = rising || is_straight(c, true) || (one_way && c->largest > 1e9);
+        return *out ? SLIMELM_OK : is_shuffled(c, out, ctx);
+    case SLM_HINT_LOOSE:
+        *out = rising;
+        break;
+    case SLM_HINT_COUNTER:
+        *out = counts || (rising && (10 * c->rises >= 9 * c->steps || is_straight(c, true)));
+        break;
+    case SLM_NO_HINT:
+        *out = counts || ((rising || (leads && one_way)) && is_straight(c, leads));
+    }
+    return SLIMELM_OK;
+}
+
+/* A quick look at the first rows, which passes over nearly every channel. */
+static slimelm_status might_keep_time(const slimelm_table *table, size_t column, slm_rows rows,
+                                      const bool *opens, bool *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_stamps s;
+    rows.count = slm_min(rows.count, FIRST_ROWS);
+    *out = slm_hint_of_name(slm_column_name(table, column)) != SLM_NO_HINT ||
+           slm_column_content(table, column) == SLM_DATES;
+    SLM_TRY(slm_read_stamps(table, column, rows, &scratch, &s, ctx));
+    if (s.values && !*out) {
+        course c = course_of(s.values, opens, rows.count);
+        *out = s.hint != SLM_NO_HINT || 3 * c.against <= c.rises + c.falls;
+    }
+    return SLIMELM_OK;
+}
+
+/* A clock with a known unit is best, unless it holds only the fraction of a second. Then comes one
+ * that measures time, and then the finest. */
+static double merit(const slm_clock *clock, const course *c)
+{
+    bool fraction =
+        clock->unit > 0 && clock->unit < 1 && c->largest * clock->unit <= 1 && c->falls > 0;
+    return (fraction ? 0 : 4 * (clock->unit > 0) + 2 * clock->timed) +
+           (10 * (c->rises + c->falls) > 9 * c->rows ? 1 : (double)c->rises / (double)c->rows);
+}
+
+static slimelm_status judge(const slimelm_table *table, size_t column, const slm_stamps *s,
+                            const course *c, const slm_timing *timing, slm_clock *out, slm_ctx *ctx)
+{
+    bool leads = column == 0 && !slm_table_is_named(table), keeps = column == timing->clock;
+    bool nameless = s->hint == SLM_NO_HINT;
+    if (!(c->rises + c->falls) || (nameless && !keeps && timing->keeps_ages && c->starts_again) ||
+        (nameless && slm_use_of(timing, column) == SLM_COLUMN_LAST && 2 * c->rises < c->steps))
+        return SLIMELM_OK;
+    if (!keeps && (!timing->later || s->hint >= SLM_HINT_TIME || leads))
+        SLM_TRY(keeps_time(c, s->hint, leads, &keeps, ctx));
+    if (!keeps)
+        return SLIMELM_OK;
+    slm_name_words words = slm_words_of(slm_column_name(table, column));
+    bool counts = 2 * c->ones > c->rises && c->rises > c->falls;
+    *out =
+        (slm_clock){.column = column,
+                    .times = s->values,
+                    .hint = s->hint,
+                    .unit = s->unit,
+                    .cycle = s->cycle,
+                    .calendar = s->calendar,
+                    .timed = s->hint >= SLM_HINT_LOOSE || (leads && !counts),
+                    .counts_packets = slm_count_words(&words, "packet,pkt,seq,sequence,counter")};
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_find_clock(const slimelm_table *table, slm_rows rows, const bool *opens,
+                              const slm_timing *timing, slm_arena *arena, slm_clock *out,
+                              slm_ctx *ctx)
+{
+    bool *is_clock;
+    double best = -1;
+    *out = (slm_clock){0};
+    SLM_NEW(ctx, arena, is_clock, slm_table_columns(table));
+    for (size_t j = 0; j < slm_table_columns(table); j++) {
+        SLM_ARENA(scratch);
+        bool might = j == timing->clock;
+        if (j == timing->recording || slm_use_of(timing, j) > SLM_COLUMN_LAST)
+            continue;
+        if (!might)
+            SLM_TRY(might_keep_time(table, j, rows, opens, &might, ctx));
+        slm_stamps s = {0};
+        if (might)
+            SLM_TRY(slm_read_stamps(table, j, rows, &scratch, &s, ctx));
+        if (!s.values)
+            continue;
+        course c = course_of(s.values, opens, rows.count);
+        slm_clock clock = {0};
+        SLM_TRY(judge(table, j, &s, &c, timing, &clock, ctx));
+        is_clock[j] = clock.times != NULL;
+        double own = !is_clock[j]                        ? -1
+                     : j == timing->clock && clock.timed ? INFINITY
+                                                         : merit(&clock, &c);
+        if (own > best) {
+            best = own;
+            *out = clock;
+            SLM_COPY(ctx, arena, out->times, s.values, rows.count);
+        }
+    }
+    out->is_clock = is_clock;
+    return slm_poll(ctx);
 }

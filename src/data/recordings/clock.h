@@ -1,27 +1,47 @@
-/* A column that tells the time of each sample. */
+/* Finding the column that tells the time of each sample. */
 #ifndef SLM_DATA_RECORDINGS_CLOCK_H
 #define SLM_DATA_RECORDINGS_CLOCK_H
 
-#include "data/table/table.h"
+#include "data/recordings/stamps.h"
 
-/* Rates that differ by more than this share move every feature of frequency. */
-#define SLM_RATE_TOLERANCE 0.05
+typedef enum {
+    SLM_COLUMN_FREE,
+    SLM_COLUMN_LAST,    /* the target, unless it is a clock */
+    SLM_COLUMN_ROLE,    /* a target, a group or the weights: no clock, but it may name sources */
+    SLM_COLUMN_SETTLED, /* a channel, or left out, whatever it looks like */
+} slm_column_use;
 
-/* Zero is no clock. Steps are in the column's units, or in seconds for dates. */
+/* What is known of a table of samples before it is looked at. */
 typedef struct {
+    size_t recording;           /* a column, or SLM_NO_COLUMN */
+    size_t clock;               /* likewise: the one that a model's training had */
+    const slm_column_use *uses; /* of each column; NULL if all are free */
+    bool later;                 /* it is for a model, so only what plainly tells the time counts */
+    bool keeps_ages;            /* a nameless count that starts again is an age, and no clock */
+    double rate;                /* if neither a clock nor the file gives one; or 0 */
+    size_t length;              /* of a window, or 0 if not yet known */
+} slm_timing;
+
+static inline slm_column_use slm_use_of(const slm_timing *timing, size_t column)
+{
+    return timing->uses ? timing->uses[column] : SLM_COLUMN_FREE;
+}
+
+typedef struct {
+    bool *is_clock; /* for each column: it tells the time, or counts the rows */
+    /* The rest is of the best of those, as in slm_stamps. `times` is NULL if there is none. */
     size_t column;
     double *times;
-    double tick; /* the median step forward; a coarse clock ticks once for several samples */
-    double step; /* the mean step, leaving out gaps */
-    double rate; /* samples a second, or 0 if the units are unknown */
+    slm_clock_hint hint;
+    double unit, cycle;
+    bool calendar;
+    bool timed;          /* it measures time, so that its steps show a rate */
+    bool counts_packets; /* by its name, so that it may wrap at any number */
 } slm_clock;
 
-/* Reads the column as a clock, if it behaves as one or is `known` to be. Steps onto a row where
- * `fresh` is set do not count. */
-slimelm_status slm_read_clock(const slimelm_table *table, size_t column, const bool *fresh,
-                              bool known, slm_arena *arena, slm_clock *out, slm_ctx *ctx);
-
-/* Whether the time jumps on the way to `row`, by too much for a window of that length. */
-bool slm_clock_jumps(const slm_clock *clock, size_t row, size_t length);
+/* `opens` says at which of the `rows` a recording starts. The times are those rows', as read. */
+slimelm_status slm_find_clock(const slimelm_table *table, slm_rows rows, const bool *opens,
+                              const slm_timing *timing, slm_arena *arena, slm_clock *out,
+                              slm_ctx *ctx);
 
 #endif

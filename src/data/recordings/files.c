@@ -8,18 +8,6 @@
 
 #include <string.h>
 
-size_t slm_file_of_row(const slimelm_table *table, size_t row, const char **name)
-{
-    size_t file = table->file ? table->file[row] : 0;
-    *name = table->file ? table->file_names[file] : table->name;
-    return file;
-}
-
-size_t slm_part_of_row(const slimelm_table *table, size_t row)
-{
-    return table->part ? table->part[row] : 0;
-}
-
 bool slm_reading_gives_classes(const slimelm_options *options)
 {
     return options->labels || slm_paths_give_classes(options);
@@ -85,6 +73,7 @@ static slimelm_status start_like(const slimelm_table *first, size_t count, const
     if (missing)
         SLM_COPY(ctx, &table->memory, table->conventions.missing, missing, strlen(missing) + 1);
     SLM_NEW(ctx, &table->memory, table->file_names, count);
+    SLM_NEW(ctx, &table->memory, table->file_rates, count);
     SLM_TRY(slm_table_copy_columns(first, table, ctx));
     return add_outside_columns(table, first->name, label, ctx);
 }
@@ -144,6 +133,7 @@ static slimelm_status merge_style(slm_style *into, slm_style from, const char *f
 static slimelm_status append(slimelm_table *table, size_t columns, const slimelm_table *part,
                              size_t expected, slm_ctx *ctx)
 {
+    table->file_rates[table->file_count] = part->origin.rate;
     if (!(table->file_names[table->file_count++] = slm_strdup(&table->memory, part->name)))
         return slm_no_memory(ctx);
     SLM_TRY(check_columns(table, columns, part, ctx));
@@ -159,6 +149,8 @@ static slimelm_status append(slimelm_table *table, size_t columns, const slimelm
         for (size_t i = 0; i < part->rows; i++)
             to->cells[table->rows + i] = slm_cell_copy(table->stores, from->cells[i]);
     }
+    for (size_t j = columns; j < table->count; j++) /* these are filled in later */
+        memset(table->columns[j].cells + table->rows, 0, part->rows * sizeof(slm_cell));
     for (size_t i = 0; i < part->rows; i++)
         table->lines[table->rows + i] = part->lines ? part->lines[i] : i + 1;
     table->rows += part->rows;

@@ -2,18 +2,12 @@
 #ifndef SLM_DATA_RECORDINGS_FILES_H
 #define SLM_DATA_RECORDINGS_FILES_H
 
-#include "data/table/table.h"
+#include "data/recordings/provenance.h"
 
 /* Reads and joins the files with the call's options. Classes from the paths or from --labels are a
  * further column, called `label` if that is not NULL. Groups from the paths are the last. */
 slimelm_status slm_read_files(const char *const *paths, size_t count, const char *label,
                               slimelm_table **out, slm_ctx *ctx);
-
-/* The number of the file that a row came from, and that file's name. */
-size_t slm_file_of_row(const slimelm_table *table, size_t row, const char **name);
-
-/* How many separators, such as a blank line, lie above a row in its file. Each ends a recording. */
-size_t slm_part_of_row(const slimelm_table *table, size_t row);
 
 /* Whether the options take classes from the paths or from --labels. */
 bool slm_reading_gives_classes(const slimelm_options *options);

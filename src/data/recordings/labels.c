@@ -2,9 +2,9 @@
 
 #include "base/platform/files.h"
 #include "base/text.h"
-#include "data/recordings/clock.h"
 #include "data/recordings/intervals.h"
 #include "data/recordings/paths.h"
+#include "data/recordings/timeline.h"
 #include "data/table/columns.h"
 
 #include <math.h>
@@ -86,29 +86,35 @@ static slimelm_status find_recordings(job *j, size_t *column, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* The clock is the first that knows its units, or else the first. */
+/* Also counts each recording's samples in time order. */
 static slimelm_status find_times(job *j, size_t columns, size_t names, slm_ctx *ctx)
 {
     const slimelm_table *table = j->table;
-    bool *fresh;
-    slm_clock best = {0};
-    SLM_NEW(ctx, &j->memory, fresh, table->rows);
-    for (size_t i = 1; i < table->rows; i++)
-        fresh[i] = j->owner[i] != j->owner[i - 1];
-    for (size_t c = 0; c < columns && best.rate == 0; c++) {
-        slm_clock clock = {0};
-        if (c != names)
-            SLM_TRY(slm_read_clock(table, c, fresh, false, &j->memory, &clock, ctx));
-        if (clock.times && (!best.times || clock.rate > 0))
-            best = clock;
+    SLM_SCOPED(slm_timeline, time, slm_timeline_free);
+    slm_column_use *uses;
+    SLM_NEW(ctx, &j->memory, uses, table->count);
+    for (size_t c = columns; c < table->count; c++)
+        uses[c] = SLM_COLUMN_SETTLED;
+    slm_timing timing = {.recording = j->by_column ? names : SLM_NO_COLUMN,
+                         .clock = SLM_NO_COLUMN,
+                         .uses = uses,
+                         .rate = ctx->call->options->rate};
+    SLM_TRY(slm_find_timeline(table, &timing, &time, ctx));
+    j->rate = time.rate;
+    if (!time.clock.times)
+        return SLIMELM_OK;
+    double *times;
+    size_t *counted;
+    SLM_NEW(ctx, &j->memory, times, table->rows);
+    SLM_NEW(ctx, &j->memory, counted, j->recording_count);
+    for (size_t i = 0; i < table->rows; i++) {
+        size_t row = slm_row(time.order, i);
+        times[row] = time.clock.times[i];
+        j->sample[row] = counted[j->owner[row]]++;
     }
-    j->rate = best.rate > 0 ? best.rate : ctx->call->options->rate;
-    j->times = best.times;
-    j->step = best.step;
-    if (best.times && j->rate > 0)
-        j->seconds = 1 / (j->rate * best.step);
-    if (best.rate > 0)
-        j->seconds = pow(10, round(log10(j->seconds)));
+    j->times = times;
+    j->step = time.step;
+    j->seconds = time.unit;
     for (size_t i = 0; j->times && i < table->rows; i++) {
         recording *r = &j->recordings[j->owner[i]];
         r->first = fmin(r->first, j->times[i]);

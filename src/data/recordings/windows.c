@@ -70,6 +70,7 @@ static slimelm_status take_source(const slimelm_table *from, slm_rows rows, slim
                                   slm_ctx *ctx)
 {
     to->origin.format = from->origin.format;
+    to->origin.rate = from->origin.rate;
     to->conventions = from->conventions;
     const char *missing = from->conventions.missing;
     if (missing)
@@ -88,6 +89,7 @@ static slimelm_status take_source(const slimelm_table *from, slm_rows rows, slim
     to->file_count = from->file_count;
     SLM_NEW(ctx, &to->memory, to->file, rows.count);
     SLM_NEW(ctx, &to->memory, to->file_names, from->file_count);
+    SLM_COPY(ctx, &to->memory, to->file_rates, from->file_rates, from->file_count);
     for (size_t i = 0; i < rows.count; i++)
         to->file[i] = from->file[slm_row(rows, i)];
     for (size_t k = 0; k < from->file_count; k++)
@@ -109,6 +111,16 @@ slimelm_status slm_table_take(const slimelm_table *table, slm_rows rows, const c
                             names && names[j] ? names[j] : slm_column_name(table, j), taken, ctx));
     *out = taken;
     taken = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_table_reorder(const slimelm_table *table, slm_rows rows, slimelm_table **out,
+                                 slm_ctx *ctx)
+{
+    SLM_TRY(slm_table_take(table, rows, NULL, out, ctx));
+    (*out)->named = table->named;
+    for (size_t j = 0; j < table->count; j++)
+        (*out)->columns[j].style.content = table->columns[j].style.content;
     return SLIMELM_OK;
 }
 

@@ -19,11 +19,13 @@ typedef struct slm_windows {
     size_t *recording;     /* for each row, a number that its recording's other windows share */
     size_t *stretch;       /* likewise for the unbroken stretch that holds it */
     bool *filled;          /* for each row, whether a missing sample was filled in */
+    const bool **repeated; /* like `samples`: which repeat the one before; NULL if none does */
     size_t source_columns; /* in the table of samples, */
     bool source_named;     /* and whether they had names */
     char *recording_column, *clock_column;
-    double rate;       /* samples a second */
-    double clock_step; /* in the clock's own units */
+    bool ignores_clock; /* the options overruled a column that tells the time */
+    double rate;        /* samples a second */
+    double clock_step;  /* in the clock's own units */
 } slm_windows;
 
 /* NULL for a table of ordinary rows. */
@@ -39,6 +41,10 @@ static inline const double *slm_window_samples(const slm_windows *windows, size_
  * whose entry in `names` is set take that name. `names` may be NULL. */
 slimelm_status slm_table_take(const slimelm_table *table, slm_rows rows, const char *const *names,
                               slimelm_table **out, slm_ctx *ctx);
+
+/* Such a copy that is read just as the table would be. */
+slimelm_status slm_table_reorder(const slimelm_table *table, slm_rows rows, slimelm_table **out,
+                                 slm_ctx *ctx);
 
 /* Adds a column of numbers to such a copy, and gives the place to write them. */
 slimelm_status slm_table_add_values(slimelm_table *table, const char *name, double **values,

@@ -16,6 +16,8 @@ typedef struct {
     const slimelm_options *options;
     slm_roles *roles;
     bool first_batch;
+    const bool *is_clock; /* for each column, or NULL */
+    size_t recording;
     slm_arena *scratch;
 } job;
 
@@ -78,15 +80,14 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     SLM_TRY(mark(j, "weights", o->weights, SLM_ROLE_WEIGHTS, &r->weights, 1, &count, ctx));
     SLM_TRY(mark(j, "group", o->group, SLM_ROLE_GROUP, &r->group, 1, &count, ctx));
     SLM_TRY(mark(j, "ignore", o->ignore, SLM_ROLE_IGNORE, NULL, 0, &count, ctx));
-    size_t recording, grouped = slm_table_path_groups(j->table);
+    size_t grouped = slm_table_path_groups(j->table);
     if (grouped != SLM_NO_COLUMN && !r->marks[grouped]) {
         r->marks[grouped] = o->group ? SLM_ROLE_IGNORE : SLM_ROLE_GROUP;
         r->group = o->group ? r->group : grouped;
     }
-    if (o->recording) { /* it may be the target too */
-        SLM_TRY(slm_column_lookup(j->table, "recording", o->recording, &recording, ctx));
-        r->marks[recording] |= r->marks[recording] & SLM_ROLE_TARGET ? 0 : SLM_ROLE_IGNORE;
-    }
+    if (j->recording != SLM_NO_COLUMN && o->recording &&
+        !(r->marks[j->recording] & SLM_ROLE_TARGET))
+        r->marks[j->recording] |= SLM_ROLE_IGNORE;
     SLM_TRY(mark(j, "use", o->use, SLM_ROLE_USE, NULL, 0, &count, ctx));
     SLM_TRY(mark(j, "categorical", o->categorical, SLM_ROLE_CATEGORICAL, NULL, 0, &count, ctx));
     /* A LIBSVM file's label is never an input. */
@@ -102,6 +103,10 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     if (!last)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no column left to be the target; see --target",
                         slm_table_name(j->table));
+    if (j->is_clock && j->is_clock[last - 1])
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s: the last column, '%.80s', tells the time; say which is the --target",
+                        slm_table_name(j->table), slm_column_name(j->table, last - 1));
     r->targets[r->target_count++] = last - 1;
     r->marks[last - 1] |= SLM_ROLE_TARGET;
     return SLIMELM_OK;
@@ -316,6 +321,9 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     if (!slimelm_table_rows(j->table))
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no rows", slm_table_name(j->table));
     SLM_TRY(mark_columns(j, ctx));
+    for (size_t k = 0; j->is_clock && k < slm_table_columns(j->table); k++)
+        if (j->is_clock[k] || (k == j->recording && !r->marks[k]))
+            r->marks[k] |= SLM_ROLE_IGNORE;
     SLM_TRY(check_targets(j, ctx));
     double *values;
     SLM_NEW(ctx, j->scratch, values, slimelm_table_rows(j->table));
@@ -341,33 +349,37 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     return signal ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
 }
 
-static slimelm_status assign_or_free(const slimelm_table *table, const slimelm_options *options,
-                                     bool first_batch, slm_roles *out, slm_ctx *ctx)
+static slimelm_status assign_or_free(job j, slm_ctx *ctx)
 {
-    *out = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
-    out->layout.kind = options->time_order ? SLM_SPLIT_TIME : SLM_SPLIT_ROWS;
+    *j.roles = (slm_roles){.weights = SLM_NO_COLUMN, .group = SLM_NO_COLUMN};
+    j.roles->layout.kind = j.options->time_order ? SLM_SPLIT_TIME : SLM_SPLIT_ROWS;
     SLM_ARENA(scratch);
-    job j = {.scratch = &scratch,
-             .table = table,
-             .options = options,
-             .roles = out,
-             .first_batch = first_batch};
+    j.scratch = &scratch;
     slimelm_status status = assign(&j, ctx);
     if (status != SLIMELM_OK)
-        slm_roles_free(out);
+        slm_roles_free(j.roles);
     return status;
 }
 
 slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
                                 slm_roles *out, slm_ctx *ctx)
 {
-    return assign_or_free(table, options, false, out, ctx);
+    return assign_or_free((job){table, options, out, .recording = SLM_NO_COLUMN}, ctx);
 }
 
 slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_options *options,
                                       slm_roles *out, slm_ctx *ctx)
 {
-    return assign_or_free(table, options, true, out, ctx);
+    return assign_or_free(
+        (job){table, options, out, .first_batch = true, .recording = SLM_NO_COLUMN}, ctx);
+}
+
+slimelm_status slm_assign_sample_roles(const slimelm_table *table, const slimelm_options *options,
+                                       const bool *is_clock, size_t recording, slm_roles *out,
+                                       slm_ctx *ctx)
+{
+    return assign_or_free((job){table, options, out, .is_clock = is_clock, .recording = recording},
+                          ctx);
 }
 
 void slm_roles_free(slm_roles *roles)

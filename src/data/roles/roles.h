@@ -5,7 +5,7 @@
 #include "base/options.h"
 #include "data/roles/assignment.h"
 
-/* Applies the "columns" options, --group and --recording. Notes what it leaves out. */
+/* Applies the "columns" options and --group. Notes what it leaves out. */
 slimelm_status slm_assign_roles(const slimelm_table *table, const slimelm_options *options,
                                 slm_roles *out, slm_ctx *ctx);
 void slm_roles_free(slm_roles *roles);
@@ -14,6 +14,12 @@ void slm_roles_free(slm_roles *roles);
  * is constant so far is kept. */
 slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_options *options,
                                       slm_roles *out, slm_ctx *ctx);
+
+/* slm_assign_roles for samples. The columns that `is_clock` marks are neither inputs nor the
+ * target, and nor is `recording`, which may be SLM_NO_COLUMN, an input. */
+slimelm_status slm_assign_sample_roles(const slimelm_table *table, const slimelm_options *options,
+                                       const bool *is_clock, size_t recording, slm_roles *out,
+                                       slm_ctx *ctx);
 
 /* A target of whole numbers is taken as classes if it has no more than this many. */
 enum { SLM_MOST_GUESSED_CLASSES = 20 };

@@ -13,17 +13,22 @@
 slimelm_status slm_read_samples(const char *option, const char *text, double rate, size_t least,
                                 size_t most, size_t *out, slm_ctx *ctx)
 {
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}, {"d", 86400}};
     char *unit;
-    double number = strtod(text, &unit);
-    bool timed = strcmp(unit, "s") == 0 || strcmp(unit, "ms") == 0;
-    if (!(number > 0 && number < INFINITY) || (!timed && (*unit || number != floor(number))))
+    double number = strtod(text, &unit), seconds = 0;
+    for (size_t k = 0; k < SLM_LENGTH(units); k++)
+        seconds = strcmp(unit, units[k].name) == 0 ? units[k].seconds : seconds;
+    if (!(number > 0 && number < INFINITY) || (seconds == 0 && (*unit || number != floor(number))))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--%s takes a number of samples, or a time such as 2s or 250ms, not '%s'",
                         option, text);
-    if (timed && rate == 0)
+    if (seconds > 0 && rate == 0)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s %s needs --rate, the samples in a second",
                         option, text);
-    double samples = timed ? round(number * rate / (*unit == 'm' ? 1000 : 1)) : number;
+    double samples = seconds > 0 ? round(number * rate * seconds) : number;
     if (samples < (double)least || samples > (double)most)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s must be from %zu to %zu samples, not %.6g",
                         option, least, most, samples);
@@ -40,12 +45,45 @@ static bool is_listed(const slimelm_table *table, size_t column, const char *lis
                     slm_in_list(list, number, strlen(number), false));
 }
 
-static bool has_other_role(const slm_roles *roles, const slm_cut *cut, size_t column)
+/* What the options say of each column, as far as the search for a clock must know. */
+static slimelm_status find_uses(const slimelm_table *table, const slimelm_options *o, slm_cut *cut,
+                                slm_timing *timing, slm_ctx *ctx)
 {
-    for (size_t t = 0; t < roles->target_count; t++)
-        if (roles->targets[t] == column)
-            return true;
-    return column == roles->weights || column == roles->group || column == cut->recording;
+    slm_column_use *uses;
+    bool has_target = o->target || (slm_task_kind(o->task)->detects && !o->normal);
+    SLM_NEW(ctx, &cut->memory, uses, slm_table_columns(table));
+    for (size_t j = slm_table_columns(table); j--;) {
+        bool ignored = is_listed(table, j, o->ignore),
+             has_role = is_listed(table, j, o->target) || is_listed(table, j, o->weights) ||
+                        is_listed(table, j, o->group) || j == slm_table_path_groups(table) ||
+                        j == timing->recording;
+        uses[j] = ignored || is_listed(table, j, o->use) ? SLM_COLUMN_SETTLED
+                  : has_role                             ? SLM_COLUMN_ROLE
+                  : has_target                           ? SLM_COLUMN_FREE
+                                                         : SLM_COLUMN_LAST;
+        has_target |= !ignored && !has_role;
+        cut->ignores_clock |= uses[j] == SLM_COLUMN_SETTLED &&
+                              (slm_column_content(table, j) == SLM_DATES ||
+                               slm_hint_of_name(slm_column_name(table, j)) >= SLM_HINT_TIME);
+    }
+    timing->uses = uses;
+    return SLIMELM_OK;
+}
+
+static slimelm_status start_cut(const slimelm_table *table, const slimelm_options *options,
+                                slm_cut *cut, slm_ctx *ctx)
+{
+    slm_timing timing = {.recording = SLM_NO_COLUMN, .clock = SLM_NO_COLUMN, .rate = options->rate};
+    slm_ctx silent = {.call = ctx->call}; /* a time may have to wait for the clock's rate */
+    if (options->recording)
+        SLM_TRY(slm_column_lookup(table, "recording", options->recording, &timing.recording, ctx));
+    slm_read_samples("window", options->window, options->rate, 2, SLM_MAX_WINDOW, &timing.length,
+                     &silent);
+    SLM_TRY(find_uses(table, options, cut, &timing, ctx));
+    SLM_TRY(slm_cut_start(table, &timing, cut, ctx));
+    if (options->rate > 0)
+        slm_cut_at_rate(cut, options->rate);
+    return SLIMELM_OK;
 }
 
 /* In training a window has one class and one group, and no row that cannot be learnt from. A
@@ -66,31 +104,18 @@ static slimelm_status mark_breaks(const slm_roles *roles, slm_cut *cut, slm_ctx 
     return SLIMELM_OK;
 }
 
-/* No clock is a channel. The first that knows its units, or else the first, tells the time. */
-static slimelm_status find_clocks(const slm_roles *roles, const slimelm_options *options,
-                                  slm_cut *cut, bool *is_clock, slm_ctx *ctx)
+static void note_clocks(const slm_cut *cut, const slimelm_options *options, slm_ctx *ctx)
 {
-    const slimelm_table *table = cut->table;
-    for (size_t j = 0; j < slm_table_columns(table); j++) {
-        if (has_other_role(roles, cut, j) || is_listed(table, j, options->use) ||
-            is_listed(table, j, options->ignore))
-            continue;
-        slm_clock clock;
-        SLM_TRY(slm_read_clock(table, j, cut->fresh, false, &cut->memory, &clock, ctx));
-        is_clock[j] = clock.times != NULL;
-        if (is_clock[j] && (!cut->clock.times || (cut->clock.rate == 0 && clock.rate > 0)))
-            cut->clock = clock;
+    const slm_clock *clock = &cut->time.clock;
+    for (size_t j = 0; j < slm_table_columns(cut->table); j++) {
+        const char *name = slm_column_name(cut->table, j);
+        bool gives_rate = clock->times && j == clock->column && clock->unit > 0 && cut->rate > 0;
+        if (gives_rate && options->rate == 0)
+            slm_note(ctx, "'%.80s' tells the time, so it is no channel; the rate is %g Hz", name,
+                     cut->rate);
+        else if (clock->is_clock[j] && !gives_rate)
+            slm_note(ctx, "left out '%.80s': it tells the time (--use keeps a column)", name);
     }
-    if (!cut->clock.times)
-        return SLIMELM_OK;
-    const char *name = slm_column_name(table, cut->clock.column);
-    double rate = cut->clock.rate;
-    if (rate > 0 && options->rate > 0 && fabs(rate / options->rate - 1) > SLM_RATE_TOLERANCE)
-        slm_note(ctx, "--rate is %g Hz, but the times in '%.80s' give %g Hz", options->rate, name,
-                 rate);
-    else if (rate > 0 && options->rate == 0)
-        slm_note(ctx, "'%.80s' tells the time, so it is no channel; the rate is %g Hz", name, rate);
-    return SLIMELM_OK;
 }
 
 /* Whether a column changes only between recordings, as a person's number does. */
@@ -124,19 +149,14 @@ static slimelm_status choose_channels(slm_roles *roles, const slimelm_options *o
                                       slm_cut *cut, slm_ctx *ctx)
 {
     const slimelm_table *table = cut->table;
-    bool *is_clock;
-    SLM_NEW(ctx, &cut->memory, is_clock, slm_table_columns(table));
-    SLM_TRY(find_clocks(roles, options, cut, is_clock, ctx));
+    note_clocks(cut, options, ctx);
     size_t count = 0;
     for (size_t i = 0; i < roles->input_count; i++) {
         size_t column = roles->inputs[i];
         bool number = roles->kinds[i] == SLM_INPUT_NUMBER, steady = false;
         if (number && !is_listed(table, column, options->use))
             SLM_TRY(is_steady(cut, column, &steady, ctx));
-        if (cut->clock.times && column == cut->clock.column && cut->clock.rate > 0)
-            continue; /* its rate has been noted, or was expected */
-        const char *why = !number            ? "a channel must be a number"
-                          : is_clock[column] ? "it tells the time (--use keeps a column)"
+        const char *why = !number  ? "a channel must be a number"
                           : steady ? "it never changes within a recording (see --group; --use "
                                      "keeps a column)"
                                    : NULL;
@@ -213,26 +233,21 @@ static slimelm_status cut_samples(const slimelm_table *table, const slimelm_opti
                                   slm_roles *roles, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
-    size_t recording = SLM_NO_COLUMN;
     if (!options->window)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s needs --window",
                         options->hop         ? "hop"
                         : options->recording ? "recording"
                                              : "rate");
-    if (options->recording)
-        SLM_TRY(slm_column_lookup(table, "recording", options->recording, &recording, ctx));
-    SLM_TRY(slm_assign_roles(table, options, roles, ctx));
-    SLM_TRY(slm_cut_start(table, recording, &cut, ctx));
+    SLM_TRY(start_cut(table, options, &cut, ctx));
+    SLM_TRY(slm_assign_sample_roles(cut.table, options, cut.time.clock.is_clock, cut.time.recording,
+                                    roles, ctx));
     SLM_TRY(mark_breaks(roles, &cut, ctx));
     SLM_TRY(choose_channels(roles, options, &cut, ctx));
-    if (options->rate > 0)
-        cut.clock.rate = options->rate;
-    SLM_TRY(slm_read_samples("window", options->window, cut.clock.rate, 2, SLM_MAX_WINDOW,
-                             &cut.length, ctx));
+    SLM_TRY(
+        slm_read_samples("window", options->window, cut.rate, 2, SLM_MAX_WINDOW, &cut.length, ctx));
     cut.hop = cut.length / 2;
     if (options->hop)
-        SLM_TRY(
-            slm_read_samples("hop", options->hop, cut.clock.rate, 1, SLM_MAX_HOP, &cut.hop, ctx));
+        SLM_TRY(slm_read_samples("hop", options->hop, cut.rate, 1, SLM_MAX_HOP, &cut.hop, ctx));
     slm_windows *windows;
     SLM_TRY(slm_cut_windows(&cut, &roles->windows, &windows, ctx));
     SLM_TRY(choose_windows(&cut, windows, options->time_order, roles, ctx));

@@ -100,6 +100,10 @@ json_t *slm_front_save(const slm_front *front)
         slm_json_set(&object, "recording", json_string(front->recording));
     if (front->clock)
         slm_json_set(&object, "clock", json_string(front->clock));
+    if (front->finds_clock)
+        slm_json_set(&object, "finds_clock", json_true());
+    if (front->has_one_rate)
+        slm_json_set(&object, "has_one_rate", json_true());
     slm_json_set(&object, "channels", channels);
     return object;
 }
@@ -134,6 +138,8 @@ slimelm_status slm_front_load(const json_t *object, slm_arena *arena, slm_front 
     SLM_TRY(slm_load_count(object, "offered", SLM_MAX_CHANNELS, &out->offered, ctx));
     SLM_TRY(slm_load_number(object, "clock_step", &out->clock_step, ctx));
     out->named = json_is_true(json_object_get(object, "named"));
+    out->finds_clock = json_is_true(json_object_get(object, "finds_clock"));
+    out->has_one_rate = json_is_true(json_object_get(object, "has_one_rate"));
     if (json_object_get(object, "recording"))
         SLM_TRY(slm_load_string(object, "recording", arena, &out->recording, ctx));
     if (json_object_get(object, "clock"))

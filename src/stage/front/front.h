@@ -22,6 +22,8 @@ typedef struct {
     char *recording;    /* the column that named its recordings, or NULL */
     char *clock;        /* the column of its times, or NULL */
     double clock_step;  /* in that column's units */
+    bool finds_clock;   /* a later table may have its times in any other column */
+    bool has_one_rate;  /* which is part of its interface; files of format 2 or less have none */
     bool fixed;         /* the channels are an earlier model's, so none is dropped */
     size_t channel_count;
     slm_channel *channels;

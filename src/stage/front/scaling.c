@@ -124,6 +124,8 @@ slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, con
                        .channel_count = count,
                        .recording = windows->recording_column,
                        .clock = windows->clock_column,
+                       .finds_clock = !windows->ignores_clock,
+                       .has_one_rate = true,
                        .clock_step = windows->clock_step};
     SLM_NEW(ctx, arena, out->channels, count);
     for (size_t c = 0; c < count; c++) {
