@@ -16,6 +16,14 @@ SLIMELM_API slimelm_status slimelm_predict_strangeness(const slimelm_model *mode
                                                        double *scores, double *shares,
                                                        slimelm_error *err);
 
+/* Fills `out` (rows x inputs, in the same order) with 1 where an input has failed as training never
+ * showed, and otherwise with 0. A channel of a signal fails by being missing, stuck or saturated.
+ * An input of a guard or an anomaly model fails by being missing. */
+SLIMELM_API slimelm_status slimelm_predict_faults(const slimelm_model *model,
+                                                  const slimelm_table *table,
+                                                  const slimelm_options *options,
+                                                  unsigned char *out, slimelm_error *err);
+
 SLIMELM_END
 
 #endif

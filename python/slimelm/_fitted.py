@@ -99,6 +99,20 @@ class Fitted(Parameters):
         table = self._rows(X)
         return self._fill(lib.slimelm_predict_outside, table, np.empty(table.rows, np.intp))
 
+    def faults(self, X: Any) -> Array:
+        """For each row and column, whether that input has failed as training never showed.
+
+        A channel of a signal fails by being missing, stuck or saturated. An input of a guard or a
+        detector fails by being missing.
+        """
+        table, used = self._rows(X), self.summary_["inputs"]
+        failed = np.empty((table.rows, len(used)), np.bool_)
+        by_name = dict(
+            zip(used, self._fill(lib.slimelm_predict_faults, table, failed).T, strict=True)
+        )
+        sound = np.zeros(table.rows, np.bool_)
+        return np.column_stack([by_name.get(name, sound) for name in self._inputs])
+
     def _has_guard(self) -> bool:
         if not ("guard" in self.summary_ if hasattr(self, "_model") else getattr(self, "guard", 1)):
             raise AttributeError("this needs a model trained with guard=True")

@@ -62,6 +62,7 @@ _CHECKED: dict[str, list[Any]] = {
     "predict": [_P, _P, _P, _P],
     "predict_array": [_P, _P, _SIZE, _SIZE, _P],
     "predict_interval": [_P, _P, c_double, _P, _P, _P],
+    "predict_faults": [_P, _P, _P, _P],
     "predict_outside": [_P, _P, _P, _P],
     "predict_strangeness": [_P, _P, _P, _P, _P],
     "transform": [_P, _P, _P, _P],

@@ -2,6 +2,7 @@
 
 #include "compile/fidelity.h"
 #include "device/fixed.h"
+#include "model/faults.h"
 #include "model/predict.h"
 
 #include <float.h>
@@ -43,8 +44,16 @@ const double *slm_checked_row(const slm_checked *c, size_t row)
         return c->raw + row * ports;
     for (size_t k = 0; k < ports; k++)
         for (size_t t = 0; t < windows->length; t++)
-            c->samples[t * ports + k] = slm_window_samples(windows, row, c->channels[k])[t];
+            c->samples[t * ports + k] = slm_window_reading(windows, row, c->channels[k], t);
     return c->samples;
+}
+
+const double *slm_checked_row_alone(const slm_checked *c, size_t row)
+{
+    const double *values = slm_checked_row(c, row);
+    for (size_t k = 0; c->samples && k < c->program->port_count; k++)
+        c->samples[k] = *slm_window_samples(slm_table_windows(c->table), row, c->channels[k]);
+    return values;
 }
 
 /* Pushes the samples of a row that the stream has not had: all of them, after a reset, unless the
@@ -54,9 +63,9 @@ static int push_row(const slm_checked *c, slm_machine *m, size_t row)
     const slm_stream *s = &c->program->stream;
     const slm_front *front = slm_model_front(c->program->model);
     const slm_windows *w = slm_table_windows(c->table);
-    const double *samples = slm_checked_row(c, row);
     bool follows = row > 0 && w->stretch && w->stretch[row] == w->stretch[row - 1] &&
                    w->start[row] == w->start[row - 1] + front->hop && front->hop <= front->length;
+    const double *samples = (follows ? slm_checked_row : slm_checked_row_alone)(c, row);
     int result = follows ? 0 : slm_machine_run(m, s->reset);
     for (size_t t = follows ? front->length - front->hop : 0; t < front->length; t++) {
         slm_machine_put(m, s->raw, samples + t * front->channel_count);
@@ -97,6 +106,7 @@ static slimelm_status count_rows(const slm_checked *c, tally *t, slm_ctx *ctx)
     SLM_NEW(ctx, &m.memory, exact, slm_times(c->rows, p->outputs));
     SLM_NEW(ctx, &m.memory, exported, p->outputs);
     SLM_TRY(slm_predict_raw(p->model, c->raw, c->rows, exact, ctx));
+    SLM_TRY(slm_answer_faults(p->model, c->table, slm_all_rows(c->table), exact, ctx));
     for (size_t r = 0; r < c->rows; r++) {
         SLM_TRY(slm_poll(ctx));
         size_t label = (size_t)answer_row(c, &m, r, exported);

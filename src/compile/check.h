@@ -19,6 +19,10 @@ typedef struct slm_checked {
 /* A row as firmware passes it in `in`. It lasts until the next is asked for. */
 const double *slm_checked_row(const slm_checked *checked, size_t row);
 
+/* The same for a program that has not had the samples before it, so that a missing first sample is
+ * the one that it repeats. */
+const double *slm_checked_row_alone(const slm_checked *checked, size_t row);
+
 /* Adds to `summary` what slimelm_export_describe promises for `check`. `onnx` says that the figures
  * are to stand for the program's graph. It fails if the export scores much worse than the model. */
 slimelm_status slm_check_table(const slm_program *program, const slimelm_table *check, bool onnx,

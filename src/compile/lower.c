@@ -183,6 +183,7 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
     if (SLM_GIVEN(options, export_interval))
         SLM_TRY(slm_lower_interval(p, options->export_interval, ctx));
     SLM_TRY(lower_stages(p, ctx));
+    SLM_TRY(slm_lower_faults(p, ctx));
     if (options->learn && !slm_routine_named(p, "learn"))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--learn needs a model from --method auto with --updatable");

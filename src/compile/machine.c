@@ -75,7 +75,8 @@ static int run_call(slm_machine *m, const slm_statement *call)
         arguments[k] = (slm_rt_argument){address(m, call->arguments[k]), call->arguments[k].number};
     if (call->op)
         return call->op->run(arguments);
-    if (call->routine == m->skipped)
+    /* With the front go the samples, which would otherwise all be stuck at 0. */
+    if (m->skipped && (call->routine == m->skipped || call->routine == m->program->to_fixed))
         return 0;
     void *own[SLM_MAX_PARAMETERS];
     for (size_t k = 0; k < call->argument_count; k++) {

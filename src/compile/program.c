@@ -248,6 +248,8 @@ size_t slm_routine_locals(const slm_routine *r, const slm_array *locals[SLM_MAX_
 
 bool slm_routine_uses(const slm_routine *r, const slm_array *array, bool to_write)
 {
+    if (r->gives && !to_write && whole(r->gives) == array)
+        return true;
     for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
         for (size_t k = 0; k < call->argument_count; k++)
             if (whole(call->arguments[k].array) == array &&

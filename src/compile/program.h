@@ -76,10 +76,11 @@ typedef struct {
 typedef struct slm_routine {
     const char *name, *doc;
     const slm_array *parameters[SLM_MAX_PARAMETERS];
-    bool returns_zero;    /* if no call has a result */
-    bool returns_nothing; /* even if one has */
-    bool apart;           /* never inlined, so that its locals take stack only while it runs */
-    size_t frame;         /* bytes of stack that it takes beyond its locals and the usual frames */
+    bool returns_zero;      /* if no call has a result */
+    bool returns_nothing;   /* even if one has */
+    const slm_array *gives; /* one number of its record's state, which it returns with no call */
+    bool apart;             /* never inlined, so that its locals take stack only while it runs */
+    size_t frame; /* bytes of stack that it takes beyond its locals and the usual frames */
     size_t call_count;
     slm_statement calls[SLM_MAX_CALLS];
 } slm_routine;

@@ -28,6 +28,9 @@ slimelm_status slm_lower_head(slm_program *program, slm_ctx *ctx);
 /* PREFIX_interval, which is in floating point at every precision. */
 slimelm_status slm_lower_interval(slm_program *program, double level, slm_ctx *ctx);
 
+/* PREFIX_faults, and what the other routines do when an input has failed. It comes after them. */
+slimelm_status slm_lower_faults(slm_program *program, slm_ctx *ctx);
+
 /* PREFIX_self_test: made-up rows or signals, with the answers that the program gives on the host.
  */
 slimelm_status slm_lower_self_test(slm_program *program, slm_ctx *ctx);

@@ -181,8 +181,8 @@ static inline int slm_rt_learn_head(slm_rt_real *state, const slm_rt_real *setti
                 error[c] = -slm_rt_dot(-truth[c], &start[first], column, columns);
             } else {
                 error[c] = truth[c] - row[c];
-                slm_rt_real far = (slm_rt_real)SLM_RT_MATH(fabs)(error[c]) / SLM_RT_REAL(3.0);
-                size = (far > size) ? far : size;
+                slm_rt_real third = (slm_rt_real)SLM_RT_MATH(fabs)(error[c]) / SLM_RT_REAL(3.0);
+                size = (third > size) ? third : size;
             }
         }
         slm_rt_real weight = (size > one) ? (one / size) : one;
@@ -200,30 +200,42 @@ static inline int slm_rt_learn_head(slm_rt_real *state, const slm_rt_real *setti
     return status;
 }
 
-/* From 0 to 1: how far to believe the learnt classes and not the factory's. It is 1 once they have
-   done better by one plain mistake, which is 2 in Brier's score. While some classes have had fewer
-   than two rows, they must do better on a share of all the rows too. */
-static inline slm_rt_real slm_rt_trust(const slm_rt_real *state, int outputs)
+/* 1 for a class that has had no row, and 0 from its second. */
+static inline slm_rt_real slm_rt_unshown(const slm_rt_real *state, int c)
 {
     const slm_rt_real one = SLM_RT_REAL(1.0);
-    slm_rt_real rows = SLM_RT_REAL(0.0);
-    slm_rt_real unshown = SLM_RT_REAL(0.0);
-    for (int c = 0; c < outputs; c++) {
-        rows += state[2 + c];
-        unshown += slm_rt_within(one - (SLM_RT_REAL(0.5) * state[2 + c]), SLM_RT_REAL(0.0), one);
-    }
-    slm_rt_real needed =
-        SLM_RT_REAL(2.0) + (SLM_RT_REAL(3.0) * rows * unshown / (slm_rt_real)outputs);
-    return slm_rt_within(state[1] / needed, SLM_RT_REAL(0.0), one);
+    return slm_rt_within(one - (SLM_RT_REAL(0.5) * state[2 + c]), SLM_RT_REAL(0.0), one);
 }
 
-/* The scores, which are linear in the row. It spoils the row. */
+/* From 0 to 1: how far to believe the learnt classes and not the factory's. It is 1 once they have
+   done better by more than one plain mistake, which is 2 in Brier's score. No taught row can show
+   what learning costs an unshown class. So while there are any, they must do better on a share of
+   all the rows too, and trust falls from a fifth of the classes unshown to none at half. */
+static inline slm_rt_real slm_rt_trust(const slm_rt_real *state, int outputs)
+{
+    const slm_rt_real zero = SLM_RT_REAL(0.0);
+    const slm_rt_real one = SLM_RT_REAL(1.0);
+    slm_rt_real rows = zero;
+    slm_rt_real unshown = zero;
+    for (int c = 0; c < outputs; c++) {
+        rows += state[2 + c];
+        unshown += slm_rt_unshown(state, c);
+    }
+    unshown /= (slm_rt_real)outputs;
+    slm_rt_real needed = SLM_RT_REAL(3.0) * (one + (rows * unshown));
+    return slm_rt_within(state[1] / needed, zero, one) *
+           slm_rt_within((SLM_RT_REAL(0.5) - unshown) / SLM_RT_REAL(0.3), zero, one);
+}
+
+/* The scores, which are linear in the row. It spoils the row. Every taught row counts against the
+   unshown classes, so those get a start of 5 in log odds. */
 static inline void slm_rt_learner_scores(const slm_rt_real *state, const slm_rt_real *settings,
                                          const slm_rt_real *start, int columns, int outputs,
                                          slm_rt_real *row, slm_rt_real *scores)
 {
     const slm_rt_real *r = &state[2 + outputs];
     slm_rt_real *column = &row[outputs];
+    slm_rt_real lead = SLM_RT_REAL(5.0) * column[columns - 1];
     for (int c = 0; c < outputs; c++) {
         int first = c * columns;
         scores[c] =
@@ -242,7 +254,9 @@ static inline void slm_rt_learner_scores(const slm_rt_real *state, const slm_rt_
     if (start != NULL) {
         slm_rt_real trust = slm_rt_trust(state, outputs);
         for (int c = 0; c < outputs; c++) {
-            scores[c] = row[c] + (trust * ((SLM_RT_READ_REAL(settings[3]) * scores[c]) - row[c]));
+            slm_rt_real learnt =
+                (SLM_RT_READ_REAL(settings[3]) * scores[c]) + (lead * slm_rt_unshown(state, c));
+            scores[c] = row[c] + (trust * (learnt - row[c]));
         }
     }
 }

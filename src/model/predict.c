@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/simd/kernels.h"
+#include "model/faults.h"
 #include "stage/head/coupling.h"
 
 #include <string.h>
@@ -25,6 +26,14 @@ typedef struct {
     double *out;
 } request;
 
+/* Where a row of raw values has one of the encoder's inputs. */
+static size_t place_of(const request *r, size_t input)
+{
+    const slm_encoder *encoder = &r->model->encoder;
+    return r->source == INPUTS ? input
+                               : slm_place_without_targets(encoder, encoder->inputs[input].column);
+}
+
 static slimelm_status load_block(const request *r, size_t first, size_t rows, double *x,
                                  slm_ctx *ctx)
 {
@@ -38,7 +47,7 @@ static slimelm_status load_block(const request *r, size_t first, size_t rows, do
     }
     for (size_t k = 0; k < encoder->input_count; k++) {
         const slm_input input = encoder->inputs[k];
-        size_t place = r->source == INPUTS ? k : slm_place_without_targets(encoder, input.column);
+        size_t place = place_of(r, k);
         for (size_t i = 0; i < rows; i++) {
             double raw = in[i * r->width + place];
             if (isinf(raw))
@@ -97,12 +106,20 @@ static void apply_head(const request *r, const double *h, size_t rows, double *w
     }
 }
 
-static void answer_by_stage(const slimelm_model *model, const double *x, size_t rows, double *work,
-                            double *out)
+static void answer_by_stage(const request *r, size_t first, const double *x, size_t rows,
+                            double *work)
 {
+    const slimelm_model *model = r->model;
     SLM_FOR_STAGES(stage, model)
         if (stage->answer)
-            stage->answer(model, x, rows, work, out);
+            stage->answer(model, x, rows, work, r->out + first);
+    for (size_t k = 0; r->source != FEATURES && k < model->encoder.input_count; k++) {
+        if (!slm_input_is_required(model, &model->encoder.inputs[k]))
+            continue;
+        for (size_t i = first, place = place_of(r, k); i < first + rows; i++)
+            if (isnan(r->in[i * r->width + place]))
+                r->out[i] = SLM_FAULT_SCORE;
+    }
 }
 
 static slimelm_status predict_range(const request *r, size_t first, size_t end, slm_ctx *ctx)
@@ -130,7 +147,7 @@ static slimelm_status predict_range(const request *r, size_t first, size_t end, 
         SLM_TRY(load_block(r, first, rows, x, ctx));
         slm_layer_apply_block(&model->layer, x, rows, h);
         if (!r->nodes_only && model->head.kind == SLM_HEAD_SCORE)
-            answer_by_stage(model, x, rows, h + nodes * rows, r->out + first);
+            answer_by_stage(r, first, x, rows, h + nodes * rows);
         else if (!r->nodes_only)
             apply_head(r, h, rows, h + nodes * rows, r->out + first * outputs);
         for (size_t i = 0; r->nodes_only && i < rows; i++)

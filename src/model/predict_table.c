@@ -1,5 +1,8 @@
 /* Prediction for the rows of a table. */
+#include "model/faults.h"
 #include "model/predict.h"
+
+#include <slimelm/guard.h>
 
 slimelm_status slm_read_model_inputs(const slimelm_model *model, const slimelm_table *table,
                                      slm_rows rows, double *raw, slm_ctx *ctx)
@@ -43,7 +46,8 @@ slimelm_status slm_predict_rows(const slimelm_model *model, const slimelm_table 
     SLM_ARENA(scratch);
     double *raw;
     SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
-    return slm_predict_raw(model, raw, rows.count, out, ctx);
+    SLM_TRY(slm_predict_raw(model, raw, rows.count, out, ctx));
+    return slm_answer_faults(model, table, rows, out, ctx);
 }
 
 static slimelm_status check(const slimelm_model *model, const slimelm_table *table, const void *out,
@@ -71,6 +75,25 @@ slimelm_status slimelm_transform(const slimelm_model *model, const slimelm_table
     double *raw;
     SLM_TRY(slm_model_inputs(model, table, slm_all_rows(table), &scratch, &raw, ctx));
     return slm_node_outputs(model, raw, slimelm_table_rows(table), out, ctx);
+}
+
+slimelm_status slimelm_predict_faults(const slimelm_model *model, const slimelm_table *table,
+                                      const slimelm_options *options, unsigned char *out,
+                                      slimelm_error *err)
+{
+    SLM_ENTER(ctx, options, err);
+    SLM_TRY(check(model, table, out, ctx));
+    SLM_ARENA(scratch);
+    slm_rows rows = slm_all_rows(table);
+    double *raw = NULL, *failed;
+    size_t count;
+    slm_model_ports(model, &count);
+    if (!slm_model_front(model))
+        SLM_TRY(slm_model_inputs(model, table, rows, &scratch, &raw, ctx));
+    SLM_TRY(slm_find_faults(model, table, rows, raw, &scratch, &failed, ctx));
+    for (size_t k = 0; k < rows.count * count; k++)
+        out[k] = failed[k] != 0;
+    return SLIMELM_OK;
 }
 
 slimelm_status slimelm_predict_outside(const slimelm_model *model, const slimelm_table *table,

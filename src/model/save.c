@@ -29,6 +29,8 @@ static json_t *input_to_json(const slm_input *input)
         slm_json_set(&object, "offset", json_real(input->offset));
         slm_json_set(&object, "scale", json_real(input->scale));
     }
+    if (input->complete)
+        slm_json_set(&object, "complete", json_true());
     if (input->filled)
         slm_json_set(&object, "fill", json_real(input->fill));
     slm_unit_save(&object, input->unit);

@@ -82,7 +82,7 @@ def test_whole_windows_agree_with_the_stream(slimelm, varied, tmp_path):
             for (int k = 0; k < M_OUTPUTS; k++)
                 wrong += whole[k] != pushed[k] || (int32_t)(real[k] * M_ONE) != pushed[k];
         }
-        return wrong + (sizeof stream != 2 * M_WINDOW * M_CHANNELS + 4);"""
+        return wrong + (sizeof stream / 4 != (M_WINDOW + 3) * M_CHANNELS / 2 + 3);"""
     assert run_main(tmp_path, body) == 0
 
 

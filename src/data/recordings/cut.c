@@ -224,10 +224,6 @@ static slimelm_status add_samples(const slm_cut *cut, const job *j, slm_arena *m
         if (filled)
             made->repeated[c] = filled + c * count;
     }
-    SLM_NEW(ctx, memory, made->filled, j->windows);
-    for (size_t w = 0; filled && w < j->windows; w++)
-        for (size_t c = 0; c < cut->channels; c++)
-            made->filled[w] |= memchr(made->repeated[c] + j->start[w], true, cut->length) != NULL;
     return SLIMELM_OK;
 }
 

@@ -4,6 +4,8 @@
 
 #include "data/table/table.h"
 
+#include <math.h>
+
 enum { SLM_MAX_WINDOW = 32767, SLM_MAX_HOP = 1000000000, SLM_MAX_CHANNELS = 4096 };
 
 /* Owned by its table. */
@@ -18,7 +20,6 @@ typedef struct slm_windows {
     size_t hop;
     size_t *recording;     /* for each row, a number that its recording's other windows share */
     size_t *stretch;       /* likewise for the unbroken stretch that holds it */
-    bool *filled;          /* for each row, whether a missing sample was filled in */
     const bool **repeated; /* like `samples`: which repeat the one before; NULL if none does */
     size_t source_columns; /* in the table of samples, */
     bool source_named;     /* and whether they had names */
@@ -35,6 +36,15 @@ static inline const double *slm_window_samples(const slm_windows *windows, size_
                                                size_t channel)
 {
     return windows->samples[channel] + windows->start[row];
+}
+
+/* A row's sample as it was read: NAN if it was missing, though it may have been filled since. */
+static inline double slm_window_reading(const slm_windows *windows, size_t row, size_t channel,
+                                        size_t t)
+{
+    size_t at = windows->start[row] + t;
+    return windows->repeated && windows->repeated[channel][at] ? NAN
+                                                               : windows->samples[channel][at];
 }
 
 /* A copy of some rows, as ordinary ones, that borrows nothing. Its columns count as named: those

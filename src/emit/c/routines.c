@@ -25,7 +25,9 @@ static void add_signature(const slm_program *p, const slm_routine *r, slm_text *
                     r->doc     ? "SLM_LINKAGE"
                     : r->apart ? "SLM_RT_APART"
                                : "static inline",
-                    slm_routine_returns(r) ? "int" : "void");
+                    r->gives                 ? slm_c_type_name(p, r->gives->type)
+                    : slm_routine_returns(r) ? "int"
+                                             : "void");
     add_name(r, out);
     for (size_t k = 0; k < SLM_MAX_PARAMETERS && r->parameters[k]; k++) {
         slm_text_printf(out, "%s%s", k ? ", " : "",
@@ -154,6 +156,8 @@ void slm_c_routine(const slm_program *p, const slm_routine *r, slm_text *out)
             add_conditional_return(r, call, out);
         else
             add_statement(r, call, call == result, out);
+    if (r->gives)
+        slm_text_printf(out, "    return %s->%s;\n", r->gives->record->name, r->gives->name);
     if (straight)
         slm_c_straight(p, out);
     slm_text_printf(out, "%s}\n\n",

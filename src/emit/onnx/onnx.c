@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "emit/onnx/graph.h"
+#include "model/faults.h"
 #include "stage/guard/guard.h"
 #include "stage/head/coupling.h"
 
@@ -290,6 +291,22 @@ static const char *couple(builder *b, const char *scores)
     return OP("Div", a, OP("ReduceSum", a, LIST(1)));
 }
 
+/* See model/faults.h. */
+static const char *score_faults(builder *b, const char *raw, const char *score)
+{
+    const slm_program *p = b->p;
+    double *required = slm_graph_scratch(b->g, p->port_count);
+    size_t count = 0;
+    for (size_t i = 0; required && i < p->port_count; i++)
+        if (slm_input_is_required(p->model, &p->ports[i]))
+            required[count++] = (double)i;
+    if (count == 0)
+        return score;
+    const char *missing = OP("IsNaN", take(b, raw, 1, indices(b, required, count)));
+    missing = OP("ReduceSum", SLM_OP_WITH(b->g, "Cast", "to", b->real, missing), LIST(1));
+    return OP("Where", OP("Greater", missing, scalar(b, 0)), scalar(b, SLM_FAULT_SCORE), score);
+}
+
 /* See stage/guard/guard.h. */
 static void add_guard(builder *b, const char *raw)
 {
@@ -310,7 +327,7 @@ static void add_guard(builder *b, const char *raw)
         squares = OP("Div", OP("Div", squares, named(b, "guard_reach")), named(b, "guard_reach"));
     const char *nearest = SLM_OP_WITH(b->g, "ArgMin", "axis", 1, squares);
     const char *s = OP("Sqrt", SLM_OP_WITH(b->g, "GatherElements", "axis", 1, squares, nearest));
-    s = OP("Div", s, named(b, "guard_radius"));
+    s = score_faults(b, raw, OP("Div", s, named(b, "guard_radius")));
     const char *flag =
         SLM_OP_WITH(b->g, "Cast", "to", SLM_ONNX_INT64, OP("Greater", s, scalar(b, 1)));
     bool alone = b->p->head.kind == SLM_HEAD_SCORE;

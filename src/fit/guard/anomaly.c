@@ -1,4 +1,6 @@
 /* `auto` for --task anomaly: a guard, and no nodes. */
+#include "fit/examples.h"
+#include "fit/guard/states.h"
 #include "fit/learner/learner.h"
 #include "fit/methods/method.h"
 
@@ -14,6 +16,99 @@ static void scale_constants(slm_encoder *encoder)
             in->scale = fabs(in->offset) > 1e-30 ? 100 / fabs(in->offset) : 10;
 }
 
+/* The rows to learn from, and their states. Zero is empty. */
+typedef struct {
+    slm_data data;
+    int32_t *state;
+    size_t states;
+} healthy;
+
+static void free_healthy(healthy *h)
+{
+    slm_data_free(&h->data);
+}
+
+static void note_strays(const slm_examples *e, size_t count, size_t first, slm_ctx *ctx)
+{
+    char where[256] = "";
+    if (e->table)
+        slm_table_where(e->table, slm_row(e->rows, first), where);
+    slm_note(ctx,
+             "left out %zu %s that stand far apart from all the others, as faults would%s%s; if "
+             "they are healthy, record more of that state, or give --use with any input",
+             count, e->front ? "windows" : "rows", e->table ? ", from " : "", where);
+}
+
+static slimelm_status find_healthy(const slm_problem *problem, healthy *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    const slm_data *data = problem->data;
+    slm_points points = {data->x, data->rows, data->features};
+    size_t strays = 0, count = 0, first = 0, *index;
+    int32_t *state;
+    bool *stray;
+    SLM_NEW(ctx, &scratch, state, data->rows);
+    SLM_NEW(ctx, &scratch, stray, data->rows);
+    SLM_NEW(ctx, &scratch, index, data->rows);
+    SLM_TRY(slm_find_states(points, state, &out->states, ctx));
+    size_t harmless = (size_t)(problem->options->false_alarms / 2 * (double)data->rows);
+    if (!problem->options->use)
+        SLM_TRY(slm_find_strays(points, state, harmless, stray, &strays, ctx));
+    for (size_t i = 0; i < data->rows; i++) {
+        first += first == i && !stray[i];
+        state[count] = state[i];
+        index[count] = i;
+        count += !stray[i];
+    }
+    if (strays)
+        note_strays(problem->examples, strays, first, ctx);
+    SLM_TRY(slm_data_subset(data, (slm_rows){index, 0, count}, &out->data, ctx));
+    SLM_COPY(ctx, &out->data.memory, out->state, state, count);
+    /* Holding out the only run of a state would make the threshold span the gap between states. */
+    if (out->states > 1 && problem->examples->front && data->layout.kind == SLM_SPLIT_GROUPS)
+        out->data.layout.kind = SLM_SPLIT_RECORDINGS;
+    return SLIMELM_OK;
+}
+
+/* The standard deviation of a feature about the means of its states. */
+static double deviation_in_states(const healthy *h, size_t feature, double *sums, double *counts)
+{
+    const slm_data *data = &h->data;
+    const double *x = data->x + feature;
+    double squares = 0;
+    for (size_t s = 0; s < h->states; s++)
+        sums[s] = counts[s] = 0;
+    for (size_t i = 0; i < data->rows; i++) {
+        sums[h->state[i]] += x[i * data->features];
+        counts[h->state[i]]++;
+    }
+    for (size_t i = 0; i < data->rows; i++)
+        squares += pow(x[i * data->features] - sums[h->state[i]] / counts[h->state[i]], 2);
+    return sqrt(squares / (double)data->rows);
+}
+
+/* A fault is a step away from one state, so the gaps between states, and any strays, must not set
+ * the unit in which it is measured. Bytes could not hold centres that lay still farther apart. */
+static slimelm_status scale_by_states(healthy *h, slm_encoder *encoder, slm_ctx *ctx)
+{
+    static const double LEAST_DEVIATION = 1.0 / 30;
+    SLM_ARENA(scratch);
+    double *sums, *counts;
+    SLM_NEW(ctx, &scratch, sums, h->states);
+    SLM_NEW(ctx, &scratch, counts, h->states);
+    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
+        if (in->kind != SLM_INPUT_NUMBER || in->scale == 0)
+            continue;
+        double whole = in->deviation * in->scale;
+        double own = deviation_in_states(h, in->feature, sums, counts);
+        double factor = own > 1e-9 * whole ? 1 / fmax(own / whole, LEAST_DEVIATION) : 1;
+        in->scale *= factor;
+        for (size_t i = 0; i < h->data.rows; i++)
+            h->data.x[i * h->data.features + in->feature] *= factor;
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx)
 {
     const slimelm_options *options = problem->options;
@@ -23,9 +118,15 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     size_t vectors = slm_min(VECTORS, slm_max(6 * none.features, problem->data->rows / 25));
     if (problem->keep != SLM_ANY_SIZE)
         vectors = slm_max(problem->keep, 1);
+    SLM_SCOPED(healthy, h, free_healthy);
+    SLM_TRY(find_healthy(problem, &h, ctx));
+    if (h.states > 1 || h.data.rows < problem->data->rows)
+        SLM_TRY(scale_by_states(&h, &model->encoder, ctx));
+    slm_model_set_detail(model, "states", (double)h.states);
     scale_constants(&model->encoder);
     SLM_TRY(slm_model_set_nodes(model, &none, NULL, 0, SLM_HEAD_SCORE, ctx));
-    SLM_TRY(slm_fit_guard(problem->data, options, vectors, model, &seen, ctx));
+    SLM_TRY(
+        slm_fit_guard(&h.data, h.states > 1 ? h.state : NULL, options, vectors, model, &seen, ctx));
     return options->updatable ? slm_add_normal_learner(seen, options, model, ctx) : SLIMELM_OK;
 }
 

@@ -208,15 +208,17 @@ static size_t most_directions(size_t features, size_t vectors)
     return slm_min(slm_min(MOST_DIRECTIONS, features - 1), vectors / 4);
 }
 
-slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
-                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx)
+slimelm_status slm_fit_guard(const slm_data *data, const int32_t *states,
+                             const slimelm_options *options, size_t vectors, slimelm_model *model,
+                             slm_distances *seen, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     SLM_SCOPED(slm_folds, folds, slm_folds_free);
     SLM_SCOPED(slm_clustering, c, slm_clustering_free);
     SLM_TRY(slm_folds_create(
-        data, (slm_split_plan){.parts = FOLDS, .seed = options->seed, .shuffle = true}, &folds,
-        ctx));
+        data,
+        (slm_split_plan){.parts = FOLDS, .seed = options->seed, .shuffle = true, .strata = states},
+        &folds, ctx));
     if (folds.count == 0 || data->features == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "%s, so there is nothing to call unfamiliar",
                         data->features ? "too few rows differ" : "the model reads no input");
@@ -298,7 +300,7 @@ static slimelm_status reserve(const slm_problem *problem, size_t vectors, slimel
 static slimelm_status fit_beside(const slm_problem *problem, size_t vectors, slimelm_model *model,
                                  slm_ctx *ctx)
 {
-    return slm_fit_guard(problem->data, problem->options, vectors, model, NULL, ctx);
+    return slm_fit_guard(problem->data, NULL, problem->options, vectors, model, NULL, ctx);
 }
 
 static bool wanted(const slm_problem *problem)

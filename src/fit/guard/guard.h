@@ -12,8 +12,10 @@ typedef struct {
 } slm_distances;
 
 /* Gives the model a guard for `data`, which its own encoder made. Its centres and directions
- * together number at most `vectors`. `seen` may be NULL. */
-slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options, size_t vectors,
-                             slimelm_model *model, slm_distances *seen, slm_ctx *ctx);
+ * together number at most `vectors`. If the rows have `states`, no fold is left without one. That
+ * and `seen` may be NULL. */
+slimelm_status slm_fit_guard(const slm_data *data, const int32_t *states,
+                             const slimelm_options *options, size_t vectors, slimelm_model *model,
+                             slm_distances *seen, slm_ctx *ctx);
 
 #endif

@@ -17,6 +17,7 @@ typedef struct {
     size_t column;         /* its place in the training table */
     size_t feature, width; /* it fills `width` features from `feature`; a number fills one */
     double missing_error;  /* what its absence adds to an interval: see stage/interval/predict.h */
+    bool complete;         /* no training row lacked it */
     double importance;     /* its share of the model's use of inputs, or NAN if not ranked */
 
     /* A number: see slm_encode_number. The first four are raw and from the training rows. */

@@ -104,6 +104,7 @@ static slimelm_status load_input(const json_t *object, slm_encoder *encoder, boo
     input->kind = (slm_input_kind)type;
     SLM_TRY(input->kind == SLM_INPUT_NUMBER ? load_number(object, input, ctx)
                                             : load_category(object, input, &encoder->memory, ctx));
+    input->complete = json_is_true(json_object_get(object, "complete"));
     if (json_object_get(object, "missing_error"))
         SLM_TRY(slm_load_number(object, "missing_error", &input->missing_error, ctx));
     if (input->missing_error < 0 || input->missing_error > SLM_FEATURE_LIMIT)

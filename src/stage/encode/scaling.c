@@ -125,8 +125,8 @@ slimelm_status slm_summary_to_encoder(const slm_summary *summary, int scale, boo
             fit_number_with_sign(input, &summary->columns[i], summary->weight, scale);
         else
             fit_number(input, &summary->columns[i], summary->weight, scale);
-        if (summary->learnt_encoding && !input->codes.telling &&
-            summary->columns[i].weight < (1 - 1e-9) * summary->weight)
+        input->complete = summary->columns[i].weight >= (1 - 1e-9) * summary->weight;
+        if (summary->learnt_encoding && !input->codes.telling && !input->complete)
             slm_mark_gaps(input);
         input->feature = out->features;
         out->features += input->width;

@@ -48,7 +48,7 @@ slimelm_status slm_check_guard(const slm_checked *c, json_t **summary, slm_ctx *
         slm_guard_rows(c->program->model, c->table, slm_all_rows(c->table), scores, NULL, &quiet));
     for (size_t r = 0; r < c->rows; r++) {
         SLM_TRY(slm_poll(ctx));
-        slm_machine_put(&machine, c->program->in, slm_checked_row(c, r));
+        slm_machine_put(&machine, c->program->in, slm_checked_row_alone(c, r));
         changed += slm_machine_run(&machine, unfamiliar) != (scores[r] > 1);
     }
     slm_json_set(summary, "unfamiliar_changed", slm_json_count(changed));

@@ -1,5 +1,7 @@
 #include "stage/guard/guard.h"
 
+#include "model/faults.h"
+
 #include <slimelm/guard.h>
 #include <string.h>
 
@@ -18,13 +20,34 @@ static void share_out(const slm_encoder *encoder, const double *z, const double 
     }
 }
 
+/* A row whose inputs have failed has the fault's score, which they share. */
+static slimelm_status blame_faults(const slimelm_model *model, const slimelm_table *table,
+                                   slm_rows rows, const double *raw, double *scores, double *shares,
+                                   slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    double *failed;
+    size_t ports;
+    slm_model_ports(model, &ports);
+    SLM_TRY(slm_find_faults(model, table, rows, raw, &scratch, &failed, ctx));
+    for (size_t i = 0; i < rows.count; i++, failed += ports) {
+        double count = 0;
+        for (size_t k = 0; k < ports; k++)
+            count += failed[k];
+        scores[i] = count > 0 ? SLM_FAULT_SCORE : scores[i];
+        for (size_t k = 0; shares && count > 0 && k < ports; k++)
+            shares[i * ports + k] = failed[k] / count;
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *table, slm_rows rows,
                               double *scores, double *shares, slm_ctx *ctx)
 {
     const struct slm_guard *guard = model->guard;
     SLM_ARENA(scratch);
-    double *x, *z;
-    SLM_TRY(slm_model_features(model, table, rows, &scratch, &x, NULL, ctx));
+    double *x, *z, *raw;
+    SLM_TRY(slm_model_features(model, table, rows, &scratch, &x, &raw, ctx));
     SLM_NEW(ctx, &scratch, z, guard->features);
     for (size_t i = 0, nearest; i < rows.count; i++) {
         if (i % 4096 == 0)
@@ -36,7 +59,8 @@ slimelm_status slm_guard_rows(const slimelm_model *model, const slimelm_table *t
             share_out(&model->encoder, z, guard->centres + nearest * guard->features,
                       shares + i * model->encoder.input_count);
     }
-    return SLIMELM_OK;
+    return blame_faults(model, table, rows, raw, scores, slm_model_front(model) ? NULL : shares,
+                        ctx);
 }
 
 /* To a caller, a front's inputs are its channels. */
@@ -53,7 +77,7 @@ static slimelm_status share_among_channels(const slimelm_model *model, const sli
     for (size_t i = 0; i < rows.count; i++)
         for (size_t k = 0; k < inputs; k++)
             slm_front_stage(model)->credit(model, k, *own++, shares + i * channels);
-    return SLIMELM_OK;
+    return blame_faults(model, table, rows, NULL, scores, shares, ctx);
 }
 
 slimelm_status slimelm_predict_strangeness(const slimelm_model *model, const slimelm_table *table,

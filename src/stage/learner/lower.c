@@ -16,7 +16,7 @@ typedef struct {
     slm_routine *reset, *learn, *predict;
     const slm_array *identity, *checksum, *state, *truth;
     slm_array *settings, *saved;
-    slm_routine *fill; /* (in, row) */
+    slm_routine *fill; /* (source, row) */
     slm_array *row;
     slm_array *start, *decision, *offset, *scale; /* of a head */
 } builder;
@@ -60,8 +60,7 @@ static double round_line(double *w, size_t width)
 static void start_row(builder *b, size_t length)
 {
     b->row = slm_buffer(b->p, "row", slm_real_type(b->p), length);
-    b->fill = slm_routine_add(b->p, (slm_routine){"row", .parameters = {b->p->in, b->row}});
-    slm_call_routine(b->p, b->fill, b->p->to_fixed);
+    b->fill = slm_routine_add(b->p, (slm_routine){"row", .parameters = {b->p->source, b->row}});
 }
 
 /* A head learns from the row that device/learn_head.h describes. */
@@ -189,9 +188,9 @@ static void declare(builder *b)
     slm_define(p,
                (slm_macro){"BAD_STATE", "A learner is damaged, never reset, or another export's.",
                            SLM_C_INT32, SLM_RT_BAD_STATE});
-    slm_define(p,
-               (slm_macro){"BAD_INPUT", "A row to learn is missing, infinite or absurdly far out.",
-                           SLM_C_INT32, SLM_RT_BAD_INPUT});
+    slm_define(p, (slm_macro){"BAD_INPUT",
+                              "A row to learn is missing, stuck, infinite or absurdly far out.",
+                              SLM_C_INT32, SLM_RT_BAD_INPUT});
     slm_define(p, (slm_macro){"BAD_TRUTH", NULL, SLM_C_INT32, SLM_RT_BAD_TRUTH});
     slm_array *record = slm_record(
         p, "learner",
@@ -265,7 +264,9 @@ slimelm_status slm_lower_learner(slm_program *p, slm_ctx *ctx)
     slm_require(SLM_CALL(p, b.learn, "are_finite", p->in, p->in->count), SLM_RT_BAD_INPUT);
     refuse_codes(&b, input_codes, p->in, SLM_RT_BAD_INPUT);
     refuse_codes(&b, target_codes, b.truth, SLM_RT_BAD_TRUTH);
+    slm_call_routine(p, b.learn, p->to_fixed);
     slm_call_routine(p, b.learn, b.fill);
+    slm_call_routine(p, b.predict, p->to_fixed);
     slm_call_routine(p, b.predict, b.fill);
     (normal ? add_normal_calls : add_head_calls)(&b);
     call_seal(&b, b.learn, "seal", identity);

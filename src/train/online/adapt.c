@@ -4,6 +4,7 @@
 #include "data/roles/rows.h"
 #include "device/learn_head.h"
 #include "device/learn_normal.h"
+#include "model/faults.h"
 #include "model/metrics/outcomes.h"
 #include "stage/guard/guard.h"
 #include "stage/learner/learner.h"
@@ -88,13 +89,21 @@ static bool lacks_a_sample(const slm_front *front, const slimelm_table *table,
                            const size_t *channels, size_t row)
 {
     const slm_windows *windows = slm_table_windows(table);
-    for (size_t c = 0; front && c < front->channel_count; c++) {
-        const double *raw = slm_window_samples(windows, row, channels[c]);
-        for (size_t t = 0; t < front->length; t++)
-            if (!isfinite(raw[t]) || slm_is_error_code(&front->channels[c].codes, raw[t]))
+    for (size_t c = 0; front && c < front->channel_count; c++)
+        for (size_t t = 0; t < front->length; t++) {
+            double raw = slm_window_reading(windows, row, channels[c], t);
+            if (!isfinite(raw) || slm_is_error_code(&front->channels[c].codes, raw))
                 return true;
-    }
-    return front && windows->filled && windows->filled[row];
+        }
+    return false;
+}
+
+static bool has_failed(const slm_front *front, const double *failed, size_t row)
+{
+    for (size_t c = 0; front && c < front->channel_count; c++)
+        if (failed[row * front->channel_count + c] != 0)
+            return true;
+    return false;
 }
 
 static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table, slm_rows rows,
@@ -106,13 +115,14 @@ static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table,
     size_t targets = encoder->target_count;
     SLM_ARENA(scratch);
     work w;
-    double *x, *raw, *truth;
+    double *x, *raw, *truth, *failed;
     SLM_TRY(start_work(a->model, &scratch, &w, ctx));
     SLM_TRY(slm_model_features(a->model, table, rows, &scratch, &x, &raw, ctx));
     const slm_front *front = slm_model_front(a->model);
     size_t *channels = NULL;
     if (front)
         SLM_TRY(slm_front_match(front, table, &scratch, &channels, ctx));
+    SLM_TRY(slm_find_faults(a->model, table, rows, raw, &scratch, &failed, ctx));
     SLM_NEW(ctx, &scratch, truth, rows.count * targets);
     SLM_TRY(slm_read_targets(encoder, table, rows, truth, ctx));
     for (size_t i = 0; i < rows.count; i++, truth += targets, raw += encoder->input_count) {
@@ -130,6 +140,7 @@ static slimelm_status adapt_block(slm_adaptation *a, const slimelm_table *table,
             a->unlabelled++;
         } else if (slm_rt_are_finite(raw, (int)encoder->input_count) &&
                    !lacks_a_sample(front, table, channels, slm_row(rows, i)) &&
+                   !has_failed(front, failed, i) &&
                    learn_row(a->model, &w, x + i * encoder->features, truth) == 0) {
             a->learnt++;
             widen_ranges(&a->model->encoder, raw);
@@ -238,7 +249,7 @@ static slimelm_status rewrite_head(slimelm_model *model, slm_ctx *ctx)
         return slm_fail(ctx, SLIMELM_ENUMERIC, "the update gave weights that are not finite");
     if (l->start && slm_rt_trust(l->state, (int)w.outputs) == 0)
         slm_note(ctx, "the predictions are as they were when trained: so far, learning has done no "
-                      "better on the new rows");
+                      "better on the new rows, or they show no more than half of the classes");
     return SLIMELM_OK;
 }
 
@@ -251,7 +262,7 @@ slimelm_status slm_adapt_finish(slm_adaptation *a, slimelm_model **out, slm_ctx 
     else
         slm_note_skipped(a->unlabelled, false, ctx);
     if (a->refused)
-        slm_note(ctx, "refused %zu row%s with a value that is missing or absurdly far out",
+        slm_note(ctx, "refused %zu row%s with a value that is missing, stuck or absurdly far out",
                  a->refused, a->refused == 1 ? "" : "s");
     if (a->learnt == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "there is no new row to update from");
