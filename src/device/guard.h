@@ -94,9 +94,9 @@ static inline void slm_rt_guard_place_q(const int16_t *x, const int16_t *scales,
 static inline int32_t slm_rt_guard_root_q(uint32_t square)
 {
     uint32_t root = 0u;
-    for (uint32_t bit = 32768u; bit != 0u; bit >>= 1) {
-        if (((root + bit) * (root + bit)) <= square) {
-            root += bit;
+    for (uint32_t place = 32768u; place != 0u; place >>= 1) {
+        if (((root + place) * (root + place)) <= square) {
+            root += place;
         }
     }
     return (int32_t)root;

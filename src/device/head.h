@@ -61,10 +61,10 @@ static inline int32_t slm_rt_ratio_q(uint32_t part, uint32_t whole)
 #else
     uint32_t rest = part;
     uint_fast16_t result = 0u;
-    for (uint_fast16_t bit = 32768u; bit != 0u; bit >>= 1) {
+    for (uint_fast16_t place = 32768u; place != 0u; place >>= 1) {
         if (rest >= whole) {
             rest -= whole;
-            result |= bit;
+            result |= place;
         }
         rest <<= 1;
     }

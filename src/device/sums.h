@@ -97,9 +97,11 @@ static inline void slm_rt_dense_scores_q(const slm_rt_weight *weights, const slm
 }
 
 /* One or more eights of terms, whose weights lie in the order 0, 2, 1, 3, 4, 6, 5, 7. A Cortex-M4
-   can then unpack two at a time, and multiply and add them in one instruction. */
+   can then unpack two at a time, and multiply and add them in one instruction. Clang claims
+   those instructions for Thumb-1 too, which lacks them. */
 #if defined(__ARM_FEATURE_SIMD32) && defined(__ARM_FEATURE_UNALIGNED) && defined(__GNUC__) &&      \
-    !defined(__ARM_BIG_ENDIAN) && (SLM_RT_BITS == 8)
+    (defined(__thumb2__) || !defined(__thumb__)) && !defined(__ARM_BIG_ENDIAN) &&                  \
+    (SLM_RT_BITS == 8)
 static inline int32_t slm_rt_eights_q(const slm_rt_weight *weights, const int16_t *values,
                                       const int16_t *end)
 {

@@ -80,10 +80,7 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     if (!model)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model must not be NULL");
     if (path && options->export_format == FORMAT_ARDUINO) { /* a folder may end in a slash */
-        size_t length = strlen(path);
-        while (length > 1 && path[length - 1] == '/')
-            length--;
-        slm_text_printf(&j->trimmed, "%.*s", (int)length, path);
+        slm_text_printf(&j->trimmed, "%.*s", (int)slm_folder_length(path), path);
         if (j->trimmed.failed)
             return slm_no_memory(ctx);
         path = j->trimmed.data;

@@ -129,12 +129,24 @@ def test_a_double_export_does_not_build_where_double_is_short(slimelm, tmp_path)
 def test_an_esp8266_keeps_its_constants_in_flash(slimelm, tmp_path):
     MODELS["everything-softmax"].save(tmp_path / "m.json")
     told = slimelm.json("export", "m.json", "-o", "m.c", "--precision", "int8")
+    bare = ("-std=c99", "-ffreestanding", "-DESP8266", "-fsyntax-only", "m.c")  # Espressif's SDK
+    boards.call("xtensa-lx106-elf-gcc", *bare, folder=tmp_path)
     reads = {"byte": "uint8_t", "word": "uint16_t", "dword": "uint32_t"}
     (tmp_path / "pgmspace.h").write_text(  # the Arduino core's, which Debian does not have
         '#define PROGMEM __attribute__((section(".irom.text")))\n'
         + "".join(f"{kind} pgm_read_{name}(const void *);\n" for name, kind in reads.items())
     )
-    flags = ("-std=c99", "-ffreestanding", "-Os", "-DESP8266", "-I.", *STRICT, "-c", "m.c")
+    flags = (
+        "-std=c99",
+        "-ffreestanding",
+        "-Os",
+        "-DESP8266",
+        "-DARDUINO",
+        "-I.",
+        *STRICT,
+        "-c",
+        "m.c",
+    )
     boards.call("xtensa-lx106-elf-gcc", *flags, folder=tmp_path)
     sizes = boards.sections(boards.Board("ESP8266", "xtensa-lx106-elf-", ()), tmp_path / "m.o")
     assert sizes[".irom.text"] == told["bytes"] and ".rodata" not in sizes
@@ -159,3 +171,12 @@ def test_an_arduino_library_builds_with_its_example(slimelm, tmp_path, name, pre
         folder=tmp_path,
     )
     assert (tmp_path / "built" / "Pump_example.ino.hex").stat().st_size > 0
+    properties = (tmp_path / "libraries/Pump/library.properties").read_text()
+    assert re.search(r"^url=https://\S+$", properties, re.M)
+
+
+@pytest.mark.parametrize("folder", ["My Pump", "-pump", "Pümp", "p" * 64])
+def test_a_folder_that_arduino_forbids_is_refused(slimelm, tmp_path, folder):
+    MODELS["links"].save(tmp_path / "m.json")
+    done = slimelm("export", "m.json", f"--output={folder}", "--format", "arduino", status=2)
+    assert "library's folder" in done.stderr and not (tmp_path / folder).exists()

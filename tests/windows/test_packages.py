@@ -89,6 +89,21 @@ def test_unicode_paths_and_arguments(windows, tmp_path):
     assert {path.name for path in folder.iterdir()} == {"\u6c34.csv", "\u00e9.json"}
 
 
+def test_paths_may_be_longer_than_260_characters(windows, tmp_path):
+    folder = Path(*["f" * 100] * 3)
+    (tmp_path / folder).mkdir(parents=True)
+    classes().to_csv(tmp_path / folder / "data.csv", index=False)
+    for _ in range(2):  # the second replaces the first
+        windows("train", folder / "data.csv", "-o", folder / "m.json", *QUICK)
+    assert {path.name for path in (tmp_path / folder).iterdir()} == {"data.csv", "m.json"}
+
+
+def test_a_folder_may_end_in_a_backslash(windows, tmp_path):
+    windows("train", "data.csv", "-o", "m.json", *QUICK)
+    windows("export", "m.json", "-o", ".\\Pump\\", "--format", "arduino")
+    assert (tmp_path / "Pump/src/Pump.h").exists()
+
+
 def test_standard_streams_pass_bytes_unchanged(windows):
     text = "a,y\r\n1,\u1a0d\r\n2,\u0a0d\r\n".encode("utf-16")  # it holds Ctrl-Z, and CR LF
     shown = windows("inspect", "-", "--json", input=text)

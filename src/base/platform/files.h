@@ -50,4 +50,7 @@ int slm_follow_links(const char *path, char out[static SLM_PATH_ROOM]);
 /* The last part of a path. */
 const char *slm_file_name(const char *path);
 
+/* The length of a folder's path without the separators that end it. */
+size_t slm_folder_length(const char *path);
+
 #endif

@@ -53,7 +53,7 @@ static inline uint32_t slm_rt_image_checksum(const uint8_t *image, size_t size)
     uint32_t crc = 0xffffffffu;
     for (size_t k = SLM_RT_IMAGE_CHECKED_FROM; k < size; k++) {
         crc ^= image[k];
-        for (int bit = 0; bit < 8; bit++) {
+        for (int turn = 0; turn < 8; turn++) {
             crc = ((crc & 1u) != 0u) ? ((crc >> 1) ^ 0xedb88320u) : (crc >> 1);
         }
     }
@@ -236,12 +236,12 @@ static inline int slm_rt_image_verify_code(const void *image, const uint8_t *rul
                                            slm_rt_image_walker walk)
 {
     const slm_rt_image_header *header = (const slm_rt_image_header *)image;
-    const uint16_t *code = (const uint16_t *)image;
+    const uint16_t *calls = (const uint16_t *)image;
     uint32_t words = (uint32_t)header->size / 2u;
     uint32_t at = SLM_RT_IMAGE_HEADER_WORDS;
     uint32_t routine = SLM_RT_IMAGE_STEP;
-    while (code[at] != SLM_RT_IMAGE_END) {
-        const uint16_t *call = &code[at];
+    while (calls[at] != SLM_RT_IMAGE_END) {
+        const uint16_t *call = &calls[at];
         uint32_t head = call[0];
         uint32_t count = (head < SLM_RT_IMAGE_CALLS) ? 0u : (head & SLM_RT_IMAGE_WORDS);
         at += 1u + count;
@@ -283,7 +283,7 @@ static inline int slm_rt_image_verify(const void *image, size_t size, const uint
         return SLIMELM_IMAGE_WRONG_SIZE;
     }
     const slm_rt_image_header *header = (const slm_rt_image_header *)image;
-    const uint16_t *code = (const uint16_t *)image;
+    const uint16_t *calls = (const uint16_t *)image;
     if (header->magic != SLM_RT_IMAGE_MAGIC) {
         return SLIMELM_IMAGE_FOREIGN;
     }
@@ -299,7 +299,7 @@ static inline int slm_rt_image_verify(const void *image, size_t size, const uint
     uint32_t ports = (uint32_t)header->inputs + header->outputs + header->raw + header->learner;
     if (((4u * ports) > header->memory) || ((size | header->memory) > (size_t)INT_MAX) ||
         (slm_rt_image_holds_word(header, header->faults) == 0) ||
-        (code[SLM_RT_IMAGE_HEADER_WORDS] != SLM_RT_IMAGE_STEP)) {
+        (calls[SLM_RT_IMAGE_HEADER_WORDS] != SLM_RT_IMAGE_STEP)) {
         return SLIMELM_IMAGE_UNSAFE;
     }
     return slm_rt_image_verify_code(image, rules, walk);

@@ -14,20 +14,21 @@ typedef int (*slm_rt_image_operator)(const void *image, void *memory, const uint
 /* The code after a routine's mark, or NULL. */
 static inline const uint16_t *slm_rt_image_find(const void *image, uint32_t routine)
 {
-    const uint16_t *code = (const uint16_t *)image;
-    code = &code[SLM_RT_IMAGE_HEADER_WORDS];
-    while ((code[0] != routine) && (code[0] != SLM_RT_IMAGE_END)) {
-        code = &code[(code[0] < SLM_RT_IMAGE_CALLS) ? 1u : (1u + (code[0] & SLM_RT_IMAGE_WORDS))];
+    const uint16_t *calls = (const uint16_t *)image;
+    calls = &calls[SLM_RT_IMAGE_HEADER_WORDS];
+    while ((calls[0] != routine) && (calls[0] != SLM_RT_IMAGE_END)) {
+        calls =
+            &calls[(calls[0] < SLM_RT_IMAGE_CALLS) ? 1u : (1u + (calls[0] & SLM_RT_IMAGE_WORDS))];
     }
-    return (code[0] == routine) ? &code[1] : NULL;
+    return (calls[0] == routine) ? &calls[1] : NULL;
 }
 
 /* `out` may be NULL. */
-static inline int slm_rt_image_run(const void *image, void *memory, const uint16_t *code,
+static inline int slm_rt_image_run(const void *image, void *memory, const uint16_t *calls,
                                    int32_t *out, slm_rt_image_operator operate)
 {
     const slm_rt_image_header *header = (const slm_rt_image_header *)image;
-    const uint16_t *call = code;
+    const uint16_t *call = calls;
     int32_t *words = (int32_t *)memory;
     int result = 0;
     for (;;) {
@@ -62,9 +63,9 @@ static inline int slm_rt_image_run(const void *image, void *memory, const uint16
 static inline int slm_rt_image_call(const void *image, void *memory, uint32_t routine,
                                     slm_rt_image_operator operate)
 {
-    const uint16_t *code = slm_rt_image_find(image, routine);
-    return (code != NULL) ? slm_rt_image_run(image, memory, code, NULL, operate)
-                          : SLIMELM_IMAGE_ABSENT;
+    const uint16_t *calls = slm_rt_image_find(image, routine);
+    return (calls != NULL) ? slm_rt_image_run(image, memory, calls, NULL, operate)
+                           : SLIMELM_IMAGE_ABSENT;
 }
 
 /* Returns 0 and fills `info`, or returns why the image is refused. No other function may be given
@@ -95,7 +96,7 @@ static inline int slimelm_image_step(const void *image, void *memory, const int3
                                      int32_t out[])
 {
     const slm_rt_image_header *header = (const slm_rt_image_header *)image;
-    const uint16_t *code = (const uint16_t *)image;
+    const uint16_t *calls = (const uint16_t *)image;
     if ((header->flags & SLM_RT_IMAGE_OF_SAMPLES) == 0u) {
         int32_t *inputs = (int32_t *)memory;
         for (size_t k = header->inputs; k > 0u; k--) {
@@ -112,7 +113,7 @@ static inline int slimelm_image_step(const void *image, void *memory, const int3
             sample[k - 1u] = low;
         }
     }
-    return slm_rt_image_run(image, memory, &code[SLM_RT_IMAGE_HEADER_WORDS + 1u], out,
+    return slm_rt_image_run(image, memory, &calls[SLM_RT_IMAGE_HEADER_WORDS + 1u], out,
                             slm_rt_image_operate);
 }
 

@@ -1,11 +1,40 @@
 #include "emit/c/parts.h"
 
 #include "base/json.h"
+#include "base/platform/files.h"
 #include "emit/c/earlier.h"
 #include "emit/c/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The specification requires a web page. A model has none, so it gets Arduino's own on libraries.
+ */
+#define LIBRARY_URL "https://docs.arduino.cc/libraries/"
+
+enum { LONGEST_NAME = 63 }; /* of a library, its folder or a sketch */
+
+static slimelm_status check_names(const char *folder, const char *name, slm_ctx *ctx)
+{
+    const char *last = folder ? slm_file_name(folder) : "";
+    if (!last[strspn(last, ".")]) /* this folder, or the one above */
+        last = "";
+    bool legal = strlen(last) <= LONGEST_NAME;
+    for (const char *c = last; *c; c++)
+        legal &= isalnum((unsigned char)*c) || (c > last && strchr("_.-", *c));
+    if (!legal)
+        return slm_fail(
+            ctx, SLIMELM_EINVAL,
+            "Arduino does not allow a library's folder the name '%.100s': begin with a "
+            "letter or digit, and use at most %d of those, '_', '.' and '-', as in '%.*s'",
+            last, LONGEST_NAME, LONGEST_NAME, name);
+    if (strlen(name) + strlen("_example") > LONGEST_NAME)
+        return slm_fail(
+            ctx, SLIMELM_EINVAL,
+            "the name '%.100s' is too long for an Arduino example; give a shorter --name", name);
+    return SLIMELM_OK;
+}
 
 static slimelm_status add_readings(const slm_program *p, slm_text *code, slm_ctx *ctx)
 {
@@ -96,12 +125,14 @@ slimelm_status slm_arduino_library(const slm_c_request *request, const char *fol
     SLM_TEXT(properties);
     SLM_TEXT(sketch);
     const char *name = request->prefix;
+    SLM_TRY(check_names(folder, name, ctx));
     SLM_TRY(add_sketch(request, &sketch, ctx));
     slm_text_printf(&properties,
                     "name=%s\nversion=1.0.0\nauthor=slimelm\nmaintainer=slimelm\n"
                     "sentence=A model exported by slimelm " SLM_VERSION ".\n"
                     "paragraph=The top of %s.h lists its inputs and outputs.\n"
-                    "category=Data Processing\nurl=\narchitectures=*\nincludes=%s.h\n",
+                    "category=Data Processing\nurl=" LIBRARY_URL
+                    "\narchitectures=*\nincludes=%s.h\n",
                     name, name, name);
     slm_seal(&properties, "# ", "");
     if (properties.failed)

@@ -56,6 +56,9 @@ typedef struct slm_c_name {
 slimelm_status slm_c_names(const slm_program *program, slm_arena *arena, slm_c_name **out,
                            size_t *count, slm_ctx *ctx);
 
+/* Defines the macro that slm_c_rename writes for `inline`, so it comes before any private code. */
+extern const char slm_c_inline_hint[];
+
 /* The macros with which the runtime reads constants. */
 extern const char slm_c_flash_access[];
 

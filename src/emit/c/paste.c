@@ -9,6 +9,13 @@
 #include <stdio.h>
 #include <string.h>
 
+/* SDCC expands an inline function at every call, and keeps the original too. */
+const char slm_c_inline_hint[] = "#if defined(__SDCC)\n"
+                                 "#define SLM_RT_INLINE\n"
+                                 "#else\n"
+                                 "#define SLM_RT_INLINE SLM_INLINE_KEYWORD\n"
+                                 "#endif\n\n";
+
 /* An AVR's pointers reach 64 KB. Past that, a constant is found from where its struct starts. */
 const char slm_c_flash_access[] =
     "/* These processors keep constants out of RAM only if told to, and read them in their own "
@@ -24,7 +31,7 @@ const char slm_c_flash_access[] =
     "#define SLM_RT_GET(what, x) pgm_read_##what(&(x))\n"
     "#endif\n"
     "#define SLM_RT_READ_REAL(x) ((slm_rt_real)SLM_RT_GET(float, (x)))\n"
-    "#elif defined(ESP8266)\n"
+    "#elif defined(ESP8266) && defined(ARDUINO) /* Espressif's own SDKs have no pgmspace.h */\n"
     "#include <pgmspace.h>\n"
     "#define SLM_RT_GET(what, x) pgm_read_##what(&(x))\n"
     "#endif\n"
@@ -166,6 +173,11 @@ static const char *rename_word(const slm_c_request *request, const char *c, slm_
     }
     if (starts(c, "SLM_LINKAGE "))
         return slm_text_printf(out, "%s", request->header_name ? "" : "static inline "), end + 1;
+    if (starts(c, "SLM_INLINE_KEYWORD"))
+        return slm_text_printf(out, "inline"), end;
+    if (starts(c, "inline ") && out->length >= strlen("static ") &&
+        starts(out->data + out->length - strlen("static "), "static "))
+        return slm_text_printf(out, "%s_INLINE_", request->capitals), end;
     const char *own = *c == 's' ? request->prefix : request->capitals;
     if (starts(c, "slm_rt_") || starts(c, "SLM_RT_"))
         slm_text_printf(out, "%s_%.*s_", own, rest, end - rest);

@@ -326,6 +326,7 @@ slimelm_status slimelm_image_runtime(char **text, slimelm_error *err)
     if (!b.traits)
         return slm_no_memory(ctx);
     slm_text_printf(&b.out, "%s", opening);
+    slm_text_printf(&start, "%s", slm_c_inline_hint);
     add_file(FORMAT, &start);
     add_macros(&start);
     slm_text_printf(&start, "%s", reading);

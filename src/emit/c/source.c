@@ -79,7 +79,7 @@ static slimelm_status add_body(const slm_program *p, slm_text *out, slm_ctx *ctx
             out, "/* Nothing below can overflow, whatever the inputs. Shifts of negative values "
                  "must round down, as\n   they do with every common compiler. */\n"
                  "typedef char slm_rt_needs_signed_shifts[((-3 >> 1) == -2) ? 1 : -1];\n\n");
-    slm_text_printf(out, "%s", slm_c_flash_access);
+    slm_text_printf(out, "%s%s", slm_c_inline_hint, slm_c_flash_access);
     if (strstr(code.data, "slm_rt_data."))
         add_constants(p, out);
     append(out, &code);

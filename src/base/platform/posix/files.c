@@ -80,6 +80,10 @@ bool slm_is_terminal(FILE *stream)
 
 int slm_sync_file(FILE *file)
 {
+#ifdef F_FULLFSYNC /* on macOS, fsync leaves the bytes in the drive's own cache */
+    if (fcntl(fileno(file), F_FULLFSYNC) != -1) /* not every file system has it */
+        return 0;
+#endif
     return fsync(fileno(file)) == 0 || errno == EINVAL ? 0 : errno;
 }
 
@@ -125,4 +129,12 @@ const char *slm_file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+size_t slm_folder_length(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return length;
 }

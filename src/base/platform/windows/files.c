@@ -9,14 +9,28 @@
 /* Others may go on writing, renaming or deleting a file that is open here, as on POSIX. */
 enum { SHARED = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE };
 
-typedef wchar_t wide_path[SLM_PATH_ROOM + 8];
+/* Without the prefix, a folder's path must leave room within MAX_PATH for a name of 8.3 letters. */
+enum { LONGEST_PLAIN_PATH = MAX_PATH - 13 };
+#define LONG_PREFIX L"\\\\?\\"
 
-/* A path that is too long, or is not UTF-8, becomes one that no file has. */
+typedef wchar_t wide_path[SLM_PATH_ROOM + 16];
+
+/* A long path is made absolute and given the prefix that lifts MAX_PATH. One that is too long even
+ * so, or is not UTF-8, becomes one that no file has. */
 static wchar_t *widen(const char *path, wide_path out)
 {
+    wide_path full;
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, out, SLM_PATH_ROOM))
-        wcscpy(out, L"?");
-    return out;
+        return wcscpy(out, L"?");
+    DWORD length = GetFullPathNameW(out, SLM_PATH_ROOM, full, NULL);
+    if (length >= SLM_PATH_ROOM)
+        return wcscpy(out, L"?");
+    if (length <= LONGEST_PLAIN_PATH)
+        return out;
+    if (wcsncmp(full, L"\\\\", 2) != 0)
+        return wcscat(wcscpy(out, LONG_PREFIX), full);
+    bool prefixed = full[2] == L'?' || full[2] == L'.';
+    return prefixed ? out : wcscat(wcscpy(out, LONG_PREFIX L"UNC"), full + 1);
 }
 
 static int outcome(bool succeeded)
@@ -218,4 +232,12 @@ const char *slm_file_name(const char *path)
     while (name > path && !strchr("/\\:", name[-1]))
         name--;
     return name;
+}
+
+size_t slm_folder_length(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && strchr("/\\", path[length - 1]) && path[length - 2] != ':')
+        length--;
+    return length;
 }

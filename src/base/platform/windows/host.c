@@ -11,13 +11,25 @@ size_t slm_host_cpus(void)
 {
     DWORD_PTR allowed = 0, all;
     GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all);
-    return allowed ? (size_t)__builtin_popcountll(allowed) : 1;
+    /* The mask is zero if the process has threads in several groups of processors. */
+    size_t count = allowed ? (size_t)__builtin_popcountll(allowed)
+                           : GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+    return count ? count : 1;
 }
 
 double slm_host_memory(void)
 {
     MEMORYSTATUSEX memory = {.dwLength = sizeof memory};
-    return GlobalMemoryStatusEx(&memory) ? (double)memory.ullTotalPhys : INFINITY;
+    double most = GlobalMemoryStatusEx(&memory) ? (double)memory.ullTotalPhys : INFINITY;
+    /* Containers and schedulers limit memory through the job that the process is in. */
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION job;
+    if (!QueryInformationJobObject(NULL, JobObjectExtendedLimitInformation, &job, sizeof job, NULL))
+        return most;
+    if (job.BasicLimitInformation.LimitFlags & JOB_OBJECT_LIMIT_PROCESS_MEMORY)
+        most = fmin(most, (double)job.ProcessMemoryLimit);
+    if (job.BasicLimitInformation.LimitFlags & JOB_OBJECT_LIMIT_JOB_MEMORY)
+        most = fmin(most, (double)job.JobMemoryLimit);
+    return most;
 }
 
 void slm_use_huge_pages(void *block, size_t bytes)
