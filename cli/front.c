@@ -43,6 +43,10 @@ void cli_front_rows(cli_grid *grid, const json_t *model)
     else
         cli_row(grid, "Windows\t%.0f, of %.0f samples (%.3g s at %g Hz), one every %.0f",
                 slm_json_get(model, "rows"), length, length / rate, rate, hop);
+    const char *mounting = json_string_value(json_object_get(model, "mounting"));
+    if (mounting && strcmp(mounting, "fixed") != 0)
+        cli_row(grid, "Mounting\t%s: the sensor may turn %s", mounting,
+                strcmp(mounting, "any") == 0 ? "any way" : "by about 15 degrees");
     cli_row(grid, "Features\t%.0f", slm_json_get(model, "features"));
 }
 

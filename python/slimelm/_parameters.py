@@ -62,6 +62,10 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         Samples a second.
     recording : int or str, optional
         With `window`, a column of X, by name or by place from 0, whose changes no window crosses.
+    mounting : {"fixed", "loose", "any"}, optional
+        How far a sensor of three axes may be turned: not at all, about 15 degrees, or any way.
+        Axes are columns whose names differ only by x, y and z; they are "loose" by default, unless
+        that merges classes. An array's channels are taken three by three, if this is given.
     false_alarms : float, optional
         The share of normal rows that a guard or an outlier detector flags; by default 0.01.
     max_bytes : int or str, optional
@@ -101,6 +105,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     hop: int | str | None = None
     rate: float | None = None
     recording: int | str | None = None
+    mounting: Literal["fixed", "loose", "any"] | None = None
     false_alarms: float | None = None
     max_bytes: int | str | None = None
     max_flash: int | str | None = None

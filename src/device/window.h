@@ -187,6 +187,62 @@ static inline void slm_rt_window_features(const int16_t *window, int channels, i
     }
 }
 
+/* The length of a vector whose parts are held within 16 bits, rounded down and held likewise. */
+SLM_RT_APART int16_t slm_rt_vector_length(const int32_t *vector)
+{
+    uint32_t rest = 0u;
+    uint32_t root = 0u;
+    for (int k = 0; k < 3; k++) {
+        uint32_t part = (uint32_t)((vector[k] < 0) ? -vector[k] : vector[k]);
+        part = (part > 32767u) ? 32767u : part;
+        rest += part * part;
+    }
+    for (uint32_t bit = 0x40000000uL; bit != 0u; bit >>= 2) {
+        uint32_t trial = root + bit;
+        root >>= 1;
+        if (rest >= trial) {
+            rest -= trial;
+            root += bit;
+        }
+    }
+    return (int16_t)((root > 32767u) ? 32767u : root);
+}
+
+/* Replaces a sensor's axes by three lengths, which no turn of it changes: x by that of the vector,
+ * y by its distance from the window's mean, and z by its step from the sample before (for the
+ * first, the one after). Samples are `step` apart, x, y and z are below that, and `length` is at
+ * least 2. */
+static inline void slm_rt_window_lengths(int16_t *window, int step, int length, int x, int y, int z)
+{
+    int16_t *axis[3];
+    int32_t mean[3];
+    int32_t last[3];
+    axis[0] = &window[x];
+    axis[1] = &window[y];
+    axis[2] = &window[z];
+    for (int k = 0; k < 3; k++) {
+        uint32_t sum = 0u; /* from the lowest sample, so that the division has no sign */
+        for (int t = 0; t < length; t++) {
+            sum += (uint32_t)((int32_t)axis[k][t * step] + 32768L);
+        }
+        mean[k] = (int32_t)((sum + ((uint32_t)length >> 1)) / (uint32_t)length) - (int32_t)32768L;
+        last[k] = axis[k][step];
+    }
+    for (int t = 0; t < length; t++) {
+        int32_t vector[3][3];
+        for (int k = 0; k < 3; k++) {
+            int32_t value = axis[k][t * step];
+            vector[0][k] = value;
+            vector[1][k] = value - mean[k];
+            vector[2][k] = value - last[k];
+            last[k] = value;
+        }
+        for (int k = 0; k < 3; k++) {
+            axis[k][t * step] = slm_rt_vector_length(vector[k]);
+        }
+    }
+}
+
 /* (raw - offset) x scale as the nearest 16-bit sample, which is never the missing one. The scale is
  * a power of two, so fusing its product with the sum changes nothing. */
 static inline int16_t slm_rt_sample_of(float raw, float offset, float scale)

@@ -19,6 +19,7 @@ typedef struct slm_front_fitter {
     /* As slm_assign_roles. It may point `table` at one that it cuts, which the roles then own. */
     slimelm_status (*assign_roles)(const slimelm_table **table, const slimelm_options *options,
                                    slm_roles *out, slm_ctx *ctx);
+    bool takes_mounting; /* it can train for a sensor that turns */
     /* Runs once, on problem->examples, which are not encoded. It outlives none of those. */
     slimelm_status (*search)(const slm_problem *problem, slm_front_search *out, slm_ctx *ctx);
     void (*free)(void *state);

@@ -14,6 +14,10 @@ slimelm_status slm_prepare_table(const slimelm_table **table, const slimelm_opti
                                  bool more_to_come, slm_roles *out, slm_ctx *ctx)
 {
     const slm_front_fitter *front = slm_find_front(*table, options);
+    if (options->mounting > 0 && !(front && front->takes_mounting))
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "only kernels over a --window can train for a --mounting that turns; "
+                        "leave it out");
     if (front)
         return front->assign_roles(table, options, out, ctx);
     SLM_TRY((more_to_come ? slm_assign_first_roles : slm_assign_roles)(*table, options, out, ctx));

@@ -45,7 +45,11 @@ def window(random):
     for k in range(random.randint(0, 3)):
         frame[f"x{k}"] = size * random.rand() + random.normal(size=len(size))
     hop = random.choice([length // 4, length // 2, length, length + 3])
-    return frame.round(3), size, ["--window", length, "--hop", hop]
+    options = ["--window", length, "--hop", hop]
+    if frame.shape[1] == 3:  # they serve as two axes of a sensor
+        frame = frame.rename(columns={"x0": "ax", "x1": "ay"}).assign(az=9.8 + frame.level / 2)
+        options += [[], ["--mounting", "any"], ["--mounting", "any"]][hop % 3]
+    return frame.round(3), size, options
 
 
 FRONTS = [table, table, window]

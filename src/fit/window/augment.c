@@ -3,7 +3,8 @@
 #include "fit/window/augment.h"
 
 #include "base/parallel.h"
-#include "base/random.h"
+
+#include <string.h>
 
 /* Standard deviations: of a warp as a share of the window, of a gain's logarithm, and of an offset
  * as a share of the channel's spread. docs/benchmarks/signals.md says how they were settled. */
@@ -15,6 +16,9 @@
 #define NOISE 0.3
 
 #define HALF_TURN 3.141592653589793
+
+/* The share that are blends of two windows. */
+#define BLENDED 0.67
 
 enum { MADE_A_TASK = 32, PARTNERS_TRIED = 32 };
 
@@ -64,6 +68,7 @@ static void add_fault(double *x, size_t length, double spread, slm_random *rando
 }
 
 typedef struct {
+    const slm_window *window;
     slm_window_set *examples;
     slm_variations plan;
 } job;
@@ -97,7 +102,27 @@ static void vary_channel(const job *j, const int16_t *own, const int16_t *other,
         out[t] = slm_rt_sample_of((float)x[t], 0, 1);
 }
 
-static slimelm_status make_up(void *argument, size_t task, size_t worker, slm_ctx *ctx)
+static void make_up(const job *j, size_t i, slm_random *random, double *times, double *x)
+{
+    slm_window_set *e = j->examples;
+    size_t own =
+        j->plan.count >= e->recorded ? i % e->recorded : slm_random_below(random, e->recorded);
+    size_t other = own;
+    for (int tries = slm_random_uniform(random, 0, 1) < BLENDED ? PARTNERS_TRIED : 0;
+         tries && j->plan.part && other == own; tries--) {
+        other = slm_random_below(random, e->recorded);
+        other = j->plan.part[other] == j->plan.part[own] ? other : own;
+    }
+    double blend = slm_random_uniform(random, 0, 0.5);
+    e->parents[i][0] = own;
+    e->parents[i][1] = other;
+    draw_times(e->length, j->plan.sliding, random, times);
+    for (size_t at = 0; at < e->channels * e->length; at += e->length)
+        vary_channel(j, slm_window_at(e, own) + at, slm_window_at(e, other) + at, blend, times,
+                     random, x, slm_window_at(e, i) + at);
+}
+
+static slimelm_status add_windows(void *argument, size_t task, size_t worker, slm_ctx *ctx)
 {
     (void)worker;
     const job *j = argument;
@@ -106,23 +131,18 @@ static slimelm_status make_up(void *argument, size_t task, size_t worker, slm_ct
     double *times, *x;
     SLM_NEW(ctx, &scratch, times, e->length);
     SLM_NEW(ctx, &scratch, x, 2 * e->length);
-    size_t first = e->real + task * MADE_A_TASK;
+    size_t first = e->recorded + task * MADE_A_TASK;
     for (size_t i = first; i < slm_min(first + MADE_A_TASK, e->count); i++) {
         slm_random random = slm_random_start(j->plan.seed, "made-up windows", i);
-        size_t own = j->plan.count >= e->real ? i % e->real : slm_random_below(&random, e->real);
-        size_t other = own; /* half are blended with another */
-        for (int tries = slm_random_below(&random, 2) ? PARTNERS_TRIED : 0;
-             tries && j->plan.part && other == own; tries--) {
-            other = slm_random_below(&random, e->real);
-            other = j->plan.part[other] == j->plan.part[own] ? other : own;
+        int16_t *samples = slm_window_at(e, i);
+        if (i < e->real) {
+            size_t own = e->parents[i][0] = e->parents[i][1] = i % e->recorded;
+            memcpy(samples, slm_window_at(e, own), e->channels * e->length * sizeof *samples);
+        } else {
+            make_up(j, i, &random, times, x);
         }
-        double blend = slm_random_uniform(&random, 0, 0.5);
-        e->parents[i][0] = own;
-        e->parents[i][1] = other;
-        draw_times(e->length, j->plan.sliding, &random, times);
-        for (size_t at = 0; at < e->channels * e->length; at += e->length)
-            vary_channel(j, slm_window_at(e, own) + at, slm_window_at(e, other) + at, blend, times,
-                         &random, x, slm_window_at(e, i) + at);
+        slm_remount(j->plan.mounts, &j->window->front, &random, samples, 1);
+        slm_take_lengths(j->window, samples, 1);
     }
     return SLIMELM_OK;
 }
@@ -133,8 +153,9 @@ slimelm_status slm_window_set_create(const slm_window *window, const slimelm_tab
 {
     *out = (slm_window_set){.length = window->front.length,
                             .channels = window->front.channel_count,
-                            .real = rows.count,
-                            .count = rows.count + variations.count};
+                            .recorded = rows.count,
+                            .real = rows.count * (1 + variations.rounds)};
+    out->count = out->real + variations.count;
     size_t *channels;
     SLM_NEW(ctx, &out->memory, channels, out->channels);
     SLM_NEW(ctx, &out->memory, out->samples, slm_times(out->count, out->channels * out->length));
@@ -146,6 +167,10 @@ slimelm_status slm_window_set_create(const slm_window *window, const slimelm_tab
                        slm_window_at(out, i), 1);
         out->parents[i][0] = out->parents[i][1] = i;
     }
-    job j = {out, variations};
-    return slm_parallel(ctx, NULL, (variations.count + MADE_A_TASK - 1) / MADE_A_TASK, make_up, &j);
+    job j = {window, out, variations};
+    size_t tasks = (out->count - rows.count + MADE_A_TASK - 1) / MADE_A_TASK;
+    SLM_TRY(slm_parallel(ctx, NULL, tasks, add_windows, &j));
+    for (size_t i = 0; i < rows.count; i++)
+        slm_take_lengths(window, slm_window_at(out, i), 1);
+    return SLIMELM_OK;
 }

@@ -71,14 +71,14 @@ static double unexplained_share(const slm_data *held, const double *scores)
     return error / variance;
 }
 
-slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, slm_trial *out,
-                                double *unexplained, slm_ctx *ctx)
+slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, size_t first,
+                                slm_trial *out, double *unexplained, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_data *held = &search->held;
     double *scores;
     SLM_NEW(ctx, &scratch, scores, held->rows * held->outputs);
-    SLM_TRY(slm_held_scores(search, count, scores, ctx));
+    SLM_TRY(slm_held_scores(search, count, first, scores, ctx));
     *unexplained = unexplained_share(held, scores);
     *out = (slm_trial){.nodes = count, .accuracy = NAN};
     if (search->task != SLM_TASK_MULTILABEL)
@@ -123,7 +123,7 @@ slimelm_status slm_fit_linear(const slm_window_search *search, const slm_problem
     SLM_NEW(ctx, &links.memory, bias, held.outputs);
     SLM_NEW(ctx, &links.memory, scores, held.rows * held.outputs);
     SLM_TRY(fit_features(search, &model->encoder, weights, bias, ctx));
-    SLM_TRY(slm_held_scores(search, features, scores, ctx));
+    SLM_TRY(slm_held_scores(search, features, 0, scores, ctx));
     held.x = NULL;
     SLM_TRY(search->task == SLM_TASK_MULTILABEL
                 ? finish_labels(model, &links, weights, bias, &held, scores, ctx)

@@ -1,7 +1,10 @@
 /* Choosing a few features by their fit to the labels overfits: among thousands, some fit a few
  * hundred windows by chance. So a teacher on the whole pool first labels the real windows and
  * made-up ones, and features are chosen to follow its scores. Each fold does all of that afresh;
- * only the pool, which sees no label, is shared. */
+ * only the pool, which sees no label, is shared.
+ *
+ * If a sensor may turn, the teacher learns from remounted copies of the recorded windows, with
+ * their true labels. It would otherwise lean on the direction of gravity, and teach the same. */
 #include "fit/window/search.h"
 
 #include "base/parallel.h"
@@ -10,9 +13,19 @@
 #include "fit/window/roles.h"
 #include "stage/encode/data.h"
 
-/* The teacher's time grows as the cube of the real examples. Long windows get fewer of each kind,
- * so that their samples stay within MOST_VALUES. */
-enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5, ROWS_FOR_RIDGE = 300 };
+/* The teacher's time grows as the cube of the recorded examples. Long windows get fewer of each
+ * kind, so that their samples stay within MOST_VALUES. */
+enum { MOST_RECORDED = 2000, RECORDED_FOR_TRIAL = 500, MOST_VALUES = 30000000 };
+
+/* There are at least so many remounted copies. Made-up windows bring all to ENOUGH_WINDOWS. */
+enum {
+    FEWEST_REMOUNTED = 300,
+    FEWEST_MADE_UP = 1000,
+    ENOUGH_WINDOWS = 2500,
+    MADE_UP_FOR_TRIAL = 200
+};
+
+enum { PARTS = 5, ROWS_FOR_RIDGE = 300 };
 
 /* docs/benchmarks/signals.md says how the rest were settled. A feature is held within this many
  * standard deviations. A class needs no more; a quantity, or strangeness, goes further. */
@@ -23,11 +36,11 @@ enum { MOST_REAL = 2000, MADE_UP = 1000, MOST_VALUES = 30000000, PARTS = 5, ROWS
 /* The teacher's ridge is the least times a power of 4. Both are shares of a feature's variance. */
 enum { RIDGES = 6 };
 #define LEAST_RIDGE 0.03
-#define SELECTION_RIDGE 0.03
+#define SELECTION_RIDGE 0.008
 
 /* A feature must gain twice as much for this many bytes, or instructions for each sample. */
 #define USUAL_BYTES 200.0
-#define USUAL_INSTRUCTIONS 35.0
+#define USUAL_INSTRUCTIONS 60.0
 
 /* To be read, another channel must explain CHANNEL_GAIN + CHANCE_GAIN / rows of the variance.
  * Chance alone explains 1 / rows. */
@@ -65,8 +78,8 @@ static size_t class_quota(const size_t *sizes, size_t classes, size_t most)
     }
 }
 
-/* Takes the real examples evenly through time. Large classes are thinned first, and weights make up
- * for that. */
+/* Takes the recorded examples evenly through time. Large classes are thinned first, and weights
+ * make up for that. */
 static slimelm_status thin(slm_window_search *s, const slm_data *all, slm_rows rows, size_t most,
                            slm_ctx *ctx)
 {
@@ -139,7 +152,9 @@ static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *ta
                                    slm_ctx *ctx)
 {
     SLM_SCOPED(slm_window_set, examples, slm_window_set_free);
-    slm_variations variations = {.count = made_up,
+    slm_variations variations = {.mounts = &s->mounts,
+                                 .rounds = s->rounds,
+                                 .count = made_up,
                                  .part = s->folds.split.part,
                                  .sliding =
                                      slides(slm_table_windows(table), slimelm_table_rows(table)),
@@ -182,29 +197,26 @@ static slimelm_status set_prices(slm_window_search *s, size_t most, slm_ctx *ctx
     return SLIMELM_OK;
 }
 
-static slimelm_status start_teacher(const slm_window_search *s, size_t f, slm_ctx *ctx)
+slimelm_status slm_teach_fold(const slm_window_search *s, size_t f, double *scores, slm_ctx *ctx)
 {
-    slm_pool_teacher *teacher = &s->choices[f].teacher;
-    return teacher->gram
-               ? SLIMELM_OK
-               : slm_pool_teacher_create(&s->teaching, s->folds.fold[f].train, teacher, ctx);
+    slm_window_choice *choice = &s->choices[f];
+    if (!choice->teacher.gram)
+        SLM_TRY(slm_pool_teacher_create(&s->teaching, choice->taught, &choice->teacher, ctx));
+    return slm_pool_teach(&choice->teacher, s->ridge, scores, ctx);
 }
 
 /* The teachers' squared error on the test rows of the first folds. */
-static slimelm_status teacher_error(const slm_window_search *s, double ridge, double *error,
-                                    slm_ctx *ctx)
+static slimelm_status teacher_error(const slm_window_search *s, double *error, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_teaching *t = &s->teaching;
-
     double *scores;
     SLM_NEW(ctx, &scratch, scores, s->responses.rows * t->outputs);
     *error = 0;
     for (size_t f = 0; f < s->folds.count && s->folds.fold[f].first < ROWS_FOR_RIDGE; f++) {
-        SLM_TRY(start_teacher(s, f, ctx));
-        SLM_TRY(slm_pool_teach(&s->choices[f].teacher, ridge, scores, ctx));
+        SLM_TRY(slm_teach_fold(s, f, scores, ctx));
         for (size_t i = 0; i < s->folds.fold[f].test.count; i++) {
-            size_t row = slm_row(s->folds.fold[f].test, i);
+            size_t row = slm_first_taught(s) + slm_row(s->folds.fold[f].test, i);
             for (size_t k = row * t->outputs; k < (row + 1) * t->outputs; k++)
                 *error += t->weight[row] * pow(scores[k] - t->targets[k], 2);
         }
@@ -212,25 +224,45 @@ static slimelm_status teacher_error(const slm_window_search *s, double ridge, do
     return SLIMELM_OK;
 }
 
+/* A recorded window's remounted copies share its target and its weight. */
+static slimelm_status set_teaching(slm_window_search *s, slm_ctx *ctx)
+{
+    const slm_data *data = &s->data;
+    size_t copies = slm_max(s->rounds, 1), *index;
+    double *targets, *weight;
+    SLM_NEW(ctx, &s->memory, targets, s->responses.real * data->outputs);
+    SLM_NEW(ctx, &s->memory, weight, s->responses.real);
+    for (size_t i = 0; i < s->responses.real; i++) {
+        weight[i] = data->weight[s->parents[i][0]] / (double)copies;
+        for (size_t k = 0; k < data->outputs; k++)
+            targets[i * data->outputs + k] = slm_target_value(data, s->parents[i][0], k);
+    }
+    s->teaching = (slm_teaching){&s->responses, data->outputs, targets, weight, s->teaching.trust};
+    for (size_t f = 0; f <= s->folds.count; f++) {
+        slm_rows train = s->folds.fold[f].train;
+        SLM_NEW(ctx, &s->memory, index, copies * train.count);
+        for (size_t i = 0; i < copies * train.count; i++)
+            index[i] = slm_first_taught(s) + i / train.count * data->rows +
+                       slm_row(train, i % train.count);
+        s->choices[f].taught = (slm_rows){index, 0, copies * train.count};
+    }
+    return SLIMELM_OK;
+}
+
 /* From a ridge that suits clean labels, upwards while that clearly helps. */
 static slimelm_status choose_ridge(slm_window_search *s, slm_ctx *ctx)
 {
-    const slm_data *data = &s->data;
-    double *targets, least = INFINITY, error;
-    SLM_NEW(ctx, &s->memory, targets, data->rows * data->outputs);
-    for (size_t i = 0; i < data->rows; i++)
-        for (size_t k = 0; k < data->outputs; k++)
-            targets[i * data->outputs + k] = slm_target_value(data, i, k);
-    s->teaching =
-        (slm_teaching){&s->responses, data->outputs, targets, data->weight, s->teaching.trust};
+    double least = INFINITY, error, best = LEAST_RIDGE;
+    SLM_TRY(set_teaching(s, ctx));
     for (int step = 0; step < RIDGES; step++) {
-        double ridge = LEAST_RIDGE * pow(4, step);
-        SLM_TRY(teacher_error(s, ridge, &error, ctx));
+        s->ridge = LEAST_RIDGE * pow(4, step);
+        SLM_TRY(teacher_error(s, &error, ctx));
         if (!(error < 0.99 * least))
             break;
         least = error;
-        s->ridge = ridge;
+        best = s->ridge;
     }
+    s->ridge = best;
     return SLIMELM_OK;
 }
 
@@ -269,8 +301,7 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     SLM_NEW(ctx, &scratch, targets, rows * outputs);
     SLM_NEW(ctx, &scratch, weight, rows);
     if (labelled) {
-        SLM_TRY(start_teacher(s, f, ctx));
-        SLM_TRY(slm_pool_teach(&s->choices[f].teacher, s->ridge, targets, ctx));
+        SLM_TRY(slm_teach_fold(s, f, targets, ctx));
         slm_pool_teacher_free(&s->choices[f].teacher);
     } else {
         probe(s, targets);
@@ -293,19 +324,19 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     return slm_select_features(&selection, &s->choices[f].ranking, ctx);
 }
 
-slimelm_status slm_search_windows(const slm_problem *problem, size_t most, slm_window_search *out,
-                                  slm_ctx *ctx)
+static slimelm_status open_window(const slm_problem *problem, slm_mounting mounting,
+                                  slm_window_search *out, slm_ctx *ctx)
 {
     const slimelm_options *options = problem->options;
-    const slimelm_table *table = problem->examples->table;
     const slm_roles *roles = problem->examples->roles;
-    slm_rows rows = problem->examples->rows;
     *out = (slm_window_search){.options = options, .task = roles->task};
     slm_window *window = &out->window;
-    SLM_TRY(slm_scale_channels(table, rows, roles->inputs, roles->input_count, &window->memory,
-                               &window->front, ctx));
+    SLM_TRY(slm_scale_channels(problem->examples->table, problem->examples->rows, roles->inputs,
+                               roles->input_count, &window->memory, &window->front, ctx));
     for (size_t c = 0; c < window->front.channel_count; c++)
         window->front.channels[c].codes = slm_roles_codes(roles, window->front.channels[c].name);
+    SLM_TRY(slm_find_sensors(&window->front, mounting, SLM_GIVEN(options, mounting), &out->memory,
+                             &out->mounts, ctx));
     window->front.rate = options->rate > 0 ? options->rate : window->front.rate;
     window->front.hop = window->front.hop ? window->front.hop : window->front.length / 2;
     if (options->hop)
@@ -313,21 +344,47 @@ slimelm_status slm_search_windows(const slm_problem *problem, size_t most, slm_w
                                  &window->front.hop, ctx));
     if (problem->like)
         SLM_TRY(slm_keep_channels(problem->like, &window->front, ctx));
+    return slm_mount_window(&out->mounts, window, ctx);
+}
 
-    size_t room = slm_max(MOST_VALUES / (window->front.length * window->front.channel_count), 150);
-    size_t real = slm_min(MOST_REAL, 2 * room / 3), made_up = slm_min(MADE_UP, room / 3);
-    SLM_TRY(read_targets(out, table, roles, rows, real, ctx));
-    SLM_TRY(make_folds(out, ctx));
-    SLM_TRY(compute_pool(out, table, made_up, ctx));
+static slimelm_status prepare(const slm_problem *problem, bool trial, slm_window_search *s,
+                              slm_ctx *ctx)
+{
+    const slm_examples *e = problem->examples;
+    const slm_front *front = &s->window.front;
+    size_t room = slm_max(MOST_VALUES / (front->length * front->channel_count), 150);
+    size_t recorded = slm_min(trial ? RECORDED_FOR_TRIAL : MOST_RECORDED,
+                              s->mounts.count || trial ? 2 * room / 5 : 2 * room / 3);
+    SLM_TRY(read_targets(s, e->table, e->roles, e->rows, recorded, ctx));
+    SLM_TRY(make_folds(s, ctx));
+    if (s->mounts.count)
+        s->rounds = (slm_min(FEWEST_REMOUNTED, room / 5) - 1) / s->data.rows + 1;
+    size_t real = s->data.rows * (1 + s->rounds);
+    size_t made_up =
+        trial ? MADE_UP_FOR_TRIAL : ENOUGH_WINDOWS - slm_min(real, ENOUGH_WINDOWS - FEWEST_MADE_UP);
+    SLM_TRY(compute_pool(s, e->table, slm_min(made_up, room - slm_min(real, 4 * room / 5)), ctx));
+    return s->task == SLM_TASK_ANOMALY ? SLIMELM_OK : choose_ridge(s, ctx);
+}
+
+slimelm_status slm_try_mounting(const slm_problem *problem, slm_mounting mounting,
+                                slm_window_search *out, slm_ctx *ctx)
+{
+    SLM_TRY(open_window(problem, mounting, out, ctx));
+    return out->mounts.freedom == mounting ? prepare(problem, true, out, ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_search_windows(const slm_problem *problem, slm_mounting mounting, size_t most,
+                                  slm_window_search *out, slm_ctx *ctx)
+{
+    SLM_TRY(open_window(problem, mounting, out, ctx));
+    SLM_TRY(prepare(problem, false, out, ctx));
     SLM_TRY(set_prices(out, most, ctx));
-    if (out->task != SLM_TASK_ANOMALY)
-        SLM_TRY(choose_ridge(out, ctx));
     job j = {out, most};
     return slm_parallel(ctx, "choosing features", out->folds.count + 1, run_fold, &j);
 }
 
-slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double *scores,
-                               slm_ctx *ctx)
+slimelm_status slm_held_scores(const slm_window_search *s, size_t count, size_t first,
+                               double *scores, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     size_t outputs = s->data.outputs;
@@ -340,7 +397,7 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, double 
         size_t used = slm_min(count, ranking->count);
         slm_ranking_fit(ranking, used, weights, bias);
         for (size_t i = 0; i < fold->test.count; i++) {
-            const int8_t *z = slm_vector(s->responses.by_example, slm_row(fold->test, i));
+            const int8_t *z = slm_vector(s->responses.by_example, first + slm_row(fold->test, i));
             for (size_t k = 0; k < outputs; k++, scores++) {
                 *scores = bias[k];
                 for (size_t j = 0; j < used; j++)
@@ -379,13 +436,16 @@ static size_t watch_every_channel(const slm_window *window, slm_feature *feature
 slimelm_status slm_ranking_window(const slm_window_search *s, const slm_ranking *ranking,
                                   size_t count, slm_window *out, slm_ctx *ctx)
 {
-    SLM_ARENA(scratch);
     slm_feature *features;
     count = slm_min(count, ranking->count);
-    SLM_NEW(ctx, &scratch, features, count + s->window.front.channel_count);
+    *out = s->window;
+    out->memory = (slm_arena){0};
+    SLM_NEW(ctx, &out->memory, features, count + s->window.front.channel_count);
     for (size_t j = 0; j < count; j++)
         features[j] = s->pool.features[ranking->kept[j]];
     if (s->task == SLM_TASK_ANOMALY)
         count = watch_every_channel(&s->window, features, count);
-    return slm_window_with(&s->window, features, count, out, ctx);
+    out->features = features;
+    out->feature_count = count;
+    return SLIMELM_OK;
 }

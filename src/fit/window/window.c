@@ -7,29 +7,12 @@
 #include "fit/fitter.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/calibration.h"
+#include "fit/window/merging.h"
 #include "fit/window/roles.h"
-#include "fit/window/search.h"
+#include "fit/window/size.h"
 #include "model/predict.h"
 
 #include <stdlib.h>
-
-/* Each feature takes eight bytes of an int8 export's stack, so the usual limit keeps it within 600.
- * A detector's size grows as its features times its centres. */
-enum { MOST_FEATURES = 48, MOST_WITH_EFFORT = 96, FOR_ANOMALIES = 24 };
-
-static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 40, 48, 64, 80, MOST_WITH_EFFORT};
-
-/* The size is the one of least
- *
- *   log(loss + LOSS_FLOOR) + FEATURE_PRICE x size + CAUTION / (held-out rows x size).
- *
- * By the second term, ten more features must lower the loss by 2%. The third keeps a model large
- * while too few rows are held out to show that a small one is as good. An easy task needs less
- * caution: it falls once the largest model leaves under EASY_TASK of the variance unexplained. */
-#define LOSS_FLOOR 0.05
-#define FEATURE_PRICE 0.002
-#define CAUTION 1000.0
-#define EASY_TASK 0.1
 
 /* A network needs this many rows, is tested on this many, and must lower the loss by this share. */
 enum { ROWS_FOR_NETWORK = 100, ROWS_TO_COMPARE = 300 };
@@ -37,8 +20,7 @@ enum { ROWS_FOR_NETWORK = 100, ROWS_TO_COMPARE = 300 };
 
 typedef struct {
     slm_window_search search;
-    size_t trial_count;
-    slm_trial trials[SLM_LENGTH(sizes)]; /* of linear fits */
+    slm_window_sizes sizes;
     /* If a network did better: the held-out rows that it was tested on, and its scores there. */
     slm_data tested;
     double *network_scores;
@@ -50,23 +32,13 @@ static void free_state(void *argument)
     free(argument);
 }
 
-static slimelm_status choose_size(state *s, size_t *count, slm_ctx *ctx)
+/* Whatever is fitted to the examples, such as a method, a guard or the integer scales, sees each of
+ * them on another mounting. */
+static void remount_row(const void *user, size_t row, int16_t *samples, size_t stride)
 {
-    size_t most = *count = slm_final_ranking(&s->search)->count, held = s->search.held.rows;
-    double least = INFINITY, unexplained = 1;
-    for (size_t k = 0; held && k < SLM_LENGTH(sizes) && (!k || sizes[k - 1] < most); k++)
-        SLM_TRY(slm_linear_trial(&s->search, slm_min(sizes[k], most), &s->trials[s->trial_count++],
-                                 &unexplained, ctx));
-    double caution = CAUTION * pow(fmin(unexplained / EASY_TASK, 1), 3) / (double)slm_max(held, 1);
-    for (const slm_trial *trial = s->trials; trial < s->trials + s->trial_count; trial++) {
-        double size = (double)trial->nodes;
-        double cost = log(trial->loss + LOSS_FLOOR) + FEATURE_PRICE * size + caution / size;
-        if (cost < least) {
-            least = cost;
-            *count = trial->nodes;
-        }
-    }
-    return SLIMELM_OK;
+    const slm_window_search *search = user;
+    slm_random random = slm_random_start(search->options->seed, "remounted rows", row);
+    slm_remount(&search->mounts, &search->window.front, &random, samples, stride);
 }
 
 static slimelm_status map_ranking(const slm_window_search *search, const slm_ranking *ranking,
@@ -84,7 +56,8 @@ static slimelm_status map_ranking(const slm_window_search *search, const slm_ran
         if (name.failed || !(e->names[f] = slm_strdup(&e->memory, name.data)))
             return slm_no_memory(ctx);
     }
-    return slm_window_inputs(&window, e->table, e->rows, e->inputs, ctx);
+    slm_window_change change = {remount_row, search};
+    return slm_window_inputs(&window, e->table, e->rows, &change, e->inputs, ctx);
 }
 
 static slimelm_status attach_ranking(const slm_window_search *search, const slm_ranking *ranking,
@@ -147,7 +120,7 @@ static slimelm_status try_network(state *s, const slm_problem *problem, size_t s
             tested->classes ? log(fmax(scores[k], 1e-30)) : (scores[k] - t->offset) / t->scale;
     }
     slm_trial network, linear;
-    SLM_TRY(slm_held_scores(search, size, linear_scores, ctx));
+    SLM_TRY(slm_held_scores(search, size, 0, linear_scores, ctx));
     slm_score_linear_fit(tested, scores, &network);
     slm_score_linear_fit(tested, linear_scores, &linear);
     s->network_scores = network.loss < (1 - NETWORK_GAIN) * linear.loss ? scores : NULL;
@@ -170,18 +143,18 @@ static slimelm_status search(const slm_problem *problem, slm_front_search *out, 
         return slm_no_memory(ctx);
     int effort = o->effort - slm_default_options.effort;
     bool linear = starts_linear(problem->method, o);
-    size_t most = o->task == SLM_TASK_ANOMALY    ? FOR_ANOMALIES
-                  : linear && SLM_GIVEN(o, keep) ? slm_min(slm_max(o->keep, 1), MOST_WITH_EFFORT)
-                  : effort > 0                   ? MOST_WITH_EFFORT
-                                                 : MOST_FEATURES;
-    SLM_TRY(slm_search_windows(problem, most, &s->search, ctx));
+    size_t most = slm_most_features(problem, linear);
+    slm_mounting mounting;
+    SLM_TRY(slm_choose_mounting(problem, &mounting, ctx));
+    SLM_TRY(slm_search_windows(problem, mounting, most, &s->search, ctx));
     if (!slm_final_ranking(&s->search)->count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s: the windows are too few, or too alike, to learn from",
                         slm_table_name(problem->examples->table));
     if (!s->search.held.rows && o->task != SLM_TASK_ANOMALY)
         slm_note(ctx, "there are too few windows to hold any out, so the model has no score");
-    SLM_TRY(choose_size(s, &out->size, ctx));
+    SLM_TRY(slm_choose_window_size(&s->search, slm_usual_features(problem), &s->sizes, &out->size,
+                                   ctx));
     bool may_curve = o->task == SLM_TASK_REGRESSION
                          ? effort >= 0
                          : o->task == SLM_TASK_CLASSIFICATION && effort > 0;
@@ -242,8 +215,8 @@ static slimelm_status state_score(const void *argument, const slm_examples *exam
     /* If a budget has cut the size, the list of trials ends with the model's own. */
     size_t size = examples->front_size, count = 0, scores = model->head.scores;
     bool cut = size < examples->front->size;
-    SLM_COPY(ctx, &model->memory, model->trials, s->trials, s->trial_count);
-    while (count < s->trial_count && !(cut && s->trials[count].nodes >= size))
+    SLM_COPY(ctx, &model->memory, model->trials, s->sizes.trials, s->sizes.count);
+    while (count < s->sizes.count && !(cut && s->sizes.trials[count].nodes >= size))
         count++;
     if (cut) {
         model->trials[count] = model->validation;
@@ -258,6 +231,7 @@ static slimelm_status state_score(const void *argument, const slm_examples *exam
 
 const slm_front_fitter slm_window_fitter = {.wanted = slm_has_windows,
                                             .assign_roles = slm_assign_window_roles,
+                                            .takes_mounting = true,
                                             .search = search,
                                             .free = free_state,
                                             .map = map,

@@ -29,6 +29,20 @@ static void add_fill(slm_program *p, slm_routine *caller, const slm_array *from)
     SLM_CALL(p, caller, "window_fill", from, p->stream.rest, p->port_count, from->count, p->source);
 }
 
+/* What the features read. Lengths take a copy, since the stream's samples serve again. */
+static const slm_array *add_lengths(slm_program *p, const slm_window *w)
+{
+    if (!w->sensor_count)
+        return p->source;
+    const slm_array *copy = slm_buffer(p, "lengths", SLM_C_INT16, p->source->count);
+    SLM_CALL(p, p->front, "window_fill", p->source, p->stream.rest, p->port_count, p->source->count,
+             copy);
+    for (const slm_axes *s = w->sensors; s < w->sensors + w->sensor_count; s++)
+        SLM_CALL(p, p->front, "window_lengths", copy, p->port_count, w->front.length, s->channel[0],
+                 s->channel[1], s->channel[2]);
+    return copy;
+}
+
 static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ctx)
 {
     slm_stream *s = &p->stream;
@@ -78,8 +92,9 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     SLM_TRY(slm_scale_samples(p, p->to_fixed, p->in, p->source, ctx));
     add_fill(p, p->to_fixed, p->source);
     p->front = slm_routine_add(p, (slm_routine){"front", .parameters = {p->source, p->inputs}});
-    slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), p->source,
-                                   p->port_count, bands, plan, w->feature_count, p->inputs);
+    const slm_array *read = add_lengths(p, w);
+    slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), read, p->port_count,
+                                   bands, plan, w->feature_count, p->inputs);
     for (const slm_feature *f = w->features; f < w->features + w->feature_count; f++) {
         slm_add_extra(call, slm_feature_work(f));
         if (f->statistic == SLM_RT_LEVEL) /* the dearest of the kernels' statistics */

@@ -1,7 +1,8 @@
 /* The window's row in the table of stages.
  *
  * Its file adds "features" to those of every front. Each is one of the encoder's inputs, in order,
- * with the numbers of device/window.h; a tap is [channel, sample]. */
+ * with the numbers of device/window.h; a tap is [channel, sample]. "mounting" is absent if it is
+ * fixed. "lengths" lists the channels [x, y, z] of each sensor that is read through its lengths. */
 
 #include "base/store.h"
 #include "stage/window/lower.h"
@@ -43,6 +44,14 @@ static json_t *save(const slimelm_model *model)
     for (size_t f = 0; f < w->feature_count; f++)
         slm_json_push(&features, feature_to_json(&w->features[f]));
     slm_json_set(&object, "features", features);
+    if (w->mounting != SLM_MOUNTING_FIXED)
+        slm_json_set(&object, "mounting", json_string(slm_mounting_names[w->mounting]));
+    if (w->mounting != SLM_MOUNTING_ANY)
+        return object;
+    json_t *sensors = json_array();
+    for (const slm_axes *s = w->sensors; s < w->sensors + w->sensor_count; s++)
+        slm_json_push(&sensors, json_pack("[iii]", s->channel[0], s->channel[1], s->channel[2]));
+    slm_json_set(&object, "lengths", sensors);
     return object;
 }
 
@@ -74,6 +83,32 @@ static slimelm_status load_feature(const json_t *object, const slm_window *w, sl
     return SLIMELM_OK;
 }
 
+static slimelm_status load_mounting(const json_t *object, slm_window *w, slm_ctx *ctx)
+{
+    const json_t *word = json_object_get(object, "mounting"), *sensors;
+    size_t mounting = word ? (size_t)slm_word_index(word, slm_mounting_names, SLM_MOUNTINGS) : 0;
+    size_t count;
+    if (mounting >= SLM_MOUNTINGS)
+        return slm_damaged(ctx, "mounting");
+    w->mounting = (slm_mounting)mounting;
+    if (w->mounting != SLM_MOUNTING_ANY)
+        return SLIMELM_OK;
+    SLM_TRY(slm_load_list(object, "lengths", w->front.channel_count / 3, &sensors, &count, ctx));
+    SLM_NEW(ctx, &w->memory, w->sensors, count);
+    for (; w->sensor_count < count; w->sensor_count++) {
+        slm_axes *axes = &w->sensors[w->sensor_count];
+        bool shared = false;
+        for (size_t k = 0; k < 3; k++) {
+            axes->channel[k] =
+                small_integer(json_array_get(json_array_get(sensors, w->sensor_count), k));
+            shared |= slm_sensor_of(w, axes->channel[k]) != NULL;
+        }
+        if (shared || !slm_axes_are_sound(&w->front, *axes))
+            return slm_damaged(ctx, "lengths");
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *ctx)
 {
     const json_t *features;
@@ -89,27 +124,32 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
             return slm_damaged(ctx, "features");
         SLM_TRY(load_feature(json_array_get(features, f), w, &w->features[f], ctx));
     }
-    return SLIMELM_OK;
+    return load_mounting(object, w, ctx);
 }
 
 static void describe(const slimelm_model *model, json_t **summary)
 {
     slm_front_describe(&model->window->front, summary);
     slm_json_set(summary, "features", slm_json_count(model->window->feature_count));
+    slm_json_set(summary, "mounting", json_string(slm_mounting_names[model->window->mounting]));
 }
 
 static slimelm_status run(const slimelm_model *model, const slm_flow *flow, void *state,
                           slm_ctx *ctx)
 {
     (void)state; /* each row holds its whole window */
-    return slm_window_inputs(model->window, flow->table, flow->rows, flow->out, ctx);
+    return slm_window_inputs(model->window, flow->table, flow->rows, NULL, flow->out, ctx);
 }
 
 static void credit(const slimelm_model *model, size_t input, double share, double *channels)
 {
     const slm_feature *f = &model->window->features[input];
-    for (int k = 0; k < slm_feature_taps(f); k++)
-        channels[f->taps[k].channel] += share / slm_feature_taps(f);
+    for (int k = 0; k < slm_feature_taps(f); k++) {
+        const slm_axes *sensor = slm_sensor_of(model->window, f->taps[k].channel);
+        for (int a = 0; a < 3; a++)
+            channels[sensor ? sensor->channel[a] : f->taps[k].channel] +=
+                share / (3 * slm_feature_taps(f));
+    }
 }
 
 static void keep_features(slimelm_model *model, const bool *keep)

@@ -49,6 +49,22 @@ static double first_peak(const slm_feature *f, int span)
     return 0.5;
 }
 
+static void add_name(const slm_window *window, int channel, slm_text *out)
+{
+    const slm_channel *all = window->front.channels;
+    const slm_axes *sensor = slm_sensor_of(window, channel);
+    if (!sensor) {
+        slm_text_printf(out, "%.40s", all[channel].name);
+        return;
+    }
+    const int *c = sensor->channel;
+    slm_text_printf(out, "%s(%.40s, %.40s, %.40s)",
+                    channel == c[0]   ? "length"
+                    : channel == c[1] ? "swing"
+                                      : "step",
+                    all[c[0]].name, all[c[1]].name, all[c[2]].name);
+}
+
 /* Appends the names of the channels that it reads, and returns how many those are. */
 static int add_channels(const slm_window *window, const slm_feature *f, slm_text *out)
 {
@@ -57,9 +73,10 @@ static int add_channels(const slm_window *window, const slm_feature *f, slm_text
         int first = 0;
         while (f->taps[first].channel != f->taps[k].channel)
             first++;
-        if (first == k)
-            slm_text_printf(out, "%s%.40s", named++ ? " and " : "",
-                            window->front.channels[f->taps[k].channel].name);
+        if (first < k)
+            continue;
+        slm_text_printf(out, "%s", named++ ? " and " : "");
+        add_name(window, f->taps[k].channel, out);
     }
     return named;
 }
@@ -68,8 +85,9 @@ static int add_channels(const slm_window *window, const slm_feature *f, slm_text
 static bool add_kernel(const slm_window *window, const slm_feature *f, int span, slm_text *out)
 {
     if (f->size == 2 && f->taps[0].channel != f->taps[1].channel) {
-        slm_text_printf(out, "%.40s against %.40s", window->front.channels[f->taps[0].channel].name,
-                        window->front.channels[f->taps[1].channel].name);
+        add_name(window, f->taps[0].channel, out);
+        slm_text_printf(out, " against ");
+        add_name(window, f->taps[1].channel, out);
         return false;
     }
     if (f->size == 2)
@@ -104,7 +122,8 @@ void slm_describe_feature(const slm_window *window, const slm_feature *f, slm_te
     bool distance = f->statistic == SLM_RT_LEVEL && f->size == 1;
     slm_text_printf(out, "%s", distance ? "distance of " : openings[f->statistic]);
     if (f->statistic == SLM_RT_BAND) {
-        slm_text_printf(out, "%.40s ", channel->name);
+        add_name(window, f->taps[0].channel, out);
+        slm_text_printf(out, " ");
         add_frequency(window, f->threshold / 32768.0, out);
     } else {
         bool in_units = add_kernel(window, f, last - first, out);

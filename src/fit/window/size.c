@@ -1,0 +1,117 @@
+/* With x the size as a share of the usual one, the size is that of least
+ *
+ *   log(loss + LOSS_FLOOR) + PRICE x + CAUTION / (evidence x).
+ *
+ * The third term keeps a model large while too little is held out to show that a small one is as
+ * good. An easy task needs less caution: it falls once the largest model leaves under EASY_TASK of
+ * the variance unexplained. If the sensor may turn, the loss is that of remounted windows. */
+#include "fit/window/size.h"
+
+#include "base/sort.h"
+
+#define LOSS_FLOOR 0.05
+#define PRICE 0.09
+#define CAUTION 20.0
+#define EASY_TASK 0.1
+
+/* A few features for each class are enough if the best size leaves under SEPARATED unexplained, and
+ * they leave at most NEARLY times that, plus LITTLE. */
+enum { FEW = 3 };
+#define SEPARATED 0.2
+#define NEARLY 1.25
+#define LITTLE 0.02
+
+/* Each class needs features of its own. A detector's size grows as its features times its centres.
+ */
+enum { FOR_EACH_CLASS = 24, FEWEST_USUAL = 48, MOST_USUAL = 128, FOR_MANY_CLASSES = 192 };
+enum { MANY_CLASSES = 12, MOST_FEATURES = 256, FOR_ANOMALIES = 24 };
+
+/* The windows of one person or recording are worth no more than this many separate ones. */
+enum { WORTH_OF_A_GROUP = 10 };
+
+static const size_t sizes[SLM_WINDOW_SIZES] = {1,  2,  3,  4,  6,  8,   12,  16,
+                                               24, 32, 48, 64, 96, 128, 192, MOST_FEATURES};
+
+size_t slm_usual_features(const slm_problem *problem)
+{
+    const slm_roles *roles = problem->examples->roles;
+    size_t outputs = roles->class_count ? roles->class_count : roles->target_count;
+    return outputs >= MANY_CLASSES
+               ? FOR_MANY_CLASSES
+               : slm_min(slm_max(FOR_EACH_CLASS * outputs, FEWEST_USUAL), MOST_USUAL);
+}
+
+size_t slm_most_features(const slm_problem *problem, bool linear)
+{
+    const slimelm_options *o = problem->options;
+    int effort = o->effort - slm_default_options.effort;
+    if (o->task == SLM_TASK_ANOMALY)
+        return FOR_ANOMALIES;
+    if (linear && SLM_GIVEN(o, keep))
+        return slm_min(slm_max(o->keep, 1), MOST_FEATURES);
+    size_t usual = linear && effort >= 0 ? slm_usual_features(problem) : FEWEST_USUAL;
+    return effort > 0 ? slm_min(2 * usual, MOST_FEATURES) : usual;
+}
+
+static slimelm_status weigh_evidence(const slm_data *held, double *out, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t groups = held->rows, *number;
+    if (held->origin && held->layout.kind != SLM_SPLIT_ROWS) {
+        uint64_t *keys;
+        SLM_NEW(ctx, &scratch, keys, held->rows);
+        SLM_NEW(ctx, &scratch, number, held->rows);
+        for (size_t i = 0; i < held->rows; i++)
+            keys[i] = held->origin[i].group;
+        SLM_TRY(slm_number_keys(keys, held->rows, number, &groups, ctx));
+    }
+    *out = (double)slm_min(held->rows, WORTH_OF_A_GROUP * groups);
+    return SLIMELM_OK;
+}
+
+/* Few windows cannot rank sizes by their loss, but can show that a class lies far from the others.
+ */
+static size_t few_that_separate(const slm_window_sizes *tried, const double *unexplained,
+                                size_t classes)
+{
+    double best = INFINITY;
+    for (size_t k = 0; k < tried->count; k++)
+        best = fmin(best, unexplained[k]);
+    for (size_t k = 0; best < SEPARATED && k < tried->count; k++) {
+        size_t size = tried->trials[k].nodes;
+        if (size >= FEW && size <= FEW * classes && unexplained[k] <= NEARLY * best + LITTLE)
+            return size;
+    }
+    return SIZE_MAX;
+}
+
+slimelm_status slm_choose_window_size(const slm_window_search *search, size_t usual,
+                                      slm_window_sizes *tried, size_t *out, slm_ctx *ctx)
+{
+    size_t most = *out = slm_final_ranking(search)->count;
+    slm_trial turned[SLM_WINDOW_SIZES];
+    double unexplained[SLM_WINDOW_SIZES], evidence, least = INFINITY;
+    if (!search->held.rows)
+        return SLIMELM_OK;
+    for (size_t k = 0; k < SLM_WINDOW_SIZES && (!k || sizes[k - 1] < most); k++) {
+        size_t size = slm_min(sizes[k], most);
+        SLM_TRY(slm_linear_trial(search, size, 0, &tried->trials[k], &unexplained[k], ctx));
+        turned[k] = tried->trials[tried->count++];
+        if (search->rounds)
+            SLM_TRY(slm_linear_trial(search, size, slm_first_taught(search), &turned[k],
+                                     &unexplained[k], ctx));
+    }
+    SLM_TRY(weigh_evidence(&search->held, &evidence, ctx));
+    double caution =
+        CAUTION * pow(fmin(unexplained[tried->count - 1] / EASY_TASK, 1), 3) / evidence;
+    for (const slm_trial *trial = turned; trial < turned + tried->count; trial++) {
+        double x = (double)trial->nodes / (double)usual;
+        double cost = log(trial->loss + LOSS_FLOOR) + PRICE * x + caution / x;
+        if (cost < least) {
+            least = cost;
+            *out = trial->nodes;
+        }
+    }
+    *out = slm_min(*out, few_that_separate(tried, unexplained, search->held.classes));
+    return SLIMELM_OK;
+}
