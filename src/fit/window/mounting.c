@@ -15,6 +15,9 @@
 #define LOOSE_REACH 0.35
 #define ANY_REACH 1.1
 
+/* The longest vector maps to between half of this and this, as a lone channel's extreme does. */
+#define LONGEST_SAMPLE 8192.0
+
 /* A shared scale must leave each axis's range this many levels. A sensor that stays fixed gains
  * less from it, and may have to tell small angles apart. */
 enum { LEVELS_TO_TURN = 8, LEVELS_IF_FIXED = 64 };
@@ -62,7 +65,8 @@ static void measure(const slm_front *front, slm_sensor *sensor)
 static bool share_scale(slm_front *front, const slm_sensor *sensor, int levels)
 {
     bool counts = sensor->longest > 1, fine = true;
-    double scale = slm_scale_for_reach(sensor->longest > 0 ? sensor->longest : 1);
+    double scale =
+        exp2(fmin(floor(log2(LONGEST_SAMPLE / (sensor->longest > 0 ? sensor->longest : 1))), 1000));
     for (int k = 0; k < 3; k++) {
         const slm_channel *axis = &front->channels[sensor->axes.channel[k]];
         bool still = axis->min == axis->max;

@@ -112,6 +112,8 @@ slimelm_status slm_choose_window_size(const slm_window_search *search, size_t us
             *out = trial->nodes;
         }
     }
-    *out = slm_min(*out, few_that_separate(tried, unexplained, search->held.classes));
+    /* A guard or a learner will meet windows that those few cannot tell from the known ones. */
+    if (!search->options->guard && !search->options->updatable)
+        *out = slm_min(*out, few_that_separate(tried, unexplained, search->held.classes));
     return SLIMELM_OK;
 }
