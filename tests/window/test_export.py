@@ -159,8 +159,8 @@ def test_budgets_hold_on_the_board(slimelm, trained, tmp_path, options):
 
 
 def test_a_budget_of_bytes_counts_the_plan(slimelm, trained):
-    slimelm("train", trained / "train.csv", *CUT, "--max-bytes", 300, "-o", "m.json")
-    assert 240 < slimelm.json("export", "m.json", "-o", "m.h")["bytes"] <= 300
+    slimelm("train", trained / "train.csv", *CUT, "--max-bytes", 200, "-o", "m.json")
+    assert 160 < slimelm.json("export", "m.json", "-o", "m.h")["bytes"] <= 200
     done = slimelm(
         "train", trained / "train.csv", *CUT, "--max-bytes", 20, "-o", "m.json", status=1
     )
