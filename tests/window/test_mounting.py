@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.transform import Rotation
+from slimelm import SlimELMClassifier
 
 from bench import signal_firmware
-from slimelm import SlimELMClassifier
 from tests.window.signals import as_table_model, feature, rows_of
 
 AXES = ["accX", "accY", "accZ"]
