@@ -26,9 +26,10 @@ def header(command: Path) -> Path:
     return path
 
 
-def only(needs: Sequence[str]) -> tuple[str, ...]:
-    """The flags that leave out all but what an image needs."""
-    return ("-DSLIMELM_WITH_ALL=0", *(f"-D{macro}" for macro in needs))
+def only(needs: Sequence[str]) -> str:
+    """The lines of C that leave out all but what is needed. With no needs, they leave all in."""
+    lines = [f"#define SLIMELM_WITH_ALL {int(not needs)}", *(f"#define {n} 1" for n in needs)]
+    return "\n".join([*lines, ""])
 
 
 @functools.cache

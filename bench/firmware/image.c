@@ -36,6 +36,8 @@ int subject(const int32_t *in, int32_t *out)
         return slimelm_image_step(image, memory, data, out);
     if (in[0] == UNFAMILIAR)
         return slimelm_image_unfamiliar(image, memory);
+    if (in[0] == FAULTS)
+        return (int)slimelm_image_faults(image, memory);
     if (in[0] == CHECK)
         return check(out);
 #if SLIMELM_WITH_FLOAT

@@ -1,5 +1,6 @@
 /* A matrix of weights, in one of the forms of device/sums.h. */
 #include "compile/stages.h"
+#include "model/like.h"
 
 /* Bytes that leaving out zeros must save, to be worth its longer and slower code. */
 enum { LEAST_SAVING = 24 };
@@ -14,6 +15,21 @@ static form smallest_form(const slm_program *p, const slm_weighted_sums *sums, s
     if (used == 0 || used * size + slm_min(mask, lists) + LEAST_SAVING > cells * size)
         return DENSE;
     return mask < lists ? MASKED : SPARSE;
+}
+
+/* The smallest form, or else another, that firmware for an earlier image can run. All give the same
+ * bits. */
+static form kept_form(const slm_program *p, const slm_weighted_sums *sums, size_t used)
+{
+    const char *const ops[] = {sums == &p->node_sums ? "dense_nodes_q" : "dense_scores_q",
+                               "masked_q", "sparse_q"};
+    form smallest = smallest_form(p, sums, used);
+    if (used == 0 || slm_may_call(p->model->like, ops[smallest]))
+        return smallest;
+    for (form other = DENSE; other <= SPARSE; other++)
+        if (slm_may_call(p->model->like, ops[other]))
+            return other;
+    return smallest;
 }
 
 /* A term takes about half as long in a whole row as it does in a list. */
@@ -41,7 +57,7 @@ slimelm_status slm_lower_sums(slm_program *p, slm_routine *caller, slm_weighted_
     size_t cells = sums->rows * sums->columns, used = 0;
     for (size_t k = 0; k < cells; k++)
         used += sums->weights[k] != 0;
-    form chosen = (p->speed && !p->straight ? quickest_form : smallest_form)(p, sums, used);
+    form chosen = (p->speed && !p->straight ? quickest_form : kept_form)(p, sums, used);
     bool whole = chosen == DENSE || chosen == UNROLLED;
     used = whole ? cells : used;
 

@@ -1,6 +1,9 @@
 #include "model/like.h"
 
+#include "device/table.h"
 #include "model/format.h"
+
+#include <string.h>
 
 slimelm_status slm_index_ports(slm_interface *kept, slm_arena *arena, slm_ctx *ctx)
 {
@@ -9,6 +12,45 @@ slimelm_status slm_index_ports(slm_interface *kept, slm_arena *arena, slm_ctx *c
         if (k != i)
             return k == SIZE_MAX ? slm_no_memory(ctx) : slm_damaged(ctx, "inputs");
     }
+    return SLIMELM_OK;
+}
+
+bool slm_may_call(const slm_interface *like, const char *name)
+{
+    for (const slm_operation *op = slm_ops_8; slm_kept_terms(like) && op->name; op++)
+        if (strcmp(op->name, name) == 0)
+            return like->image.calls[op->number];
+    return true;
+}
+
+static json_t *terms_to_json(const slm_image_terms *terms)
+{
+    json_t *numbers = json_array();
+    for (size_t k = 0; k < SLM_LENGTH(terms->calls); k++)
+        if (terms->calls[k])
+            slm_json_push(&numbers, slm_json_count(k));
+    json_t *object =
+        json_pack("{sI sb sb sb}", "memory", (json_int_t)terms->memory, "long_indexes",
+                  terms->long_indexes, "guard", terms->guard, "learner", terms->learner);
+    slm_json_set(&object, "operations", numbers);
+    return object;
+}
+
+static slimelm_status load_terms(const json_t *object, slm_image_terms *out, slm_ctx *ctx)
+{
+    const json_t *list;
+    size_t count;
+    SLM_TRY(slm_load_count(object, "memory", UINT16_MAX, &out->memory, ctx));
+    SLM_TRY(slm_load_list(object, "operations", SLM_LENGTH(out->calls), &list, &count, ctx));
+    for (size_t k = 0; k < count; k++) {
+        json_int_t number = json_integer_value(json_array_get(list, k));
+        if (number < 1 || number > UINT8_MAX)
+            return slm_damaged(ctx, "operations");
+        out->calls[number] = true;
+    }
+    out->long_indexes = json_is_true(json_object_get(object, "long_indexes"));
+    out->guard = json_is_true(json_object_get(object, "guard"));
+    out->learner = json_is_true(json_object_get(object, "learner"));
     return SLIMELM_OK;
 }
 
@@ -35,6 +77,8 @@ static json_t *to_json(const slimelm_model *model, const slm_interface *like)
         }
         slm_json_set(&object, slm_precision_names[SLM_INT16 + k], list);
     }
+    if (slm_kept_terms(like))
+        slm_json_set(&object, "image", terms_to_json(&like->image));
     return object;
 }
 
@@ -92,6 +136,8 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
         SLM_TRY(load_scales(object, slm_precision_names[SLM_INT16 + k],
                             slm_scale_count(model, like.port_count), &model->memory,
                             &like.scales[k], ctx));
+    if (json_object_get(object, "image"))
+        SLM_TRY(load_terms(json_object_get(object, "image"), &like.image, ctx));
     SLM_COPY(ctx, &model->memory, model->like, &like, 1);
     return SLIMELM_OK;
 }

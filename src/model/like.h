@@ -3,12 +3,21 @@
  * is the model's own, which training holds to be the same.
  *
  * In the file, "inputs" lists each port with its "name" and "column", and its "categories" or else
- * its "min", "max" and "date". "int16" and "int8" hold an offset and an exponent for each scale. */
+ * its "min", "max" and "date". "int16" and "int8" hold an offset and an exponent for each scale.
+ * If --like named an image, "image" has its "memory", "long_indexes", "guard" and "learner", and
+ * the numbers of its "operations". */
 #ifndef SLM_MODEL_LIKE_H
 #define SLM_MODEL_LIKE_H
 
 #include "base/text_index.h"
 #include "model/ranges.h"
+
+/* What an image asks of firmware, and what firmware may ask of it besides steps. */
+typedef struct {
+    size_t memory;
+    bool long_indexes, guard, learner;
+    bool calls[UINT8_MAX + 1]; /* by the operation's number */
+} slm_image_terms;
 
 /* Zero is empty. */
 typedef struct slm_interface {
@@ -18,11 +27,21 @@ typedef struct slm_interface {
     /* For int16 and int8: each port's, and then a regression's targets'. A front's channels hold
      * their own, and have zeros here. */
     slm_scale *scales[2];
+    slm_image_terms image; /* of the earlier image; its memory is 0 if there was none */
 
     /* Only from slm_interface_load. */
     slimelm_model *model; /* owned: the one that has this interface, and holds its arrays */
     int precision;
 } slm_interface;
+
+/* The earlier image's terms, or NULL. `like` may be NULL too. */
+static inline const slm_image_terms *slm_kept_terms(const slm_interface *like)
+{
+    return like && like->image.memory ? &like->image : NULL;
+}
+
+/* False if --like named an image that did not call the operation of this name. */
+bool slm_may_call(const slm_interface *like, const char *name);
 
 static inline size_t slm_scale_count(const slimelm_model *model, size_t ports)
 {

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from drawn_models import BUDGETS, draw
 from exported_calls import Calls, Export, raw_rows
+from image_calls import assert_same_bits, assert_same_learning
 
 from bench import boards
 
@@ -204,14 +205,28 @@ def check_answers(slimelm, drawn, export, frame, told):
             assert abs(np.stack(done["out"]) - bounds).max() <= allowed + 3 * told["max_error"]
 
 
-def check_learning(slimelm, drawn, export, frame, told):
-    """--check predicts and then learns each row, as does the same export in double precision."""
-    rows = raw_rows(slimelm.folder / "m.json", frame)
+def truths_of(drawn, frame):
     truths = frame.filter(regex="^[yz]$").to_numpy()
     if drawn.task == "classification":
-        truths = truths == sorted(set(drawn.frame["y"]))
-    elif drawn.task == "anomaly":
-        truths = np.zeros((len(frame), 1))
+        return truths == sorted(set(drawn.frame["y"]))
+    return np.zeros((len(frame), 1)) if drawn.task == "anomaly" else truths
+
+
+def check_image(slimelm, drawn, frame):
+    """Against the size layout, whose learner has the same identity. A stream ends stuck."""
+    learn = ["--learn"] * ("learn" in drawn.export)
+    slimelm("export", "m.json", "-o", "m.slm", *learn)
+    slimelm("export", "m.json", "-o", "size.h", "--name", "m", "--optimise", "size", *learn)
+    image, export = slimelm.folder / "m.slm", Export(slimelm.folder / "size.h")
+    rows = raw_rows(slimelm.folder / "m.json", frame)
+    assert_same_bits(slimelm, image, export, np.r_[rows[:120], rows[[0] * 50]])
+    if learn:
+        assert_same_learning(slimelm, image, export, rows[:120], truths_of(drawn, frame))
+
+
+def check_learning(slimelm, drawn, export, frame, told):
+    """--check predicts and then learns each row, as does the same export in double precision."""
+    rows, truths = raw_rows(slimelm.folder / "m.json", frame), truths_of(drawn, frame)
     slimelm("export", "m.json", "-o", "wide.h", "--name", "m", "--learn", "--precision", "double")
     runs = []
     for own in (export, Export(slimelm.folder / "wide.h")):
@@ -268,4 +283,6 @@ def test_any_options_train_or_are_refused_and_export_what_was_checked(slimelm, r
     if "self-test" in drawn.export:
         test = Calls(boards.HOST, export, ["self_test"], ["-O0"])
         assert test.run([("self_test",)])["result"].item() == 0
+    if "int" in told["precision"]:
+        check_image(slimelm, drawn, frame)
     check_costs(slimelm, drawn, export, told)

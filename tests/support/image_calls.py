@@ -1,10 +1,13 @@
 """Holds an image to the bits of the same model's C export."""
 
+import copy
+
 import numpy as np
 from exported_calls import Calls
 
 from bench import boards, runtime
 
+ABSENT = -5
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror")
 FLAGS = {
     boards.HOST: ("-O0", "-fsanitize=undefined", "-fno-sanitize-recover=all", *STRICT),
@@ -17,23 +20,35 @@ def firmware(slimelm, board=boards.HOST):
 
 
 def assert_same_bits(slimelm, image, export, rows):
-    """Steps through raw rows on the host and a Cortex-M0, and asks any guard of each answer."""
-    streams = "push" in export.functions
-    function = "push" if streams else "predict_q"
+    """Steps through raw rows on each board, and after each asks for the faults and the guard."""
+    function = "push" if "push" in export.functions else "predict_q"
+    watch = ["faults"] * (" m_faults(" in export.header.read_text())
+    export = copy.copy(export)
+    export.functions = export.functions | dict.fromkeys(watch, (True, ["const m_stream *stream"]))
     guard = ["unfamiliar_q"] * ("unfamiliar_q" in export.functions)
     inputs = export.taken_by(function, rows)
-    calls = [(function, row) for row in inputs]
+    calls = [call for row in inputs for call in [(function, row), *[(name,) for name in watch]]]
     calls += [(name, row) for name in guard for row in export.taken_by(name, rows)]
-    done = Calls(boards.HOST, export, [function, *guard], ["-O0"]).run(calls)
-    right, flags = done[: len(inputs)], done["result"][len(inputs) :]
-    window = int(export.macros.get("WINDOW", 1))
-    answered = np.arange(len(inputs))[window - 1 :: export.hop]
-    asked = [c for step in runtime.steps(inputs) for c in (step, (runtime.UNFAMILIAR, *step[1:]))]
+    done = Calls(boards.HOST, export, [function, *watch, *guard], ["-O0"]).run(calls)
+    right, faults, flags = (
+        done[done["function"] == n] for n in (function, "faults", "unfamiliar_q")
+    )
+    answered = right["result"].to_numpy() >= 0
+    ends = np.arange(len(inputs))[int(export.macros.get("WINDOW", 1)) - 1 :: export.hop]
+    asked = [
+        (command, 0, row)
+        for _, _, row in runtime.steps(inputs)
+        for command in (runtime.STEP, runtime.FAULTS, runtime.UNFAMILIAR)
+    ]
     for board in FLAGS:
         got = runtime.run(firmware(slimelm, board), image.read_bytes(), asked)
-        assert got.labels[::2].tolist() == right["result"].tolist()
-        assert (got.out[::2, : export.outputs] == np.stack(right["out"]))[answered].all()
-        assert got.labels[1::2][answered].tolist() == (flags.tolist() or [-5] * len(answered))
+        assert got.labels[::3].tolist() == right["result"].tolist()
+        assert (got.out[::3, : export.outputs] == np.stack(right["out"]))[answered].all()
+        assert got.labels[1::3].tolist() == (faults["result"].tolist() or [0] * len(inputs))
+        if not guard:
+            assert (got.labels[2::3] == ABSENT).all()
+        elif answered[ends].all():  # a model of events answers at other times
+            assert got.labels[2::3][ends].tolist() == flags["result"].tolist()
 
 
 def assert_same_learning(slimelm, image, export, rows, truths):

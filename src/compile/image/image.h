@@ -4,16 +4,18 @@
 
 #include "base/json.h"
 #include "compile/program.h"
+#include "model/like.h"
 
-/* What an image asks of firmware, and what it offers. */
 typedef struct {
     uint32_t interface_hash;
-    size_t bytes, inputs, outputs, memory;
+    size_t bytes, inputs, outputs;
     int precision;
-    bool stream, guard, learner, faults;
-    bool long_indexes, floating;
-    bool calls[UINT8_MAX + 1]; /* by the operation's number */
+    bool stream, faults, floating;
+    slm_image_terms terms;
 } slm_image_facts;
+
+/* Whether a file's name ends as an image's does. `path` may be NULL. */
+bool slm_names_image(const char *path);
 
 /* Appends the image of a program that has integers and the size layout, once it has been verified.
  * What an image cannot hold gives SLIMELM_ELIMIT. */
@@ -22,6 +24,10 @@ slimelm_status slm_image_write(const slm_program *program, slm_text *out, slm_im
 
 /* Verifies an image, at any address. One that a device would refuse gives SLIMELM_EMODEL. */
 slimelm_status slm_image_read(const void *image, size_t size, slm_image_facts *out, slm_ctx *ctx);
+
+/* Says what `own` needs that firmware for the `earlier` image may lack, but for memory; or gives
+ * NULL. */
+const char *slm_image_lacks(const slm_image_terms *own, const slm_image_terms *earlier);
 
 /* Adds the keys of slimelm_image_describe. */
 void slm_image_describe(const slm_image_facts *facts, json_t **summary);

@@ -6,6 +6,14 @@
 #include "device/image/walks.h"
 
 #include <slimelm/export.h>
+#include <string.h>
+#include <strings.h>
+
+bool slm_names_image(const char *path)
+{
+    const char *ending = path ? strrchr(path, '.') : NULL;
+    return ending && strcasecmp(ending, ".slm") == 0;
+}
 
 static int walk(uint32_t which, const void *image, slm_rt_image_operand *operands)
 {
@@ -26,19 +34,19 @@ static void gather_facts(const void *image, const bool *floating, slm_image_fact
                           header->size,
                           header->inputs,
                           header->outputs,
-                          header->memory,
+                          .terms.memory = header->memory,
                           .precision = header->flags & SLM_RT_IMAGE_OF_INT16 ? SLM_INT16 : SLM_INT8,
                           .stream = header->flags & SLM_RT_IMAGE_OF_SAMPLES,
                           .faults = header->faults != 0};
     const uint16_t *code = (const uint16_t *)image + SLM_RT_IMAGE_HEADER_WORDS;
     for (; *code != SLM_RT_IMAGE_END; code++) {
-        out->guard |= *code == SLM_RT_IMAGE_UNFAMILIAR;
-        out->learner |= *code == SLM_RT_IMAGE_LEARN;
+        out->terms.guard |= *code == SLM_RT_IMAGE_UNFAMILIAR;
+        out->terms.learner |= *code == SLM_RT_IMAGE_LEARN;
         if (*code < SLM_RT_IMAGE_CALLS)
             continue;
-        out->calls[*code >> 8] = true;
+        out->terms.calls[*code >> 8] = true;
         out->floating |= floating[*code >> 8];
-        out->long_indexes |= (*code & SLM_RT_IMAGE_LONG_INDEXES) != 0;
+        out->terms.long_indexes |= (*code & SLM_RT_IMAGE_LONG_INDEXES) != 0;
         code += *code & SLM_RT_IMAGE_WORDS;
     }
 }
@@ -70,6 +78,14 @@ slimelm_status slm_image_read(const void *image, size_t size, slm_image_facts *o
     return SLIMELM_OK;
 }
 
+const char *slm_image_lacks(const slm_image_terms *own, const slm_image_terms *earlier)
+{
+    for (const slm_operation *op = slm_ops_8; op->name; op++)
+        if (own->calls[op->number] && !earlier->calls[op->number])
+            return op->name;
+    return own->long_indexes && !earlier->long_indexes ? "long_indexes" : NULL;
+}
+
 static json_t *describe_functions(const slm_image_facts *facts)
 {
     const struct {
@@ -77,8 +93,8 @@ static json_t *describe_functions(const slm_image_facts *facts)
         bool offered;
     } all[] = {{"step", true},
                {"faults", facts->faults},
-               {"unfamiliar", facts->guard},
-               {"learn", facts->learner}};
+               {"unfamiliar", facts->terms.guard},
+               {"learn", facts->terms.learner}};
     json_t *list = json_array();
     for (size_t k = 0; k < SLM_LENGTH(all); k++)
         if (all[k].offered)
@@ -89,12 +105,12 @@ static json_t *describe_functions(const slm_image_facts *facts)
 static json_t *describe_needs(const slm_image_facts *facts)
 {
     json_t *list = json_pack("[s]", facts->precision == SLM_INT8 ? SLM_WITH_INT8 : SLM_WITH_INT16);
-    if (facts->long_indexes)
+    if (facts->terms.long_indexes)
         slm_json_push(&list, json_string(SLM_WITH_LONG_INDEXES));
     if (facts->floating)
         slm_json_push(&list, json_string(SLM_WITH_FLOAT));
     for (const slm_operation *op = slm_ops_8; op->name; op++)
-        if (op->number <= UINT8_MAX && facts->calls[op->number])
+        if (facts->terms.calls[op->number])
             slm_json_push(&list, json_string(slm_image_macro(op, (char[64]){0})));
     return list;
 }
@@ -110,7 +126,7 @@ void slm_image_describe(const slm_image_facts *facts, json_t **summary)
     slm_json_set(summary, "inputs", slm_json_count(facts->inputs));
     slm_json_set(summary, "outputs", slm_json_count(facts->outputs));
     slm_json_set(summary, "stream", json_boolean(facts->stream));
-    slm_json_set(summary, "memory_bytes", slm_json_count(facts->memory));
+    slm_json_set(summary, "memory_bytes", slm_json_count(facts->terms.memory));
     slm_json_set(summary, "functions", describe_functions(facts));
     slm_json_set(summary, "needs", describe_needs(facts));
 }

@@ -9,6 +9,11 @@
 
 _Static_assert(SLM_RT_RULE_MOST_OPERANDS == SLM_MAX_OPERANDS, "the verifier holds every operand");
 
+#define OP(number, ...) _Static_assert((number) <= UINT8_MAX, "an image has a byte for it");
+#define SAFE(...)
+#define WALKED(...)
+#include "device/ops.def"
+
 static const slm_operation *find(const slm_operation *table, const char *name)
 {
     while (table->name && strcmp(table->name, name) != 0)
@@ -266,8 +271,8 @@ static void add_kinds(parser *p)
             (operand.access == SLM_OPERAND_TABLE ? SLM_RT_KIND_TABLE
                                                  : SLM_RT_KIND_MEMORY | SLM_RT_KIND_ALONE);
     }
-    /* The use of its result may take one more word. */
-    p->failed |= words + rule->op->returns > SLM_RT_IMAGE_WORDS || rule->op->number > UINT8_MAX;
+    /* The use of its result may take two more words. */
+    p->failed |= words + 2 * rule->op->returns > SLM_RT_IMAGE_WORDS;
     rule->bytes[SLM_RT_RULE_LENGTH] = SLM_RT_RULE_KINDS + rule->op->operand_count;
     rule->bytes[SLM_RT_RULE_NUMBER] = (uint8_t)rule->op->number;
     rule->bytes[SLM_RT_RULE_FORM] =

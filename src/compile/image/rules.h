@@ -3,7 +3,6 @@
 #ifndef SLM_COMPILE_IMAGE_RULES_H
 #define SLM_COMPILE_IMAGE_RULES_H
 
-#include "base/text.h"
 #include "device/table.h"
 
 /* One variant of an operation. */

@@ -18,7 +18,8 @@ typedef struct {
     frame frame;
     slm_argument arguments[SLM_MAX_OPERANDS];
     unsigned use;
-    slm_argument target; /* what a required call returns, or where a result is stored */
+    slm_argument target; /* where a result is stored, or what a required call returns */
+    size_t passed;       /* the calls that a required one then passes over */
 } entry;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     size_t count;
     entry code[MOST_CALLS];
     frame frame;
+    bool encoded; /* the features are in memory, so the calls that make them are left out */
     long offset[FRAMES][SLM_MAX_ARRAYS]; /* in memory, or for a constant in the image */
     size_t memory, size;
     slm_rt_image_header header;
@@ -49,68 +51,6 @@ static slm_argument resolved(const writer *w, slm_argument a)
     return a.array && bound.array ? SLM_AT(bound.array, bound.number + a.number) : a;
 }
 
-/* The last place takes what does not fit, and add_routine refuses that. */
-static void add(writer *w, entry e)
-{
-    e.frame = w->frame;
-    w->code[slm_min(w->count++, MOST_CALLS - 1)] = e;
-}
-
-static slimelm_status add_calls(writer *w, const slm_routine *r, entry result, bool last,
-                                slm_ctx *ctx);
-
-static slimelm_status add_call(writer *w, const slm_statement *call, entry e, bool last,
-                               slm_ctx *ctx)
-{
-    for (size_t k = 0; k < call->argument_count; k++)
-        e.arguments[k] = resolved(w, call->arguments[k]);
-    e.op = call->op;
-    if (call->op) {
-        add(w, e);
-        return SLIMELM_OK;
-    }
-    slm_argument outer[SLM_MAX_PARAMETERS];
-    for (size_t k = 0; k < call->argument_count; k++) {
-        slm_argument *bound = &w->bound[index_of(w, call->routine->parameters[k])];
-        outer[k] = *bound;
-        *bound = e.arguments[k];
-    }
-    SLM_TRY(add_calls(w, call->routine, (entry){.use = e.use, .target = e.target}, last, ctx));
-    for (size_t k = 0; k < call->argument_count; k++)
-        w->bound[index_of(w, call->routine->parameters[k])] = outer[k];
-    return SLIMELM_OK;
-}
-
-/* `result` says how the routine's result is used. Unless nothing follows the routine, so that it is
- * `last`, a return from its middle would need a jump. */
-static slimelm_status add_calls(writer *w, const slm_routine *r, entry result, bool last,
-                                slm_ctx *ctx)
-{
-    if (result.use >= SLM_RT_IMAGE_REQUIRED && !slm_routine_result(r))
-        return cannot_hold(ctx, "the routine", r->name);
-    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++) {
-        entry e = call == slm_routine_result(r) ? result : (entry){0};
-        if (call->required)
-            e = (entry){.use = SLM_RT_IMAGE_REQUIRED, .target = SLM_INT(call->otherwise)};
-        else if (call->into.array)
-            e = (entry){.use = SLM_RT_IMAGE_STORED, .target = resolved(w, call->into)};
-        if (call->instead || call->times > 1 || (call->required && (!last || call->into.array)))
-            return cannot_hold(ctx, "the routine", r->name);
-        bool ends = last && call + 1 == r->calls + r->call_count && e.use == SLM_RT_IMAGE_RETURNED;
-        SLM_TRY(add_call(w, call, e, ends, ctx));
-    }
-    return SLIMELM_OK;
-}
-
-static slimelm_status add_routine(writer *w, unsigned mark, const slm_routine *r, slm_ctx *ctx)
-{
-    if (!r)
-        return SLIMELM_OK;
-    add(w, (entry){.mark = mark});
-    SLM_TRY(add_calls(w, r, (entry){.use = SLM_RT_IMAGE_RETURNED}, true, ctx));
-    return w->count < MOST_CALLS - 1 ? SLIMELM_OK : cannot_hold(ctx, "all the calls of", r->name);
-}
-
 static bool writes(const entry *e, const slm_array *array)
 {
     for (int k = 0; e->op && k < e->op->operand_count; k++)
@@ -119,27 +59,106 @@ static bool writes(const entry *e, const slm_array *array)
     return false;
 }
 
-/* The outputs go to the caller as soon as they are whole, since a later call may return. */
-static void add_giving(writer *w)
+/* The last place takes what does not fit, and add_routine refuses that. */
+static void add(writer *w, entry e)
 {
-    size_t at = w->count;
-    while (at > 1 && !writes(&w->code[at - 1], w->p->out_q))
-        at--;
-    memmove(&w->code[at + 1], &w->code[at], (w->count++ - at) * sizeof *w->code);
-    w->code[at] = (entry){.mark = SLM_RT_IMAGE_GIVE};
+    e.frame = w->frame;
+    w->code[slm_min(w->count++, MOST_CALLS - 1)] = e;
 }
 
-static bool same_call(const entry *a, const entry *b)
+static slimelm_status add_calls(writer *w, const slm_routine *r, entry result, bool may_return,
+                                slm_ctx *ctx);
+
+static slimelm_status add_call(writer *w, const slm_statement *call, entry e, bool may_return,
+                               slm_ctx *ctx)
 {
-    bool same = a->op && a->op == b->op;
-    for (int k = 0; same && k < a->op->operand_count; k++)
-        same = a->arguments[k].array == b->arguments[k].array &&
-               a->arguments[k].number == b->arguments[k].number;
-    return same;
+    for (size_t k = 0; k < call->argument_count; k++)
+        e.arguments[k] = resolved(w, call->arguments[k]);
+    e.op = call->op;
+    if (call->op && !(w->encoded && (writes(&e, w->p->x) || writes(&e, w->p->inputs))))
+        add(w, e);
+    if (call->op || (w->encoded && call->routine == w->p->front))
+        return SLIMELM_OK;
+    slm_argument outer[SLM_MAX_PARAMETERS];
+    for (size_t k = 0; k < call->argument_count; k++) {
+        slm_argument *bound = &w->bound[index_of(w, call->routine->parameters[k])];
+        outer[k] = *bound;
+        *bound = e.arguments[k];
+    }
+    SLM_TRY(
+        add_calls(w, call->routine, (entry){.use = e.use, .target = e.target}, may_return, ctx));
+    for (size_t k = 0; k < call->argument_count; k++)
+        w->bound[index_of(w, call->routine->parameters[k])] = outer[k];
+    return SLIMELM_OK;
 }
 
-/* The guard judges the latest answer, whose features are still in memory. So of its calls it drops
- * those that the step has made. */
+/* `result` says how the routine's result is used. A return from its middle sets the result of the
+ * outermost routine. So it `may_return` only if that is right, or is sure to be set again. */
+static slimelm_status add_calls(writer *w, const slm_routine *r, entry result, bool may_return,
+                                slm_ctx *ctx)
+{
+    const slm_statement *returned = slm_routine_result(r);
+    size_t required[SLM_MAX_CALLS], count = 0;
+    if (result.use > SLM_RT_IMAGE_RETURNED && !returned)
+        return cannot_hold(ctx, "the routine", r->name);
+    for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++) {
+        entry e = call == returned ? result : (entry){0};
+        if (call->required)
+            e = (entry){.use = SLM_RT_IMAGE_REQUIRED, .target = SLM_INT(call->otherwise)};
+        else if (call->into.array)
+            e = (entry){.use = SLM_RT_IMAGE_STORED, .target = resolved(w, call->into)};
+        if (call->instead || call->times > 1 ||
+            (call->required && (!may_return || call->into.array || !call->op)))
+            return cannot_hold(ctx, "the routine", r->name);
+        bool settled = returned && (call == returned || (call < returned && returned->op));
+        SLM_TRY(add_call(w, call, e, may_return && settled && e.use <= SLM_RT_IMAGE_RETURNED, ctx));
+        if (call->required)
+            required[count++] = slm_min(w->count, MOST_CALLS) - 1;
+    }
+    while (count-- > 0)
+        w->code[required[count]].passed = w->count - required[count] - 1;
+    return SLIMELM_OK;
+}
+
+/* The state in which a stream keeps its faults, or NULL. */
+static const slm_array *faults_of(const slm_program *p)
+{
+    const slm_routine *faults = slm_routine_named(p, "faults");
+    return faults ? faults->gives : NULL;
+}
+
+/* The C export's guard looks for faults in its window. An image's has the stream's to go by. */
+static void add_fault_test(writer *w)
+{
+    slm_image_rule rule;
+    if (faults_of(w->p) && slm_image_rule_of("is_faultless_q", 0, &rule))
+        add(w, (entry){rule.op,
+                       .arguments = {SLM_ALL(faults_of(w->p)), SLM_INT(0), SLM_INT(0), SLM_INT(0),
+                                     SLM_ALL(NULL)},
+                       .use = SLM_RT_IMAGE_REQUIRED, .target = SLM_INT(1),
+                       .passed = SLM_RT_IMAGE_NO_ANSWER});
+}
+
+static slimelm_status add_routine(writer *w, unsigned mark, const slm_routine *r, slm_ctx *ctx)
+{
+    if (!r)
+        return SLIMELM_OK;
+    add(w, (entry){.mark = mark});
+    if (mark == SLM_RT_IMAGE_UNFAMILIAR)
+        add_fault_test(w);
+    SLM_TRY(add_calls(w, r, (entry){.use = SLM_RT_IMAGE_RETURNED}, true, ctx));
+    return w->count < MOST_CALLS - 1 ? SLIMELM_OK : cannot_hold(ctx, "all the calls of", r->name);
+}
+
+/* A step that ends before any call has written the outputs leaves the caller's alone. */
+static void mark_waiting(writer *w)
+{
+    for (size_t k = 0; k < w->count && !writes(&w->code[k], w->p->out_q); k++)
+        if (k + 1 + w->code[k].passed == w->count)
+            w->code[k].passed = SLM_RT_IMAGE_NO_ANSWER;
+}
+
+/* The guard judges the latest answer, whose features are still in memory. */
 static slimelm_status add_guard(writer *w, slm_ctx *ctx)
 {
     const slm_program *p = w->p;
@@ -149,14 +168,11 @@ static slimelm_status add_guard(writer *w, slm_ctx *ctx)
         guard++;
     if (guard == end)
         return SLIMELM_OK;
-    size_t step = w->count, first = step + 1, own = first;
+    w->encoded = true;
     w->bound[index_of(w, p->source)] = SLM_ALL(p->stream.source);
     SLM_TRY(add_routine(w, SLM_RT_IMAGE_UNFAMILIAR, guard, ctx));
     w->bound[index_of(w, p->source)] = SLM_ALL(NULL);
-    for (size_t k = 0; k < step && own < w->count; k++)
-        own += same_call(&w->code[k], &w->code[own]);
-    memmove(&w->code[first], &w->code[own], (w->count - own) * sizeof *w->code);
-    w->count -= own - first;
+    w->encoded = false;
     return SLIMELM_OK;
 }
 
@@ -164,7 +180,7 @@ static slimelm_status add_code(writer *w, slm_ctx *ctx)
 {
     const slm_program *p = w->p;
     SLM_TRY(add_routine(w, SLM_RT_IMAGE_STEP, p->stream.push ? p->stream.push : p->predict_q, ctx));
-    add_giving(w);
+    mark_waiting(w);
     SLM_TRY(add_guard(w, ctx));
     SLM_TRY(add_routine(w, SLM_RT_IMAGE_RESET, p->stream.reset, ctx));
     w->frame = LEARNING;
@@ -259,8 +275,8 @@ static slimelm_status write_call(writer *w, const entry *e, slm_text *out, slm_c
     slm_image_rule rule;
     if (!slm_image_rule_of(e->op->name, variant & slm_image_variants(e->op->name), &rule))
         return cannot_hold(ctx, "the operation", e->op->name);
-    bool targeted = e->use >= SLM_RT_IMAGE_REQUIRED;
-    unsigned words = (rule.bytes[SLM_RT_RULE_FORM] & SLM_RT_IMAGE_WORDS) + targeted;
+    unsigned more = slm_rt_image_use_words(e->use);
+    unsigned words = (rule.bytes[SLM_RT_RULE_FORM] & SLM_RT_IMAGE_WORDS) + more;
     put(out, (unsigned)e->op->number << 8 | rule.variant | e->use | words, 2);
     for (int k = 0; k < e->op->operand_count; k++) {
         slm_argument a = e->arguments[k];
@@ -269,8 +285,10 @@ static slimelm_status write_call(writer *w, const entry *e, slm_text *out, slm_c
             return cannot_hold(ctx, "so large a call of", e->op->name);
         put(out, word_of(w, e->frame, a, e->op->operands[k].optional), is_long ? 4 : 2);
     }
-    if (targeted)
+    if (more > 0)
         put(out, word_of(w, e->frame, e->target, false), 2);
+    if (more > 1)
+        put(out, (uint32_t)e->passed, 2);
     return SLIMELM_OK;
 }
 
@@ -314,6 +332,7 @@ static void write_header(writer *w, uint8_t *image)
     header->size = (uint16_t)w->size;
     header->interface = slm_interface_hash(w->p);
     header->memory = (uint16_t)w->memory;
+    header->faults = faults_of(w->p) ? (uint16_t)*offset_of(w, STEPPING, faults_of(w->p)) : 0;
     memcpy(image, header, sizeof *header);
     header->checksum = slm_rt_image_checksum(image, w->size);
     memcpy(image, header, sizeof *header);

@@ -9,6 +9,7 @@
 #include "compile/machine.h"
 #include "compile/quantise/grid.h"
 #include "compile/quantise/quantise.h"
+#include "model/like.h"
 
 enum { BLOCK = 512 }; /* nodes refitted together, which bounds the cost for large models */
 
@@ -111,7 +112,7 @@ static slimelm_status damp_nodes(fit *f, double *gain, slm_ctx *ctx)
         before += variance;
         after += ldexp(variance, -2 * (int)share[j]);
     }
-    if (4 * after >= before)
+    if (4 * after >= before || !slm_may_call(f->p->model->like, "damp_q"))
         return SLIMELM_OK;
     slm_array *damp;
     SLM_TRY(slm_constants_from(f->p, "damp", "bits dropped from each node", SLM_C_UINT8, share,

@@ -9,6 +9,7 @@
 #include "compile/quantise/quantise.h"
 #include "compile/stages.h"
 #include "device/fixed.h"
+#include "model/like.h"
 
 /* Each number and each coded category is a group, and the other categories together are the last.
  */
@@ -215,7 +216,7 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
 {
     slm_program *p = q->p;
     size_t count = p->inputs_of[SLM_PLAIN_NUMBERS].count;
-    bool exact = has_gaussians(p);
+    bool exact = has_gaussians(p) || !slm_may_call(p->model->like, "numbers_q");
     for (size_t k = 0; k < count; k++) /* or a scale that is kept is far too coarse */
         exact |= !(number(p, k)->scale > 0) ||
                  shift_for(number(p, k), &groups[k], p->input_scales[p->input[k]].exponent) < -1;

@@ -249,7 +249,7 @@ static inline int slm_rt_image_verify_code(const void *image, const uint8_t *rul
             return SLIMELM_IMAGE_UNSAFE;
         }
         if (head < SLM_RT_IMAGE_CALLS) {
-            routine = (head == SLM_RT_IMAGE_GIVE) ? routine : head;
+            routine = head;
             continue;
         }
         const uint8_t *rule = rules;
@@ -262,7 +262,7 @@ static inline int slm_rt_image_verify_code(const void *image, const uint8_t *rul
             return SLIMELM_IMAGE_UNSUPPORTED;
         }
         uint32_t form = rule[SLM_RT_RULE_FORM];
-        count -= ((head & SLM_RT_IMAGE_USE) >= SLM_RT_IMAGE_REQUIRED) ? 1u : 0u;
+        count -= slm_rt_image_use_words(head);
         if ((count != (form & SLM_RT_IMAGE_WORDS)) ||
             (((form & SLM_RT_RULE_FLOAT) != 0u) && (routine < SLM_RT_IMAGE_LEARNER_RESET)) ||
             (slm_rt_image_is_safe(image, call, rule, walk) == 0)) {

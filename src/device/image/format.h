@@ -63,13 +63,12 @@ typedef struct {
 #define SLM_RT_IMAGE_OF_SAMPLES 1u
 #define SLM_RT_IMAGE_OF_INT16 2u
 
-/* A word of code below SLM_RT_IMAGE_CALLS is a mark. One ends the code, one copies the outputs to
-   the caller, and each of the others starts a routine. Only the learner's have floating point. */
+/* A word of code below SLM_RT_IMAGE_CALLS is a mark. The first ends the code, and each of the
+   others starts a routine. Only the learner's may have floating point. */
 #define SLM_RT_IMAGE_END 0u
-#define SLM_RT_IMAGE_GIVE 1u
-#define SLM_RT_IMAGE_STEP 2u
-#define SLM_RT_IMAGE_RESET 3u
-#define SLM_RT_IMAGE_UNFAMILIAR 4u
+#define SLM_RT_IMAGE_STEP 1u
+#define SLM_RT_IMAGE_RESET 2u
+#define SLM_RT_IMAGE_UNFAMILIAR 3u
 #define SLM_RT_IMAGE_LEARNER_RESET 16u
 #define SLM_RT_IMAGE_LEARN 17u
 #define SLM_RT_IMAGE_LEARNER_PREDICT 18u
@@ -85,15 +84,24 @@ typedef struct {
 #define SLM_RT_IMAGE_INT16 0x80u
 #define SLM_RT_IMAGE_LONG_INDEXES 0x40u
 
-/* The uses of a result. The last two take one more word: what the routine returns at once if the
-   result is 0, or where memory stores it. */
+/* The uses of a result. One that is stored takes one more word, which says where. One that is
+   required takes two, for when it is 0: what the routine is to return, and how many calls to pass
+   over. With SLM_RT_IMAGE_NO_ANSWER it returns at once, and gives the caller no outputs. */
 #define SLM_RT_IMAGE_DROPPED 0x00u
 #define SLM_RT_IMAGE_RETURNED 0x10u
-#define SLM_RT_IMAGE_REQUIRED 0x20u
-#define SLM_RT_IMAGE_STORED 0x30u
+#define SLM_RT_IMAGE_STORED 0x20u
+#define SLM_RT_IMAGE_REQUIRED 0x30u
+#define SLM_RT_IMAGE_NO_ANSWER 0xffffu
 
 /* In place of the offset of an array that may be absent. */
 #define SLM_RT_IMAGE_NO_ARRAY 1u
+
+/* The words that the use of a result takes, for the head of a call. */
+static inline uint32_t slm_rt_image_use_words(uint32_t head)
+{
+    uint32_t use = (head & SLM_RT_IMAGE_USE) >> 4;
+    return (use == 0u) ? 0u : (use - 1u);
+}
 
 /* An operand, as the verifier sees it. An array's `value` is 1, or 0 if it is absent. It lies from
    byte `start` to `end`, and its `room` and `length` count elements. */

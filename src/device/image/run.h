@@ -11,14 +11,19 @@
 
 typedef int (*slm_rt_image_operator)(const void *image, void *memory, const uint16_t *call);
 
+/* What follows a call or a mark. */
+static inline const uint16_t *slm_rt_image_next(const uint16_t *call)
+{
+    return &call[(call[0] < SLM_RT_IMAGE_CALLS) ? 1u : (1u + (call[0] & SLM_RT_IMAGE_WORDS))];
+}
+
 /* The code after a routine's mark, or NULL. */
 static inline const uint16_t *slm_rt_image_find(const void *image, uint32_t routine)
 {
     const uint16_t *calls = (const uint16_t *)image;
     calls = &calls[SLM_RT_IMAGE_HEADER_WORDS];
     while ((calls[0] != routine) && (calls[0] != SLM_RT_IMAGE_END)) {
-        calls =
-            &calls[(calls[0] < SLM_RT_IMAGE_CALLS) ? 1u : (1u + (calls[0] & SLM_RT_IMAGE_WORDS))];
+        calls = slm_rt_image_next(calls);
     }
     return (calls[0] == routine) ? &calls[1] : NULL;
 }
@@ -31,33 +36,37 @@ static inline int slm_rt_image_run(const void *image, void *memory, const uint16
     const uint16_t *call = calls;
     int32_t *words = (int32_t *)memory;
     int result = 0;
-    for (;;) {
-        uint32_t head = call[0];
-        if (head >= SLM_RT_IMAGE_CALLS) {
-            int value = operate(image, memory, call);
-            uint32_t use = head & SLM_RT_IMAGE_USE;
-            call = &call[head & SLM_RT_IMAGE_WORDS];
-            if (use == SLM_RT_IMAGE_DROPPED) {
-                /* most are */
-            } else if (use == SLM_RT_IMAGE_RETURNED) {
-                result = value;
-            } else if (use == SLM_RT_IMAGE_STORED) {
-                words[call[0] / 4u] = value;
-            } else if (value == 0) {
-                return (int16_t)call[0];
-            } else {
-                /* it has what it required */
+    while (call[0] >= SLM_RT_IMAGE_CALLS) {
+        int value = operate(image, memory, call);
+        uint32_t use = (uint32_t)call[0] & SLM_RT_IMAGE_USE;
+        call = &call[1u + (call[0] & SLM_RT_IMAGE_WORDS)];
+        if (use == SLM_RT_IMAGE_DROPPED) {
+            /* most are */
+        } else if (use == SLM_RT_IMAGE_RETURNED) {
+            result = value;
+        } else if (use == SLM_RT_IMAGE_STORED) {
+            words[call[-1] / 4u] = value;
+        } else if (value == 0) {
+            uint32_t passed = call[-1];
+            result = (int16_t)call[-2];
+            if (passed == SLM_RT_IMAGE_NO_ANSWER) {
+                return result;
             }
-        } else if ((head == SLM_RT_IMAGE_GIVE) && (out != NULL)) {
-            const int32_t *outputs = &words[header->inputs];
-            for (size_t k = header->outputs; k > 0u; k--) {
-                out[k - 1u] = outputs[k - 1u];
+            while ((passed > 0u) && (call[0] >= SLM_RT_IMAGE_CALLS)) {
+                call = slm_rt_image_next(call);
+                passed--;
             }
         } else {
-            return result;
+            /* it has what it required */
         }
-        call = &call[1];
     }
+    if (out != NULL) {
+        const int32_t *outputs = &words[header->inputs];
+        for (size_t k = header->outputs; k > 0u; k--) {
+            out[k - 1u] = outputs[k - 1u];
+        }
+    }
+    return result;
 }
 
 static inline int slm_rt_image_call(const void *image, void *memory, uint32_t routine,
@@ -117,8 +126,17 @@ static inline int slimelm_image_step(const void *image, void *memory, const int3
                             slm_rt_image_operate);
 }
 
-/* Returns 1 if what the latest answer came from is unlike the training rows, or else 0; or
-   SLIMELM_IMAGE_ABSENT if the model has no guard. */
+/* A bit for each channel of a stream that is missing, stuck or saturated, as the C export's faults
+   gives. It is 0 if the image watches none. */
+static inline uint32_t slimelm_image_faults(const void *image, const void *memory)
+{
+    const slm_rt_image_header *header = (const slm_rt_image_header *)image;
+    const uint32_t *words = (const uint32_t *)memory;
+    return (header->faults != 0u) ? words[header->faults / 4u] : 0u;
+}
+
+/* Call this straight after a step that gave outputs. It returns 1 if what they came from is unlike
+   the training rows, or else 0; or SLIMELM_IMAGE_ABSENT if the model has no guard. */
 static inline int slimelm_image_unfamiliar(const void *image, void *memory)
 {
     return slm_rt_image_call(image, memory, SLM_RT_IMAGE_UNFAMILIAR, slm_rt_image_operate);

@@ -4,6 +4,7 @@
 #include "fit/auto/inputs.h"
 #include "fit/auto/teacher.h"
 #include "fit/recipe/recipe.h"
+#include "model/like.h"
 
 #include <stdlib.h>
 
@@ -123,7 +124,8 @@ static slimelm_status choose_inputs(attempt *plain, attempt *logged, attempt **c
 {
     logged->loss = INFINITY;
     SLM_TRY(slm_committee_start(&plain->dataset, NULL, &plain->committee, &plain->loss, ctx));
-    if (plain->dataset.options->log_inputs && plain->committee.network)
+    if (plain->dataset.options->log_inputs && plain->committee.network &&
+        slm_may_call(plain->dataset.problem->like, "logs_q"))
         SLM_TRY(slm_dataset_take_logs(&plain->dataset, &logged->dataset, ctx));
     if (logged->dataset.folds && affords_logs(&logged->dataset))
         SLM_TRY(slm_committee_start(&logged->dataset, &plain->committee, &logged->committee,

@@ -4,6 +4,7 @@
 #include "fit/auto/growth.h"
 
 #include "fit/solve/network/grow.h"
+#include "model/like.h"
 
 /* The most, without --keep or more effort. A large table may have a rule for every few rows. */
 enum { USUAL_NODES = 360, USUAL_RULES = 400, ROWS_A_RULE = 25, MOST_RULES = 800 };
@@ -170,6 +171,15 @@ static slimelm_status prune(const slm_teacher *t, slm_growth *g, double size, sl
     return g->last.use > 1 ? squeeze(t, g, ctx) : SLIMELM_OK;
 }
 
+/* Firmware for an earlier image may lack a family's operation. */
+static bool is_allowed(const slm_teacher *t, slm_family family)
+{
+    static const char *const ops[SLM_FAMILIES] = {[SLM_SOFTCLIPS] = "softclip_nodes_q",
+                                                  [SLM_RULES] = "rule_nodes_q",
+                                                  [SLM_GAUSSIANS] = "gaussian_nodes_q"};
+    return slm_may_call(t->committee->dataset->problem->like, ops[family]);
+}
+
 slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growth *g, slm_ctx *ctx)
 {
     static const double promises[SLM_STARTS][SLM_FAMILIES] = {
@@ -182,7 +192,7 @@ slimelm_status slm_growth_start(const slm_teacher *t, slm_start start, slm_growt
     *g = (slm_growth){.growing = true,
                       .random = slm_random_start(dataset->options->seed, "auto student", start)};
     for (slm_family f = 0; f < SLM_FAMILIES; f++)
-        g->promise[f] = promises[start][f];
+        g->promise[f] = is_allowed(t, f) ? promises[start][f] : -INFINITY;
     if (!t->cuttable)
         g->promise[SLM_RULES] = -INFINITY;
     SLM_TRY(slm_net_create(0, d, dataset->scores, start == SLM_LINEAR, &g->net, ctx));
@@ -237,7 +247,8 @@ slimelm_status slm_growth_step(const slm_teacher *t, slm_growth *g, slm_ctx *ctx
             g->failed[next] = false;
             g->failures = 0;
             g->promise[next] = fmin(g->promise[next], 0);
-            g->promise[SLM_SOFTCLIPS] = fmax(g->promise[SLM_SOFTCLIPS], LATER / 2);
+            if (is_allowed(t, SLM_SOFTCLIPS))
+                g->promise[SLM_SOFTCLIPS] = fmax(g->promise[SLM_SOFTCLIPS], LATER / 2);
         }
         g->steps++;
     }

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "fit/budget.h"
+#include "model/like.h"
 
 /* The length of each of the last trainings, and how hard they prune: see growth.c. */
 #define FINAL_LENGTH 2
@@ -135,6 +136,8 @@ static void choose_starts(race *r)
             double *own = m->settings.kind == SLM_NODE_GAUSSIAN ? &clustered : &smooth;
             *own = fmin(*own, m->loss);
         }
+    if (!slm_may_call(c->dataset->problem->like, "softclip_nodes_q")) /* then it is no rival */
+        smooth = INFINITY;
     if (t->cuttable && c->trees->loss < near[SLM_STEPPED] * smooth)
         r->mover[r->movers++] = SLM_STEPPED;
     if (clustered < near[SLM_CLUSTERED] * smooth)
