@@ -79,6 +79,7 @@ def test_clang_builds_for_an_msp430_and_for_thumb_1(slimelm, tmp_path):
 
 def test_no_name_is_another_compilers_keyword(slimelm, tmp_path):
     texts = [slimelm("--generate", "runtime").stdout]
+    texts += [path.read_text() for path in (ROOT / "src/device").glob("*.h")]
     for name, made in MODELS.items():
         slimelm("export", made.save(tmp_path / "m.json"), "-o", f"{name}.h", "--self-test")
         texts.append((tmp_path / f"{name}.h").read_text())

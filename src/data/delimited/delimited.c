@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { ROUND_BYTES = 1 << 20, TASK_BYTES = 1 << 16, ROUND_ROWS = 1 << 16, TILE_ROWS = 16 };
+enum { LONG_HEADER = 100 }; /* lines, past which one may hide the table from the first guess */
 
 typedef struct {
     slm_text_style style;
@@ -35,6 +36,11 @@ static slimelm_status refuse_ragged(const reader *r, size_t i, slm_ctx *ctx)
 {
     const char *p = r->starts[i];
     size_t fields = slm_pass_row(r->style.dialect, &p).fields;
+    if (!r->style.numeric && fields > r->table->count && r->lines[i] > LONG_HEADER)
+        return slm_fail(ctx, SLIMELM_EDATA,
+                        "%s, line %zu: the row has %zu cells, and those above have %zu; if the "
+                        "table starts here, give --skip %zu" SLM_BAD_ROW_ADVICE,
+                        r->table->name, r->lines[i], fields, r->table->count, r->lines[i] - 1);
     return slm_fail(ctx, SLIMELM_EDATA,
                     "%s, line %zu: the row has %zu cell%s, but %s has %zu" SLM_BAD_ROW_ADVICE,
                     r->table->name, r->lines[i], fields, fields == 1 ? "" : "s",
@@ -101,8 +107,8 @@ static slimelm_status parse_row(const reader *r, size_t i, slm_cell *out, slm_wo
             cell = slm_cell_read(words, field.text, field.length, missing);
         }
         if (j < count)
-            out[j] = cell;
-        else if (cell)
+            out[j] = j < r->style.margin ? SLM_CELL_EMPTY : cell;
+        else if (cell && j >= count + r->style.remarks)
             return refuse_ragged(r, i, ctx);
     }
     return j < count ? refuse_ragged(r, i, ctx) : SLIMELM_OK;
@@ -150,9 +156,10 @@ static bool is_heading(const slm_text_style *style, const char *line, size_t len
 {
     for (const struct slm_heading *h = style->headings; h < style->headings + style->heading_count;
          h++)
-        if ((h->split ? length >= h->length : length == h->length) &&
-            line[length - h->length] == *h->text &&
-            memcmp(line + length - h->length, h->text, h->length) == 0)
+        if (h->key ? *line == *h->text && length >= h->key && memcmp(line, h->text, h->key) == 0
+                   : (h->split ? length >= h->length : length == h->length) &&
+                         line[length - h->length] == *h->text &&
+                         memcmp(line + length - h->length, h->text, h->length) == 0)
             return true;
     return false;
 }
@@ -229,7 +236,7 @@ static slimelm_status find_rows(slm_stream *stream, size_t most, slm_ctx *ctx)
             if (row.end == SLM_FIELD_CUT && !source->ended)
                 break;
             bool bad = row.end != SLM_FIELD_LAST || row.fields < r->table->count ||
-                       (lenient && row.filled > r->table->count);
+                       (lenient && row.filled > r->table->count + r->style.remarks);
             if (bad && slm_pass_bad_line(stream, length, r->table->rows + r->count, ctx))
                 continue;
             if (row.end != SLM_FIELD_LAST && r->count)

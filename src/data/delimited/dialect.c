@@ -1,5 +1,7 @@
 #include "data/delimited/dialect.h"
 
+#include "data/table/preamble.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -46,7 +48,7 @@ bool slm_is_blank_line(slm_dialect dialect, const char *line)
     const char *p = line;
     for (; *p != '\n'; p++) {
         bool empty_quotes = *p == dialect.quote && p[1] == *p && dialect.delimiter != '\n';
-        if (*p != ' ' && *p != '\t' && *p != dialect.delimiter && *p != '\x1a' && !empty_quotes)
+        if (!*p || ((unsigned char)*p > ' ' && *p != dialect.delimiter && !empty_quotes))
             return false;
         p += empty_quotes;
     }
@@ -96,7 +98,8 @@ static slimelm_status sample_row(trial *t, const char *text, size_t *fields, slm
     if (sign) {
         /* In a header, a per cent sign is more likely part of a name. */
         p += *start == '%' && t->dialect.delimiter != ' ' ? 0 : sign;
-        SLM_TRY(split_row(t, (slm_dialect){t->dialect.delimiter, '\n'}, &p, &row, &breaks, ctx));
+        SLM_TRY(split_row(t, (slm_dialect){.delimiter = t->dialect.delimiter, .quote = '\n'}, &p,
+                          &row, &breaks, ctx));
         /* "#FF0000,12" is data. */
         row.comment =
             start[sign] == ' ' || t->dialect.delimiter == ' ' || row.count < 2 || !has_number(&row);
@@ -244,9 +247,12 @@ static slimelm_status guess_delimiter(slm_source *source, slm_dialect *dialect, 
     static const double handicap[] = {1, 1, 1, 1, 0.8, 0.6};
     double best = -2;
     for (size_t i = 0; candidates[i] && best < handicap[i]; i++) {
-        if (!memchr(source->text, candidates[i], source->length) && candidates[i] != '\n')
+        if (candidates[i] == dialect->closer ||
+            (!memchr(source->text, candidates[i], source->length) && candidates[i] != '\n'))
             continue;
-        SLM_TRY(try_dialect(source, (slm_dialect){candidates[i], dialect->quote}, t, ctx));
+        slm_dialect tried = *dialect;
+        tried.delimiter = candidates[i];
+        SLM_TRY(try_dialect(source, tried, t, ctx));
         double merit = t->score < 0 ? -1 : t->score * handicap[i];
         if (merit > best) {
             best = merit;
@@ -275,6 +281,41 @@ static bool prefers_single_quotes(const slm_source *source)
     return opened > doubles && 10 * closed >= 9 * opened;
 }
 
+/* Whether a line of numbers has the mark at its end and nowhere else, and any opener at its start.
+ */
+static bool is_framed(const char *line, const char *end, char opener, char closer)
+{
+    while (end > line && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    size_t length = (size_t)(end - line), parted = strcspn(line, ",;\t \n");
+    if (length < 2 || memchr(line, closer, length) != end - 1 ||
+        strcspn(line, "0123456789\n") >= length)
+        return false;
+    return !opener || (*line == opener && parted < length); /* a lone (12) is negative */
+}
+
+/* Firmware may print each row as "1,2,3;" or "(1, 2, 3)". */
+static void find_frame(const slm_source *source, slm_dialect *dialect)
+{
+    static const char frames[][2] = {{0, ';'}, {'(', ')'}, {'[', ']'}, {'<', '>'}};
+    for (size_t k = 0; k < SLM_LENGTH(frames); k++) {
+        size_t lines = 0, framed = 0;
+        bool parts_names = false;
+        for (const char *p = source->text, *end; lines < SAMPLE_ROWS && (end = strchr(p, '\n'));
+             p = end + 1) {
+            bool fits = is_framed(slm_pass_stamp(p), end, frames[k][0], frames[k][1]);
+            const char *mark = memchr(p, ';', (size_t)(end - p));
+            parts_names |= !lines && !k && mark && mark[1 + strspn(mark + 1, " ")] != '\n';
+            framed += fits;
+            lines += end > p;
+        }
+        if (4 * framed > 3 * lines && !parts_names && dialect->delimiter != frames[k][1]) {
+            dialect->opener = frames[k][0];
+            dialect->closer = frames[k][1];
+        }
+    }
+}
+
 static slimelm_status keep_headings(slm_stream *stream, const trial *t, slm_table_layout layout,
                                     slm_text_style *style, slm_ctx *ctx)
 {
@@ -286,6 +327,8 @@ static slimelm_status keep_headings(slm_stream *stream, const trial *t, slm_tabl
             words += slm_cell_kind_of(t->rows[i].cells[j]) == SLM_CELL_TEXT;
         struct slm_heading *heading = &style->headings[style->heading_count];
         *heading = (struct slm_heading){.length = length, .split = t->rows[i].count > 1};
+        if (layout.described && slm_cell_kind_of(t->rows[i].cells[0]) == SLM_CELL_TEXT)
+            heading->key = strcspn(text, (char[]){t->dialect.delimiter, '\n', '\0'}) + 1;
         SLM_COPY(ctx, &stream->memory, heading->text, text, length);
         style->heading_count += words > 0;
     }
@@ -318,6 +361,7 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_c
     SLM_TRY(slm_source_fill(source, SAMPLE_BYTES, ctx));
     out->quote =
         "\"'\n"[options->quote == SLM_GUESS ? prefers_single_quotes(source) : options->quote];
+    find_frame(source, out);
     SLM_SCOPED(trial, t, trial_free);
     if (!out->delimiter)
         SLM_TRY(guess_delimiter(source, out, &t, ctx));
@@ -334,6 +378,10 @@ slimelm_status slm_find_dialect(slm_stream *stream, slm_text_style *style, slm_c
     SLM_TRY(keep_headings(stream, &t, layout, style, ctx));
     style->labelled = layout.named_cells;
     style->stamped = t.stamped;
+    style->margin = layout.margin;
+    style->remarks = layout.remarks;
+    if (stream->shape->origin.rate == 0 && layout.first < t.count)
+        stream->shape->origin.rate = slm_stated_rate(source->text, t.rows[layout.first].offset);
     judge_rows(&t, layout, style);
     if (style->stamped)
         slm_note(ctx, "%s: the serial monitor's times were left out", source->name);

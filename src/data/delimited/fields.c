@@ -65,6 +65,7 @@ static bool has_inner_quotes(slm_dialect d, const char *p)
 slm_field_end slm_next_field(slm_dialect dialect, const char **at, slm_field *out)
 {
     const char *p = skip_padding(dialect, *at);
+    p += dialect.opener && *p == dialect.opener;
     /* ="007" is how text is kept from a spreadsheet's guesses. */
     p += *p == '=' && p[1] == '"' && dialect.quote == '"';
     *out = (slm_field){.text = p};
@@ -82,6 +83,11 @@ slm_field_end slm_next_field(slm_dialect dialect, const char **at, slm_field *ou
     }
     slm_trim(&out->text, &out->length);
     p = skip_padding(dialect, p);
+    if (dialect.closer && *p == '\n' && !out->quoted && out->length &&
+        out->text[out->length - 1] == dialect.closer) {
+        out->length--;
+        slm_trim(&out->text, &out->length);
+    }
     if (!*p)
         return SLM_FIELD_CUT;
     *at = p + (*p == '\n' || dialect.delimiter != ' ');

@@ -6,8 +6,9 @@
 #include "base/text.h"
 
 typedef struct {
-    char delimiter; /* a space stands for any run of spaces and tabs; LF for a single column */
-    char quote;     /* or LF for none */
+    char delimiter;      /* a space stands for any run of spaces and tabs; LF for a single column */
+    char quote;          /* or LF for none */
+    char opener, closer; /* that frame each row, as in "(1, 2)" or "1,2;"; or 0 */
 } slm_dialect;
 
 typedef enum {

@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "data/roles/text_channels.h"
 #include "data/table/number.h"
 
 #include <ctype.h>
@@ -249,6 +250,8 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
     uint8_t *verdicts;
     SLM_NEW(ctx, &scratch, verdicts, columns);
     SLM_NEW(ctx, &scratch, s.values, slimelm_table_rows(table));
+    if (options->window)
+        SLM_TRY(slm_refuse_text_channels(table, roles, ctx));
     /* If every column has a reason to go, those with the weakest stay. */
     verdict weakest = VERDICTS;
     for (size_t j = 0; j < columns; j++) {

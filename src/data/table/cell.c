@@ -118,10 +118,47 @@ static bool is_named_missing(const char *list, const char *text, size_t length)
     return false;
 }
 
+static bool is_control(char c)
+{
+    return (unsigned char)c < ' ' || c == '\x7f';
+}
+
+/* The length of a control character, or of a terminal's colour code, at the start of the text. */
+static size_t control_length(const char *text, size_t length)
+{
+    size_t end = 2;
+    if (length < 3 || text[0] != '\x1b' || text[1] != '[')
+        return length && is_control(*text);
+    while (end < length && (slm_is_digit(text[end]) || text[end] == ';'))
+        end++;
+    return end + (end < length);
+}
+
+/* A serial link leaves control characters around numbers. Any other text keeps them. */
+static void drop_controls(const char **text, size_t *length)
+{
+    const char *start = *text, *end = start + *length, *rest;
+    for (size_t step; (step = control_length(start, (size_t)(end - start)));)
+        start += step;
+    for (rest = start; rest < end && !is_control(*rest);)
+        rest++;
+    size_t kept = (size_t)(rest - start);
+    for (size_t step; (step = control_length(rest, (size_t)(end - rest)));)
+        rest += step;
+    slm_trim(&start, &kept);
+    double value;
+    if (rest == end && kept < *length && slm_parse_number(start, kept, &value) != SLM_CELL_TEXT) {
+        *text = start;
+        *length = kept;
+    }
+}
+
 slm_cell slm_cell_read(slm_words *words, const char *text, size_t length, const char *missing)
 {
     if (!length)
         return SLM_CELL_EMPTY;
+    if (is_control(*text) || is_control(text[length - 1]) || text[length - 1] == 'm')
+        drop_controls(&text, &length);
     if (missing && is_named_missing(missing, text, length))
         return slm_cell_make(words, text, length, SLM_CELL_MISSING, NAN);
     slm_cell cell = SLM_CELL_EMPTY;

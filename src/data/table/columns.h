@@ -43,7 +43,8 @@ typedef struct {
     bool indexed; /* LIBSVM */
     size_t index_base;
     const char *sheet;
-    double rate; /* the samples in a second, if the file declares them */
+    bool counts_rows; /* it has no lines, so messages count its rows */
+    double rate;      /* the samples in a second, if the file declares them */
 } slm_file_origin;
 
 struct slimelm_table {

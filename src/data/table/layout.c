@@ -1,6 +1,7 @@
 #include "data/table/reader.h"
 
 #include "base/options.h"
+#include "data/table/preamble.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -425,12 +426,12 @@ static bool lacks_first_name(const sample *s, size_t at)
     return true;
 }
 
-slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
-                               slm_table_layout *out, slm_ctx *ctx)
+static slimelm_status lay_out_table(const slm_sample_row *rows, size_t count, slimelm_table *shape,
+                                    slm_table_layout *out, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
     sample s = {.rows = rows, .count = count};
-    set_repeats_aside(rows, count);
+    *out = (slm_table_layout){0};
     measure(&s);
     int given = SLM_GIVEN(options, header) ? options->header : SLM_GUESS;
     size_t at = 0, titles = 0;
@@ -463,7 +464,6 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
     out->columns = slm_max(out->columns, 1);
     out->first = at + header;
     out->header = header;
-    out->named_cells = false;
     out->like_data = header && !count_values(s.rows) && header_votes(&s, 0) < 0;
     size_t units =
         header && (!SLM_GIVEN(options, skip) || options->bad_rows) ? count_units_rows(&s) : 0;
@@ -476,4 +476,64 @@ slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table
     SLM_TRY(add_columns(&s, shift, out, shape, ctx));
     keep_units(&s, units, shape);
     return SLIMELM_OK;
+}
+
+static slimelm_status lay_out_samples(const slm_sample_row *rows, size_t count,
+                                      const slm_sample_block *block, slimelm_table *shape,
+                                      slm_table_layout *out, slm_ctx *ctx)
+{
+    bool named = block->names != SIZE_MAX;
+    size_t top = named ? block->names : block->begin;
+    sample s = {.rows = rows + top, .count = count - top};
+    *out = (slm_table_layout){.first = block->begin,
+                              .columns = block->fields,
+                              .header = named,
+                              .described = true,
+                              .margin = block->margin};
+    if (named)
+        out->remarks = slm_max(filled_width(s.rows), block->fields) - block->fields;
+    if (block->begin)
+        slm_note(ctx, "%s: the samples start at line %zu, below a header (see --skip)", shape->name,
+                 rows[block->begin].line);
+    if (block->margin)
+        slm_note(ctx, "%s: the remarks in the first %zu columns were skipped", shape->name,
+                 block->margin);
+    shape->origin.skipped_lines = rows[top].line - 1;
+    shape->origin.rate = block->rate;
+    SLM_TRY(add_columns(&s, 0, out, shape, ctx));
+    keep_units(&s, block->units != SIZE_MAX, shape);
+    return SLIMELM_OK;
+}
+
+/* Whether reading it as a table would take lines of its header for rows, or lack cells. */
+static slimelm_status needs_samples(const slm_sample_row *rows, size_t count,
+                                    const slm_sample_block *block, bool *out, slm_ctx *ctx)
+{
+    *out = block->margin > 0;
+    if (*out || block->begin < 2)
+        return SLIMELM_OK;
+    SLM_SCOPED(slimelm_table *, trial, slm_table_release);
+    slm_table_layout usual;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    SLM_TRY(slm_table_new("", 1, &trial, ctx));
+    SLM_TRY(lay_out_table(rows, count, trial, &usual, &quiet));
+    *out = usual.first < block->last_foreign ||
+           (block->last_foreign > 1 && usual.columns > rows[count - 1].count &&
+            usual.columns > rows[block->begin].count);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_find_layout(slm_sample_row *rows, size_t count, slimelm_table *shape,
+                               slm_table_layout *out, slm_ctx *ctx)
+{
+    const slimelm_options *options = ctx->call->options;
+    slm_sample_block block;
+    bool described = false;
+    set_repeats_aside(rows, count);
+    if (!SLM_GIVEN(options, skip) && !SLM_GIVEN(options, header) && !shape->origin.sheet &&
+        slm_find_samples(rows, count, &block))
+        SLM_TRY(needs_samples(rows, count, &block, &described, ctx));
+    return described ? lay_out_samples(rows, count, &block, shape, out, ctx)
+                     : lay_out_table(rows, count, shape, out, ctx);
 }

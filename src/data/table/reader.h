@@ -79,6 +79,12 @@ slimelm_status slm_next_line(slm_source *source, char comment, size_t *length, s
 /* A format's `read`, for one that has `read_row`. Adds the line's number to any error. */
 slimelm_status slm_read_lines(slm_stream *stream, slimelm_table *table, size_t rows, slm_ctx *ctx);
 
+/* Whether a number is within the limits of --rate. */
+static inline bool slm_is_rate(double rate)
+{
+    return rate >= 1e-9 && rate <= 1e12;
+}
+
 /* A row that is not blank. */
 typedef struct {
     size_t line, offset; /* where it starts */
@@ -92,6 +98,11 @@ typedef struct {
     size_t columns;         /* without trailing empty ones */
     bool named_cells;       /* there is no header, and cells are written name:value */
     bool header, like_data; /* whether there is one, and whether a row could equal it */
+
+    /* Of samples below an instrument's own header: */
+    bool described;
+    size_t margin;  /* first columns whose cells are remarks, and no data */
+    size_t remarks; /* and further ones, after the last column */
 } slm_table_layout;
 
 /* Finds the titles and the header, and gives `shape` its columns. There is at least one row. */

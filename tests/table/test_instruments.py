@@ -1,0 +1,131 @@
+"""Samples below an instrument's own header, or framed by firmware, read as the plain file does."""
+
+import numpy as np
+import pytest
+
+COUNT = 260
+X = np.random.default_rng(0).normal(size=(COUNT, 2)).round(4)
+
+
+def rows(form, first=0, last=COUNT):
+    return [form.format(i=i, t=i / 50, x=X[i, 0], y=X[i, 1]) for i in range(first, last)]
+
+
+def segment(time):
+    return [
+        *("\t", "Channels\t2\t\t", "Samples\t130\t130\t", "Date\t2024/03/01\t2024/03/01\t"),
+        *(f"Time\t{time}\t{time}\t", "Y_Unit_Label\tg\tg\t", "X0\t0.0E+0\t0.0E+0\t"),
+        *("Delta_X\t0.020000\t0.020000\t", "***End_of_Header***\t\t\t", "X_Value\ta\tb\tComment"),
+    ]
+
+
+LABVIEW = ["LabVIEW Measurement\t", "Writer_Version\t2", "Separator\tTab", "***End_of_Header***\t"]
+SETTINGS = ["Model,SCOPE4", "Firmware,1.25", "", "Sample Interval,2e-02", "Record Length,260"]
+REMARKS = ["Record Length,260", "Sample Interval,0.02", "Source,CH1", *[","] * (COUNT - 3)]
+
+# The lines; the column that holds X[:, 0]; and the rate that the header states.
+FILES = {
+    "labview": (LABVIEW + segment("12:00:01") + rows("\t{x}\t{y}"), "a", 50),
+    "labview with times, a comment and commas": (
+        [
+            line.replace(".", ",")
+            for line in LABVIEW
+            + segment("12:00:01")
+            + rows("{t:.6f}\t{x:.6f}\t{y:.6f}\tfirst run", 0, 1)
+            + rows("{t:.6f}\t{x:.6f}\t{y:.6f}", 1)
+        ],
+        "a",
+        50,
+    ),
+    "labview in segments": (
+        LABVIEW
+        + segment("12:00:01")
+        + rows("\t{x}\t{y}", 0, 130)
+        + segment("12:00:09")
+        + rows("\t{x}\t{y}", 130),
+        "a",
+        50,
+    ),
+    "settings as wide as the samples": (
+        [*SETTINGS, "Label,", "TIME,CH1", *rows("{t},{x}")],
+        "CH1",
+        50,
+    ),
+    "settings beside the samples": (
+        [f"{a},,{b}" for a, b in zip(REMARKS, rows("{t},{x},"), strict=True)],
+        "5",
+        None,
+    ),
+    "settings in the row of units": (
+        ["X,CH1,CH2,Start,Increment,", "Sequence,Volt,Volt,-1e-3,2e-2", *rows("{i},{x},{y},")],
+        "CH1",
+        None,
+    ),
+    "numbers as names": (
+        ["x-axis,1,2,3,4", "second,Volt,Volt,Volt,Volt", *rows("{t},{x},{y},{y},{x}")],
+        "2",
+        None,
+    ),
+    "settings and no names": (
+        [f"Setting {k},value {k}" for k in range(60)]
+        + ["Measurement Frequency,85.7 Hz", "Notes,"]
+        + rows("{x},{y},{y},0"),
+        "1",
+        85.7,
+    ),
+    "start and rate": (["1700000000.0, 1700000000.0", "32.0, 32.0", *rows("{x}, {y}")], "1", 32),
+    "start and rate of one channel": (["1700000000.0", "4.0", *rows("{x}")], "1", 4),
+    "a rate in a comment": (["%Sample Rate = 2 kHz", "a,b", *rows("{x},{y}")], "a", 2000),
+    "semicolons": (rows("{y},{x};"), "2", None),
+    "semicolons after names": (["a,b;", *rows("{y},{x};")], "b", None),
+    "tuples": (rows("({x}, {y})"), "1", None),
+    "angle brackets": (["a,b", *rows("<{y},{x}>")], "b", None),
+    "control characters": (["a,b", *rows("\x02{x},{y}\x03")], "a", None),
+    "colours": (["a,b", *rows("\x1b[0;32m{y},{x}\x1b[0m")], "b", None),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_sample_is_read(slimelm, tmp_path, name):
+    lines, column, rate = FILES[name]
+    (tmp_path / "a.txt").write_text("\r\n".join(lines) + "\r\n")
+    seen = slimelm.json("inspect", "a.txt")
+    found = seen["columns"]
+    found = found[int(column) - 1] if column.isdigit() else {c["name"]: c for c in found}[column]
+    assert (seen["rows"], found["type"]) == (COUNT, "number")
+    assert (found["min"], found["max"]) == (X[:, 0].min(), X[:, 0].max())
+    if rate:
+        options = ("--task", "anomaly", "--window", 16, "--effort", "low", "-o", "m.json")
+        assert slimelm.json("train", "a.txt", *options)["rate"] == pytest.approx(rate)
+
+
+def test_a_bad_first_row_is_no_header(slimelm, tmp_path):
+    lines = ["a,b,y", "1,oops,0", "oops,2,1", *rows("{x},{y},{i}")]
+    (tmp_path / "a.csv").write_text("\n".join(lines) + "\n")
+    assert "line 3, column 'a'" in slimelm("train", "a.csv", "-o", "m.json", status=1).stderr
+
+
+def test_a_very_long_header_is_refused_with_the_lines_to_skip(slimelm, tmp_path):
+    lines = [f"Setting {k},on" for k in range(300)] + ["a,b,c", *rows("{x},{y},{x}")]
+    (tmp_path / "a.csv").write_text("\n".join(lines) + "\n")
+    assert "--skip 300" in slimelm("inspect", "a.csv", status=1).stderr
+    assert slimelm.json("inspect", "a.csv", "--skip", 300)["rows"] == COUNT
+
+
+@pytest.mark.parametrize("form", ["{x},{y}#", "{x},'{y}", "{x},{i:03X}"])
+def test_a_channel_is_not_lost_as_text(slimelm, tmp_path, form):
+    (tmp_path / "a.csv").write_text("\n".join(["a,b", *rows(form)]) + "\n")
+    train = (
+        "train",
+        "a.csv",
+        "--quote",
+        "none",
+        "--task",
+        "anomaly",
+        "--window",
+        16,
+        "-o",
+        "m.json",
+    )
+    assert "column 'b'" in slimelm(*train, status=1).stderr.splitlines()[-1]
+    slimelm(*train, "--effort", "low", "--ignore", "b")
