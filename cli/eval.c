@@ -1,3 +1,4 @@
+#include "events.h"
 #include "tasks.h"
 
 #include <math.h>
@@ -88,6 +89,18 @@ static void print_regression(const json_t *scores)
     cli_print_grid(&grid);
 }
 
+static slimelm_status print_events(cli_call *call, const json_t *scores)
+{
+    char *text;
+    SLM_TRY(slimelm_model_describe(call->model, &text, &call->err));
+    json_auto_t *model = cli_take_json(text);
+    cli_grid grid = {.align = "l"};
+    cli_caught_row(&grid, "Events", scores);
+    cli_print_grid(&grid);
+    cli_print_events(scores, slm_json_get(model, "rate"));
+    return SLIMELM_OK;
+}
+
 static slimelm_status run(cli_call *call)
 {
     double level = 0.9;
@@ -102,6 +115,8 @@ static slimelm_status run(cli_call *call)
     json_auto_t *scores = cli_take_json(text);
     if (call->json)
         cli_print_json(scores);
+    else if (json_object_get(scores, "events"))
+        SLM_TRY(print_events(call, scores));
     else if (cli_has_figures(scores))
         cli_print_figures(scores);
     else

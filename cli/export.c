@@ -62,13 +62,34 @@ static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
     if (json_object_get(summary, "rows_learnt"))
         cli_row(grid, "Learner moved\tby at most %.2g, as it learnt %.0f rows",
                 slm_json_get(summary, "learnt_max_error"), slm_json_get(summary, "rows_learnt"));
-    if (json_object_get(summary, "accuracy"))
+    if (json_object_get(summary, "detections"))
+        cli_row(grid, "Detections\t%.0f, with %.0f lost or gained in the export",
+                slm_json_get(summary, "detections"), slm_json_get(summary, "detections_changed"));
+    if (json_object_get(summary, "f1"))
+        cli_row(grid, "F1\t%.3f (before export, %.3f)", slm_json_get(summary, "exported_f1"),
+                slm_json_get(summary, "f1"));
+    if (json_object_get(summary, "accuracy") && !json_object_get(summary, "detections"))
         cli_row(grid, "Accuracy\t%.2f%% (before export, %.2f%%)",
                 100 * slm_json_get(summary, "exported_accuracy"),
                 100 * slm_json_get(summary, "accuracy"));
     if (json_object_get(summary, "rmse"))
         cli_row(grid, "RMSE\t%.5g (before export, %.5g)", slm_json_get(summary, "exported_rmse"),
                 slm_json_get(summary, "rmse"));
+}
+
+static void add_pushes(cli_grid *grid, const json_t *summary)
+{
+    if (!json_object_get(summary, "dearest_push"))
+        return;
+    cli_row(grid, "Dearest push\tabout %.0f instructions", slm_json_get(summary, "dearest_push"));
+    if (json_object_get(summary, "instructions_per_second"))
+        cli_row(grid, "Mean push\tabout %.0f, which is %.0f a second",
+                slm_json_get(summary, "mean_push"),
+                slm_json_get(summary, "instructions_per_second"));
+    else
+        cli_row(grid, "Mean push\tabout %.0f", slm_json_get(summary, "mean_push"));
+    if (json_object_get(summary, "still_push"))
+        cli_row(grid, "Still sensor\tabout %.0f a push", slm_json_get(summary, "still_push"));
 }
 
 static void print_summary(const cli_call *call, const json_t *summary, const char *header_path)
@@ -91,6 +112,7 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
         cli_row(&grid, "Instructions\tabout %.0f for %s, optimised for %s",
                 slm_json_get(summary, "instructions"), cli_text(summary, "function"),
                 cli_text(summary, "optimise"));
+        add_pushes(&grid, summary);
         cli_row(&grid, "Stack\tat most %.0f bytes", slm_json_get(summary, "stack_bytes"));
         if (slm_json_get(summary, "ram_bytes") > slm_json_get(summary, "stack_bytes"))
             cli_row(&grid, "RAM\tat most %.0f bytes, with the state that you keep",
@@ -99,7 +121,9 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
         if (json_object_get(summary, "state_bytes"))
             cli_row(&grid, "State\t%.0f bytes, which the caller keeps",
                     slm_json_get(summary, "state_bytes"));
-        cli_row(&grid, "Call\t%s_predict(in, out)", cli_text(summary, "name"));
+        cli_row(&grid, "Call\t%s_%s", cli_text(summary, "name"),
+                json_object_get(summary, "dearest_push") ? "push(&stream, sample, out)"
+                                                         : "predict(in, out)");
     }
     print_scores(&grid, summary, slimelm_model_classes(call->model) > 0);
     cli_print_grid(&grid);
@@ -169,7 +193,7 @@ const cli_command cli_export = {
         "or int8, the C uses integers throughout, and gives the same bits on any target. If FILE "
         "ends in .slm, writes those integers as an image, which firmware loads at run time; "
         "'slimelm --generate runtime' prints the header that runs it.",
-    .options = "@export precision board @reading @running",
+    .options = "@export precision board max-ram @reading @running",
     .flags =
         {{"output", "FILE",
           "Where to write: NAME.h, NAME.c, NAME.slm, NAME.onnx, or an Arduino library's folder"},

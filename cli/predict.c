@@ -199,6 +199,32 @@ static slimelm_status add_outside(cli_call *call, results *r)
     return SLIMELM_OK;
 }
 
+/* A row for each detection, in place of those of the windows. */
+static slimelm_status add_events(cli_call *call, results *r)
+{
+    static const char *const for_rows[] = {"proba", "id", "explain"};
+    for (size_t k = 0; k < sizeof for_rows / sizeof *for_rows; k++)
+        if (cli_value(call, for_rows[k]))
+            return cli_fail(call, SLIMELM_EINVAL, "--%s is for rows or windows, not for --events",
+                            for_rows[k]);
+    CLI_AUTO slimelm_detection *found = for_each_row(r, sizeof *found);
+    SLM_TRY(slimelm_predict_events(call->model, call->table, call->options, found, &r->rows,
+                                   &call->err));
+    SLM_TRY(cli_read_places(call, &r->places));
+    r->labels = for_each_row(r, sizeof *r->labels);
+    for (size_t i = 0; i < r->rows; i++) {
+        r->places.recordings[i] = r->places.recordings[found[i].row];
+        r->places.starts[i] = (double)found[i].at;
+        r->labels[i] = slimelm_model_output_name(call->model, found[i].label);
+        r->outputs[i] = found[i].probability;
+    }
+    add_column(r, "recording", NULL, (column){.text = r->places.recordings});
+    add_column(r, "at", NULL, (column){.values = r->places.starts, .stride = 1});
+    add_column(r, "prediction", NULL, (column){.text = r->labels});
+    add_column(r, "probability", NULL, (column){.values = r->outputs, .stride = 1});
+    return SLIMELM_OK;
+}
+
 static void write_csv(FILE *out, const results *r)
 {
     for (size_t c = 0; c < r->count; c++) {
@@ -244,6 +270,14 @@ static void write_json(FILE *out, const results *r)
     fputs("\n  }\n}\n", out);
 }
 
+static slimelm_status write_results(cli_call *call, const results *r)
+{
+    FILE *out;
+    SLM_TRY(cli_open_output(call, call->output, &out));
+    (call->json ? write_json : write_csv)(out, r);
+    return cli_close_output(call, call->output, out);
+}
+
 static slimelm_status run(cli_call *call)
 {
     double level = 0;
@@ -266,6 +300,12 @@ static slimelm_status run(cli_call *call)
     __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
     r.columns = cli_need(calloc(3 * outputs + 10, sizeof *r.columns));
     r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
+    if (!cli_value(call, "outside"))
+        SLM_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
+    if (cli_value(call, "events")) {
+        SLM_TRY(add_events(call, &r));
+        return write_results(call, &r);
+    }
     if (cli_value(call, "id"))
         SLM_TRY(add_ids(call, &r));
     if (cli_has_front(model)) {
@@ -273,8 +313,6 @@ static slimelm_status run(cli_call *call)
         add_column(&r, "recording", NULL, (column){.text = r.places.recordings});
         add_column(&r, "start", NULL, (column){.values = r.places.starts, .stride = 1});
     }
-    if (!cli_value(call, "outside"))
-        SLM_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
     SLM_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
     if (anomalies)
         add_anomalies(&r);
@@ -289,11 +327,7 @@ static slimelm_status run(cli_call *call)
     if (cli_value(call, "outside"))
         SLM_TRY(add_outside(call, &r));
     keep_names_apart(&r);
-
-    FILE *out;
-    SLM_TRY(cli_open_output(call, call->output, &out));
-    (call->json ? write_json : write_csv)(out, &r);
-    return cli_close_output(call, call->output, out);
+    return write_results(call, &r);
 }
 
 const cli_command cli_predict = {
@@ -308,6 +342,7 @@ const cli_command cli_predict = {
               {"interval", "LEVEL",
                "Add 'lower' and 'upper', which hold the target with this probability, such as 0.9"},
               {"id", "COL", "Copy this column of DATA to the output"},
+              {"events", NULL, "Write a row for each detection of a model with events"},
               {"explain", NULL,
                "Add 'because': the inputs that make a row an anomaly, or unfamiliar to a guard"},
               {"outside", NULL,

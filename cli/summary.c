@@ -1,5 +1,6 @@
 #include "summary.h"
 
+#include "events.h"
 #include "export.h"
 #include "front.h"
 #include "output.h"
@@ -155,6 +156,17 @@ void cli_print_summary(const json_t *model)
                 plural(numbers));
     cli_export_row(&grid, model);
     cli_learning_rows(&grid, model);
+    cli_event_rows(&grid, model);
+    if (json_object_get(model, "events")) { /* the accuracy of its windows would only flatter it */
+        bool scored = json_object_get(validation, "events");
+        if (scored)
+            cli_caught_row(&grid, "Validation", validation);
+        cli_split_rows(&grid, validation);
+        cli_print_grid(&grid);
+        if (scored)
+            cli_print_events(validation, slm_json_get(model, "rate"));
+        return;
+    }
     if (!classifies && !isnan(slm_json_get(validation, "log_loss")))
         cli_row(&grid, "Validation\tlog loss %.4f, the mean over labels",
                 slm_json_get(validation, "log_loss"));

@@ -14,6 +14,7 @@
 
 #include <slimelm/base.h>
 #include <slimelm/evaluate.h>
+#include <slimelm/events.h>
 #include <slimelm/export.h>
 #include <slimelm/guard.h>
 #include <slimelm/model.h>

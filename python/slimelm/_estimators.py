@@ -39,12 +39,18 @@ class SlimELMClassifier(ClassifierMixin, Supervised):  # type: ignore[misc]
         By label, the share of that class which `predict` is to catch, as in {"failure": 0.9}.
     cost : dict, optional
         By label, how many errors a miss of that class counts as. Neither changes probabilities.
+    background : label, optional
+        With `window`, makes the other classes events, which `predict_events` detects.
+    false_per_hour : float, optional
+        With events, the most false detections to allow; by default what gives the best F1.
     """
 
     _tasks = ("classification", "multilabel")
 
     recall: Mapping[Any, float] | None = None
     cost: Mapping[Any, float] | None = None
+    background: Any = None
+    false_per_hour: float | None = None
 
     if TYPE_CHECKING:  # a dataclass would make parameters of these
         classes_: Array = field(init=False)
@@ -71,8 +77,35 @@ class SlimELMClassifier(ClassifierMixin, Supervised):  # type: ignore[misc]
         return self.classes_.take(best)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy of `predict`."""
+        """The accuracy of `predict`; or with events, the F1 of `predict_events`."""
+        if "events" in getattr(self, "summary_", ()):
+            f1 = self.evaluate(X, y, sample_weight)["f1"]
+            return 1.0 if f1 is None else float(f1)  # there was nothing to detect, and none was
         return float(super().score(X, *self._per_answer(X, y, sample_weight)))
+
+    def predict_events(self, X: Any) -> dict[str, Array]:
+        """The detections in these samples, as columns that `pandas.DataFrame` takes.
+
+        They are `recording`, `at`, `prediction` and `probability`. `at` is the sample of its
+        recording, from 0, at which a device would report the event.
+        """
+        table, count = self._rows(X), np.zeros(1, np.uintp)
+        places = [(name, np.uintp) for name in ("row", "at", "label")]
+        found = np.empty(table.rows, np.dtype([*places, ("probability", float)], align=True))
+        self._fill(lib.slimelm_predict_events, table, found, count)
+        found, recordings = found[: count[0]], table.cells("window.recording")
+        return {
+            "recording": np.array([recordings[row].decode() for row in found["row"]], object),
+            "at": found["at"].astype(np.intp),
+            "prediction": self._model_classes()[found["label"]],
+            "probability": found["probability"].copy(),
+        }
+
+    def _model_classes(self) -> Array:
+        return self.classes_ if self._places is None else self.classes_[self._places]
+
+    def _answer_labels(self) -> Array | None:
+        return None if self.summary_["task"] == "multilabel" else self._model_classes()
 
     def predict_proba(self, X: Any) -> Array:
         """Each row's probability for each of `classes_`."""
@@ -133,6 +166,7 @@ class SlimELMClassifier(ClassifierMixin, Supervised):  # type: ignore[misc]
             if not isinstance(rule, Mapping | None):
                 raise ValueError(f"{name} takes a dict by label, not {rule!r}")
             settings[name] = ",".join(f"{text_of(c)}={x}" for c, x in (rule or {}).items()) or None
+        settings["background"] = None if self.background is None else text_of(self.background)
         return settings
 
     def _spell(self, classes: Array) -> list[str]:

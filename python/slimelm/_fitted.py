@@ -22,6 +22,7 @@ from ._display import Page, Summary
 from ._handles import Array, Model, Options, Table, front_in
 from ._library import c_path, c_text, call, lib
 from ._parameters import Parameters
+from ._stream import Stream
 
 Self = TypeVar("Self", bound="Fitted")
 Settings = dict[str, object]
@@ -140,6 +141,17 @@ class Fitted(Parameters):
         samples.add_numbers(c_text(name), np.arange(samples.rows))
         return np.array(self._cut(samples).cells(name), np.float64).astype(np.intp)
 
+    def stream(self) -> Stream:
+        """For a model of a signal: an object whose `push` answers as samples arrive."""
+        check_is_fitted(self)
+        if not self._windowed:
+            raise ValueError("stream needs a model of a signal, as `window` gives")
+        return Stream(self._model, self._answer_labels())
+
+    def _answer_labels(self) -> Array | None:
+        """What `predict` gives for each answer of the library's, unless that is its outputs."""
+        return np.array([1, -1]) if self.summary_["task"] == "anomaly" else None
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the model file that the command reads."""
         check_is_fitted(self)
@@ -165,6 +177,7 @@ class Fitted(Parameters):
         interval: float | None = None,
         learn: bool = False,
         force: bool = False,
+        max_ram: int | str | None = None,
     ) -> dict[str, Any]:
         """Writes the model as C (x.h, or x.c and x.h), ONNX (x.onnx) or an Arduino folder.
 
@@ -184,7 +197,7 @@ class Fitted(Parameters):
         table, settings = (None, {}) if check is None else self._scored_rows(check, y, None)
         settings |= {"precision": precision, "name": name, "self-test": self_test, "format": format}
         settings |= {"optimise": optimise, "board": board, "interval": interval, "learn": learn}
-        settings |= {"force": force}
+        settings |= {"force": force, "max-ram": max_ram}
         if table is not None or not self._from_file:
             _units.check_export(self._model, table, in_pipeline=self._in_pipeline)
         return _export.export(self._model, path, table, settings | self._running_settings())

@@ -74,6 +74,8 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         A budget for all that the export adds to firmware.
     max_instructions : int, optional
         A budget for one call of the export's quickest function.
+    max_ram : int or str, optional
+        A budget for the export's state and stack together.
     board : {"cortex-m0", "cortex-m4f", "avr", "riscv32"}, optional
         What flash and instructions are estimated for; by default "cortex-m0".
     precision : {"double", "float", "int16", "int8"}, optional
@@ -110,6 +112,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     max_bytes: int | str | None = None
     max_flash: int | str | None = None
     max_instructions: int | None = None
+    max_ram: int | str | None = None
     board: Literal["cortex-m0", "cortex-m4f", "avr", "riscv32"] | None = None
     precision: Literal["double", "float", "int16", "int8"] | None = None
     like: str | os.PathLike[str] | None = None

@@ -67,16 +67,8 @@ static int push_row(const slm_checked *c, slm_machine *m, size_t row)
                    w->start[row] == w->start[row - 1] + front->hop && front->hop <= front->length;
     const double *samples = (follows ? slm_checked_row : slm_checked_row_alone)(c, row);
     int result = follows ? 0 : slm_machine_run(m, s->reset);
-    for (size_t t = follows ? front->length - front->hop : 0; t < front->length; t++) {
-        slm_machine_put(m, s->raw, samples + t * front->channel_count);
-        if (c->program->out_q) { /* firmware does the scaling */
-            slm_machine_run(m, s->scale);
-            memcpy(slm_machine_data(m, s->push->parameters[1]),
-                   slm_machine_data(m, s->scale->parameters[1]),
-                   front->channel_count * sizeof(int16_t));
-        }
-        result = slm_machine_run(m, s->push);
-    }
+    for (size_t t = follows ? front->length - front->hop : 0; t < front->length; t++)
+        result = slm_machine_push(m, samples + t * front->channel_count);
     return result;
 }
 
@@ -84,10 +76,13 @@ static int push_row(const slm_checked *c, slm_machine *m, size_t row)
 static int answer_row(const slm_checked *c, slm_machine *m, size_t row, double *out)
 {
     const slm_program *p = c->program;
+    bool pushes = p->stream.push && !p->stream.detector; /* events check their own pushes */
     if (!p->stream.push)
         slm_machine_put_inputs(m, slm_checked_row(c, row));
-    int label = p->stream.push ? push_row(c, m, row) : slm_machine_run(m, p->predict);
-    bool scaled = p->stream.push && p->out_q;
+    else if (!pushes)
+        slm_machine_put(m, p->in, slm_checked_row_alone(c, row));
+    int label = pushes ? push_row(c, m, row) : slm_machine_run(m, p->predict);
+    bool scaled = pushes && p->out_q;
     slm_machine_get(m, scaled ? p->out_q : p->out, out);
     for (size_t k = 0; scaled && k < p->outputs; k++) {
         const slm_scale *s = slm_output_scale(p, k);

@@ -21,8 +21,10 @@ typedef struct {
     const slm_program *p;
     slm_workload *load;
     bool without_nodes;
-    bool counted[SLM_MAX_ROUTINES]; /* a routine's code stands once */
-    size_t bytes;                   /* of constants */
+    bool counted[SLM_MAX_ROUTINES];     /* a routine's code stands once */
+    size_t bytes;                       /* of constants */
+    enum { MEAN, STILL, DEAREST } push; /* the kind that is counted */
+    const slm_statement *last;          /* of the dearest, if it stops at one that works alone */
 } counter;
 
 /* Of the routine being counted: whether its code is new, and how often it runs for one answer. */
@@ -161,8 +163,11 @@ static void count_call(counter *c, const slm_statement *call, visit v)
     snprintf(own.name, sizeof own.name, "%s", call->op->name);
     double runs = left_out ? 0 : v.runs;
     count_function(c, own, runs);
+    double extra = c->push == MEAN                                        ? 1
+                   : c->push == STILL || (call->alone && call != c->last) ? 0
+                                                                          : fmax(call->peak, 1);
     for (size_t k = 0; k < SLM_MAX_EXTRAS && *call->extra[k].name; k++)
-        count_function(c, call->extra[k], runs);
+        count_function(c, call->extra[k], runs * extra);
     /* Compilers put an operation in line at each call, and one turn needs no loop. */
     slm_add_work(c->load, (slm_work){"loop", .written = v.written && call->items > 1});
     if (reads_positions)
@@ -191,7 +196,10 @@ static void count_routine(counter *c, const slm_routine *r, double runs)
         }
         if (call->instead)
             count_routine(c, call->instead, v.runs * (1 - call->passes));
-        v.runs *= call->required ? call->passes : 1;
+        if (call->required)
+            v.runs *= c->push == MEAN    ? call->passes
+                      : c->push == STILL ? call->passes_still
+                                         : call != c->last;
     }
 }
 
@@ -243,4 +251,31 @@ slm_cost slm_estimate(const slm_program *p, slm_estimate_of what)
     code.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
     code.instructions *= for_budget ? INSTRUCTION_MARGIN(slm_is_integer(p->precision)) : 1;
     return (slm_cost){(double)c.bytes + ceil(code.flash), ceil(code.instructions)};
+}
+
+static double instructions_of(counter c, double answers)
+{
+    slm_workload load = {0};
+    c.load = &load;
+    count_entry(&c, c.p->stream.push, answers);
+    return slm_workload_cost(&load, c.p->board, c.p->precision == SLM_DOUBLE).instructions;
+}
+
+slm_push_cost slm_estimate_pushes(const slm_program *p)
+{
+    const slm_stream *s = &p->stream;
+    double one = 1 / (double)slm_model_front(p->model)->hop;
+    slm_push_cost cost = {.dearest = instructions_of((counter){p, .push = DEAREST}, one),
+                          .mean = instructions_of((counter){p, .push = MEAN}, one),
+                          .still = NAN};
+    for (const slm_statement *call = s->push->calls; call < s->push->calls + s->push->call_count;
+         call++)
+        if (call->alone)
+            cost.dearest = fmax(cost.dearest,
+                                instructions_of((counter){p, .push = DEAREST, .last = call}, one));
+    if (s->gate) {
+        cost.still = instructions_of((counter){p, .push = STILL}, one);
+        cost.mean = s->awake * cost.mean + (1 - s->awake) * cost.still;
+    }
+    return cost;
 }

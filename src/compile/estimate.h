@@ -23,4 +23,13 @@ slm_cost slm_estimate(const slm_program *program, slm_estimate_of what);
 size_t slm_routine_workload(const slm_program *program, const slm_routine *routine,
                             slm_workload *load);
 
+/* The instructions of one push into a program's stream. */
+typedef struct {
+    double dearest;
+    double mean;  /* on recordings like those of training */
+    double still; /* while its gate is shut, or NAN if it has none */
+} slm_push_cost;
+
+slm_push_cost slm_estimate_pushes(const slm_program *program);
+
 #endif

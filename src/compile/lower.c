@@ -178,8 +178,9 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
     else
         SLM_TRY(lower_real(p, ctx));
     SLM_TRY(slm_lower_head(p, ctx));
+    p->stream.answer = p->predict_q ? p->predict_q : p->predict;
     if (p->stream.push)
-        slm_call_on(p, p->stream.push, p->predict_q ? p->predict_q : p->predict, p->stream.source);
+        slm_call_on(p, p->stream.push, p->stream.answer, p->stream.source);
     if (SLM_GIVEN(options, export_interval))
         SLM_TRY(slm_lower_interval(p, options->export_interval, ctx));
     SLM_TRY(lower_stages(p, ctx));

@@ -1,5 +1,7 @@
 #include "compile/machine.h"
 
+#include <string.h>
+
 /* The host's slm_rt_index is as wide as any device's. */
 #define EACH_TYPE(DO)                                                                              \
     DO(SLM_C_DOUBLE, double)                                                                       \
@@ -104,6 +106,19 @@ int slm_machine_run(slm_machine *m, const slm_routine *r)
         result = call == last ? value : result;
     }
     return result;
+}
+
+int slm_machine_push(slm_machine *m, const double *sample)
+{
+    const slm_stream *s = &m->program->stream;
+    slm_machine_put(m, s->raw, sample);
+    if (m->program->out_q) { /* firmware does the scaling */
+        slm_machine_run(m, s->scale);
+        memcpy(slm_machine_data(m, s->push->parameters[1]),
+               slm_machine_data(m, s->scale->parameters[1]),
+               m->program->port_count * sizeof(int16_t));
+    }
+    return slm_machine_run(m, s->push);
 }
 
 slimelm_status slm_program_run(const slm_program *p, const double *raw, size_t rows, double *out,

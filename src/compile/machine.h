@@ -31,6 +31,9 @@ void slm_machine_put_inputs(slm_machine *machine, const double *raw);
 
 int slm_machine_run(slm_machine *machine, const slm_routine *routine);
 
+/* Runs PREFIX_push on a sample in raw units, which it scales as firmware would. */
+int slm_machine_push(slm_machine *machine, const double *sample);
+
 /* What PREFIX_predict gives for each row of the encoder's inputs. */
 slimelm_status slm_program_run(const slm_program *program, const double *raw, size_t rows,
                                double *out, slm_ctx *ctx);

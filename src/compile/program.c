@@ -352,5 +352,5 @@ size_t slm_program_ram(const slm_program *p)
     bool either =
         p->stream.source && !p->options->self_test && slm_state_bytes(p) == p->stream.record->count;
     return slm_program_stack(p) + slm_state_bytes(p) -
-           (either && p->front ? slm_array_bytes(p, p->stream.source) : 0);
+           (either ? slm_array_bytes(p, p->stream.whole) : 0);
 }

@@ -61,12 +61,15 @@ typedef struct {
     bool required;
     int otherwise;
     const struct slm_routine *instead;
-    double passes; /* the share of the calls that go on, for the estimate */
+    double passes;       /* the share of the calls that go on, for the estimate */
+    double passes_still; /* the same while a stream's gate is shut */
 
     /* For the estimate, in a mean call: the turns of the operation's outer and inner loops, and any
      * work that has a row of prices.def to itself. */
     size_t items, terms;
     slm_work extra[SLM_MAX_EXTRAS];
+    double peak; /* how many times that extra work the dearest call has; 0 for 1 */
+    bool alone;  /* a push that does that work goes no further, and does no other such work */
 } slm_statement;
 
 /* A function of the export: PREFIX_name if it has a `doc`, and otherwise private. What its calls
@@ -96,6 +99,7 @@ typedef struct {
 typedef struct {
     slm_array *record;               /* PREFIX_stream */
     slm_routine *reset, *push;       /* (record) and (record, sample, out or out_q) */
+    const slm_routine *answer;       /* (source, out or out_q), which `push` calls */
     slm_routine *scale;              /* from `raw` to 16 bits */
     const slm_array *raw, *scaled;   /* a sample in raw units, and in 16 bits for the front */
     const slm_array *scaling, *rest; /* constants of each channel */
@@ -103,6 +107,13 @@ typedef struct {
     /* The front sets these. */
     const slm_array *source; /* the state that `push` gives the model as its source */
     const char *signature;   /* what PREFIX_INTERFACE stands for, besides the ports */
+    const slm_array *whole;  /* what a routine that takes a whole window holds, in place of state */
+
+    /* With events. The rest is only for a front that paces its work. */
+    const slm_array *detector; /* state */
+    const slm_array *gate;     /* the step of each channel that opens it */
+    double awake;              /* the share of the time for which it is open */
+    size_t delay;              /* pushes from a window's end to its answer */
 } slm_stream;
 
 /* How inputs become features, in the order that a program holds them. */

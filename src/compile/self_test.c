@@ -6,12 +6,15 @@
 
 enum { ROWS = SLM_RT_TEST_ROWS, FRAME_BYTES = 48 };
 
+enum { GATE_REACH = 8 }; /* a signal that reaches this many times the gate has steps that open it */
+
 typedef struct {
     slm_program *p;
     slm_array *test, *out; /* see device/self_test.h */
     slm_routine *row;      /* (test): answers one row, and compares */
     slm_array *answers, *tolerance, *tallies;
-    double *raw; /* the encoder's inputs for each row */
+    const slm_array *features; /* where a signal leaves them */
+    double *raw;               /* the encoder's inputs for each row */
 } builder;
 
 /* Made-up rows, which are stored as the model's source. */
@@ -50,9 +53,11 @@ static slimelm_status add_signal(builder *b, slm_ctx *ctx)
                           p->port_count, &reach, ctx));
     SLM_TRY(slm_constants(p, "test_tally", "a check on its features", SLM_C_INT32, ROWS,
                           &b->tallies, ctx));
-    for (size_t c = 0; c < p->port_count; c++)
+    for (size_t c = 0; c < p->port_count; c++) {
+        double half = ceil((p->ports[c].max / 2 - p->ports[c].min / 2) * p->ports[c].scale);
         reach->values[c] =
-            fmin(ceil((p->ports[c].max / 2 - p->ports[c].min / 2) * p->ports[c].scale), INT16_MAX);
+            fmin(fmax(half, s->gate ? GATE_REACH * s->gate->values[c] : 0), INT16_MAX);
+    }
     slm_routine *push = slm_routine_add(
         p, (slm_routine){"test_push", NULL, {s->record, b->test, b->out}, .frame = FRAME_BYTES});
     SLM_CALL(p, push, slm_twin(p, "test_sample"), b->test, s->rest, reach, p->port_count,
@@ -63,9 +68,13 @@ static slimelm_status add_signal(builder *b, slm_ctx *ctx)
     SLM_CALL(p, push, "test_pushed", b->test);
 
     slm_call_routine(p, b->row, s->reset);
-    slm_call_on(p, b->row, push, NULL)->times = slm_model_front(p->model)->length;
-    slm_call_on(p, b->row, p->front, s->source);
-    SLM_CALL(p, b->row, slm_twin(p, "test_features"), b->test, p->inputs,
+    slm_call_on(p, b->row, push, NULL)->times = slm_model_front(p->model)->length + s->delay;
+    b->features = s->gate ? s->source : p->inputs;
+    if (s->gate) /* which holds the features, and may not have answered */
+        slm_call_on(p, b->row, s->answer, s->source)->arguments[1] = SLM_ALL(b->out);
+    else
+        slm_call_on(p, b->row, p->front, s->source);
+    SLM_CALL(p, b->row, slm_twin(p, "test_features"), b->test, b->features,
              p->model->encoder.input_count, b->tallies);
     return SLIMELM_OK;
 }
@@ -102,7 +111,7 @@ static slimelm_status record_answers(builder *b, slm_ctx *ctx)
         slm_machine_get(&machine, b->out, b->answers->values + r * p->outputs);
         if (b->tallies) {
             b->tallies->values[r] = test[SLM_RT_TEST_TALLY];
-            slm_machine_get(&machine, p->inputs, b->raw + r * p->inputs->count);
+            slm_machine_get(&machine, b->features, b->raw + r * p->inputs->count);
         }
     }
     return b->tolerance ? set_tolerances(b, ctx) : SLIMELM_OK;

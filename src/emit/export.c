@@ -107,6 +107,7 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
                         "a model trained with --window cannot be exported to ONNX; export it as C");
     const char *for_c = options->self_test                    ? "self-test"
                         : options->learn                      ? "learn"
+                        : options->max_ram                    ? "max-ram"
                         : SLM_GIVEN(options, optimise)        ? "optimise"
                         : SLM_GIVEN(options, export_interval) ? "interval"
                                                               : NULL;
@@ -143,9 +144,10 @@ static void note_budgets(const job *j, slm_ctx *ctx)
     if (!budget)
         return;
     slm_cost cost = slm_estimate(p, SLM_FOR_BUDGET);
-    static const char *const units[] = {"bytes", "bytes of flash", "instructions"};
-    const size_t taken[] = {j->c.bytes, (size_t)cost.flash, (size_t)cost.instructions};
-    const size_t allowed[] = {budget->bytes, budget->flash, budget->instructions};
+    static const char *const units[] = {"bytes", "bytes of flash", "instructions", "bytes of RAM"};
+    const size_t taken[] = {j->c.bytes, (size_t)cost.flash, (size_t)cost.instructions,
+                            slm_program_ram(p)};
+    const size_t allowed[] = {budget->bytes, budget->flash, budget->instructions, budget->ram};
     for (size_t k = 0; k < SLM_LENGTH(units); k++)
         if (allowed[k] > 0 && taken[k] > allowed[k])
             slm_note(
@@ -157,6 +159,41 @@ static void note_budgets(const job *j, slm_ctx *ctx)
                 : k && p->speed != budget->speed ? "leave out --optimise to get what was assumed"
                 : ctx->call->options->self_test  ? "the self-test's rows are the difference"
                                                  : "the functions added to it are the difference");
+}
+
+/* An Uno has this much RAM, and this much flash beside its bootloader. */
+enum { UNO_RAM = 2048, UNO_FLASH = 32256 };
+
+/* A chip that runs out of RAM gives wrong answers, and no compiler warns of that. */
+static slimelm_status check_room(const slm_program *p, slm_ctx *ctx)
+{
+    const struct slm_budget *budget = p->model->budget;
+    size_t ram = slm_program_ram(p), flash = (size_t)slm_estimate(p, SLM_AS_USED).flash;
+    const char *remedy = p->options->self_test && p->stream.push ? "leave out --self-test"
+                         : p->stream.push
+                             ? "train with --max-ram, a shorter --window or fewer channels"
+                             : "train with --max-ram";
+    if (p->options->max_ram)
+        return ram <= p->options->max_ram
+                   ? SLIMELM_OK
+                   : slm_fail(ctx, SLIMELM_ELIMIT,
+                              "this export may take %zu bytes of RAM, and --max-ram allows %zu; %s",
+                              ram, p->options->max_ram, remedy);
+    size_t trained_for = budget ? budget->ram : 0;
+    if (p->board != SLM_AVR)
+        return SLIMELM_OK;
+    if (ram > slm_max(UNO_RAM, trained_for))
+        return slm_fail(ctx, SLIMELM_ELIMIT,
+                        "this export may take %zu bytes of RAM, and an Uno has %d; %s, or for a "
+                        "larger AVR give its RAM as --max-ram",
+                        ram, UNO_RAM, remedy);
+    if (flash > slm_max(UNO_FLASH, budget ? slm_max(budget->flash, budget->bytes) : 0) &&
+        trained_for <= UNO_RAM)
+        return slm_fail(ctx, SLIMELM_ELIMIT,
+                        "this export takes about %zu bytes of flash, and an Uno has %d; train with "
+                        "--max-flash, or for a larger AVR give its RAM as --max-ram",
+                        flash, UNO_FLASH);
+    return SLIMELM_OK;
 }
 
 static slimelm_status check_ending(const job *j, slm_ctx *ctx)
@@ -187,6 +224,7 @@ static slimelm_status write_c(job *j, slm_text *file, slm_text *companion, slm_c
 {
     slm_text *header = j->c.header_name ? companion : file;
     SLM_TRY(check_ending(j, ctx));
+    SLM_TRY(check_room(&j->program, ctx));
     note_budgets(j, ctx);
     SLM_TRY(slm_c_write(&j->c, header, j->c.header_name ? file : companion, ctx));
     return check_earlier_c(j, ctx);
@@ -265,6 +303,19 @@ static json_t *describe_sizes(const slm_program *p, slm_cost own)
     return sizes;
 }
 
+static void describe_pushes(const slm_program *p, json_t **summary)
+{
+    slm_push_cost cost = slm_estimate_pushes(p);
+    double rate = slm_model_front(p->model)->rate;
+    slm_json_set(summary, "dearest_push", slm_json_count((size_t)ceil(cost.dearest)));
+    slm_json_set(summary, "mean_push", slm_json_count((size_t)ceil(cost.mean)));
+    if (!isnan(cost.still))
+        slm_json_set(summary, "still_push", slm_json_count((size_t)ceil(cost.still)));
+    if (rate > 0)
+        slm_json_set(summary, "instructions_per_second",
+                     slm_json_count((size_t)fmin(ceil(cost.mean * rate), 1e18)));
+}
+
 static void describe_c(const job *j, json_t **summary)
 {
     const slm_program *p = &j->program;
@@ -281,6 +332,8 @@ static void describe_c(const job *j, json_t **summary)
         slm_json_set(summary, "state_bytes", slm_json_count(slm_state_bytes(p)));
     slm_json_set(summary, "ram_bytes", slm_json_count(slm_program_ram(p)));
     slm_json_set(summary, "instructions", slm_json_count((size_t)cost.instructions));
+    if (p->stream.push)
+        describe_pushes(p, summary);
     slm_json_set(summary, "sizes", describe_sizes(p, cost));
 }
 

@@ -7,7 +7,7 @@
 size_t slm_limit(const slimelm_options *options, slm_resource resource)
 {
     const size_t limits[SLM_RESOURCES] = {options->max_bytes, options->max_flash,
-                                          options->max_instructions};
+                                          options->max_instructions, options->max_ram};
     return limits[resource];
 }
 
@@ -34,6 +34,7 @@ static slimelm_status measure_layout(const slm_problem *problem, const slimelm_m
         use->taken[SLM_BYTES] = slm_program_bytes(&p);
     use->taken[SLM_FLASH] = (size_t)cost.flash;
     use->taken[SLM_INSTRUCTIONS] = (size_t)cost.instructions;
+    use->taken[SLM_RAM] = slm_program_ram(&p);
     use->ratio = 0;
     for (slm_resource k = 0; k < SLM_RESOURCES; k++) {
         size_t limit = slm_limit(problem->options, k);

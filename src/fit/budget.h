@@ -4,7 +4,7 @@
 
 #include "fit/methods/method.h"
 
-typedef enum { SLM_BYTES, SLM_FLASH, SLM_INSTRUCTIONS, SLM_RESOURCES } slm_resource;
+typedef enum { SLM_BYTES, SLM_FLASH, SLM_INSTRUCTIONS, SLM_RAM, SLM_RESOURCES } slm_resource;
 
 /* The limit that the options set, or 0. */
 size_t slm_limit(const slimelm_options *options, slm_resource resource);

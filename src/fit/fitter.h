@@ -53,6 +53,14 @@ typedef struct {
     slimelm_status (*reserve)(const slm_problem *problem, size_t size, slimelm_model *model,
                               slm_ctx *ctx);
 
+    /* For a stage that says which of a front's rows are `learnt` from, and which few of those the
+     * front's search sees. It is asked again with the model that its first choice gave. */
+    slimelm_status (*choose_rows)(const slm_examples *all, const slimelm_model *earlier,
+                                  slm_arena *arena, slm_rows *learnt, slm_rows *searched,
+                                  slm_ctx *ctx);
+    /* It then fits, to all that are learnt from, the head that the search gave. */
+    slimelm_status (*refit_head)(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx);
+
     /* Fits it to the training rows. problem->data has the model's own features. */
     slimelm_status (*fit)(const slm_problem *problem, size_t size, slimelm_model *model,
                           slm_ctx *ctx);
@@ -61,6 +69,11 @@ typedef struct {
     slimelm_status (*settle)(const slimelm_options *options, const slm_examples *examples,
                              slm_outcomes *held, slimelm_model *model, slm_ctx *ctx);
 } slm_side_fitter;
+
+static inline bool slm_has_events(const slm_problem *problem)
+{
+    return problem->examples && problem->examples->roles && problem->examples->roles->background;
+}
 
 /* The front that the table or the options ask for, or NULL. */
 const slm_front_fitter *slm_find_front(const slimelm_table *table, const slimelm_options *options);

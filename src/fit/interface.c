@@ -4,6 +4,7 @@
 #include "data/recordings/timeline.h"
 #include "data/recordings/windows.h"
 #include "stage/encode/transform.h"
+#include "stage/events/events.h"
 
 #include <string.h>
 
@@ -78,6 +79,13 @@ slimelm_status slm_interface_narrow(const slm_interface *earlier, const slimelm_
     if (front != (slm_table_windows(table) != NULL))
         return slm_fail(ctx, SLIMELM_EINVAL, "--like names a model %s --window",
                         front ? "with a" : "that has no");
+    const struct slm_events *events = earlier->model->events;
+    const char *background = events ? earlier->model->encoder.classes[events->background] : NULL;
+    if (!background && roles->background)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--like names a model that has no events");
+    if (background && (!roles->background || strcmp(background, roles->background) != 0))
+        return slm_fail(ctx, SLIMELM_EINVAL, "--like needs the earlier --background '%.60s'",
+                        background);
     if (front)
         return SLIMELM_OK;
     const slm_roles all = *roles;

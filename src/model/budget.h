@@ -1,5 +1,5 @@
 /* What a model was trained to fit, so that an export can say when it does not. The file has
- * "bytes", "flash", "instructions", "board" and "optimise". */
+ * "bytes", "flash", "instructions", "ram", "board" and "optimise". */
 #ifndef SLM_MODEL_BUDGET_H
 #define SLM_MODEL_BUDGET_H
 
@@ -8,7 +8,7 @@
 
 /* A limit of 0 is none. */
 struct slm_budget {
-    size_t bytes, flash, instructions;
+    size_t bytes, flash, instructions, ram;
     slm_board board;
     bool speed; /* the layout that met them */
 };

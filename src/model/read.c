@@ -1,7 +1,8 @@
 /* Reading files as a model's training files were read, and cutting recordings for its front. */
-#include "data/recordings/cut.h"
+#include "data/recordings/event_cut.h"
 #include "data/recordings/files.h"
 #include "model/predict.h"
+#include "stage/events/events.h"
 
 #include <slimelm/window.h>
 
@@ -105,6 +106,23 @@ static slimelm_status start_cut(const slm_front *front, const slimelm_table *sam
     return SLIMELM_OK;
 }
 
+static const char *background_of(const slimelm_model *model)
+{
+    return model->events ? model->encoder.classes[model->events->background] : NULL;
+}
+
+/* With events, the windows also list those that the samples are labelled with, if they are. */
+static slimelm_status cut_windows(const slimelm_model *model, slm_cut *cut, slimelm_table **out,
+                                  slm_ctx *ctx)
+{
+    slm_windows *windows;
+    cut->delay = model->events ? model->events->delay : 0;
+    for (size_t j = 0; model->events && j < slm_table_columns(cut->table); j++)
+        if (cut->rename[j] == model->encoder.targets[0].name)
+            return slm_cut_events(cut, j, background_of(model), out, &windows, ctx);
+    return slm_cut_windows(cut, out, &windows, ctx);
+}
+
 static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *samples,
                               bool learning, slimelm_table **out, slm_ctx *ctx)
 {
@@ -121,8 +139,7 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
         for (size_t t = 0; t < model->encoder.target_count; t++)
             if (cut.rename[j] == model->encoder.targets[t].name)
                 SLM_TRY(slm_cut_at_changes(&cut, j, ctx));
-    slm_windows *windows;
-    SLM_TRY(slm_cut_windows(&cut, &table, &windows, ctx));
+    SLM_TRY(cut_windows(model, &cut, &table, ctx));
     SLM_TRY(slm_note_strange_channels(front, table, ctx));
     *out = table;
     table = NULL;
@@ -156,6 +173,7 @@ static slimelm_status read_for(const slimelm_model *model, const char *const *pa
     slimelm_options reading = *given; /* --labels needs the model's rate and recordings */
     reading.rate = given->rate > 0 ? given->rate : slm_model_front(model)->rate;
     reading.recording = given->recording ? given->recording : slm_model_front(model)->recording;
+    reading.background = background_of(model);
     ctx->call->options = &reading;
     slimelm_status status = slm_read_files(paths, count, label, &samples, ctx);
     ctx->call->options = given;

@@ -48,6 +48,8 @@ slm_plot slm_plot_begin(slm_text *html, slm_axis x, slm_axis y);
 void slm_plot_line(const slm_plot *plot, size_t series, const double *x, const double *y,
                    size_t count);
 void slm_plot_dot(const slm_plot *plot, size_t series, double x, double y, double radius);
+/* Shades the plot from one x to another. */
+void slm_plot_band(const slm_plot *plot, size_t series, double from, double to);
 /* The dashed line y = slope x, which a perfect model would follow. */
 void slm_plot_guide(const slm_plot *plot, double slope);
 void slm_plot_end(const slm_plot *plot);

@@ -73,7 +73,10 @@ static void add_heading(slm_report *r)
     snprintf(title, sizeof title, "A model that predicts “%.200s”%s", encoder->targets[0].name,
              encoder->target_count > 1 ? " and more" : "");
     slm_html_begin(&r->html, title);
-    if (encoder->task == SLM_TASK_CLASSIFICATION)
+    if (model->events)
+        slm_text_printf(&r->html, "<p>It detects %zu kind%s of event", encoder->class_count - 1,
+                        plural(encoder->class_count - 1));
+    else if (encoder->task == SLM_TASK_CLASSIFICATION)
         slm_text_printf(&r->html, "<p>It tells %zu classes apart", encoder->class_count);
     else
         slm_text_printf(&r->html, "<p>It predicts %zu target%s", encoder->target_count,
@@ -118,7 +121,9 @@ static void add_notice(slm_report *r, bool same)
                          : "<b>This page cannot tell whether the model has seen these rows.</b> "
                            "The scores are fair only if it was not trained on them.");
     const slm_trial *held = &r->model->validation;
-    if (r->model->validated && r->outcomes.classes)
+    if (r->model->validated && r->model->events)
+        slm_report_expected_events(r);
+    else if (r->model->validated && r->outcomes.classes)
         slm_html_number(&r->html, " On new rows, training expected an accuracy of ", "%.1f%%",
                         100 * held->accuracy, ".");
     else if (r->model->validated && r->model->encoder.task == SLM_TASK_REGRESSION)
@@ -151,6 +156,10 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
     SLM_TRY(slm_report_rank_inputs(r, ctx));
     add_heading(r);
     add_notice(r, same);
+    if (r->model->events) { /* the accuracy of its windows would only flatter it */
+        SLM_TRY(slm_report_events(r, ctx));
+        return slm_report_inputs(r, ctx);
+    }
     slm_task task = r->model->encoder.task;
     (task == SLM_TASK_MULTILABEL ? slm_report_labels : slm_report_scores)(r);
     if (task == SLM_TASK_CLASSIFICATION)

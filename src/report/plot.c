@@ -143,6 +143,13 @@ void slm_plot_dot(const slm_plot *plot, size_t series, double x, double y, doubl
                     across(plot, x), down(plot, y), radius);
 }
 
+void slm_plot_band(const slm_plot *plot, size_t series, double from, double to)
+{
+    slm_text_printf(plot->html, "<rect class=s%zu opacity=.25 x=%.1f y=%d width=%.1f height='%d'/>",
+                    series, across(plot, from), TOP, fmax(across(plot, to) - across(plot, from), 1),
+                    BOTTOM - TOP);
+}
+
 void slm_plot_guide(const slm_plot *plot, double slope)
 {
     slm_text_printf(plot->html, "\n<path class='guide' d='M%d %.1fL%d %.1f'/>", LEFT,

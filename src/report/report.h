@@ -49,4 +49,8 @@ slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_windows(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_strangeness(slm_report *report, slm_ctx *ctx);
 
+/* With events: a sentence on what training stated, and the sections that stand for the scores. */
+void slm_report_expected_events(slm_report *report);
+slimelm_status slm_report_events(slm_report *report, slm_ctx *ctx);
+
 #endif

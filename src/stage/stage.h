@@ -37,6 +37,9 @@ typedef struct {
     void (*describe)(const slimelm_model *model, json_t **summary);
     slimelm_status (*evaluate)(const slimelm_model *model, const slimelm_table *table,
                                const struct slm_outcomes *outcomes, json_t **metrics, slm_ctx *ctx);
+    /* Replaces the scores that it states by those of these outcomes. */
+    slimelm_status (*restate)(slimelm_model *model, const slimelm_table *table,
+                              const struct slm_outcomes *outcomes, slm_ctx *ctx);
     /* How many numbers it adds to those that a prediction reads. */
     size_t (*numbers)(const slimelm_model *model);
 
@@ -48,6 +51,9 @@ typedef struct {
     /* A front's: divides a share of one of the encoder's inputs among the channels that it reads,
      * and adds those parts to `channels`. */
     void (*credit)(const slimelm_model *model, size_t input, double share, double *channels);
+    /* For a front that, with events, has a gate and spreads its work over several pushes: the
+     * samples by which its answer then follows the window. */
+    size_t (*delay)(const slimelm_model *model);
     /* Stands in for a head that has no weights. `x` is features x rows, and `work` has room for
      * two rows' features. */
     void (*answer)(const slimelm_model *model, const double *x, size_t rows, double *work,
@@ -75,6 +81,25 @@ typedef struct {
 
 #define STAGE(name, type) extern const slm_stage slm_stage_##name;
 #include "stage/stages.def"
+
+enum { SLM_MOST_CARRIED = 4 }; /* stages with state, in one model */
+
+/* The stages' state, where a recording comes as one table after another. Each of those points to
+ * it, and says whether it continues the last. Zero is empty. */
+typedef struct slm_carry {
+    slm_arena memory;
+    size_t table; /* its owner adds 1 before each table is used */
+    struct slm_carried {
+        const slm_stage *stage;
+        size_t table;         /* the last that it ran on, */
+        char *before, *after; /* and its state at the two ends of that */
+    } stages[SLM_MOST_CARRIED];
+} slm_carry;
+
+static inline void slm_carry_free(slm_carry *carry)
+{
+    slm_arena_free(&carry->memory);
+}
 
 /* Calls `run`, and sees to the state: a stage that has any runs through the whole table, one
  * unbroken stretch of a recording at a time, and the rows that were asked for are picked out. */

@@ -147,17 +147,21 @@ static slimelm_status search_nodes(search *s, const slm_attempt *first, slm_ctx 
 
 static slimelm_status refuse(const slm_problem *problem, const slm_use *smallest, slm_ctx *ctx)
 {
-    static const char *const units[SLM_RESOURCES] = {"bytes", "bytes of flash", "instructions"};
+    static const char *const units[SLM_RESOURCES] = {"bytes", "bytes of flash", "instructions",
+                                                     "bytes of RAM"};
     slm_resource k = 0;
     while (k + 1 < SLM_RESOURCES && smallest->share[k] <= 1)
         k++;
-    bool anywhere = k == SLM_BYTES;
+    bool anywhere = k == SLM_BYTES || k == SLM_RAM;
     return slm_fail(
         ctx, SLIMELM_ELIMIT, "no %s model fits %zu %s in %s%s%s: the smallest takes %zu %s%s",
         problem->method->name, slm_limit(problem->options, k), units[k],
         slm_precision_names[problem->precision], anywhere ? "" : " on ",
         anywhere ? "" : slm_board_names[problem->options->board], smallest->taken[k], units[k],
-        problem->precision == SLM_INT8 ? "" : "; --precision int8 needs least");
+        k == SLM_RAM && problem->examples->front
+            ? "; a shorter --window, or fewer channels, needs less"
+        : problem->precision == SLM_INT8 ? ""
+                                         : "; --precision int8 needs least");
 }
 
 slimelm_status slm_fit_budget(const slm_spec *spec, const slm_problem *problem, slm_attempt *out,
@@ -214,7 +218,7 @@ slimelm_status slm_record_budget(const slm_problem *problem, size_t pending, sli
     }
     if (!slm_has_budget(o) && !SLM_GIVEN(o, board))
         return SLIMELM_OK;
-    struct slm_budget budget = {o->max_bytes, o->max_flash, o->max_instructions,
-                                (slm_board)o->board, use.speed};
+    struct slm_budget budget = {o->max_bytes, o->max_flash,        o->max_instructions,
+                                o->max_ram,   (slm_board)o->board, use.speed};
     return slm_model_set_budget(model, budget, ctx);
 }

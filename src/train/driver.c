@@ -147,12 +147,49 @@ static void free_search(slm_front_search *search)
         search->fitter->free(search->state);
 }
 
+/* Searches for a front on some of the problem's rows, and trains on them all. */
+static slimelm_status train_with_front(const slm_spec *spec, slm_problem problem,
+                                       const slm_front_fitter *fitter, slm_rows searched,
+                                       slimelm_model **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_front_search, front, free_search);
+    slm_examples all = slm_examples_like(problem.examples), some;
+    front.fitter = fitter;
+    all.front = &front;
+    some = all;
+    some.rows = searched;
+    slm_problem search = problem;
+    search.examples = &some;
+    problem.examples = &all;
+    SLM_TRY(fitter->search(&search, &front, ctx));
+    return train(spec, problem, out, ctx);
+}
+
+/* Trains twice, so that the stage can choose the second model's rows by the first one's answers. */
+static slimelm_status train_on_chosen_rows(const slm_spec *spec, slm_problem problem,
+                                           const slm_front_fitter *fitter,
+                                           const slm_side_fitter *side, slimelm_model **out,
+                                           slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    SLM_SCOPED(slimelm_model *, first, slm_model_release);
+    const slm_examples *all = problem.examples;
+    slm_examples learnt = slm_examples_like(all);
+    slm_rows searched;
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true;
+    problem.examples = &learnt;
+    SLM_TRY(side->choose_rows(all, NULL, &scratch, &learnt.rows, &searched, ctx));
+    SLM_TRY(train_with_front(spec, problem, fitter, searched, &first, &quiet));
+    SLM_TRY(side->choose_rows(all, first, &scratch, &learnt.rows, &searched, &quiet));
+    return train_with_front(spec, problem, fitter, searched, out, ctx);
+}
+
 slimelm_status slm_train_rows(const slm_training *t, slm_rows rows, slimelm_model **out,
                               slm_ctx *ctx)
 {
     SLM_SCOPED(slm_interface, like, slm_interface_free);
     SLM_SCOPED(slm_examples, examples, slm_examples_free);
-    SLM_SCOPED(slm_front_search, front, free_search);
     slm_roles roles = *t->roles;
     slm_spec spec;
     SLM_TRY(slm_spec_settle(t->spec, roles.task, rows.count, &spec, ctx));
@@ -164,12 +201,14 @@ slimelm_status slm_train_rows(const slm_training *t, slm_rows rows, slimelm_mode
         SLM_TRY(slm_interface_narrow(&like, t->table, &examples.memory, &roles, ctx));
         problem.like = &like;
     }
-    front.fitter = slm_find_front(t->table, &spec.options);
-    if (front.fitter) {
-        examples.front = &front;
-        SLM_TRY(front.fitter->search(&problem, &front, ctx));
-    } else {
+    const slm_front_fitter *front = slm_find_front(t->table, &spec.options);
+    if (!front) {
         SLM_TRY(slm_encode_examples(&problem, &examples, ctx));
+        return train(&spec, problem, out, ctx);
     }
-    return train(&spec, problem, out, ctx);
+    const slm_side_fitter *side;
+    for (size_t k = 0; (side = slm_side_stage(&problem, k)); k++)
+        if (side->choose_rows)
+            return train_on_chosen_rows(&spec, problem, front, side, out, ctx);
+    return train_with_front(&spec, problem, front, rows, out, ctx);
 }

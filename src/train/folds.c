@@ -1,5 +1,6 @@
 #include "train/folds.h"
 
+#include "data/roles/labels.h"
 #include "fit/folds.h"
 #include "stage/encode/data.h"
 
@@ -54,12 +55,40 @@ static slimelm_status describe_rows(const slimelm_table *table, const slm_roles 
     return slm_mark_origins(table, roles, rows, &encoder, out, ctx);
 }
 
+/* Events are scored on unbroken runs of windows. So where a recording may be cut into blocks, all
+ * the windows of a stretch are one stratum: the class of its first event, if it has any. */
+static slimelm_status keep_stretches_whole(const slimelm_table *table, const slm_roles *roles,
+                                           slm_rows rows, slm_data *data, slm_split_plan *plan,
+                                           slm_ctx *ctx)
+{
+    const size_t *stretch = slm_table_windows(table)->stretch;
+    double *label;
+    int32_t *strata;
+    SLM_NEW(ctx, &data->memory, label, rows.count);
+    SLM_NEW(ctx, &data->memory, strata, rows.count);
+    SLM_TRY(slm_read_labels(table, roles->targets[0], rows, roles->classes, roles->class_count,
+                            true, label, 1, ctx));
+    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+        int32_t own = 0;
+        for (; end < rows.count && stretch[slm_row(rows, end)] == stretch[slm_row(rows, first)];
+             end++)
+            if (!own && label[end] >= 0 && roles->classes[(size_t)label[end]] != roles->background)
+                own = (int32_t)label[end] + 1;
+        for (size_t i = first; i < end; i++)
+            strata[i] = own;
+    }
+    plan->strata = strata;
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_split_rows(const slimelm_table *table, const slm_roles *roles, slm_rows rows,
                               slm_split_plan plan, slm_split *out, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_data, data, slm_data_free);
     bool known = roles->origin && roles->windows;
     SLM_TRY((known ? describe_known : describe_rows)(table, roles, rows, &data, ctx));
+    if (roles->background && roles->group == SLM_NO_COLUMN)
+        SLM_TRY(keep_stretches_whole(table, roles, rows, &data, &plan, ctx));
     return slm_split_create(&data, plan, out, ctx);
 }
 

@@ -65,11 +65,13 @@ slimelm_status slm_find_method(const char *name, const slm_method **out, slm_ctx
 
 bool slm_method_takes(const slm_method *method, size_t option)
 {
-    static const slm_option_set drivers = {
-        SLM_OPT(method),           SLM_OPT(seed),      SLM_OPT(scale),     SLM_OPT(refine),
-        SLM_OPT(select_inputs),    SLM_OPT(max_bytes), SLM_OPT(precision), SLM_OPT(max_flash),
-        SLM_OPT(max_instructions), SLM_OPT(board),     SLM_OPT(like),      SLM_OPT(guard),
-        SLM_OPT(false_alarms)};
+    static const slm_option_set drivers = {SLM_OPT(method),        SLM_OPT(seed),
+                                           SLM_OPT(scale),         SLM_OPT(refine),
+                                           SLM_OPT(select_inputs), SLM_OPT(max_bytes),
+                                           SLM_OPT(precision),     SLM_OPT(max_flash),
+                                           SLM_OPT(max_ram),       SLM_OPT(max_instructions),
+                                           SLM_OPT(board),         SLM_OPT(like),
+                                           SLM_OPT(guard),         SLM_OPT(false_alarms)};
     return method->options[option] || drivers[option];
 }
 

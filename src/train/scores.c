@@ -41,6 +41,12 @@ static slimelm_status train_and_settle(const slm_training *t, slm_rows rows, sli
     const slimelm_options *options = &t->spec->options;
     slm_problem problem = slm_problem_of(t->spec->method, options, NULL);
     slm_examples examples = {.table = t->table, .roles = t->roles, .rows = rows};
+    problem.examples = &examples;
+    if ((options->background || SLM_GIVEN(options, false_per_hour)) && !t->roles->background)
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s",
+                        options->background
+                            ? "background needs a row for each sample, its class, and a --window"
+                            : "false-per-hour is for events; give --background too");
     const slm_side_fitter *side;
     bool settles = false;
     for (size_t k = 0; (side = slm_side_stage(&problem, k)); k++) {
@@ -153,6 +159,9 @@ static slimelm_status score_table(slimelm_model *model, const slimelm_table *tab
 {
     SLM_SCOPED(slm_outcomes, outcomes, slm_outcomes_free);
     SLM_TRY(slm_outcomes_of_table(model, table, 0, &outcomes, ctx));
+    SLM_FOR_STAGES(stage, model)
+        if (stage->restate)
+            SLM_TRY(stage->restate(model, table, &outcomes, ctx));
     SLM_TRY(slm_model_state_scores(model, &outcomes, ctx));
     const char *name = slm_table_name(table);
     for (const char *c = name; *c; c++) /* the folder would tie the model to one machine */

@@ -7,21 +7,23 @@
 
 /* The options that go back to the rows, whatever the method. */
 static const slm_option_set needs_sample = {
-    SLM_OPT(refine),    SLM_OPT(select_inputs), SLM_OPT(guard),           SLM_OPT(precision),
-    SLM_OPT(max_bytes), SLM_OPT(max_flash),     SLM_OPT(max_instructions)};
+    SLM_OPT(refine),           SLM_OPT(select_inputs), SLM_OPT(guard),
+    SLM_OPT(precision),        SLM_OPT(max_bytes),     SLM_OPT(max_flash),
+    SLM_OPT(max_instructions), SLM_OPT(max_ram)};
 static const slm_option_set needs_all_rows = {
-    SLM_OPT(group),    SLM_OPT(time_order),   SLM_OPT(recall), SLM_OPT(cost),       SLM_OPT(window),
-    SLM_OPT(hop),      SLM_OPT(recording),    SLM_OPT(rate),   SLM_OPT(label_from), SLM_OPT(like),
-    SLM_OPT(mounting), SLM_OPT(name_pattern), SLM_OPT(labels)};
+    SLM_OPT(group),          SLM_OPT(time_order),   SLM_OPT(recall),     SLM_OPT(background),
+    SLM_OPT(false_per_hour), SLM_OPT(cost),         SLM_OPT(window),     SLM_OPT(hop),
+    SLM_OPT(recording),      SLM_OPT(rate),         SLM_OPT(label_from), SLM_OPT(like),
+    SLM_OPT(mounting),       SLM_OPT(name_pattern), SLM_OPT(labels)};
 
 /* Of those, accumulators take these, and then state no score. */
 static const slm_option_set only_for_scores = {SLM_OPT(group), SLM_OPT(time_order),
                                                SLM_OPT(label_from), SLM_OPT(name_pattern)};
 
 /* No one value of these is their default: without them, the data or the method decides. */
-static const slm_option_set no_default = {SLM_OPT(nodes),      SLM_OPT(keep),      SLM_OPT(lambda),
-                                          SLM_OPT(activation), SLM_OPT(precision), SLM_OPT(task),
-                                          SLM_OPT(skip)};
+static const slm_option_set no_default = {
+    SLM_OPT(nodes),     SLM_OPT(keep), SLM_OPT(lambda), SLM_OPT(activation),
+    SLM_OPT(precision), SLM_OPT(task), SLM_OPT(skip),   SLM_OPT(false_per_hour)};
 
 /* The name of the first option of `set` that was given and is not in `except`, or NULL. */
 static const char *first_given(const slimelm_options *options, const slm_option_set set,

@@ -23,6 +23,7 @@ class Export:
         self.functions = {
             name: (returns == "int", [word.strip() for word in parameters.split(",")])
             for returns, name, parameters in re.findall(r"(int|void) m_(\w+)\((.*)\);", public)
+            if name != "push_many"  # its arrays have no fixed length
         }
         self.inputs, self.outputs = int(self.macros["INPUTS"]), int(self.macros["OUTPUTS"])
         self.hop = int(self.macros.get("HOP", 1))

@@ -99,15 +99,17 @@ static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
     SLM_NEW(ctx, j->memory, j->stretch, most);
     for (size_t first = 0, end; first < s->count; first = end) {
         opening = s->opens[first] ? first : opening;
+        while (s->made_up && s->made_up[opening])
+            opening++;
         end = first + 1;
         if (s->skip[first])
             continue;
         while (end < s->count && !s->fresh[end] && !s->skip[end])
             end++;
         j->longest = slm_max(j->longest, end - first);
-        if (end - first < length)
+        if (end - first < length + cut->delay)
             slm_count(&j->brief, cut->table, s->row[first]);
-        for (size_t start = first; start + length <= end; start += cut->hop) {
+        for (size_t start = first; start + length + cut->delay <= end; start += cut->hop) {
             if (2 * (j->blanks[start + length] - j->blanks[start]) > length) {
                 slm_count(&j->blank, cut->table, s->row[start]);
                 if (cut->training)
@@ -201,7 +203,7 @@ static slimelm_status add_places(slm_cut *cut, const job *j, slimelm_table *tabl
     SLM_TRY(slm_table_add_words(table, "window.recording", names, ctx));
     SLM_TRY(slm_table_add_values(table, "window.start", &starts, ctx));
     for (size_t w = 0; w < j->windows; w++)
-        starts[w] = (double)(j->start[w] - j->opening[w]);
+        starts[w] = (double)j->start[w] - (double)j->opening[w];
     return SLIMELM_OK;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
     double rate; /* of the windows, or 0 if unknown; see slm_cut_at_rate */
     double step; /* the same in the timeline's units, or 0 to resample nothing */
     size_t length, hop;
+    size_t delay; /* the samples that must follow a window, for a device to answer it */
     size_t channels, *columns;
     slm_error_codes *codes; /* of each channel: such samples are missing */
     bool at_end;   /* other columns give their cell at a window's last sample, not its middle */

@@ -352,7 +352,8 @@ slimelm_status slm_label_samples(slimelm_table *table, size_t column, slm_ctx *c
     SLM_TRY(find_spans(&j, ctx));
     SLM_TRY(choose_ruler(&j, &by, ctx));
     SLM_TRY(settle_spans(&j, by, ctx));
-    const char *background = SLM_BACKGROUND_LABEL;
+    const char *given = ctx->call->options->background;
+    const char *background = given ? given : SLM_BACKGROUND_LABEL;
     slm_cell between =
         slm_cell_make(table->stores, background, strlen(background), SLM_CELL_TEXT, 0);
     slm_cell *cells = table->columns[column].cells;

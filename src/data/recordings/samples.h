@@ -32,6 +32,7 @@ typedef struct {
     bool *resets;   /* so does that, or it follows a gap */
     bool *fresh;    /* so does either, or no window may have this sample and the one before */
     bool *skip;
+    bool *made_up;                     /* it pads a clip; NULL if none does */
     slm_tally gaps, uneven, resampled; /* the last two count stretches */
     double other_rate;                 /* of the first that was resampled, over the wanted one */
 } slm_samples;

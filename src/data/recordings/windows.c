@@ -35,16 +35,29 @@ static slimelm_status add_cells(slimelm_table *table, const char *name, slm_styl
     return *cells ? SLIMELM_OK : slm_no_memory(ctx);
 }
 
+slimelm_status slm_table_set_words(slimelm_table *table, size_t column, const char *const *text,
+                                   slm_ctx *ctx)
+{
+    slm_cell *cells = calloc(table->rows + 1, sizeof *cells);
+    if (!cells)
+        return slm_no_memory(ctx);
+    free(table->columns[column].cells);
+    table->columns[column] =
+        (slm_column){.style = {.content = SLM_WORDS, .unlisted = SLM_CELL_ZERO}, .cells = cells};
+    for (size_t i = 0; i < table->rows; i++)
+        if (text[i])
+            cells[i] =
+                i && text[i] == text[i - 1]
+                    ? cells[i - 1]
+                    : slm_cell_make(table->stores, text[i], strlen(text[i]), SLM_CELL_TEXT, 0);
+    return table->stores->failed ? slm_no_memory(ctx) : SLIMELM_OK;
+}
+
 slimelm_status slm_table_add_words(slimelm_table *table, const char *name, const char *const *text,
                                    slm_ctx *ctx)
 {
-    slm_cell *cells;
-    SLM_TRY(add_cells(table, name, (slm_style){.content = SLM_WORDS}, &cells, ctx));
-    for (size_t i = 0; i < table->rows; i++)
-        cells[i] = i && text[i] == text[i - 1]
-                       ? cells[i - 1]
-                       : slm_cell_make(table->stores, text[i], strlen(text[i]), SLM_CELL_TEXT, 0);
-    return table->stores->failed ? slm_no_memory(ctx) : SLIMELM_OK;
+    SLM_TRY(slm_table_add_column(table, name, false, ctx));
+    return slm_table_set_words(table, table->count - 1, text, ctx);
 }
 
 static slimelm_status take_column(const slm_column *from, slm_rows rows, const char *name,

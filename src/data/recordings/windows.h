@@ -27,6 +27,14 @@ typedef struct slm_windows {
     bool ignores_clock; /* the options overruled a column that tells the time */
     double rate;        /* samples a second */
     double clock_step;  /* in the clock's own units */
+
+    /* If the samples' labels mark events: those, in order, and how many samples had a label. */
+    const struct slm_labelled_event *events;
+    size_t event_count, recorded;
+
+    /* If a recording comes as one table after another: see stage/stage.h. */
+    struct slm_carry *carry;
+    bool continues; /* its first stretch goes on from the last of the table before */
 } slm_windows;
 
 /* NULL for a table of ordinary rows. */
@@ -62,6 +70,10 @@ slimelm_status slm_table_add_values(slimelm_table *table, const char *name, doub
 
 /* Adds a column of text to it, whose row i is text[i]. */
 slimelm_status slm_table_add_words(slimelm_table *table, const char *name, const char *const *text,
+                                   slm_ctx *ctx);
+
+/* Replaces one of its columns likewise. NULL is a missing cell. */
+slimelm_status slm_table_set_words(slimelm_table *table, size_t column, const char *const *text,
                                    slm_ctx *ctx);
 
 /* Makes each channel's column hold a mean of its window, with weights so uneven that only equal

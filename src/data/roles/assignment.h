@@ -37,6 +37,7 @@ typedef struct {
     slm_rows rows;            /* those with every target present and a weight above 0 */
     size_t class_count;       /* of a classification */
     char **classes;
+    const char *background;   /* one of `classes` if the others are events, and otherwise NULL */
     char *normal;             /* as in the encoder; `rows` are then those with that label */
     slm_layout layout;        /* but for a `group` column, which overrides its kind */
     const slm_origin *origin; /* for each row of the table, if it has more than its place */

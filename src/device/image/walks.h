@@ -48,4 +48,9 @@ static inline int slm_rt_window_features_q_walk(const void *image, slm_rt_image_
     return 1;
 }
 
+static inline int slm_rt_paced_features_q_walk(const void *image, slm_rt_image_operand *operands)
+{
+    return slm_rt_window_features_q_walk(image, operands);
+}
+
 #endif

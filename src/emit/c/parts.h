@@ -73,4 +73,7 @@ slimelm_status slm_c_link(const char *library, const char *roots, slm_text *out,
 /* Appends `code` with the model's own names and types, wrapped anew. It holds no user's text. */
 void slm_c_rename(const slm_c_request *request, const slm_text *code, slm_text *out);
 
+/* PREFIX_push_many, for a program with a stream. */
+void slm_c_push_many(const slm_program *program, bool prototype, slm_text *out);
+
 #endif

@@ -48,6 +48,31 @@ void slm_c_prototype(const slm_program *p, const slm_routine *r, slm_text *out)
     slm_text_printf(out, ";\n\n");
 }
 
+/* The one function that loops over what its caller gives, and so is no routine. */
+void slm_c_push_many(const slm_program *p, bool prototype, slm_text *out)
+{
+    const slm_routine *push = p->stream.push;
+    if (prototype)
+        slm_text_printf(out,
+                        "/* Pushes up to `count` samples, which lie one after another, and stops "
+                        "after one that gives an answer.\n   Sets `used` to the number taken, "
+                        "and returns what the last push did. */\n");
+    slm_text_printf(out,
+                    "SLM_LINKAGE int slm_public_push_many(slm_public_stream *stream, const %s "
+                    "samples[], size_t count, size_t *used, ",
+                    slm_c_type_name(p, push->parameters[1]->type));
+    add_declaration(p, push->parameters[2], true, out);
+    if (prototype)
+        slm_text_printf(out, ");\n\n");
+    else
+        slm_text_printf(out,
+                        ")\n{\n    int result = -1;\n    size_t taken = 0u;\n"
+                        "    while ((taken < count) && (result == -1)) {\n"
+                        "        result = slm_public_push(stream, &samples[taken * %zuu], %s);\n"
+                        "        taken++;\n    }\n    *used = taken;\n    return result;\n}\n\n",
+                        p->port_count, push->parameters[2]->name);
+}
+
 void slm_c_record(const slm_program *p, const slm_array *record, slm_text *out)
 {
     slm_text_printf(out, "/* %s */\ntypedef struct {\n", record->meaning);

@@ -58,6 +58,8 @@ static slimelm_status add_code(const slm_program *p, slm_text *code, slm_ctx *ct
     slm_text_printf(&library, "%s", (const char *)slm_rt_text);
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         add_routine(p, r, added, &library, &roots);
+    if (p->stream.push)
+        slm_c_push_many(p, false, &roots);
     if (library.failed || roots.failed)
         return slm_no_memory(ctx);
     SLM_TRY(slm_c_link(library.data, roots.data, code, ctx));
@@ -112,6 +114,8 @@ static void add_prototypes(const slm_program *p, slm_text *out)
     for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
         if (r->doc && r != p->predict)
             slm_c_prototype(p, r, out);
+    if (p->stream.push)
+        slm_c_push_many(p, true, out);
     slm_text_printf(out, "#ifdef __cplusplus\n}\n#endif\n\n");
 }
 

@@ -3,10 +3,12 @@
  * With honest probabilities, the class of least expected cost is that of the largest cost x
  * probability (Elkan 2001), so a cost is its class's factor. For a recall, each row of the class
  * needs some least factor to be caught, and the factor is a quantile of those. */
-#include "stage/decision/decision.h"
+#include "fit/decision/decision.h"
+
 #include "base/sort.h"
 #include "base/text.h"
 #include "fit/fitter.h"
+#include "stage/decision/decision.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +109,15 @@ static slimelm_status read_request(const slimelm_options *options, const slm_rol
         out->factor[c] = 1;
     SLM_TRY(read_list(options->recall, true, roles, named, out->recall, ctx));
     return read_list(options->cost, false, roles, named, out->factor, ctx);
+}
+
+slimelm_status slm_read_recalls(const slimelm_options *options, const slm_roles *roles,
+                                slm_arena *arena, double **recall, slm_ctx *ctx)
+{
+    request asked;
+    SLM_TRY(read_request(options, roles, arena, &asked, ctx));
+    *recall = asked.recall;
+    return SLIMELM_OK;
 }
 
 /* The factor at which class c ties with the best of the others on row i. */
@@ -224,7 +235,7 @@ static slimelm_status settle(const slimelm_options *options, const slm_examples 
 
 static bool wanted(const slm_problem *problem)
 {
-    return problem->options->recall || problem->options->cost;
+    return (problem->options->recall || problem->options->cost) && !slm_has_events(problem);
 }
 
 const slm_side_fitter slm_decision_fitter = {

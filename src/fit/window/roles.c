@@ -1,7 +1,7 @@
 #include "fit/window/roles.h"
 
 #include "base/text.h"
-#include "data/recordings/cut.h"
+#include "data/recordings/event_cut.h"
 #include "data/roles/roles.h"
 #include "data/table/kind.h"
 #include "stage/window/feature.h"
@@ -249,9 +249,13 @@ static slimelm_status cut_samples(const slimelm_table *table, const slimelm_opti
     if (options->hop)
         SLM_TRY(slm_read_samples("hop", options->hop, cut.rate, 1, SLM_MAX_HOP, &cut.hop, ctx));
     slm_windows *windows;
-    SLM_TRY(slm_cut_windows(&cut, &roles->windows, &windows, ctx));
+    SLM_TRY(slm_look_for_events(options, &cut, roles, ctx));
+    SLM_TRY(roles->background ? slm_cut_events(&cut, roles->targets[0], roles->background,
+                                               &roles->windows, &windows, ctx)
+                              : slm_cut_windows(&cut, &roles->windows, &windows, ctx));
     SLM_TRY(choose_windows(&cut, windows, options->time_order, roles, ctx));
-    return roles->class_count ? check_classes(roles, cut.length, ctx) : SLIMELM_OK;
+    return roles->class_count && !roles->background ? check_classes(roles, cut.length, ctx)
+                                                    : SLIMELM_OK;
 }
 
 /* For windows that a caller has cut. */

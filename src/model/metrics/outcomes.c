@@ -81,11 +81,14 @@ slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_ou
     for (size_t p = 0; p < count; p++)
         rows += parts[p].rows;
     SLM_NEW(ctx, &out->memory, out->index, rows);
+    SLM_NEW(ctx, &out->memory, out->part, rows);
     SLM_NEW(ctx, &out->memory, out->weight, rows);
     SLM_NEW(ctx, &out->memory, out->truth, slm_times(rows, targets));
     SLM_NEW(ctx, &out->memory, out->predicted, slm_times(rows, outputs));
     for (const slm_outcomes *p = parts; p < parts + count; out->rows += p->rows, p++) {
         memcpy(out->index + out->rows, p->index, p->rows * sizeof *p->index);
+        for (size_t i = 0; i < p->rows; i++)
+            out->part[out->rows + i] = (size_t)(p - parts);
         memcpy(out->weight + out->rows, p->weight, p->rows * sizeof *p->weight);
         memcpy(out->truth + out->rows * targets, p->truth, p->rows * targets * sizeof *p->truth);
         memcpy(out->predicted + out->rows * outputs, p->predicted,

@@ -13,6 +13,7 @@ typedef struct slm_outcomes {
     slm_arena memory;
     size_t rows, classes, targets, outputs;
     size_t *index;     /* each row's number in the table */
+    size_t *part;      /* if they were joined, which of the parts each row came from */
     double *truth;     /* rows x targets; a class is its index, or -1 if the model never saw it */
     double *predicted; /* rows x outputs */
     double *weight;    /* for each row; never NULL */

@@ -1,6 +1,8 @@
 #include "stage/window/lower.h"
 
 #include "compile/stream.h"
+#include "data/recordings/events.h"
+#include "stage/window/paced.h"
 #include "stage/window/window.h"
 
 static slimelm_status add_plan(slm_program *p, slm_array **plan, bool *bands, slm_ctx *ctx)
@@ -26,7 +28,8 @@ static slimelm_status add_plan(slm_program *p, slm_array **plan, bool *bands, sl
 
 static void add_fill(slm_program *p, slm_routine *caller, const slm_array *from)
 {
-    SLM_CALL(p, caller, "window_fill", from, p->stream.rest, p->port_count, from->count, p->source);
+    SLM_CALL(p, caller, "window_fill", from, p->stream.rest, p->port_count, from->count,
+             p->stream.whole);
 }
 
 /* What the features read. Lengths take a copy, since the stream's samples serve again. */
@@ -43,7 +46,7 @@ static const slm_array *add_lengths(slm_program *p, const slm_window *w)
     return copy;
 }
 
-static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ctx)
+static void add_stream(slm_program *p, const slm_front *w)
 {
     slm_stream *s = &p->stream;
     const slm_array *filled = slm_state(p, s->record, "filled", SLM_C_INT32, 1);
@@ -54,6 +57,12 @@ static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ct
     double kept = (double)((w->length - slm_min(w->hop, w->length)) * w->channel_count);
     slm_require(push, SLM_WAITING)->passes = 1 / (double)w->hop;
     slm_add_extra(push, (slm_work){"window move", .terms = kept * push->passes});
+    push->peak = (double)w->hop;
+}
+
+static slimelm_status add_macros(slm_program *p, const slm_front *w, slm_ctx *ctx)
+{
+    slm_stream *s = &p->stream;
     slm_define(p, (slm_macro){"WINDOW",
                               "`in` holds a window: sample after sample, with a value for each "
                               "channel.",
@@ -71,12 +80,26 @@ static slimelm_status add_stream(slm_program *p, const slm_front *w, slm_ctx *ct
     return s->signature ? SLIMELM_OK : slm_no_memory(ctx);
 }
 
+/* A paced stream finds its features over several pushes, so they are the model's source. Whatever
+ * takes a whole window then finds them first, by the routine that was the front. */
+static slimelm_status read_features(slm_program *p, slm_ctx *ctx)
+{
+    slm_routine *features = p->front;
+    features->name = "find_features";
+    p->source = p->inputs;
+    p->in_q = p->in_q ? p->source : NULL;
+    p->front = slm_routine_add(p, (slm_routine){"front", .parameters = {p->source}});
+    p->to_fixed->parameters[1] = p->source;
+    slm_call_routine(p, p->to_fixed, features);
+    return slm_add_paced_stream(p, features, ctx);
+}
+
 slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
 {
     const slm_window *w = p->model->window;
     size_t values = w->front.length * p->port_count;
     bool integer = slm_is_integer(p->precision), bands = false;
-    if (values > INT16_MAX)
+    if (values + (p->model->events ? SLM_MOST_DELAY * p->port_count : 0) > INT16_MAX)
         return slm_fail(ctx, SLIMELM_ELIMIT,
                         "the window has %zu values, and an export's limit is %d; train with a "
                         "shorter --window, or fewer channels",
@@ -84,7 +107,7 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     slm_array *plan;
     SLM_TRY(add_plan(p, &plan, &bands, ctx));
     p->in = slm_port(p, "in", "Takes raw units, and NAN is missing.", slm_real_type(p), values);
-    p->source = slm_buffer(p, "window", SLM_C_INT16, values);
+    p->stream.whole = p->source = slm_buffer(p, "window", SLM_C_INT16, values);
     p->in_q = integer ? p->source : NULL;
     p->inputs = slm_buffer(p, "features", integer ? SLM_C_INT32 : slm_real_type(p),
                            slm_max(w->feature_count, 1));
@@ -100,7 +123,11 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
         if (f->statistic == SLM_RT_LEVEL) /* the dearest of the kernels' statistics */
             slm_add_extra(call, (slm_work){"level", .calls = 1, .items = f->count});
     }
-    return add_stream(p, &w->front, ctx);
+    if (p->model->events)
+        SLM_TRY(read_features(p, ctx));
+    else
+        add_stream(p, &w->front);
+    return add_macros(p, &w->front, ctx);
 }
 
 /* A routine with no calls, which is like `r` but for its first parameter. */
@@ -112,21 +139,30 @@ static slm_routine *add_like(slm_program *p, const slm_routine *r, const slm_arr
     return like;
 }
 
+static void call_on_window(slm_program *p, slm_routine *caller, const slm_routine *inner,
+                           const slm_array *window)
+{
+    const slm_routine *features = slm_routine_named(p, "find_features");
+    if (features)
+        slm_call_on(p, caller, features, window);
+    slm_call_on(p, caller, inner, features ? NULL : window);
+}
+
 /* Only a window with a missing sample, or with error codes to look for, pays for a copy. */
 static slimelm_status wrap_integers(slm_program *p, slm_routine *outer, const slm_routine *inner,
                                     slm_ctx *ctx)
 {
     const slm_array *in = outer->parameters[0];
-    SLM_TRY(slm_blank_samples(p, outer, in, p->source, ctx));
+    SLM_TRY(slm_blank_samples(p, outer, in, p->stream.whole, ctx));
     bool has_codes = outer->call_count > 0;
     slm_routine *copying = has_codes ? outer : add_like(p, inner, in);
-    add_fill(p, copying, has_codes ? p->source : in);
-    slm_call_routine(p, copying, inner);
+    add_fill(p, copying, has_codes ? p->stream.whole : in);
+    call_on_window(p, copying, inner, p->stream.whole);
     if (has_codes)
         return SLIMELM_OK;
     copying->apart = true;
     slm_require(SLM_CALL(p, outer, "window_is_whole", in, in->count), 0)->instead = copying;
-    slm_call_on(p, outer, inner, in);
+    call_on_window(p, outer, inner, in);
     return SLIMELM_OK;
 }
 

@@ -5,6 +5,7 @@
  * fixed. "lengths" lists the channels [x, y, z] of each sensor that is read through its lengths. */
 
 #include "base/store.h"
+#include "data/recordings/events.h"
 #include "stage/window/lower.h"
 #include "stage/window/window.h"
 
@@ -166,6 +167,12 @@ static void keep_features(slimelm_model *model, const bool *keep)
     }
 }
 
+/* Lengths are found in a copy of the window, which lasts for only one push. */
+static size_t delay(const slimelm_model *model)
+{
+    return model->window->sensor_count ? 0 : slm_paced_delay(model->window->front.hop);
+}
+
 static void release(slimelm_model *model)
 {
     slm_window_free(model->window);
@@ -180,4 +187,5 @@ const slm_stage slm_stage_window = {.name = "window",
                                     .run = run,
                                     .lower_front = slm_lower_window,
                                     .lower = slm_lower_whole_windows,
-                                    .credit = credit};
+                                    .credit = credit,
+                                    .delay = delay};

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "data/roles/roles.h"
 #include "model/metrics/metrics.h"
+#include "stage/events/track.h"
 #include "train/scores.h"
 
 #include <time.h>
@@ -114,6 +115,13 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     score->rows = tested;
     score->weight = slm_outcomes_weight(&outcomes);
     SLM_TRY(take_figures(&outcomes, &model->encoder, score->figures, ctx));
+    if (model->events) {
+        slm_event_tally *tallies;
+        double samples;
+        SLM_TRY(slm_tally_events(model, cv->table, &outcomes, &scratch, &tallies, &samples, ctx));
+        score->events = slm_sum_tallies(tallies, outcomes.classes);
+        score->hours = slm_hours(slm_model_front(model), samples);
+    }
     for (size_t t = 0; t < regression_targets(cv); t++) {
         score->error[t] = slm_squared_error(&outcomes, t);
         score->variance[t] = slm_truth_variance(&outcomes, t, &score->mean[t]);
@@ -160,6 +168,8 @@ static void pool_folds(const slm_cv *cv, slm_cv_setting *setting)
         all->nodes += fold->nodes;
         all->numbers += fold->numbers;
         all->seconds += fold->seconds;
+        all->hours += fold->hours;
+        slm_add_tally(&all->events, &fold->events);
     }
     for (size_t k = 0; k < SLM_CV_FIGURES; k++)
         all->figures[k] /= all->weight;
@@ -230,6 +240,8 @@ static const double *target_variances(const slm_cv *cv)
 
 double slm_cv_error(const slm_cv *cv, const slm_cv_score *score)
 {
+    if (cv->roles.background) /* a fold with no event and no detection has made no mistake */
+        return fmax(1 - slm_event_f1(&score->events), 0);
     if (cv->roles.task == SLM_TASK_CLASSIFICATION)
         return 1 - score->figures[0];
     if (cv->roles.task == SLM_TASK_MULTILABEL)
@@ -271,6 +283,8 @@ json_t *slm_cv_describe(const slm_cv *cv)
     slm_json_set(&root, "task", json_string(slm_task_names[cv->roles.task]));
     slm_json_set(&root, "rows", slm_json_count(cv->settings[slm_cv_best(cv)].pooled.rows));
     slm_json_set(&root, "folds", slm_json_count(cv->folds.count));
+    if (cv->roles.background)
+        slm_json_set(&root, "background", json_string(cv->roles.background));
     slm_scoring scoring = {.on = slm_scored_by(&cv->roles, &cv->folds)};
     slm_scoring_to_json(&root, &scoring, NULL);
     if (scoring.on == SLM_SCORED_ON_GROUPS)
@@ -283,6 +297,8 @@ static void add_score(json_t **object, const slm_cv *cv, const slm_cv_score *sco
     const char *const *keys = figure_keys[cv->roles.task];
     for (size_t k = 0; k < SLM_CV_FIGURES && keys[k]; k++)
         slm_json_set(object, keys[k], slm_json_number(score->figures[k]));
+    if (cv->roles.background)
+        slm_tally_to_json(object, &score->events, score->hours);
     if (cv->roles.task == SLM_TASK_REGRESSION) {
         json_t *all = json_object();
         for (size_t t = 0; t < cv->roles.target_count; t++)

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/options.h"
 #include "data/split/split.h"
+#include "stage/events/events.h"
 
 enum { SLM_CV_FIGURES = 3 };
 
@@ -15,6 +16,8 @@ typedef struct {
     double figures[SLM_CV_FIGURES];  /* of any task but regression */
     double *error, *mean, *variance; /* for each target: squared error, and of the true values */
     double nodes, numbers, seconds;  /* of a model and its training */
+    slm_event_tally events;          /* with events: of all classes, */
+    double hours;                    /* over so long, or NAN without a rate */
 } slm_cv_score;
 
 typedef struct {

@@ -95,8 +95,9 @@ static slimelm_status finish(const slimelm_accumulator *a, const slimelm_model *
     if (a->rows == old->rows)
         return slm_fail(ctx, SLIMELM_EDATA, "there is no new row with a target to update from");
     const struct slm_budget *budget = old->budget;
-    bool classes_are_fixed = old->decision || old->like ||
-                             (budget && (budget->bytes || budget->flash || budget->instructions));
+    bool classes_are_fixed =
+        old->decision || old->like ||
+        (budget && (budget->bytes || budget->flash || budget->instructions || budget->ram));
     for (size_t c = 0; c < a->encoder.class_count; c++) {
         const char *label = a->encoder.classes[c];
         if (slm_find_label(label, old->encoder.classes, old->encoder.class_count) >= 0)

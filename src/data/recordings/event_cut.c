@@ -1,0 +1,340 @@
+#include "data/recordings/event_cut.h"
+
+#include "base/sort.h"
+#include "data/recordings/events.h"
+#include "data/recordings/labels.h"
+#include "data/roles/labels.h"
+#include "data/table/columns.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The default hop is half of a usual event, within these shares of the window. */
+enum { FEWEST_HOPS = 8, MOST_HOPS = 16 };
+
+/* The runs of one class. */
+typedef struct {
+    size_t rows, runs, short_runs;
+} survey;
+
+static size_t run_end(const slm_cut *cut, size_t first)
+{
+    size_t end = first + 1, rows = slimelm_table_rows(cut->table);
+    while (end < rows && !cut->fresh[end])
+        end++;
+    return end;
+}
+
+/* The commonest class, if it lasts and another's runs are mostly shorter than the window. */
+static double infer_background(const slm_cut *cut, const double *label, const slm_roles *roles,
+                               survey *classes, slm_ctx *ctx)
+{
+    size_t commonest = 0, brief = roles->class_count, rows = slimelm_table_rows(cut->table);
+    for (size_t first = 0, end; first < rows; first = end) {
+        end = run_end(cut, first);
+        if (!(label[first] >= 0))
+            continue;
+        survey *own = &classes[(size_t)label[first]];
+        own->rows += end - first;
+        own->runs++;
+        own->short_runs += end - first < cut->length;
+    }
+    for (size_t c = 0; c < roles->class_count; c++)
+        commonest = classes[c].rows > classes[commonest].rows ? c : commonest;
+    for (size_t c = 0; c < roles->class_count; c++)
+        brief = c != commonest && 2 * classes[c].short_runs > classes[c].runs ? c : brief;
+    if (brief == roles->class_count ||
+        classes[commonest].rows < classes[commonest].runs * cut->length)
+        return -1;
+    slm_note(ctx,
+             "'%.60s' is mostly shorter than the window, so the classes are taken as events, with "
+             "'%.60s' between them (see --background)",
+             roles->classes[brief], roles->classes[commonest]);
+    return (double)commonest;
+}
+
+static slimelm_status usual_hop(const slm_cut *cut, const double *label, double background,
+                                size_t *hop, slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t rows = slimelm_table_rows(cut->table), count = 0;
+    double *lengths;
+    SLM_NEW(ctx, &scratch, lengths, rows);
+    for (size_t first = 0, end; first < rows; first = end) {
+        end = run_end(cut, first);
+        if (label[first] >= 0 && label[first] != background)
+            lengths[count++] = (double)(end - first);
+    }
+    size_t half = (size_t)slm_median(lengths, count) / 2;
+    *hop = slm_max(slm_max(slm_min(half, cut->length / FEWEST_HOPS), cut->length / MOST_HOPS), 1);
+    return SLIMELM_OK;
+}
+
+static slimelm_status no_such_background(const char *name, const slm_roles *roles, slm_ctx *ctx)
+{
+    SLM_TEXT(list);
+    for (size_t c = 0; c < slm_min(roles->class_count, 8); c++)
+        slm_text_printf(&list, "%s'%.30s'", c ? ", " : "", roles->classes[c]);
+    if (list.failed)
+        return slm_no_memory(ctx);
+    return slm_fail(ctx, SLIMELM_EINVAL,
+                    "--background: there is no class '%.60s'; the classes are %s%s", name,
+                    list.data, roles->class_count > 8 ? " and more" : "");
+}
+
+slimelm_status slm_look_for_events(const slimelm_options *options, slm_cut *cut, slm_roles *roles,
+                                   slm_ctx *ctx)
+{
+    if (roles->task != SLM_TASK_CLASSIFICATION || roles->class_count < 2)
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    slm_rows all = slm_all_rows(cut->table);
+    double *label, background = -1;
+    survey *classes;
+    SLM_NEW(ctx, &scratch, label, all.count);
+    SLM_NEW(ctx, &scratch, classes, roles->class_count);
+    SLM_TRY(slm_read_labels(cut->table, roles->targets[0], all, roles->classes, roles->class_count,
+                            true, label, 1, ctx));
+    if (options->background || options->labels)
+        background =
+            slm_find_label(options->background ? options->background : SLM_BACKGROUND_LABEL,
+                           roles->classes, roles->class_count);
+    if (options->background && background < 0)
+        return no_such_background(options->background, roles, ctx);
+    if (background < 0)
+        background = infer_background(cut, label, roles, classes, ctx);
+    if (background < 0)
+        return SLIMELM_OK;
+    roles->background = roles->classes[(size_t)background];
+    if (!options->hop)
+        SLM_TRY(usual_hop(cut, label, background, &cut->hop, ctx));
+    if (cut->hop > cut->length)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "with events, --hop can be at most the window, or some would pass unseen");
+    cut->delay = slm_paced_delay(cut->hop);
+    memcpy(cut->fresh, cut->time.opens, all.count * sizeof *cut->fresh);
+    return roles->group == SLM_NO_COLUMN ? SLIMELM_OK : slm_cut_at_changes(cut, roles->group, ctx);
+}
+
+/* A sample's label is the code of an event's, or one of these. */
+enum { UNLABELLED = -1, BACKGROUND = -2 };
+
+typedef struct {
+    slm_arena memory;
+    slm_cut *cut;
+    slm_levels levels; /* of the rows */
+    int32_t *label;    /* of each sample */
+} job;
+
+static void free_job(job *j)
+{
+    slm_arena_free(&j->memory);
+}
+
+static slimelm_status label_samples(job *j, size_t target, const char *background, slm_ctx *ctx)
+{
+    const slm_samples *s = &j->cut->samples;
+    int32_t *own; /* for each level */
+    SLM_TRY(slm_column_levels(j->cut->table, target, slm_all_rows(j->cut->table), &j->memory,
+                              &j->levels, ctx));
+    SLM_NEW(ctx, &j->memory, own, j->levels.count);
+    SLM_NEW(ctx, &j->memory, j->label, s->count);
+    for (size_t k = 0; k < j->levels.count; k++)
+        own[k] = slm_find_label(j->levels.text[k], (char *const[]){(char *)background}, 1) < 0
+                     ? (int32_t)k
+                     : BACKGROUND;
+    for (size_t i = 0; i < s->count; i++) {
+        int32_t code = j->levels.code[s->row[i]];
+        j->label[i] = code < 0 || s->skip[i] ? UNLABELLED : own[code];
+    }
+    return SLIMELM_OK;
+}
+
+static size_t stretch_end(const slm_samples *s, size_t first)
+{
+    size_t end = first + 1;
+    while (end < s->count && !s->fresh[end] && s->skip[end] == s->skip[first])
+        end++;
+    return end;
+}
+
+/* A clip is a recording that is one event from end to end. Training needs windows that see its
+ * edges, so it gets a window of rest at each. Later, only one that is too short to answer does. */
+static size_t padding_of(const job *j, size_t first, size_t end)
+{
+    const slm_cut *cut = j->cut;
+    const slm_samples *s = &cut->samples;
+    bool clip = s->opens[first] && (end == s->count || s->opens[end]) && j->label[first] >= 0 &&
+                (cut->training || end - first < cut->length + cut->delay + cut->hop);
+    for (size_t i = first; clip && i < end; i++)
+        clip = j->label[i] == j->label[first];
+    return clip ? cut->length : 0;
+}
+
+/* The start of the `size` samples whose steps are least, among those that tile a clip. */
+static size_t calmest_part(const double *x, size_t count, size_t size)
+{
+    size_t best = 0;
+    double least = INFINITY;
+    for (size_t first = 0; first + size <= count; first += size) {
+        double motion = 0;
+        for (size_t t = first + 1; t < first + size; t++)
+            motion += fabs(x[t] - x[t - 1]);
+        if (motion < least) {
+            least = motion;
+            best = first;
+        }
+    }
+    return best;
+}
+
+/* Rest holds the level of the clip's nearer end, with the ripple of its calmest part played to and
+ * fro. `x` is the clip, with room for `pad` samples before it and after. */
+static void make_up_rest(double *x, size_t count, size_t pad)
+{
+    enum { PARTS = 8, LEVEL_SAMPLES = 4 };
+    size_t size = slm_max(count / PARTS, 1), ends = slm_min(LEVEL_SAMPLES, size);
+    const double *calm = x + calmest_part(x, count, size);
+    double mean = 0, before = 0, after = 0;
+    for (size_t t = 0; t < size; t++)
+        mean += calm[t] / (double)size;
+    for (size_t t = 0; t < ends; t++) {
+        before += x[t] / (double)ends;
+        after += x[count - 1 - t] / (double)ends;
+    }
+    for (size_t t = 0; t < pad; t++) {
+        size_t phase = t % (2 * size);
+        double ripple = calm[phase < size ? phase : 2 * size - 1 - phase] - mean;
+        *(x - 1 - t) = before + ripple;
+        x[count + t] = after + ripple;
+    }
+}
+
+static slimelm_status make_room(const slm_cut *cut, slm_arena *memory, slm_samples *to,
+                                slm_ctx *ctx)
+{
+    SLM_NEW(ctx, memory, to->values, slm_times(to->count, cut->channels));
+    SLM_NEW(ctx, memory, to->row, to->count);
+    SLM_NEW(ctx, memory, to->opens, to->count);
+    SLM_NEW(ctx, memory, to->resets, to->count);
+    SLM_NEW(ctx, memory, to->fresh, to->count);
+    SLM_NEW(ctx, memory, to->skip, to->count);
+    SLM_NEW(ctx, memory, to->made_up, to->count);
+    return SLIMELM_OK;
+}
+
+static slimelm_status pad_clips(job *j, slm_ctx *ctx)
+{
+    const slm_samples *from = &j->cut->samples;
+    slm_samples to = *from;
+    int32_t *label;
+    for (size_t first = 0, end; first < from->count; first = end)
+        to.count += 2 * padding_of(j, first, end = stretch_end(from, first));
+    if (to.count == from->count)
+        return SLIMELM_OK;
+    SLM_TRY(make_room(j->cut, &j->cut->memory, &to, ctx));
+    SLM_NEW(ctx, &j->memory, label, to.count);
+    for (size_t first = 0, end, at = 0; first < from->count; first = end) {
+        end = stretch_end(from, first);
+        size_t pad = padding_of(j, first, end), count = end - first;
+        for (size_t c = 0; c < j->cut->channels; c++) {
+            double *x = to.values + c * to.count + at + pad;
+            memcpy(x, from->values + c * from->count + first, count * sizeof *x);
+            if (pad)
+                make_up_rest(x, count, pad);
+        }
+        to.opens[at] = from->opens[first];
+        to.resets[at] = from->resets[first];
+        to.fresh[at] = from->fresh[first];
+        for (size_t t = 0; t < count + 2 * pad; t++, at++) {
+            size_t nearest = first + slm_min(slm_max(t, pad) - pad, count - 1);
+            to.made_up[at] = t < pad || t >= pad + count;
+            to.row[at] = from->row[nearest];
+            to.skip[at] = from->skip[nearest];
+            label[at] = to.made_up[at] ? BACKGROUND : j->label[nearest];
+        }
+    }
+    j->cut->samples = to;
+    j->label = label;
+    return SLIMELM_OK;
+}
+
+/* Rows before `row` have their middles no later than the event's. */
+static size_t nearest_window(const slm_windows *w, size_t rows, size_t row,
+                             const slm_labelled_event *e)
+{
+    if (row == 0 || row == rows)
+        return row - (row > 0);
+    bool before = w->stretch[row - 1] == e->stretch, after = w->stretch[row] == e->stretch;
+    if (before != after)
+        return row - before;
+    size_t middle = (e->start + e->end) / 2 - w->length / 2;
+    return row - (middle - w->start[row - 1] <= w->start[row] - middle);
+}
+
+static slimelm_status list_events(const job *j, slimelm_table *table, slm_windows *w, slm_ctx *ctx)
+{
+    const slm_samples *s = &j->cut->samples;
+    slm_labelled_event *events;
+    char **labels;
+    size_t count = 0, row = 0;
+    SLM_TRY(slm_copy_labels(j->levels.text, j->levels.count, &table->memory, &labels, ctx));
+    for (size_t i = 0; i < s->count; i++)
+        count += j->label[i] >= 0 && (!i || s->fresh[i] || j->label[i] != j->label[i - 1]);
+    SLM_NEW(ctx, &table->memory, events, count);
+    w->events = events;
+    for (size_t first = 0, end; first < s->count; first = end) {
+        end = stretch_end(s, first);
+        for (size_t start = first, next; start < end; start = next) {
+            for (next = start + 1; next < end && j->label[next] == j->label[start];)
+                next++;
+            if (j->label[start] < 0)
+                continue;
+            slm_labelled_event *e = &events[w->event_count++];
+            *e = (slm_labelled_event){start, next, first, .label = labels[j->label[start]]};
+            while (row < table->rows && w->start[row] + w->length / 2 <= (start + next) / 2)
+                row++;
+            e->window = nearest_window(w, table->rows, row, e);
+        }
+    }
+    return SLIMELM_OK;
+}
+
+/* A window has the label of its middle sample, or of an event that it is centred on. */
+static slimelm_status label_windows(job *j, size_t target, const char *background,
+                                    slimelm_table *table, const slm_windows *w, slm_ctx *ctx)
+{
+    const char **text;
+    SLM_NEW(ctx, &j->memory, text, table->rows);
+    for (size_t row = 0; row < table->rows; row++) {
+        int32_t label = j->label[w->start[row] + w->length / 2];
+        text[row] = label >= 0 ? j->levels.text[label] : label == BACKGROUND ? background : NULL;
+    }
+    for (const slm_labelled_event *e = w->events; e < w->events + w->event_count; e++)
+        if (slm_is_centred_on(w, e->window, e))
+            text[e->window] = e->label;
+    return slm_table_set_words(table, target, text, ctx);
+}
+
+slimelm_status slm_cut_events(slm_cut *cut, size_t target, const char *background,
+                              slimelm_table **out, slm_windows **windows, slm_ctx *ctx)
+{
+    SLM_SCOPED(job, j, free_job);
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    j.cut = cut;
+    if (!cut->samples.values)
+        SLM_TRY(slm_cut_samples(cut, ctx));
+    SLM_TRY(label_samples(&j, target, background, ctx));
+    size_t recorded = 0;
+    for (size_t i = 0; i < cut->samples.count; i++)
+        recorded += j.label[i] != UNLABELLED;
+    SLM_TRY(pad_clips(&j, ctx));
+    SLM_TRY(slm_cut_windows(cut, &table, windows, ctx));
+    (*windows)->recorded = recorded;
+    SLM_TRY(list_events(&j, table, *windows, ctx));
+    SLM_TRY(label_windows(&j, target, background, table, *windows, ctx));
+    *out = table;
+    table = NULL;
+    return SLIMELM_OK;
+}

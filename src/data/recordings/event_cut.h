@@ -1,0 +1,19 @@
+/* Cutting recordings that hold events. Windows cross the changes of class, and the table of windows
+ * lists the events. */
+#ifndef SLM_DATA_RECORDINGS_EVENT_CUT_H
+#define SLM_DATA_RECORDINGS_EVENT_CUT_H
+
+#include "data/recordings/cut.h"
+#include "data/roles/assignment.h"
+
+/* For a training's cut, which has its length and hop, and breaks at each change of class. Sets
+ * roles->background if the options or the labels say that there are events. The cut then loses
+ * those breaks, and gets the delay and the default hop that suit events. */
+slimelm_status slm_look_for_events(const slimelm_options *options, slm_cut *cut, slm_roles *roles,
+                                   slm_ctx *ctx);
+
+/* slm_cut_windows, where the column `target` has the samples' labels. */
+slimelm_status slm_cut_events(slm_cut *cut, size_t target, const char *background,
+                              slimelm_table **out, slm_windows **windows, slm_ctx *ctx);
+
+#endif
