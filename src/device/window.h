@@ -197,12 +197,12 @@ SLM_RT_APART int16_t slm_rt_vector_length(const int32_t *vector)
         part = (part > 32767u) ? 32767u : part;
         rest += part * part;
     }
-    for (uint32_t bit = 0x40000000uL; bit != 0u; bit >>= 2) {
-        uint32_t trial = root + bit;
+    for (uint32_t place = 0x40000000uL; place != 0u; place >>= 2) {
+        uint32_t trial = root + place;
         root >>= 1;
         if (rest >= trial) {
             rest -= trial;
-            root += bit;
+            root += place;
         }
     }
     return (int16_t)((root > 32767u) ? 32767u : root);

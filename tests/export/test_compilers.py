@@ -84,4 +84,5 @@ def test_no_name_is_another_compilers_keyword(slimelm, tmp_path):
         slimelm("export", made.save(tmp_path / "m.json"), "-o", f"{name}.h", "--self-test")
         texts.append((tmp_path / f"{name}.h").read_text())
     code = re.sub(r'/\*.*?\*/|"[^"\n]*"', "", "".join(texts), flags=re.S)
-    assert not set(re.findall(r"\w+", code)) & set(RESERVED.split())
+    found = set(re.findall(r"\w+", code)) & set(RESERVED.split())
+    assert not found

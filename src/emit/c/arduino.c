@@ -134,7 +134,7 @@ slimelm_status slm_arduino_library(const slm_c_request *request, const char *fol
                     "category=Data Processing\nurl=" LIBRARY_URL
                     "\narchitectures=*\nincludes=%s.h\n",
                     name, name, name);
-    slm_seal(&properties, "# ", "");
+    slm_seal(&properties, "# seal=", ""); /* some readers want a key on every line */
     if (properties.failed)
         return slm_no_memory(ctx);
     json_auto_t *files = json_object();
