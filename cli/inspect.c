@@ -122,12 +122,37 @@ static slimelm_status inspect_model(cli_call *call)
     return SLIMELM_OK;
 }
 
+/* Adds "signal", which is null unless the table has a clock or a rate, or --recording is given. */
+static slimelm_status add_signal(cli_call *call, json_t *table)
+{
+    enum { MOST_COLUMNS = 4096 };
+    bool asked = cli_value(call, "recording") || cli_value(call, "rate");
+    char *text;
+    json_object_set_new(table, "signal", json_null());
+    if (!asked && (json_array_size(json_object_get(table, "columns")) > MOST_COLUMNS ||
+                   json_is_integer(json_object_get(table, "index_base"))))
+        return SLIMELM_OK;
+    slimelm_status status =
+        slimelm_table_describe_signal(call->table, call->options, &text, &call->err);
+    if (status == SLIMELM_EDATA && !asked) { /* it may be no signal at all */
+        json_object_set_new(table, "signal", json_pack("{ss}", "problem", call->err.message));
+        return SLIMELM_OK;
+    }
+    SLM_TRY(status);
+    json_auto_t *signal = cli_take_json(text);
+    if (asked || slm_json_get(signal, "rate") > 0 ||
+        (*cli_text(signal, "clock") && !json_is_true(json_object_get(signal, "counts"))))
+        json_object_set(table, "signal", signal);
+    return SLIMELM_OK;
+}
+
 static slimelm_status inspect_table(cli_call *call, const char *path)
 {
     char *text;
     SLM_TRY(slimelm_table_read(path, call->options, &call->table, &call->err));
     SLM_TRY(slimelm_table_describe(call->table, &text, &call->err));
     json_auto_t *table = cli_take_json(text);
+    SLM_TRY(add_signal(call, table));
     (call->json ? cli_print_json : cli_print_table)(table);
     return SLIMELM_OK;
 }
@@ -202,8 +227,8 @@ const cli_command cli_inspect = {
     .description = "For a model, shows its size, validation score and inputs, the most important "
                    "first. For an image, verifies it and shows what it needs of a device. For a "
                    "table, shows its format and each column's type, range and missing "
-                   "cells.",
-    .options = "@reading @running",
+                   "cells; and for a recording, its clock, rate, gaps and channels.",
+    .options = "recording rate @reading @running",
     .examples = {"inspect model.json", "inspect data.csv"},
     .run = run,
 };

@@ -59,6 +59,74 @@ static void add_values(cli_grid *grid, const json_t *column)
         cli_cells(grid, "%.9g to %.9g", json_number_value(min), slm_json_get(column, "max"));
 }
 
+static void add_rates(cli_grid *grid, const json_t *signal)
+{
+    double rate = slm_json_get(signal, "rate"), step = slm_json_get(signal, "step");
+    size_t i;
+    json_t *other;
+    if (rate >= 1)
+        cli_row(grid, "Rate\t%g Hz", rate);
+    else if (rate > 0)
+        cli_row(grid, "Rate\t%g Hz, or a sample every %g s", rate, 1 / rate);
+    else if (step > 0)
+        cli_row(grid, "Rate\tunknown: the clock steps by %.4g, in no known unit (see --rate)",
+                step);
+    else
+        cli_row(grid, "Rate\tunknown (see --rate)");
+    json_array_foreach(json_object_get(signal, "other_rates"), i, other)
+        cli_row(grid, "\t%g Hz in some recordings, which are resampled", json_number_value(other));
+    if (json_is_true(json_object_get(signal, "uneven")))
+        cli_row(grid, "\tsome samples are lost or uneven, and are made even");
+}
+
+static void add_gaps(cli_grid *grid, const json_t *signal)
+{
+    size_t i;
+    json_t *gap;
+    cli_row(grid, "Gaps\t%.0f", slm_json_get(signal, "gaps"));
+    json_array_foreach(json_object_get(signal, "first_gaps"), i, gap) {
+        double seconds = slm_json_get(gap, "seconds"), line = slm_json_get(gap, "line");
+        if (seconds > 0)
+            cli_row(grid, "\t%.4g s before line %.0f", seconds, line);
+        else if (seconds < 0)
+            cli_row(grid, "\tthe clock starts again at line %.0f", line);
+        else
+            cli_row(grid, "\tbefore line %.0f", line);
+    }
+}
+
+static void print_signal(const json_t *signal)
+{
+    puts("\nAs a signal, with --window:");
+    cli_grid grid = {.align = "l"};
+    if (*cli_text(signal, "problem")) {
+        cli_row(&grid, "Refused");
+        cli_last_cell(&grid, cli_text(signal, "problem"));
+        cli_print_grid(&grid);
+        return;
+    }
+    cli_row(&grid, "Recordings\t%.0f%s", slm_json_get(signal, "recordings"),
+            json_is_true(json_object_get(signal, "interleaved")) ? ", whose rows take turns" : "");
+    if (*cli_text(signal, "recording")) {
+        cli_row(&grid, "Named by");
+        cli_text_cell(&grid, cli_text(signal, "recording"));
+    }
+    cli_row(&grid, "Clock");
+    cli_text_cell(&grid, *cli_text(signal, "clock") ? cli_text(signal, "clock") : "none");
+    if (json_array_size(json_object_get(signal, "other_clocks"))) {
+        cli_row(&grid, "Other clocks");
+        cli_list_cell(&grid, json_object_get(signal, "other_clocks"));
+    }
+    if (*cli_text(signal, "clock"))
+        cli_row(&grid, "Rows\t%s", cli_text(signal, "order"));
+    add_rates(&grid, signal);
+    if (*cli_text(signal, "clock"))
+        add_gaps(&grid, signal);
+    cli_row(&grid, "Channels");
+    cli_list_cell(&grid, json_object_get(signal, "channels"));
+    cli_print_grid(&grid);
+}
+
 void cli_print_table(const json_t *table)
 {
     print_dialect(table);
@@ -74,6 +142,8 @@ void cli_print_table(const json_t *table)
     }
     putchar('\n');
     cli_print_grid(&grid);
+    if (json_is_object(json_object_get(table, "signal")))
+        print_signal(json_object_get(table, "signal"));
     fflush(stdout);
     json_array_foreach(json_object_get(table, "columns"), i, column)
         if (*cli_text(column, "problem"))

@@ -29,6 +29,13 @@ SLIMELM_API slimelm_status slimelm_table_windows(const slimelm_model *model,
                                                  const slimelm_options *options,
                                                  slimelm_table **out, slimelm_error *err);
 
+/* How a table of samples is understood: its recordings, clock, rate, gaps and channels, as "signal"
+ * in `slimelm inspect DATA --json`. Uses the "recording" and "rate" options. Free it with
+ * slimelm_free. */
+SLIMELM_API slimelm_status slimelm_table_describe_signal(const slimelm_table *table,
+                                                         const slimelm_options *options,
+                                                         char **json, slimelm_error *err);
+
 /* Reads files that have the same columns as one table, in which no window crosses from one file to
  * the next. The options "label-from", "name-pattern" and "labels" add a column of classes, and
  * "name-pattern" one of groups, which training then holds out together. With a `model`, which may

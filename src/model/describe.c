@@ -2,13 +2,20 @@
 #include "base/sort.h"
 #include "model/format.h"
 
-static json_t *describe_column(const slm_input *input)
+static json_t *describe_column(const slimelm_model *model, size_t i, slm_in_units *convert)
 {
-    if (input->kind == SLM_INPUT_NUMBER)
-        return json_pack("{ss ss sf sf sf}", "name", input->name, "type", "number", "min",
-                         input->min, "max", input->max, "mean", input->mean);
-    json_t *object = json_pack("{ss ss}", "name", input->name, "type", "category");
-    slm_json_set(&object, "categories", slm_json_strings(input->categories, input->category_count));
+    static const char *const keys[] = {"min", "max", "mean"};
+    const slm_input *input = &model->encoder.inputs[i];
+    bool number = input->kind == SLM_INPUT_NUMBER;
+    double values[] = {input->min, input->max, input->mean};
+    json_t *object =
+        json_pack("{ss ss}", "name", input->name, "type", number ? "number" : "category");
+    for (size_t k = 0; number && k < SLM_LENGTH(keys); k++)
+        slm_json_set(&object, keys[k],
+                     slm_json_number(convert ? convert(model, i, values[k]) : values[k]));
+    if (!number)
+        slm_json_set(&object, "categories",
+                     slm_json_strings(input->categories, input->category_count));
     return object;
 }
 
@@ -55,7 +62,7 @@ static json_t *count_kinds(const slm_layer *layer)
 }
 
 /* An effect is what the rule adds to a target, or to a score's log odds. */
-static json_t *describe_rules(const slimelm_model *model)
+static json_t *describe_rules(const slimelm_model *model, slm_in_units *convert)
 {
     json_t *list = json_array();
     for (size_t j = 0; j < model->layer.nodes; j++) {
@@ -67,11 +74,20 @@ static json_t *describe_rules(const slimelm_model *model)
             slm_json_push(&effects,
                           slm_json_number(unit * model->head.weights[s * model->layer.nodes + j]));
         }
-        slm_json_set(&rule, "when", slm_rule_condition(&model->layer.rule[j], &model->encoder));
+        slm_json_set(&rule, "when", slm_rule_condition(&model->layer.rule[j], model, convert));
         slm_json_set(&rule, "adds", effects);
         slm_json_push(&list, rule);
     }
     return list;
+}
+
+void slm_describe_inputs(const slimelm_model *model, slm_in_units *convert, json_t **summary)
+{
+    json_t *columns = json_array();
+    for (size_t i = 0; i < model->encoder.input_count; i++)
+        slm_json_push(&columns, describe_column(model, i, convert));
+    slm_json_set(summary, "rules", describe_rules(model, convert));
+    slm_json_set(summary, "columns", columns);
 }
 
 slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, slimelm_error *err)
@@ -82,11 +98,9 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     if (!model || !json)
         return slm_fail(ctx, SLIMELM_EINVAL, "the model and the output must not be NULL");
     const slm_encoder *encoder = &model->encoder;
-    json_t *inputs = json_array(), *columns = json_array(), *targets = json_array();
-    for (size_t i = 0; i < encoder->input_count; i++) {
+    json_t *inputs = json_array(), *targets = json_array();
+    for (size_t i = 0; i < encoder->input_count; i++)
         slm_json_push(&inputs, json_string(encoder->inputs[i].name));
-        slm_json_push(&columns, describe_column(&encoder->inputs[i]));
-    }
     for (size_t t = 0; t < encoder->target_count; t++)
         slm_json_push(&targets, json_string(encoder->targets[t].name));
 
@@ -100,10 +114,9 @@ slimelm_status slimelm_model_describe(const slimelm_model *model, char **json, s
     slm_json_set(&root, "numbers", slm_json_count(slm_model_numbers(model)));
     slm_json_set(&root, "head", json_string(slm_head_types[model->head.kind].name));
     slm_json_set(&root, "node_kinds", count_kinds(&model->layer));
-    slm_json_set(&root, "rules", describe_rules(model));
+    slm_describe_inputs(model, NULL, &root);
     slm_add_training_facts(&root, model);
     slm_json_set(&root, "importance", describe_importance(encoder));
-    slm_json_set(&root, "columns", columns);
     slm_json_set(&root, "error_codes", describe_error_codes(model));
     slm_json_set(&root, "intervals", json_boolean(slm_has_intervals(&model->intervals)));
     slm_json_set(&root, "updatable", json_false());

@@ -30,7 +30,15 @@ json_t *slm_rules_to_json(const slm_layer *layer);
 /* Reads object["rules"] into a layer that has its kinds. */
 slimelm_status slm_rules_from_json(const json_t *object, slm_layer *layer, slm_ctx *ctx);
 
-/* The rule in the inputs' own names and units, such as "load > 0.6 and site is north". */
-json_t *slm_rule_condition(const slm_rule *rule, const slm_encoder *encoder);
+/* A front's: the value of one of the encoder's inputs as a user would measure it. It never falls as
+ * the value rises. */
+typedef double slm_in_units(const slimelm_model *model, size_t input, double value);
+
+/* The rule in the inputs' own names and units, such as "load > 0.6 and site is north". `convert`
+ * may be NULL. */
+json_t *slm_rule_condition(const slm_rule *rule, const slimelm_model *model, slm_in_units *convert);
+
+/* Sets the "rules" and "columns" of a description. A front's `describe` may do so again. */
+void slm_describe_inputs(const slimelm_model *model, slm_in_units *convert, json_t **summary);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef SLM_TESTS_FUZZ_TABLES_H
 #define SLM_TESTS_FUZZ_TABLES_H
 
+#include "data/recordings/cut.h"
 #include "data/roles/roles.h"
 #include "data/table/stream.h"
 #include "table/files.h"
@@ -81,6 +82,30 @@ static inline void fuzz_round_trip(const char *path, const slimelm_table *table,
 }
 
 /* Inputs of some sizes get the slower checks, or an option. */
+/* Cuts the table as a signal whose last column is its channel, at 3/4 of its own rate. */
+static inline void fuzz_signal(const slimelm_table *table, size_t size, slm_ctx *ctx)
+{
+    char *json;
+    if (slimelm_table_describe_signal(table, NULL, &json, NULL) == SLIMELM_OK)
+        slimelm_free(json);
+    SLM_SCOPED(slm_cut, cut, slm_cut_free);
+    SLM_SCOPED(slimelm_table *, cuts, slm_table_release);
+    size_t channel = slm_table_columns(table) - 1;
+    slm_error_codes none = {0};
+    slm_windows *windows;
+    slm_timing timing = {.recording = size % 7 ? SLM_NO_COLUMN : channel / 2, .clock = 0};
+    if (slm_cut_start(table, &timing, &cut, ctx) != SLIMELM_OK)
+        return;
+    cut.step *= size % 2 ? 4.0 / 3 : 1;
+    cut.length = 4;
+    cut.hop = 2;
+    cut.channels = 1;
+    cut.columns = &channel;
+    cut.codes = &none;
+    if (slm_cut_windows(&cut, &cuts, &windows, ctx) == SLIMELM_OK)
+        FUZZ_CHECK(windows->start[slimelm_table_rows(cuts) - 1] + 4 <= cut.samples.count);
+}
+
 static inline bool fuzz_table(const char *format, const void *data, size_t size)
 {
     slimelm_options options = fuzz_options();
@@ -104,6 +129,8 @@ static inline bool fuzz_table(const char *format, const void *data, size_t size)
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     if (slm_assign_roles(table, &options, &roles, ctx) == SLIMELM_OK)
         FUZZ_CHECK(roles.input_count && roles.rows.count && roles.class_count != 1);
+    if (slm_table_columns(table) && slm_table_columns(table) < 64)
+        fuzz_signal(table, size, ctx);
     if (!options.bad_rows) /* which rows are bad depends on the batch that settles the types */
         fuzz_batches(file.path, table, ctx);
     if (size % 4 == 0 && slm_table_columns(table) < 64)

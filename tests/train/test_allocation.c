@@ -283,17 +283,22 @@ static void through_scoring(void **state)
 static void through_windows_guards_and_learners(void **state)
 {
     (void)state;
-    static const char *const settings[][2] = {{"method=relm nodes=2 window=4", "precision=int8"},
-                                              {"method=relm nodes=2 guard", "precision=int8"},
-                                              {"task=anomaly updatable", "learn"}};
+    static const char *const settings[][2] = {
+        {"method=relm nodes=2 window=4 rate=40", "precision=int8"},
+        {"method=relm nodes=2 guard", "precision=int8"},
+        {"task=anomaly updatable", "learn"}};
     enum { ROWS = 120 };
-    double y[ROWS];
-    for (size_t i = 0; i < ROWS; i++)
+    double y[ROWS], times[ROWS];
+    for (size_t i = 0; i < ROWS; i++) {
         y[i] = i % 60 < 30;
+        times[i] = 0.02 * (double)(ROWS - i - (i > 50)); /* newest first, with one sample lost */
+    }
     for (size_t k = 0; k < SLM_LENGTH(settings); k++) {
         fixture f = {.slow = true};
         assert_ok(slimelm_table_create(ROWS, &f.table, &test_error));
         assert_ok(slimelm_table_add_numbers(f.table, "x", sample()->x, 3, &test_error));
+        if (k == 0)
+            assert_ok(slimelm_table_add_numbers(f.table, "time", times, 1, &test_error));
         assert_ok(slimelm_table_add_numbers(f.table, "y", y, 1, &test_error));
         set_options(&f, settings[k][0]);
         fail_each(train, &f, settings[k][0]);

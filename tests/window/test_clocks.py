@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from tests.conftest import Command
-from tests.window.signals import rows_of
+from tests.window.signals import feature, rows_of
 
 TONES = {"slow": 1.3, "middling": 2.6, "fast": 4.7}  # in hertz
 TURN = 8  # seconds of each class
@@ -271,3 +271,44 @@ def test_sources_in_turn_are_parted_or_refused(train):
     arrivals = both.assign(time=np.arange(len(both)) / 100)
     assert "'who' names" in train(arrivals, *options, status=1)[1]
     assert train(arrivals, *options, "--recording", "who")[0]["rate"] == 50
+
+
+def test_inspect_shows_the_clock_rate_gaps_and_channels(slimelm, tmp_path):
+    times, frame = sampled()
+    frame = frame.assign(seq=frame.index % 256, t_ms=1000 * (times + 5 * (times >= 12)))
+    frame[::-1].to_csv(tmp_path / "a.csv", index=False)
+    found = slimelm.json("inspect", "a.csv")["signal"]
+    assert (found["clock"], found["rate"], found["order"]) == ("t_ms", 50, "newest first")
+    assert found["first_gaps"] == [{"line": 601, "seconds": pytest.approx(5.02)}]
+    assert "5.02 s before line 601" in slimelm("inspect", "a.csv").stdout
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    found = slimelm.json("inspect", "a.csv")["signal"]
+    assert (found["channels"], found["other_clocks"]) == (["x", "y"], ["seq"])
+    frame[["x", "label"]].to_csv(tmp_path / "a.csv", index=False)
+    assert slimelm.json("inspect", "a.csv")["signal"] is None
+
+
+def test_inspect_gives_features_in_the_units_of_their_channel(slimelm, model, tmp_path):
+    """Each kind of feature is given the value that it has for a known tone."""
+    saved = json.loads(model.read_text())
+    channel = saved["window"]["channels"][0]
+    channel.update(offset=3.0, scale=1024.0, min=1.0, max=6.0)
+    volts = 3.5 + 2 * np.sin(2 * np.pi * np.arange(100) / 8 + 0.4)
+    kinds = {
+        "above": ({"threshold": 1024 * 2}, np.mean(volts[:96] > 5)),
+        "level": ({"threshold": 512}, np.mean(abs(volts[:96] - 3.5))),
+        "sum": ({"threshold": 4}, 3.5),
+        "highest": ({}, volts.max()),
+        "lowest": ({}, volts.min()),
+        "band": ({"threshold": 4096, "size": 5, "count": 3}, 2),
+    }
+    pairs = zip(kinds, saved["window"]["features"], saved["encoder"]["inputs"], strict=False)
+    for kind, own, entry in pairs:
+        own.update(statistic=kind, size=1, count=96, stride=1, taps=[[0, 0]], threshold=0)
+        own.update(kinds[kind][0], low=-32768, high=32767)
+        value = float(feature(own, np.round((volts - 3) * 1024)[:, None]))
+        entry.update(min=value, max=value + 1)
+    (tmp_path / "m.json").write_text(json.dumps(saved))
+    least = [column["min"] for column in slimelm.json("inspect", "m.json")["columns"]]
+    assert least[:5] == pytest.approx([value for _, value in kinds.values()][:5], rel=0.01)
+    assert least[5] == pytest.approx(2, rel=0.1)

@@ -10,6 +10,7 @@ enum {
     FEWEST_TURNS = 8,  /* for each source */
     ROWS_SEEN = 2048,
     MOST_UNNAMED = 4,
+    COLUMNS_TRIED = 32, /* as the clock, and as the source on no evidence of their names */
 };
 
 /* Rows from where a column first changes. */
@@ -86,7 +87,7 @@ static slimelm_status clock_shows_turns(const slimelm_table *table, size_t sourc
                                         bool *out, slm_ctx *ctx)
 {
     *out = false;
-    for (size_t j = 0; j < slm_table_columns(table) && !*out; j++) {
+    for (size_t j = 0; j < slm_min(slm_table_columns(table), COLUMNS_TRIED) && !*out; j++) {
         SLM_ARENA(scratch);
         slm_stamps s;
         SLM_TRY(slm_read_stamps(table, j, e->rows, &scratch, &s, ctx));
@@ -127,7 +128,7 @@ slimelm_status slm_find_source_column(const slimelm_table *table, const slm_timi
 {
     SLM_ARENA(scratch);
     excerpt *e;
-    size_t suspect = SLM_NO_COLUMN;
+    size_t suspect = SLM_NO_COLUMN, tried = 0;
     SLM_NEW(ctx, &scratch, e, 1);
     for (*out = 0; *out < slm_table_columns(table); ++*out) {
         slm_column_use use = slm_use_of(timing, *out);
@@ -135,6 +136,8 @@ slimelm_status slm_find_source_column(const slimelm_table *table, const slm_timi
         bool named = names_a_source(table, *out), words = content == SLM_WORDS, by_clock;
         if (use >= SLM_COLUMN_SETTLED ||
             !(words || (content == SLM_NUMBERS && (named || has_few_values(table, *out, ctx)))))
+            continue;
+        if (!named && tried++ >= COLUMNS_TRIED)
             continue;
         SLM_TRY(find_turns(table, *out, e, ctx));
         if (!e->turns)

@@ -72,10 +72,16 @@ static void print_levels(slm_text *text, slm_test test, const slm_input *input)
 }
 
 /* With enough digits to place the threshold within a thousandth of the input's deviation. */
-static void print_bound(slm_text *text, slm_test test, const slm_input *input)
+static void print_bound(slm_text *text, slm_test test, const slimelm_model *model,
+                        const slm_input *input, slm_in_units *convert)
 {
-    double raw = slm_decode_number(input, test.threshold);
-    int digits = (int)fmin(fmax(4 + log10(fabs(raw) / input->deviation), 4), 15);
+    double raw = slm_decode_number(input, test.threshold), deviation = input->deviation;
+    if (convert) {
+        size_t k = (size_t)(input - model->encoder.inputs);
+        deviation = convert(model, k, raw + deviation) - convert(model, k, raw);
+        raw = convert(model, k, raw);
+    }
+    int digits = (int)fmin(fmax(4 + log10(fabs(raw) / deviation), 4), 15);
     bool missing = input->filled && holds(test, input, NAN);
     digits = fabs(raw) < 1e9 ? (int)fmax(digits, 1 + log10(fabs(raw))) : digits;
     slm_text_printf(text, "%s%s %s %.*g%s", missing ? "(" : "", input->name, signs[test.above],
@@ -92,17 +98,20 @@ static bool is_implied(const slm_rule *rule, size_t t)
     return false;
 }
 
-json_t *slm_rule_condition(const slm_rule *rule, const slm_encoder *encoder)
+json_t *slm_rule_condition(const slm_rule *rule, const slimelm_model *model, slm_in_units *convert)
 {
     SLM_TEXT(text);
     for (size_t t = 0; t < rule->count; t++) {
-        const slm_input *input = encoder->inputs;
+        const slm_input *input = model->encoder.inputs;
         while (input->feature + input->width <= rule->test[t].feature)
             input++;
         if (is_implied(rule, t))
             continue;
         slm_text_printf(&text, "%s", text.length ? " and " : "");
-        (input->kind == SLM_INPUT_NUMBER ? print_bound : print_levels)(&text, rule->test[t], input);
+        if (input->kind == SLM_INPUT_NUMBER)
+            print_bound(&text, rule->test[t], model, input, convert);
+        else
+            print_levels(&text, rule->test[t], input);
     }
     return text.failed ? NULL : json_string(text.data);
 }

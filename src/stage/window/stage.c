@@ -6,6 +6,7 @@
 
 #include "base/store.h"
 #include "data/recordings/events.h"
+#include "model/format.h"
 #include "stage/window/lower.h"
 #include "stage/window/window.h"
 
@@ -131,6 +132,7 @@ static slimelm_status load(const json_t *object, slimelm_model *model, slm_ctx *
 static void describe(const slimelm_model *model, json_t **summary)
 {
     slm_front_describe(&model->window->front, summary);
+    slm_describe_inputs(model, slm_feature_in_units, summary);
     slm_json_set(summary, "features", slm_json_count(model->window->feature_count));
     slm_json_set(summary, "mounting", json_string(slm_mounting_names[model->window->mounting]));
 }

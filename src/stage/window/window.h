@@ -65,6 +65,10 @@ slimelm_status slm_window_inputs(const slm_window *window, const slimelm_table *
 /* Appends what a feature measures, in seconds and hertz if the window has a rate. */
 void slm_describe_feature(const slm_window *window, const slm_feature *feature, slm_text *out);
 
+/* A value of the model's feature in its channel's units, or as a share of the time. Where a kernel
+ * reads several channels, the units are the first's. */
+double slm_feature_in_units(const slimelm_model *model, size_t input, double value);
+
 /* Gives a model that was trained on a window's features those that it reads. `first` is the column
  * of the window's first feature. */
 slimelm_status slm_model_set_window(slimelm_model *model, const slm_window *window, size_t first,
