@@ -1,6 +1,7 @@
 #include "train/attempt.h"
 
 #include "fit/fitter.h"
+#include "fit/guard/inputs.h"
 #include "fit/recipe/recipe.h"
 #include "fit/scores/held_out.h"
 #include "stage/guard/guard.h"
@@ -102,6 +103,9 @@ slimelm_status slm_attempt_fit(const slm_spec *spec, const slm_problem *given, s
     slimelm_model *model = a->model;
     SLM_TRY(slm_encoder_copy(&problem.examples->encoder, &model->encoder, ctx));
     SLM_TRY(fit_nodes(spec, problem, model, ctx));
+    /* A smaller attempt is one that a budget asks for, which leaves no room. */
+    if (problem.options->guard && limits.nodes == SLM_ANY_SIZE && limits.inputs == SLM_ANY_SIZE)
+        SLM_TRY(slm_restore_inputs(&problem, model, ctx));
     const struct slm_guard *detector = model->guard;
     a->size = detector ? detector->centre_count + detector->direction_count : model->layer.nodes;
     SLM_TRY(slm_measure_ranges(problem.examples, model, ctx));

@@ -7,6 +7,27 @@
 /* On public tables, each doubling of the centres beyond this adds about 0.003 to the AUC. */
 enum { FEWEST_ROWS = 10, VECTORS = 37 };
 
+/* With --effort high, an int8 export takes up to this many bytes: one for each number of a vector
+ * and one more, and the rest for each feature. */
+enum { THOROUGH_BYTES = 2040, BYTES_FOR_A_FEATURE = 12 };
+
+static bool works_hard(const slimelm_options *options)
+{
+    return options->effort > slm_default_options.effort;
+}
+
+static size_t choose_vectors(const slm_problem *problem)
+{
+    size_t d = problem->data->features;
+    if (problem->keep != SLM_ANY_SIZE)
+        return slm_max(problem->keep, 1);
+    if (works_hard(problem->options))
+        return slm_max(
+            (THOROUGH_BYTES - slm_min(BYTES_FOR_A_FEATURE * d, THOROUGH_BYTES)) / (d + 1), VECTORS);
+    /* So many centres would learn a short, narrow table by heart. */
+    return slm_min(VECTORS, slm_max(6 * d, problem->data->rows / 25));
+}
+
 /* An input that never varied has no spread to be measured in, so it is given a hundredth of its
  * value, or a tenth if that is 0. Any real change then stands out. */
 static void scale_constants(slm_encoder *encoder)
@@ -50,7 +71,8 @@ static slimelm_status find_healthy(const slm_problem *problem, healthy *out, slm
     SLM_NEW(ctx, &scratch, state, data->rows);
     SLM_NEW(ctx, &scratch, stray, data->rows);
     SLM_NEW(ctx, &scratch, index, data->rows);
-    SLM_TRY(slm_find_states(points, state, &out->states, ctx));
+    size_t most = problem->examples->front ? SLM_MOST_STATES_OF_WINDOWS : SLM_MOST_STATES_OF_ROWS;
+    SLM_TRY(slm_find_states(points, most, state, &out->states, ctx));
     size_t harmless = (size_t)(problem->options->false_alarms / 2 * (double)data->rows);
     if (!problem->options->use)
         SLM_TRY(slm_find_strays(points, state, harmless, stray, &strays, ctx));
@@ -114,10 +136,6 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     const slimelm_options *options = problem->options;
     slm_layer none = {.features = problem->data->features};
     slm_distances seen;
-    /* So many centres would learn a short, narrow table by heart. */
-    size_t vectors = slm_min(VECTORS, slm_max(6 * none.features, problem->data->rows / 25));
-    if (problem->keep != SLM_ANY_SIZE)
-        vectors = slm_max(problem->keep, 1);
     SLM_SCOPED(healthy, h, free_healthy);
     SLM_TRY(find_healthy(problem, &h, ctx));
     if (h.states > 1 || h.data.rows < problem->data->rows)
@@ -125,8 +143,12 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     slm_model_set_detail(model, "states", (double)h.states);
     scale_constants(&model->encoder);
     SLM_TRY(slm_model_set_nodes(model, &none, NULL, 0, SLM_HEAD_SCORE, ctx));
-    SLM_TRY(
-        slm_fit_guard(&h.data, h.states > 1 ? h.state : NULL, options, vectors, model, &seen, ctx));
+    /* Each state of a signal spreads in several ways as its sensor turns, which takes many centres.
+     */
+    slm_guard_shape shape = {choose_vectors(problem),
+                             works_hard(options) || problem->examples->front,
+                             h.states > 1 ? h.state : NULL};
+    SLM_TRY(slm_fit_guard(&h.data, options, shape, model, &seen, ctx));
     return options->updatable ? slm_add_normal_learner(seen, options, model, ctx) : SLIMELM_OK;
 }
 

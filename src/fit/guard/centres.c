@@ -212,7 +212,7 @@ slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t round
             SLM_TRY(slm_poll(ctx));
         SLM_TRY(slm_poll(ctx));
         move_centres(c);
-        if (c->guard.direction_count && round % ROUNDS_PER_METRIC == 1)
+        if (c->guard.direction_count && !c->settled && round % ROUNDS_PER_METRIC == 1)
             fit_directions(c);
         assign_rows(c);
         /* A stray row must not make its place normal, unless rows are so few that most centres

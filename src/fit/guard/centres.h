@@ -11,6 +11,7 @@ typedef struct {
     slm_arena memory;
     struct slm_guard guard; /* all but its radius */
     slm_random random;
+    bool settled; /* the directions are to stay as they are */
     size_t rows;
     double *x, *z;    /* rows x features: as encoded, and shrunk */
     double *means;    /* the centres before shrinking */

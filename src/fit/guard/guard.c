@@ -15,6 +15,7 @@ enum {
     MOST_PROBES = 200,  /* held-out rows that are compared with their neighbours */
     FEWEST_CENTRES = 8,
     MOST_DIRECTIONS = 5,
+    MOST_DIRECTIONS_IF_THOROUGH = 16,
     ROWS_PER_CENTRE = 4,
     ROUNDS = 8,
     FEWEST_EXPECTED = 2, /* false alarms among the fitted rows, for one to be insisted on */
@@ -34,7 +35,7 @@ typedef struct {
     const slm_data *data;
     uint64_t seed;
     size_t centres, directions;
-    bool reaches;
+    bool reaches, thorough;
 } plan;
 
 static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_clustering *out,
@@ -45,12 +46,15 @@ static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_
                                 slm_random_start(p->seed, "guard", index), out, ctx);
 }
 
-/* Half of the centres first, so that the rest are seeded under the learnt metric. */
+/* Half of the centres first, so that the rest are seeded under the learnt metric. Very many
+ * centres would leave only noise to learn that from, so then a few settle it. */
 static slimelm_status fit(const plan *p, slm_rows shuffled, size_t index, slm_clustering *out,
                           slm_ctx *ctx)
 {
     SLM_TRY(start(p, shuffled, index, out, ctx));
-    SLM_TRY(slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
+    SLM_TRY(p->thorough ? slm_clustering_grow(out, slm_min(FEWEST_CENTRES, p->centres), ROUNDS, ctx)
+                        : slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
+    out->settled = p->thorough;
     SLM_TRY(slm_clustering_grow(out, p->centres, ROUNDS, ctx));
     slm_clustering_hide_rows(out);
     return p->reaches ? slm_clustering_set_reaches(out, ctx) : SLIMELM_OK;
@@ -93,6 +97,8 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
     for (size_t count = FEWEST_CENTRES; count < slm_min(p->centres, enough);
          count = (3 * count + 1) / 2) {
         SLM_TRY(slm_clustering_grow(&c, count, ROUNDS / 2, ctx));
+        if (p->thorough)
+            break;
         double small = 0, large = 0;
         for (size_t i = 0; i < slm_min(test.count, MOST_PROBES); i++) {
             slm_guard_place(&c.guard, p->data->x + slm_row(test, i) * d, z);
@@ -203,29 +209,32 @@ static bool flag_farthest(slm_clustering *c, const double *held, size_t count, d
     return farthest > c->guard.radius;
 }
 
-static size_t most_directions(size_t features, size_t vectors)
+static size_t most_directions(size_t features, size_t vectors, bool thorough)
 {
-    return slm_min(slm_min(MOST_DIRECTIONS, features - 1), vectors / 4);
+    size_t most = thorough ? MOST_DIRECTIONS_IF_THOROUGH : MOST_DIRECTIONS;
+    return slm_min(slm_min(most, features - 1), vectors / 4);
 }
 
-slimelm_status slm_fit_guard(const slm_data *data, const int32_t *states,
-                             const slimelm_options *options, size_t vectors, slimelm_model *model,
-                             slm_distances *seen, slm_ctx *ctx)
+slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options,
+                             slm_guard_shape shape, slimelm_model *model, slm_distances *seen,
+                             slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     SLM_SCOPED(slm_folds, folds, slm_folds_free);
     SLM_SCOPED(slm_clustering, c, slm_clustering_free);
     SLM_TRY(slm_folds_create(
         data,
-        (slm_split_plan){.parts = FOLDS, .seed = options->seed, .shuffle = true, .strata = states},
+        (slm_split_plan){
+            .parts = FOLDS, .seed = options->seed, .shuffle = true, .strata = shape.states},
         &folds, ctx));
     if (folds.count == 0 || data->features == 0)
         return slm_fail(ctx, SLIMELM_EDATA, "%s, so there is nothing to call unfamiliar",
                         data->features ? "too few rows differ" : "the model reads no input");
     plan p = {
         .data = data, .seed = options->seed, .reaches = model->encoder.task != SLM_TASK_ANOMALY};
-    p.directions = most_directions(data->features, vectors);
-    p.centres = slm_max(slm_min(vectors - p.directions, data->rows / ROWS_PER_CENTRE), 1);
+    p.thorough = shape.thorough;
+    p.directions = most_directions(data->features, shape.vectors, p.thorough);
+    p.centres = slm_max(slm_min(shape.vectors - p.directions, data->rows / ROWS_PER_CENTRE), 1);
     const slm_fold *last = &folds.fold[folds.count - 1];
     SLM_TRY(choose_size(&p, last->train, last->test, ctx));
 
@@ -278,7 +287,7 @@ static slimelm_status reserve(const slm_problem *problem, size_t vectors, slimel
                               slm_ctx *ctx)
 {
     (void)problem;
-    size_t d = model->encoder.features, directions = most_directions(d, vectors);
+    size_t d = model->encoder.features, directions = most_directions(d, vectors, false);
     if (d == 0) /* fitting will refuse it */
         return SLIMELM_OK;
     struct slm_guard g = {.features = d,
@@ -300,7 +309,8 @@ static slimelm_status reserve(const slm_problem *problem, size_t vectors, slimel
 static slimelm_status fit_beside(const slm_problem *problem, size_t vectors, slimelm_model *model,
                                  slm_ctx *ctx)
 {
-    return slm_fit_guard(problem->data, NULL, problem->options, vectors, model, NULL, ctx);
+    return slm_fit_guard(problem->data, problem->options, (slm_guard_shape){.vectors = vectors},
+                         model, NULL, ctx);
 }
 
 static bool wanted(const slm_problem *problem)

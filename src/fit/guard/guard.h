@@ -11,11 +11,15 @@ typedef struct {
     double mean, variance;
 } slm_distances;
 
-/* Gives the model a guard for `data`, which its own encoder made. Its centres and directions
- * together number at most `vectors`. If the rows have `states`, no fold is left without one. That
- * and `seen` may be NULL. */
-slimelm_status slm_fit_guard(const slm_data *data, const int32_t *states,
-                             const slimelm_options *options, size_t vectors, slimelm_model *model,
-                             slm_distances *seen, slm_ctx *ctx);
+typedef struct {
+    size_t vectors;        /* the most centres and directions together */
+    bool thorough;         /* it takes all of those, and not the fewest that will do */
+    const int32_t *states; /* of each row, so that no fold is left without one; or NULL */
+} slm_guard_shape;
+
+/* Gives the model a guard for `data`, which its own encoder made. `seen` may be NULL. */
+slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options,
+                             slm_guard_shape shape, slimelm_model *model, slm_distances *seen,
+                             slm_ctx *ctx);
 
 #endif

@@ -4,14 +4,15 @@
 #include "base/sort.h"
 #include "fit/folds.h"
 
-enum { MOST_STATES = 6, FEWEST_IN_STATE = 10, ROWS_SEARCHED = 600, POWER_STEPS = 8 };
+enum { FEWEST_IN_STATE = 10, ROWS_SEARCHED = 600, POWER_STEPS = 8 };
 
 /* Of the rows: the least that makes a state, and the most that can be strays. */
 static const double STATE_SHARE = 0.07, STRAY_SHARE = 0.06;
 
 /* A gap is clear if it is this much wider than the rows on both sides of it are spread. Two bell
- * curves then lie some five deviations apart. */
-static const double CLEAR_GAP = 1.5;
+ * curves then lie some five deviations apart. Among n rows on each side, chance opens gaps too, so
+ * BY_CHANCE / n^2 is added. */
+static const double CLEAR_GAP = 1.5, BY_CHANCE = 250;
 
 typedef struct {
     double clarity, threshold;
@@ -65,7 +66,8 @@ static double along(slm_points p, size_t row, size_t axis, const double *directi
 }
 
 /* Divides a state at its clearest gap, and then each part again, until none has one. */
-slimelm_status slm_find_states(slm_points p, int32_t *state, size_t *count, slm_ctx *ctx)
+static slimelm_status divide(slm_points p, double clarity, size_t most, int32_t *state,
+                             size_t *count, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     slm_rows some;
@@ -80,13 +82,13 @@ slimelm_status slm_find_states(slm_points p, int32_t *state, size_t *count, slm_
     for (size_t i = 0; i < p.rows; i++)
         state[i] = 0;
     *count = 1;
-    for (int32_t s = 0; (size_t)s < *count && *count <= MOST_STATES;) {
+    for (int32_t s = 0; (size_t)s < *count && *count <= most;) {
         SLM_TRY(slm_poll(ctx));
         size_t own = 0;
         for (size_t i = 0; i < some.count; i++)
             if (state[slm_row(some, i)] == s)
                 index[own++] = slm_row(some, i);
-        cut best = {CLEAR_GAP, 0, SIZE_MAX};
+        cut best = {clarity + BY_CHANCE / pow((double)least, 2), 0, SIZE_MAX};
         find_main_direction(p, index, own, work, direction);
         for (size_t axis = 0; axis <= p.features; axis++) {
             for (size_t i = 0; i < own; i++)
@@ -102,9 +104,17 @@ slimelm_status slm_find_states(slm_points p, int32_t *state, size_t *count, slm_
                 state[i] = (int32_t)*count;
         ++*count;
     }
-    for (size_t i = 0; *count > MOST_STATES && i < p.rows; i++)
-        state[i] = 0;
-    *count = *count > MOST_STATES ? 1 : *count;
+    return SLIMELM_OK;
+}
+
+/* If there are too many groups, wider gaps may still part a few. An endless one parts none. */
+slimelm_status slm_find_states(slm_points p, size_t most, int32_t *state, size_t *count,
+                               slm_ctx *ctx)
+{
+    const double clarities[] = {CLEAR_GAP, 3 * CLEAR_GAP, INFINITY};
+    *count = SIZE_MAX;
+    for (size_t k = 0; k < SLM_LENGTH(clarities) && *count > most; k++)
+        SLM_TRY(divide(p, clarities[k], most, state, count, ctx));
     return SLIMELM_OK;
 }
 

@@ -10,10 +10,14 @@ typedef struct {
     size_t rows, features;
 } slm_points;
 
+/* Windows are already varied as runs are, so more of their groups can be states. */
+enum { SLM_MOST_STATES_OF_ROWS = 6, SLM_MOST_STATES_OF_WINDOWS = 12 };
+
 /* Numbers each row's state, from 0, and gives how many there are. A state is a good share of the
- * rows, which a clear gap parts from the others. Rows that fall into many such groups are runs that
- * each differ a little, and count as one state. */
-slimelm_status slm_find_states(slm_points points, int32_t *state, size_t *count, slm_ctx *ctx);
+ * rows, which a clear gap parts from the others. More than `most` such groups are taken for
+ * runs that each differ a little, and not for states. */
+slimelm_status slm_find_states(slm_points points, size_t most, int32_t *state, size_t *count,
+                               slm_ctx *ctx);
 
 /* How far most values lie from the median of their state, as a standard deviation would say it for
  * a bell curve. A few far ones change nothing. `values` are `stride` apart, and `work` has room for

@@ -15,8 +15,6 @@
 /* Added noise is up to this share of a window's mean second difference. */
 #define NOISE 0.3
 
-#define HALF_TURN 3.141592653589793
-
 /* The share that are blends of two windows. */
 #define BLENDED 0.67
 
@@ -53,20 +51,6 @@ static void draw_times(size_t length, bool sliding, slm_random *random, double *
     }
 }
 
-static void add_fault(double *x, size_t length, double spread, slm_random *random)
-{
-    double size = spread * slm_random_uniform(random, 0.3, 1.5);
-    double pace = HALF_TURN * pow(slm_random_uniform(random, 0.05, 1), 2);
-    size_t kind = slm_random_below(random, 6), at = slm_random_below(random, length);
-    for (size_t t = 0; t < length; t++)
-        x[t] += kind == 0   ? size * sin(pace * (double)(t + at))
-                : kind == 1 ? (t >= at ? 4 * size * cos(pace * (double)(t - at)) /
-                                             (1 + (double)((t - at) * (t - at)) / 16)
-                                       : 0)
-                : kind == 2 ? (at % 2 ? size : -size)
-                            : 0;
-}
-
 typedef struct {
     const slm_window *window;
     slm_window_set *examples;
@@ -96,8 +80,6 @@ static void vary_channel(const job *j, const int16_t *own, const int16_t *other,
         double value = blended[at] + (rough ? part > 0.5 : part) * (blended[at + 1] - blended[at]);
         x[t] = mean + offset + gain * (value - mean) + noise * normal(random);
     }
-    if (j->plan.faulty)
-        add_fault(x, length, spread, random);
     for (size_t t = 0; t < length; t++)
         out[t] = slm_rt_sample_of((float)x[t], 0, 1);
 }

@@ -20,7 +20,6 @@ typedef struct {
     size_t count;       /* of made-up windows */
     const size_t *part; /* for each recorded one: only those that share it are blended. Or NULL */
     bool sliding;       /* a window may start anywhere in its signal */
-    bool faulty;        /* they also get tones, knocks and offsets, as a detector may meet */
     uint64_t seed;
 } slm_variations;
 

@@ -90,16 +90,15 @@ slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, s
 
 /* The search fitted the responses' z. The encoder scales the same features in its own way. */
 static slimelm_status fit_features(const slm_window_search *search, const slm_encoder *encoder,
-                                   double *weights, double *bias, slm_ctx *ctx)
+                                   size_t count, double *weights, double *bias, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_responses *responses = &search->responses;
     const slm_ranking *ranking = slm_final_ranking(search);
-    size_t count = encoder->input_count;
     double *fitted;
     SLM_NEW(ctx, &scratch, fitted, ranking->outputs * count);
     slm_ranking_fit(ranking, count, fitted, bias);
-    for (const slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++) {
+    for (const slm_input *in = encoder->inputs; in < encoder->inputs + count; in++) {
         size_t j = in->feature, f = ranking->kept[j];
         for (size_t k = 0; k < ranking->outputs; k++) {
             double slope = fitted[k * count + j] * responses->gain[f];
@@ -115,15 +114,16 @@ slimelm_status slm_fit_linear(const slm_window_search *search, const slm_problem
 {
     SLM_SCOPED(slm_layer, links, slm_layer_free);
     slm_data held = search->held;
-    size_t features = model->encoder.features;
+    /* Any features beyond the ranking's are for a guard. */
+    size_t features = model->encoder.features, count = problem->examples->front_size;
     double *weights, *bias, *scores;
     SLM_TRY(slm_layer_create(features, features, &links, ctx));
     slm_draw_inputs(&links);
     SLM_NEW(ctx, &links.memory, weights, held.outputs * features);
     SLM_NEW(ctx, &links.memory, bias, held.outputs);
     SLM_NEW(ctx, &links.memory, scores, held.rows * held.outputs);
-    SLM_TRY(fit_features(search, &model->encoder, weights, bias, ctx));
-    SLM_TRY(slm_held_scores(search, features, 0, scores, ctx));
+    SLM_TRY(fit_features(search, &model->encoder, count, weights, bias, ctx));
+    SLM_TRY(slm_held_scores(search, count, 0, scores, ctx));
     held.x = NULL;
     SLM_TRY(search->task == SLM_TASK_MULTILABEL
                 ? finish_labels(model, &links, weights, bias, &held, scores, ctx)

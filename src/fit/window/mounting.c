@@ -11,6 +11,9 @@
 #define AXIS_GAIN 0.02
 #define AXIS_OFFSET 0.03
 
+/* As a motor warms, or its supply sags, its vibration changes by up to this factor. */
+#define HEALTHY_SWING 1.15
+
 /* All those move an axis by less than this share of the longest vector. */
 #define LOOSE_REACH 0.35
 #define ANY_REACH 1.1
@@ -215,6 +218,19 @@ static void remount_sensor(const slm_sensor *sensor, const slm_front *front, con
     }
 }
 
+static void scale_swings(const slm_front *front, double gain, int16_t *samples, size_t stride)
+{
+    size_t each = front->length * stride;
+    for (size_t c = 0; c < front->channel_count; c++) {
+        int16_t *x = samples + c * each;
+        double mean = 0;
+        for (size_t at = 0; at < each; at += stride)
+            mean += x[at] / (double)front->length;
+        for (size_t at = 0; at < each; at += stride)
+            x[at] = slm_rt_sample_of((float)(mean + gain * (x[at] - mean)), 0, 1);
+    }
+}
+
 /* Several sensors may lie in one case or apart, so half of the time they share the turn. */
 void slm_remount(const slm_mounts *mounts, const slm_front *front, slm_random *random,
                  int16_t *samples, size_t stride)
@@ -226,4 +242,6 @@ void slm_remount(const slm_mounts *mounts, const slm_front *front, slm_random *r
             draw_turn(mounts->freedom, random, q);
         remount_sensor(&mounts->sensors[s], front, q, random, samples, stride);
     }
+    if (mounts->swings)
+        scale_swings(front, pow(HEALTHY_SWING, slm_random_uniform(random, -1, 1)), samples, stride);
 }

@@ -18,6 +18,7 @@ typedef struct {
     slm_mounting freedom;
     size_t count;
     slm_sensor *sensors;
+    bool swings; /* every channel may also swing a little more or less, as on another run */
 } slm_mounts;
 
 /* Finds the sensors among a front's channels, and gives the axes of each one scale, in which no

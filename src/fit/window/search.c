@@ -8,9 +8,9 @@
 #include "fit/window/search.h"
 
 #include "base/parallel.h"
-#include "base/random.h"
 #include "fit/interface.h"
 #include "fit/window/roles.h"
+#include "fit/window/unlabelled.h"
 #include "stage/encode/data.h"
 
 /* The teacher's time grows as the cube of the recorded examples. Long windows get fewer of each
@@ -28,10 +28,9 @@ enum {
 enum { PARTS = 5, ROWS_FOR_RIDGE = 300 };
 
 /* docs/benchmarks/signals.md says how the rest were settled. A feature is held within this many
- * standard deviations. A class needs no more; a quantity, or strangeness, goes further. */
+ * standard deviations. A class needs no more; a quantity goes further. */
 #define CLASS_REACH 3.0
 #define QUANTITY_REACH 4.5
-#define ANOMALY_REACH 12.0
 
 /* The teacher's ridge is the least times a power of 4. Both are shares of a feature's variance. */
 enum { RIDGES = 6 };
@@ -46,9 +45,6 @@ enum { RIDGES = 6 };
  * Chance alone explains 1 / rows. */
 #define CHANNEL_GAIN 0.002
 #define CHANCE_GAIN 0.2
-
-/* With no labels, features are chosen to follow this many of the pool, drawn at random. */
-enum { PROBES = 96 };
 
 void slm_window_search_free(slm_window_search *s)
 {
@@ -130,11 +126,6 @@ static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
 {
     slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
     SLM_TRY(slm_folds_create(&s->data, plan, &s->folds, ctx));
-    if (s->task == SLM_TASK_ANOMALY) { /* with no labels, there is nothing to test */
-        s->folds.fold += s->folds.count;
-        s->folds.count = s->folds.held.count = 0;
-        s->folds.split.part = NULL;
-    }
     SLM_NEW(ctx, &s->memory, s->choices, s->folds.count + 1);
     return slm_data_subset(&s->data, s->folds.held, &s->held, ctx);
 }
@@ -158,14 +149,11 @@ static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *ta
                                  .part = s->folds.split.part,
                                  .sliding =
                                      slides(slm_table_windows(table), slimelm_table_rows(table)),
-                                 .faulty = s->task == SLM_TASK_ANOMALY,
                                  .seed = s->options->seed};
     SLM_TRY(slm_window_set_create(&s->window, table, s->rows, variations, &examples, ctx));
     SLM_COPY(ctx, &s->memory, s->parents, examples.parents, examples.count);
     SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
-    double reach = s->task == SLM_TASK_ANOMALY      ? ANOMALY_REACH
-                   : s->task == SLM_TASK_REGRESSION ? QUANTITY_REACH
-                                                    : CLASS_REACH;
+    double reach = s->task == SLM_TASK_REGRESSION ? QUANTITY_REACH : CLASS_REACH;
     SLM_TRY(slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx));
     double *trust;
     SLM_NEW(ctx, &s->memory, trust, s->pool.count);
@@ -266,22 +254,6 @@ static slimelm_status choose_ridge(slm_window_search *s, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static void probe(const slm_window_search *s, double *targets)
-{
-    const slm_responses *r = &s->responses;
-    slm_random random = slm_random_start(s->options->seed, "probes", 0);
-    for (size_t k = 0; k < PROBES; k++) {
-        size_t f = slm_random_below(&random, r->width);
-        /* Bands and sums are few in the pool, and see what nothing else does. */
-        for (int tries = k % 3 ? 0 : 64; tries && s->pool.features[f].statistic != SLM_RT_BAND &&
-                                         s->pool.features[f].statistic != SLM_RT_SUM;
-             tries--)
-            f = slm_random_below(&random, r->width);
-        for (size_t i = 0; i < r->rows; i++)
-            targets[i * PROBES + k] = slm_vector(r->by_feature, f)[i];
-    }
-}
-
 typedef struct {
     slm_window_search *search;
     size_t most;
@@ -295,32 +267,27 @@ static slimelm_status run_fold(void *argument, size_t task, size_t worker, slm_c
     size_t f = s->folds.count - task; /* the longest first */
     const slm_fold *fold = &s->folds.fold[f];
     SLM_ARENA(scratch);
-    bool labelled = s->task != SLM_TASK_ANOMALY;
-    size_t rows = s->responses.rows, outputs = labelled ? s->data.outputs : PROBES;
+    size_t rows = s->responses.rows, outputs = s->data.outputs;
     double *targets, *weight;
     SLM_NEW(ctx, &scratch, targets, rows * outputs);
     SLM_NEW(ctx, &scratch, weight, rows);
-    if (labelled) {
-        SLM_TRY(slm_teach_fold(s, f, targets, ctx));
-        slm_pool_teacher_free(&s->choices[f].teacher);
-    } else {
-        probe(s, targets);
-    }
+    SLM_TRY(slm_teach_fold(s, f, targets, ctx));
+    slm_pool_teacher_free(&s->choices[f].teacher);
     for (size_t i = 0; i < fold->train.count; i++)
         weight[slm_row(fold->train, i)] = s->data.weight[slm_row(fold->train, i)];
     for (size_t i = s->data.rows; i < rows; i++)
         weight[i] = weight[s->parents[i][1]] > 0 ? weight[s->parents[i][0]] : 0;
-    slm_selection selection = {
-        .pool = &s->pool,
-        .responses = &s->responses,
-        .channels = s->window.front.channel_count,
-        .outputs = outputs,
-        .targets = targets,
-        .weight = weight,
-        .price = s->price,
-        .ridge = SELECTION_RIDGE,
-        .channel_penalty = labelled ? CHANNEL_GAIN + CHANCE_GAIN / (double)fold->train.count : 0,
-        .most = j->most};
+    slm_selection selection = {.pool = &s->pool,
+                               .responses = &s->responses,
+                               .channels = s->window.front.channel_count,
+                               .outputs = outputs,
+                               .targets = targets,
+                               .weight = weight,
+                               .price = s->price,
+                               .ridge = SELECTION_RIDGE,
+                               .channel_penalty =
+                                   CHANNEL_GAIN + CHANCE_GAIN / (double)fold->train.count,
+                               .most = j->most};
     return slm_select_features(&selection, &s->choices[f].ranking, ctx);
 }
 
@@ -363,7 +330,7 @@ static slimelm_status prepare(const slm_problem *problem, bool trial, slm_window
     size_t made_up =
         trial ? MADE_UP_FOR_TRIAL : ENOUGH_WINDOWS - slm_min(real, ENOUGH_WINDOWS - FEWEST_MADE_UP);
     SLM_TRY(compute_pool(s, e->table, slm_min(made_up, room - slm_min(real, 4 * room / 5)), ctx));
-    return s->task == SLM_TASK_ANOMALY ? SLIMELM_OK : choose_ridge(s, ctx);
+    return choose_ridge(s, ctx);
 }
 
 slimelm_status slm_try_mounting(const slm_problem *problem, slm_mounting mounting,
@@ -373,10 +340,35 @@ slimelm_status slm_try_mounting(const slm_problem *problem, slm_mounting mountin
     return out->mounts.freedom == mounting ? prepare(problem, true, out, ctx) : SLIMELM_OK;
 }
 
+/* With no labels there is nothing to teach or to test, and so no fold. */
+static slimelm_status search_unlabelled(const slm_examples *e, size_t most, slm_window_search *s,
+                                        slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_window_set, examples, slm_window_set_free);
+    const slm_front *front = &s->window.front;
+    size_t room = slm_max(MOST_VALUES / (front->length * front->channel_count), 150);
+    slm_rows some;
+    SLM_TRY(
+        slm_spread_rows(e->rows.count, slm_min(RECORDED_FOR_TRIAL, room), &s->memory, &some, ctx));
+    SLM_TRY(slm_pick_rows(e->rows, some, &s->memory, &s->rows, ctx));
+    s->mounts.swings =
+        !SLM_GIVEN(s->options, mounting) || s->options->mounting != SLM_MOUNTING_FIXED;
+    SLM_TRY(
+        slm_window_set_create(&s->window, e->table, s->rows, (slm_variations){0}, &examples, ctx));
+    SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
+    SLM_TRY(set_prices(s, most, ctx));
+    SLM_NEW(ctx, &s->memory, s->choices, 1);
+    slm_unlabelled given = {&s->window, &s->mounts, e->table, s->rows,
+                            &s->pool,   s->price,   most,     s->options->seed};
+    return slm_rank_unlabelled(&given, &s->choices->ranking, ctx);
+}
+
 slimelm_status slm_search_windows(const slm_problem *problem, slm_mounting mounting, size_t most,
                                   slm_window_search *out, slm_ctx *ctx)
 {
     SLM_TRY(open_window(problem, mounting, out, ctx));
+    if (out->task == SLM_TASK_ANOMALY)
+        return search_unlabelled(problem->examples, most, out, ctx);
     SLM_TRY(prepare(problem, false, out, ctx));
     SLM_TRY(set_prices(out, most, ctx));
     job j = {out, most};
@@ -408,43 +400,20 @@ slimelm_status slm_held_scores(const slm_window_search *s, size_t count, size_t 
     return SLIMELM_OK;
 }
 
-/* A detector must see a channel that no feature reads move, and above all a constant one. Nor may
- * the limits that served the choice hide how strange a window is. Returns the new count. */
-static size_t watch_every_channel(const slm_window *window, slm_feature *features, size_t count)
-{
-    int stride = (int)(window->front.length - 1) / SLM_MAX_PLACES + 1;
-    for (int c = 0; c < (int)window->front.channel_count; c++) {
-        bool read = false;
-        for (size_t f = 0; f < count; f++)
-            for (int k = 0; k < slm_feature_taps(&features[f]); k++)
-                read |= features[f].taps[k].channel == c;
-        if (!read)
-            features[count++] = (slm_feature){.statistic = SLM_RT_LEVEL,
-                                              .size = 1,
-                                              .count = ((int)window->front.length - 1) / stride + 1,
-                                              .stride = stride,
-                                              .threshold = window->front.channels[c].rest,
-                                              .taps = {{c, 0}}};
-    }
-    for (size_t f = 0; f < count; f++) {
-        features[f].low = INT16_MIN;
-        features[f].high = INT16_MAX;
-    }
-    return count;
-}
-
 slimelm_status slm_ranking_window(const slm_window_search *s, const slm_ranking *ranking,
                                   size_t count, slm_window *out, slm_ctx *ctx)
 {
     slm_feature *features;
+    bool watches = s->task == SLM_TASK_ANOMALY || s->options->guard;
+    size_t more = watches ? slm_watching_features(&s->window.front, NULL) : 0;
     count = slm_min(count, ranking->count);
     *out = s->window;
     out->memory = (slm_arena){0};
-    SLM_NEW(ctx, &out->memory, features, count + s->window.front.channel_count);
+    SLM_NEW(ctx, &out->memory, features, count + more);
     for (size_t j = 0; j < count; j++)
         features[j] = s->pool.features[ranking->kept[j]];
-    if (s->task == SLM_TASK_ANOMALY)
-        count = watch_every_channel(&s->window, features, count);
+    if (watches)
+        count += slm_watching_features(&s->window.front, features + count);
     out->features = features;
     out->feature_count = count;
     return SLIMELM_OK;

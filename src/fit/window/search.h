@@ -69,7 +69,8 @@ static inline const slm_ranking *slm_final_ranking(const slm_window_search *sear
 slimelm_status slm_held_scores(const slm_window_search *search, size_t count, size_t first,
                                double *scores, slm_ctx *ctx);
 
-/* The window stage with a ranking's first `count` features. It keeps every channel, and borrows the
+/* The window stage with a ranking's first `count` features, and then those by which a detector or
+ * a guard watches each channel. It keeps every channel, and borrows the
  * search's. */
 slimelm_status slm_ranking_window(const slm_window_search *search, const slm_ranking *ranking,
                                   size_t count, slm_window *out, slm_ctx *ctx);
