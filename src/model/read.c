@@ -1,6 +1,7 @@
 /* Reading files as a model's training files were read, and cutting recordings for its front. */
 #include "data/recordings/event_cut.h"
 #include "data/recordings/files.h"
+#include "data/recordings/lines.h"
 #include "model/predict.h"
 #include "stage/events/events.h"
 
@@ -175,7 +176,9 @@ static slimelm_status read_for(const slimelm_model *model, const char *const *pa
     reading.recording = given->recording ? given->recording : slm_model_front(model)->recording;
     reading.background = background_of(model);
     ctx->call->options = &reading;
-    slimelm_status status = slm_read_files(paths, count, label, &samples, ctx);
+    slm_known_lines lines = {slm_model_front(model)->length, slm_model_front(model)->columns,
+                             label};
+    slimelm_status status = slm_read_samples_or_lines(paths, count, label, &lines, &samples, ctx);
     ctx->call->options = given;
     SLM_TRY(status);
     return cut_for(model, samples, learning, out, ctx);
@@ -200,7 +203,7 @@ slimelm_status slimelm_table_read_files(const slimelm_model *model, const char *
     if (!whole)
         return slm_fail(ctx, SLIMELM_EINVAL, "the paths and the output must not be NULL");
     if (!model)
-        return slm_read_files(paths, count, NULL, out, ctx);
+        return slm_read_samples_or_lines(paths, count, NULL, NULL, out, ctx);
     slimelm_options reading = slm_encoder_reading(&model->encoder, ctx->call->options);
     ctx->call->options = &reading;
     return read_for(model, paths, count, false, out, ctx);

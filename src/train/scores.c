@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "data/recordings/files.h"
 #include "data/recordings/intervals.h"
+#include "data/recordings/lines.h"
 #include "data/split/ties.h"
 #include "fit/budget.h"
 #include "fit/fitter.h"
@@ -237,7 +238,7 @@ static slimelm_status read_validation_files(const slimelm_table *trained, const 
     }
     const slimelm_options *own = ctx->call->options;
     ctx->call->options = &reading;
-    slimelm_status status = slm_read_files(paths, count, target, out, ctx);
+    slimelm_status status = slm_read_samples_or_lines(paths, count, target, NULL, out, ctx);
     ctx->call->options = own;
     return status;
 }
