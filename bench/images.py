@@ -7,9 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from bench import boards, devices, exporting, protocol, runtime
+from bench import boards, exporting, protocol, runtime
 from bench.exporting import FOLDER
 
+SETS = (
+    *("breast", "diabetes", "glass", "iris", "segment", "wine", "vehicle", "car", "sick"),
+    *protocol.REGRESSION[:3],
+)
+ROWS = 40
 # Firmware that checks, resets and steps. The bare harness has none of these.
 SUBJECT = """#include "runtime.h"
 int subject(const int32_t *in, int32_t *out)
@@ -35,11 +40,11 @@ def runtime_flash(command: Path, needs: Sequence[str] = ()) -> int:
 
 
 def measure(name: str, reuse: bool) -> dict[str, float]:
-    fold = devices.folds_of(name)[0]
+    fold = protocol.folds(name)[0]
     model = exporting.trained(fold, reuse, "--effort", "low")
     as_c = exporting.export(model, fold, "int8")
     image = exporting.export(model, fold, "int8", "m.slm")
-    rows = exporting.fixed_rows(devices.some(exporting.raw_rows(model, fold)))
+    rows = exporting.fixed_rows(exporting.raw_rows(model, fold)[:ROWS])
     own = exporting.firmware(boards.M0, "int32").run(rows)
     built = runtime.firmware(protocol.COMMAND, boards.M0, ("-Os",))
     got = runtime.run(built, (FOLDER / "m.slm").read_bytes(), runtime.steps(rows))
@@ -59,7 +64,7 @@ def measure(name: str, reuse: bool) -> dict[str, float]:
 
 
 def main() -> int:
-    arguments = exporting.arguments(__doc__, (*devices.CLASSES, *devices.TARGETS))
+    arguments = exporting.arguments(__doc__, SETS)
     table = pd.DataFrame({name: measure(name, arguments.reuse) for name in arguments.sets}).T
     print(table.round(2).to_string(), table.describe().round(2).to_string(), sep="\n\n")
     for name, needs in (

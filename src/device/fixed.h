@@ -54,10 +54,13 @@ static inline int32_t slm_rt_rescale_q(int32_t sum, uint8_t step)
     uint8_t multiplier = (uint8_t)(8u + (step & 7u));
     int32_t value = (sum >> 4) * (int32_t)multiplier;
 #if SLM_RT_ENLARGES /* it calls nothing, so that leaving it out leaves no function unused */
-    while (shift < 8u) {
-        const int32_t limit = 0x1fffffff;
-        value = ((value > limit) ? limit : ((value < -limit) ? -limit : value)) * 2;
-        shift++;
+    if (shift < 8u) {
+        do {
+            const int32_t limit = 0x1fffffff;
+            value = ((value > limit) ? limit : ((value < -limit) ? -limit : value)) * 2;
+            shift++;
+        } while (shift < 8u);
+        return value;
     }
 #endif
     return value >> (shift - 8u);

@@ -126,6 +126,22 @@ static void add_rule_condition(slm_text *out, const slm_image_rule *rule)
                   rule->variant);
 }
 
+/* An export's compiler knows a loop's length and its tables. Without them, this loop is short of
+ * registers unless it has a function to itself. */
+static void add_definition(builder *b, const char *start, const char *end, unsigned variant)
+{
+    static const char inlined[] = "static inline",
+                      hottest[] = "static inline int32_t slm_rt_dot_q(";
+    const char *found = strstr(start, hottest);
+    SLM_TEXT(text);
+    if (found && found < end) {
+        slm_text_printf(&text, "%.*sSLM_RT_APART", (int)(found - start), start);
+        start = found + strlen(inlined);
+    }
+    slm_text_append(&text, start, (size_t)(end - start));
+    add_text(b, &text, variant);
+}
+
 /* Appends every variant of the kernels' definitions, each of which ends with a blank line. */
 static slimelm_status add_kernels(builder *b, const char *text, slm_ctx *ctx)
 {
@@ -144,7 +160,7 @@ static slimelm_status add_kernels(builder *b, const char *text, slm_ctx *ctx)
             if (variant & ~traits)
                 continue;
             bool conditional = add_condition(&b->out, "", traits, variant);
-            add_variant(b, text, end + 1, variant);
+            add_definition(b, text, end + 1, variant);
             slm_text_printf(&b->out, "%s\n", conditional ? "#endif\n" : "");
         }
     }
