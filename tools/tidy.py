@@ -45,10 +45,16 @@ def outside_the_build(built: set[str]) -> list[dict[str, str]]:
     steps += [[sys.executable, ROOT / "examples/readings.py", model, data]]
     outputs = [subprocess.check_output(step, cwd=BUILD / "tidy") for step in steps]
     (BUILD / "tidy/readings.h").write_bytes(outputs[-1])
+    runtime = subprocess.check_output([slimelm, "--generate", "runtime"])
+    (BUILD / "tidy/runtime.h").write_bytes(runtime)
     examples = shutil.copytree(ROOT / "examples", BUILD / "tidy/examples", dirs_exist_ok=True)
     for name, headers in OWN_HEADERS.items():
         make = ["make", "-s", f"SLIMELM={slimelm}", *headers]
         subprocess.run(make, cwd=examples / name, check=True, capture_output=True)
+    make = ["make", "-s", f"SLIMELM={slimelm}", f"FIRST={model}", f"DATA={data}"]
+    subprocess.run(
+        [*make, "first.h", "readings.h"], cwd=examples / "update", check=True, capture_output=True
+    )
 
     commands = []
     for top in ("bench", "examples", "tests"):

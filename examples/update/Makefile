@@ -1,7 +1,8 @@
-# make FIRST=classifier.json NEXT=image.slm DATA=rows.csv
+# make FIRST=classifier.json NEXT=image.slm DATA=rows.csv [PRECISION=int8]
 #
-# Builds firmware around the integer model FIRST, and runs it on QEMU's micro:bit, a Cortex-M0. Its
+# Builds firmware around the model FIRST, and runs it on QEMU's micro:bit, a Cortex-M0. Its
 # serial port then gets half of the image NEXT, and after that the whole of it.
+PRECISION ?= int8
 SLIMELM ?= slimelm
 SUPPORT = ../cortex-m/
 
@@ -22,10 +23,10 @@ runtime.h: always
 
 # The firmware takes only macros from this header: the interface, the names and the scales.
 model.h: $(FIRST) always
-	$(SLIMELM) export $(FIRST) -o $@ --force >&2
+	$(SLIMELM) export $(FIRST) -o $@ --precision $(PRECISION) --force >&2
 
 first.h: $(FIRST) always
-	$(SLIMELM) export $(FIRST) -o first.slm --force >&2
+	$(SLIMELM) export $(FIRST) -o first.slm --precision $(PRECISION) --force >&2
 	(echo '#define FIRST \'; od -An -v -tu1 first.slm | sed 's/[0-9][0-9]*/&,/g; s/$$/ \\/'; echo) > $@
 
 readings.h: model.h $(DATA) always

@@ -6,52 +6,11 @@ import subprocess
 import numpy as np
 import pytest
 from made_models import MODELS, Made, number, random_model
+from misra import ADVISORY, DEVIATIONS
 
 from bench import boards
 
 STRICT = ("-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror")
-# MISRA C:2012 calls these advisory.
-ADVISORY = set(
-    [
-        "2.3",
-        "2.4",
-        "2.5",
-        "2.6",
-        "2.7",
-        "4.2",
-        "5.9",
-        "8.7",
-        "8.9",
-        "8.11",
-        "8.13",
-        "10.5",
-        "11.4",
-        "11.5",
-        "12.1",
-        "12.3",
-        "12.4",
-        "13.3",
-    ]
-)
-ADVISORY |= set(
-    [
-        "13.4",
-        "15.1",
-        "15.4",
-        "15.5",
-        "17.5",
-        "17.8",
-        "18.4",
-        "18.5",
-        "19.2",
-        "20.1",
-        "20.5",
-        "20.10",
-        "21.12",
-        "1.2",
-    ]
-)
-DEVIATIONS = {"10.1"}  # docs/firmware.md gives the reasons
 
 
 def export_many(slimelm, seeds, precisions):
