@@ -5,7 +5,7 @@
 
 from ._detector import SlimELMOutlierDetector
 from ._estimators import SlimELMClassifier, SlimELMRegressor, SlimELMTransformer
-from ._functions import compare, export, load
+from ._functions import compare, export, image_runtime, inspect_image, load
 from ._handles import methods
 from ._library import SlimELMWarning
 from ._library import version as _version
@@ -19,6 +19,8 @@ __all__ = [
     "SlimELMWarning",
     "compare",
     "export",
+    "image_runtime",
+    "inspect_image",
     "load",
     "methods",
 ]

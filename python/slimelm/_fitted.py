@@ -171,7 +171,7 @@ class Fitted(Parameters):
         self_test: bool = False,
         check: Any = None,
         y: Any = None,
-        format: Literal["c", "onnx", "arduino"] | None = None,
+        format: Literal["c", "onnx", "arduino", "image"] | None = None,
         optimise: Literal["size", "speed"] | None = None,
         board: Literal["cortex-m0", "cortex-m4f", "avr", "riscv32"] | None = None,
         interval: float | None = None,
@@ -179,7 +179,7 @@ class Fitted(Parameters):
         force: bool = False,
         max_ram: int | str | None = None,
     ) -> dict[str, Any]:
-        """Writes the model as C (x.h, or x.c and x.h), ONNX (x.onnx) or an Arduino folder.
+        """Writes the model as C (x.h, or x.c and x.h), an image (x.slm), ONNX or an Arduino folder.
 
         The options are those of `slimelm export`. The default precision is the one that it was
         trained for, or else float. `interval`, such as 0.9, adds a regressor's bounds, and `learn`

@@ -1,8 +1,9 @@
-"""What works on an estimator from outside it: loading, export of a pipeline, and comparison."""
+"""What works on an estimator from outside it: loading, export of a pipeline, images and comparison."""
 
 import json
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from sklearn.base import clone
@@ -10,7 +11,7 @@ from sklearn.base import clone
 from ._base import Supervised
 from ._detector import SlimELMOutlierDetector
 from ._estimators import SlimELMClassifier, SlimELMRegressor
-from ._handles import Model
+from ._handles import Model, text_from
 from ._library import c_text, lib
 from ._pipeline import as_one_estimator
 
@@ -37,6 +38,17 @@ def export(estimator: Any, path: str | os.PathLike[str], **options: Any) -> dict
     `export`.
     """
     return as_one_estimator(estimator).export(path, **options)
+
+
+def image_runtime() -> str:
+    """The C header with which firmware runs any image, as `slimelm --generate runtime` prints."""
+    return text_from(lib.slimelm_image_runtime).decode()
+
+
+def inspect_image(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Verifies an image as a device would, and returns what `slimelm inspect --json` prints."""
+    image = Path(path).read_bytes()
+    return dict(json.loads(text_from(lib.slimelm_image_describe, image, len(image))))
 
 
 def compare(

@@ -74,6 +74,8 @@ _CHECKED: dict[str, list[Any]] = {
     "compare": [_P, _TEXT, _P, _P],
     "export": [_P, _TEXT, _P, _P, _P, _P],
     "export_describe": [_P, _TEXT, _P, _P, _P],
+    "image_describe": [_TEXT, _SIZE, _P],
+    "image_runtime": [_P],
     "model_describe": [_P, _P],
     "model_validate": [_P, _P, _P, _P],
     "model_remap": [_P, _SIZE, _P, ctypes.c_int, _P],

@@ -5,10 +5,12 @@ import struct
 import subprocess
 import zlib
 
+import numpy as np
 import pytest
 from image_calls import firmware
 from made_models import MODELS, Made, number
 
+import slimelm as package
 from bench import boards, runtime
 
 HEADER = struct.Struct("<4sIBBHI6H")
@@ -175,3 +177,14 @@ def test_changed_images_stay_within_their_memory(slimelm, root, tmp_path):
     done = subprocess.run([tmp_path / "fuzz", "100", *images], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert int(done.stdout) > 10 * len(images) > 0
+
+
+def test_python_writes_and_reads_images(slimelm, tmp_path):
+    x = np.random.RandomState(0).normal(size=(60, 2))
+    model = package.SlimELMClassifier(method="relm", nodes=5).fit(x, x[:, 0] > 0)
+    told = model.export(tmp_path / "m.slm", precision="int8")
+    assert told == package.inspect_image(tmp_path / "m.slm") == slimelm.json("inspect", "m.slm")
+    assert package.image_runtime() == runtime.header(slimelm.path).read_text()
+    (tmp_path / "m.slm").write_bytes((tmp_path / "m.slm").read_bytes()[:-1])
+    with pytest.raises(ValueError, match="cut short"):
+        package.inspect_image(tmp_path / "m.slm")
