@@ -22,7 +22,7 @@ static inline int32_t slm_rt_run_limit(int16_t sample, const int16_t *limits)
     int kind = SLM_RT_STUCK_RUN;
     if ((sample < SLM_RT_READ(int16_t, limits[SLM_RT_LOW])) ||
         (sample > SLM_RT_READ(int16_t, limits[SLM_RT_HIGH]))) {
-        kind = (sample == INT16_MIN) ? SLM_RT_MISSING_RUN : SLM_RT_SATURATED_RUN;
+        kind = (sample == INT16_MIN) ? (int)SLM_RT_MISSING_RUN : (int)SLM_RT_SATURATED_RUN;
     }
     return SLM_RT_READ(int16_t, limits[kind]);
 }

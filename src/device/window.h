@@ -54,7 +54,7 @@ static inline int32_t slm_rt_level_of(uint32_t value)
  * strongest harmonic is 28 dB down. */
 static inline int slm_rt_wave(uint16_t phase, int taper)
 {
-    int part = (int)((phase >> 7) & 127u);
+    int part = (int)(uint16_t)((phase >> 7) & 127u);
     int size = (((part * (128 - part)) >> 5) * taper) >> 7;
     return ((phase & 0x4000u) != 0u) ? -size : size;
 }
@@ -62,7 +62,7 @@ static inline int slm_rt_wave(uint16_t phase, int taper)
 /* Welch's taper, for sample `t` of a block of 2^bits. */
 static inline int slm_rt_taper(int t, int bits)
 {
-    int place = (int)(((((uint32_t)t * 2u) + 1u) << 7) >> (uint32_t)bits);
+    int place = (int)(uint32_t)(((((uint32_t)t * 2u) + 1u) << 7) >> (uint32_t)bits);
     return (place * (256 - place)) >> 7;
 }
 
@@ -81,7 +81,7 @@ SLM_RT_APART uint32_t slm_rt_band(const int16_t *x, int channels, int bits, int 
     int32_t real = 0;
     int32_t imaginary = 0;
     uint16_t phase = 0u;
-    int length = (int)(1u << (unsigned)bits);
+    int length = (int)(uint16_t)(1u << (unsigned)bits);
     for (int t = 0; t < length; t++) {
         int32_t step = (int32_t)at[channels] - at[0];
         int taper = slm_rt_taper(t, bits);
@@ -101,7 +101,7 @@ SLM_RT_APART int32_t slm_rt_slide(const int16_t *window, const int16_t *taps, co
     const int16_t *x = &window[(count - 1u) * step];
     int32_t value = 0;
     if (statistic >= SLM_RT_HIGHEST) {
-        value = (statistic == SLM_RT_HIGHEST) ? INT16_MIN : INT16_MAX;
+        value = (statistic == SLM_RT_HIGHEST) ? (int32_t)INT16_MIN : (int32_t)INT16_MAX;
     }
     for (;;) {
         const int16_t *tap = end;
@@ -223,9 +223,10 @@ static inline void slm_rt_window_lengths(int16_t *window, int step, int length, 
     for (int k = 0; k < 3; k++) {
         uint32_t sum = 0u; /* from the lowest sample, so that the division has no sign */
         for (int t = 0; t < length; t++) {
-            sum += (uint32_t)((int32_t)axis[k][t * step] + 32768L);
+            sum += (uint32_t)axis[k][t * step] + 32768u;
         }
-        mean[k] = (int32_t)((sum + ((uint32_t)length >> 1)) / (uint32_t)length) - (int32_t)32768L;
+        sum = (sum + ((uint32_t)length >> 1)) / (uint32_t)length;
+        mean[k] = (int32_t)sum - (int32_t)32768L;
         last[k] = axis[k][step];
     }
     for (int t = 0; t < length; t++) {
@@ -264,7 +265,8 @@ static inline int16_t slm_rt_scaled(slm_rt_real raw, slm_rt_real offset, slm_rt_
     if ((sizeof(slm_rt_real) > sizeof(float)) &&
         (((offset * scale) > SLM_RT_WIDE_OFFSET) || ((offset * scale) < -SLM_RT_WIDE_OFFSET) ||
          (scale > SLM_RT_WIDE_SCALE) || ((scale * SLM_RT_WIDE_SCALE) < SLM_RT_REAL(1.0)))) {
-        sample = slm_rt_sample_of((float)((raw - offset) * scale), 0.0f, 1.0f);
+        slm_rt_real scaled = (raw - offset) * scale;
+        sample = slm_rt_sample_of((float)scaled, 0.0f, 1.0f);
     } else {
         sample = slm_rt_sample_of((float)raw, (float)offset, (float)scale);
     }

@@ -10,8 +10,8 @@ from misra import ADVISORY, DEVIATIONS
 from bench import boards, runtime
 
 USER = """#include "runtime.h"
-int use(const void *image, size_t size, int32_t *memory, float *row);
-int use(const void *image, size_t size, int32_t *memory, float *row)
+int firmware(const void *image, size_t size, int32_t *memory, float *row);
+int firmware(const void *image, size_t size, int32_t *memory, float *row)
 {
     slimelm_image_info info;
     int result = slimelm_image_check(image, size, &info);
