@@ -68,6 +68,7 @@ static slimelm_status start_image(const slimelm_model *model, int precision, job
                         : options->optimise                   ? "optimise speed"
                         : SLM_GIVEN(options, export_interval) ? "interval"
                         : options->prefix                     ? "name"
+                        : options->max_ram                    ? "max-ram"
                                                               : NULL;
     if (for_c)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s is for C, not an image", for_c);
@@ -90,7 +91,7 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
     j->ending = strrchr(file, '.') ? strrchr(file, '.') : "";
     j->format = SLM_GIVEN(options, export_format)     ? options->export_format
                 : strcasecmp(j->ending, ".onnx") == 0 ? FORMAT_ONNX
-                : strcasecmp(j->ending, ".slm") == 0  ? FORMAT_IMAGE
+                : slm_names_image(file)               ? FORMAT_IMAGE
                                                       : FORMAT_C;
     bool onnx = j->format == FORMAT_ONNX;
     bool as_trained = !SLM_GIVEN(options, precision) && !(onnx && slm_is_integer(model->precision));
@@ -243,7 +244,15 @@ static slimelm_status write_image(const job *j, slm_text *file, slm_ctx *ctx)
     const struct slm_budget *budget = j->program.model->budget;
     slm_image_facts facts;
     SLM_TRY(slm_image_write(&j->program, file, &facts, ctx));
-    if (budget && (budget->bytes || budget->flash || budget->instructions))
+    const slm_image_terms *earlier = slm_kept_terms(j->program.model->like);
+    if (earlier && !ctx->call->options->force &&
+        (facts.terms.memory > earlier->memory || slm_image_lacks(&facts.terms, earlier) ||
+         facts.terms.learner < earlier->learner))
+        return slm_fail(ctx, SLIMELM_ELIMIT,
+                        "this image does not fit firmware for the one that --like named; export at "
+                        "its precision and %s --learn, or give --force",
+                        earlier->learner ? "with" : "without");
+    if (budget && (budget->bytes || budget->flash || budget->instructions || budget->ram))
         slm_note(ctx, "the model was trained to fit its budgets as C; an image and its runtime "
                       "take more");
     return slm_check_earlier_image(j->path, facts.interface_hash, ctx);

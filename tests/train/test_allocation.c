@@ -162,6 +162,11 @@ static slimelm_status export_source(const fixture *f)
     return export_c(f, "m.c");
 }
 
+static slimelm_status export_image(const fixture *f)
+{
+    return export_c(f, "m.slm");
+}
+
 static slimelm_status export_onnx(const fixture *f)
 {
     return export_c(f, "m.onnx");
@@ -203,6 +208,7 @@ static void through_a_whole_job(void **state)
     fail_each(export_onnx, &f, "export as ONNX");
     set_options(&f, "precision=int8");
     fail_each(export_source, &f, "export as int8");
+    fail_each(export_image, &f, "export as an image");
     set_options(&f, "method=relm folds=2");
     fail_each(validate, &f, "cross-validate");
     unlink(f.data);

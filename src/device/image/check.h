@@ -97,8 +97,8 @@ static inline int slm_rt_image_fits(const slm_rt_image_operand *operands, slm_rt
     if (own->value != 0u) {
         uint32_t end = own->start + (length << (own->kind & SLM_RT_KIND_SIZE));
         if (length > own->room) {
-fits = 0;
-}
+            fits = 0;
+        }
         for (uint32_t k = 0u; k < SLM_RT_RULE_MOST_OPERANDS; k++) {
             const slm_rt_image_operand *other = &operands[k];
             if (((other->kind & own->kind & SLM_RT_KIND_ALONE) != 0u) && (other->start < end) &&
