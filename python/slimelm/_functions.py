@@ -1,4 +1,4 @@
-"""What works on an estimator from outside it: loading, export of a pipeline, images and comparison."""
+"""What works from outside an estimator: loading, export of a pipeline, images and comparison."""
 
 import json
 import os

@@ -1,7 +1,7 @@
 """Stored images pass the check, and give the answers that were recorded beside them.
 
-Each line of NAME.txt is a call: the command and the count of bench/firmware/image.c, the words that it
-reads, a colon, its result, and the words that it gives. Floating point is written as its bits."""
+Each line of NAME.txt is a call: the command and the count of bench/firmware/image.c, the words that
+it reads, a colon, its result, and the words that it gives. Floats are written as their bits."""
 
 from pathlib import Path
 

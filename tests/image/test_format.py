@@ -7,10 +7,10 @@ import zlib
 
 import numpy as np
 import pytest
+import slimelm as package
 from image_calls import firmware
 from made_models import MODELS, Made, number
 
-import slimelm as package
 from bench import boards, runtime
 
 HEADER = struct.Struct("<4sIBBHI6H")
@@ -47,7 +47,8 @@ def changed(image, at, word):
 
 def verdicts(slimelm, images, built=None):
     loads = [runtime.loading(image) for image in images]
-    labels = runtime.make(built or firmware(slimelm), sum(loads, [])).labels.tolist()
+    asked = [call for load in loads for call in load]
+    labels = runtime.make(built or firmware(slimelm), asked).labels.tolist()
     return [labels[sum(map(len, loads[: k + 1])) - 1] for k in range(len(loads))]
 
 
@@ -181,7 +182,7 @@ def test_changed_images_stay_within_their_memory(slimelm, root, tmp_path):
 
 def test_python_writes_and_reads_images(slimelm, tmp_path):
     x = np.random.RandomState(0).normal(size=(60, 2))
-    model = package.SlimELMClassifier(method="relm", nodes=5).fit(x, x[:, 0] > 0)
+    model = package.SlimELMClassifier(method="relm", nodes=5).fit(x, x.sum(1) > 0)
     told = model.export(tmp_path / "m.slm", precision="int8")
     assert told == package.inspect_image(tmp_path / "m.slm") == slimelm.json("inspect", "m.slm")
     assert package.image_runtime() == runtime.header(slimelm.path).read_text()
