@@ -117,8 +117,10 @@ static inline const int16_t *slm_rt_pass_features(const int16_t *plan, int bands
     for (int f = 0; f < count; f++) {
         uint16_t head = (uint16_t)SLM_RT_READ(int16_t, next[0]);
         int size = (int)(uint16_t)((head >> 3) & 15u);
-        int band = ((bands != 0) && ((int)(uint16_t)(head & 7u) == SLM_RT_BAND)) ? 1 : 0;
-        next = &next[SLM_RT_HEADING + ((band != 0) ? 1 : size)];
+        if ((bands != 0) && ((int)(uint16_t)(head & 7u) == SLM_RT_BAND)) {
+            size = 1;
+        }
+        next = &next[SLM_RT_HEADING + size];
     }
     return next;
 }
