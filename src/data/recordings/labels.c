@@ -256,9 +256,9 @@ static slimelm_status choose_ruler(const job *j, ruler *out, slm_ctx *ctx)
     *out = ruler_for(j, j->file.basis);
     if (j->file.basis == SLM_BY_GUESS) {
         bool by_samples = j->file.unit == 0 && !first_outside(j, samples);
-        for (const span *s = j->spans; s < j->spans + j->span_count; s++)
-            by_samples &= s->interval->start == floor(s->interval->start) &&
-                          s->interval->end == floor(s->interval->end);
+        const slm_interval *intervals = j->file.intervals;
+        for (const slm_interval *it = intervals; it < intervals + j->file.count; it++)
+            by_samples &= it->start == floor(it->start) && it->end == floor(it->end);
         bool by_elapsed = !first_outside(j, elapsed), by_clock = !first_outside(j, clock);
         if (by_clock && (by_elapsed ? clock.scale == elapsed.scale && disagree(j, clock, elapsed)
                                     : by_samples && disagree(j, clock, samples)))

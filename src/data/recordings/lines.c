@@ -73,7 +73,7 @@ static slimelm_status find_named_block(const slimelm_table *table, size_t own, s
         size[family[j]] += stem != NULL;
     }
     for (size_t j = 0; j < own; j++) {
-        if (size[family[j]] < SHORTEST_LINE)
+        if (!families.text || size[family[j]] < SHORTEST_LINE)
             continue;
         if (!axis[family[j]]) {
             out->stems[out->axes] = families.text[family[j] - 1];

@@ -94,9 +94,9 @@ static bool is_sample(const shape *s, const slm_sample_row *row)
 /* Whether a row starts with the same word as one of the first `count`, as a later header does. */
 static bool repeats_a_key(const slm_sample_row *rows, size_t count, const slm_sample_row *row)
 {
+    char a[32], b[32];
     for (size_t i = 0; i < count && sort_at(row, 0) == WORD; i++)
-        if (sort_at(&rows[i], 0) == WORD &&
-            strcmp(slm_cell_word(rows[i].cells[0])->text, slm_cell_word(row->cells[0])->text) == 0)
+        if (strcmp(slm_cell_text(rows[i].cells[0], a), slm_cell_text(row->cells[0], b)) == 0)
             return true;
     return false;
 }
