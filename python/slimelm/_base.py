@@ -11,7 +11,7 @@ from sklearn.utils import Bunch, Tags, check_consistent_length
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _data, _units
+from . import _data, _series, _units
 from ._columns import text_of
 from ._data import Inputs, Labels, Windows
 from ._fitted import Fitted, Settings, called_from
@@ -57,7 +57,10 @@ class Estimator(Fitted):
         self, X: Any, y: Any, sample_weight: Any, *, updatable: bool, groups: Any = None
     ) -> tuple[Table, Options, Targets]:
         """Learns the columns from a first batch, and returns it with the training options."""
-        x = _data.check_inputs(X, self)
+        window = self.window if isinstance(self.window, int | np.integer) else None
+        x = _data.check_inputs(X, self, window)
+        if len(x.shape) == 3 and self.window is None:
+            _series.check_axes(x)
         validate_data(self, x, y, skip_check_array=True)
         given = _data.column_names(x) if _data.is_frame(x) else None
         stem = "channel" if len(x.shape) == 3 else "x"
@@ -247,7 +250,7 @@ class Supervised(Estimator, MethodParameters):
     def _per_answer(self, X: Any, *columns: Any) -> list[Any]:
         """Targets or weights, with one for each window if `predict` cuts windows from X."""
         check_is_fitted(self)
-        if not self._windowed or np.ndim(X) == 3:
+        if not self._windowed or self._holds_windows(X):
             return list(columns)
         rows = self.window_rows(X)
         check_consistent_length(X, *columns)

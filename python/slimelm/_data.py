@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 
-from . import _columns
+from . import _columns, _series
 from ._columns import Categories, Kind, Numbers, factorize, finite, is_missing, text_of
 from ._handles import Array, Table
 from ._library import c_text
@@ -42,8 +42,18 @@ def column_names(x: Any) -> list[str] | None:
     return names if all(isinstance(name, str) and name for name in names) else None
 
 
-def check_inputs(x: Any, owner: object) -> Any:
-    """Returns a frame, a CSC matrix or an array, with two dimensions, or three for windows."""
+def holds_windows(x: Any, *, flat: bool = False) -> bool:
+    """Whether each item of X is a window or a series, and not a row."""
+    return _series.are_series(x, flat=flat) or np.ndim(x) == 3
+
+
+def check_inputs(x: Any, owner: object, window: int | None = None, *, flat: bool = False) -> Any:
+    """Returns a frame, a CSC matrix or an array, with two dimensions, or three for windows.
+
+    A list of series becomes windows of `window` samples, or of as many as the longest has.
+    """
+    if _series.are_series(x, flat=flat):
+        x = _series.stacked(x, window)
     if hasattr(x, "__dask_graph__"):
         raise TypeError("X is a Dask collection: use the functions in slimelm.dask, or compute it")
     if isinstance(_from_narwhals(x), nw.LazyFrame):

@@ -137,7 +137,11 @@ class Fitted(Parameters):
         samples = self._input_table(X)
         if not self._cuts(samples):
             raise ValueError("window_rows needs a model of windows, and a row for each sample")
-        name = _data.unused_name("row", samples.kinds)
+        # Where columns match by position, the rows' numbers must not stand in a target's place.
+        for target in self._targets:
+            if target not in samples.kinds:
+                samples.add_numbers(c_text(target), np.zeros(samples.rows))
+        name = _data.unused_name("row", {*samples.kinds, *self._targets})
         samples.add_numbers(c_text(name), np.arange(samples.rows))
         return np.array(self._cut(samples).cells(name), np.float64).astype(np.intp)
 
@@ -243,7 +247,9 @@ class Fitted(Parameters):
 
     def _input_table(self, X: Any, without: Collection[str] = ()) -> Inputs | Windows:
         """X as it is given, for a model whose columns are known."""
-        x, framed = _data.check_inputs(X, self), _data.is_frame(X)
+        window = self.summary_.get("window") if hasattr(self, "_model") else None
+        x = _data.check_inputs(X, self, window, flat=self._takes_flat_series)
+        framed = _data.is_frame(X)
         if len(x.shape) == 3:
             offered = self.summary_.get("channels_offered") if hasattr(self, "_model") else None
             if x.shape[1] != offered:
@@ -254,6 +260,13 @@ class Fitted(Parameters):
             validate_data(self, x, reset=False, skip_check_array=True)
             names = self._inputs
         return Inputs(x, names, {**dict.fromkeys(names, ()), **self._kinds}, without=without)
+
+    @property
+    def _takes_flat_series(self) -> bool:
+        return hasattr(self, "_model") and self._windowed and len(self._inputs) == 1
+
+    def _holds_windows(self, X: Any) -> bool:
+        return _data.holds_windows(X, flat=self._takes_flat_series)
 
     def _cuts(self, table: Table) -> bool:
         return self._windowed and not isinstance(table, Windows)
@@ -306,7 +319,7 @@ class Fitted(Parameters):
         table = self._rows(X)
         out = self._fill(lib.slimelm_predict, table, np.empty((table.rows, width)))
         # A scorer needs an answer for each row of y, and a search takes its failure as NaN.
-        if self._windowed and called_from("sklearn.metrics._scorer") and np.ndim(X) != 3:
+        if self._windowed and called_from("sklearn.metrics._scorer") and not self._holds_windows(X):
             return out[self._nearest_windows(X)]
         return out
 

@@ -25,7 +25,7 @@ typedef struct {
 /* An interval of a recording that is being read. */
 typedef struct {
     size_t recording;
-    const slm_interval *interval;
+    slm_interval interval;
     slm_cell label;
 } span;
 
@@ -128,9 +128,9 @@ static int by_recording_and_start(const void *left, const void *right)
     const span *a = left, *b = right;
     if (a->recording != b->recording)
         return a->recording < b->recording ? -1 : 1;
-    if (a->interval->start != b->interval->start)
-        return a->interval->start < b->interval->start ? -1 : 1;
-    return (a->interval > b->interval) - (a->interval < b->interval);
+    if (a->interval.start != b->interval.start)
+        return a->interval.start < b->interval.start ? -1 : 1;
+    return (a->interval.line > b->interval.line) - (a->interval.line < b->interval.line);
 }
 
 /* Every way to name one file gives the same key: its name up to the first dot. */
@@ -179,7 +179,7 @@ static slimelm_status find_spans(job *j, slm_ctx *ctx)
             found = r;
         }
         if (found)
-            j->spans[j->span_count++] = (span){found - 1, it, 0};
+            j->spans[j->span_count++] = (span){found - 1, *it, 0};
     }
     if (!j->span_count)
         return slm_fail(ctx, SLIMELM_EDATA,
@@ -227,9 +227,9 @@ static const slm_interval *first_outside(const job *j, ruler by)
 {
     for (const span *s = j->spans; s < j->spans + j->span_count; s++) {
         const recording *r = &j->recordings[s->recording];
-        if (by.scale == 0 || s->interval->end < measure(by, r, r->first, 0) - step_of(j, by) ||
-            s->interval->start > measure(by, r, r->last, r->samples - 1) + step_of(j, by))
-            return s->interval;
+        if (by.scale == 0 || s->interval.end < measure(by, r, r->first, 0) - step_of(j, by) ||
+            s->interval.start > measure(by, r, r->last, r->samples - 1) + step_of(j, by))
+            return &s->interval;
     }
     return NULL;
 }
@@ -239,7 +239,7 @@ static bool disagree(const job *j, ruler a, ruler b)
 {
     for (const span *s = j->spans; s < j->spans + j->span_count; s++) {
         const recording *r = &j->recordings[s->recording];
-        double slack = fmax(step_of(j, a), (s->interval->end - s->interval->start) / 10);
+        double slack = fmax(step_of(j, a), (s->interval.end - s->interval.start) / 10);
         if (fabs(measure(a, r, r->last, r->samples - 1) - measure(b, r, r->last, r->samples - 1)) >
             slack)
             return true;
@@ -291,9 +291,9 @@ static slimelm_status choose_ruler(const job *j, ruler *out, slm_ctx *ctx)
 static slimelm_status settle_spans(job *j, ruler by, slm_ctx *ctx)
 {
     for (span *s = j->spans; s < j->spans + j->span_count; s++) {
-        const slm_interval *it = s->interval;
+        const slm_interval *it = &s->interval;
         const slm_interval *before =
-            s > j->spans && s[-1].recording == s->recording ? s[-1].interval : NULL;
+            s > j->spans && s[-1].recording == s->recording ? &s[-1].interval : NULL;
         if (before && before->end > it->start + step_of(j, by) &&
             strcmp(before->label, it->label) != 0)
             return slm_fail(ctx, SLIMELM_EDATA,
@@ -301,7 +301,7 @@ static slimelm_status settle_spans(job *j, ruler by, slm_ctx *ctx)
                             "can have only one class",
                             j->path, it->label, it->line, before->label, before->line);
         if (before && before->end > it->end && strcmp(before->label, it->label) == 0)
-            s->interval = before;
+            s->interval = *before;
         s->label = slm_cell_make(j->table->stores, it->label, strlen(it->label), SLM_CELL_TEXT, 0);
     }
     return SLIMELM_OK;
@@ -314,7 +314,7 @@ static slm_cell label_at(const job *j, const recording *r, double at, double ste
     at += ROUNDING * step;
     for (size_t high = r->end; low < high;) {
         size_t middle = low + (high - low) / 2;
-        if (j->spans[middle].interval->start <= at)
+        if (j->spans[middle].interval.start <= at)
             low = middle + 1;
         else
             high = middle;
@@ -322,7 +322,7 @@ static slm_cell label_at(const job *j, const recording *r, double at, double ste
     if (low == r->begin)
         return SLM_CELL_EMPTY;
     const span *s = &j->spans[low - 1];
-    return at < fmax(s->interval->end, s->interval->start + step) ? s->label : SLM_CELL_EMPTY;
+    return at < fmax(s->interval.end, s->interval.start + step) ? s->label : SLM_CELL_EMPTY;
 }
 
 static void note_unlabelled(const job *j, const char *background, slm_ctx *ctx)
