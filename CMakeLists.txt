@@ -4,6 +4,7 @@ project(slimelm VERSION 0.2.0 LANGUAGES C CXX
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" SLIMELM_TOP_LEVEL)
 option(SLIMELM_XLSX "Read Excel workbooks, with libzip and Expat" ON)
+option(SLIMELM_SOUND "Read sound files, with libsndfile" ON)
 option(SLIMELM_ONNX "Export to ONNX, with protobuf-c" ON)
 option(SLIMELM_TESTS "Build the tests, examples and benchmark programs" OFF)
 option(SLIMELM_WERROR "Treat compiler warnings as errors" OFF)

@@ -27,6 +27,22 @@ void cli_places_free(cli_places *places)
     free(places->starts);
 }
 
+static void spectrum_rows(cli_grid *grid, const json_t *spectrum, bool timed)
+{
+    const json_t *bands = json_object_get(spectrum, "bands");
+    const json_t *layers = json_object_get(spectrum, "patches");
+    const char *unit = timed ? "s" : "samples";
+    size_t count = json_array_size(bands), depth = json_array_size(layers);
+    cli_row(grid, "Spectrum\t%zu bands from %.4g to %.4g %s, over %.3g %s, every %.3g %s", count,
+            json_number_value(json_array_get(bands, 0)),
+            json_number_value(json_array_get(bands, count - 1)), timed ? "Hz" : "cycles a sample",
+            slm_json_get(spectrum, "frame"), unit, slm_json_get(spectrum, "step"), unit);
+    if (depth)
+        cli_row(grid, "Patches\t%.0f, of %.3g %s each, from %zu layers",
+                json_number_value(json_array_get(layers, depth - 1)),
+                slm_json_get(spectrum, "reach"), unit, depth);
+}
+
 void cli_front_rows(cli_grid *grid, const json_t *model)
 {
     double length = slm_json_get(model, "window"), hop = slm_json_get(model, "hop");
@@ -47,6 +63,8 @@ void cli_front_rows(cli_grid *grid, const json_t *model)
     if (mounting && strcmp(mounting, "fixed") != 0)
         cli_row(grid, "Mounting\t%s: the sensor may turn %s", mounting,
                 strcmp(mounting, "any") == 0 ? "any way" : "by about 15 degrees");
+    if (json_object_get(model, "spectrum"))
+        spectrum_rows(grid, json_object_get(model, "spectrum"), !isnan(rate));
     cli_row(grid, "Features\t%.0f", slm_json_get(model, "features"));
 }
 

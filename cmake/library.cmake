@@ -18,7 +18,12 @@ list(REMOVE_ITEM sources ${SLIMELM_COMMAND_PLATFORM})
 if(NOT SLIMELM_XLSX)
   list(FILTER sources EXCLUDE REGEX "/src/data/xlsx/[^/]*$")
   set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/data/table/stream.c
-               PROPERTY COMPILE_DEFINITIONS SLM_WITHOUT_XLSX)
+               APPEND PROPERTY COMPILE_DEFINITIONS SLM_WITHOUT_XLSX)
+endif()
+if(NOT SLIMELM_SOUND)
+  list(FILTER sources EXCLUDE REGEX "/src/data/sound/[^/]*$")
+  set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/data/table/stream.c
+               APPEND PROPERTY COMPILE_DEFINITIONS SLM_WITHOUT_SOUND)
 endif()
 set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/data/table/decimal.cpp
              PROPERTY COMPILE_OPTIONS -idirafter ${SLIMELM_FAST_FLOAT})

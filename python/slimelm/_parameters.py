@@ -60,6 +60,8 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         Samples or seconds from one window to the next; by default half a window.
     rate : float, optional
         Samples a second.
+    front : {"kernels", "spectrum"}, optional
+        How a window becomes features; by default "kernels". "spectrum" suits sound.
     recording : int or str, optional
         With `window`, a column of X, by name or by place from 0, whose changes no window crosses.
     mounting : {"fixed", "loose", "any"}, optional
@@ -106,6 +108,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     window: int | str | None = None
     hop: int | str | None = None
     rate: float | None = None
+    front: Literal["kernels", "spectrum"] | None = None
     recording: int | str | None = None
     mounting: Literal["fixed", "loose", "any"] | None = None
     false_alarms: float | None = None

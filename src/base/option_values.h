@@ -59,6 +59,7 @@ extern const char *const slm_task_names[SLM_TASKS];
 enum { SLM_SCALE_MINMAX, SLM_SCALE_STANDARD, SLM_SCALE_NONE };
 enum { SLM_DRAW_UNIFORM, SLM_DRAW_PAIRS };
 enum { SLM_SOLVER_MACKAY, SLM_SOLVER_FAST };
+enum { SLM_FRONT_KERNELS, SLM_FRONT_SPECTRUM };
 enum { SLM_DOUBLE, SLM_FLOAT, SLM_INT16, SLM_INT8, SLM_PRECISIONS };
 
 extern const char *const slm_precision_names[SLM_PRECISIONS];

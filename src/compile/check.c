@@ -36,7 +36,7 @@ static void count_row(const slm_program *p, const double *const answers[2], size
             classifies ? (double)labels[side] == truth : pow(answers[side][0] - truth, 2);
 }
 
-const double *slm_checked_row(const slm_checked *c, size_t row)
+static const double *samples_of(const slm_checked *c, size_t row)
 {
     const slm_windows *windows = slm_table_windows(c->table);
     size_t ports = c->program->port_count;
@@ -48,12 +48,22 @@ const double *slm_checked_row(const slm_checked *c, size_t row)
     return c->samples;
 }
 
-const double *slm_checked_row_alone(const slm_checked *c, size_t row)
+static const double *samples_alone(const slm_checked *c, size_t row)
 {
-    const double *values = slm_checked_row(c, row);
+    const double *values = samples_of(c, row);
     for (size_t k = 0; c->samples && k < c->program->port_count; k++)
         c->samples[k] = *slm_window_samples(slm_table_windows(c->table), row, c->channels[k]);
     return values;
+}
+
+const double *slm_checked_row(const slm_checked *c, size_t row)
+{
+    return c->summaries ? c->summaries + row * c->program->in->count : samples_of(c, row);
+}
+
+const double *slm_checked_row_alone(const slm_checked *c, size_t row)
+{
+    return c->summaries ? slm_checked_row(c, row) : samples_alone(c, row);
 }
 
 /* Pushes the samples of a row that the stream has not had: all of them, after a reset, unless the
@@ -65,11 +75,26 @@ static int push_row(const slm_checked *c, slm_machine *m, size_t row)
     const slm_windows *w = slm_table_windows(c->table);
     bool follows = row > 0 && w->stretch && w->stretch[row] == w->stretch[row - 1] &&
                    w->start[row] == w->start[row - 1] + front->hop && front->hop <= front->length;
-    const double *samples = (follows ? slm_checked_row : slm_checked_row_alone)(c, row);
+    const double *samples = (follows ? samples_of : samples_alone)(c, row);
     int result = follows ? 0 : slm_machine_run(m, s->reset);
     for (size_t t = follows ? front->length - front->hop : 0; t < front->length; t++)
         result = slm_machine_push(m, samples + t * front->channel_count);
     return result;
+}
+
+static slimelm_status find_summaries(slm_checked *c, slm_arena *arena, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_machine, m, slm_machine_free);
+    const slm_program *p = c->program;
+    SLM_TRY(slm_machine_create(p, &m, ctx));
+    SLM_NEW(ctx, arena, c->summaries, slm_times(c->rows, p->in->count));
+    for (size_t r = 0; r < c->rows; r++) {
+        SLM_TRY(slm_poll(ctx));
+        push_row(c, &m, r);
+        slm_machine_run(&m, p->stream.summary);
+        slm_machine_get(&m, p->in, c->summaries + r * p->in->count);
+    }
+    return SLIMELM_OK;
 }
 
 /* Puts the export's answer in `out`, in the model's units, and returns its label. */
@@ -175,6 +200,8 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     slm_checked c = {p, check, .rows = slimelm_table_rows(check)};
     tally t = {0};
     SLM_TRY(read_rows(&c, &arena, ctx));
+    if (p->stream.summary)
+        SLM_TRY(find_summaries(&c, &arena, ctx));
     SLM_TRY(count_rows(&c, &t, ctx));
     /* Rounding is all that parts the graph from the program, so they agree while it is small. */
     if (onnx && t.max_error > 1e-3 * smallest_unit(encoder))

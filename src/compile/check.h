@@ -10,10 +10,11 @@ typedef struct slm_checked {
     const slm_program *program;
     const slimelm_table *table;
     size_t rows;
-    double *raw;      /* as slm_read_model_inputs gives them */
-    double *truth;    /* as slm_read_targets does, or NULL */
-    size_t *channels; /* with a front, the table's channel for each of its own, */
-    double *samples;  /* and room for a row's samples */
+    double *raw;       /* as slm_read_model_inputs gives them */
+    double *truth;     /* as slm_read_targets does, or NULL */
+    size_t *channels;  /* with a front, the table's channel for each of its own, */
+    double *samples;   /* and room for a row's samples */
+    double *summaries; /* each row's `in`, if that comes from a stream */
 } slm_checked;
 
 /* A row as firmware passes it in `in`. It lasts until the next is asked for. */

@@ -173,7 +173,7 @@ static slimelm_status check_channels(slm_program *p, slm_ctx *ctx)
         limits->values[k] = p->model->faults->limits[k];
     if (p->fault) /* some call is not whole */
         return SLIMELM_OK;
-    if (slm_model_front(p->model)->length > 1)
+    if (slm_model_front(p->model)->length > 1 && !p->stream.summary)
         check_windows(p, limits, label);
     watch_stream(p, limits, label);
     return SLIMELM_OK;

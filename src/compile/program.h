@@ -106,8 +106,10 @@ typedef struct {
 
     /* The front sets these. */
     const slm_array *source; /* the state that `push` gives the model as its source */
-    const char *signature;   /* what PREFIX_INTERFACE stands for, besides the ports */
-    const slm_array *whole;  /* what a routine that takes a whole window holds, in place of state */
+    /* (record, in), if `in` is not samples but what this routine copies from a stream */
+    slm_routine *summary;
+    const char *signature;  /* what PREFIX_INTERFACE stands for, besides the ports */
+    const slm_array *whole; /* what a routine that takes a whole window holds, in place of state */
 
     /* With events. The rest is only for a front that paces its work. */
     const slm_array *detector; /* state */

@@ -11,6 +11,11 @@ size_t slm_limit(const slimelm_options *options, slm_resource resource)
     return limits[resource];
 }
 
+bool slm_chooses_precision(const slimelm_options *o)
+{
+    return !SLM_GIVEN(o, precision) && (o->max_flash || o->max_instructions);
+}
+
 bool slm_has_budget(const slimelm_options *options)
 {
     for (slm_resource k = 0; k < SLM_RESOURCES; k++)

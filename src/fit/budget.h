@@ -10,6 +10,9 @@ typedef enum { SLM_BYTES, SLM_FLASH, SLM_INSTRUCTIONS, SLM_RAM, SLM_RESOURCES } 
 size_t slm_limit(const slimelm_options *options, slm_resource resource);
 bool slm_has_budget(const slimelm_options *options);
 
+/* Whether the precision is left to training, which then tries int8 first. */
+bool slm_chooses_precision(const slimelm_options *options);
+
 typedef struct {
     size_t taken[SLM_RESOURCES];
     double share[SLM_RESOURCES]; /* of each limit; 0 if there is none */

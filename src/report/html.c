@@ -44,6 +44,7 @@ static const char style[] =
     "svg.strip{max-width:none;height:22px;background:var(--card);margin-bottom:8px}\n"
     "svg .rule{stroke:var(--rule);stroke-width:1}"
     "svg .guide{stroke:var(--soft);stroke-width:1;stroke-dasharray:4 3}\n"
+    "svg .shade{fill:var(--c0);stroke:none;opacity:.18}\n"
     ".cloud circle{opacity:.4}.bubbles circle{opacity:.75}\n"
     ".s0{--c:var(--c0)}.s1{--c:var(--c1)}.s2{--c:var(--c2)}.s3{--c:var(--c3)}.s4{--c:var(--c4)}"
     ".s5{--c:var(--c5)}\n";

@@ -52,6 +52,10 @@ void slm_plot_dot(const slm_plot *plot, size_t series, double x, double y, doubl
 void slm_plot_band(const slm_plot *plot, size_t series, double from, double to);
 /* The dashed line y = slope x, which a perfect model would follow. */
 void slm_plot_guide(const slm_plot *plot, double slope);
+/* A faint layer of boxes, which darkens those that it covers. */
+void slm_plot_shade(const slm_plot *plot);
+void slm_plot_box(const slm_plot *plot, double left, double right, double low, double high);
+void slm_plot_shade_end(const slm_plot *plot);
 void slm_plot_end(const slm_plot *plot);
 
 /* A series' colour and name, for a caption. */

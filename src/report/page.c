@@ -17,6 +17,7 @@ static const struct {
     slimelm_status (*add)(slm_report *report, slm_ctx *ctx);
 } sections[] = {
     {&slm_stage_window, slm_report_windows},
+    {&slm_stage_spectrum, slm_report_spectrograms},
     {&slm_stage_guard, slm_report_strangeness},
 };
 

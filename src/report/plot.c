@@ -156,6 +156,22 @@ void slm_plot_guide(const slm_plot *plot, double slope)
                     down(plot, slope * plot->x.low), RIGHT, down(plot, slope * plot->x.high));
 }
 
+void slm_plot_shade(const slm_plot *plot)
+{
+    slm_text_printf(plot->html, "\n<path class='shade' d='");
+}
+
+void slm_plot_box(const slm_plot *plot, double left, double right, double low, double high)
+{
+    slm_text_printf(plot->html, "M%.0f %.0fH%.0fV%.0fH%.0fz", across(plot, left), down(plot, low),
+                    across(plot, right), down(plot, high), across(plot, left));
+}
+
+void slm_plot_shade_end(const slm_plot *plot)
+{
+    slm_text_printf(plot->html, "'/>");
+}
+
 void slm_plot_end(const slm_plot *plot)
 {
     slm_text_printf(plot->html, "</svg>\n");

@@ -53,4 +53,15 @@ slimelm_status slm_report_strangeness(slm_report *report, slm_ctx *ctx);
 void slm_report_expected_events(slm_report *report);
 slimelm_status slm_report_events(slm_report *report, slm_ctx *ctx);
 
+slimelm_status slm_report_spectrograms(slm_report *report, slm_ctx *ctx);
+
+/* Draws one window, in place of a plot of its samples. `row` and `channels` are the table's. */
+typedef struct {
+    slimelm_status (*paint)(slm_report *report, size_t row, const size_t *channels, slm_ctx *ctx);
+    const char *explanation;
+} slm_painter;
+
+/* slm_report_windows, with a painter or NULL. */
+slimelm_status slm_report_gallery(slm_report *report, const slm_painter *painter, slm_ctx *ctx);
+
 #endif

@@ -11,6 +11,7 @@ enum { MOST_CLASSES = 12, MOST_WORST = 6, MOST_OF_A_STRETCH = 2, MOST_POINTS = 5
 
 typedef struct {
     slm_report *r;
+    const slm_painter *painter; /* or NULL */
     const slm_front *front;
     const slm_windows *windows;
     size_t *channels; /* the table's, for each of the front's */
@@ -105,7 +106,7 @@ static void add_place(const gallery *g, size_t row)
 }
 
 /* The plots of a set share their axes, so that sizes can be compared. */
-static void add_plots(const gallery *g, const size_t *rows, size_t count)
+static slimelm_status add_plots(const gallery *g, const size_t *rows, size_t count, slm_ctx *ctx)
 {
     slm_text *html = &g->r->html;
     const slm_front *front = g->front;
@@ -130,13 +131,18 @@ static void add_plots(const gallery *g, const size_t *rows, size_t count)
         slm_text_printf(html, "<br>");
         add_place(g, rows[i]);
         slm_text_printf(html, "</figcaption>\n");
-        slm_plot plot = slm_plot_begin(html, time, value);
-        for (size_t k = 0; k < g->shown; k++)
-            slm_plot_line(&plot, k, x, y, trace(g, rows[i], g->order[k], x, y));
-        slm_plot_end(&plot);
+        if (g->painter) {
+            SLM_TRY(g->painter->paint(g->r, g->r->outcomes.index[rows[i]], g->channels, ctx));
+        } else {
+            slm_plot plot = slm_plot_begin(html, time, value);
+            for (size_t k = 0; k < g->shown; k++)
+                slm_plot_line(&plot, k, x, y, trace(g, rows[i], g->order[k], x, y));
+            slm_plot_end(&plot);
+        }
         slm_text_printf(html, "</figure>\n");
     }
     slm_text_printf(html, "</div>\n");
+    return SLIMELM_OK;
 }
 
 /* For each class, the window of middling badness. Otherwise low, middling and high predictions. */
@@ -187,22 +193,27 @@ static size_t find_worst(const gallery *g, slm_keyed *all, size_t *rows)
     return count;
 }
 
-slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
+slimelm_status slm_report_gallery(slm_report *r, const slm_painter *painter, slm_ctx *ctx)
 {
-    gallery g = {
-        .r = r, .front = slm_model_front(r->model), .windows = slm_table_windows(r->table)};
+    gallery g = {.r = r,
+                 .painter = painter,
+                 .front = slm_model_front(r->model),
+                 .windows = slm_table_windows(r->table)};
     bool anomalies = slm_detects(r);
     size_t rows[MOST_CLASSES];
     slm_keyed *all;
     SLM_TRY(slm_front_match(g.front, r->table, &r->memory, &g.channels, ctx));
-    SLM_TRY(choose_channels(&g, ctx));
+    if (!painter)
+        SLM_TRY(choose_channels(&g, ctx));
     SLM_NEW(ctx, &r->memory, all, r->outcomes.rows);
     slm_text_printf(&r->html, "<h2>Typical windows</h2>\n<p>%s%s</p>\n",
                     r->outcomes.classes ? "For each class, one of middling difficulty."
                     : anomalies         ? "Some with ordinary scores."
                                         : "With a low, a middling and a high prediction.",
-                    g.shown < g.front->channel_count ? " Only the main channels are drawn." : "");
-    add_plots(&g, rows, find_typical(r, all, rows));
+                    painter                            ? painter->explanation
+                    : g.shown < g.front->channel_count ? " Only the main channels are drawn."
+                                                       : "");
+    SLM_TRY(add_plots(&g, rows, find_typical(r, all, rows), ctx));
     size_t count = find_worst(&g, all, rows);
     slm_text_printf(&r->html, "<h2>The %s</h2>\n<p>%s</p>\n",
                     anomalies ? "strangest windows" : "worst mistakes",
@@ -210,7 +221,10 @@ slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
                     : anomalies ? "Those with the highest scores."
                                 : "Check them: such windows often have a wrong label, or a change "
                                   "in the middle.");
-    if (count)
-        add_plots(&g, rows, count);
-    return SLIMELM_OK;
+    return count ? add_plots(&g, rows, count, ctx) : SLIMELM_OK;
+}
+
+slimelm_status slm_report_windows(slm_report *r, slm_ctx *ctx)
+{
+    return slm_report_gallery(r, NULL, ctx);
 }

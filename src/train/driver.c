@@ -118,7 +118,7 @@ static slimelm_status train(const slm_spec *spec, slm_problem problem, slimelm_m
     const slimelm_options *o = &spec->options;
     const slm_interface *like = problem.like;
     SLM_SCOPED(slm_attempt, a, slm_attempt_free);
-    bool chooses = !SLM_GIVEN(o, precision) && (o->max_flash || o->max_instructions);
+    bool chooses = slm_chooses_precision(o);
     /* Firmware that was written for an earlier model has the scales of that one's precision. */
     const struct slm_budget *earlier = like ? like->model->budget : NULL;
     if (chooses ? earlier && (earlier->flash || earlier->instructions)

@@ -2,6 +2,7 @@
  * Otherwise a first pass fits the encoder (from a pipe, the first batch must), and a second gathers
  * least-squares statistics or, for any other method, as large a sample as the memory allows. */
 #include "base/linalg/blas.h"
+#include "data/recordings/folders.h"
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
 #include "train/online/feed.h"
@@ -120,7 +121,7 @@ slimelm_status slimelm_train_file(const char *path, const slimelm_options *optio
     slm_spec spec;
     SLM_SCOPED(job, j, job_free);
     SLM_TRY(slm_spec_create(options, SLM_TO_TRAIN, &spec, ctx));
-    if (spec.needs == SLM_NEEDS_ALL_ROWS) {
+    if (spec.needs == SLM_NEEDS_ALL_ROWS || slm_is_folder(path)) {
         SLM_TRY(slimelm_table_read_files(NULL, &path, 1, options, &j.first, err));
         return slimelm_train(j.first, options, out, err);
     }

@@ -62,11 +62,12 @@ class Export:
 def raw_rows(model, frame):
     """A frame's inputs, in the order and the units of the export."""
     file = json.loads(model.read_text())
+    front = file.get("window") or file.get("spectrum")
     columns = [
         frame[spec["name"]].map({label: k for k, label in enumerate(spec["categories"])})
         if "categories" in spec
         else pd.to_numeric(frame[spec["name"]])
-        for spec in (file["window"]["channels"] if "window" in file else file["encoder"]["inputs"])
+        for spec in (front["channels"] if front else file["encoder"]["inputs"])
     ]
     return np.array(columns or [np.zeros(len(frame))], float).T
 

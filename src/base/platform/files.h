@@ -41,6 +41,9 @@ int slm_rename_file(const char *from, const char *to);
 /* Safe in a signal handler. */
 int slm_remove_file(const char *path);
 
+/* Gives `take` each name in a folder, in no set order. */
+int slm_list_folder(const char *path, void (*take)(void *user, const char *name), void *user);
+
 int slm_make_folder(const char *path);
 int slm_remove_folder(const char *path); /* if it is empty */
 

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "base/text.h"
+#include "data/recordings/folders.h"
 #include "data/recordings/labels.h"
 #include "data/recordings/paths.h"
 #include "data/table/columns.h"
@@ -55,8 +56,8 @@ static slimelm_status add_outside_columns(slimelm_table *table, const char *firs
 }
 
 /* The first file gives the columns. */
-static slimelm_status start_like(const slimelm_table *first, size_t count, const char *label,
-                                 slimelm_table **out, slm_ctx *ctx)
+static slimelm_status start_like(const slimelm_table *first, size_t columns, size_t count,
+                                 const char *label, slimelm_table **out, slm_ctx *ctx)
 {
     SLM_TEXT(name);
     slm_text_printf(&name, "%s", first->name);
@@ -74,7 +75,9 @@ static slimelm_status start_like(const slimelm_table *first, size_t count, const
         SLM_COPY(ctx, &table->memory, table->conventions.missing, missing, strlen(missing) + 1);
     SLM_NEW(ctx, &table->memory, table->file_names, count);
     SLM_NEW(ctx, &table->memory, table->file_rates, count);
-    SLM_TRY(slm_table_copy_columns(first, table, ctx));
+    slimelm_table kept = *first;
+    kept.count = columns;
+    SLM_TRY(slm_table_copy_columns(&kept, table, ctx));
     return add_outside_columns(table, first->name, label, ctx);
 }
 
@@ -82,6 +85,10 @@ static slimelm_status check_columns(const slimelm_table *table, size_t columns,
                                     const slimelm_table *part, slm_ctx *ctx)
 {
     const char *first = table->file_names[0];
+    if (slm_table_is_sound(part) != slm_table_is_sound(table))
+        return slm_fail(ctx, SLIMELM_EDATA, "%s is a sound file, and %s is not",
+                        slm_table_is_sound(part) ? part->name : first,
+                        slm_table_is_sound(part) ? first : part->name);
     for (size_t j = 0; j < part->count; j++)
         if (part->columns[j].sparse)
             return slm_fail(ctx, SLIMELM_EDATA, "%s is sparse, so it cannot be joined or labelled",
@@ -90,7 +97,7 @@ static slimelm_status check_columns(const slimelm_table *table, size_t columns,
         if (slm_column_find(part, slm_column_name(table, j)) == SIZE_MAX)
             return slm_fail(ctx, SLIMELM_EDATA, "%s has no column '%.80s', as %s has", part->name,
                             slm_column_name(table, j), first);
-    if (part->count > columns)
+    if (part->count > columns && !slm_table_is_sound(part))
         return slm_fail(ctx, SLIMELM_EDATA, "%s has %zu columns, and %s has %zu", part->name,
                         part->count, first, columns);
     return SLIMELM_OK;
@@ -202,34 +209,58 @@ static slimelm_status place_rows(slimelm_table *table, size_t columns, const joi
     return slm_table_check_memory(table, 0, ctx);
 }
 
+/* Takes at most `*columns` of each file, and sets that to what it took. It stops short, and leaves
+ * `out` NULL, at a sound file with fewer channels than those before it. */
+static slimelm_status join(const char *const *paths, size_t count, const char *label,
+                           size_t *columns, joined_file *files, slm_arena *arena,
+                           slimelm_table **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    const char *wider = NULL;
+    for (size_t k = 0; k < count; k++) {
+        SLM_SCOPED(slimelm_table *, part, slm_table_release);
+        SLM_TRY(slm_read_unlabelled(paths[k], &part, ctx));
+        if (k && slm_table_is_sound(part) && slm_table_is_sound(table) && part->count < *columns) {
+            *columns = part->count;
+            return SLIMELM_OK;
+        }
+        if (!k) {
+            *columns = slm_min(*columns, part->count);
+            SLM_TRY(start_like(part, *columns, count, label, &table, ctx));
+        }
+        SLM_TRY(append(table, *columns, part, part->rows * count, ctx));
+        wider = !wider && part->count > *columns ? paths[k] : wider;
+        files[k].rows = part->rows;
+        if (part->part)
+            SLM_COPY(ctx, arena, files[k].part, part->part, part->rows);
+    }
+    if (wider)
+        slm_note(ctx, "some files, such as %s, have more channels than others, so only %s read",
+                 wider, *columns == 1 ? "the first is" : "those that all have are");
+    *out = table;
+    table = NULL;
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_read_files(const char *const *paths, size_t count, const char *label,
                               slimelm_table **out, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    SLM_ARENA(scratch);
+    SLM_TRY(slm_open_folders(&paths, &count, &scratch, ctx));
     if (count == 1 && !slm_reading_gives_classes(options) && !options->name_pattern)
         return slm_table_read(paths[0], out, ctx);
     if (options->labels && slm_paths_give_classes(options))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "classes come either from --labels or from the files' names, not both");
-    SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    SLM_ARENA(scratch);
-    size_t columns = 0;
+    size_t columns = SIZE_MAX;
     joined_file *files;
     SLM_NEW(ctx, &scratch, files, count);
     for (size_t k = 0; k < count; k++)
         SLM_TRY(slm_read_path(paths[k], &files[k].fields, ctx));
-    for (size_t k = 0; k < count; k++) {
-        SLM_SCOPED(slimelm_table *, part, slm_table_release);
-        SLM_TRY(slm_read_unlabelled(paths[k], &part, ctx));
-        if (!k) {
-            columns = part->count;
-            SLM_TRY(start_like(part, count, label, &table, ctx));
-        }
-        SLM_TRY(append(table, columns, part, part->rows * count, ctx));
-        files[k].rows = part->rows;
-        if (part->part)
-            SLM_COPY(ctx, &scratch, files[k].part, part->part, part->rows);
-    }
+    while (!table)
+        SLM_TRY(join(paths, count, label, &columns, files, &scratch, &table, ctx));
     SLM_TRY(place_rows(table, columns, files, ctx));
     if (options->labels)
         SLM_TRY(slm_label_samples(table, columns, ctx));

@@ -26,6 +26,7 @@ typedef struct {
     size_t first, end, sample;
     const double *places; /* or NULL if they are even */
     slm_grid grid;
+    size_t before, after; /* the silence around a clip that is shorter than a window */
 } stretch;
 
 typedef struct {
@@ -66,7 +67,11 @@ static void add_stretch(job *j, size_t first, size_t end, double ratio)
         s.places = place[i] - place[i - 1] != 1 ? place + first : NULL;
     double span = s.places ? place[end - 1] - place[first] + 1 : (double)(end - first);
     s.grid.count = (size_t)fmin(fmax(round(span * ratio), 1), 1e13);
-    j->out->count += s.grid.count;
+    if (slm_table_is_sound(j->time->table) && s.grid.count < j->wanted->length) {
+        s.sample += s.before = (j->wanted->length - s.grid.count) / 2;
+        s.after = j->wanted->length - s.grid.count - s.before;
+    }
+    j->out->count += s.before + s.grid.count + s.after;
     if (j->stretches)
         j->stretches[j->count] = s;
     j->count++;
@@ -98,8 +103,14 @@ static void map_rows(const job *j, const stretch *s)
 {
     slm_samples *out = j->out;
     const slm_sampling *w = j->wanted;
-    out->opens[s->sample] = j->time->opens[s->first];
-    out->resets[s->sample] = out->fresh[s->sample] = true;
+    size_t start = s->sample - s->before;
+    out->opens[start] = j->time->opens[s->first];
+    out->resets[start] = out->fresh[start] = true;
+    for (size_t k = 0; k < s->before + s->after; k++) {
+        size_t sample = start + k + (k < s->before ? 0 : s->grid.count);
+        out->row[sample] = k < s->before ? s->first : s->end - 1;
+        out->skip[sample] = w->skip[out->row[sample]];
+    }
     for (size_t k = 0, i = 0; k < s->grid.count; k++) {
         double at = s->grid.first + (double)k / s->grid.ratio;
         size_t sample = s->sample + k;
@@ -147,7 +158,7 @@ static slimelm_status read_channels(const job *j, slm_ctx *ctx)
     size_t rows = slimelm_table_rows(table);
     double *read = NULL, *room = NULL;
     for (const stretch *s = j->stretches; s < j->stretches + j->count && !read; s++)
-        if (!is_as_read(s)) {
+        if (!is_as_read(s) || s->after) {
             SLM_NEW(ctx, &scratch, read, rows);
             SLM_NEW(ctx, &scratch, room, rows);
         }

@@ -100,6 +100,11 @@ static slimelm_status mark_columns(job *j, slm_ctx *ctx)
     size_t last = slm_table_index_base(j->table) < 0 ? columns : 1;
     while (last && (r->marks[last - 1] & ~(SLM_ROLE_CATEGORICAL | SLM_ROLE_USE)))
         last--;
+    if (last && slm_table_is_sound(j->table) && slm_column_content(j->table, last - 1) != SLM_WORDS)
+        return slm_fail(ctx, SLIMELM_EINVAL,
+                        "%s is sound, which has no target of its own; give --name-pattern, "
+                        "--label-from or --labels, or --task anomaly",
+                        slm_table_name(j->table));
     if (!last)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no column left to be the target; see --target",
                         slm_table_name(j->table));
@@ -324,6 +329,10 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     for (size_t k = 0; j->is_clock && k < slm_table_columns(j->table); k++)
         if (j->is_clock[k] || (k == j->recording && !r->marks[k]))
             r->marks[k] |= SLM_ROLE_IGNORE;
+    bool sound = slm_table_is_sound(j->table);
+    for (size_t k = 0; sound && k < slm_table_columns(j->table); k++)
+        if (!r->marks[k]) /* a channel, whatever its samples look like */
+            r->marks[k] = SLM_ROLE_USE;
     SLM_TRY(check_targets(j, ctx));
     double *values;
     SLM_NEW(ctx, j->scratch, values, slimelm_table_rows(j->table));
@@ -340,6 +349,8 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
         j->first_batch || j->options->scale == SLM_SCALE_NONE || slm_task_kind(r->task)->detects;
     SLM_TRY(slm_choose_inputs(j->table, j->options, keep_constants, r, ctx));
     SLM_TRY(merge_class_spellings(j, ctx));
+    if (sound)
+        return SLIMELM_OK;
     bool are_windows = slm_table_windows(j->table), signal = are_windows || j->options->window;
     for (size_t k = 0; are_windows && k < r->input_count; k++)
         r->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */

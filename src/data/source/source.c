@@ -111,6 +111,16 @@ static bool starts_with(const struct slm_pipeline *p, const char *magic)
     return p->count >= strlen(magic) && memcmp(p->bytes, magic, strlen(magic)) == 0;
 }
 
+/* WAV in its three forms, FLAC or Ogg. Text could start with the same letters, but not with a NUL
+ * among the bytes that follow. */
+static bool is_sound(const struct slm_pipeline *p)
+{
+    enum { HEADER = 24 };
+    return (starts_with(p, "RIFF") || starts_with(p, "RIFX") || starts_with(p, "RF64") ||
+            starts_with(p, "fLaC") || starts_with(p, "OggS")) &&
+           memchr(p->bytes, 0, slm_min(p->count, HEADER));
+}
+
 static slimelm_status refuse_other_formats(const slm_source *source, slm_ctx *ctx)
 {
     static const char *const known[][2] = {
@@ -162,6 +172,7 @@ slimelm_status slm_source_open(slm_source *source, const char *path, slm_ctx *ct
         SLM_TRY(next_bytes(source, ctx));
     }
     source->zip = starts_with(p, "PK\3\4");
+    source->sound = is_sound(p);
     size_t mark;
     SLM_TRY(slm_decoder_open(&p->decoder, p->bytes, p->count, &mark, ctx));
     p->count -= mark;
@@ -275,7 +286,7 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     char *out = p->buffer + source->length;
     const char *rest = p->bytes;
     source->ended = p->bytes_ended;
-    if (source->zip) {
+    if (source->zip || source->sound) {
         memcpy(out, rest, p->count);
         source->length += p->count;
         rest += p->count;

@@ -18,8 +18,9 @@ typedef struct {
     size_t line;       /* the number of the line that `text` starts */
     bool ended;        /* no more is to come; the text then ends with LF, unless it is empty */
     bool unterminated; /* that last LF was not in the file */
-    bool gzip, zip;    /* of a zip archive, `text` is the bytes as they are */
-    bool rereadable;   /* an ordinary file */
+    bool gzip;
+    bool zip, sound; /* of either, `text` is the bytes as they are */
+    bool rereadable; /* an ordinary file */
     struct slm_pipeline *pipeline;
 } slm_source;
 

@@ -70,6 +70,11 @@ static inline const char *slm_cell_pack(const char *text, char mark, slm_cell *o
     return count > 19 || digits >> 57 ? NULL : p;
 }
 
+static inline slm_cell slm_cell_of_whole(int32_t value)
+{
+    return (uint64_t)(value < 0 ? -(int64_t)value : value) << 7 | (uint64_t)(value < 0) << 1 | 1;
+}
+
 /* These three are for packed cells. */
 static inline bool slm_packed_comma(slm_cell cell)
 {

@@ -9,34 +9,48 @@
 
 enum { START_BYTES = 1 << 18, MOST_THREADS = 16 };
 
-extern const slm_format slm_format_delimited, slm_format_libsvm, slm_format_arff, slm_format_xlsx;
+extern const slm_format slm_format_delimited, slm_format_libsvm, slm_format_arff, slm_format_xlsx,
+    slm_format_sound;
 
 #ifdef SLM_WITHOUT_XLSX
 const slm_format slm_format_xlsx = {.name = "xlsx"};
 #endif
+#ifdef SLM_WITHOUT_SOUND
+const slm_format slm_format_sound = {.name = SLM_SOUND_FORMAT};
+#endif
 
 /* In the order of --input-format. The last one that recognises a file reads it. */
 static const slm_format *const formats[] = {&slm_format_delimited, &slm_format_libsvm,
-                                            &slm_format_arff, &slm_format_xlsx};
+                                            &slm_format_arff, &slm_format_xlsx, &slm_format_sound};
+
+/* The format of a source that is not text, or NULL. */
+static const slm_format *binary_format(const slm_source *source)
+{
+    return source->zip ? &slm_format_xlsx : source->sound ? &slm_format_sound : NULL;
+}
 
 static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
 {
     const slimelm_options *options = ctx->call->options;
-    stream->format = stream->source.zip ? &slm_format_xlsx : &slm_format_delimited;
+    const slm_format *binary = binary_format(&stream->source);
+    stream->format = binary ? binary : &slm_format_delimited;
     for (size_t i = 0; i < SLM_LENGTH(formats); i++) {
-        bool fits = options->input_format == SLM_GUESS && !stream->source.zip &&
-                    formats[i]->recognise && formats[i]->recognise(&stream->source, ctx);
+        bool fits = options->input_format == SLM_GUESS && !binary && formats[i]->recognise &&
+                    formats[i]->recognise(&stream->source, ctx);
         if (fits || options->input_format == (int)i)
             stream->format = formats[i];
     }
-    if (stream->source.zip != (stream->format == &slm_format_xlsx))
+    if (stream->source.zip != (stream->format == &slm_format_xlsx) ||
+        stream->source.sound != (stream->format == &slm_format_sound))
         return slm_fail(ctx, SLIMELM_EDATA, "%s is not in the format %s (see --input-format)",
                         stream->source.name, stream->format->name);
     if (!stream->format->open)
-        return slm_fail(ctx, SLIMELM_EDATA,
-                        "%s is a zip archive or workbook, and this slimelm was built without "
-                        "SLIMELM_XLSX; save the sheet as CSV",
-                        stream->source.name);
+        return slm_fail(ctx, SLIMELM_EDATA, "%s is %s", stream->source.name,
+                        stream->source.zip
+                            ? "a zip archive or workbook, and this slimelm was built without "
+                              "SLIMELM_XLSX; save the sheet as CSV"
+                            : "a sound file, and this slimelm was built without SLIMELM_SOUND; "
+                              "save its samples as CSV, and give --rate and --front spectrum");
     /* LIBSVM is only ever guessed, so --delimiter or --quote overrides that guess. */
     if (options->input_format == SLM_GUESS && stream->format == &slm_format_libsvm &&
         (SLM_GIVEN(options, delimiter) || SLM_GIVEN(options, quote)))
@@ -167,9 +181,10 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
     SLM_TRY(stream->format->read(stream, table, rows, &local));
     stream->ended = table->rows < rows;
     const char *encoding = slm_source_encoding(&stream->source);
-    if (!stream->source.zip)
+    if (!binary_format(&stream->source))
         SLM_COPY(ctx, &table->memory, table->origin.encoding, encoding, strlen(encoding) + 1);
-    SLM_TRY(slm_table_settle(table, ctx));
+    if (!stream->source.sound) /* its cells are all whole numbers */
+        SLM_TRY(slm_table_settle(table, ctx));
     if (ctx->call->options->bad_rows && stream->format == &slm_format_delimited)
         drop_rows_of_words(stream, table);
     SLM_TRY(number_parts(stream, table, ctx));

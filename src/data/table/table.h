@@ -59,6 +59,10 @@ bool slm_table_is_named(const slimelm_table *table);
 /* True for a table made in memory, whose columns are never left out on a guess. */
 bool slm_table_is_plain(const slimelm_table *table);
 
+/* True for the samples of sound files, and for windows of them. */
+bool slm_table_is_sound(const slimelm_table *table);
+#define SLM_SOUND_FORMAT "sound"
+
 /* -1, or for a LIBSVM file the first index (0 or 1). Its columns are "label" and then xI for each
  * index I up to the highest in the file; any higher index is a column of zeros. */
 int slm_table_index_base(const slimelm_table *table);

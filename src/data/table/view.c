@@ -36,7 +36,10 @@ char *slm_table_where(const slimelm_table *table, size_t row, char out[static 25
     if (table->lines)
         snprintf(out, 256, "%.220s, %s %zu",
                  table->file ? table->file_names[table->file[row]] : table->name,
-                 table->origin.sheet ? "row" : "line", table->lines[row]);
+                 table->origin.sheet         ? "row"
+                 : slm_table_is_sound(table) ? "sample"
+                                             : "line",
+                 table->lines[row]);
     else
         snprintf(out, 256, "row %zu", row + 1);
     return out;
@@ -50,6 +53,11 @@ bool slm_table_is_named(const slimelm_table *table)
 bool slm_table_is_plain(const slimelm_table *table)
 {
     return !table->origin.format;
+}
+
+bool slm_table_is_sound(const slimelm_table *table)
+{
+    return table->origin.format && strcmp(table->origin.format, SLM_SOUND_FORMAT) == 0;
 }
 
 slm_conventions slm_table_conventions(const slimelm_table *table)

@@ -106,6 +106,8 @@ static slimelm_status fit(const slm_problem *problem, size_t size, slimelm_model
         if (model->encoder.input_count == 0 || (front->fixed && use[c] == 0))
             continue;
         SLM_TRY(find_runs(problem->examples, &front->channels[c], places[c], &r, ctx));
+        if (slm_table_is_sound(problem->examples->table)) /* files are padded and gated */
+            r.equal = slm_max(r.equal, front->length / STUCK.times);
         set_limits(&front->channels[c], r, front->length,
                    model->faults->limits + c * SLM_RT_LIMITS);
     }

@@ -84,11 +84,75 @@ void slm_scores_to_probabilities(double *scores, size_t rows, size_t classes, do
     }
 }
 
+/* Platt scaling (Platt 1999) for one label: the slope and offset that turn its held-out scores into
+ * log odds, by Newton's method on targets that stop short of 0 and 1. Returns the mean log loss. */
+static double fit_odds(const slm_data *held, const double *scores, size_t label, double line[2])
+{
+    double yes = 0, total = slm_total_weight(held), loss = 0;
+    for (size_t i = 0; i < held->rows; i++)
+        yes += slm_weight(held, i) * slm_target_value(held, i, label);
+    line[0] = held->rows ? 0 : 4; /* with nothing held out, the slope of a sigmoid's middle */
+    line[1] = held->rows ? log((yes + 1) / (total - yes + 1)) : -2;
+    for (int step = 0; held->rows && step < 40; step++) {
+        double g[2] = {0}, h[3] = {1e-3, 0, 1e-3};
+        loss = 0;
+        for (size_t i = 0; i < held->rows; i++) {
+            double s = scores[i * held->outputs + label], w = slm_weight(held, i);
+            double p = 1 / (1 + exp(-line[0] * s - line[1])), curve = w * p * (1 - p);
+            bool on = slm_target_value(held, i, label) > 0;
+            double error = w * (p - (on ? (yes + 1) / (yes + 2) : 1 / (total - yes + 2)));
+            loss -= w * log(fmax(on ? p : 1 - p, 1e-6)) / total;
+            g[0] += error * s;
+            g[1] += error;
+            h[0] += curve * s * s;
+            h[1] += curve * s;
+            h[2] += curve;
+        }
+        double determinant = h[0] * h[2] - h[1] * h[1];
+        double move[2] = {(h[2] * g[0] - h[1] * g[1]) / determinant,
+                          (h[0] * g[1] - h[1] * g[0]) / determinant};
+        double damping = fmax(1, (fabs(move[0]) + fabs(move[1])) / 2);
+        line[0] -= move[0] / damping;
+        line[1] -= move[1] / damping;
+    }
+    return loss;
+}
+
+void slm_score_task_fit(slm_task task, const slm_data *held, const double *scores, slm_trial *trial)
+{
+    trial->loss = 0;
+    trial->accuracy = NAN;
+    if (task != SLM_TASK_MULTILABEL)
+        slm_score_linear_fit(held, scores, trial);
+    for (size_t k = 0; k < held->outputs && task == SLM_TASK_MULTILABEL; k++)
+        trial->loss += fit_odds(held, scores, k, (double[2]){0}) / (double)held->outputs;
+}
+
+static void finish_labels(slimelm_model *model, const double *weights, const double *bias,
+                          const slm_data *held, const double *scores)
+{
+    size_t count = model->layer.nodes;
+    model->validated = held->rows > 0;
+    model->validation = (slm_trial){.accuracy = NAN};
+    for (size_t k = 0; k < held->outputs; k++) {
+        double line[2];
+        model->validation.loss += fit_odds(held, scores, k, line) / (double)held->outputs;
+        model->head.bias[k] = line[0] * bias[k] + line[1];
+        for (size_t j = k * count; j < (k + 1) * count; j++)
+            model->head.weights[j] = line[0] * weights[j];
+    }
+}
+
 slimelm_status slm_finish_linear_fit(slimelm_model *model, const slm_layer *pool,
                                      const size_t *index, size_t count, const double *weights,
                                      const double *bias, const slm_data *held, const double *scores,
                                      slm_ctx *ctx)
 {
+    if (model->encoder.task == SLM_TASK_MULTILABEL) {
+        SLM_TRY(slm_model_set_nodes(model, pool, index, count, SLM_HEAD_SIGMOIDS, ctx));
+        finish_labels(model, weights, bias, held, scores);
+        return SLIMELM_OK;
+    }
     bool classifies = held->classes > 0;
     SLM_TRY(slm_model_set_nodes(model, pool, index, count,
                                 classifies ? SLM_HEAD_SOFTMAX : SLM_HEAD_LINEAR, ctx));

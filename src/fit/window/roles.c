@@ -1,5 +1,6 @@
 #include "fit/window/roles.h"
 
+#include "base/option_values.h"
 #include "base/text.h"
 #include "data/recordings/event_cut.h"
 #include "data/roles/roles.h"
@@ -9,6 +10,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Sound at a higher rate is resampled to this, which microphones for small boards give. */
+#define MOST_SOUND_RATE 16000.0
+
+bool slm_wants_spectrum(const slimelm_table *table, const slimelm_options *options)
+{
+    return SLM_GIVEN(options, front) ? options->front == SLM_FRONT_SPECTRUM
+                                     : slm_table_is_sound(table);
+}
 
 slimelm_status slm_read_samples(const char *option, const char *text, double rate, size_t least,
                                 size_t most, size_t *out, slm_ctx *ctx)
@@ -57,10 +67,11 @@ static slimelm_status find_uses(const slimelm_table *table, const slimelm_option
              has_role = is_listed(table, j, o->target) || is_listed(table, j, o->weights) ||
                         is_listed(table, j, o->group) || j == slm_table_path_groups(table) ||
                         j == timing->recording;
-        uses[j] = ignored || is_listed(table, j, o->use) ? SLM_COLUMN_SETTLED
-                  : has_role                             ? SLM_COLUMN_ROLE
-                  : has_target                           ? SLM_COLUMN_FREE
-                                                         : SLM_COLUMN_LAST;
+        uses[j] = ignored || slm_table_is_sound(table) || is_listed(table, j, o->use)
+                      ? SLM_COLUMN_SETTLED
+                  : has_role   ? SLM_COLUMN_ROLE
+                  : has_target ? SLM_COLUMN_FREE
+                               : SLM_COLUMN_LAST;
         has_target |= !ignored && !has_role;
         cut->ignores_clock |= uses[j] == SLM_COLUMN_SETTLED &&
                               (slm_column_content(table, j) == SLM_DATES ||
@@ -83,6 +94,8 @@ static slimelm_status start_cut(const slimelm_table *table, const slimelm_option
     SLM_TRY(slm_cut_start(table, &timing, cut, ctx));
     if (options->rate > 0)
         slm_cut_at_rate(cut, options->rate);
+    else if (slm_table_is_sound(table))
+        slm_cut_at_rate(cut, fmin(cut->rate, MOST_SOUND_RATE));
     return SLIMELM_OK;
 }
 
@@ -233,11 +246,15 @@ static slimelm_status cut_samples(const slimelm_table *table, const slimelm_opti
                                   slm_roles *roles, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
+    if (!options->window && slm_table_is_sound(table))
+        return slm_fail(ctx, SLIMELM_EINVAL, "%s is sound, so give --window, such as --window 1s",
+                        slm_table_name(table));
     if (!options->window)
         return slm_fail(ctx, SLIMELM_EINVAL, "--%s needs --window",
-                        options->hop         ? "hop"
-                        : options->recording ? "recording"
-                                             : "rate");
+                        options->hop                ? "hop"
+                        : options->recording        ? "recording"
+                        : SLM_GIVEN(options, front) ? "front"
+                                                    : "rate");
     SLM_TRY(start_cut(table, options, &cut, ctx));
     SLM_TRY(slm_assign_sample_roles(cut.table, options, cut.time.clock.is_clock, cut.time.recording,
                                     roles, ctx));
@@ -249,7 +266,10 @@ static slimelm_status cut_samples(const slimelm_table *table, const slimelm_opti
     if (options->hop)
         SLM_TRY(slm_read_samples("hop", options->hop, cut.rate, 1, SLM_MAX_HOP, &cut.hop, ctx));
     slm_windows *windows;
-    SLM_TRY(slm_look_for_events(options, &cut, roles, ctx));
+    if (!slm_table_is_sound(table) || options->background || options->labels)
+        SLM_TRY(slm_look_for_events(options, &cut, roles, ctx));
+    if (slm_wants_spectrum(table, options))
+        cut.delay = 0; /* it answers at a window's last sample */
     SLM_TRY(roles->background ? slm_cut_events(&cut, roles->targets[0], roles->background,
                                                &roles->windows, &windows, ctx)
                               : slm_cut_windows(&cut, &roles->windows, &windows, ctx));

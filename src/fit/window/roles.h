@@ -8,7 +8,7 @@
 static inline bool slm_has_windows(const slimelm_table *table, const slimelm_options *options)
 {
     return slm_table_windows(table) || options->window || options->hop || options->recording ||
-           SLM_GIVEN(options, rate);
+           SLM_GIVEN(options, rate) || SLM_GIVEN(options, front);
 }
 
 /* slm_assign_roles for a signal. If *table holds samples, it is pointed at their windows, which the
@@ -19,5 +19,8 @@ slimelm_status slm_assign_window_roles(const slimelm_table **table, const slimel
 /* Reads --window or --hop as a number of samples. `rate` may be 0. */
 slimelm_status slm_read_samples(const char *option, const char *text, double rate, size_t least,
                                 size_t most, size_t *out, slm_ctx *ctx);
+
+/* Whether windows of this table are for the spectrum front, and not for kernels. */
+bool slm_wants_spectrum(const slimelm_table *table, const slimelm_options *options);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/platform/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -95,6 +96,18 @@ int slm_rename_file(const char *from, const char *to)
 int slm_remove_file(const char *path)
 {
     return outcome(unlink(path));
+}
+
+int slm_list_folder(const char *path, void (*take)(void *user, const char *name), void *user)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return errno;
+    for (const struct dirent *entry; errno = 0, entry = readdir(folder);)
+        take(user, entry->d_name);
+    int code = errno;
+    closedir(folder);
+    return code;
 }
 
 int slm_make_folder(const char *path)

@@ -197,6 +197,23 @@ int slm_remove_file(const char *path)
     return outcome(DeleteFileW(widen(path, wide)));
 }
 
+int slm_list_folder(const char *path, void (*take)(void *user, const char *name), void *user)
+{
+    wide_path wide;
+    WIN32_FIND_DATAW entry;
+    char name[3 * MAX_PATH];
+    HANDLE folder = FindFirstFileW(wcscat(widen(path, wide), L"\\*"), &entry);
+    if (folder == INVALID_HANDLE_VALUE)
+        return outcome(false);
+    do {
+        if (WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL))
+            take(user, name);
+    } while (FindNextFileW(folder, &entry));
+    int code = outcome(GetLastError() == ERROR_NO_MORE_FILES);
+    FindClose(folder);
+    return code;
+}
+
 int slm_make_folder(const char *path)
 {
     wide_path wide;
