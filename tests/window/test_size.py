@@ -16,13 +16,34 @@ def test_two_gestures_that_one_feature_separates_take_few():
 
 def test_many_subtle_classes_take_many():
     random = np.random.default_rng(0)
-    shapes = random.normal(size=(14, 4, 24))
+    shapes = random.normal(size=(12, 4, 24))
 
     def draw(count):
         y = np.arange(count) % len(shapes)
         return shapes[y] + random.normal(0, 2.2, (count, 4, 24)), y
 
-    train, test = draw(210), draw(1400)
-    model, small = (SlimELMClassifier(keep=keep, n_jobs=1).fit(*train) for keep in (None, 48))
-    assert model.summary_["features"] > 64
+    train, test = draw(240), draw(2400)
+    model = SlimELMClassifier(n_jobs=1).fit(*train)
+    small = SlimELMClassifier(effort="low", n_jobs=1).fit(*train)
+    assert model.summary_["features"] > 64 > small.summary_["features"]
     assert model.score(*test) > small.score(*test) + 0.02
+
+
+def test_a_class_on_both_sides_of_another_gets_a_bend():
+    """The class is whether exactly one of two channels hums, which no sum of their features tells."""
+    random = np.random.default_rng(0)
+
+    def draw(count):
+        on = random.integers(2, size=(count, 2, 1))
+        hum = np.sin(np.array([[0.6], [1.9]]) * np.arange(24) + random.uniform(0, 7, on.shape))
+        counts = (on * hum + random.normal(0, 0.3, hum.shape)) * [
+            [20],
+            [2000],
+        ]  # no kernel mixes them
+        return counts.round(), on.sum(axis=(1, 2)) % 2
+
+    train, (x, y) = draw(200), draw(400)
+    model = SlimELMClassifier(n_jobs=1).fit(*train)
+    assert model.summary_["nodes"] > model.summary_["features"]
+    assert model.score(x, y) > 0.97
+    assert abs(model.summary_["validation"]["accuracy"] - model.score(x, y)) < 0.04

@@ -15,11 +15,11 @@
 #define EASY_TASK 0.1
 
 /* A few features for each class are enough if the best size leaves under SEPARATED unexplained, and
- * they leave at most NEARLY times that, plus LITTLE. */
+ * they leave at most NEARLY times that, plus CHANCE over the held-out rows. */
 enum { FEW = 3 };
 #define SEPARATED 0.2
 #define NEARLY 1.25
-#define LITTLE 0.02
+#define CHANCE 0.4
 
 /* Each class needs features of its own. A detector's size grows as its features times its centres.
  */
@@ -72,14 +72,15 @@ static slimelm_status weigh_evidence(const slm_data *held, double *out, slm_ctx 
 /* Few windows cannot rank sizes by their loss, but can show that a class lies far from the others.
  */
 static size_t few_that_separate(const slm_window_sizes *tried, const double *unexplained,
-                                size_t classes)
+                                const slm_data *held)
 {
     double best = INFINITY;
     for (size_t k = 0; k < tried->count; k++)
         best = fmin(best, unexplained[k]);
     for (size_t k = 0; best < SEPARATED && k < tried->count; k++) {
         size_t size = tried->trials[k].nodes;
-        if (size >= FEW && size <= FEW * classes && unexplained[k] <= NEARLY * best + LITTLE)
+        if (size >= FEW && size <= FEW * held->classes &&
+            unexplained[k] <= NEARLY * best + CHANCE / (double)held->rows)
             return size;
     }
     return SIZE_MAX;
@@ -114,6 +115,6 @@ slimelm_status slm_choose_window_size(const slm_window_search *search, size_t us
     }
     /* A guard or a learner will meet windows that those few cannot tell from the known ones. */
     if (!search->options->guard && !search->options->updatable)
-        *out = slm_min(*out, few_that_separate(tried, unexplained, search->held.classes));
+        *out = slm_min(*out, few_that_separate(tried, unexplained, &search->held));
     return SLIMELM_OK;
 }

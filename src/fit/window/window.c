@@ -1,13 +1,15 @@
 /* The window as a front of the driver. Its size is its number of features.
  *
  * For `auto`, the search's own linear fit is the model: it has learnt from the made-up windows,
- * which a method never sees. Where a curve is likely to pay, a network is tried beside it. */
+ * which a method never sees. For classes, refit.c may then find a better head. For a regression,
+ * the method's network is tried beside it. */
 #include "stage/window/window.h"
 #include "fit/budget.h"
 #include "fit/fitter.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/calibration.h"
 #include "fit/window/merging.h"
+#include "fit/window/refit.h"
 #include "fit/window/roles.h"
 #include "fit/window/size.h"
 #include "model/predict.h"
@@ -115,9 +117,8 @@ static slimelm_status try_network(state *s, const slm_problem *problem, size_t s
     if (!tested->rows)
         return SLIMELM_OK;
     for (size_t k = 0; k < tested->rows * tested->outputs; k++) { /* in a linear fit's units */
-        const slm_target *t = &search->encoder.targets[tested->classes ? 0 : k % tested->outputs];
-        scores[k] =
-            tested->classes ? log(fmax(scores[k], 1e-30)) : (scores[k] - t->offset) / t->scale;
+        const slm_target *t = &search->encoder.targets[k % tested->outputs];
+        scores[k] = (scores[k] - t->offset) / t->scale;
     }
     slm_trial network, linear;
     SLM_TRY(slm_held_scores(search, size, 0, linear_scores, ctx));
@@ -141,7 +142,6 @@ static slimelm_status search(const slm_problem *problem, slm_front_search *out, 
     state *s = out->state = calloc(1, sizeof *s);
     if (!s)
         return slm_no_memory(ctx);
-    int effort = o->effort - slm_default_options.effort;
     bool linear = starts_linear(problem->method, o);
     size_t most = slm_most_features(problem, linear);
     slm_mounting mounting;
@@ -155,9 +155,7 @@ static slimelm_status search(const slm_problem *problem, slm_front_search *out, 
         slm_note(ctx, "there are too few windows to hold any out, so the model has no score");
     SLM_TRY(slm_choose_window_size(&s->search, slm_usual_features(problem), &s->sizes, &out->size,
                                    ctx));
-    bool may_curve = o->task == SLM_TASK_REGRESSION
-                         ? effort >= 0
-                         : o->task == SLM_TASK_CLASSIFICATION && effort > 0;
+    bool may_curve = o->task == SLM_TASK_REGRESSION && o->effort >= slm_default_options.effort;
     if (linear && may_curve && s->search.held.rows >= ROWS_FOR_NETWORK && !slm_has_budget(o))
         SLM_TRY(try_network(s, problem, out->size, ctx));
     out->fits_head = linear && !s->network_scores;
@@ -173,7 +171,9 @@ static slimelm_status map(const void *argument, slm_examples *examples, slm_ctx 
 static slimelm_status fit(const void *argument, const slm_problem *problem, slimelm_model *model,
                           slm_ctx *ctx)
 {
-    return slm_fit_linear(&((const state *)argument)->search, problem, model, ctx);
+    const state *s = argument;
+    SLM_TRY(slm_fit_linear(&s->search, problem, model, ctx));
+    return slm_refit_classes(&s->search, problem, model, ctx);
 }
 
 static slimelm_status attach(const void *argument, const slm_examples *examples,
@@ -183,23 +183,12 @@ static slimelm_status attach(const void *argument, const slm_examples *examples,
     return attach_ranking(&s->search, slm_final_ranking(&s->search), examples, model, ctx);
 }
 
-/* Gives the network the score, calibration and intervals of those that the folds trained. */
+/* Gives the network the score and intervals of those that the folds trained. */
 static slimelm_status state_network_score(const state *s, slimelm_model *model, slm_ctx *ctx)
 {
-    SLM_ARENA(scratch);
-    const slm_data *tested = &s->tested;
-    double *scores;
-    SLM_COPY(ctx, &scratch, scores, s->network_scores, tested->rows * tested->outputs);
-    double factor = slm_score_linear_fit(tested, scores, &model->validation);
+    slm_score_linear_fit(&s->tested, s->network_scores, &model->validation);
     model->validated = true;
-    if (tested->classes) {
-        for (size_t k = 0; k < model->head.scores * model->layer.nodes; k++)
-            model->head.weights[k] *= factor;
-        for (size_t k = 0; k < model->head.scores; k++)
-            model->head.bias[k] *= factor;
-        slm_scores_to_probabilities(scores, tested->rows, tested->classes, factor);
-    }
-    return slm_model_set_held_out(model, tested, scores, ctx);
+    return slm_model_set_held_out(model, &s->tested, s->network_scores, ctx);
 }
 
 static slimelm_status state_score(const void *argument, const slm_examples *examples,
@@ -210,18 +199,16 @@ static slimelm_status state_score(const void *argument, const slm_examples *exam
     model->trial_count = 0;
     if (s->network_scores)
         return state_network_score(s, model, ctx);
-    if (!model->validated)
-        return SLIMELM_OK;
-    /* If a budget has cut the size, the list of trials ends with the model's own. */
     size_t size = examples->front_size, count = 0, scores = model->head.scores;
-    bool cut = size < examples->front->size;
+    if (!model->validated || model->layer.nodes > size) /* no trial had a bend */
+        return SLIMELM_OK;
+    /* The model's own score joins the trials, and ends their list if a budget has cut its size. */
     SLM_COPY(ctx, &model->memory, model->trials, s->sizes.trials, s->sizes.count);
-    while (count < s->sizes.count && !(cut && s->sizes.trials[count].nodes >= size))
+    while (s->sizes.trials[count].nodes < size)
         count++;
-    if (cut) {
-        model->trials[count] = model->validation;
-        model->trials[count++].nodes = size;
-    }
+    model->trials[count] = model->validation;
+    model->trials[count].nodes = size;
+    count = size < examples->front->size ? count + 1 : s->sizes.count;
     for (slm_trial *trial = model->trials; trial < model->trials + count; trial++)
         trial->numbers =
             slm_model_numbers(model) + scores * trial->nodes - scores * model->layer.nodes;
