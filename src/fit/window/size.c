@@ -23,8 +23,8 @@ enum { FEW = 3 };
 
 /* Each class needs features of its own. A detector's size grows as its features times its centres.
  */
-enum { FOR_EACH_CLASS = 24, FEWEST_USUAL = 48, MOST_USUAL = 128, FOR_MANY_CLASSES = 192 };
-enum { MANY_CLASSES = 12, MOST_FEATURES = 256, FOR_ANOMALIES = 24 };
+enum { FOR_EACH_CLASS = 12, FEWEST_USUAL = 48, MOST_USUAL = 192, MOST_FEATURES = 256 };
+enum { FOR_ANOMALIES = 24 };
 
 /* The windows of one person or recording are worth no more than this many separate ones. */
 enum { WORTH_OF_A_GROUP = 10 };
@@ -36,9 +36,9 @@ size_t slm_usual_features(const slm_problem *problem)
 {
     const slm_roles *roles = problem->examples->roles;
     size_t outputs = roles->class_count ? roles->class_count : roles->target_count;
-    return outputs >= MANY_CLASSES
-               ? FOR_MANY_CLASSES
-               : slm_min(slm_max(FOR_EACH_CLASS * outputs, FEWEST_USUAL), MOST_USUAL);
+    if (roles->background) /* a model of events answers far more often */
+        return FEWEST_USUAL;
+    return slm_min(slm_max(FOR_EACH_CLASS * outputs, FEWEST_USUAL), MOST_USUAL);
 }
 
 size_t slm_most_features(const slm_problem *problem, bool linear)
