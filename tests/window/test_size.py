@@ -30,7 +30,7 @@ def test_many_subtle_classes_take_many():
 
 
 def test_a_class_on_both_sides_of_another_gets_a_bend():
-    """The class is whether exactly one of two channels hums, which no sum of their features tells."""
+    """The class is whether just one of two channels hums, which no sum of features tells."""
     random = np.random.default_rng(0)
 
     def draw(count):
