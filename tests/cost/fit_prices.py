@@ -22,7 +22,7 @@ import sys
 
 import numpy as np
 import pandas as pd
-from drawn_models import draw
+from drawn_models import draw, spectrum
 from exported_calls import Calls, Export, raw_rows
 from made_models import MODELS, random_model
 
@@ -93,6 +93,18 @@ def first_row(name, table):
     return sorted(needs | ({"floats"} if real else set())), prices
 
 
+def spectra():
+    """Windows as long as those of sound, which the drawn models' are not."""
+    for length, precision in ((8000, "int8"), (600, "int8"), (2000, "int16"), (100, "int8")):
+        frame, signal, options = spectrum(np.random.RandomState(length), length)
+        model, source = FOLDER / f"spectrum-{length}.json", FOLDER / "drawn.csv"
+        if not model.exists():
+            frame.assign(y=signal).to_csv(source, index=False)
+            protocol.slimelm("train", source, "-o", model, *options, "--effort", "low")
+        for way in (precision, "float")[: 1 + (length < 1000)]:
+            yield model, {"precision": way}, raw_rows(model, frame[: 5 * length])
+
+
 def exports():
     """Yields a model, its export's options and raw rows for it."""
     stored = protocol.ROOT / "tests/compatibility/models-1/linear-posterior.json"
@@ -101,6 +113,7 @@ def exports():
         yield made.save(FOLDER / "m.json"), {"precision": precision}, made.rows(16)
         rows = raw_rows(stored, pd.read_csv(stored.with_name("rows.csv")))
         yield stored, {"precision": precision, "interval": 0.9}, rows
+    yield from spectra()
     for seed in SEEDS:
         made = random_model(seed, inputs=40, nodes=30, outputs=8, usual=0.5)
         way = dict(zip(("precision", "optimise"), WAYS[seed % len(WAYS)], strict=True))

@@ -52,7 +52,20 @@ def window(random):
     return frame.round(3), size, options
 
 
-FRONTS = [table, table, window]
+def spectrum(random, length=None):
+    """Stretches of a tone in noise, whose pitch and direction are the signal."""
+    length, stretches = length or random.choice([48, 64, 96]), 36
+    size = np.repeat(random.normal(size=stretches), length)
+    sweep = np.tile(np.linspace(-1, 1, length), stretches)
+    frame = pd.DataFrame({"level": np.sin(np.cumsum(1.4 + 0.2 * size + 0.3 * size * sweep))})
+    for k in range(random.randint(0, 2)):
+        frame[f"x{k}"] = size * random.rand() * random.normal(size=len(size))
+    frame += random.normal(0, 0.1, frame.shape)
+    hop = random.choice([length // 4, length // 2, length])
+    return frame.round(3), size, ["--window", length, "--hop", hop, "--front", "spectrum"]
+
+
+FRONTS = [table, table, window, table, spectrum, window]
 
 
 def targets(task, signal, random):

@@ -44,12 +44,22 @@ class Export:
         """Raw rows, as the first array of a function. A window takes several, a hop on
         from the last window."""
         kind, length = self.arrays(function, True)[0]
+        if "summary" in self.functions and function != "push":
+            return self.summaries("summary_q" if kind.kind == "i" else "summary", rows)
         if kind.kind == "i":
             (offset, scale), least = self.scales("IN_", 1), np.iinfo(kind).min
             scaled = np.float64((np.float32(rows) - offset) * scale).clip(least + 1, -1 - least)
             rows = np.where(np.isnan(rows), least, np.trunc(scaled + np.copysign(0.5, scaled)))
         stride = rows.shape[1] * (1 if function == "push" else self.hop)
         return np.lib.stride_tricks.sliding_window_view(rows.ravel(), length)[::stride]
+
+    def summaries(self, function, rows):
+        """What that function copies from a stream of the rows, at each window's end."""
+        calls, first = [], int(self.macros.get("WINDOW", 1)) - 1
+        for k, row in enumerate(self.taken_by("push", rows)):
+            calls += [("push", row), *[(function,)] * (k >= first and (k - first) % self.hop == 0)]
+        done = Calls(boards.HOST, self, ["push", function], ["-O0"]).run(calls)
+        return list(done["out"][done["function"] == function])
 
     def scales(self, group, otherwise):
         """The offsets and the scales of the inputs' integers, or the outputs'."""
@@ -82,7 +92,8 @@ class Calls:
         self.export = export
         self.functions = list(dict.fromkeys(n for f in functions for n in (*export.resets(f), f)))
         read = max(2 + sum(words(*a) for a in export.arrays(f, True)) for f in self.functions)
-        self.shape = (max(read, WORDS[0]), WORDS[1])
+        wrote = max(sum(words(*a) for a in export.arrays(f, False)) for f in self.functions)
+        self.shape = (max(read, WORDS[0]), max(wrote, WORDS[1]))
         states = {p.split()[-2] for f in self.functions for p in export.functions[f][1] if "*" in p}
         lines = [f'#include "{export.header.name}"', *(f"static {s} {s}_;" for s in states)]
         lines.append("int subject(const VALUE *in, VALUE *out)\n{")
@@ -133,6 +144,8 @@ class Calls:
         """For one answer, on raw rows. A stream's answer takes a hop of calls."""
         export = self.export
         read = export.arrays(function, True)
+        if function != "push" and "summary" in export.functions:
+            rows = rows[: int(export.macros.get("WINDOW", 1)) + 15 * export.hop]
         truths = [np.eye(length)[0] for _, length in read[1:]]
         calls = (
             [(function, row, *truths) for row in export.taken_by(function, rows)] if read else []

@@ -11,9 +11,11 @@ static void add_opening(const slm_c_request *request, slm_text *out)
                     request->prefix, SLM_VERSION, slm_precision_names[p->precision]);
     slm_text_printf(out,
                     " *     %s in[%s_INPUTS], out[%s_OUTPUTS];\n"
-                    " *     ... set each input, at the position named below ...\n"
+                    " *     ... %s ...\n"
                     " *     %s%s_predict(in, out);\n *\n * Method ",
                     slm_c_type_name(p, p->in->type), request->capitals, request->capitals,
+                    p->stream.summary ? "push samples, and copy the stream's summary to `in`"
+                                      : "set each input, at the position named below",
                     p->model->encoder.task == SLM_TASK_CLASSIFICATION ? "int best = " : "",
                     request->prefix);
     slm_c_commented(out, p->model->method);
