@@ -193,10 +193,14 @@ static slimelm_status find_kind(cli_call *call, const char **path, file_kind *ki
     if (code)
         return cli_fail(call, SLIMELM_EIO, "cannot copy %s to a temporary file: %s", *path,
                         strerror(code));
-    *kind = !has_text                                            ? TABLE
-            : strncmp(start, "\x89SLM", 4) == 0                  ? IMAGE
-            : start[strspn(start, " \t\r\n\xef\xbb\xbf")] == '{' ? MODEL
-                                                                 : TABLE;
+    /* Edge Impulse's recordings are JSON too. */
+    bool is_recording = !strstr(start, "slimelm-model") &&
+                        (strstr(start, "\"protected\"") || strstr(start, "\"payload\"") ||
+                         strstr(start, "\"interval_ms\""));
+    *kind = !has_text                                                             ? TABLE
+            : strncmp(start, "\x89SLM", 4) == 0                                   ? IMAGE
+            : start[strspn(start, " \t\r\n\xef\xbb\xbf")] == '{' && !is_recording ? MODEL
+                                                                                  : TABLE;
     *path = is_pipe ? "-" : *path;
     return SLIMELM_OK;
 }

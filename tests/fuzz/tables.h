@@ -4,6 +4,9 @@
 #define SLM_TESTS_FUZZ_TABLES_H
 
 #include "data/recordings/cut.h"
+#include "data/recordings/files.h"
+#include "data/recordings/lines.h"
+#include "data/recordings/paths.h"
 #include "data/roles/roles.h"
 #include "data/table/stream.h"
 #include "table/files.h"
@@ -152,6 +155,54 @@ static inline bool fuzz_libsvm(const void *data, size_t size)
 static inline bool fuzz_arff(const void *data, size_t size)
 {
     return fuzz_table("arff", data, size);
+}
+
+/* Its own corpus keeps the fuzzer near Edge Impulse's format, which is only ever recognised. */
+static inline bool fuzz_json(const void *data, size_t size)
+{
+    return fuzz_table(NULL, data, size);
+}
+
+/* The first line is a --name-pattern and the second a path. The rest is read as --labels for a
+ * short recording, and then as a file that may have a window on each line. */
+static inline bool fuzz_recording(const void *data, size_t size)
+{
+    SLM_TEXT(text);
+    SLM_TEXT(samples);
+    slm_text_append(&text, data, size);
+    slm_text_printf(&samples, "t_ms,take,x\n");
+    for (int i = 0; i < 40; i++)
+        slm_text_printf(&samples, "%d,%c,%d\n", 500 + 100 * i, i < 20 ? 'a' : 'b', i * 7 % 11);
+    slimelm_options options = fuzz_options();
+    SLM_ENTER(ctx, &options, NULL);
+    char *rest = text.data, *pattern = rest ? slm_next_item(&rest, '\n') : NULL;
+    char *path = rest ? slm_next_item(&rest, '\n') : NULL;
+    if (!rest)
+        return false;
+    slm_path_fields fields;
+    options.name_pattern = pattern;
+    if (slm_read_path(path, &fields, ctx) == SLIMELM_OK)
+        FUZZ_CHECK(fields.class.length + fields.group.length - 1 < strlen(path));
+    options.name_pattern = NULL;
+
+    SLM_SCOPED(memory_file, given, memory_file_close);
+    SLM_SCOPED(memory_file, recording, memory_file_close);
+    SLM_SCOPED(slimelm_table *, labelled, slm_table_release);
+    SLM_SCOPED(slimelm_table *, lines, slm_table_release);
+    given = memory_file_open(rest, strlen(rest));
+    recording = memory_file_open(samples.data, samples.length);
+    options.labels = given.path;
+    options.recording = size % 2 ? "take" : NULL;
+    if (slm_read_files((const char *[]){recording.path}, 1, NULL, &labelled, ctx) == SLIMELM_OK)
+        FUZZ_CHECK(*slm_column_text(labelled, 3, 39, (char[32]){0}));
+    options.labels = options.recording = NULL;
+    options.window = "16";
+    char *json = NULL;
+    if (slm_read_samples_or_lines((const char *[]){given.path}, 1, NULL, NULL, &lines, ctx) ==
+        SLIMELM_OK)
+        FUZZ_CHECK(slimelm_table_describe(lines, &json, NULL) == SLIMELM_OK);
+    slimelm_free(json);
+    return labelled || lines;
 }
 
 static inline void zip_numbers(slm_text *out, size_t count, const size_t *values)

@@ -35,6 +35,8 @@ static void tables(void **state)
     replay("delimited", fuzz_delimited);
     replay("libsvm", fuzz_libsvm);
     replay("arff", fuzz_arff);
+    replay("json", fuzz_json);
+    replay("recording", fuzz_recording);
     replay("xlsx", fuzz_xlsx);
 }
 

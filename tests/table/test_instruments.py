@@ -1,7 +1,11 @@
 """Samples below an instrument's own header, or framed by firmware, read as the plain file does."""
 
+import json
+
 import numpy as np
 import pytest
+
+from tests.window.signals import rows_of
 
 COUNT = 260
 X = np.random.default_rng(0).normal(size=(COUNT, 2)).round(4)
@@ -82,6 +86,7 @@ FILES = {
     "angle brackets": (["a,b", *rows("<{y},{x}>")], "b", None),
     "control characters": (["a,b", *rows("\x02{x},{y}\x03")], "a", None),
     "colours": (["a,b", *rows("\x1b[0;32m{y},{x}\x1b[0m")], "b", None),
+    "ends of strings": (["a,b", *rows("\0{x},{y}")], "a", None),
 }
 
 
@@ -129,3 +134,39 @@ def test_a_channel_is_not_lost_as_text(slimelm, tmp_path, form):
     )
     assert "column 'b'" in slimelm(*train, status=1).stderr.splitlines()[-1]
     slimelm(*train, "--effort", "low", "--ignore", "b")
+
+
+def edge_impulse(values, names=("accX", "accY"), **changes):
+    sensors = [{"name": name, "units": "m/s2"} for name in names]
+    payload = {"device_type": "BOARD", "interval_ms": 16, "sensors": sensors, "values": values}
+    return json.dumps({"protected": {"ver": "v1"}, "payload": payload | changes}, indent=1)
+
+
+def test_edge_impulse_recordings_answer_as_their_csv(slimelm, tmp_path):
+    (tmp_path / "idle.1.json").write_text(edge_impulse(X.tolist()))
+    (tmp_path / "wave.1.json").write_text(edge_impulse((5 * X).tolist()))
+    (tmp_path / "idle.csv").write_text("\n".join(["accX,accY", *rows("{x},{y}")]) + "\n")
+    data = ("idle.1.json", "wave.1.json", "--label-from", "file")
+    summary = slimelm.json("train", *data, "--window", "512ms", "--keep", 2, "-o", "m.json")
+    assert (summary["classes"], summary["rate"], summary["window"]) == (["idle", "wave"], 62.5, 32)
+    one, other = (
+        rows_of(slimelm("predict", "m.json", p, "--proba")) for p in (data[0], "idle.csv")
+    )
+    assert [row["p_idle"] for row in one] == [row["p_idle"] for row in other]
+    (tmp_path / "one.json").write_text(edge_impulse([1.5, None, 3], ["audio"]))
+    assert slimelm.json("inspect", "one.json")["columns"][0]["missing"] == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (edge_impulse([[1, 2], [3]]), "row 2: there are 1 values for 2 sensors"),
+        (edge_impulse([[1, "a"]]), "'accY' is not a number"),
+        (edge_impulse([[1, 2]], sensors=None), "lacks the 'sensors'"),
+        (edge_impulse([[1, 2]])[:-9], "the JSON is damaged"),
+        ("# about\n\n@problemName A\n@data\n1,2,3:a\n", "load_from_ts_file"),
+    ],
+)
+def test_what_cannot_be_read_is_named(slimelm, tmp_path, text, message):
+    (tmp_path / "a.txt").write_text(text)
+    assert message in slimelm("train", "a.txt", "-o", "m.json", status=1).stderr

@@ -130,8 +130,9 @@ static slimelm_status refuse_other_formats(const slm_source *source, slm_ctx *ct
         {"\x89HDF", "an HDF5 file; save it as CSV"},
         {"MATLAB 5.0", "a MATLAB file; save it as CSV"},
         {"SQLite format 3", "an SQLite database; export a table as CSV"},
-        {"{\"", "JSON, not a table; save it as CSV"},
-        {"{\n", "JSON, not a table; save it as CSV"},
+        {"TDSm", "a TDMS file; save it as CSV or .lvm"},
+        {"\xa3iprotected", "Edge Impulse's CBOR; export the data as JSON or CSV"},
+        {"\xbfiprotected", "Edge Impulse's CBOR; export the data as JSON or CSV"},
         {"[{", "JSON, not a table; save it as CSV"},
         {"<!DOCTYPE", "a web page, not a table"},
         {"<html", "a web page, not a table"},
@@ -214,7 +215,8 @@ static slimelm_status refuse_bytes(const slm_source *source, slm_ctx *ctx)
         source->pipeline->nuls ? SLM_BAD_ROW_ADVICE : "");
 }
 
-/* A power cut leaves NULs where text was never written. They go, with the line that they cut. */
+/* A power cut leaves NULs where text was never written. They go, with the line that they cut.
+ * Between two lines even one cuts nothing: firmware often sends the end of its string. */
 static slimelm_status drop_padding(slm_source *source, bool last, slm_ctx *ctx)
 {
     struct slm_pipeline *p = source->pipeline;
@@ -222,7 +224,8 @@ static slimelm_status drop_padding(slm_source *source, bool last, slm_ctx *ctx)
     while (whole && source->text[whole - 1] != '\n')
         whole--;
     if (!ctx->call->options->bad_rows &&
-        ((p->nuls < LEAST_PADDING && !last) || (!whole && source->line == 1)))
+        ((p->nuls < LEAST_PADDING && !last && whole < source->length) ||
+         (!whole && source->line == 1)))
         return refuse_bytes(source, ctx);
     if (whole < source->length || (p->nuls && !p->noted_padding))
         slm_note(ctx, "%s, line %zu: %s", source->name, last_line(source),

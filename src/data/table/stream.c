@@ -6,11 +6,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { START_BYTES = 1 << 18, MOST_THREADS = 16 };
 
 extern const slm_format slm_format_delimited, slm_format_libsvm, slm_format_arff, slm_format_xlsx,
-    slm_format_sound;
+    slm_format_sound, slm_format_edge_impulse;
 
 #ifdef SLM_WITHOUT_XLSX
 const slm_format slm_format_xlsx = {.name = "xlsx"};
@@ -19,14 +20,33 @@ const slm_format slm_format_xlsx = {.name = "xlsx"};
 const slm_format slm_format_sound = {.name = SLM_SOUND_FORMAT};
 #endif
 
-/* In the order of --input-format. The last one that recognises a file reads it. */
+/* In the order of --input-format, and then those that no other resembles. The last one that
+ * recognises a file reads it. */
 static const slm_format *const formats[] = {&slm_format_delimited, &slm_format_libsvm,
-                                            &slm_format_arff, &slm_format_xlsx, &slm_format_sound};
+                                            &slm_format_arff,      &slm_format_xlsx,
+                                            &slm_format_sound,     &slm_format_edge_impulse};
 
 /* The format of a source that is not text, or NULL. */
 static const slm_format *binary_format(const slm_source *source)
 {
     return source->zip ? &slm_format_xlsx : source->sound ? &slm_format_sound : NULL;
+}
+
+/* A .ts file has lines of settings, and a colon before each class, which would read as a cell. */
+static slimelm_status refuse_series(const slm_source *source, slm_ctx *ctx)
+{
+    for (const char *p = source->text; p && *p && strchr("#%@\n", *p);) {
+        if (strncasecmp(p, "@problemName", 12) == 0 || strncasecmp(p, "@classLabel", 11) == 0 ||
+            strncasecmp(p, "@targetLabel", 12) == 0)
+            return slm_fail(ctx, SLIMELM_EDATA,
+                            "%s is in the .ts format of aeon and sktime; in Python, give fit the X "
+                            "and y from aeon.datasets.load_from_ts_file, or use the same set's "
+                            ".tsv file with --window",
+                            source->name);
+        p = strchr(p, '\n');
+        p = p ? p + 1 : NULL;
+    }
+    return SLIMELM_OK;
 }
 
 static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
@@ -74,6 +94,7 @@ slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx)
     slm_source *source = &stream->source;
     SLM_TRY(slm_source_open(source, path, ctx));
     SLM_TRY(slm_source_fill(source, START_BYTES, ctx));
+    SLM_TRY(refuse_series(source, ctx));
     SLM_TRY(choose_format(stream, ctx));
     SLM_TRY(slm_table_new(source->name, 1, &stream->shape, ctx));
     stream->shape->origin = (slm_file_origin){.format = stream->format->name, .gzip = source->gzip};

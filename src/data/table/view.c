@@ -36,9 +36,9 @@ char *slm_table_where(const slimelm_table *table, size_t row, char out[static 25
     if (table->lines)
         snprintf(out, 256, "%.220s, %s %zu",
                  table->file ? table->file_names[table->file[row]] : table->name,
-                 table->origin.sheet         ? "row"
-                 : slm_table_is_sound(table) ? "sample"
-                                             : "line",
+                 table->origin.sheet || table->origin.counts_rows ? "row"
+                 : slm_table_is_sound(table)                      ? "sample"
+                                                                  : "line",
                  table->lines[row]);
     else
         snprintf(out, 256, "row %zu", row + 1);
