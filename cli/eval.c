@@ -105,13 +105,14 @@ static slimelm_status run(cli_call *call)
 {
     double level = 0.9;
     SLM_TRY(cli_fraction(call, "interval", &level));
-    SLM_TRY(cli_load_model_and_table(call));
+    SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     bool classifies = slimelm_model_classes(call->model) > 0;
     if (classifies && cli_value(call, "interval"))
         return cli_fail(call, SLIMELM_EINVAL, "%s predicts classes, which have no --interval",
                         call->operands[0]);
     char *text;
-    SLM_TRY(slimelm_evaluate(call->model, call->table, level, call->options, &text, &call->err));
+    SLM_TRY(slimelm_evaluate_files(call->model, call->data, call->data_count, level, call->options,
+                                   &text, &call->err));
     json_auto_t *scores = cli_take_json(text);
     if (call->json)
         cli_print_json(scores);

@@ -225,12 +225,16 @@ static slimelm_status add_events(cli_call *call, results *r)
     return SLIMELM_OK;
 }
 
-static void write_csv(FILE *out, const results *r)
+static void write_header(FILE *out, const results *r)
 {
     for (size_t c = 0; c < r->count; c++) {
         cli_csv_text(out, r->columns[c].name);
         putc(c + 1 < r->count ? ',' : '\n', out);
     }
+}
+
+static void write_csv(FILE *out, const results *r)
+{
     for (size_t i = 0; i < r->rows && !ferror(out); i++)
         for (size_t c = 0; c < r->count; c++) {
             const column *from = &r->columns[c];
@@ -270,19 +274,65 @@ static void write_json(FILE *out, const results *r)
     fputs("\n  }\n}\n", out);
 }
 
-static slimelm_status write_results(cli_call *call, const results *r)
+static slimelm_status add_answers(cli_call *call, const json_t *model, double level, results *r)
 {
-    FILE *out;
-    SLM_TRY(cli_open_output(call, call->output, &out));
-    (call->json ? write_json : write_csv)(out, r);
-    return cli_close_output(call, call->output, out);
+    size_t outputs = slimelm_model_outputs(call->model);
+    r->columns = cli_need(calloc(3 * outputs + 10, sizeof *r->columns));
+    r->outputs = for_each_row(r, outputs * sizeof *r->outputs);
+    if (!cli_value(call, "outside"))
+        SLM_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
+    if (cli_value(call, "events"))
+        return add_events(call, r);
+    if (cli_value(call, "id"))
+        SLM_TRY(add_ids(call, r));
+    if (cli_has_front(model)) {
+        SLM_TRY(cli_read_places(call, &r->places));
+        add_column(r, "recording", NULL, (column){.text = r->places.recordings});
+        add_column(r, "start", NULL, (column){.values = r->places.starts, .stride = 1});
+    }
+    SLM_TRY(slimelm_predict(call->model, call->table, call->options, r->outputs, &call->err));
+    if (cli_detects(model))
+        add_anomalies(r);
+    else if (cli_has_task(model, "multilabel"))
+        add_labels(call, r);
+    else if (slimelm_model_classes(call->model) > 0)
+        add_classes(call, r);
+    else
+        SLM_TRY(add_targets(call, r, level));
+    if (cli_value(call, "explain") || (json_object_get(model, "guard") && !cli_detects(model)))
+        SLM_TRY(add_guard(call, model, r));
+    if (cli_value(call, "outside"))
+        SLM_TRY(add_outside(call, r));
+    keep_names_apart(r);
+    return SLIMELM_OK;
+}
+
+/* Opens the output for the first table, once that has its answers. */
+static slimelm_status answer_table(cli_call *call, const json_t *model, double level, FILE **out)
+{
+    __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
+    cli_listen(call->options);
+    SLM_TRY(add_answers(call, model, level, &r));
+    bool first = !*out;
+    if (first)
+        SLM_TRY(cli_open_output(call, call->output, out));
+    if (first && !call->json)
+        write_header(*out, &r);
+    (call->json ? write_json : write_csv)(*out, &r);
+    fflush(*out);
+    return SLIMELM_OK;
+}
+
+static void free_reader(slimelm_reader **reader)
+{
+    slimelm_reader_free(*reader);
 }
 
 static slimelm_status run(cli_call *call)
 {
     double level = 0;
     SLM_TRY(cli_fraction(call, "interval", &level));
-    SLM_TRY(cli_load_model_and_table(call));
+    SLM_TRY(slimelm_model_load(call->operands[0], &call->model, &call->err));
     json_auto_t *model = NULL;
     SLM_TRY(cli_describe_model(call, &model));
     bool anomalies = cli_detects(model), labels = cli_has_task(model, "multilabel");
@@ -296,38 +346,20 @@ static slimelm_status run(cli_call *call)
                         classifies ? "classes, which have no --interval; try --proba"
                                    : "numbers, which have no --proba; try --interval 0.9");
 
-    size_t outputs = slimelm_model_outputs(call->model);
-    __attribute__((cleanup(free_results))) results r = {.rows = slimelm_table_rows(call->table)};
-    r.columns = cli_need(calloc(3 * outputs + 10, sizeof *r.columns));
-    r.outputs = for_each_row(&r, outputs * sizeof *r.outputs);
-    if (!cli_value(call, "outside"))
-        SLM_TRY(slimelm_check_ranges(call->model, call->table, call->options, &call->err));
-    if (cli_value(call, "events")) {
-        SLM_TRY(add_events(call, &r));
-        return write_results(call, &r);
+    __attribute__((cleanup(free_reader))) slimelm_reader *reader = NULL;
+    if (!call->json) /* JSON lists column after column, so it needs every row at once */
+        SLM_TRY(slimelm_reader_open(call->model, call->data, call->data_count, call->options,
+                                    &reader, &call->err));
+    SLM_TRY(reader ? slimelm_reader_next(reader, &call->table, &call->err) : cli_read_data(call));
+    FILE *out = NULL;
+    while (call->table) {
+        SLM_TRY(answer_table(call, model, level, &out));
+        slimelm_table_free(call->table);
+        call->table = NULL;
+        if (reader && !ferror(out))
+            SLM_TRY(slimelm_reader_next(reader, &call->table, &call->err));
     }
-    if (cli_value(call, "id"))
-        SLM_TRY(add_ids(call, &r));
-    if (cli_has_front(model)) {
-        SLM_TRY(cli_read_places(call, &r.places));
-        add_column(&r, "recording", NULL, (column){.text = r.places.recordings});
-        add_column(&r, "start", NULL, (column){.values = r.places.starts, .stride = 1});
-    }
-    SLM_TRY(slimelm_predict(call->model, call->table, call->options, r.outputs, &call->err));
-    if (anomalies)
-        add_anomalies(&r);
-    else if (labels)
-        add_labels(call, &r);
-    else if (classifies)
-        add_classes(call, &r);
-    else
-        SLM_TRY(add_targets(call, &r, level));
-    if (cli_value(call, "explain") || (json_object_get(model, "guard") && !anomalies))
-        SLM_TRY(add_guard(call, model, &r));
-    if (cli_value(call, "outside"))
-        SLM_TRY(add_outside(call, &r));
-    keep_names_apart(&r);
-    return write_results(call, &r);
+    return cli_close_output(call, call->output, out);
 }
 
 const cli_command cli_predict = {

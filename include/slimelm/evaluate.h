@@ -13,6 +13,13 @@ SLIMELM_API slimelm_status slimelm_evaluate(const slimelm_model *model, const sl
                                             double level, const slimelm_options *options,
                                             char **json, slimelm_error *err);
 
+/* The same for files, which it reads as a slimelm_reader does. Of a long recording it keeps only
+ * each window's answer and truth, unless the model has state. */
+SLIMELM_API slimelm_status slimelm_evaluate_files(const slimelm_model *model,
+                                                  const char *const *paths, size_t count,
+                                                  double level, const slimelm_options *options,
+                                                  char **json, slimelm_error *err);
+
 /* A copy of `model` whose stated score comes from `table`, as the "validate" option's comes from a
  * file. Its predictions are the same. Uses the "weights" option. */
 SLIMELM_API slimelm_status slimelm_model_validate(const slimelm_model *model,

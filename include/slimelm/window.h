@@ -45,6 +45,22 @@ SLIMELM_API slimelm_status slimelm_table_read_files(const slimelm_model *model,
                                                     const slimelm_options *options,
                                                     slimelm_table **out, slimelm_error *err);
 
+/* Gives the rows of slimelm_table_read_files as one table after another, so that a long recording
+ * or a pipe takes memory that does not grow. Files that are small, that are far out of time order,
+ * that have the "labels" option, or that are for a model of ordinary rows, come as one table. */
+typedef struct slimelm_reader slimelm_reader;
+
+/* The model is borrowed until the reader is freed. The paths and options are copied. */
+SLIMELM_API slimelm_status slimelm_reader_open(const slimelm_model *model, const char *const *paths,
+                                               size_t count, const slimelm_options *options,
+                                               slimelm_reader **out, slimelm_error *err);
+
+/* Gives NULL after the last table. Free each table before the next is read. A model with state
+ * carries that from one to the next, so make the same calls on each. */
+SLIMELM_API slimelm_status slimelm_reader_next(slimelm_reader *reader, slimelm_table **out,
+                                               slimelm_error *err);
+SLIMELM_API void slimelm_reader_free(slimelm_reader *reader);
+
 SLIMELM_END
 
 #endif

@@ -113,6 +113,8 @@ slimelm_status slimelm_check_ranges(const slimelm_model *model, const slimelm_ta
     SLM_FOR_STAGES(stage, model)
         if (stage->flags_outside)
             return SLIMELM_OK;
+    if (slm_table_windows(table) && slm_table_windows(table)->follows)
+        return SLIMELM_OK; /* the file's start was within them */
     const slm_front *front = slm_model_front(model);
     ctx->quiet = true; /* prediction gives the notes */
     for (size_t first = 0, end = 0, rows = slimelm_table_rows(table); first < rows; first = end) {

@@ -1,4 +1,6 @@
 /* Reading files as a model's training files were read, and cutting recordings for its front. */
+#include "model/read.h"
+
 #include "data/recordings/event_cut.h"
 #include "data/recordings/files.h"
 #include "data/recordings/lines.h"
@@ -107,6 +109,27 @@ static slimelm_status start_cut(const slm_front *front, const slimelm_table *sam
     return SLIMELM_OK;
 }
 
+slimelm_status slm_start_cut_for(const slimelm_model *model, const slimelm_table *samples,
+                                 slm_cut *cut, slm_ctx *ctx)
+{
+    const slm_front *front = slm_model_front(model);
+    SLM_TRY(match_columns(model, samples, cut, ctx));
+    SLM_TRY(start_cut(front, samples, cut, ctx));
+    cut->length = front->length;
+    cut->hop = front->hop;
+    cut->at_end = slm_task_kind(model->encoder.task)->at_end;
+    cut->delay = model->events ? model->events->delay : 0;
+    return SLIMELM_OK;
+}
+
+bool slm_scores_in_blocks(const slimelm_model *model)
+{
+    bool stateless = slimelm_model_window(model) > 1;
+    SLM_FOR_STAGES(stage, model)
+        stateless &= !(stage->evaluate && stage->state_size);
+    return stateless;
+}
+
 static const char *background_of(const slimelm_model *model)
 {
     return model->events ? model->encoder.classes[model->events->background] : NULL;
@@ -117,7 +140,6 @@ static slimelm_status cut_windows(const slimelm_model *model, slm_cut *cut, slim
                                   slm_ctx *ctx)
 {
     slm_windows *windows;
-    cut->delay = model->events ? model->events->delay : 0;
     for (size_t j = 0; model->events && j < slm_table_columns(cut->table); j++)
         if (cut->rename[j] == model->encoder.targets[0].name)
             return slm_cut_events(cut, j, background_of(model), out, &windows, ctx);
@@ -130,18 +152,14 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
     const slm_front *front = slm_model_front(model);
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
-    SLM_TRY(match_columns(model, samples, &cut, ctx));
-    SLM_TRY(start_cut(front, samples, &cut, ctx));
-    cut.length = front->length;
-    cut.hop = front->hop;
-    cut.at_end = slm_task_kind(model->encoder.task)->at_end;
+    SLM_TRY(slm_start_cut_for(model, samples, &cut, ctx));
     cut.training = learning;
     for (size_t j = 0; learning && !cut.at_end && j < slm_table_columns(samples); j++)
         for (size_t t = 0; t < model->encoder.target_count; t++)
             if (cut.rename[j] == model->encoder.targets[t].name)
                 SLM_TRY(slm_cut_at_changes(&cut, j, ctx));
     SLM_TRY(cut_windows(model, &cut, &table, ctx));
-    SLM_TRY(slm_note_strange_channels(front, table, ctx));
+    SLM_TRY(slm_note_strange_channels(front, table, NULL, ctx));
     *out = table;
     table = NULL;
     return SLIMELM_OK;

@@ -53,7 +53,10 @@ slimelm_status slm_cut_samples(slm_cut *cut, slm_ctx *ctx)
                            .fresh = cut->fresh,
                            .skip = cut->skip,
                            .step = cut->step,
-                           .length = cut->length};
+                           .length = cut->length,
+                           .from = &cut->from,
+                           .more = cut->more,
+                           .done = &cut->mending.retiming};
     return slm_make_samples(&cut->time, &wanted, &cut->memory, &cut->samples, ctx);
 }
 
@@ -62,9 +65,41 @@ typedef struct {
     size_t *blanks; /* for each sample, how many before it have no value at all */
     bool *filled;   /* like the samples' values, or NULL if none was missing */
     size_t windows, *start, *stretch, *opening;
-    size_t longest;
-    slm_tally missing, brief, blank;
 } job;
+
+/* The rows before a block's first window that it is given for their clock's sake. */
+enum { PAST_ROWS = 1024 };
+
+static bool is_new(const slm_cut *cut, size_t sample)
+{
+    return slm_row(cut->time.order, cut->samples.row[sample]) >= cut->from.rows;
+}
+
+/* A sample's number in its recording, which opens at another. */
+static double number_of(const slm_cut *cut, size_t opening, size_t sample)
+{
+    if (cut->from.rows && opening == 0)
+        return cut->from.number + (double)sample - (double)cut->samples.resume;
+    return (double)sample - (double)opening;
+}
+
+/* Leaves the window at `start` of the open stretch to the next block. */
+static void hand_on(slm_cut *cut, size_t opening, size_t start, bool continues)
+{
+    const slm_samples *s = &cut->samples;
+    size_t row = s->row[slm_min(start, s->open.sample + s->open.grid.count - 1)];
+    double ratio = s->open.grid.ratio;
+    size_t past = PAST_ROWS + (size_t)((double)slm_filter_reach(ratio) / ratio);
+    size_t first = row - slm_min(past, row - s->row[opening]);
+    cut->to = (slm_resumption){.rows = slimelm_table_rows(cut->table) - first,
+                               .row = row - first,
+                               .after = (double)start - slm_sample_of_row(&s->open, row),
+                               .number = number_of(cut, opening, start),
+                               .ratio = ratio,
+                               .continues = continues,
+                               .uneven = s->open.places ||
+                                         (cut->from.uneven && s->open.sample == s->resumed)};
+}
 
 /* A missing sample repeats the one before it, as in a device's stream, which a new recording or a
  * gap in time resets. */
@@ -79,8 +114,8 @@ static slimelm_status fill_missing(slm_cut *cut, job *j, slm_ctx *ctx)
                 continue;
             if (!j->filled)
                 SLM_NEW(ctx, j->memory, j->filled, cut->channels * s->count);
-            if (!s->skip[i])
-                slm_count(&j->missing, cut->table, s->row[i]);
+            if (!s->skip[i] && is_new(cut, i))
+                slm_count(&cut->mending.missing, cut->table, s->row[i]);
             missing++;
             j->filled[at] = true;
             s->values[at] = s->resets[i] ? NAN : s->values[at - 1];
@@ -93,6 +128,7 @@ static slimelm_status fill_missing(slm_cut *cut, job *j, slm_ctx *ctx)
 static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
 {
     const slm_samples *s = &cut->samples;
+    slm_mending *m = &cut->mending;
     size_t length = cut->length, opening = 0, most = s->count / slm_min(cut->hop, length) + 1;
     SLM_NEW(ctx, j->memory, j->start, most);
     SLM_NEW(ctx, j->memory, j->opening, most);
@@ -106,40 +142,52 @@ static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
             continue;
         while (end < s->count && !s->fresh[end] && !s->skip[end])
             end++;
-        j->longest = slm_max(j->longest, end - first);
-        if (end - first < length + cut->delay)
-            slm_count(&j->brief, cut->table, s->row[first]);
-        for (size_t start = first; start + length + cut->delay <= end; start += cut->hop) {
+        bool resumed = cut->from.rows && first == s->resumed;
+        bool open = cut->more && first == s->open.sample, begun = resumed && cut->from.continues;
+        if (first < s->resumed && !is_new(cut, first))
+            continue;
+        m->longest = slm_max(m->longest, end - first);
+        if (end - first < length + cut->delay && !open && !begun)
+            slm_count(&m->brief, cut->table, s->row[first]);
+        size_t start = resumed ? s->resume : first;
+        for (; start + length + cut->delay <= (open ? s->settled : end); start += cut->hop) {
             if (2 * (j->blanks[start + length] - j->blanks[start]) > length) {
-                slm_count(&j->blank, cut->table, s->row[start]);
+                slm_count(&m->blank, cut->table, s->row[start]);
                 if (cut->training)
                     continue;
             }
             j->start[j->windows] = start;
             j->opening[j->windows] = opening;
             j->stretch[j->windows++] = first;
+            begun = true;
+        }
+        if (open) {
+            hand_on(cut, opening, start, begun);
+            break;
         }
     }
+    m->windows += j->windows;
     return SLIMELM_OK;
 }
 
-static slimelm_status refuse(const slm_cut *cut, const job *j, slm_ctx *ctx)
+static slimelm_status refuse(const slm_cut *cut, slm_ctx *ctx)
 {
+    const slm_mending *m = &cut->mending;
     const char *name = slm_table_name(cut->table);
-    if (j->blank.count)
+    if (m->blank.count)
         return slm_fail(ctx, SLIMELM_EDATA, "%s: in every window most samples are missing", name);
-    if (cut->samples.gaps.count)
+    if (m->retiming.gaps.count && cut->time.clock.times)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s has no whole window of %zu samples: the time in '%.80s' jumps %zu "
                         "times, and the longest stretch has %zu%s",
                         name, cut->length, slm_column_name(cut->table, cut->time.clock.column),
-                        cut->samples.gaps.count, j->longest,
+                        m->retiming.gaps.count, m->longest,
                         cut->training ? "; to cut across its gaps, leave that column out (--ignore)"
                                       : "");
     return slm_fail(ctx, SLIMELM_EDATA,
                     "%s has no whole window of %zu samples: the longest recording%s has %zu%s%s",
                     name, cut->length, cut->training && !cut->at_end ? " of one class" : "",
-                    j->longest, cut->samples.resampled.count ? " at the model's rate" : "",
+                    m->longest, m->retiming.resampled.count ? " at the model's rate" : "",
                     cut->training ? " (rows must be in time order; see --window and --target)"
                                   : "");
 }
@@ -152,10 +200,11 @@ static void note(const slm_tally *t, const char *one, const char *many, const ch
                  t->count == 1 ? "" : "first: ", t->where);
 }
 
-static void note_all(const slm_cut *cut, const job *j, slm_ctx *ctx)
+static void note_all(const slm_cut *cut, slm_ctx *ctx)
 {
     static const char stretch[] = "recording or stretch", stretches[] = "recordings or stretches";
-    const slm_samples *s = &cut->samples;
+    const slm_mending *m = &cut->mending;
+    const slm_retiming *s = &m->retiming;
     char rates[96];
     if (cut->rate > 0)
         snprintf(rates, sizeof rates, "at another rate, such as %.4g Hz, resampled to %g Hz",
@@ -166,9 +215,9 @@ static void note_all(const slm_cut *cut, const job *j, slm_ctx *ctx)
     note(&s->resampled, stretch, stretches, rates, ctx);
     note(&s->uneven, stretch, stretches, "with lost or uneven samples, made even", ctx);
     note(&s->gaps, "gap", "gaps", "in time, which no window crosses", ctx);
-    note(&j->missing, "missing value", "missing values", "filled from the sample before", ctx);
-    note(&j->brief, stretch, stretches, "shorter than the window, and so left out", ctx);
-    note(&j->blank, "window", "windows",
+    note(&m->missing, "missing value", "missing values", "filled from the sample before", ctx);
+    note(&m->brief, stretch, stretches, "shorter than the window, and so left out", ctx);
+    note(&m->blank, "window", "windows",
          cut->training ? "with most samples missing, and so left out"
                        : "with most samples missing, and so with no sound answer",
          ctx);
@@ -182,7 +231,8 @@ static slimelm_status add_places(slm_cut *cut, const job *j, slimelm_table *tabl
     const char **names, *file, *last;
     double *starts;
     SLM_NEW(ctx, &cut->memory, names, j->windows);
-    bool files = slm_file_of_row(cut->table, slimelm_table_rows(cut->table) - 1, &last) > 0;
+    bool files = cut->among_files ||
+                 slm_file_of_row(cut->table, slimelm_table_rows(cut->table) - 1, &last) > 0;
     for (size_t w = 0; w < j->windows; w++) {
         size_t row = cut->samples.row[j->opening[w]];
         size_t number = slm_file_of_row(cut->table, row, &file);
@@ -203,7 +253,7 @@ static slimelm_status add_places(slm_cut *cut, const job *j, slimelm_table *tabl
     SLM_TRY(slm_table_add_words(table, "window.recording", names, ctx));
     SLM_TRY(slm_table_add_values(table, "window.start", &starts, ctx));
     for (size_t w = 0; w < j->windows; w++)
-        starts[w] = (double)j->start[w] - (double)j->opening[w];
+        starts[w] = number_of(cut, j->opening[w], j->start[w]);
     return SLIMELM_OK;
 }
 
@@ -254,8 +304,7 @@ static slimelm_status add_source(const slm_cut *cut, slm_arena *memory, slm_wind
     return copy_name(cut->table, time->clock.column, memory, &made->clock_column, ctx);
 }
 
-slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **windows,
-                               slm_ctx *ctx)
+slimelm_status slm_cut_block(slm_cut *cut, slimelm_table **out, slm_windows **windows, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     job j = {.memory = &scratch};
@@ -265,8 +314,7 @@ slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **
     SLM_TRY(fill_missing(cut, &j, ctx));
     SLM_TRY(place_windows(cut, &j, ctx));
     if (!j.windows)
-        return refuse(cut, &j, ctx);
-    note_all(cut, &j, ctx);
+        return SLIMELM_OK;
 
     size_t *cells;
     SLM_NEW(ctx, &scratch, cells, j.windows);
@@ -278,6 +326,7 @@ slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **
     SLM_TRY(slm_table_add_runs(table, cut->channels, cut->length, &made, &memory, ctx));
     SLM_TRY(add_samples(cut, &j, memory, made, ctx));
     SLM_TRY(slm_table_summarise_runs(table, made, ctx));
+    made->continues = cut->from.continues && j.stretch[0] == cut->samples.resumed;
     SLM_TRY(add_source(cut, memory, made, ctx));
     SLM_NEW(ctx, memory, made->recording, j.windows);
     SLM_TRY(add_places(cut, &j, table, made->recording, ctx));
@@ -285,4 +334,19 @@ slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **
     *out = table;
     table = NULL;
     return SLIMELM_OK;
+}
+
+slimelm_status slm_cut_conclude(const slm_cut *cut, slm_ctx *ctx)
+{
+    if (!cut->mending.windows)
+        return refuse(cut, ctx);
+    note_all(cut, ctx);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **windows,
+                               slm_ctx *ctx)
+{
+    SLM_TRY(slm_cut_block(cut, out, windows, ctx));
+    return slm_cut_conclude(cut, ctx);
 }

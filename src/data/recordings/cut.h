@@ -5,6 +5,13 @@
 #include "data/recordings/samples.h"
 #include "data/recordings/windows.h"
 
+/* What was mended or left out, in one table or in all the blocks so far. Zero is nothing. */
+typedef struct {
+    slm_retiming retiming;
+    slm_tally missing, brief, blank;
+    size_t windows, longest; /* the longest stretch */
+} slm_mending;
+
 /* Start one, set its other fields and mark any further breaks, then cut. Zero is empty. */
 typedef struct {
     slm_arena memory;
@@ -24,7 +31,13 @@ typedef struct {
     bool ignores_clock;  /* the options overrule a column that tells the time */
     const char **rename; /* for each column: as for slm_table_take */
 
+    /* If the table is one block of a file. `to` is for the next, which starts with its last rows.
+     */
+    bool more, among_files;
+    slm_resumption from, to;
+
     slm_samples samples; /* from slm_cut_samples */
+    slm_mending mending;
 } slm_cut;
 
 /* Finds the recordings and their clock, puts the rows in order, and takes their commonest rate. */
@@ -44,6 +57,12 @@ slimelm_status slm_cut_samples(slm_cut *cut, slm_ctx *ctx);
 /* Makes the table of windows, of which there must be one, and notes what was mended or left out. */
 slimelm_status slm_cut_windows(slm_cut *cut, slimelm_table **out, slm_windows **windows,
                                slm_ctx *ctx);
+
+/* Its two halves: one for each block, which gives NULL if that has no window, and one at the end.
+ */
+slimelm_status slm_cut_block(slm_cut *cut, slimelm_table **out, slm_windows **windows,
+                             slm_ctx *ctx);
+slimelm_status slm_cut_conclude(const slm_cut *cut, slm_ctx *ctx);
 
 /* The row of the table whose cells the window at this sample has. */
 static inline size_t slm_cut_row(const slm_cut *cut, size_t start)

@@ -137,13 +137,18 @@ static slimelm_status merge_style(slm_style *into, slm_style from, const char *f
     return SLIMELM_OK;
 }
 
-static slimelm_status append(slimelm_table *table, size_t columns, const slimelm_table *part,
-                             size_t expected, slm_ctx *ctx)
+static slimelm_status add_file(slimelm_table *table, size_t columns, const slimelm_table *part,
+                               slm_ctx *ctx)
 {
     table->file_rates[table->file_count] = part->origin.rate;
     if (!(table->file_names[table->file_count++] = slm_strdup(&table->memory, part->name)))
         return slm_no_memory(ctx);
-    SLM_TRY(check_columns(table, columns, part, ctx));
+    return check_columns(table, columns, part, ctx);
+}
+
+static slimelm_status append(slimelm_table *table, size_t columns, const slimelm_table *part,
+                             size_t expected, slm_ctx *ctx)
+{
     if (!part->rows)
         return SLIMELM_OK;
     SLM_TRY(slm_table_reserve(table, part->rows, expected, ctx));
@@ -164,15 +169,22 @@ static slimelm_status append(slimelm_table *table, size_t columns, const slimelm
     return slm_table_check_memory(table, 0, ctx);
 }
 
-slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ctx *ctx)
+slimelm_status slm_open_unlabelled(const char *path, slm_stream **out, slm_ctx *ctx)
 {
     const slimelm_options *given = ctx->call->options;
     slimelm_options own = *given;
     SLM_GIVEN(&own, label_from) = SLM_GIVEN(&own, name_pattern) = SLM_GIVEN(&own, labels) = false;
     ctx->call->options = &own;
-    slimelm_status status = slm_table_read(path, out, ctx);
+    slimelm_status status = slm_stream_open(path, out, ctx);
     ctx->call->options = given;
     return status;
+}
+
+slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_stream *, stream, slm_stream_release);
+    SLM_TRY(slm_open_unlabelled(path, &stream, ctx));
+    return slm_stream_next(stream, SIZE_MAX, out, ctx);
 }
 
 /* What is kept of a file until all are joined. */
@@ -228,6 +240,7 @@ static slimelm_status join(const char *const *paths, size_t count, const char *l
             *columns = slm_min(*columns, part->count);
             SLM_TRY(start_like(part, *columns, count, label, &table, ctx));
         }
+        SLM_TRY(add_file(table, *columns, part, ctx));
         SLM_TRY(append(table, *columns, part, part->rows * count, ctx));
         wider = !wider && part->count > *columns ? paths[k] : wider;
         files[k].rows = part->rows;
@@ -264,6 +277,31 @@ slimelm_status slm_read_files(const char *const *paths, size_t count, const char
     SLM_TRY(place_rows(table, columns, files, ctx));
     if (options->labels)
         SLM_TRY(slm_label_samples(table, columns, ctx));
+    *out = table;
+    table = NULL;
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_join_rows(const slimelm_table *earlier, const slimelm_table *block,
+                             const char *path, const char *label, slimelm_table **out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    SLM_ARENA(scratch);
+    size_t before = slimelm_table_rows(earlier);
+    joined_file file = {.rows = before + block->rows};
+    SLM_TRY(slm_read_path(path, &file.fields, ctx));
+    SLM_TRY(start_like(block, block->count, 1, label, &table, ctx));
+    SLM_TRY(add_file(table, block->count, block, ctx));
+    if (earlier)
+        SLM_TRY(append(table, block->count, earlier, file.rows, ctx));
+    SLM_TRY(append(table, block->count, block, file.rows, ctx));
+    if (block->part) { /* once a block has had a separator, all later ones have parts */
+        SLM_NEW(ctx, &scratch, file.part, file.rows);
+        for (size_t i = 0; i < file.rows; i++)
+            file.part[i] =
+                i < before ? (uint32_t)slm_part_of_row(earlier, i) : block->part[i - before];
+    }
+    SLM_TRY(place_rows(table, block->count, &file, ctx));
     *out = table;
     table = NULL;
     return SLIMELM_OK;

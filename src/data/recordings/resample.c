@@ -7,6 +7,11 @@
 
 enum { FILTER_REACH = 48, PADDINGS_TRIED = 256 }; /* the reach is in samples of the lower rate */
 
+size_t slm_filter_reach(double ratio)
+{
+    return ratio == 1 ? 3 : (size_t)(FILTER_REACH * fmax(ratio, 1));
+}
+
 static double slope_at(const double *x, const double *places, size_t count, size_t i)
 {
     size_t a = i - (i > 0), b = i + (i + 1 < count);

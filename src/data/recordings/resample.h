@@ -14,6 +14,9 @@ typedef struct {
     size_t count;
 } slm_grid;
 
+/* How many new samples at each end depend on what lies beyond it. */
+size_t slm_filter_reach(double ratio);
+
 /* `in` has `count` values, and none missing. They lie at rising `places`, or at 0, 1, 2... if that
  * is NULL. What a lower rate cannot hold is filtered out. Whole numbers stay whole, as a sensor's
  * counts would. */

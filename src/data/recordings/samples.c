@@ -1,11 +1,15 @@
 #include "data/recordings/samples.h"
 
-#include "data/recordings/resample.h"
-
 #include <math.h>
 #include <string.h>
 
 enum { ROWS_TO_SHOW_RATE = 16 };
+
+/* A sample halfway between two rows belongs to the first, however the ratio was rounded. */
+#define TIE 1e-3
+
+/* A gap so near the end of a block may yet prove to be a late stamp. */
+enum { UNDECIDED_ROWS = 64 };
 
 void slm_count(slm_tally *tally, const slimelm_table *table, size_t row)
 {
@@ -21,20 +25,20 @@ bool slm_follows_gap(const slm_timeline *timeline, const slm_clock_run *run, siz
            timeline->place[row] - timeline->place[row - 1] > fmax(run->longest, length / 32);
 }
 
-/* Rows between two gaps, and the samples that they become. */
-typedef struct {
-    size_t first, end, sample;
-    const double *places; /* or NULL if they are even */
-    slm_grid grid;
-    size_t before, after; /* the silence around a clip that is shorter than a window */
-} stretch;
+double slm_sample_of_row(const slm_stretch *s, size_t row)
+{
+    size_t i = row - s->first;
+    double place = s->places ? s->places[i] - s->places[0] : (double)i;
+    return (double)s->sample + (place - s->grid.first) * s->grid.ratio;
+}
 
 typedef struct {
     const slm_timeline *time;
     const slm_sampling *wanted;
     slm_samples *out;
+    size_t resumed_row; /* or SIZE_MAX */
     size_t count;
-    stretch *stretches; /* NULL while they are counted */
+    slm_stretch *stretches; /* NULL while they are counted */
 } job;
 
 /* The wanted rate over the run's. */
@@ -43,8 +47,12 @@ static slimelm_status find_ratio(const job *j, const slm_clock_run *run, double 
 {
     *ratio = run->step > 0 && j->wanted->step > 0 ? run->step / j->wanted->step : 1;
     bool possible = *ratio <= SLM_MOST_RAISED * 1.001 && *ratio >= 1.0 / SLM_MOST_LOWERED;
-    if (fabs(*ratio - 1) <= SLM_RATE_TOLERANCE + run->doubt ||
-        (!possible && j->time->place && run->end - run->first < ROWS_TO_SHOW_RATE))
+    double earlier = j->wanted->from->ratio;
+    if (run->first <= j->resumed_row && j->resumed_row < run->end &&
+        (run->step == 0 || fabs(*ratio / earlier - 1) <= SLM_RATE_TOLERANCE + run->doubt))
+        *ratio = earlier;
+    else if (fabs(*ratio - 1) <= SLM_RATE_TOLERANCE + run->doubt ||
+             (!possible && j->time->place && run->end - run->first < ROWS_TO_SHOW_RATE))
         *ratio = 1;
     else if (!possible) {
         char where[256];
@@ -59,15 +67,34 @@ static slimelm_status find_ratio(const job *j, const slm_clock_run *run, double 
     return SLIMELM_OK;
 }
 
+static bool is_as_read(const slm_stretch *s)
+{
+    return !s->places && s->grid.ratio == 1;
+}
+
+/* Shifts the samples by less than one, so that they go on from those of the block before. */
+static void resume(job *j, slm_stretch *s)
+{
+    double next = slm_sample_of_row(s, j->resumed_row) - (double)s->sample + j->wanted->from->after;
+    double whole = fmax(is_as_read(s) ? round(next) : floor(next + 1e-6), 0);
+    if (!is_as_read(s))
+        s->grid.first = fmax(next - whole, 0) / s->grid.ratio;
+    j->out->resumed = s->sample;
+    j->out->resume = s->sample + (size_t)fmin(whole, 1e13);
+}
+
 static void add_stretch(job *j, size_t first, size_t end, double ratio)
 {
     const double *place = j->time->place;
-    stretch s = {first, end, j->out->count, .grid.ratio = ratio};
+    slm_stretch s = {first, end, j->out->count, .grid.ratio = ratio};
     for (size_t i = first + 1; place && i < end && !s.places; i++)
         s.places = place[i] - place[i - 1] != 1 ? place + first : NULL;
     double span = s.places ? place[end - 1] - place[first] + 1 : (double)(end - first);
-    s.grid.count = (size_t)fmin(fmax(round(span * ratio), 1), 1e13);
-    if (slm_table_is_sound(j->time->table) && s.grid.count < j->wanted->length) {
+    if (first <= j->resumed_row && j->resumed_row < end)
+        resume(j, &s);
+    s.grid.count = (size_t)fmin(fmax(round((span - s.grid.first) * ratio), 1), 1e13);
+    if (slm_table_is_sound(j->time->table) && s.grid.count < j->wanted->length &&
+        !j->wanted->more && j->resumed_row == SIZE_MAX) {
         s.sample += s.before = (j->wanted->length - s.grid.count) / 2;
         s.after = j->wanted->length - s.grid.count - s.before;
     }
@@ -94,12 +121,35 @@ static slimelm_status find_stretches(job *j, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-static bool is_as_read(const stretch *s)
+static void find_open_stretch(const job *j)
 {
-    return !s->places && s->grid.ratio == 1;
+    const slm_stretch *s = j->stretches + j->count - 1;
+    size_t rows = s->end;
+    while (!j->time->opens[s->first] && s->first + UNDECIDED_ROWS > rows &&
+           s->sample > j->out->resumed)
+        s--;
+    size_t unsure = is_as_read(s) ? 0 : slm_filter_reach(s->grid.ratio);
+    j->out->open = *s;
+    j->out->settled = s->sample + s->grid.count - slm_min(unsure, s->grid.count);
 }
 
-static void map_rows(const job *j, const stretch *s)
+/* What an earlier block had has been counted. */
+static void count_stretch(const job *j, const slm_stretch *s)
+{
+    slm_retiming *done = j->wanted->done;
+    const slimelm_table *table = j->time->table;
+    bool is_new = slm_row(j->time->order, s->first) >= j->wanted->from->rows;
+    if (is_new && !j->wanted->fresh[s->first])
+        slm_count(&done->gaps, table, s->first);
+    if (s->places && (is_new || (s->sample == j->out->resumed && !j->wanted->from->uneven)))
+        slm_count(&done->uneven, table, s->first);
+    if (s->grid.ratio != 1 && !done->resampled.count)
+        done->other_rate = 1 / s->grid.ratio;
+    if (s->grid.ratio != 1 && (is_new || !done->resampled.count))
+        slm_count(&done->resampled, table, s->first);
+}
+
+static void map_rows(const job *j, const slm_stretch *s)
 {
     slm_samples *out = j->out;
     const slm_sampling *w = j->wanted;
@@ -112,7 +162,7 @@ static void map_rows(const job *j, const stretch *s)
         out->skip[sample] = w->skip[out->row[sample]];
     }
     for (size_t k = 0, i = 0; k < s->grid.count; k++) {
-        double at = s->grid.first + (double)k / s->grid.ratio;
+        double at = s->grid.first + (double)k / s->grid.ratio - TIE;
         size_t sample = s->sample + k;
         while (s->first + i + 1 < s->end &&
                (s->places ? (s->places[i] + s->places[i + 1]) / 2 - s->places[0]
@@ -123,18 +173,10 @@ static void map_rows(const job *j, const stretch *s)
         out->row[sample] = s->first + i;
         out->skip[sample] = w->skip[s->first + i];
     }
-    if (!w->fresh[s->first])
-        slm_count(&out->gaps, j->time->table, s->first);
-    if (s->places)
-        slm_count(&out->uneven, j->time->table, s->first);
-    if (s->grid.ratio != 1 && !out->resampled.count)
-        out->other_rate = 1 / s->grid.ratio;
-    if (s->grid.ratio != 1)
-        slm_count(&out->resampled, j->time->table, s->first);
 }
 
 /* A missing value holds the one before it for the filter, and is missing again afterwards. */
-static slimelm_status resample(const job *j, const stretch *s, const double *read, double *room,
+static slimelm_status resample(const job *j, const slm_stretch *s, const double *read, double *room,
                                double *out, slm_ctx *ctx)
 {
     size_t count = s->end - s->first, known = s->first;
@@ -157,7 +199,7 @@ static slimelm_status read_channels(const job *j, slm_ctx *ctx)
     const slimelm_table *table = j->time->table;
     size_t rows = slimelm_table_rows(table);
     double *read = NULL, *room = NULL;
-    for (const stretch *s = j->stretches; s < j->stretches + j->count && !read; s++)
+    for (const slm_stretch *s = j->stretches; s < j->stretches + j->count && !read; s++)
         if (!is_as_read(s) || s->after) {
             SLM_NEW(ctx, &scratch, read, rows);
             SLM_NEW(ctx, &scratch, room, rows);
@@ -166,7 +208,7 @@ static slimelm_status read_channels(const job *j, slm_ctx *ctx)
         double *values = j->out->values + c * j->out->count, *x = read ? read : values;
         SLM_TRY(slm_column_numbers(table, j->wanted->columns[c], slm_all_rows(table), x, 1, ctx));
         slm_blank_error_codes(&j->wanted->codes[c], x, rows, 1);
-        for (const stretch *s = j->stretches; read && s < j->stretches + j->count; s++)
+        for (const slm_stretch *s = j->stretches; read && s < j->stretches + j->count; s++)
             if (is_as_read(s))
                 memcpy(values + s->sample, x + s->first, s->grid.count * sizeof *x);
             else
@@ -179,7 +221,9 @@ slimelm_status slm_make_samples(const slm_timeline *timeline, const slm_sampling
                                 slm_arena *arena, slm_samples *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    job j = {.time = timeline, .wanted = wanted, .out = out};
+    job j = {.time = timeline, .wanted = wanted, .out = out, .resumed_row = SIZE_MAX};
+    for (size_t i = 0; wanted->from->rows && j.resumed_row == SIZE_MAX; i++)
+        j.resumed_row = slm_row(timeline->order, i) == wanted->from->row ? i : SIZE_MAX;
     SLM_TRY(find_stretches(&j, ctx));
     SLM_NEW(ctx, &scratch, j.stretches, j.count);
     SLM_TRY(find_stretches(&j, ctx));
@@ -191,7 +235,11 @@ slimelm_status slm_make_samples(const slm_timeline *timeline, const slm_sampling
     SLM_NEW(ctx, arena, out->resets, out->count);
     SLM_NEW(ctx, arena, out->fresh, out->count);
     SLM_NEW(ctx, arena, out->skip, out->count);
-    for (size_t k = 0; k < j.count; k++)
+    for (size_t k = 0; k < j.count; k++) {
         map_rows(&j, &j.stretches[k]);
+        count_stretch(&j, &j.stretches[k]);
+    }
+    if (wanted->more && j.count)
+        find_open_stretch(&j);
     return read_channels(&j, ctx);
 }

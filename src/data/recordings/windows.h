@@ -34,6 +34,7 @@ typedef struct slm_windows {
 
     /* If a recording comes as one table after another: see stage/stage.h. */
     struct slm_carry *carry;
+    bool follows;   /* an earlier table had windows of the same file */
     bool continues; /* its first stretch goes on from the last of the table before */
 } slm_windows;
 

@@ -97,27 +97,37 @@ slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_ou
     return SLIMELM_OK;
 }
 
-static void note_unscored(const slm_outcomes *o, const slimelm_table *table, slm_ctx *ctx)
+void slm_note_unscored(const slm_unscored *u, slm_ctx *ctx)
 {
-    size_t unseen = 0, first = 0;
-    slm_note_skipped(slimelm_table_rows(table) - o->rows, ctx->call->options->weights != NULL, ctx);
-    for (size_t i = 0; i < o->rows && o->classes; i++)
-        if (o->truth[i] < 0 && unseen++ == 0)
-            first = o->index[i];
-    char where[256];
-    if (unseen)
+    slm_note_skipped(u->skipped, ctx->call->options->weights != NULL, ctx);
+    if (u->unseen)
         slm_note(ctx, "%zu row%s a label that the model never saw, counted as wrong (first: %s)",
-                 unseen, unseen == 1 ? " has" : "s have", slm_table_where(table, first, where));
+                 u->unseen, u->unseen == 1 ? " has" : "s have", u->where);
 }
 
 slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_table *table,
                                      double level, slm_outcomes *out, slm_ctx *ctx)
 {
+    slm_unscored unscored = {0};
+    SLM_TRY(slm_outcomes_of_block(model, table, level, &unscored, out, ctx));
+    slm_note_unscored(&unscored, ctx);
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_outcomes_of_block(const slimelm_model *model, const slimelm_table *table,
+                                     double level, slm_unscored *unscored, slm_outcomes *out,
+                                     slm_ctx *ctx)
+{
     size_t weights = SLM_NO_COLUMN;
     if (ctx->call->options->weights)
         SLM_TRY(slm_column_lookup(table, "weights", ctx->call->options->weights, &weights, ctx));
-    SLM_TRY(slm_outcomes_gather(model, table, slm_all_rows(table), weights, out, ctx));
-    note_unscored(out, table, ctx);
+    slimelm_status status =
+        slm_outcomes_gather(model, table, slm_all_rows(table), weights, out, ctx);
+    unscored->skipped += slimelm_table_rows(table) - out->rows;
+    SLM_TRY(status);
+    for (size_t i = 0; i < out->rows && out->classes; i++)
+        if (out->truth[i] < 0 && unscored->unseen++ == 0)
+            slm_table_where(table, out->index[i], unscored->where);
     if (out->classes || level == 0 || !slm_has_intervals(&model->intervals))
         return SLIMELM_OK;
     out->level = level;

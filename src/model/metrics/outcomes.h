@@ -38,6 +38,16 @@ slimelm_status slm_outcomes_gather(const slimelm_model *model, const slimelm_tab
 slimelm_status slm_outcomes_of_table(const slimelm_model *model, const slimelm_table *table,
                                      double level, slm_outcomes *out, slm_ctx *ctx);
 
+/* The same for one block of many, whose notes wait until all have been counted. */
+typedef struct {
+    size_t skipped, unseen;
+    char where[256]; /* the first label that the model never saw */
+} slm_unscored;
+slimelm_status slm_outcomes_of_block(const slimelm_model *model, const slimelm_table *table,
+                                     double level, slm_unscored *unscored, slm_outcomes *out,
+                                     slm_ctx *ctx);
+void slm_note_unscored(const slm_unscored *unscored, slm_ctx *ctx);
+
 /* The rows of one or more outcomes of one task, with neither intervals nor a rule. */
 slimelm_status slm_outcomes_join(const slm_outcomes *parts, size_t count, slm_outcomes *out,
                                  slm_ctx *ctx);

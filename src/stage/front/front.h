@@ -61,9 +61,10 @@ slimelm_status slm_front_match(const slm_front *front, const slimelm_table *tabl
 void slm_front_read(const slm_front *front, const slm_windows *windows, const size_t *channels,
                     size_t row, int16_t *out, size_t stride);
 
-/* Notes the channels of new windows that lie far from those of training. */
+/* Notes the channels of new windows that lie far from those of training. `noted` may be NULL, or
+ * marks those that have been noted, and are not again. */
 slimelm_status slm_note_strange_channels(const slm_front *front, const slimelm_table *table,
-                                         slm_ctx *ctx);
+                                         bool *noted, slm_ctx *ctx);
 
 /* A front's own `save`, `load` and `describe` start with these. */
 json_t *slm_front_save(const slm_front *front);

@@ -145,7 +145,7 @@ slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, con
 }
 
 slimelm_status slm_note_strange_channels(const slm_front *front, const slimelm_table *table,
-                                         slm_ctx *ctx)
+                                         bool *noted, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_windows *windows = slm_table_windows(table);
@@ -153,6 +153,8 @@ slimelm_status slm_note_strange_channels(const slm_front *front, const slimelm_t
     SLM_TRY(slm_front_match(front, table, &scratch, &channels, ctx));
     for (size_t c = 0; c < front->channel_count; c++) {
         const slm_channel *channel = &front->channels[c];
+        if (noted && noted[c])
+            continue;
         size_t outside = 0, clipped = 0, first = 0;
         for (size_t i = 0; i < rows; i++) {
             const double *x = slm_window_samples(windows, i, channels[c]);
@@ -166,6 +168,8 @@ slimelm_status slm_note_strange_channels(const slm_front *front, const slimelm_t
         }
         char where[256];
         double share = (double)outside / ((double)rows * (double)front->length);
+        if (noted)
+            noted[c] = share > 0.25 || clipped;
         if (share > 0.25)
             slm_note(ctx,
                      "%.0f%% of the samples of '%.80s' lie outside its training range, %g to %g: "

@@ -1,0 +1,15 @@
+/* Cutting recordings for a model's front. */
+#ifndef SLM_MODEL_READ_H
+#define SLM_MODEL_READ_H
+
+#include "data/recordings/cut.h"
+#include "model/model.h"
+
+/* Starts a cut of these samples, and sets all that the model says of it. */
+slimelm_status slm_start_cut_for(const slimelm_model *model, const slimelm_table *samples,
+                                 slm_cut *cut, slm_ctx *ctx);
+
+/* Whether the recordings can be scored a block at a time, as no stage must see all of one. */
+bool slm_scores_in_blocks(const slimelm_model *model);
+
+#endif
