@@ -268,11 +268,12 @@ slm_push_cost slm_estimate_pushes(const slm_program *p)
     slm_push_cost cost = {.dearest = instructions_of((counter){p, .push = DEAREST}, one),
                           .mean = instructions_of((counter){p, .push = MEAN}, one),
                           .still = NAN};
-    for (const slm_statement *call = s->push->calls; call < s->push->calls + s->push->call_count;
-         call++)
-        if (call->alone)
-            cost.dearest = fmax(cost.dearest,
-                                instructions_of((counter){p, .push = DEAREST, .last = call}, one));
+    for (const slm_routine *r = p->routines; r < p->routines + p->routine_count; r++)
+        for (const slm_statement *call = r->calls; call < r->calls + r->call_count; call++)
+            if (call->alone)
+                cost.dearest =
+                    fmax(cost.dearest,
+                         instructions_of((counter){p, .push = DEAREST, .last = call}, one));
     if (s->gate) {
         cost.still = instructions_of((counter){p, .push = STILL}, one);
         cost.mean = s->awake * cost.mean + (1 - s->awake) * cost.still;

@@ -185,6 +185,7 @@ slimelm_status slm_lower(const slimelm_model *model, int precision, const slimel
         SLM_TRY(slm_lower_interval(p, options->export_interval, ctx));
     SLM_TRY(lower_stages(p, ctx));
     SLM_TRY(slm_lower_faults(p, ctx));
+    slm_set_work_apart(p);
     if (options->learn && !slm_routine_named(p, "learn"))
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--learn needs a model from --method auto with --updatable");

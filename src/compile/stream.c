@@ -91,3 +91,20 @@ slimelm_status slm_start_stream(slm_program *p, slm_ctx *ctx)
         s->scaled = sample;
     return SLIMELM_OK;
 }
+
+void slm_set_work_apart(slm_program *p)
+{
+    slm_routine *push = p->stream.push;
+    size_t kept = 0;
+    if (!p->stream.gate || p->fault)
+        return;
+    while (push->calls[kept++].passes_still == 0)
+        SLM_ASSERT(kept < push->call_count);
+    slm_routine *work = slm_routine_add(
+        p, (slm_routine){"work", .parameters = {p->stream.record, push->parameters[2]},
+                         .apart = true});
+    for (size_t k = kept; k < push->call_count; k++)
+        work->calls[work->call_count++] = push->calls[k];
+    push->call_count = kept;
+    slm_call_on(p, push, work, NULL);
+}

@@ -20,6 +20,10 @@ slimelm_status slm_scale_samples(slm_program *program, slm_routine *caller, cons
 slimelm_status slm_blank_samples(slm_program *program, slm_routine *caller, const slm_array *from,
                                  const slm_array *to, slm_ctx *ctx);
 
+/* For a finished `push` that has a gate. Most pushes go no further than that, so the rest becomes a
+ * routine of its own, whose registers and stack are set up only when it runs. */
+void slm_set_work_apart(slm_program *program);
+
 /* Says how firmware gives 16-bit samples. */
 extern const char slm_sample_meaning[];
 

@@ -54,10 +54,12 @@ typedef struct {
                               slm_ctx *ctx);
 
     /* For a stage that says which of a front's rows are `learnt` from, and which few of those the
-     * front's search sees. It is asked again with the model that its first choice gave. */
-    slimelm_status (*choose_rows)(const slm_examples *all, const slimelm_model *earlier,
-                                  slm_arena *arena, slm_rows *learnt, slm_rows *searched,
-                                  slm_ctx *ctx);
+     * front's search sees. It is asked in so many rounds, each time with the rows that it chose
+     * to search before, and the model that they gave. */
+    size_t rounds;
+    slimelm_status (*choose_rows)(const slm_examples *all, size_t round,
+                                  const slimelm_model *earlier, slm_arena *arena, slm_rows *learnt,
+                                  slm_rows *searched, slm_ctx *ctx);
     /* It then fits, to all that are learnt from, the head that the search gave. */
     slimelm_status (*refit_head)(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx);
 

@@ -158,6 +158,7 @@ static slimelm_status train_with_front(const slm_spec *spec, slm_problem problem
     all.front = &front;
     some = all;
     some.rows = searched;
+    some.draft = problem.examples->draft;
     slm_problem search = problem;
     search.examples = &some;
     problem.examples = &all;
@@ -165,24 +166,30 @@ static slimelm_status train_with_front(const slm_spec *spec, slm_problem problem
     return train(spec, problem, out, ctx);
 }
 
-/* Trains twice, so that the stage can choose the second model's rows by the first one's answers. */
+/* Trains a few times, so that the stage can choose each model's rows by the last one's answers. */
 static slimelm_status train_on_chosen_rows(const slm_spec *spec, slm_problem problem,
                                            const slm_front_fitter *fitter,
                                            const slm_side_fitter *side, slimelm_model **out,
                                            slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
-    SLM_SCOPED(slimelm_model *, first, slm_model_release);
+    SLM_SCOPED(slimelm_model *, earlier, slm_model_release);
     const slm_examples *all = problem.examples;
     slm_examples learnt = slm_examples_like(all);
-    slm_rows searched;
+    slm_rows searched = {0};
     slm_ctx quiet = *ctx;
     quiet.quiet = true;
     problem.examples = &learnt;
-    SLM_TRY(side->choose_rows(all, NULL, &scratch, &learnt.rows, &searched, ctx));
-    SLM_TRY(train_with_front(spec, problem, fitter, searched, &first, &quiet));
-    SLM_TRY(side->choose_rows(all, first, &scratch, &learnt.rows, &searched, &quiet));
-    return train_with_front(spec, problem, fitter, searched, out, ctx);
+    for (size_t round = 0; round < side->rounds; round++) {
+        bool last = round + 1 == side->rounds;
+        learnt.draft = !last;
+        SLM_TRY(side->choose_rows(all, round, earlier, &scratch, &learnt.rows, &searched, &quiet));
+        slimelm_model_free(earlier);
+        earlier = NULL;
+        SLM_TRY(train_with_front(spec, problem, fitter, searched, last ? out : &earlier,
+                                 last ? ctx : &quiet));
+    }
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_train_rows(const slm_training *t, slm_rows rows, slimelm_model **out,

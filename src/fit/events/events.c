@@ -195,6 +195,7 @@ static slimelm_status settle(const slimelm_options *options, const slm_examples 
 const slm_side_fitter slm_events_fitter = {.wanted = wanted,
                                            .check = check,
                                            .reserve = reserve,
+                                           .rounds = SLM_EVENT_ROUNDS,
                                            .choose_rows = slm_choose_event_rows,
                                            .refit_head = slm_refit_event_head,
                                            .settle = settle};

@@ -3,8 +3,8 @@
  * in each. Between the two, a window is neither, and is left out.
  *
  * A front's search can afford a few thousand windows. It gets those of the events, some of their
- * edges, and some of the rest. In a second round, the rest include those that the first model most
- * took for an event. */
+ * edges, and some of the rest. Each later round keeps those, and adds the ones that the last
+ * model most took for an event. */
 #include "fit/events/parts.h"
 
 #include "base/sort.h"
@@ -16,10 +16,18 @@
 #define INSIDE 0.25
 #define OUTSIDE 0.1
 
-typedef enum { EVENT, EDGE, BACKGROUND, MISTAKE, KINDS, UNCLEAR = KINDS } kind;
+typedef enum { EVENT, EDGE, BACKGROUND, KINDS, UNCLEAR = KINDS, TAKEN } kind;
 
-/* The most windows of each kind that a search gets, in the first round and in the second. */
-static const size_t quotas[2][KINDS] = {{300, 150, 450, 0}, {600, 250, 550, 400}};
+/* For each round: the most windows of events, and how many of the other kinds are added. */
+static const struct {
+    size_t of[KINDS], mistakes;
+} quotas[SLM_EVENT_ROUNDS] = {{{200, 100, 200}, 0}, {{400, 50, 150}, 350}, {{700, 0, 50}, 400}};
+
+enum { LEAST_ROWS_EACH = 16 }; /* no quota but the events' takes more than one window in so many */
+
+/* One recording may give this many times its share of the mistakes. New people make new ones, so it
+ * pays more to know a few of many people's than all of one's. */
+#define MOST_SHARE 3.0
 
 static kind kind_beside(const slm_windows *w, size_t row, const slm_labelled_event *e)
 {
@@ -55,28 +63,56 @@ static kind kind_of(const slm_windows *w, size_t row)
     return found;
 }
 
+/* Both lists rise. */
+static void keep_taken(slm_rows rows, slm_rows before, kind *kinds)
+{
+    for (size_t i = 0, k = 0; i < rows.count && k < before.count; i++)
+        if (slm_row(rows, i) == slm_row(before, k)) {
+            kinds[i] = kinds[i] == EVENT ? EVENT : TAKEN;
+            k++;
+        }
+}
+
+/* Gives each row its stretch's number, and each stretch the most mistakes that it may give. */
+static void share_mistakes(const slm_windows *w, slm_rows rows, size_t quota, size_t *number,
+                           double *room)
+{
+    enum { FEWEST = 3 };
+    for (size_t i = 0, n = 0; i < rows.count; i++) {
+        n += i && w->stretch[slm_row(rows, i)] != w->stretch[slm_row(rows, i - 1)];
+        number[i] = n;
+        room[n] =
+            (room[n] > 0 ? room[n] : FEWEST) + MOST_SHARE * (double)quota / (double)rows.count;
+    }
+}
+
 /* Windows side by side repeat one mistake, so each hides its neighbours. */
-static slimelm_status mark_mistakes(const slm_examples *all, const slimelm_model *earlier,
-                                    slm_rows rows, kind *kinds, slm_ctx *ctx)
+static slimelm_status take_mistakes(const slm_examples *all, const slimelm_model *earlier,
+                                    slm_rows rows, size_t quota, kind *kinds, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     size_t classes = earlier->encoder.class_count, background = slm_background_of(all->roles);
-    size_t count = 0, marked = 0;
-    double *p;
+    size_t count = 0, *stretch;
+    double *p, *room;
     slm_keyed *order;
     SLM_NEW(ctx, &scratch, p, slm_times(rows.count, classes));
     SLM_NEW(ctx, &scratch, order, rows.count);
+    SLM_NEW(ctx, &scratch, stretch, rows.count);
+    SLM_NEW(ctx, &scratch, room, rows.count);
     SLM_TRY(slm_predict_rows(earlier, all->table, rows, p, ctx));
+    share_mistakes(slm_table_windows(all->table), rows, quota, stretch, room);
     for (size_t i = 0; i < rows.count; i++)
-        if (kinds[i] != EVENT)
+        if (kinds[i] == EDGE || kinds[i] == BACKGROUND)
             order[count++] = (slm_keyed){p[i * classes + background], i};
     slm_sort_keyed(order, count);
-    for (size_t k = 0; k < count && marked < quotas[1][MISTAKE]; k++) {
+    for (size_t k = 0; k < count && quota > 0; k++) {
         size_t i = order[k].index;
-        if ((i && kinds[i - 1] == MISTAKE) || (i + 1 < rows.count && kinds[i + 1] == MISTAKE))
+        if ((i && kinds[i - 1] == TAKEN) || (i + 1 < rows.count && kinds[i + 1] == TAKEN) ||
+            room[stretch[i]] < 1)
             continue;
-        kinds[i] = MISTAKE;
-        marked++;
+        kinds[i] = TAKEN;
+        room[stretch[i]]--;
+        quota--;
     }
     return SLIMELM_OK;
 }
@@ -110,8 +146,12 @@ static slimelm_status choose_searched(const slm_examples *all, slm_rows rows, co
     SLM_TRY(slm_column_levels(all->table, all->roles->targets[0], rows, &scratch, &labels, ctx));
     SLM_NEW(ctx, &scratch, set, rows.count);
     SLM_NEW(ctx, &scratch, chosen, rows.count);
-    for (size_t i = 0; i < rows.count; i++)
-        set[i] = kinds[i] == EVENT ? KINDS + (size_t)labels.code[i] : kinds[i];
+    for (size_t i = 0; i < rows.count; i++) {
+        chosen[i] = kinds[i] == TAKEN;
+        set[i] = chosen[i]           ? SIZE_MAX
+                 : kinds[i] == EVENT ? KINDS + (size_t)labels.code[i]
+                                     : kinds[i];
+    }
     for (size_t own = EDGE; own < KINDS + labels.count; own++) {
         size_t each = own < KINDS ? quota[own] : quota[EVENT] / (all->roles->class_count - 1) + 1;
         SLM_TRY(choose_some(set, rows.count, own, each, chosen, ctx));
@@ -124,9 +164,9 @@ static slimelm_status choose_searched(const slm_examples *all, slm_rows rows, co
     return SLIMELM_OK;
 }
 
-slimelm_status slm_choose_event_rows(const slm_examples *all, const slimelm_model *earlier,
-                                     slm_arena *arena, slm_rows *learnt, slm_rows *searched,
-                                     slm_ctx *ctx)
+slimelm_status slm_choose_event_rows(const slm_examples *all, size_t round,
+                                     const slimelm_model *earlier, slm_arena *arena,
+                                     slm_rows *learnt, slm_rows *searched, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_windows *windows = slm_table_windows(all->table);
@@ -145,7 +185,13 @@ slimelm_status slm_choose_event_rows(const slm_examples *all, const slimelm_mode
                         "%s has too %s to learn from some and test on the others; record more",
                         slm_table_name(all->table), events ? "little background" : "few events");
     *learnt = (slm_rows){index, 0, count};
+    keep_taken(*learnt, *searched, kinds);
+    /* A search of little data would otherwise see every window, and take as long as on much. */
+    size_t most = slm_max(count / LEAST_ROWS_EACH, 1), quota[KINDS];
+    for (kind k = 0; k < KINDS; k++)
+        quota[k] = k == EVENT ? quotas[round].of[k] : slm_min(quotas[round].of[k], most);
     if (earlier)
-        SLM_TRY(mark_mistakes(all, earlier, *learnt, kinds, ctx));
-    return choose_searched(all, *learnt, kinds, quotas[earlier != NULL], arena, searched, ctx);
+        SLM_TRY(take_mistakes(all, earlier, *learnt, slm_min(quotas[round].mistakes, most), kinds,
+                              ctx));
+    return choose_searched(all, *learnt, kinds, quota, arena, searched, ctx);
 }

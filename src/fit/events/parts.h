@@ -5,10 +5,12 @@
 #include "fit/fitter.h"
 #include "stage/events/track.h"
 
+enum { SLM_EVENT_ROUNDS = 3 };
+
 /* The hooks of slm_side_fitter. */
-slimelm_status slm_choose_event_rows(const slm_examples *all, const slimelm_model *earlier,
-                                     slm_arena *arena, slm_rows *learnt, slm_rows *searched,
-                                     slm_ctx *ctx);
+slimelm_status slm_choose_event_rows(const slm_examples *all, size_t round,
+                                     const slimelm_model *earlier, slm_arena *arena,
+                                     slm_rows *learnt, slm_rows *searched, slm_ctx *ctx);
 slimelm_status slm_refit_event_head(const slm_problem *problem, slimelm_model *model, slm_ctx *ctx);
 
 /* What the user asks of the detector. */

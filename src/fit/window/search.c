@@ -122,10 +122,14 @@ static slimelm_status read_targets(slm_window_search *s, const slimelm_table *ta
     return thin(s, &all, rows, most, ctx);
 }
 
-static slimelm_status make_folds(slm_window_search *s, slm_ctx *ctx)
+static slimelm_status make_folds(slm_window_search *s, bool draft, slm_ctx *ctx)
 {
     slm_split_plan plan = {.parts = PARTS, .seed = s->options->seed};
     SLM_TRY(slm_folds_create(&s->data, plan, &s->folds, ctx));
+    if (draft) { /* only the fold that trains on everything is left */
+        s->folds.fold += s->folds.count;
+        s->folds.count = s->folds.held.count = 0;
+    }
     SLM_NEW(ctx, &s->memory, s->choices, s->folds.count + 1);
     return slm_data_subset(&s->data, s->folds.held, &s->held, ctx);
 }
@@ -323,7 +327,7 @@ static slimelm_status prepare(const slm_problem *problem, bool trial, slm_window
     size_t recorded = slm_min(trial ? RECORDED_FOR_TRIAL : MOST_RECORDED,
                               s->mounts.count || trial ? 2 * room / 5 : 2 * room / 3);
     SLM_TRY(read_targets(s, e->table, e->roles, e->rows, recorded, ctx));
-    SLM_TRY(make_folds(s, ctx));
+    SLM_TRY(make_folds(s, e->draft, ctx));
     if (s->mounts.count)
         s->rounds = (slm_min(FEWEST_REMOUNTED, room / 5) - 1) / s->data.rows + 1;
     size_t real = s->data.rows * (1 + s->rounds);
