@@ -70,11 +70,11 @@ def neighbours(known: pd.DataFrame, new: pd.DataFrame) -> Array:
     return np.asarray(distances.mean(1))
 
 
-def detect(name: str, model: Path, split: int, seed: int) -> dict[str, float]:
+def detect(name: str, model: Path, split: int, seed: int, effort: str) -> dict[str, float]:
     frame = pd.read_csv(data.path(name, "anomaly"))
     strange = frame.pop("target").to_numpy() == 1
     learnt = (np.random.RandomState(split).permutation(len(frame)) % 2 == 0) & ~strange
-    summary = train(frame[learnt], model, "--task", "anomaly", "--seed", seed)
+    summary = train(frame[learnt], model, "--task", "anomaly", "--seed", seed, "--effort", effort)
     export, new, truth = Export(model, "int8"), frame[~learnt], strange[~learnt]
     flagged, scores = export.call("m_predict", new)
     return {
@@ -127,6 +127,7 @@ def main() -> int:
     parser.add_argument("--guard", action="store_true")
     parser.add_argument("--split", type=int, default=0, help="another split, to develop on")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--effort", default="normal")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "model.json"
@@ -134,7 +135,7 @@ def main() -> int:
             results = {name: guard(name, model) for name in data.present(given.sets or GUARDED)}
         else:
             names = data.present(given.sets or data.files("anomaly"), "anomaly")
-            results = {name: detect(name, model, given.split, given.seed) for name in names}
+            results = {name: detect(name, model, given.split, given.seed, given.effort) for name in names}
     table = pd.DataFrame(results).T
     show(table)
     if given.guard:
@@ -143,9 +144,14 @@ def main() -> int:
         return int(not all([*met, verdict("growth in bytes", table["most growth"].max(), most=2)]))
     print(f"Mean AUC of the neighbours: {table['neighbours'].mean():.4f}")
     alarms = table["false alarms %"][table["normal rows"] > 1000]
+    ahead = (table["auc"] > table["neighbours"]).mean()
     met = [
         verdict("mean AUC", table["auc"].mean(), least=0.911),
-        verdict("bytes", geometric_mean(table["bytes"]), most=600),
+        *(
+            [verdict("share ahead", ahead, least=0.5), verdict("bytes", table["bytes"].max(), most=2048)]
+            if given.effort == "high"
+            else [verdict("bytes", geometric_mean(table["bytes"]), most=600)]
+        ),
         *(verdict(f"{n}: false alarms %", rate, least=0.5, most=2) for n, rate in alarms.items()),
     ]
     return int(not all(met))

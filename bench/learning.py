@@ -96,13 +96,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*")
     parser.add_argument("--split", type=int, default=0, help="other rows, to develop on")
+    parser.add_argument("--seed", type=int, default=1)
     given, results, prices, met = parser.parse_args(), {}, {}, []
     for name in data.present(given.sets or FACTORY_BATCHES, "drift"):
         frame = pd.read_csv(data.path(name, "drift"), dtype={"target": str})
         factory = frame["batch"].isin(np.unique(frame["batch"])[: FACTORY_BATCHES[name]])
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder) / "model.json"
-            options = ("--task", "classification", "--ignore", "batch", "--updatable")
+            options = ("--task", "classification", "--ignore", "batch", "--updatable", "--seed", given.seed)
             train(frame[factory], model, *options)
             prices[name] = costs(model, frame[~factory])
             for precision in ("float", "int8"):

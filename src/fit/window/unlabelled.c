@@ -15,7 +15,7 @@
 enum { HEALTHY_WINDOWS = 320, FEATURES_FOR_STATES = 48, FAULTY_WINDOWS = 600, TONES_TRIED = 8 };
 
 /* A fault is half shown at this many deviations. */
-static const double HALF_SHOWN = 5;
+static const double HALF_SHOWN = 12;
 
 /* Of a feature in 256ths of an octave, no less than this is put down to chance. */
 static const double LEAST_DEVIATION = 6;
@@ -63,7 +63,8 @@ static tone tone_in(signal s, double pace)
 /* Each is about as slight as a detector should hope to see. `place` is from 0 to 1. */
 static void add_fault(signal s, fault_kind kind, double pace, double place, slm_random *random)
 {
-    tone added = {pace, 0.6 * s.deviation, slm_random_uniform(random, 0, FULL_TURN)};
+    double size = s.deviation * 0.6 * pow(5, slm_random_uniform(random, -1, 0));
+    tone added = {pace, size, slm_random_uniform(random, 0, FULL_TURN)};
     if (kind == STRONGER_TONE)
         added = tone_in(s, pace);
     for (size_t t = 0; t < s.length; t++) {
