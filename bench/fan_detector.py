@@ -57,7 +57,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3)
     seeds = range(1, parser.parse_args().seeds + 1)
-    frame = pd.read_csv(data.FOLDER / "mountings" / "ceiling_fan.csv.gz")
+    frame = pd.read_csv(data.path("ceiling_fan", "mountings"))
     with tempfile.TemporaryDirectory() as folder:
         table = pd.DataFrame({f"seed {s}": measure(frame, Path(folder), s) for s in seeds}).T
     table.loc["mean"] = mean = table.mean()
