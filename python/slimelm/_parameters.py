@@ -45,6 +45,8 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     ----------
     keep : int, optional
         The most distinct nodes to keep; by default chosen from the data.
+    effort : {"low", "normal", "high"}, optional
+        How long "auto" searches. With "high", a detector takes up to 2 KB.
     categorical : list of int or str, optional
         Columns, by name or by place from 0, whose numbers are codes for categories.
     use : list of int or str, optional
@@ -101,6 +103,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     """
 
     keep: int | None = None
+    effort: Literal["low", "normal", "high"] | None = None
     categorical: Sequence[int | str] | None = None
     use: Sequence[int | str] | None = None
     time_order: bool = False
@@ -195,8 +198,6 @@ class MethodParameters(Parameters):
         Whether to fit a constant term.
     class_weight : "balanced" or dict, optional
         Gives every class the same total weight, or a weight by label. For classification only.
-    effort : {"low", "normal", "high"}, optional
-        How long "auto" searches.
     refine : bool, optional
         Whether to optimise the kept nodes' own weights; by default only "auto" does.
     select_inputs : bool, optional
@@ -222,7 +223,6 @@ class MethodParameters(Parameters):
     scale: Literal["minmax", "standard", "none"] | None = None
     fit_intercept: bool = True
     class_weight: Literal["balanced"] | Mapping[Any, float] | None = None
-    effort: Literal["low", "normal", "high"] | None = None
     refine: bool | None = None
     select_inputs: bool | None = None
     distil: bool | None = None

@@ -68,4 +68,5 @@ def feature(f, window):
 def as_table_model(path):
     """A model's file without its window, so that it reads the features as ordinary columns."""
     model = json.loads(path.read_text())
+    model.pop("faults", None)
     return model, model.pop("window")
