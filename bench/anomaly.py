@@ -135,7 +135,9 @@ def main() -> int:
             results = {name: guard(name, model) for name in data.present(given.sets or GUARDED)}
         else:
             names = data.present(given.sets or data.files("anomaly"), "anomaly")
-            results = {name: detect(name, model, given.split, given.seed, given.effort) for name in names}
+            results = {
+                name: detect(name, model, given.split, given.seed, given.effort) for name in names
+            }
     table = pd.DataFrame(results).T
     show(table)
     if given.guard:
@@ -148,7 +150,10 @@ def main() -> int:
     met = [
         verdict("mean AUC", table["auc"].mean(), least=0.911),
         *(
-            [verdict("share ahead", ahead, least=0.5), verdict("bytes", table["bytes"].max(), most=2048)]
+            [
+                verdict("share ahead", ahead, least=0.5),
+                verdict("bytes", table["bytes"].max(), most=2048),
+            ]
             if given.effort == "high"
             else [verdict("bytes", geometric_mean(table["bytes"]), most=600)]
         ),

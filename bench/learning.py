@@ -103,7 +103,15 @@ def main() -> int:
         factory = frame["batch"].isin(np.unique(frame["batch"])[: FACTORY_BATCHES[name]])
         with tempfile.TemporaryDirectory() as folder:
             model = Path(folder) / "model.json"
-            options = ("--task", "classification", "--ignore", "batch", "--updatable", "--seed", given.seed)
+            options = (
+                "--task",
+                "classification",
+                "--ignore",
+                "batch",
+                "--updatable",
+                "--seed",
+                given.seed,
+            )
             train(frame[factory], model, *options)
             prices[name] = costs(model, frame[~factory])
             for precision in ("float", "int8"):
