@@ -141,7 +141,11 @@ static void count_stretch(const job *j, const slm_stretch *s)
     bool is_new = slm_row(j->time->order, s->first) >= j->wanted->from->rows;
     if (is_new && !j->wanted->fresh[s->first])
         slm_count(&done->gaps, table, s->first);
-    if (s->places && (is_new || (s->sample == j->out->resumed && !j->wanted->from->uneven)))
+    size_t odd = 1; /* the first uneven step */
+    while (s->places && s->places[odd] - s->places[odd - 1] == 1)
+        odd++;
+    if (s->places && slm_row(j->time->order, s->first + odd) >= j->wanted->from->rows &&
+        !(s->sample == j->out->resumed && j->wanted->from->uneven))
         slm_count(&done->uneven, table, s->first);
     if (s->grid.ratio != 1 && !done->resampled.count)
         done->other_rate = 1 / s->grid.ratio;
