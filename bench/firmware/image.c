@@ -5,7 +5,11 @@
 #include <string.h>
 
 enum { START, APPEND, CHECK, STEP, UNFAMILIAR, FAULTS, LEARN, LEARNER_PREDICT };
-enum { IMAGE_WORDS = 2048, MEMORY_WORDS = 1024 };
+#ifdef __arm__ /* a micro:bit has 16 KB */
+enum { IMAGE_WORDS = 2048, MEMORY_WORDS = 1280 };
+#else
+enum { IMAGE_WORDS = 16384, MEMORY_WORDS = 16384 };
+#endif
 
 static uint32_t image[IMAGE_WORDS];
 static int32_t memory[MEMORY_WORDS];
@@ -43,9 +47,10 @@ int subject(const int32_t *in, int32_t *out)
 #if SLIMELM_WITH_FLOAT
     const float *raw = (const float *)(const void *)data;
     if (in[0] == LEARN)
-        return slimelm_image_learn(image, memory, raw, count, raw + count);
+        return slimelm_image_learn(image, memory, count ? raw : NULL, count, raw + count);
     if (in[0] == LEARNER_PREDICT)
-        return slimelm_image_learner_predict(image, memory, raw, count, (float *)(void *)out);
+        return slimelm_image_learner_predict(image, memory, count ? raw : NULL, count,
+                                             (float *)(void *)out);
 #endif
     size = in[0] == START ? 0 : size;
     if (size + count > sizeof image)

@@ -1,7 +1,7 @@
 #include "fit/budget.h"
 
 #include "compile/estimate.h"
-#include "compile/program.h"
+#include "compile/image/image.h"
 #include "fit/fitter.h"
 
 size_t slm_limit(const slimelm_options *options, slm_resource resource)
@@ -21,7 +21,28 @@ bool slm_has_budget(const slimelm_options *options)
     for (slm_resource k = 0; k < SLM_RESOURCES; k++)
         if (slm_limit(options, k))
             return true;
-    return false;
+    return slm_names_image(options->like);
+}
+
+/* Added to the ratio of a model that needs an operation which firmware lacks. */
+#define LACKING_RATIO 2
+
+static slimelm_status measure_image(const slm_program *p, const slm_image_terms *earlier,
+                                    slm_use *use, slm_ctx *ctx)
+{
+    SLM_TEXT(image);
+    slm_image_facts facts;
+    slimelm_status status = slm_image_write(p, &image, &facts, ctx);
+    if (status == SLIMELM_ELIMIT) {
+        use->lacking = "more than an image can hold";
+    } else {
+        SLM_TRY(status);
+        use->memory = facts.terms.memory;
+        use->lacking = slm_image_lacks(&facts.terms, earlier);
+    }
+    use->ratio = fmax(use->ratio, (double)use->memory / (double)earlier->memory);
+    use->ratio += use->lacking ? LACKING_RATIO : 0;
+    return SLIMELM_OK;
 }
 
 /* Bytes are always those of the size layout, so for speed `use` comes with them. */
@@ -32,7 +53,8 @@ static slimelm_status measure_layout(const slm_problem *problem, const slimelm_m
     slimelm_options export = slm_default_options;
     export.board = problem->options->board;
     export.optimise = use->speed;
-    export.learn = model->learner && model->encoder.features > 0;
+    const slm_image_terms *earlier = slm_kept_terms(problem->like);
+    export.learn = model->learner && model->encoder.features > 0 && (!earlier || earlier->learner);
     SLM_TRY(slm_lower(model, problem->precision, &export, &p, ctx));
     slm_cost cost = slm_estimate(&p, SLM_FOR_BUDGET);
     if (!use->speed)
@@ -46,7 +68,7 @@ static slimelm_status measure_layout(const slm_problem *problem, const slimelm_m
         use->share[k] = limit ? (double)use->taken[k] / (double)limit : 0;
         use->ratio = fmax(use->ratio, use->share[k]);
     }
-    return SLIMELM_OK;
+    return earlier ? measure_image(&p, earlier, use, ctx) : SLIMELM_OK;
 }
 
 /* For a copy of a model that borrows all but what is in its own arena. */
@@ -68,7 +90,7 @@ slimelm_status slm_measure_use(const slm_problem *problem, const slimelm_model *
         SLM_TRY(side->reserve(problem, side->reserved_size ? side->reserved_size(model) : 0, &whole,
                               ctx));
     SLM_TRY(measure_layout(problem, &whole, out, ctx));
-    if (!problem->options->max_instructions)
+    if (!problem->options->max_instructions || slm_kept_terms(problem->like))
         return SLIMELM_OK;
     slm_use quick = *out;
     quick.speed = true;

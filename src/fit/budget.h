@@ -16,8 +16,12 @@ bool slm_chooses_precision(const slimelm_options *options);
 typedef struct {
     size_t taken[SLM_RESOURCES];
     double share[SLM_RESOURCES]; /* of each limit; 0 if there is none */
-    double ratio;                /* the largest share. The model fits at 1 or less */
-    bool speed;                  /* the layout, which is the one of least ratio */
+    /* If --like named an image: the memory that this model's takes, and what else it needs that
+     * the earlier one did not, or NULL. Both count in the ratio. */
+    size_t memory;
+    const char *lacking;
+    double ratio; /* the largest share. The model fits at 1 or less */
+    bool speed;   /* the layout, which is the one of least ratio */
 } slm_use;
 
 /* Estimates the whole program, at the problem's precision. Side stages from the `pending` one on

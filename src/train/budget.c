@@ -6,6 +6,7 @@
 
 #include "fit/fitter.h"
 #include "model/budget.h"
+#include "model/like.h"
 
 /* Once a size fits, a method is run at most this many times more, and not at all to gain less than
  * the size divided by LEAST_GAIN. */
@@ -149,6 +150,19 @@ static slimelm_status refuse(const slm_problem *problem, const slm_use *smallest
 {
     static const char *const units[SLM_RESOURCES] = {"bytes", "bytes of flash", "instructions",
                                                      "bytes of RAM"};
+    const slm_image_terms *earlier = slm_kept_terms(problem->like);
+    if (smallest->lacking)
+        return slm_fail(
+            ctx, SLIMELM_ELIMIT,
+            "the new model needs %s, which the image that --like names did not; if your "
+            "firmware has it, give --like that image's model instead",
+            smallest->lacking);
+    if (earlier && smallest->memory > earlier->memory)
+        return slm_fail(ctx, SLIMELM_ELIMIT,
+                        "no %s model fits the %zu bytes of memory of the image that --like names: "
+                        "the smallest takes %zu; if your firmware has more, give --like that "
+                        "image's model instead",
+                        problem->method->name, earlier->memory, smallest->memory);
     slm_resource k = 0;
     while (k + 1 < SLM_RESOURCES && smallest->share[k] <= 1)
         k++;

@@ -2,6 +2,7 @@
 
 #include "data/roles/roles.h"
 #include "data/split/ties.h"
+#include "fit/earlier_image.h"
 #include "fit/fitter.h"
 #include "fit/interface.h"
 #include "fit/scores/held_out.h"
@@ -121,8 +122,8 @@ static slimelm_status train(const slm_spec *spec, slm_problem problem, slimelm_m
     bool chooses = slm_chooses_precision(o);
     /* Firmware that was written for an earlier model has the scales of that one's precision. */
     const struct slm_budget *earlier = like ? like->model->budget : NULL;
-    if (chooses ? earlier && (earlier->flash || earlier->instructions)
-                : like && !slm_is_for_device(o)) {
+    if (slm_kept_terms(like) || (chooses ? earlier && (earlier->flash || earlier->instructions)
+                                         : like && !slm_is_for_device(o))) {
         problem.precision = like->precision;
         chooses = false;
     }
@@ -204,7 +205,7 @@ slimelm_status slm_train_rows(const slm_training *t, slm_rows rows, slimelm_mode
     slm_problem problem = slm_problem_of(spec.method, &spec.options, NULL);
     problem.examples = &examples;
     if (spec.options.like) {
-        SLM_TRY(slm_interface_load(spec.options.like, &like, ctx));
+        SLM_TRY(slm_load_like(&spec.options, &like, ctx));
         SLM_TRY(slm_interface_narrow(&like, t->table, &examples.memory, &roles, ctx));
         problem.like = &like;
     }

@@ -30,7 +30,7 @@ def test_a_stored_image_answers_as_it_did(slimelm, image):
 
 
 def test_every_operation_that_an_image_may_call_is_in_a_stored_one(slimelm):
-    """A change to an operation's number, operands or arithmetic is then noticed."""
+    """A change to its number, operands or arithmetic is then noticed. record_image.py adds one."""
     lines = runtime.header(slimelm.path).read_text().splitlines()
     offered = {line.split()[1] for line in lines if line.startswith("#ifndef SLIMELM_WITH_")}
     used = {macro for image in IMAGES for macro in slimelm.json("inspect", image)["needs"]}

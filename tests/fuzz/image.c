@@ -58,7 +58,7 @@ static void exercise(const void *image, slimelm_image_info info, uint32_t state)
         if (info.outputs > 0)
             truth[0] = 1;
         slimelm_image_learn(image, memory, row, raw, truth);
-        slimelm_image_learner_predict(image, memory, row, raw, out);
+        slimelm_image_learner_predict(image, memory, step % 16 ? row : NULL, raw, out);
     }
     free(memory), free(in), free(out), free(row), free(truth);
 }

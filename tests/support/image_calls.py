@@ -19,8 +19,9 @@ def firmware(slimelm, board=boards.HOST):
     return runtime.firmware(slimelm.path, board, FLAGS[board])
 
 
-def assert_same_bits(slimelm, image, export, rows):
-    """Steps through raw rows on each board, and after each asks for the faults and the guard."""
+def assert_same_bits(slimelm, image, export, rows, on=tuple(FLAGS)):
+    """Steps through raw rows on each board, and after each asks for the faults and the guard.
+    Returns the number of answers."""
     function = "push" if "push" in export.functions else "predict_q"
     watch = ["faults"] * (" m_faults(" in export.header.read_text())
     export = copy.copy(export)
@@ -40,7 +41,7 @@ def assert_same_bits(slimelm, image, export, rows):
         for _, _, row in runtime.steps(inputs)
         for command in (runtime.STEP, runtime.FAULTS, runtime.UNFAMILIAR)
     ]
-    for board in FLAGS:
+    for board in on:
         got = runtime.run(firmware(slimelm, board), image.read_bytes(), asked)
         assert got.labels[::3].tolist() == right["result"].tolist()
         assert (got.out[::3, : export.outputs] == np.stack(right["out"]))[answered].all()
@@ -49,6 +50,7 @@ def assert_same_bits(slimelm, image, export, rows):
             assert (got.labels[2::3] == ABSENT).all()
         elif answered[ends].all():  # a model of events answers at other times
             assert got.labels[2::3][ends].tolist() == flags["result"].tolist()
+    return answered.sum()
 
 
 def assert_same_learning(slimelm, image, export, rows, truths):

@@ -188,6 +188,8 @@ static slimelm_status add_code(writer *w, slm_ctx *ctx)
     SLM_TRY(add_routine(w, SLM_RT_IMAGE_LEARN, slm_routine_named(p, "learn"), ctx));
     SLM_TRY(
         add_routine(w, SLM_RT_IMAGE_LEARNER_PREDICT, slm_routine_named(p, "learner_predict"), ctx));
+    if (slm_routine_named(p, "learn"))
+        SLM_TRY(add_routine(w, SLM_RT_IMAGE_SUMMARY, p->stream.summary, ctx));
     add(w, (entry){.mark = SLM_RT_IMAGE_END});
     return SLIMELM_OK;
 }

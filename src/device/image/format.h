@@ -72,6 +72,7 @@ typedef struct {
 #define SLM_RT_IMAGE_LEARNER_RESET 16u
 #define SLM_RT_IMAGE_LEARN 17u
 #define SLM_RT_IMAGE_LEARNER_PREDICT 18u
+#define SLM_RT_IMAGE_SUMMARY 19u
 #define SLM_RT_IMAGE_CALLS 256u
 
 /* Any other word heads a call. Its high byte is the operation, and its low byte has these fields:

@@ -164,17 +164,29 @@ static inline int slm_rt_image_call_learner(const void *image, void *memory, uin
 {
     const slm_rt_image_header *header = (const slm_rt_image_header *)image;
     float *words = (float *)memory;
-    if (count != header->raw) {
-        return (header->learner == 0u) ? SLIMELM_IMAGE_ABSENT : SLIMELM_IMAGE_BAD_INPUT;
+    int given = 0;
+    if (in == NULL) {
+        if (slm_rt_image_call(image, memory, SLM_RT_IMAGE_SUMMARY, slm_rt_image_operate_float) ==
+            0) {
+            given = 1;
+        }
+    } else if (count == header->raw) {
+        for (size_t k = 0u; k < count; k++) {
+            words[(size_t)header->inputs + header->outputs + k] = in[k];
+        }
+        given = 1;
+    } else {
+        /* it is refused */
     }
-    for (size_t k = 0u; k < count; k++) {
-        words[(size_t)header->inputs + header->outputs + k] = in[k];
+    if (given == 0) {
+        return (header->learner == 0u) ? SLIMELM_IMAGE_ABSENT : SLIMELM_IMAGE_BAD_INPUT;
     }
     return slm_rt_image_call(image, memory, routine, slm_rt_image_operate_float);
 }
 
 /* These two are as the C export's learn and learner_predict. `in` is a row or a whole window in raw
-   units, and `count` its length; a wrong count gives SLIMELM_IMAGE_BAD_INPUT. */
+   units, and `count` its length; a wrong count gives SLIMELM_IMAGE_BAD_INPUT. Where the C export
+   takes a stream's summary, give NULL and 0, which stand for the latest one. */
 static inline int slimelm_image_learn(const void *image, void *memory, const float in[],
                                       size_t count, const float truth[])
 {

@@ -1,0 +1,63 @@
+"""--like an image: the next one runs on firmware that has only what the first needed."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+QUICK = ("--effort", "low", "--threads", 1)
+
+
+def write_table(path, *, hard, seed=0):
+    """Only the hard one repays rules, logarithms and many nodes."""
+    random = np.random.RandomState(seed)
+    a, b, c = random.normal(size=(3, 500))
+    y = np.tanh(a) + b + c + hard * (3 * (a // 0.7 % 2) + a * b) + random.normal(0, 0.2, 500)
+    frame = pd.DataFrame({"a": a, "b": b, "c": np.exp(1.5 * c) if hard else c, "y": y})
+    frame.round(4).to_csv(path, index=False)
+
+
+@pytest.fixture
+def old(slimelm, tmp_path):
+    write_table(tmp_path / "easy.csv", hard=False)
+    write_table(tmp_path / "hard.csv", hard=True)
+    slimelm("train", "easy.csv", "-o", "old.json", *QUICK)
+    return slimelm.json("export", "old.json", "-o", "old.slm", "--precision", "int16")
+
+
+def fits(new, old):
+    assert new["interface"] == old["interface"]
+    return new["memory_bytes"] <= old["memory_bytes"] and set(new["needs"]) <= set(old["needs"])
+
+
+def test_the_next_image_fits_where_the_model_alone_would_not(slimelm, old):
+    slimelm("train", "hard.csv", "-o", "free.json", "--like", "old.json", *QUICK)
+    assert not fits(
+        slimelm.json("export", "free.json", "-o", "free.slm", "--precision", "int16"), old
+    )
+    for earlier, name in (("old", "new"), ("new", "next")):
+        slimelm("train", "hard.csv", "-o", f"{name}.json", "--like", f"{earlier}.slm", *QUICK)
+        assert fits(slimelm.json("export", f"{name}.json", "-o", f"{name}.slm"), old)
+    assert slimelm.json("eval", "next.json", "hard.csv")["r2"] > 0.3
+
+
+def test_a_named_method_is_cut_to_the_memory(slimelm, tmp_path):
+    write_table(tmp_path / "d.csv", hard=True)
+    how = ("--method", "relm", "--threads", 1, "--nodes")
+    slimelm("train", "d.csv", "-o", "old.json", "--precision", "int16", *how, 8)
+    old = slimelm.json("export", "old.json", "-o", "old.slm")
+    slimelm("train", "d.csv", "-o", "new.json", "--like", "old.slm", *how, 40)
+    assert fits(slimelm.json("export", "new.json", "-o", "new.slm"), old)
+
+
+def test_what_old_firmware_could_not_run_is_refused(slimelm, tmp_path, old):
+    words = ("train", "hard.csv", "-o", "new.json", "--like", "old.slm", "--threads", 1)
+    for options, status, reason in (
+        (["--method", "relm", "--activation", "gaussian"], 1, "the new model needs"),
+        (["--precision", "int8"], 2, "an image in int16"),
+        (["--guard"], 2, "has no guard"),
+    ):
+        assert reason in slimelm(*words, *options, status=status).stderr
+    slimelm("train", "hard.csv", "-o", "old.json", "--method", "relm", "--ignore", "c")
+    assert "another interface" in slimelm(*words, status=2).stderr
+    (tmp_path / "old.json").unlink()
+    assert "'old.json'" in slimelm(*words, status=1).stderr
