@@ -61,12 +61,12 @@ static void return_on_fault(slm_program *p, slm_routine *r, const slm_array *fau
 {
     slm_fault_answer answer = slm_fault_answer_of(p->model);
     int32_t each = answer.parts ? SLM_RT_ONE * answer.total / answer.parts : 0;
-    int32_t spare = p->model->encoder.class_count ? SLM_RT_ONE % answer.parts : 0;
+    int32_t spare = p->model->encoder.class_count ? SLM_RT_ONE - each * answer.parts : 0;
     const slm_array *out = takes(r, p->out_q) ? p->out_q : takes(r, p->out) ? p->out : NULL;
-    slm_require(out == p->out ? SLM_CALL(p, r, "is_faultless", faults, answer.total, answer.parts,
-                                         out->count, out)
-                              : SLM_CALL(p, r, "is_faultless_q", SLM_AT(faults, learns(r)),
-                                         each + spare, each, out ? out->count : 0, out),
+    slm_require(out && out == p->out ? SLM_CALL(p, r, "is_faultless", faults, answer.total,
+                                                answer.parts, out->count, out)
+                                     : SLM_CALL(p, r, "is_faultless_q", SLM_AT(faults, learns(r)),
+                                                each + spare, each, out ? out->count : 0, out),
                 learns(r)   ? SLM_RT_BAD_INPUT
                 : guards(r) ? 1
                             : label);

@@ -74,7 +74,7 @@ slimelm_status slm_find_faults(const slimelm_model *model, const slimelm_table *
     size_t count;
     const slm_input *ports = slm_model_ports(model, &count);
     SLM_NEW(ctx, arena, *failed, slm_times(rows.count, count));
-    for (size_t k = 0; !front && k < rows.count * count; k++)
+    for (size_t k = 0; !front && raw && k < rows.count * count; k++)
         (*failed)[k] = isnan(raw[k]) && slm_input_is_required(model, &ports[k % count]);
     if (!front || !model->faults)
         return SLIMELM_OK;
