@@ -129,8 +129,9 @@ static slimelm_status search_nodes(search *s, const slm_attempt *first, slm_ctx 
     SLM_TRY(search_size(s, &limits, &limits.nodes, &b, ctx));
 
     /* A model that lost under half of its nodes has little to gain from fewer inputs. */
-    bool front = problem->examples->front, selects = problem->options->select_inputs;
-    if (s->best->model ? !selects || 2 * s->best->size >= first->size : !selects && !front)
+    bool front = problem->examples->front;
+    if ((!front && !problem->options->select_inputs) ||
+        (s->best->model && 2 * s->best->size >= first->size))
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     if (!front) {

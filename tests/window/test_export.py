@@ -111,7 +111,8 @@ def test_guards_and_learners_take_windows(slimelm, trained, tmp_path, precision,
     slimelm("train", trained / "train.csv", *CUT, *task, "--updatable", "-o", "m.json")
     export(slimelm, "m.json", precision, "--learn", "--self-test")
     guard = "--guard" in task
-    learns = "m_learn(&learner, in, truth) + m_learner_predict(&learner, in, out)" if guard else "0"
+    agrees = "m_learner_predict(&learner, in, out) == m_predict(in, out)"
+    learns = f"({agrees} ? m_learn(&learner, in, truth) : 1)" if guard else "0"
     body = f"""static m_learner learner;
         float in[M_WINDOW * M_CHANNELS], truth[M_OUTPUTS] = {{1}}, out[M_OUTPUTS];
         for (int k = 0; k < M_WINDOW * M_CHANNELS; k++)

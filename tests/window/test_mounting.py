@@ -13,7 +13,7 @@ from bench import signal_firmware
 from tests.window.signals import as_table_model, feature, rows_of
 
 AXES = ["accX", "accY", "accZ"]
-CUT = ("--window", 32, "--hop", 32, "--recording", "take")
+CUT = ("--window", 32, "--hop", 32, "--recording", "take", "--keep", 12, "--threads", 1)
 LENGTH = 64
 
 
@@ -76,7 +76,7 @@ def test_a_detector_bears_a_tilt_and_sees_a_fault(slimelm, write):
         return np.mean([row["prediction"] == "anomaly" for row in answers])
 
     normal = write("train.csv", machine({"": (0.01, 0)}, each=200).drop(columns="label"))
-    slimelm("train", normal, *CUT, "--task", "anomaly", "-o", "m.json")
+    slimelm("train", normal, *CUT[:6], "--task", "anomaly", "-o", "m.json")
     assert flagged(0.01, (4, 3, 0)) <= 0.05
     assert flagged(0.03, (4, 3, 0)) >= 0.95
 
@@ -85,7 +85,7 @@ def test_a_detector_bears_a_tilt_and_sees_a_fault(slimelm, write):
 def test_no_turn_saturates_an_axis(slimelm, write, tmp_path, factor):
     frame = machine(SPEEDS, each=4)
     frame[AXES] = (frame[AXES] * factor).round(0 if factor > 1 else 5)
-    options = (*CUT, "--mounting", "loose", "--keep", 4, "-o", "m.json")
+    options = (*CUT, "--mounting", "loose", "-o", "m.json")
     slimelm("train", write("train.csv", frame), *options)
     longest = np.linalg.norm(frame[AXES], axis=1).max()
     for channel in json.loads((tmp_path / "m.json").read_text())["window"]["channels"]:
@@ -132,7 +132,7 @@ def test_any_mounting_reads_lengths_on_the_host_and_the_device(slimelm, write, t
 def test_like_turns_a_sensor_of_which_it_keeps_some_axes(slimelm, write):
     data = write("train.csv", machine(SPEEDS))
     wide = machine({"low": (0.5, 0), "high": (0.9, 0)}, each=3).drop(columns="accZ")
-    slimelm("train", write("wide.csv", wide), *CUT, "--keep", 4, "-o", "old.json")
+    slimelm("train", write("wide.csv", wide), *CUT, "-o", "old.json")
     like = (*CUT, "--like", "old.json", "-o", "m.json")
     assert slimelm.json("train", data, *like)["mounting"] == "loose"
     later = write("later.csv", machine(SPEEDS, 1, turn=(5, 5, 0)))
@@ -147,7 +147,7 @@ def test_a_mounting_that_cannot_be_had_is_refused(slimelm, write):
     assert "three axes" in slimelm("train", named, *CUT, *loose, status=1).stderr
     far = write("far.csv", frame.assign(accX=frame.accX + 5000))
     assert "one 16-bit scale" in slimelm("train", far, *CUT, *loose, status=1).stderr
-    assert slimelm.json("train", far, *CUT, "--keep", 2, "-o", "m.json")["mounting"] == "fixed"
+    assert slimelm.json("train", far, *CUT, "-o", "m.json")["mounting"] == "fixed"
     assert "--window" in slimelm("train", named, *loose, status=2).stderr
 
 
@@ -156,5 +156,5 @@ def test_an_array_has_its_axes_three_by_three():
     def windows(frame):
         return frame[AXES].to_numpy().reshape(-1, LENGTH, 3).swapaxes(1, 2), frame.label[::LENGTH]
 
-    model = SlimELMClassifier(mounting="any").fit(*windows(machine(SPEEDS)))
+    model = SlimELMClassifier(mounting="any", keep=12, n_jobs=1).fit(*windows(machine(SPEEDS)))
     assert model.score(*windows(machine(SPEEDS, 1, turn=(90, 0, 90)))) == 1

@@ -11,18 +11,18 @@ def test_two_gestures_that_one_feature_separates_take_few():
     y = np.arange(20) % 2
     x = random.normal(0, 0.1, (20, 3, 1)) + random.normal(0, 0.1, (20, 3, 40))
     x[:, 0] += y[:, None]
-    assert SlimELMClassifier().fit(x, y).summary_["features"] <= 4
+    assert SlimELMClassifier(n_jobs=1).fit(x, y).summary_["features"] <= 4
 
 
 def test_many_subtle_classes_take_many():
     random = np.random.default_rng(0)
-    shapes = random.normal(size=(12, 4, 24))
+    shapes = random.normal(size=(10, 4, 24))
 
     def draw(count):
         y = np.arange(count) % len(shapes)
         return shapes[y] + random.normal(0, 2.2, (count, 4, 24)), y
 
-    train, test = draw(240), draw(2400)
+    train, test = draw(200), draw(2000)
     model = SlimELMClassifier(n_jobs=1).fit(*train)
     small = SlimELMClassifier(effort="low", n_jobs=1).fit(*train)
     assert model.summary_["features"] > 64 > small.summary_["features"]
