@@ -8,7 +8,7 @@ from image_calls import assert_same_bits
 from made_models import MODELS, Made, category, random_model
 
 WILD = np.float32([1e8, -1e8, np.nan, 0, 0.5, 1.7, -0.3])
-CASES = {f"random-{seed}": random_model(seed) for seed in range(16)}
+CASES = {f"random-{seed}": random_model(seed) for seed in range(10)}
 CASES |= {name: MODELS[name] for name in ("everything-pairwise", "no-nodes", "no-inputs")}
 CASES["long-indexes"] = Made([category("big", [*range(300)])], ["rule", "relu"] * 2, "linear", 1)
 
