@@ -1,6 +1,8 @@
 """Training for events, their detections and their scores."""
 
 import json
+import select
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,8 @@ from tests.events.streams import (
     stream,
     table_of,
 )
+
+CLOCK_LAG = 0
 
 
 def test_brief_classes_are_events_that_are_caught_once_each(slimelm, events):
@@ -60,6 +64,29 @@ def test_a_detection_uses_only_the_past(slimelm, events):
         frame[: whole["at"][2] + extra].to_csv(slimelm.folder / "part.csv", index=False)
         part = table_of(slimelm("predict", events / "m.json", "part.csv", "--events"))
         assert part.equals(whole[: 2 + extra])
+
+
+@pytest.mark.parametrize("stamped", [False, True])
+def test_a_pipe_is_answered_as_its_samples_arrive(slimelm, events, stamped):
+    frame = stream(1, takes=1)[["x", "y"]]
+    frame = frame.assign(time_ms=20 * frame.index) if stamped else frame
+    text = frame.to_csv(index=False).encode()
+    (slimelm.folder / "d.csv").write_bytes(text)
+    right = table_of(slimelm("predict", events / "m.json", "d.csv", "--events"))
+    assert len(right) >= 5
+    lines, sent = text.splitlines(keepends=True), 0
+    command = [slimelm.path, "predict", events / "m.json", "-", "--events"]
+    with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+        for at, label in zip(right["at"], right["prediction"], strict=True):
+            end = at + 2 + CLOCK_LAG * stamped
+            run.stdin.write(b"".join(lines[sent:end]))
+            assert select.select([run.stdout], [], [], 60)[0]  # a limit, in case it hangs
+            if not sent:
+                assert run.stdout.readline() == b"recording,at,prediction,probability\n"
+            assert run.stdout.readline().decode().split(",")[1:3] == [str(at), label]
+            sent = end
+        run.stdin.close()
+    assert run.returncode == 0
 
 
 def test_recall_and_false_per_hour_set_the_trade_off(slimelm, events):

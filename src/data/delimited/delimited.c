@@ -217,8 +217,9 @@ static slimelm_status find_rows(slm_stream *stream, size_t most, slm_ctx *ctx)
     const bool lenient = ctx->call->options->bad_rows;
     for (r->count = 0; r->count < most;) {
         const char *line = source->text, *next = memchr(line, '\n', source->length);
-        /* is_skipped looks past the line. */
-        if (!next || (++next == limit && !source->ended))
+        /* is_skipped looks past a blank line. Only a live source cannot wait for the next. */
+        if (!next || (++next == limit && !source->ended &&
+                      (!source->live || slm_is_blank_line(dialect, line))))
             break;
         const char *start = r->style.stamped ? slm_pass_stamp(line) : line;
         size_t length = (size_t)(next - line);
@@ -261,12 +262,17 @@ static slimelm_status read_text(slm_stream *stream, slimelm_table *table, size_t
     slm_source *source = &stream->source;
     r->table = table;
     while (table->rows < rows && (source->length || !source->ended)) {
+        bool may_wait = !source->live || source->ended || !table->rows || rows == SIZE_MAX;
+        if (!may_wait && !source->length)
+            break;
         if (source->length < ROUND_BYTES / 4)
             SLM_TRY(slm_source_fill(
                 source, slm_max(ROUND_BYTES * ctx->threads, 512 * slm_min(table->count, 1 << 15)),
                 ctx));
         size_t before = source->length;
         SLM_TRY(find_rows(stream, slm_min(rows - table->rows, ROUND_ROWS), ctx));
+        if (!r->count && !may_wait)
+            break;
         if (!r->count) {
             SLM_TRY(slm_source_extend(source, ctx));
             continue;

@@ -169,21 +169,28 @@ static slimelm_status append(slimelm_table *table, size_t columns, const slimelm
     return slm_table_check_memory(table, 0, ctx);
 }
 
-slimelm_status slm_open_unlabelled(const char *path, slm_stream **out, slm_ctx *ctx)
+static slimelm_status open_unlabelled(const char *path, size_t live_lines, slm_stream **out,
+                                      slm_ctx *ctx)
 {
     const slimelm_options *given = ctx->call->options;
     slimelm_options own = *given;
     SLM_GIVEN(&own, label_from) = SLM_GIVEN(&own, name_pattern) = SLM_GIVEN(&own, labels) = false;
     ctx->call->options = &own;
-    slimelm_status status = slm_stream_open(path, out, ctx);
+    slimelm_status status = slm_stream_open_live(path, live_lines, out, ctx);
     ctx->call->options = given;
     return status;
+}
+
+slimelm_status slm_open_unlabelled(const char *path, slm_stream **out, slm_ctx *ctx)
+{
+    enum { LINES = 64 }; /* that show a pipe's columns and its clock */
+    return open_unlabelled(path, LINES, out, ctx);
 }
 
 slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_stream *, stream, slm_stream_release);
-    SLM_TRY(slm_open_unlabelled(path, &stream, ctx));
+    SLM_TRY(open_unlabelled(path, 0, &stream, ctx));
     return slm_stream_next(stream, SIZE_MAX, out, ctx);
 }
 

@@ -23,7 +23,7 @@ bool slm_reading_gives_classes(const slimelm_options *options);
 slimelm_status slm_split_paths(const char *list, slm_arena *arena, const char ***paths,
                                size_t *count, slm_ctx *ctx);
 
-/* slm_stream_open and slm_table_read, which take no notice of --label-from, --name-pattern or
+/* slm_stream_open_live and slm_table_read, which take no notice of --label-from, --name-pattern or
  * --labels. */
 slimelm_status slm_open_unlabelled(const char *path, slm_stream **out, slm_ctx *ctx);
 slimelm_status slm_read_unlabelled(const char *path, slimelm_table **out, slm_ctx *ctx);

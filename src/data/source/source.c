@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 enum { PIECE = 1 << 16, LEAST_PADDING = 8 }; /* fewer NULs than that are a sign of binary data */
@@ -16,6 +17,7 @@ struct slm_pipeline {
     FILE *file;
     bool file_ended, bytes_ended, between_members, cut, noted_padding, after_cr;
     double size, read, unpacked;
+    bool unread; /* a live source has bytes that no piece has taken, and so need not wait */
     z_stream inflater;
     slm_decoder decoder;
     char *buffer;
@@ -28,6 +30,26 @@ struct slm_pipeline {
 static slimelm_status fail_io(const slm_source *source, int code, slm_ctx *ctx)
 {
     return slm_fail(ctx, SLIMELM_EIO, "cannot read %s: %s", source->name, slm_error_text(code));
+}
+
+/* Takes what has arrived, and waits only while that ends fewer than `lines` lines. */
+static slimelm_status read_arrived(slm_source *source, size_t lines, slm_ctx *ctx)
+{
+    struct slm_pipeline *p = source->pipeline;
+    for (size_t feeds = 0, returns = 0; p->count < PIECE && !p->file_ended;) {
+        ssize_t got = read(fileno(p->file), p->bytes + p->count, (unsigned)(PIECE - p->count));
+        if (got < 0 && errno != EINTR)
+            return fail_io(source, errno, ctx);
+        SLM_TRY(slm_poll(ctx));
+        p->bytes_ended = p->file_ended = got == 0;
+        for (; got > 0; got--, p->count++, p->read++) {
+            feeds += p->bytes[p->count] == '\n';
+            returns += p->bytes[p->count] == '\r';
+        }
+        if (slm_max(feeds, returns) >= lines)
+            break;
+    }
+    return SLIMELM_OK;
 }
 
 /* Fills `out`, unless the file ends first. */
@@ -99,6 +121,11 @@ static slimelm_status next_bytes(slm_source *source, slm_ctx *ctx)
         return SLIMELM_OK;
     if (source->gzip)
         return inflate_bytes(source, ctx);
+    if (source->live) {
+        bool waits = !p->unread;
+        p->unread = false;
+        return waits ? read_arrived(source, 1, ctx) : SLIMELM_OK;
+    }
     size_t got;
     SLM_TRY(read_file(source, p->bytes + p->count, PIECE - p->count, &got, ctx));
     p->count += got;
@@ -147,7 +174,8 @@ static slimelm_status refuse_other_formats(const slm_source *source, slm_ctx *ct
     return SLIMELM_OK;
 }
 
-slimelm_status slm_source_open(slm_source *source, const char *path, slm_ctx *ctx)
+slimelm_status slm_source_open(slm_source *source, const char *path, size_t live_lines,
+                               slm_ctx *ctx)
 {
     bool standard = strcmp(path, "-") == 0;
     *source = (slm_source){.name = standard ? "standard input" : path, .text = "", .line = 1};
@@ -161,7 +189,8 @@ slimelm_status slm_source_open(slm_source *source, const char *path, slm_ctx *ct
         return fail_io(source, code, ctx);
     p->size = facts.kind == SLM_FILE_ORDINARY ? (double)facts.bytes : 0;
     source->rereadable = !standard && facts.kind == SLM_FILE_ORDINARY;
-    SLM_TRY(next_bytes(source, ctx));
+    p->unread = live_lines > 0 && facts.kind != SLM_FILE_ORDINARY;
+    SLM_TRY(p->unread ? read_arrived(source, live_lines, ctx) : next_bytes(source, ctx));
     if (starts_with(p, "\x1f\x8b")) {
         if (inflateInit2(&p->inflater, 16 + MAX_WBITS) != Z_OK)
             return slm_no_memory(ctx);
@@ -174,6 +203,7 @@ slimelm_status slm_source_open(slm_source *source, const char *path, slm_ctx *ct
     }
     source->zip = starts_with(p, "PK\3\4");
     source->sound = is_sound(p);
+    source->live = p->unread && !source->gzip && !source->zip && !source->sound;
     size_t mark;
     SLM_TRY(slm_decoder_open(&p->decoder, p->bytes, p->count, &mark, ctx));
     p->count -= mark;
@@ -308,7 +338,7 @@ static slimelm_status add_piece(slm_source *source, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-slimelm_status slm_source_fill(slm_source *source, size_t wanted, slm_ctx *ctx)
+static slimelm_status fill(slm_source *source, size_t wanted, slm_ctx *ctx)
 {
     struct slm_pipeline *p = source->pipeline;
     if (source->length >= wanted || source->ended)
@@ -320,6 +350,11 @@ slimelm_status slm_source_fill(slm_source *source, size_t wanted, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+slimelm_status slm_source_fill(slm_source *source, size_t wanted, slm_ctx *ctx)
+{
+    return fill(source, source->live && wanted < SIZE_MAX ? slm_min(wanted, 1) : wanted, ctx);
+}
+
 slimelm_status slm_source_extend(slm_source *source, slm_ctx *ctx)
 {
     if (source->length > SLM_MAX_LINE_BYTES)
@@ -327,7 +362,8 @@ slimelm_status slm_source_extend(slm_source *source, slm_ctx *ctx)
             ctx, SLIMELM_ELIMIT,
             "%s, line %zu: the row is past the limit of %d MiB, or a quote is never closed",
             source->name, source->line, SLM_MAX_LINE_BYTES >> 20);
-    return slm_source_fill(source, slm_min(2 * source->length, SLM_MAX_LINE_BYTES) + 1, ctx);
+    size_t wanted = source->live ? source->length : slm_min(2 * source->length, SLM_MAX_LINE_BYTES);
+    return fill(source, wanted + 1, ctx);
 }
 
 slimelm_status slm_source_line(slm_source *source, const char **end, slm_ctx *ctx)

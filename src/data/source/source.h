@@ -21,14 +21,18 @@ typedef struct {
     bool gzip;
     bool zip, sound; /* of either, `text` is the bytes as they are */
     bool rereadable; /* an ordinary file */
+    bool live;       /* its text is taken as it arrives */
     struct slm_pipeline *pipeline;
 } slm_source;
 
-/* "-" is standard input. Close the source even if this fails. */
-slimelm_status slm_source_open(slm_source *source, const char *path, slm_ctx *ctx);
+/* "-" is standard input. Close the source even if this fails. Unless `live_lines` is 0, text from a
+ * pipe or a device is live, once that many lines have come. */
+slimelm_status slm_source_open(slm_source *source, const char *path, size_t live_lines,
+                               slm_ctx *ctx);
 void slm_source_close(slm_source *source);
 
-/* Reads on until `length` is at least `wanted` or the input ends. May move `text`. */
+/* Reads on until `length` is at least `wanted` or the input ends. A live source waits for no more
+ * than some text, unless all is wanted. May move `text`. */
 slimelm_status slm_source_fill(slm_source *source, size_t wanted, slm_ctx *ctx);
 
 /* Reads on because the unread text holds no whole line or row. */

@@ -84,7 +84,7 @@ static slimelm_status choose_format(slm_stream *stream, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx)
+slimelm_status slm_stream_open_live(const char *path, size_t lines, slm_stream **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_stream *, stream, slm_stream_release);
     stream = calloc(1, sizeof *stream);
@@ -92,16 +92,22 @@ slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx)
     if (!path)
         return slm_no_memory(ctx);
     slm_source *source = &stream->source;
-    SLM_TRY(slm_source_open(source, path, ctx));
+    SLM_TRY(slm_source_open(source, path, lines, ctx));
     SLM_TRY(slm_source_fill(source, START_BYTES, ctx));
     SLM_TRY(refuse_series(source, ctx));
     SLM_TRY(choose_format(stream, ctx));
+    source->live &= stream->format == &slm_format_delimited;
     SLM_TRY(slm_table_new(source->name, 1, &stream->shape, ctx));
     stream->shape->origin = (slm_file_origin){.format = stream->format->name, .gzip = source->gzip};
     SLM_TRY(stream->format->open(stream, ctx));
     *out = stream;
     stream = NULL;
     return SLIMELM_OK;
+}
+
+slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx)
+{
+    return slm_stream_open_live(path, 0, out, ctx);
 }
 
 /* Keeps what this batch has settled for the next ones. */
@@ -200,7 +206,8 @@ slimelm_status slm_stream_next(slm_stream *stream, size_t rows, slimelm_table **
         SLM_COPY(ctx, &table->memory, table->origin.sheet, sheet, strlen(sheet) + 1);
     SLM_TRY(record_conventions(table, ctx));
     SLM_TRY(stream->format->read(stream, table, rows, &local));
-    stream->ended = table->rows < rows;
+    stream->ended = table->rows < rows &&
+                    (!stream->source.live || (stream->source.ended && !stream->source.length));
     const char *encoding = slm_source_encoding(&stream->source);
     if (!binary_format(&stream->source))
         SLM_COPY(ctx, &table->memory, table->origin.encoding, encoding, strlen(encoding) + 1);

@@ -9,6 +9,10 @@ typedef struct slm_stream slm_stream;
 /* Reads the start of the file ("-" is standard input) and settles its format and columns. */
 slimelm_status slm_stream_open(const char *path, slm_stream **out, slm_ctx *ctx);
 
+/* The same, but once so many `lines` of delimited text have come through a pipe, a batch waits for
+ * only one row, and has those that have arrived. */
+slimelm_status slm_stream_open_live(const char *path, size_t lines, slm_stream **out, slm_ctx *ctx);
+
 /* Gives the next `rows` rows (fewer at the end, or with --bad-rows) as a table that the caller
  * frees, and that may outlive the stream. After the last row it gives NULL, but the first call
  * always gives a table. Batches have the same columns, understood as in the first batch that had

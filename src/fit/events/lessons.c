@@ -25,10 +25,6 @@ static const struct {
 
 enum { LEAST_ROWS_EACH = 16 }; /* no quota but the events' takes more than one window in so many */
 
-/* One recording may give this many times its share of the mistakes. New people make new ones, so it
- * pays more to know a few of many people's than all of one's. */
-#define MOST_SHARE 3.0
-
 static kind kind_beside(const slm_windows *w, size_t row, const slm_labelled_event *e)
 {
     if (e->stretch != w->stretch[row])
@@ -73,45 +69,27 @@ static void keep_taken(slm_rows rows, slm_rows before, kind *kinds)
         }
 }
 
-/* Gives each row its stretch's number, and each stretch the most mistakes that it may give. */
-static void share_mistakes(const slm_windows *w, slm_rows rows, size_t quota, size_t *number,
-                           double *room)
-{
-    enum { FEWEST = 3 };
-    for (size_t i = 0, n = 0; i < rows.count; i++) {
-        n += i && w->stretch[slm_row(rows, i)] != w->stretch[slm_row(rows, i - 1)];
-        number[i] = n;
-        room[n] =
-            (room[n] > 0 ? room[n] : FEWEST) + MOST_SHARE * (double)quota / (double)rows.count;
-    }
-}
-
 /* Windows side by side repeat one mistake, so each hides its neighbours. */
 static slimelm_status take_mistakes(const slm_examples *all, const slimelm_model *earlier,
                                     slm_rows rows, size_t quota, kind *kinds, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     size_t classes = earlier->encoder.class_count, background = slm_background_of(all->roles);
-    size_t count = 0, *stretch;
-    double *p, *room;
+    size_t count = 0;
+    double *p;
     slm_keyed *order;
     SLM_NEW(ctx, &scratch, p, slm_times(rows.count, classes));
     SLM_NEW(ctx, &scratch, order, rows.count);
-    SLM_NEW(ctx, &scratch, stretch, rows.count);
-    SLM_NEW(ctx, &scratch, room, rows.count);
     SLM_TRY(slm_predict_rows(earlier, all->table, rows, p, ctx));
-    share_mistakes(slm_table_windows(all->table), rows, quota, stretch, room);
     for (size_t i = 0; i < rows.count; i++)
         if (kinds[i] == EDGE || kinds[i] == BACKGROUND)
             order[count++] = (slm_keyed){p[i * classes + background], i};
     slm_sort_keyed(order, count);
     for (size_t k = 0; k < count && quota > 0; k++) {
         size_t i = order[k].index;
-        if ((i && kinds[i - 1] == TAKEN) || (i + 1 < rows.count && kinds[i + 1] == TAKEN) ||
-            room[stretch[i]] < 1)
+        if ((i && kinds[i - 1] == TAKEN) || (i + 1 < rows.count && kinds[i + 1] == TAKEN))
             continue;
         kinds[i] = TAKEN;
-        room[stretch[i]]--;
         quota--;
     }
     return SLIMELM_OK;
