@@ -21,8 +21,6 @@ from tests.events.streams import (
     table_of,
 )
 
-CLOCK_LAG = 0
-
 
 def test_brief_classes_are_events_that_are_caught_once_each(slimelm, events):
     model = slimelm.json("inspect", events / "m.json")
@@ -78,7 +76,7 @@ def test_a_pipe_is_answered_as_its_samples_arrive(slimelm, events, stamped):
     command = [slimelm.path, "predict", events / "m.json", "-", "--events"]
     with subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
         for at, label in zip(right["at"], right["prediction"], strict=True):
-            end = at + 2 + CLOCK_LAG * stamped
+            end = at + 2
             run.stdin.write(b"".join(lines[sent:end]))
             assert select.select([run.stdout], [], [], 60)[0]  # a limit, in case it hangs
             if not sent:

@@ -319,6 +319,47 @@ static void through_windows_guards_and_learners(void **state)
     }
 }
 
+static slimelm_status push_samples(const fixture *f)
+{
+    slimelm_stream *stream;
+    size_t used;
+    int answer;
+    double out[2];
+    SLM_TRY(slimelm_stream_create(f->model, &stream, &test_error));
+    slimelm_status status =
+        slimelm_stream_push(stream, sample()->x, 6, &used, &answer, out, &test_error);
+    slimelm_stream_free(stream);
+    return status;
+}
+
+/* Its training is a window's many times over, and too slow to fail at each step. */
+static void through_events(void **state)
+{
+    (void)state;
+    enum { ROWS = 200 };
+    double x[ROWS], y[ROWS];
+    for (size_t i = 0; i < ROWS; i++) {
+        y[i] = i % 20 / 2 == 5;
+        x[i] = 5 * y[i] + sin((double)(i * i));
+    }
+    fixture f = {.slow = true};
+    slimelm_table *samples;
+    assert_ok(slimelm_table_create(ROWS, &samples, &test_error));
+    assert_ok(slimelm_table_add_numbers(samples, "x", x, 1, &test_error));
+    assert_ok(slimelm_table_add_numbers(samples, "y", y, 1, &test_error));
+    set_options(&f, "window=4 keep=2 background=0");
+    assert_ok(slimelm_train(samples, f.options, &f.model, &test_error));
+    assert_ok(slimelm_table_windows(f.model, samples, NULL, &f.table, &test_error));
+    set_options(&f, "");
+    step_fn *const steps[] = {describe, evaluate, report, export_source, push_samples};
+    for (size_t k = 0; k < SLM_LENGTH(steps); k++)
+        fail_each(steps[k], &f, "events");
+    slimelm_model_free(f.model);
+    slimelm_table_free(f.table);
+    slimelm_table_free(samples);
+    slimelm_options_free(f.options);
+}
+
 static void through_every_method(void **state)
 {
     (void)state;
@@ -345,6 +386,7 @@ int main(void)
         cmocka_unit_test(through_every_reader),
         cmocka_unit_test(through_scoring),
         cmocka_unit_test(through_windows_guards_and_learners),
+        cmocka_unit_test(through_events),
         cmocka_unit_test(through_every_method),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
