@@ -9,7 +9,8 @@ enum { CLIPS_A_TASK = 32, QUIET_FRAMES = 16 };
 #define DECIBELS(count) ((count) * (double)SLM_LEVELS_A_DECIBEL)
 
 /* The most by which a variant differs. docs/benchmarks/sound.md says how these were settled. */
-#define GAIN DECIBELS(14)
+#define LOUDER DECIBELS(12)
+#define QUIETER DECIBELS(30) /* people record close to the microphone, and use it from afar */
 #define TONE DECIBELS(8)
 #define SHIFT 0.12    /* of the window */
 #define STRETCH 0.2   /* of time */
@@ -197,7 +198,7 @@ void slm_vary_clip(const slm_clips *clips, size_t clip, size_t other, slm_variet
 {
     size_t bands = clips->bands, frames = clips->frames;
     bool level = variety >= SLM_VARY_LEVEL, voice = variety >= SLM_VARY_VOICE;
-    double gain = level ? within(random, GAIN) : 0;
+    double gain = level ? slm_random_uniform(random, -QUIETER, LOUDER) : 0;
     variant v;
     draw_frames(clips, voice, random, &v);
     draw_bands(clips, voice, gain, random, &v);
