@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,10 +32,15 @@ class Usage(NamedTuple):
     labels: list[int]
 
 
+def front(model: Path) -> dict[str, Any]:
+    file = json.loads(model.read_text())
+    return dict(file.get("spectrum") or file["window"])
+
+
 def scaled(model: Path, rows: pd.DataFrame) -> boards.Array:
     """The rows' samples as an integer export takes them."""
     columns = []
-    for channel in json.loads(model.read_text())["window"]["channels"]:
+    for channel in front(model)["channels"]:
         raw = rows[channel["name"]].to_numpy(np.float32)
         z = ((raw - np.float32(channel["offset"])) * np.float32(channel["scale"])).clip(
             -32767, 32767
@@ -58,14 +63,14 @@ def usage(
     board: boards.Board, model: Path, header: Path, rows: pd.DataFrame, outputs: int
 ) -> Usage:
     """Pushes the first four windows of `rows` through an integer export."""
-    window = json.loads(model.read_text())["window"]
+    window = front(model)
     length, hop, channels = window["length"], window["hop"], len(window["channels"])
     samples = scaled(model, rows.head(length + 3 * hop))
     firmware = build(board, header, (channels, outputs))
     answers = firmware.run(samples)
     flash, ram = firmware.added()
     labels = [int(label) for label in answers.labels if label >= 0]
-    spare = ram + answers.stack - 2 * length * channels
+    spare = ram + answers.stack - 2 * length * channels * ("frame" not in window)
     later = (
         answers.instructions * len(samples) - firmware.run(samples[:length]).instructions * length
     )
