@@ -71,7 +71,9 @@ static void print_regression(const json_t *scores)
     double level = slm_json_get(scores, "interval");
     printf("Rows  %.0f\n\n", slm_json_get(scores, "rows"));
     cli_grid grid = {.align = "lr"};
-    cli_row(&grid, "Target\tRMSE\tMAE\tR²");
+    json_t *persistence = json_object_get(scores, "persistence_rmse_by_horizon");
+    void *horizon = json_object_iter(persistence);
+    cli_row(&grid, "Target\tRMSE%s\tMAE\tR²", persistence ? "\tRepeating the latest" : "");
     if (!isnan(level))
         cli_cells(&grid, "Inside %g%% interval\tIts mean width", 100 * level);
     const char *target;
@@ -80,6 +82,10 @@ static void print_regression(const json_t *scores)
         cli_row(&grid, NULL);
         cli_text_cell(&grid, target);
         cli_number_cell(&grid, "%.5g", of_target(scores, "rmse_by_target", target));
+        if (horizon) {
+            cli_number_cell(&grid, "%.5g", json_number_value(json_object_iter_value(horizon)));
+            horizon = json_object_iter_next(persistence, horizon);
+        }
         cli_number_cell(&grid, "%.5g", of_target(scores, "mae_by_target", target));
         cli_number_cell(&grid, "%.4f", of_target(scores, "r2_by_target", target));
         if (!isnan(level))

@@ -43,6 +43,32 @@ static void spectrum_rows(cli_grid *grid, const json_t *spectrum, bool timed)
                 slm_json_get(spectrum, "reach"), unit, depth);
 }
 
+static void add_dynamic_rows(cli_grid *grid, const json_t *model)
+{
+    double settling = slm_json_get(model, "settling"), rate = slm_json_get(model, "rate");
+    size_t k;
+    json_t *horizon;
+    cli_row(grid, isnan(rate) ? "Samples\t%.0f" : "Samples\t%.0f, at %g Hz",
+            slm_json_get(model, "rows"), rate);
+    cli_row(grid, "Memory\t%.0f units, in %.0f bytes of state", slm_json_get(model, "units"),
+            slm_json_get(model, "state_bytes"));
+    if (isnan(settling))
+        cli_row(grid, "Settling\tnone: each run must start from rest, as the recordings do");
+    else
+        cli_row(grid,
+                isnan(rate) ? "Settling\t%.0f samples after a start"
+                            : "Settling\t%.0f samples (%.3g s) after a start",
+                settling, settling / rate);
+    json_array_foreach(json_object_get(model, "horizons"), k, horizon)
+        if (json_object_get(horizon, "rmse"))
+            cli_row(grid,
+                    "%s\tRMSE %.4g at %.0f sample%s ahead (repeating the latest value gives %.4g)",
+                    k ? "" : "Forecast", slm_json_get(horizon, "rmse"),
+                    slm_json_get(horizon, "samples"),
+                    slm_json_get(horizon, "samples") == 1 ? "" : "s",
+                    slm_json_get(horizon, "persistence_rmse"));
+}
+
 void cli_front_rows(cli_grid *grid, const json_t *model)
 {
     double length = slm_json_get(model, "window"), hop = slm_json_get(model, "hop");
@@ -53,7 +79,9 @@ void cli_front_rows(cli_grid *grid, const json_t *model)
     if ((double)json_array_size(channels) < offered)
         cli_row(grid, "Dropped\t%.0f more, which did not help",
                 offered - (double)json_array_size(channels));
-    if (isnan(rate))
+    if (json_object_get(model, "dynamic"))
+        add_dynamic_rows(grid, model);
+    else if (isnan(rate))
         cli_row(grid, "Windows\t%.0f, of %.0f samples, one every %.0f", slm_json_get(model, "rows"),
                 length, hop);
     else

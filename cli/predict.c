@@ -100,18 +100,28 @@ static void add_classes(cli_call *call, results *r)
                    (column){.values = r->outputs + c, .stride = classes});
 }
 
-static slimelm_status add_targets(cli_call *call, results *r, double level)
+/* What follows "prediction_": a horizon, or the name of one of several targets. */
+static const char *target_suffix(const cli_call *call, const json_t *model, size_t t)
+{
+    const json_t *horizon = json_array_get(json_object_get(model, "horizons"), t);
+    if (horizon)
+        return cli_text(horizon, "name");
+    return slimelm_model_outputs(call->model) > 1 ? slimelm_model_output_name(call->model, t)
+                                                  : NULL;
+}
+
+static slimelm_status add_targets(cli_call *call, const json_t *model, results *r, double level)
 {
     size_t targets = slimelm_model_outputs(call->model);
     for (size_t t = 0; t < targets; t++)
-        add_column(r, "prediction", targets > 1 ? slimelm_model_output_name(call->model, t) : NULL,
+        add_column(r, "prediction", target_suffix(call, model, t),
                    (column){.values = r->outputs + t, .stride = targets});
     if (level == 0)
         return SLIMELM_OK;
     r->lower = for_each_row(r, targets * sizeof *r->lower);
     r->upper = for_each_row(r, targets * sizeof *r->upper);
     for (size_t t = 0; t < targets; t++) {
-        const char *name = targets > 1 ? slimelm_model_output_name(call->model, t) : NULL;
+        const char *name = target_suffix(call, model, t);
         add_column(r, "lower", name, (column){.values = r->lower + t, .stride = targets});
         add_column(r, "upper", name, (column){.values = r->upper + t, .stride = targets});
     }
@@ -298,7 +308,7 @@ static slimelm_status add_answers(cli_call *call, const json_t *model, double le
     else if (slimelm_model_classes(call->model) > 0)
         add_classes(call, r);
     else
-        SLM_TRY(add_targets(call, r, level));
+        SLM_TRY(add_targets(call, model, r, level));
     if (cli_value(call, "explain") || (json_object_get(model, "guard") && !cli_detects(model)))
         SLM_TRY(add_guard(call, model, r));
     if (cli_value(call, "outside"))

@@ -173,7 +173,10 @@ void cli_print_summary(const json_t *model)
     else if (!isnan(slm_json_get(validation, "log_loss")))
         cli_row(&grid, "Validation\taccuracy %.1f%%, log loss %.4f",
                 100 * slm_json_get(validation, "accuracy"), slm_json_get(validation, "log_loss"));
-    if (!isnan(slm_json_get(validation, "relative_rmse")))
+    if (!isnan(slm_json_get(model, "rmse")))
+        cli_row(&grid, "Validation\tRMSE %.4g; relative RMSE %.4f (guessing the mean gives 1)",
+                slm_json_get(model, "rmse"), slm_json_get(validation, "relative_rmse"));
+    else if (!isnan(slm_json_get(validation, "relative_rmse")))
         cli_row(&grid, "Validation\trelative RMSE %.4f (guessing the mean gives 1)",
                 slm_json_get(validation, "relative_rmse"));
     if (!isnan(slm_json_get(validation, "false_alarms")))

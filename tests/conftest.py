@@ -77,6 +77,12 @@ def slimelm(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def command():
+    """Makes a `slimelm` for a folder, as a fixture that outlives one test needs."""
+    return Command
+
+
+@pytest.fixture(scope="session")
 def root():
     return ROOT
 

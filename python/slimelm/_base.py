@@ -220,6 +220,9 @@ class Supervised(Estimator, MethodParameters):
             if any(m["name"] == self.method and m["family"] == "bayesian" for m in methods()):
                 by_class /= max(float(np.mean([*self.class_weight.values()] or [1])), 1)
             weights = by_class[targets.codes] * (1 if weights is None else weights)
+        return self._add_weights(table, weights)
+
+    def _add_weights(self, table: Table, weights: Array | None) -> str | None:
         if weights is None:
             return None
         name = _data.unused_name("sample_weight", {*self._inputs, *self._targets})

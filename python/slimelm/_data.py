@@ -217,9 +217,24 @@ def check_labels(y: Any) -> Labels:
     return labels
 
 
-def check_values(y: Any) -> Array:
-    """Regression targets, in one or two dimensions."""
-    return np.asarray(check_array(y, ensure_2d=False, dtype=np.float64, input_name="y"))
+def check_values(y: Any, *, gaps: bool = False) -> Array:
+    """Regression targets, in one or two dimensions. With `gaps`, NaN is a missing one."""
+    finite = "allow-nan" if gaps else True
+    return np.asarray(
+        check_array(y, ensure_2d=False, dtype=np.float64, ensure_all_finite=finite, input_name="y")
+    )
+
+
+def column_holding(table: Table, names: Sequence[str], y: Array) -> str:
+    """The name of the column that a forecast's `y` is."""
+    for name in names:
+        try:
+            values = np.array([cell or "nan" for cell in table.cells(name)], np.float64)
+        except ValueError:
+            continue
+        if values.size == y.size and np.allclose(values, y.ravel(), 1e-6, 0, equal_nan=True):
+            return name
+    raise ValueError("with horizon, y is the series itself, and must also be a column of X")
 
 
 def check_indicators(y: Any) -> Array:

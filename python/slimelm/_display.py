@@ -69,9 +69,13 @@ class Summary(dict[str, Any]):
         if self["classes"]:
             yield "Classes", _names(self["classes"])
         yield "Inputs", _names(self["inputs"])
-        if "window" in self:
+        if "dynamic" in self:
+            settling = self["settling"]
+            yield "State", _count(self["state_bytes"], "byte")
+            yield "Settling", "starts from rest" if settling is None else _count(settling, "sample")
+        elif "window" in self:
             yield "Window", f"{_count(self['window'], 'sample')}, every {self['hop']:,}"
-        rows = _count(self["rows"], "window" if "window" in self else "row")
+        rows = _count(self["rows"], "window" if self.get("window", 1) > 1 else "row")
         yield "Method", f"{self['method']}, on {rows}"
         nouns = ("features", "feature"), ("nodes", "node"), ("numbers", "number")
         yield "Size", ", ".join(_count(self[key], noun) for key, noun in nouns if self.get(key))

@@ -19,7 +19,7 @@ from . import _data
 from ._base import Supervised, Targets, Task
 from ._columns import text_of
 from ._data import Labels
-from ._fitted import Settings
+from ._fitted import Settings, called_from
 from ._handles import Array, Model, Table
 from ._library import lib
 from ._parameters import documented
@@ -226,12 +226,31 @@ class SlimELMRegressor(RegressorMixin, Supervised):  # type: ignore[misc]
         return tags
 
     def predict(self, X: Any) -> Array:
-        """A value for each row, or a column for each target if `y` had two dimensions."""
-        return self._shaped(self._outputs(X))
+        """A value for each row, or a column for each target if `y` had two dimensions.
+
+        With `horizon`, a row has the forecasts that are made at it, and a column for each if there
+        are several.
+        """
+        values = self._outputs(X)
+        if self._horizons and called_from("sklearn.metrics._scorer"):
+            return self._forecast_for_each_row(values)
+        return self._shaped(values)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The coefficient of determination, R², of `predict`."""
+        """The coefficient of determination, R², of `predict`.
+
+        A dynamic model's is over the rows that have a target, and a forecast's the mean over its
+        horizons.
+        """
+        if "dynamic" in getattr(self, "summary_", ()):
+            scores = self.evaluate(X, y, sample_weight)["r2_by_target"].values()
+            return float(np.mean(np.array([*scores], np.float64)))
         return float(super().score(X, *self._per_answer(X, y, sample_weight)))
+
+    def _forecast_for_each_row(self, forecasts: Array) -> Array:
+        """A scorer compares a row's own `y`, so it gets the first horizon's forecast of that."""
+        made_at = np.arange(len(forecasts)) - self._horizons[0]["samples"]
+        return forecasts[np.maximum(made_at, 0), 0]
 
     def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Array, Array]:
         """Lower and upper bounds, meant to hold the target with probability `level`."""
@@ -254,11 +273,31 @@ class SlimELMRegressor(RegressorMixin, Supervised):  # type: ignore[misc]
         return values[:, 0] if self._flat else values
 
     def _check_targets(self, y: Any) -> Array:
-        return _data.check_values(y)
+        dynamic = (
+            self.dynamic or self.horizon is not None or "dynamic" in getattr(self, "summary_", ())
+        )
+        return _data.check_values(y, gaps=dynamic)
+
+    def _begin(self, table: Table, y: Any, sample_weight: Any) -> tuple[Settings, Targets]:
+        if self.horizon is None:
+            return super()._begin(table, y, sample_weight)
+        values = self._check_targets(y)
+        name = _data.column_holding(table, self._inputs, values)
+        self._targets, self._weighted = [], sample_weight is not None
+        weights = self._add_weights(table, _data.check_weights(sample_weight, table.rows))
+        return {"target": name, "task": "regression", "weights": weights}, values
+
+    def _add_truth(self, table: Table, y: Any, sample_weight: Any) -> Settings:
+        if not self._horizons:
+            return super()._add_truth(table, y, sample_weight)
+        _data.column_holding(table, self.summary_["channels"][:1], self._check_targets(y))
+        return {"weights": self._add_weights(table, _data.check_weights(sample_weight, table.rows))}
 
     def _adopt(self, model: Model, targets: Labels | Array | None) -> None:
         super()._adopt(model, targets)
-        if isinstance(targets, np.ndarray):
+        if self._horizons:
+            self._targets, self._flat = self.summary_["targets"], len(self._horizons) == 1
+        elif isinstance(targets, np.ndarray):
             self._flat = targets.ndim == 1
         elif not hasattr(self, "_flat"):
             self._flat = len(self._targets) == 1

@@ -30,6 +30,9 @@ Settings = dict[str, object]
 # Up to this many rows, a prediction runs on one thread and takes too little time to interrupt.
 FEW_ROWS = 4096
 
+# The channels that a forecast takes from its clock.
+CALENDAR = ("clock.hour", "clock.weekday")
+
 
 class Fitted(Parameters):
     """An estimator around one of the library's models."""
@@ -139,7 +142,7 @@ class Fitted(Parameters):
             raise ValueError("window_rows needs a model of windows, and a row for each sample")
         # Where columns match by position, the rows' numbers must not stand in a target's place.
         for target in self._targets:
-            if target not in samples.kinds:
+            if target not in samples.kinds and not self._horizons:
                 samples.add_numbers(c_text(target), np.zeros(samples.rows))
         name = _data.unused_name("row", {*samples.kinds, *self._targets})
         samples.add_numbers(c_text(name), np.arange(samples.rows))
@@ -222,6 +225,10 @@ class Fitted(Parameters):
     def _windowed(self) -> bool:
         return "window" in self.summary_
 
+    @property
+    def _horizons(self) -> list[dict[str, Any]]:
+        return list(self.summary_.get("horizons", ()))
+
     @classmethod
     def _around(cls: type[Self], model: Model) -> Self:
         summary, file = model.describe(), model.file()
@@ -231,6 +238,7 @@ class Fitted(Parameters):
         encoder, front = file["encoder"], front_in(file)
         source, used = (front, front["channels"]) if front else (encoder, encoder["inputs"])
         # A file names only the columns that the model uses.
+        used = [column for column in used if column["name"] not in CALENDAR]
         names = {column["column"]: column["name"] for column in used}
         taken = {*names.values(), *summary["targets"]}
         places = set(range(source["columns"])) - {t["column"] for t in encoder["targets"]}

@@ -64,8 +64,15 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         Samples a second.
     front : {"kernels", "spectrum"}, optional
         How a window becomes features; by default "kernels". "spectrum" suits sound.
+    dynamic : bool, default=False
+        Makes each row of X a sample in time order. The model keeps state, and answers at each.
+    from_rest : bool, default=False
+        With `dynamic`, whether every run will start as the recordings do, and not at any moment.
+    horizon : int, str or list of them, optional
+        Forecasts this many samples ahead, or this long, as in "6h". It implies `dynamic`, and `y`
+        must then also be a column of X.
     recording : int or str, optional
-        With `window`, a column of X, by name or by place from 0, whose changes no window crosses.
+        A column of X, by name or by place from 0, whose changes start a new recording.
     mounting : {"fixed", "loose", "any"}, optional
         How far a sensor of three axes may be turned: not at all, about 15 degrees, or any way.
         Axes are columns whose names differ only by x, y and z; they are "loose" by default, unless
@@ -112,6 +119,9 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     hop: int | str | None = None
     rate: float | None = None
     front: Literal["kernels", "spectrum"] | None = None
+    dynamic: bool = False
+    from_rest: bool = False
+    horizon: int | str | Sequence[int | str] | None = None
     recording: int | str | None = None
     mounting: Literal["fixed", "loose", "any"] | None = None
     false_alarms: float | None = None
@@ -147,6 +157,8 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         }
         for name in ("categorical", "use"):
             settings[name] = ",".join(self._listed(name, inputs)) or None
+        if np.ndim(self.horizon):
+            settings["horizon"] = ",".join(map(str, np.ravel(np.asarray(self.horizon, object))))
         if self.recording is not None:
             settings["recording"] = _column("recording", self.recording, inputs)
         if self.like is not None:

@@ -8,6 +8,8 @@ enum { ROWS = SLM_RT_TEST_ROWS, FRAME_BYTES = 48 };
 
 enum { GATE_REACH = 8 }; /* a signal that reaches this many times the gate has steps that open it */
 
+enum { STATE_SAMPLES = 40 }; /* for a front that answers at each, so that its state is tested */
+
 typedef struct {
     slm_program *p;
     slm_array *test, *out; /* see device/self_test.h */
@@ -68,7 +70,9 @@ static slimelm_status add_signal(builder *b, slm_ctx *ctx)
     SLM_CALL(p, push, "test_pushed", b->test);
 
     slm_call_routine(p, b->row, s->reset);
-    slm_call_on(p, b->row, push, NULL)->times = slm_model_front(p->model)->length + s->delay;
+    slm_call_on(p, b->row, push, NULL)->times =
+        slm_max(slm_model_front(p->model)->length, p->model->dynamic ? STATE_SAMPLES : 0) +
+        s->delay;
     b->features = s->gate ? s->source : p->inputs;
     if (s->gate) /* which holds the features, and may not have answered */
         slm_call_on(p, b->row, s->answer, s->source)->arguments[1] = SLM_ALL(b->out);

@@ -105,7 +105,8 @@ static slimelm_status start(const slimelm_model *model, const char *path, job *j
                         slm_precision_names[precision]);
     if (onnx && slm_model_front(model))
         return slm_fail(ctx, SLIMELM_EINVAL,
-                        "a model trained with --window cannot be exported to ONNX; export it as C");
+                        "a model trained with --%s cannot be exported to ONNX; export it as C",
+                        model->dynamic ? "dynamic" : "window");
     const char *for_c = options->self_test                    ? "self-test"
                         : options->learn                      ? "learn"
                         : options->max_ram                    ? "max-ram"

@@ -19,20 +19,21 @@ static slimelm_status match_columns(const slimelm_model *model, const slimelm_ta
                                     slm_cut *cut, slm_ctx *ctx)
 {
     const slm_front *front = slm_model_front(model);
+    size_t count = front->channel_count - front->forecast.calendar; /* the clock gives the rest */
     slm_encoder source = {.task = model->encoder.task,
                           .columns = front->columns,
                           .named = front->named,
                           .index_base = -1,
-                          .input_count = front->channel_count,
+                          .input_count = count,
                           .inputs = front->channels,
-                          .target_count = model->encoder.target_count,
+                          .target_count = front->forecast.count ? 0 : model->encoder.target_count,
                           .targets = model->encoder.targets};
     size_t columns = slm_table_columns(table);
     SLM_NEW(ctx, &cut->memory, cut->rename, columns);
-    SLM_NEW(ctx, &cut->memory, cut->columns, front->channel_count);
-    cut->channels = front->channel_count;
-    SLM_NEW(ctx, &cut->memory, cut->codes, front->channel_count);
-    for (size_t c = 0; c < front->channel_count; c++) {
+    SLM_NEW(ctx, &cut->memory, cut->columns, count);
+    cut->channels = count;
+    SLM_NEW(ctx, &cut->memory, cut->codes, count);
+    for (size_t c = 0; c < count; c++) {
         const slm_input *input = &front->channels[c];
         cut->codes[c] = input->codes;
         SLM_TRY(
@@ -153,12 +154,13 @@ static slimelm_status cut_for(const slimelm_model *model, const slimelm_table *s
     SLM_SCOPED(slm_cut, cut, slm_cut_free);
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_TRY(slm_start_cut_for(model, samples, &cut, ctx));
-    cut.training = learning;
-    for (size_t j = 0; learning && !cut.at_end && j < slm_table_columns(samples); j++)
+    cut.training = learning && front->length > 1; /* state needs every sample */
+    for (size_t j = 0; cut.training && !cut.at_end && j < slm_table_columns(samples); j++)
         for (size_t t = 0; t < model->encoder.target_count; t++)
             if (cut.rename[j] == model->encoder.targets[t].name)
                 SLM_TRY(slm_cut_at_changes(&cut, j, ctx));
     SLM_TRY(cut_windows(model, &cut, &table, ctx));
+    SLM_TRY(slm_add_forecast(&cut, &front->forecast, table, ctx));
     SLM_TRY(slm_note_strange_channels(front, table, NULL, ctx));
     *out = table;
     table = NULL;

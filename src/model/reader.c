@@ -176,6 +176,7 @@ static slimelm_status cut_block(slimelm_reader *r, slimelm_table **out, slm_ctx 
     SLM_TRY(end_block(r, &cut, ctx));
     if (!table)
         return SLIMELM_OK;
+    SLM_TRY(slm_add_forecast(&cut, &slm_model_front(r->model)->forecast, table, ctx));
     windows->follows = r->begun;
     windows->carry = &r->carry;
     r->carry.table++;

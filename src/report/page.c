@@ -17,6 +17,7 @@ static const struct {
     slimelm_status (*add)(slm_report *report, slm_ctx *ctx);
 } sections[] = {
     {&slm_stage_window, slm_report_windows},
+    {&slm_stage_dynamic, slm_report_dynamic},
     {&slm_stage_spectrum, slm_report_spectrograms},
     {&slm_stage_guard, slm_report_strangeness},
 };
@@ -34,6 +35,8 @@ static slimelm_status looks_like_training(const slm_report *r, bool *same, slm_c
 {
     const slm_encoder *encoder = &r->model->encoder;
     size_t inputs = encoder->input_count, block = 1 + 65536 / (inputs + 1);
+    if (r->model->dynamic) /* each call runs through the whole table */
+        block = slm_max(r->outcomes.rows, 1);
     slm_rows rows = {r->outcomes.index, 0, r->outcomes.rows};
     *same = false;
     if (rows.count != r->model->rows)
@@ -85,7 +88,9 @@ static void add_heading(slm_report *r)
     size_t nodes = slimelm_model_nodes(model), numbers = slm_model_numbers(model);
     slm_text_printf(&r->html, " from %zu input%s", encoder->input_count,
                     plural(encoder->input_count));
-    if (slm_model_front(model))
+    if (model->dynamic)
+        slm_text_printf(&r->html, ", each a feature of the samples so far");
+    else if (slm_model_front(model))
         slm_text_printf(&r->html, ", each a feature of a window of %zu samples (a row, below)",
                         slm_model_front(model)->length);
     slm_text_printf(&r->html, ", with %zu node%s and %zu number%s. ", nodes, plural(nodes), numbers,

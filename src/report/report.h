@@ -47,6 +47,7 @@ slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
 
 /* The stages' own: typical windows and the worst, and the scores of a guard. */
 slimelm_status slm_report_windows(slm_report *report, slm_ctx *ctx);
+slimelm_status slm_report_dynamic(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_strangeness(slm_report *report, slm_ctx *ctx);
 
 /* With events: a sentence on what training stated, and the sections that stand for the scores. */

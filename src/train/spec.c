@@ -11,10 +11,11 @@ static const slm_option_set needs_sample = {
     SLM_OPT(precision),        SLM_OPT(max_bytes),     SLM_OPT(max_flash),
     SLM_OPT(max_instructions), SLM_OPT(max_ram)};
 static const slm_option_set needs_all_rows = {
-    SLM_OPT(front),      SLM_OPT(group),          SLM_OPT(time_order),   SLM_OPT(recall),
-    SLM_OPT(background), SLM_OPT(false_per_hour), SLM_OPT(cost),         SLM_OPT(window),
-    SLM_OPT(hop),        SLM_OPT(recording),      SLM_OPT(rate),         SLM_OPT(label_from),
-    SLM_OPT(like),       SLM_OPT(mounting),       SLM_OPT(name_pattern), SLM_OPT(labels)};
+    SLM_OPT(dynamic),      SLM_OPT(horizon),    SLM_OPT(front),      SLM_OPT(group),
+    SLM_OPT(time_order),   SLM_OPT(recall),     SLM_OPT(background), SLM_OPT(false_per_hour),
+    SLM_OPT(cost),         SLM_OPT(window),     SLM_OPT(hop),        SLM_OPT(recording),
+    SLM_OPT(rate),         SLM_OPT(label_from), SLM_OPT(like),       SLM_OPT(mounting),
+    SLM_OPT(name_pattern), SLM_OPT(labels)};
 
 /* Of those, accumulators take these, and then state no score. */
 static const slm_option_set only_for_scores = {SLM_OPT(group), SLM_OPT(time_order),

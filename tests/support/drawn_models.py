@@ -65,7 +65,32 @@ def spectrum(random, length=None):
     return frame.round(3), size, ["--window", length, "--hop", hop, "--front", "spectrum"]
 
 
-FRONTS = [table, table, window, table, spectrum, window]
+def dynamic(random):
+    """Steps through a lag and a curve, which are the signal."""
+    rows, pole = 400, random.choice([0.6, 0.9])
+    frame = pd.DataFrame({"level": np.repeat(random.normal(size=rows // 4), 4)})
+    signal = np.tanh(2 * frame["level"].ewm(alpha=1 - pole).mean().to_numpy())
+    for k in range(random.randint(0, 4)):
+        frame[f"x{k}"] = random.normal(size=rows)
+        signal = signal + 0.3 * frame[f"x{k}"].shift(k, fill_value=0).to_numpy()
+    options = ["--dynamic", *["--from-rest"] * (random.rand() < 0.2)]
+    return frame.round(3), signal + random.normal(0, 0.02, rows), options
+
+
+FRONTS = [
+    table,
+    table,
+    window,
+    table,
+    spectrum,
+    window,
+    table,
+    dynamic,
+    window,
+    table,
+    spectrum,
+    dynamic,
+]
 
 
 def targets(task, signal, random):

@@ -72,7 +72,7 @@ class Export:
 def raw_rows(model, frame):
     """A frame's inputs, in the order and the units of the export."""
     file = json.loads(model.read_text())
-    front = file.get("window") or file.get("spectrum")
+    front = file.get("window") or file.get("spectrum") or file.get("dynamic")
     columns = [
         frame[spec["name"]].map({label: k for k, label in enumerate(spec["categories"])})
         if "categories" in spec

@@ -125,6 +125,15 @@ static slimelm_status fill_missing(slm_cut *cut, job *j, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* Multiples of the golden ratio fill the hop evenly. */
+static size_t start_within_hop(const slm_cut *cut, size_t turn, size_t start, size_t end)
+{
+    size_t moved = start + (size_t)(fmod((double)turn * 0.6180339887498949, 1) * (double)cut->hop);
+    return cut->any_phase && moved + cut->length <= end && cut->any_phase[slm_cut_row(cut, moved)]
+               ? moved
+               : start;
+}
+
 static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
 {
     const slm_samples *s = &cut->samples;
@@ -149,8 +158,9 @@ static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
         m->longest = slm_max(m->longest, end - first);
         if (end - first < length + cut->delay && !open && !begun)
             slm_count(&m->brief, cut->table, s->row[first]);
-        size_t start = resumed ? s->resume : first;
-        for (; start + length + cut->delay <= (open ? s->settled : end); start += cut->hop) {
+        size_t place = resumed ? s->resume : first;
+        for (; place + length + cut->delay <= (open ? s->settled : end); place += cut->hop) {
+            size_t start = start_within_hop(cut, j->windows, place, end);
             if (2 * (j->blanks[start + length] - j->blanks[start]) > length) {
                 slm_count(&m->blank, cut->table, s->row[start]);
                 if (cut->training)
@@ -162,7 +172,7 @@ static slimelm_status place_windows(slm_cut *cut, job *j, slm_ctx *ctx)
             begun = true;
         }
         if (open) {
-            hand_on(cut, opening, start, begun);
+            hand_on(cut, opening, place, begun);
             break;
         }
     }

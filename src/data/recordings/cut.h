@@ -13,7 +13,7 @@ typedef struct {
 } slm_mending;
 
 /* Start one, set its other fields and mark any further breaks, then cut. Zero is empty. */
-typedef struct {
+typedef struct slm_cut {
     slm_arena memory;
     slm_timeline time;
     const slimelm_table *table; /* the timeline's, so perhaps not the one that was given */
@@ -28,6 +28,10 @@ typedef struct {
     slm_error_codes *codes; /* of each channel: such samples are missing */
     bool at_end;   /* other columns give their cell at a window's last sample, not its middle */
     bool training; /* windows that are mostly missing are left out */
+    /* If not NULL, each window starts at another phase of its hop, so long as it then ends on a row
+     * that is marked here. A device may be started at any phase, and the data may repeat with it.
+     */
+    const bool *any_phase;
     bool ignores_clock;  /* the options overrule a column that tells the time */
     const char **rename; /* for each column: as for slm_table_take */
 

@@ -266,6 +266,8 @@ slimelm_status slm_choose_inputs(const slimelm_table *table, const slimelm_optio
         verdicts[j] = (uint8_t)v;
         weakest = v < weakest ? v : weakest;
     }
+    if (options->horizon) /* the target's own past is an input */
+        weakest = USED;
     if (weakest == VERDICTS)
         return slm_fail(ctx, SLIMELM_EDATA, "%s has no column to learn from%s%.80s%s%s",
                         slm_table_name(table), roles->target_count ? " besides the target '" : "",

@@ -311,10 +311,10 @@ static slimelm_status guess_task(job *j, double *values, slm_ctx *ctx)
         for (size_t i = 0; i < r->rows.count; i++)
             yes_or_no &= values[i] == 0 || values[i] == 1;
     }
-    if (r->target_count == 1 &&
+    if (r->target_count == 1 && !j->options->horizon &&
         are_labels(values, r->rows.count, slm_column_has_unit(j->table, r->targets[0])))
         r->task = SLM_TASK_CLASSIFICATION;
-    else if (yes_or_no)
+    else if (yes_or_no && !j->options->horizon)
         slm_note(ctx, "the targets are all 0 or 1, and are taken as a regression; for the "
                       "probability of each, use --task multilabel");
     return SLIMELM_OK;
@@ -351,13 +351,13 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     SLM_TRY(merge_class_spellings(j, ctx));
     if (sound)
         return SLIMELM_OK;
-    bool are_windows = slm_table_windows(j->table), signal = are_windows || j->options->window;
+    bool are_windows = slm_table_windows(j->table), signal = are_windows || j->is_clock;
     for (size_t k = 0; are_windows && k < r->input_count; k++)
         r->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */
     slm_screened kind = signal ? SLM_SAMPLES : j->first_batch ? SLM_FIRST_BATCH : SLM_WHOLE_TABLE;
     SLM_TRY(slm_screen_wild_cells(j->table, kind, r, ctx));
     /* A table's inputs are not final until its clocks and sources have been looked for. */
-    return signal ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
+    return signal && !j->options->horizon ? slm_warn_of_leaks(j->table, r, ctx) : SLIMELM_OK;
 }
 
 static slimelm_status assign_or_free(job j, slm_ctx *ctx)

@@ -7,6 +7,7 @@
 #define SLM_RUNTIME_IMAGE_WALKS_H
 
 #include "device/image/format.h"
+#include "device/recurrent.h"
 #include "device/window.h"
 
 /* The limits on a feature's size and count keep its sums within 32 bits. */
@@ -51,6 +52,39 @@ static inline int slm_rt_window_features_q_walk(const void *image, slm_rt_image_
 static inline int slm_rt_paced_features_q_walk(const void *image, slm_rt_image_operand *operands)
 {
     return slm_rt_window_features_q_walk(image, operands);
+}
+
+/* Each term must read a value, and each unit have the terms and the memory that its kind reads. */
+static inline int slm_rt_dynamic_push_walk(const void *image, slm_rt_image_operand *operands)
+{
+    slm_rt_image_operand *memory = &operands[1];
+    slm_rt_image_operand *plan = &operands[4];
+    const uint16_t *words = (const uint16_t *)slm_rt_image_table(image, plan->start);
+    uint32_t values = 1u + operands[3].value + operands[5].value;
+    memory->length = 1u;
+    for (uint32_t u = 0u; u < operands[5].value; u++) {
+        uint32_t first = plan->length + 2u;
+        if (first > plan->room) {
+            return 0;
+        }
+        uint32_t kind = (uint32_t)words[first - 2u] & 7u;
+        uint32_t count = (uint32_t)words[first - 1u] & 255u;
+        uint32_t terms = first + (2u * ((uint32_t)words[first - 1u] >> 8));
+        plan->length = terms + (2u * count);
+        if ((count == 0u) || (plan->length > plan->room) ||
+            ((kind == (uint32_t)SLM_RT_PRODUCT) && (count < 2u)) ||
+            ((kind == (uint32_t)SLM_RT_DELAY) && (words[terms + 1u] > 255u))) {
+            return 0;
+        }
+        for (uint32_t k = first; k < plan->length; k += 2u) {
+            if ((words[k] >= values) || (words[k] > 32767u)) {
+                return 0;
+            }
+        }
+        memory->length += (kind == (uint32_t)SLM_RT_DELAY) ? words[terms + 1u] : 0u;
+        memory->length += (kind >= (uint32_t)SLM_RT_STATE) ? 1u : 0u;
+    }
+    return 1;
 }
 
 #endif

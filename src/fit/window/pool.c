@@ -243,3 +243,18 @@ slimelm_status slm_draw_features(const slm_window_set *examples, uint64_t seed, 
     draw_bands(&d);
     return SLIMELM_OK;
 }
+
+slimelm_status slm_add_latest_samples(const slm_window_set *examples, slm_pool *pool, slm_ctx *ctx)
+{
+    enum { MOST_LATEST = 64 };
+    const slm_feature *drawn = pool->features;
+    pool->latest = slm_min(examples->channels, MOST_LATEST);
+    SLM_NEW(ctx, &pool->memory, pool->features, pool->count + pool->latest);
+    memcpy(pool->features, drawn, pool->count * sizeof *drawn);
+    for (int c = 0; c < (int)pool->latest; c++) {
+        slm_feature f = {
+            .size = 1, .count = 1, .stride = 1, .taps = {{c, (int)examples->length - 1}}};
+        add(&(drawing){.pool = pool}, f, SLM_RT_SUM, 0);
+    }
+    return SLIMELM_OK;
+}

@@ -81,22 +81,26 @@ static slimelm_status find_uses(const slimelm_table *table, const slimelm_option
     return SLIMELM_OK;
 }
 
-static slimelm_status start_cut(const slimelm_table *table, const slimelm_options *options,
-                                slm_cut *cut, slm_ctx *ctx)
+slimelm_status slm_open_recordings(const slimelm_table *table, const slimelm_options *options,
+                                   slm_roles *roles, slm_cut *cut, slm_ctx *ctx)
 {
     slm_timing timing = {.recording = SLM_NO_COLUMN, .clock = SLM_NO_COLUMN, .rate = options->rate};
     slm_ctx silent = {.call = ctx->call}; /* a time may have to wait for the clock's rate */
     if (options->recording)
         SLM_TRY(slm_column_lookup(table, "recording", options->recording, &timing.recording, ctx));
-    slm_read_samples("window", options->window, options->rate, 2, SLM_MAX_WINDOW, &timing.length,
-                     &silent);
+    timing.keeps_ages = options->dynamic || options->horizon;
+    timing.length = timing.keeps_ages;
+    if (options->window)
+        slm_read_samples("window", options->window, options->rate, 2, SLM_MAX_WINDOW,
+                         &timing.length, &silent);
     SLM_TRY(find_uses(table, options, cut, &timing, ctx));
     SLM_TRY(slm_cut_start(table, &timing, cut, ctx));
     if (options->rate > 0)
         slm_cut_at_rate(cut, options->rate);
     else if (slm_table_is_sound(table))
         slm_cut_at_rate(cut, fmin(cut->rate, MOST_SOUND_RATE));
-    return SLIMELM_OK;
+    return slm_assign_sample_roles(cut->table, options, cut->time.clock.is_clock,
+                                   cut->time.recording, roles, ctx);
 }
 
 /* In training a window has one class and one group, and no row that cannot be learnt from. A
@@ -107,8 +111,14 @@ static slimelm_status mark_breaks(const slm_roles *roles, slm_cut *cut, slm_ctx 
     cut->at_end = roles->task == SLM_TASK_REGRESSION;
     if (roles->group != SLM_NO_COLUMN)
         SLM_TRY(slm_cut_at_changes(cut, roles->group, ctx));
-    if (cut->at_end)
+    if (cut->at_end) {
+        bool *has_target;
+        SLM_NEW(ctx, &cut->memory, has_target, slimelm_table_rows(cut->table));
+        for (size_t i = 0; i < roles->rows.count; i++)
+            has_target[slm_row(roles->rows, i)] = true;
+        cut->any_phase = has_target;
         return SLIMELM_OK;
+    }
     for (size_t t = 0; t < roles->target_count; t++)
         SLM_TRY(slm_cut_at_changes(cut, roles->targets[t], ctx));
     memset(cut->skip, true, slimelm_table_rows(cut->table));
@@ -157,9 +167,8 @@ static slimelm_status is_steady(const slm_cut *cut, size_t column, bool *out, sl
     return SLIMELM_OK;
 }
 
-/* Narrows the inputs to the channels. */
-static slimelm_status choose_channels(slm_roles *roles, const slimelm_options *options,
-                                      slm_cut *cut, slm_ctx *ctx)
+slimelm_status slm_choose_channels(slm_roles *roles, const slimelm_options *options, slm_cut *cut,
+                                   slm_ctx *ctx)
 {
     const slimelm_table *table = cut->table;
     note_clocks(cut, options, ctx);
@@ -195,9 +204,8 @@ static slimelm_status choose_channels(slm_roles *roles, const slimelm_options *o
     return SLIMELM_OK;
 }
 
-/* The rows of the roles become windows: those that have their target. */
-static slimelm_status choose_windows(const slm_cut *cut, const slm_windows *windows,
-                                     bool time_order, slm_roles *roles, slm_ctx *ctx)
+slimelm_status slm_choose_windows(const slm_cut *cut, const slm_windows *windows, bool time_order,
+                                  slm_roles *roles, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     size_t count = slimelm_table_rows(roles->windows), *index, kept = 0;
@@ -250,16 +258,15 @@ static slimelm_status cut_samples(const slimelm_table *table, const slimelm_opti
         return slm_fail(ctx, SLIMELM_EINVAL, "%s is sound, so give --window, such as --window 1s",
                         slm_table_name(table));
     if (!options->window)
-        return slm_fail(ctx, SLIMELM_EINVAL, "--%s needs --window",
+        return slm_fail(ctx, SLIMELM_EINVAL, "--%s needs --window%s",
                         options->hop                ? "hop"
                         : options->recording        ? "recording"
                         : SLM_GIVEN(options, front) ? "front"
-                                                    : "rate");
-    SLM_TRY(start_cut(table, options, &cut, ctx));
-    SLM_TRY(slm_assign_sample_roles(cut.table, options, cut.time.clock.is_clock, cut.time.recording,
-                                    roles, ctx));
+                                                    : "rate",
+                        options->hop ? "" : " or --dynamic");
+    SLM_TRY(slm_open_recordings(table, options, roles, &cut, ctx));
     SLM_TRY(mark_breaks(roles, &cut, ctx));
-    SLM_TRY(choose_channels(roles, options, &cut, ctx));
+    SLM_TRY(slm_choose_channels(roles, options, &cut, ctx));
     SLM_TRY(
         slm_read_samples("window", options->window, cut.rate, 2, SLM_MAX_WINDOW, &cut.length, ctx));
     cut.hop = cut.length / 2;
@@ -273,7 +280,7 @@ static slimelm_status cut_samples(const slimelm_table *table, const slimelm_opti
     SLM_TRY(roles->background ? slm_cut_events(&cut, roles->targets[0], roles->background,
                                                &roles->windows, &windows, ctx)
                               : slm_cut_windows(&cut, &roles->windows, &windows, ctx));
-    SLM_TRY(choose_windows(&cut, windows, options->time_order, roles, ctx));
+    SLM_TRY(slm_choose_windows(&cut, windows, options->time_order, roles, ctx));
     return roles->class_count && !roles->background ? check_classes(roles, cut.length, ctx)
                                                     : SLIMELM_OK;
 }

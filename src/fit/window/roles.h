@@ -2,7 +2,7 @@
 #ifndef SLM_FIT_WINDOW_ROLES_H
 #define SLM_FIT_WINDOW_ROLES_H
 
-#include "data/recordings/windows.h"
+#include "data/recordings/cut.h"
 #include "stage/encode/data.h"
 
 static inline bool slm_has_windows(const slimelm_table *table, const slimelm_options *options)
@@ -15,6 +15,16 @@ static inline bool slm_has_windows(const slimelm_table *table, const slimelm_opt
  * roles own. The inputs are the channels. */
 slimelm_status slm_assign_window_roles(const slimelm_table **table, const slimelm_options *options,
                                        slm_roles *out, slm_ctx *ctx);
+
+/* The steps of that, for any front. The first starts the cut, and gives its table's columns their
+ * roles. The second narrows the inputs to the channels. Once roles->windows has been cut, the third
+ * makes the roles' rows its windows: those that have their target. */
+slimelm_status slm_open_recordings(const slimelm_table *table, const slimelm_options *options,
+                                   slm_roles *roles, slm_cut *cut, slm_ctx *ctx);
+slimelm_status slm_choose_channels(slm_roles *roles, const slimelm_options *options, slm_cut *cut,
+                                   slm_ctx *ctx);
+slimelm_status slm_choose_windows(const slm_cut *cut, const slm_windows *windows, bool time_order,
+                                  slm_roles *roles, slm_ctx *ctx);
 
 /* Reads --window or --hop as a number of samples. `rate` may be 0. */
 slimelm_status slm_read_samples(const char *option, const char *text, double rate, size_t least,

@@ -157,6 +157,8 @@ static slimelm_status compute_pool(slm_window_search *s, const slimelm_table *ta
     SLM_TRY(slm_window_set_create(&s->window, table, s->rows, variations, &examples, ctx));
     SLM_COPY(ctx, &s->memory, s->parents, examples.parents, examples.count);
     SLM_TRY(slm_draw_features(&examples, s->options->seed, &s->pool, ctx));
+    if (s->task == SLM_TASK_REGRESSION)
+        SLM_TRY(slm_add_latest_samples(&examples, &s->pool, ctx));
     double reach = s->task == SLM_TASK_REGRESSION ? QUANTITY_REACH : CLASS_REACH;
     SLM_TRY(slm_responses_create(&examples, &s->pool, reach, &s->responses, ctx));
     double *trust;

@@ -8,6 +8,7 @@
 #include "fit/fitter.h"
 #include "fit/scores/held_out.h"
 #include "fit/solve/calibration.h"
+#include "fit/window/latest.h"
 #include "fit/window/merging.h"
 #include "fit/window/refit.h"
 #include "fit/window/roles.h"
@@ -147,6 +148,7 @@ static slimelm_status search(const slm_problem *problem, slm_front_search *out, 
     slm_mounting mounting;
     SLM_TRY(slm_choose_mounting(problem, &mounting, ctx));
     SLM_TRY(slm_search_windows(problem, mounting, most, &s->search, ctx));
+    SLM_TRY(slm_try_latest_samples(&s->search, ctx));
     if (!slm_final_ranking(&s->search)->count)
         return slm_fail(ctx, SLIMELM_EDATA,
                         "%s: the windows are too few, or too alike, to learn from",

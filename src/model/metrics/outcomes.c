@@ -123,7 +123,9 @@ slimelm_status slm_outcomes_of_block(const slimelm_model *model, const slimelm_t
         SLM_TRY(slm_column_lookup(table, "weights", ctx->call->options->weights, &weights, ctx));
     slimelm_status status =
         slm_outcomes_gather(model, table, slm_all_rows(table), weights, out, ctx);
-    unscored->skipped += slimelm_table_rows(table) - out->rows;
+    const slm_front *front = slm_model_front(model);
+    if (!front || !front->forecast.count) /* a forecast's last rows never have a target */
+        unscored->skipped += slimelm_table_rows(table) - out->rows;
     SLM_TRY(status);
     for (size_t i = 0; i < out->rows && out->classes; i++)
         if (out->truth[i] < 0 && unscored->unseen++ == 0)

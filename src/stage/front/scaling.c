@@ -48,7 +48,9 @@ static void draw_values(const slm_windows *windows, slm_rows rows, size_t channe
 
 static survey survey_channel(const slm_windows *windows, slm_rows rows, size_t channel)
 {
-    survey s = {.min = INFINITY, .max = -INFINITY, .whole = true};
+    /* A front that answers at each sample multiplies them all, so small counts would be too coarse.
+     */
+    survey s = {.min = INFINITY, .max = -INFINITY, .whole = windows->length > 1};
     draw_values(windows, rows, channel, &s);
     double share = 1 / ((double)rows.count * (double)windows->length), sum = 0;
     for (size_t i = 0; i < rows.count; i++) {

@@ -1,0 +1,311 @@
+"""Models with memory: virtual sensors, forecasts, and their exports."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+QUICK = ("--effort", "low", "--threads", 1)
+
+
+def steps(random, count, hold=12):
+    return np.repeat(random.uniform(-1, 1, count // hold + 1), hold)[:count]
+
+
+def lag(x, samples):
+    return lfilter([1 / samples], [1, 1 / samples - 1], x)
+
+
+def spring(random, count):
+    """A mass on a spring that stiffens as it stretches, which no filter of the force follows."""
+    force, place, speed = random.normal(size=count), np.zeros(count), 0.0
+    for t in range(1, count):
+        speed += 0.1 * force[t] - 0.2 * speed - 0.3 * place[t - 1] - 0.5 * place[t - 1] ** 3
+        place[t] = place[t - 1] + speed
+    return pd.DataFrame({"force": force, "place": place})
+
+
+def write(slimelm, **frames):
+    for name, frame in frames.items():
+        frame.to_csv(slimelm.folder / f"{name}.csv", index=False, float_format="%.6g")
+
+
+def train(slimelm, *words, data="a.csv", model="m.json"):
+    return slimelm.json("train", data, *words, *QUICK, "-o", model)
+
+
+def predict(slimelm, *words, data="b.csv"):
+    return pd.read_csv(io.StringIO(slimelm("predict", "m.json", data, *words).stdout))
+
+
+def rms(errors):
+    return np.sqrt(np.mean(np.square(errors)))
+
+
+@pytest.fixture(scope="module")
+def spring_model(tmp_path_factory, command):
+    slimelm, random = command(tmp_path_factory.mktemp("spring")), np.random.default_rng(0)
+    frame = spring(random, 4500)
+    frame["place"] += random.normal(0, 0.002, len(frame))
+    write(slimelm, a=frame[:3000], b=frame[3000:])
+    return slimelm, train(slimelm, "--dynamic"), frame[3000:].reset_index(drop=True)
+
+
+def test_feedback_reaches_the_noise_and_intervals_hold_once_settled(spring_model):
+    slimelm, model, later = spring_model
+    settled = slice(model["settling"], None)
+    answers, truth = predict(slimelm, "--interval", 0.9)[settled], later["place"][settled]
+    assert 0 < model["settling"] < 200 and model["state_bytes"] < 64
+    assert rms(answers["prediction"] - truth) < 0.005 < truth.std() / 30
+    assert rms(answers["prediction"] - truth) == pytest.approx(model["rmse"], rel=0.35)
+    assert 0.83 < np.mean((answers["lower"] <= truth) & (truth <= answers["upper"])) < 0.97
+    assert slimelm.json("eval", "m.json", "b.csv")["settling"] == model["settling"]
+
+
+def test_answers_depend_on_no_later_sample_and_no_target(spring_model):
+    slimelm, _, later = spring_model
+    write(slimelm, part=later[["force"]][:700])
+    assert predict(slimelm, data="part.csv")["prediction"].equals(
+        predict(slimelm)["prediction"][:700]
+    )
+
+
+def test_the_report_plots_against_time(spring_model):
+    slimelm = spring_model[0]
+    slimelm("report", "m.json", "b.csv", "-o", "m.html")
+    page = (slimelm.folder / "m.html").read_text()
+    rmse = slimelm.json("eval", "m.json", "b.csv")["rmse"]
+    assert "Against time" in page and f"<th>b.csv<td>1500<td>{rmse:.3g}" in page
+
+
+LONG_RUN = r"""
+#include "m.h"
+#include <stdio.h>
+#include <stdlib.h>
+static uint32_t state = 1;
+static int16_t draw(int reach)
+{
+    state = state * 1664525u + 1013904223u;
+    return (int16_t)((int)(state >> 16) % (2 * reach + 1) - reach);
+}
+int main(int count, char **words)
+{
+    m_stream old, young;
+    int32_t a[1], b[1];
+    m_reset(&old);
+    for (long t = 0; t < atol(words[count - 1]); t++) /* calm, and wild, in turn */
+        m_push(&old, (int16_t[]){draw(t >> 12 & 1 ? 32767 : 3000)}, a);
+    m_reset(&young);
+    for (int t = 0; t < 2000; t++) {
+        int16_t sample[] = {draw(3000)};
+        m_push(&old, sample, a);
+        m_push(&young, sample, b);
+    }
+    printf("%g\n", (double)(a[0] - b[0]) / M_SCALE_OUT_PLACE);
+}
+"""
+
+
+def test_the_export_recovers_from_wild_inputs_and_does_not_drift(spring_model):
+    """SLIMELM_LONG_RUN=100000000 runs it for longer."""
+    slimelm, model, _ = spring_model
+    told = slimelm.json("export", "m.json", "-o", "m.h", "--precision", "int16", "--check", "b.csv")
+    assert told["max_error"] < model["rmse"] / 10
+    (slimelm.folder / "long.c").write_text(LONG_RUN)
+    build = ["cc", "-O2", "-fsanitize=undefined", "-fno-sanitize-recover", "long.c", "-o", "long"]
+    subprocess.run(build, cwd=slimelm.folder, check=True)
+    samples = os.environ.get("SLIMELM_LONG_RUN", "1000000")
+    assert (
+        abs(float(subprocess.check_output([slimelm.folder / "long", samples]))) < model["rmse"] / 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("terms", [99, 1]),
+        ("terms", []),
+        ("terms", [1]),
+        ("starts", [-1, 1]),
+        ("pace", 15),
+        ("kind", "x"),
+    ],
+)
+def test_a_damaged_unit_is_refused(spring_model, key, value):
+    slimelm = spring_model[0]
+    file = json.loads((slimelm.folder / "m.json").read_text())
+    file["dynamic"]["units"][0][key] = value
+    (slimelm.folder / "bad.json").write_text(json.dumps(file))
+    done = slimelm("inspect", "bad.json", status=None)
+    assert done.returncode and f"'{key}'" in done.stderr
+
+
+def batteries(random, count):
+    """Each starts full. Its voltage tells its charge, but less exactly than counting would."""
+    runs = []
+    for run in range(count):
+        current = 1 + 0.8 * steps(random, 500)
+        charge = 100 - np.cumsum(current) / 6
+        volts = 3 + charge / 100 - 0.1 * current + random.normal(0, 0.04, 500)
+        runs.append(
+            pd.DataFrame({"run": run, "volts": volts, "current": current, "charge": charge})
+        )
+    return runs
+
+
+def test_a_model_does_not_count_from_the_start_unless_told_to(slimelm):
+    runs = batteries(np.random.default_rng(1), 9)
+    write(
+        slimelm,
+        a=pd.concat(runs[:6]),
+        b=pd.concat(runs[6:]),
+        late=pd.concat(r[200:] for r in runs[6:]),
+    )
+    errors = {}
+    for start in [], ["--from-rest"]:
+        model = train(slimelm, "--dynamic", "--recording", "run", *start)
+        assert (model["settling"] is None) == bool(start)
+        errors[bool(start)] = [
+            slimelm.json("eval", "m.json", f)["rmse"] for f in ("b.csv", "late.csv")
+        ]
+    assert max(errors[False]) < 2.5
+    assert errors[True][0] < errors[False][0] and errors[True][1] > 2 * errors[False][1]
+
+
+def test_rare_targets_an_age_and_no_needless_memory(slimelm):
+    random = np.random.default_rng(2)
+    u = steps(random, 6000)
+    frame = pd.DataFrame({"u": u, "y": lag(u, 20)})
+    write(slimelm, a=frame[:5000].assign(y=frame["y"][:5000:37]), b=frame[5000:])
+    assert train(slimelm, "--dynamic")["rows"] == 136
+    assert rms((predict(slimelm)["prediction"] - frame["y"][5000:].to_numpy())[200:]) < 0.02
+
+    cycle = np.concatenate([np.arange(1, n) for n in random.integers(60, 140, 10)])
+    x = random.normal(size=len(cycle))
+    y = 2 * x + cycle / 30 + random.normal(0, 0.3, len(x))
+    write(slimelm, a=pd.DataFrame({"unit": np.cumsum(cycle == 1), "cycle": cycle, "x": x, "y": y}))
+    model = train(slimelm, "--dynamic", "--recording", "unit")
+    assert (model["channels"], model["units"], model["settling"]) == (["cycle", "x"], 0, 0)
+
+
+def test_a_forecast_reads_the_calendar_and_stands_beside_persistence(slimelm):
+    random, time = (
+        np.random.default_rng(3),
+        pd.date_range("2024-01-03 05:00", periods=1500, freq="h"),
+    )
+    hour, day = time.hour.to_numpy(), time.day_of_week.to_numpy()
+    load = 50 + 10 * np.sin(hour * np.pi / 12) + 6 * np.cos((24 * day + hour) * np.pi / 84)
+    frame = pd.DataFrame({"time": time, "load": (load + random.normal(0, 1, 1500)).round(2)})
+    write(slimelm, a=frame[:1000], b=frame[1000:], bare=frame[["load"]])
+    model = train(slimelm, "--horizon", "1h,6h")
+    assert model["channels"] == ["load", "clock.hour", "clock.weekday"]
+    scores, answers = slimelm.json("eval", "m.json", "b.csv"), predict(slimelm)
+    later = frame["load"][1000:].to_numpy()
+    for name, ahead in ("1h", 1), ("6h", 6):
+        truth = later[ahead:][:494]
+        assert scores["rmse_by_horizon"][name] == pytest.approx(
+            rms(answers[f"prediction_{name}"][:494] - truth)
+        )
+        assert scores["persistence_rmse_by_horizon"][name] == pytest.approx(
+            rms(later[:494] - truth)
+        )
+        assert scores["rmse_by_horizon"][name] < 1.2
+        assert 0.83 < scores["coverage_by_target"][f"load+{name}"] < 0.97
+    told = slimelm.json("export", "m.json", "-o", "m.h", "--precision", "int16", "--check", "b.csv")
+    assert told["max_error"] < 0.05 and "M_IN_CLOCK_HOUR" in (slimelm.folder / "m.h").read_text()
+    assert "no column of dates" in slimelm("predict", "m.json", "bare.csv", status=None).stderr
+
+
+def test_a_random_walk_is_forecast_by_its_latest_value(slimelm):
+    walk = pd.DataFrame({"y": np.random.default_rng(4).normal(size=3000).cumsum()})
+    write(slimelm, a=walk[:2000], b=walk[2000:])
+    train(slimelm, "--horizon", 3)
+    scores = slimelm.json("eval", "m.json", "b.csv")
+    assert scores["rmse_by_horizon"]["3"] < 1.02 * scores["persistence_rmse_by_horizon"]["3"]
+
+
+def test_classes_that_depend_on_the_past(slimelm):
+    u = np.random.default_rng(5).normal(size=2000)
+    frame = pd.DataFrame({"u": u, "state": np.where(lag(u, 16) > 0, "hot", "cold")})
+    write(slimelm, a=frame[:1200], b=frame[1200:])
+    stated = train(slimelm, "--dynamic")["validation"]["accuracy"]
+    assert min(stated, slimelm.json("eval", "m.json", "b.csv")["accuracy"]) > 0.88
+
+
+def test_a_reading_that_departs_from_its_prediction_is_an_alarm(slimelm):
+    random = np.random.default_rng(6)
+    u = steps(random, 4000, 6)
+    frame = pd.DataFrame({"u": u, "y": lag(u, 8) + random.normal(0, 0.01, 4000)})
+    frame.loc[3500:, "y"] *= 0.6  # well within its usual range
+    write(slimelm, a=frame[:3000], b=frame[3000:])
+    train(slimelm, "--dynamic", "--task", "anomaly")
+    answers = predict(slimelm, "--explain")
+    alarms = answers["prediction"] == "anomaly"
+    assert alarms[:500].mean() < 0.05 and alarms[500:].mean() > 0.6
+    assert answers["because"][500:].mode()[0] == "y"
+
+
+def test_a_budget_takes_a_smaller_design_and_like_keeps_the_interface(spring_model, slimelm):
+    whole, model, _ = spring_model
+    shutil.copy(whole.folder / "a.csv", slimelm.folder)
+    size = whole.json("export", "m.json", "-o", "w.h", "--precision", "int16")
+    limit = size["bytes"] * 2 // 3
+    like = ("--like", whole.folder / "m.json", "--precision", "int16")
+    small = train(slimelm, "--dynamic", "--max-bytes", limit, *like)
+    told = slimelm.json("export", "m.json", "-o", "w.h")
+    assert told["bytes"] <= limit and told["interface"] == size["interface"]
+    assert small["numbers"] < model["numbers"] and small["validation"]["relative_rmse"] < 0.6
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--from-rest"], "is for --dynamic"),
+        (["--dynamic", "--window", 8], "cannot use --window"),
+        (["--dynamic", "--split", "rows"], "cannot be --split rows"),
+        (["--horizon", 1, "--task", "anomaly"], "forecasts numbers"),
+        (["--horizon", 1, "--target", "word"], "one column of numbers"),
+        (["--horizon", "1h"], "needs --rate"),
+        (["--horizon", "2,2"], "twice"),
+        (["--horizon", 500], "shorter --horizon"),
+    ],
+)
+def test_refusals(slimelm, words, message):
+    x = np.random.default_rng(7).normal(size=(60, 2))
+    write(slimelm, a=pd.DataFrame({"word": ["a", "b"] * 30, "u": x[:, 0], "y": x[:, 1]}))
+    done = slimelm("train", "a.csv", *words, "-o", "m.json", status=None)
+    assert done.returncode and message in done.stderr
+
+
+def test_threads_change_no_bit(slimelm):
+    write(slimelm, a=spring(np.random.default_rng(8), 400))
+    for threads in 1, 3:
+        slimelm(
+            "train",
+            "a.csv",
+            "--dynamic",
+            "--effort",
+            "low",
+            "--threads",
+            threads,
+            "-o",
+            f"{threads}.json",
+        )
+    assert (slimelm.folder / "1.json").read_bytes() == (slimelm.folder / "3.json").read_bytes()
+
+
+def test_the_example_runs_on_the_uno(slimelm, root):
+    examples = shutil.copytree(root / "examples", slimelm.folder / "examples")
+    command = ["make", "-s", "-C", examples / "dynamic", f"SLIMELM={slimelm.path}"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0 and "self-test passed" in done.stdout, done.stderr
+    pairs = np.array(re.findall(r"estimate (\S+)\ntruth (\S+)", done.stdout), float)
+    assert len(pairs) > 40 and pairs[:, 1].std() > 5
+    assert rms(pairs[:, 0] - pairs[:, 1]) < pairs[:, 1].std() / 5
