@@ -45,7 +45,7 @@ static inline uint8_t slm_rt_byte_of(int32_t value)
 static inline void slm_rt_spectrum_reset(int16_t *ring, int32_t *counters, const int16_t *rest,
                                          int channels, int bits, int lead, int period, int frames)
 {
-    int size = (int)(1u << (unsigned)bits);
+    int size = (int)(uint16_t)(1u << (unsigned)bits);
     counters[SLM_RT_PLACE] = 0;
     counters[SLM_RT_UNTIL_FRAME] = lead;
     counters[SLM_RT_UNTIL_GAP] = period;

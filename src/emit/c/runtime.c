@@ -188,14 +188,16 @@ static unsigned code_of(const slm_image_rule *rule)
     return ((unsigned)rule->op->number << 8 | rule->variant) / SLM_RT_IMAGE_LONG_INDEXES;
 }
 
-/* The function that makes a call of one variant of an operation. */
+/* The function that makes a call of one variant of an operation. Unoptimised builds drop an unused
+ * function only if it is inline, so those that would link floating point are. */
 static void add_caller(const slm_image_rule *rule, slm_text *out)
 {
     add_rule_condition(out, rule);
     slm_text_printf(out,
-                    "SLM_RT_APART int slm_rt_image_call_%u(const void *image, void *memory, const "
+                    "%s int slm_rt_image_call_%u(const void *image, void *memory, const "
                     "uint16_t *call)\n{\n    (void)image;\n    %sslm_rt_%s(",
-                    code_of(rule), rule->op->returns ? "return " : "", rule->op->name);
+                    rule->floating ? "static inline" : "SLM_RT_APART", code_of(rule),
+                    rule->op->returns ? "return " : "", rule->op->name);
     for (int k = 0, word = 1; k < rule->op->operand_count; k++, word++) {
         slm_text_printf(out, "%s", k ? ", " : "");
         add_argument(rule, k, word, out);
