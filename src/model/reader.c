@@ -3,6 +3,7 @@
 #include "base/options.h"
 #include "base/platform/files.h"
 #include "data/recordings/files.h"
+#include "data/recordings/lines.h"
 #include "data/table/stream.h"
 #include "model/read.h"
 
@@ -108,6 +109,20 @@ static slimelm_status read_more(slimelm_reader *r, size_t rows, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+/* A file with a window on each line is unfolded whole. */
+static slimelm_status unfold_any_lines(slimelm_reader *r, slm_ctx *ctx)
+{
+    const slm_front *front = slm_model_front(r->model);
+    const slm_encoder *encoder = &r->model->encoder;
+    slm_known_lines lines = {front->length, front->columns,
+                             encoder->target_count ? encoder->targets[0].name : NULL};
+    if (!slm_may_hold_lines(r->kept, &lines))
+        return SLIMELM_OK;
+    while (!slm_stream_ended(r->stream))
+        SLM_TRY(read_more(r, SIZE_MAX, ctx));
+    return slm_unfold_if_lines(&r->kept, &lines, ctx);
+}
+
 /* A row of such a log may belong anywhere before it, so the rest must be read at once. */
 static bool is_far_out_of_order(const slm_timeline *time)
 {
@@ -121,6 +136,8 @@ static slimelm_status start_block(slimelm_reader *r, slm_cut *cut, slm_ctx *ctx)
     bool first = !r->kept;
     SLM_TRY(read_more(
         r, slm_max(BLOCK_CELLS / slm_max(slm_stream_columns(r->stream), 1), FEWEST_ROWS), ctx));
+    if (first)
+        SLM_TRY(unfold_any_lines(r, ctx));
     SLM_TRY(slm_start_cut_for(r->model, r->kept, cut, first ? ctx : &again));
     if (!first && !r->order_noted)
         slm_note_order(&cut->time, ctx);

@@ -91,3 +91,12 @@ def test_memory_does_not_grow(slimelm, model, tmp_path, command):
         return usage.ru_maxrss
 
     assert peak(20) < 1.25 * peak(2)
+
+
+def test_a_window_on_each_line_is_read_as_that_from_a_pipe(slimelm, model, tmp_path):
+    lines = pd.DataFrame(long_log(100, 64 * 30).x.to_numpy().reshape(30, 64))
+    lines.rename(columns=lambda k: f"x_{k}").to_csv(tmp_path / "a.csv", index=False)
+    piped = slimelm("predict", model, "-", "--proba", input=(tmp_path / "a.csv").read_text())
+    whole = slimelm.json("predict", model, "a.csv", "--proba")["columns"]["p_fast"]
+    assert [float(row["p_fast"]) for row in rows_of(piped)] == whole
+    assert len(whole) == 30

@@ -349,15 +349,21 @@ static size_t given_length(const slimelm_options *options)
     return number >= 1 && number <= SLM_MAX_WINDOW ? (size_t)round(number) : 0;
 }
 
-/* `own` counts the columns that the files gave. */
-static slimelm_status unfold_if_lines(slimelm_table **table, size_t own,
-                                      const slm_known_lines *model, slm_ctx *ctx)
+bool slm_may_hold_lines(const slimelm_table *table, const slm_known_lines *model)
+{
+    return model->length >= 2 && table->count >= model->columns + model->length / 2 + 2;
+}
+
+slimelm_status slm_unfold_if_lines(slimelm_table **table, const slm_known_lines *model,
+                                   slm_ctx *ctx)
 {
     const slimelm_table *lines = *table;
     const slimelm_options *options = ctx->call->options;
+    /* The columns that the files gave. */
+    size_t own = slm_table_placed_columns(lines) - slm_reading_gives_classes(options);
     size_t length = model ? model->length : options->window ? given_length(options) : 0;
     if (length < 2 || own < SHORTEST_LINE || !lines->rows || options->use || options->labels ||
-        (model && lines->count < model->columns + length / 2 + 2))
+        (model && !slm_may_hold_lines(lines, model)))
         return SLIMELM_OK;
     SLM_ARENA(scratch);
     block b = {0};
@@ -395,8 +401,7 @@ slimelm_status slm_read_samples_or_lines(const char *const *paths, size_t count,
 {
     SLM_SCOPED(slimelm_table *, table, slm_table_release);
     SLM_TRY(slm_read_files(paths, count, label, &table, ctx));
-    size_t own = slm_table_placed_columns(table) - slm_reading_gives_classes(ctx->call->options);
-    SLM_TRY(unfold_if_lines(&table, own, model, ctx));
+    SLM_TRY(slm_unfold_if_lines(&table, model, ctx));
     *out = table;
     table = NULL;
     return SLIMELM_OK;

@@ -11,6 +11,13 @@ typedef struct {
     const char *target; /* its name, or NULL */
 } slm_known_lines;
 
+/* Whether the table is so much wider than the model's that its lines may be windows. */
+bool slm_may_hold_lines(const slimelm_table *table, const slm_known_lines *model);
+
+/* Replaces a table from slm_read_files by its samples, as below, if its lines are windows. */
+slimelm_status slm_unfold_if_lines(slimelm_table **table, const slm_known_lines *model,
+                                   slm_ctx *ctx);
+
 /* As slm_read_files. But if each line holds a window, the table has a row for each sample, each
  * line is a recording, and the channels come first. Without a `model`, --window gives the length,
  * and the values must agree. */
