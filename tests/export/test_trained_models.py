@@ -165,25 +165,12 @@ def trains(slimelm, root, drawn):
     return True
 
 
-def summaries_of(export, rows):
-    """What the functions besides m_push read: the rows, or the stream's summary after each."""
-    if "summary" not in export.functions:
-        return rows
-    calls = [
-        call for row in export.taken_by("push", rows) for call in (("push", row), ("summary",))
-    ]
-    return np.stack(
-        Calls(boards.HOST, export, ["push", "summary"], ["-O0"]).run(calls)["out"][1::2]
-    )
-
-
 def answers_of(export, rows, *others):
     """Runs the rows through the stream if there is one. Returns the outputs in the model's units,
     the labels, and what the other functions give for the same rows or windows."""
     function = "push" if "push" in export.functions else "predict"
     calls = [(function, row) for row in export.taken_by(function, rows)]
-    read = summaries_of(export, rows) if others else rows
-    calls += [(other, row) for other in others for row in export.taken_by(other, read)]
+    calls += [(other, row) for other in others for row in export.taken_by(other, rows)]
     done = Calls(boards.HOST, export, [function, *others], ["-O0"]).run(calls)
     own = done[(done["function"] == function) & (done["result"] >= 0)]
     out = np.stack(own["out"])
@@ -233,7 +220,7 @@ def check_image(slimelm, drawn, frame):
     image, export = slimelm.folder / "m.slm", Export(slimelm.folder / "size.h")
     rows = raw_rows(slimelm.folder / "m.json", frame)
     assert_same_bits(slimelm, image, export, np.r_[rows[:120], rows[[0] * 50]])
-    if learn and "summary" not in export.functions:
+    if learn:
         assert_same_learning(slimelm, image, export, rows[:120], truths_of(drawn, frame))
 
 
@@ -241,7 +228,7 @@ def check_learning(slimelm, drawn, export, frame, told):
     """--check predicts and then learns each row, as does the same export in double precision."""
     rows, truths = raw_rows(slimelm.folder / "m.json", frame), truths_of(drawn, frame)
     slimelm("export", "m.json", "-o", "wide.h", "--name", "m", "--learn", "--precision", "double")
-    runs, rows = [], summaries_of(export, rows)
+    runs = []
     for own in (export, Export(slimelm.folder / "wide.h")):
         calls = []
         for row, truth in zip(own.taken_by("learn", rows), truths, strict=False):
