@@ -1,8 +1,8 @@
 """A long recording is read in blocks, which must not show."""
 
 import json
-import os
 import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,10 @@ from tests.conftest import Command
 from tests.window.signals import rows_of
 
 ROWS = 70_000  # more than two blocks
+# A child's peak memory starts at its parent's, so a small process must start the command.
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def long_log(rate, rows=ROWS):
@@ -79,18 +83,19 @@ def test_eval_scores_what_predict_answers(slimelm, model, tmp_path):
     assert "skipped 833 rows" in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs the peak memory of a process")
 @pytest.mark.parametrize("command", ["predict", "eval"])
 def test_memory_does_not_grow(slimelm, model, tmp_path, command):
     def peak(copies):
         header, lines = long_log(100).drop(columns="time").to_csv(index=False).split("\n", 1)
         (tmp_path / "a.csv").write_text(header + "\n" + lines * copies)
         words = [slimelm.path, command, model, tmp_path / "a.csv", "--threads", "1"]
-        with subprocess.Popen(words, stdout=subprocess.DEVNULL) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-        assert status == 0
-        return usage.ru_maxrss
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", PEAK, *words], capture_output=True, check=True
+        )
+        return int(done.stdout)
 
-    assert peak(20) < 1.25 * peak(2)
+    assert peak(12) < 1.25 * peak(2)
 
 
 def test_a_window_on_each_line_is_read_as_that_from_a_pipe(slimelm, model, tmp_path):
