@@ -292,12 +292,12 @@ static void through_windows_guards_and_learners(void **state)
     static const char *const settings[][2] = {
         {"method=relm nodes=2 window=4 rate=40", "precision=int8"},
         {"method=relm nodes=2 guard", "precision=int8"},
-        {"method=relm nodes=2 window=32 front=spectrum", "precision=int8"},
+        {"task=anomaly window=32 hop=4 front=spectrum ignore=y", "precision=int8"},
         {"task=anomaly updatable", "learn"}};
     enum { ROWS = 120 };
     double y[ROWS], times[ROWS];
     for (size_t i = 0; i < ROWS; i++) {
-        y[i] = i % 80 < 40;
+        y[i] = i % 60 < 30;
         times[i] = 0.02 * (double)(ROWS - i - (i > 50)); /* newest first, with one sample lost */
     }
     for (size_t k = 0; k < SLM_LENGTH(settings); k++) {
