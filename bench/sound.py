@@ -85,8 +85,8 @@ def train_and_export(folder: Path, *options: object) -> dict[str, Any]:
     words = ("--name-pattern", "{class}/{group}_*", "--window", "1s", "--threads", 1, "--json")
     summary = protocol.slimelm("train", folder, *words, *options, "-o", FOLDER / "m.json")
     seconds = protocol.command_seconds() - started
-    words = ("-o", str(FOLDER / "m.h"), "--precision", "int8", "--force")
-    protocol.slimelm("export", FOLDER / "m.json", *words)
+    export = ("-o", str(FOLDER / "m.h"), "--precision", "int8", "--force")
+    protocol.slimelm("export", FOLDER / "m.json", *export)
     return dict(json.loads(summary), seconds=seconds)
 
 
