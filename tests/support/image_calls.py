@@ -28,8 +28,9 @@ def assert_same_bits(slimelm, image, export, rows, on=tuple(FLAGS)):
     export.functions = export.functions | dict.fromkeys(watch, (True, ["const m_stream *stream"]))
     guard = ["unfamiliar_q"] * ("unfamiliar_q" in export.functions)
     inputs = export.taken_by(function, rows)
-    calls = [call for row in inputs for call in [(function, row), *[(name,) for name in watch]]]
-    calls += [(name, row) for name in guard for row in export.taken_by(name, rows)]
+    of_stream = [name for name in watch + guard if not export.arrays(name, True)]
+    calls = [call for row in inputs for call in [(function, row), *[(name,) for name in of_stream]]]
+    calls += [(n, row) for n in guard if n not in of_stream for row in export.taken_by(n, rows)]
     done = Calls(boards.HOST, export, [function, *watch, *guard], ["-O0"]).run(calls)
     right, faults, flags = (
         done[done["function"] == n] for n in (function, "faults", "unfamiliar_q")
