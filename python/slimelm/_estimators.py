@@ -250,7 +250,7 @@ class SlimELMRegressor(RegressorMixin, Supervised):  # type: ignore[misc]
     def _forecast_for_each_row(self, forecasts: Array) -> Array:
         """A scorer compares a row's own `y`, so it gets the first horizon's forecast of that."""
         made_at = np.arange(len(forecasts)) - self._horizons[0]["samples"]
-        return forecasts[np.maximum(made_at, 0), 0]
+        return np.asarray(forecasts[np.maximum(made_at, 0), 0])
 
     def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Array, Array]:
         """Lower and upper bounds, meant to hold the target with probability `level`."""

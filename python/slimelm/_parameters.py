@@ -157,7 +157,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
         }
         for name in ("categorical", "use"):
             settings[name] = ",".join(self._listed(name, inputs)) or None
-        if np.ndim(self.horizon):
+        if np.ndim(np.asarray(self.horizon, object)):
             settings["horizon"] = ",".join(map(str, np.ravel(np.asarray(self.horizon, object))))
         if self.recording is not None:
             settings["recording"] = _column("recording", self.recording, inputs)
