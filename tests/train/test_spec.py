@@ -34,7 +34,7 @@ OWN = {
 WITHOUT_DEFAULT = {
     *("direct", "guard", "no-intercept", "updatable", "weights", "like"),
     *("nodes", "keep", "lambda", "gamma", "weight-scale"),
-    *("max-bytes", "max-flash", "max-instructions"),
+    *("max-bytes", "max-flash", "max-ram", "max-instructions"),
 }
 
 
