@@ -58,7 +58,7 @@ SLM_RT_APART int32_t slm_rt_shifted(int32_t value, int shift)
 /* A parabola, with a correction that brings it within a thousandth of the sine. */
 static inline int16_t slm_rt_sine(int32_t phase)
 {
-    int32_t p = (int32_t)(((uint32_t)phase + 32768u) & 65535u) - 32768;
+    int32_t p = (int32_t)(uint16_t)((uint32_t)phase + 32768u) - 32768;
     int32_t y = (p * (32768 - ((p < 0) ? -p : p))) >> 13;
     int32_t excess = (y * (32768 - ((y < 0) ? -y : y))) >> 15;
     return slm_rt_narrow_q(y - ((excess * 7373) >> 15));
@@ -79,7 +79,7 @@ static inline int16_t slm_rt_delayed(int16_t *line, int length, int16_t value, i
 static inline int16_t slm_rt_accumulate(int16_t value, int16_t *fraction, int32_t step)
 {
     uint32_t sum =
-        (uint32_t)((int32_t)value * 32768) + (uint32_t)(int32_t)*fraction + (uint32_t)step;
+        ((uint32_t)(int32_t)value * 32768u) + (uint32_t)(int32_t)*fraction + (uint32_t)step;
     int32_t state = slm_rt_clamp((int32_t)sum, 0x3fff8000L);
     int32_t rounded = (state + 16384) >> 15;
     *fraction = (int16_t)(state - (rounded * 32768));
