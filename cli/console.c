@@ -177,19 +177,19 @@ void cli_print_grid(cli_grid *grid)
 {
     size_t r, c, columns = 1, letters = strlen(grid->align);
     json_t *row, *cell;
-    json_array_foreach (grid->rows, r, row)
+    json_array_foreach(grid->rows, r, row)
         columns = json_array_size(row) > columns ? json_array_size(row) : columns;
     CLI_AUTO size_t *widths = cli_need(calloc(columns, sizeof *widths));
-    json_array_foreach (grid->rows, r, row)
-        json_array_foreach (row, c, cell) {
+    json_array_foreach(grid->rows, r, row)
+        json_array_foreach(row, c, cell) {
             bool runs_on = json_is_null(cell) || json_is_null(json_array_get(row, c + 1));
             size_t width = runs_on ? 0 : width_of(json_string_value(cell));
             widths[c] = width > widths[c] ? width : widths[c];
         }
     cli_clear_progress();
-    json_array_foreach (grid->rows, r, row) {
+    json_array_foreach(grid->rows, r, row) {
         int owed = 0; /* spaces, printed only if text follows */
-        json_array_foreach (row, c, cell) {
+        json_array_foreach(row, c, cell) {
             const char *text = json_string_value(cell);
             if (json_is_null(json_array_get(row, c + 1))) {
                 printf("%*s%s", owed, "", text);

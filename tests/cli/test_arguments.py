@@ -40,7 +40,7 @@ def flags(slimelm, command):
         ("eval m d -o f", "-o"),
         ("predict m d --interval 90", "between 0 and 1"),
         ("predict - -", "only one file"),
-        ("--generate fish", "man, bash or zsh"),
+        ("--generate fish", "man, bash, zsh or runtime"),
     ],
 )
 def test_wrong_usage_is_one_line_and_status_2(slimelm, words, message):

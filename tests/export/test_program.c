@@ -28,7 +28,7 @@ static void a_call_must_fit_its_operation(void **state)
     assert_null(p.fault);
     assert_int_equal(call->items, 2);
     assert_int_equal(call->terms, 6);
-    assert_true(slm_routine_writes(r, y) && !slm_routine_writes(r, x));
+    assert_true(slm_routine_uses(r, y, true) && !slm_routine_uses(r, x, true));
 
 #define assert_refused(...) (p.fault = NULL, SLM_CALL(&p, r, __VA_ARGS__), assert_non_null(p.fault))
     assert_refused("dense", weights, bias, x, 4, 2, y);

@@ -17,7 +17,7 @@ static void slice(const slm_data *data, size_t first, size_t rows, slm_data *out
 static void send(const slm_pass *from, slm_pass *to, slm_ctx *ctx)
 {
     char *text;
-    SLM_SCOPED(json_t *, json, slm_json_release);
+    json_auto_t *json = NULL;
     assert_ok(slm_json_finish(slm_pass_to_json(from), &text, ctx));
     json = json_loads(text, 0, NULL);
     free(text);
@@ -170,7 +170,7 @@ static void a_damaged_pass_is_refused(void **state)
     set_up(&s, "method=sbelm nodes=6", &data, ctx);
     start(&s, 100, &pass, ctx);
     for (size_t c = 0; c < SLM_LENGTH(changes); c++) {
-        SLM_SCOPED(json_t *, json, slm_json_release);
+        json_auto_t *json = NULL;
         SLM_SCOPED(slm_pass, loaded, slm_pass_free);
         json = slm_pass_to_json(&pass);
         json_t *part = json_array_get(json_object_get(json, "parts"), 1);
