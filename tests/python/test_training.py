@@ -27,7 +27,7 @@ def test_every_training_option_is_a_parameter():
     ]
     names = {RENAMED.get(name, name.replace("-", "_")) for name in wanted}
     others = {"categorical", "verbose", "use", "time_order", "window", "hop", "rate", "recording"}
-    others |= {"split"}
+    others |= {"split", "front", "mounting", "dynamic", "from_rest", "horizon"}
     assert set(SlimELMClassifier().get_params()) == names | others
     assert set(SlimELMRegressor().get_params()) == (names | others) - {"recall", "cost"}
 

@@ -131,6 +131,7 @@ static slimelm_status keeps_time(const course *c, slm_clock_hint hint, bool lead
         *out = counts || (rising && (10 * c->rises >= 9 * c->steps || is_straight(c, true)));
         break;
     case SLM_NO_HINT:
+        counts &= 6 * c->rises >= 5 * c->steps; /* a short ramp is likelier a signal */
         *out = counts || ((rising || (leads && one_way)) && is_straight(c, leads));
     }
     return SLIMELM_OK;
