@@ -6,6 +6,7 @@
 #include "support/sample.h"
 
 #include "data/roles/roles.h"
+#include "table/files.h"
 #include "train/methods.h"
 
 #include <errno.h>
@@ -238,13 +239,42 @@ static void ignore_note(void *user, const char *note)
     (void)user, (void)note;
 }
 
+static slimelm_status read_files(const fixture *f)
+{
+    SLM_SCOPED(slimelm_table *, table, slm_table_release);
+    return slimelm_table_read_files(NULL, &corpus_file, 1, f->options, &table, &test_error);
+}
+
+static void through_labels_and_lines(void **state)
+{
+    (void)state;
+    SLM_TEXT(text);
+    for (int k = 0; k < 4 * 16; k++)
+        slm_text_printf(&text, "%d%c", k / 16 * (k % 16), k % 16 == 15 ? '\n' : ',');
+    SLM_SCOPED(memory_file, lines, memory_file_close);
+    SLM_SCOPED(memory_file, labels, memory_file_close);
+    lines = memory_file_open(text.data, text.length);
+    labels = memory_file_open("0.5,1.5,fall\n", strlen("0.5,1.5,fall\n"));
+    corpus_file = lines.path;
+    const char *const settings[][2] = {{"window", "16"}, {"labels", labels.path}};
+    for (size_t k = 0; k < SLM_LENGTH(settings); k++) {
+        fixture f = {0};
+        set_options(&f, "rate=1 name-pattern={group}");
+        assert_ok(slimelm_options_set(f.options, settings[k][0], settings[k][1], &test_error));
+        fail_each(read_files, &f, settings[k][0]);
+        slimelm_options_free(f.options);
+    }
+    corpus_file = NULL;
+}
+
 static void through_every_reader(void **state)
 {
     (void)state;
-    static const char *const files[] = {"delimited/quotes",  "delimited/spreadsheet",
-                                        "delimited/long",    "delimited/gzip",
-                                        "libsvm/zero-based", "arff/dense",
-                                        "arff/sparse",       "xlsx/archive"};
+    static const char *const files[] = {"delimited/quotes",     "delimited/spreadsheet",
+                                        "delimited/long",       "delimited/gzip",
+                                        "libsvm/zero-based",    "arff/dense",
+                                        "arff/sparse",          "json/plain",
+                                        "delimited/instrument", "xlsx/archive"};
     fixture f = {0};
     set_options(&f, "");
     slimelm_options_on_note(f.options, ignore_note, NULL);
@@ -379,12 +409,16 @@ static void through_every_method(void **state)
     }
 }
 
-int main(void)
+/* An argument names the tests to run, so that CTest can share them among the processors. */
+int main(int count, char **arguments)
 {
+    if (count > 1)
+        cmocka_set_test_filter(arguments[1]);
     json_set_alloc_funcs(__wrap_malloc, __wrap_free);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(through_a_whole_job),
         cmocka_unit_test(through_every_reader),
+        cmocka_unit_test(through_labels_and_lines),
         cmocka_unit_test(through_scoring),
         cmocka_unit_test(through_windows_guards_and_learners),
         cmocka_unit_test(through_events),
