@@ -14,8 +14,9 @@ BUILD = ROOT / "build"
 BUDGET = [f"--extra-arg={a}" for a in ("-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000")]
 ARM = "--target=thumbv7em-none-eabi -isystem /usr/lib/arm-none-eabi/include"
 HOST = "-D_GNU_SOURCE -Iinclude -Isrc -Itests -DVALUE=float -DINPUTS=2 -DOUTPUTS=2"
-# The examples whose models have a window or a learner.
-OWN_HEADERS = {"signal": ["model.h"], "learning": ["model.h", "site.h"]}
+# The examples whose models have a front or a learner.
+OWN_HEADERS = {name: ["model.h"] for name in ("signal", "events", "sound")}
+OWN_HEADERS |= {"learning": ["model.h", "site.h"]}
 
 
 def outside_the_build(built: set[str]) -> list[dict[str, str]]:

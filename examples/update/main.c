@@ -45,7 +45,7 @@ static void classify(void)
 {
     static const char *const names[] = MODEL_OUTPUT_NAMES;
     for (int row = 0; row < READINGS && row < 4; row++) {
-        int32_t probabilities[MODEL_OUTPUTS];
+        int32_t probabilities[MODEL_OUTPUTS] = {0};
         int best = slimelm_image_step(running, memory, readings[row], probabilities);
         if (best < 0 || best >= MODEL_OUTPUTS) /* a safe image can still be a wrong one */
             continue;

@@ -47,7 +47,8 @@ static inline void slm_rt_window_faults(const int16_t *window, const int16_t *li
             int16_t sample = window[(t * channels) + c];
             run = (sample == last) ? (run + 1) : 1;
             last = sample;
-            if ((run > 1) && (run == slm_rt_run_limit(sample, &limits[c * SLM_RT_LIMITS]))) {
+            int own = c * SLM_RT_LIMITS;
+            if ((run > 1) && (run == slm_rt_run_limit(sample, &limits[own]))) {
                 faults[0] |= flag;
             }
             if (sample == INT16_MIN) {
@@ -93,12 +94,14 @@ static inline void slm_rt_watch_sample(int16_t *watch, uint32_t *faults, const i
 {
     uint32_t failed = *faults;
     for (int c = 0; c < channels; c++) {
-        int16_t *own = &watch[3 * c];
+        int at = 3 * c;
+        int16_t *own = &watch[at];
         if (sample[c] != own[0]) {
             own[0] = sample[c];
             own[1] = 1;
         } else {
-            failed |= slm_rt_watch_repeat(own, &limits[c * SLM_RT_LIMITS], length);
+            int first = c * SLM_RT_LIMITS;
+            failed |= slm_rt_watch_repeat(own, &limits[first], length);
         }
     }
     if (failed != 0u) {

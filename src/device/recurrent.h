@@ -155,7 +155,7 @@ static inline void slm_rt_dynamic_push(int16_t *values, int16_t *memory, const i
             own[u] = slm_rt_narrow_q(
                 slm_rt_shifted(slm_rt_unit_sum(values, &next[2], terms), shift + 15));
         }
-        next = &terms[2u * (counts & 255u)];
+        next = &terms[(counts & 255u) << 1];
         int32_t sum = slm_rt_unit_sum(values, terms, next);
         if (slm_rt_is_kind(kind, kinds, SLM_RT_PRODUCT) != 0) {
             sum = (int32_t)values[SLM_RT_READ(int16_t, terms[0])] *

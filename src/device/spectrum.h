@@ -260,7 +260,8 @@ SLM_RT_APART void slm_rt_band_levels(const int32_t *z, size_t size, unsigned shi
     size_t bin = 2u;
     uint32_t rising = 0u;
     for (int b = 0; b <= bands; b++) {
-        const uint8_t *run = &runs[b * SLM_RT_RUN_BYTES];
+        int at = b * SLM_RT_RUN_BYTES;
+        const uint8_t *run = &runs[at];
         size_t width = SLM_RT_READ(uint8_t, run[0]);
         size_t end = ((bin + (2u * width)) < size) ? (bin + (2u * width)) : size;
         uint32_t share = SLM_RT_READ(uint8_t, run[1]);
@@ -302,8 +303,9 @@ static inline void slm_rt_spectrum_levels(const int16_t *ring, const int32_t *co
                                           uint8_t *levels)
 {
     for (int c = 0; c < channels; c++) {
+        int at = c * bands;
         slm_rt_frame_levels(&ring[(size_t)c << (unsigned)bits], (size_t)counters[SLM_RT_PLACE],
-                            bits, sines, runs, bands, work, &levels[c * bands]);
+                            bits, sines, runs, bands, work, &levels[at]);
     }
 }
 
@@ -351,7 +353,8 @@ SLM_RT_APART void slm_rt_mix_frame(const int32_t *filtered, const int8_t *weight
                                    int units, uint8_t *frame)
 {
     for (int u = 0; u < units; u++) {
-        int32_t sum = slm_rt_patch_sum(&weights[u * inputs], filtered, inputs);
+        int at = u * inputs;
+        int32_t sum = slm_rt_patch_sum(&weights[at], filtered, inputs);
         sum = (sum >> SLM_RT_READ(uint8_t, shifts[u])) + SLM_RT_READ(int16_t, bias[u]);
         frame[u] = slm_rt_byte_of(sum >> SLM_RT_PATCH_BIAS_SHIFT);
     }
@@ -387,7 +390,8 @@ static inline int slm_rt_spectrum_pool(const uint8_t *frame, int units, int32_t 
     counters[SLM_RT_UNTIL_ANSWER] = left;
     for (int w = 0; w < open; w++) {
         if (left < (places - ((int32_t)w * period))) {
-            slm_rt_pool_frame(frame, units, &pools[w * features]);
+            int at = w * features;
+            slm_rt_pool_frame(frame, units, &pools[at]);
         }
     }
     if (left == 0) {

@@ -222,24 +222,28 @@ static inline void slm_rt_window_lengths(int16_t *window, int step, int length, 
     axis[2] = &window[z];
     for (int k = 0; k < 3; k++) {
         uint32_t sum = 0u; /* from the lowest sample, so that the division has no sign */
-        for (int t = 0; t < length; t++) {
-            sum += (uint32_t)axis[k][t * step] + 32768u;
-        }
+        int t = 0;
+        do {
+            int at = t * step;
+            sum += (uint32_t)axis[k][at] + 32768u;
+            t++;
+        } while (t < length);
         sum = (sum + ((uint32_t)length >> 1)) / (uint32_t)length;
         mean[k] = (int32_t)sum - (int32_t)32768L;
         last[k] = axis[k][step];
     }
     for (int t = 0; t < length; t++) {
         int32_t vector[3][3];
+        int at = t * step;
         for (int k = 0; k < 3; k++) {
-            int32_t value = axis[k][t * step];
+            int32_t value = axis[k][at];
             vector[0][k] = value;
             vector[1][k] = value - mean[k];
             vector[2][k] = value - last[k];
             last[k] = value;
         }
         for (int k = 0; k < 3; k++) {
-            axis[k][t * step] = slm_rt_vector_length(vector[k]);
+            axis[k][at] = slm_rt_vector_length(vector[k]);
         }
     }
 }

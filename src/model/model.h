@@ -80,7 +80,7 @@ struct slimelm_model {
 const slm_stage *slm_next_stage(const slimelm_model *model, const slm_stage *after);
 
 #define SLM_FOR_STAGES(stage, model)                                                               \
-    for (const slm_stage *stage = slm_next_stage(model, NULL); (stage);                            \
+    for (const slm_stage *(stage) = slm_next_stage(model, NULL); (stage);                          \
          (stage) = slm_next_stage(model, stage))
 
 /* What every kind of front has, or NULL for a model of ordinary rows. */

@@ -107,7 +107,7 @@ static slimelm_status fill_missing(slm_cut *cut, job *j, slm_ctx *ctx)
 {
     slm_samples *s = &cut->samples;
     SLM_NEW(ctx, j->memory, j->blanks, s->count + 1);
-    for (size_t i = 0; i < s->count; i++) {
+    for (size_t i = 0; s->values && i < s->count; i++) {
         size_t missing = 0;
         for (size_t at = i; at < cut->channels * s->count; at += s->count) {
             if (!isnan(s->values[at]))

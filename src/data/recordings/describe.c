@@ -73,6 +73,7 @@ static void add_gaps(const slm_timeline *t, json_t **root)
     json_t *listed = json_array();
     size_t gaps = 0;
     bool uneven = false;
+    SLM_ASSERT(!t->place || t->clock.times);
     for (const slm_clock_run *run = t->runs; t->place && run < t->runs + t->run_count; run++)
         for (size_t i = run->first; i < run->end; i++) {
             bool restarts = i == run->first && !t->opens[i];

@@ -281,7 +281,7 @@ static inline int slm_rt_image_verify(const void *image, size_t size, const uint
     if (((uintptr_t)bytes & 3u) != 0u) {
         return SLIMELM_IMAGE_MISALIGNED;
     }
-    if ((bytes == NULL) || (size < (2u * (SLM_RT_IMAGE_HEADER_WORDS + 1u)))) {
+    if ((bytes == NULL) || ((size / 2u) <= SLM_RT_IMAGE_HEADER_WORDS)) {
         return SLIMELM_IMAGE_WRONG_SIZE;
     }
     const slm_rt_image_header *header = (const slm_rt_image_header *)image;

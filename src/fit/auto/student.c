@@ -105,7 +105,7 @@ static slimelm_status judge(race *r, slm_ctx *ctx)
         slm_growth *g = &r->growth[*start];
         size_t *defeats = &r->defeats[*start];
         *defeats = g->steps && is_beaten(r, (slm_start)*start) ? *defeats + 1 : 0;
-        if (*defeats >= (size_t)(DEFEATS + (g->last.size < SMALL_SIZE)) ||
+        if (*defeats >= (size_t)DEFEATS + (g->last.size < SMALL_SIZE) ||
             is_out_of_reach(r->student, &g->last))
             g->growing = false;
     }

@@ -211,7 +211,7 @@ void slm_vary_clip(const slm_clips *clips, size_t clip, size_t other, slm_variet
             frame_of(clips, other, behind->quiet[slm_random_bits(random) % QUIET_FRAMES]);
         for (size_t first = 0; first < clips->channels * bands; first += bands) {
             const uint8_t *own = frame_of(clips, clip, v.frame[t]) + first;
-            float from[SLM_MAX_BANDS], y[SLM_MAX_BANDS];
+            float from[SLM_MAX_BANDS] = {0}, y[SLM_MAX_BANDS];
             for (size_t b = 0; b < bands; b++)
                 from[b] = own[b];
             for (size_t b = 0; b < bands; b++)

@@ -243,6 +243,7 @@ slimelm_status slm_train_patches(slm_patch_network *network, const slm_lesson *l
         SLM_TRY(slm_patch_pass_create(network, &t.memory, &t.passes[pass], ctx));
     for (size_t i = 0; i < count; i++)
         t.mean_weight += slm_weight(lesson->data, slm_row(lesson->rows, i)) / (double)count;
+    SLM_ASSERT(count > 0);
     slm_random random = slm_random_start(lesson->seed, "batches", 0);
     for (size_t seen = 0; t.step < lesson->steps; t.step++) {
         for (size_t k = 0; k < BATCH; k++, seen++) {

@@ -37,7 +37,8 @@ static void round_filters(const float *real, slm_patch_layer *l, const meaning *
 static void round_unit(const slm_patch_numbers *net, size_t k, size_t u, const meaning *filtered,
                        slm_patch_layer *l, meaning *out)
 {
-    double gain = net->layers[k].gain[u] / sqrt(net->layers[k].variance[u] + SLM_LEAST_VARIANCE);
+    double gain =
+        net->layers[k].gain[u] / sqrt((double)(net->layers[k].variance[u] + SLM_LEAST_VARIANCE));
     double bias = net->layers[k].bias[u] - gain * net->layers[k].mean[u], weights[SLM_MAX_UNITS];
     int8_t *rounded = l->weights + u * l->inputs;
     for (size_t c = 0; c < l->inputs; c++)
@@ -74,6 +75,7 @@ slimelm_status slm_round_patches(slm_patch_network *network, slm_ctx *ctx)
             round_unit(net, k, u, &filtered, l, &values);
     }
     size_t units = slm_pooled_units(s), places = slm_pooled_frames(s);
+    SLM_ASSERT(units > 0);
     SLM_NEW(ctx, memory, network->weights, network->outputs * 2 * units);
     SLM_NEW(ctx, memory, network->bias, network->outputs);
     for (size_t o = 0; o < network->outputs; o++) {
