@@ -41,7 +41,7 @@ void slm_scoring_to_json(json_t **object, const slm_scoring *scoring, const slm_
         slm_json_set(object, "recall", slm_json_number(scoring->recall));
         slm_json_set(object, "auc", slm_json_number(scoring->auc));
     }
-    if (!scoring->by_class)
+    if (!encoder || !scoring->by_class)
         return;
     json_t *all = json_object();
     double total = 0, most = 0;

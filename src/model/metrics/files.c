@@ -83,6 +83,7 @@ static slimelm_status finish(const scoring *s, const slimelm_model *model, char 
     }
     for (size_t k = 0, at = 0; all.lower && k < s->count; k++) {
         size_t values = s->parts[k].rows * all.targets;
+        SLM_ASSERT(s->parts[k].lower && s->parts[k].upper);
         memcpy(all.lower + at, s->parts[k].lower, values * sizeof *all.lower);
         memcpy(all.upper + at, s->parts[k].upper, values * sizeof *all.upper);
         at += values;
