@@ -67,7 +67,7 @@ static void summarise(const slm_spectrum *s, const int16_t *window, int16_t *sum
 {
     uint8_t frame[SLM_MAX_UNITS] = {0},
             past[SLM_MAX_LAYERS][SLM_MAX_UNITS * SLM_MAX_FILTER] = {{0}};
-    int32_t work[SLM_MAX_UNITS];
+    int32_t work[SLM_MAX_UNITS] = {0};
     memset(summary, 0, 2 * slm_pooled_units(s) * sizeof *summary);
     for (size_t t = 0; t < s->frames; t++) {
         slm_frame_levels(s, window, slm_frame_start(s, t), frame);
