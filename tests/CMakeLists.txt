@@ -15,7 +15,17 @@ foreach(source ${tests})
   string(REPLACE "/" "_" name test_${name})
   add_executable(${name} ${source} ${SLIMELM_OBJECTS})
   target_link_libraries(${name} PRIVATE slimelm_test_support)
-  add_test(NAME ${name} COMMAND ${name})
+  if(NOT name STREQUAL test_train_allocation)
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
+endforeach()
+# That one takes minutes under ASan, so each of its cases is a test of its own.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS train/test_allocation.c)
+file(READ train/test_allocation.c text)
+string(REGEX MATCHALL "cmocka_unit_test\\([a-z_]+" cases "${text}")
+foreach(case ${cases})
+  string(REPLACE "cmocka_unit_test(" "" case ${case})
+  add_test(NAME test_train_allocation_${case} COMMAND test_train_allocation ${case})
 endforeach()
 target_link_options(test_train_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc
