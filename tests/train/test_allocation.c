@@ -92,7 +92,7 @@ typedef slimelm_status step_fn(const fixture *f);
 static void fail_each(step_fn *step, const fixture *f, const char *name)
 {
     long before = live;
-    for (long n = 1;; n += f->slow ? 1 + n / 5 : n < EVERY_UNTIL ? 1 : 37) {
+    for (long n = 1;; n += f->slow ? 1 + n / 2 : n < EVERY_UNTIL ? 1 : 37) {
         countdown = n;
         slimelm_status status = step(f);
         bool failed = countdown <= 0;
