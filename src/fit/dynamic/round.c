@@ -235,12 +235,12 @@ slimelm_status slm_measure_settling(const slm_rounded *r, const slm_tape *tape, 
     c.other = c.running + c.size;
     for (const int16_t *plan = d->plan; plan < d->plan + d->plan_length;)
         warm_up = slm_max(warm_up, (size_t)2 << slm_next_unit(&plan).pace);
-    SLM_ASSERT(warm_up > 0);
     slm_dynamic_reset(d, c.running);
     *out = SLM_NEVER_SETTLES;
     for (size_t trial = 0; trial < STARTS + SHAKES; trial++) {
         SLM_TRY(slm_poll(ctx));
-        for (size_t t = trial ? slm_random_below(&random, warm_up) : 0; t < warm_up; t++)
+        size_t skipped = trial && warm_up ? slm_random_below(&random, warm_up) : 0;
+        for (size_t t = skipped; t < warm_up; t++)
             slm_dynamic_push(d, c.running, sample_at(tape, c.place++));
         if (trial < STARTS)
             slm_dynamic_reset(d, c.other);
