@@ -29,7 +29,8 @@ def test_every_training_option_is_a_parameter():
     others = {"categorical", "verbose", "use", "time_order", "window", "hop", "rate", "recording"}
     others |= {"split", "front", "mounting", "dynamic", "from_rest", "horizon"}
     assert set(SlimELMClassifier().get_params()) == names | others
-    assert set(SlimELMRegressor().get_params()) == (names | others) - {"recall", "cost"}
+    of_classes = {"recall", "cost", "background", "false_per_hour"}
+    assert set(SlimELMRegressor().get_params()) == (names | others) - of_classes
 
 
 @pytest.mark.parametrize("method", slimelm.methods(), ids=lambda method: method["name"])
