@@ -4,57 +4,6 @@
 #include "fit/solve/calibration.h"
 #include "stage/nodes/draw.h"
 
-/* Platt scaling (Platt 1999) for one label: the slope and offset that turn its held-out scores into
- * log odds, by Newton's method on targets that stop short of 0 and 1. Returns the mean log loss. */
-static double fit_odds(const slm_data *held, const double *scores, size_t label, double line[2])
-{
-    double yes = 0, total = slm_total_weight(held), loss = 0;
-    for (size_t i = 0; i < held->rows; i++)
-        yes += slm_weight(held, i) * slm_target_value(held, i, label);
-    line[0] = held->rows ? 0 : 4; /* with nothing held out, the slope of a sigmoid's middle */
-    line[1] = held->rows ? log((yes + 1) / (total - yes + 1)) : -2;
-    for (int step = 0; held->rows && step < 40; step++) {
-        double g[2] = {0}, h[3] = {1e-3, 0, 1e-3};
-        loss = 0;
-        for (size_t i = 0; i < held->rows; i++) {
-            double s = scores[i * held->outputs + label], w = slm_weight(held, i);
-            double p = 1 / (1 + exp(-line[0] * s - line[1])), curve = w * p * (1 - p);
-            bool on = slm_target_value(held, i, label) > 0;
-            double error = w * (p - (on ? (yes + 1) / (yes + 2) : 1 / (total - yes + 2)));
-            loss -= w * log(fmax(on ? p : 1 - p, 1e-6)) / total;
-            g[0] += error * s;
-            g[1] += error;
-            h[0] += curve * s * s;
-            h[1] += curve * s;
-            h[2] += curve;
-        }
-        double determinant = h[0] * h[2] - h[1] * h[1];
-        double move[2] = {(h[2] * g[0] - h[1] * g[1]) / determinant,
-                          (h[0] * g[1] - h[1] * g[0]) / determinant};
-        double damping = fmax(1, (fabs(move[0]) + fabs(move[1])) / 2);
-        line[0] -= move[0] / damping;
-        line[1] -= move[1] / damping;
-    }
-    return loss;
-}
-
-static slimelm_status finish_labels(slimelm_model *model, const slm_layer *links,
-                                    const double *weights, const double *bias, const slm_data *held,
-                                    const double *scores, slm_ctx *ctx)
-{
-    SLM_TRY(slm_model_set_nodes(model, links, NULL, links->nodes, SLM_HEAD_SIGMOIDS, ctx));
-    model->validated = held->rows > 0;
-    model->validation = (slm_trial){.accuracy = NAN};
-    for (size_t k = 0; k < held->outputs; k++) {
-        double line[2];
-        model->validation.loss += fit_odds(held, scores, k, line) / (double)held->outputs;
-        model->head.bias[k] = line[0] * bias[k] + line[1];
-        for (size_t j = k * links->nodes; j < (k + 1) * links->nodes; j++)
-            model->head.weights[j] = line[0] * weights[j];
-    }
-    return SLIMELM_OK;
-}
-
 static double unexplained_share(const slm_data *held, const double *scores)
 {
     double error = 0, variance = 1e-100, total = slm_total_weight(held);
@@ -81,10 +30,7 @@ slimelm_status slm_linear_trial(const slm_window_search *search, size_t count, s
     SLM_TRY(slm_held_scores(search, count, first, scores, ctx));
     *unexplained = unexplained_share(held, scores);
     *out = (slm_trial){.nodes = count, .accuracy = NAN};
-    if (search->task != SLM_TASK_MULTILABEL)
-        slm_score_linear_fit(held, scores, out);
-    for (size_t k = 0; k < held->outputs && search->task == SLM_TASK_MULTILABEL; k++)
-        out->loss += fit_odds(held, scores, k, (double[2]){0}) / (double)held->outputs;
+    slm_score_task_fit(search->task, held, scores, out);
     return SLIMELM_OK;
 }
 
@@ -125,9 +71,7 @@ slimelm_status slm_fit_linear(const slm_window_search *search, const slm_problem
     SLM_TRY(fit_features(search, &model->encoder, count, weights, bias, ctx));
     SLM_TRY(slm_held_scores(search, count, 0, scores, ctx));
     held.x = NULL;
-    SLM_TRY(search->task == SLM_TASK_MULTILABEL
-                ? finish_labels(model, &links, weights, bias, &held, scores, ctx)
-                : slm_finish_linear_fit(model, &links, NULL, features, weights, bias, &held, scores,
-                                        ctx));
+    SLM_TRY(
+        slm_finish_linear_fit(model, &links, NULL, features, weights, bias, &held, scores, ctx));
     return slm_rank_inputs(model, problem->data, ctx);
 }
