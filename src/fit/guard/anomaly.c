@@ -1,4 +1,5 @@
 /* `auto` for --task anomaly: a guard, and no nodes. */
+#include "base/sort.h"
 #include "fit/auto/inputs.h"
 #include "fit/examples.h"
 #include "fit/guard/states.h"
@@ -15,6 +16,14 @@ enum { THOROUGH_BYTES = 2040, BYTES_FOR_A_FEATURE = 12, BYTES_FOR_A_LOGARITHM = 
 static bool works_hard(const slimelm_options *options)
 {
     return options->effort > slm_default_options.effort;
+}
+
+/* Each state of a signal spreads in several ways as its sensor turns, which takes many centres. */
+static slm_guard_kind kind_for(const slm_problem *problem)
+{
+    if (problem->examples->front)
+        return SLM_GUARD_OF_SIGNAL;
+    return works_hard(problem->options) ? SLM_GUARD_THOROUGH : SLM_GUARD_FRUGAL;
 }
 
 static size_t choose_vectors(const slm_problem *problem, size_t logs)
@@ -114,7 +123,7 @@ static double deviation_in_states(const healthy *h, size_t feature, double *sums
 
 static void rescale(slm_data *data, slm_input *in, double factor)
 {
-    in->scale *= factor;
+    *(in->log ? &in->log_scale : &in->scale) *= factor;
     for (size_t i = 0; i < data->rows; i++)
         data->x[i * data->features + in->feature] *= factor;
 }
@@ -124,7 +133,7 @@ static void rescale(slm_data *data, slm_input *in, double factor)
  */
 static void soften_log(slm_data *data, slm_input *in)
 {
-    static const double SOFTER = 4;
+    static const double SOFTER = 3;
     double mean = 0, squares = 0;
     for (size_t i = 0; i < data->rows; i++) {
         double *v = &data->x[i * data->features + in->feature];
@@ -140,6 +149,21 @@ static void soften_log(slm_data *data, slm_input *in)
         data->x[k] = (data->x[k] - mean) * in->log_scale;
 }
 
+/* An input that mostly has one value, such as a count of rare events, has no bulk for a logarithm
+ * to spread out. It would only lose its tail. `work` has room for the rows. */
+static bool mostly_one_value(const slm_data *data, size_t feature, double *work)
+{
+    static const double MOSTLY = 0.4;
+    size_t span = (size_t)(MOSTLY * (double)data->rows);
+    for (size_t i = 0; i < data->rows; i++)
+        work[i] = data->x[i * data->features + feature];
+    slm_sort(work, data->rows);
+    for (size_t i = span; i < data->rows; i++)
+        if (work[i] == work[i - span])
+            return true;
+    return false;
+}
+
 /* A fault is a step away from one state, so the gaps between states, and any strays, must not set
  * the unit in which it is measured. Bytes could not hold centres that lay still farther apart.
  *
@@ -151,9 +175,10 @@ static slimelm_status scale_inputs(const slm_problem *problem, healthy *h, slm_e
 {
     static const double LEAST_DEVIATION = 1.0 / 30, ALIKE_IN_STATES = 0.7;
     SLM_ARENA(scratch);
-    bool bends = works_hard(problem->options) && !problem->examples->front;
+    bool bends = kind_for(problem) == SLM_GUARD_THOROUGH;
     bool parted = h->states > 1 || h->data.rows < problem->data->rows;
-    double *sums, *counts;
+    double *sums, *counts, *work;
+    SLM_NEW(ctx, &scratch, work, h->data.rows);
     SLM_NEW(ctx, &scratch, sums, h->states);
     SLM_NEW(ctx, &scratch, counts, h->states);
     *logs = 0;
@@ -163,7 +188,8 @@ static slimelm_status scale_inputs(const slm_problem *problem, healthy *h, slm_e
         double own =
             deviation_in_states(h, in->feature, sums, counts) / (in->deviation * in->scale);
         size_t taken = 0;
-        if (bends && (h->states == 1 || own > ALIKE_IN_STATES))
+        if (bends && (h->states == 1 || own > ALIKE_IN_STATES) &&
+            !mostly_one_value(&h->data, in->feature, work))
             SLM_TRY(slm_take_logs(&h->data, &(slm_encoder){.inputs = in, .input_count = 1}, &taken,
                                   ctx));
         if (taken)
@@ -172,6 +198,22 @@ static slimelm_status scale_inputs(const slm_problem *problem, healthy *h, slm_e
             rescale(&h->data, in, 1 / fmax(own, LEAST_DEVIATION));
         *logs += taken;
     }
+    return SLIMELM_OK;
+}
+
+/* An input that varies little among neighbouring rows says most about a row that has none. Its unit
+ * goes halfway, in logarithms, to that local spread. */
+static slimelm_status weigh_inputs(const slimelm_options *options, slm_data *data,
+                                   slm_encoder *encoder, slm_ctx *ctx)
+{
+    static const double LEAST_VARIANCE = 0.05;
+    SLM_ARENA(scratch);
+    double *variances;
+    SLM_NEW(ctx, &scratch, variances, data->features);
+    SLM_TRY(slm_local_variances(data, options->seed, variances, ctx));
+    for (slm_input *in = encoder->inputs; in < encoder->inputs + encoder->input_count; in++)
+        if (in->kind == SLM_INPUT_NUMBER && in->scale != 0)
+            rescale(data, in, pow(variances[in->feature] + LEAST_VARIANCE, -0.25));
     return SLIMELM_OK;
 }
 
@@ -200,16 +242,15 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_SCOPED(healthy, h, free_healthy);
     SLM_TRY(find_healthy(problem, &h, ctx));
     SLM_TRY(scale_inputs(problem, &h, &model->encoder, &logs, ctx));
+    if (kind_for(problem) == SLM_GUARD_THOROUGH)
+        SLM_TRY(weigh_inputs(options, &h.data, &model->encoder, ctx));
     slm_model_set_detail(model, "states", (double)h.states);
     scale_constants(&model->encoder);
     if (e->more_rounds)
         SLM_TRY(add_rounds(e, model, &h, ctx));
     SLM_TRY(slm_model_set_nodes(model, &none, NULL, 0, SLM_HEAD_SCORE, ctx));
-    /* Each state of a signal spreads in several ways as its sensor turns, which takes many centres.
-     */
-    slm_guard_shape shape = {.vectors = choose_vectors(problem, logs),
-                             .thorough = works_hard(options) || e->front,
-                             .of_signal = e->front != NULL,
+    slm_guard_shape shape = {.kind = kind_for(problem),
+                             .vectors = choose_vectors(problem, logs),
                              .states = h.states > 1 ? h.state : NULL,
                              .more_rounds = e->more_rounds};
     SLM_TRY(slm_fit_guard(&h.data, options, shape, model, &seen, ctx));

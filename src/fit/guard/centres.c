@@ -10,15 +10,15 @@
 
 #include <string.h>
 
-/* Added to every eigenvalue, as a share of their mean: a floor, and a term in features / rows for
- * the error of the estimate. Both were chosen on classes left out of public tables. */
-static const double FLOOR = 0.005, FLOOR_PER_FEATURE = 1.5;
+/* The floor of the eigenvalues rises by this times features / rows, for the error of the estimate.
+ * It was chosen on classes left out of public tables. */
+static const double FLOOR_PER_FEATURE = 1.5;
 
 /* The many small centres that follow once the directions are settled stand in for their rows, and
  * do that better as means. With this, only a row some four times as far as usual pulls less. */
 static const double SOFTER_ONCE_SETTLED = 30;
 
-enum { POWER_STEPS = 3, ROUNDS_PER_METRIC = 3, FEWEST_ROWS = 2 };
+enum { POWER_STEPS = 3, ROUNDS_PER_METRIC = 3, FEWEST_ROWS = 2, ROWS_TO_HIDE_ONE = 3 };
 
 void slm_clustering_free(slm_clustering *c)
 {
@@ -174,11 +174,13 @@ static void fit_directions(slm_clustering *c)
                  c->axes, d);
         orthonormalise(c->axes, count, d, values);
     }
-    double least = (FLOOR + FLOOR_PER_FEATURE * (double)d / (double)c->rows) * trace / (double)d;
+    double least =
+        (c->whitening.floor + FLOOR_PER_FEATURE * (double)d / (double)c->rows) * trace / (double)d;
     double rest = trace;
     for (size_t j = 0; j < count; j++)
         rest -= values[j];
-    rest = (fmax(rest, 0) + least * (double)(d - count)) / fmin((double)(d - count), c->shares);
+    rest = (fmax(rest, 0) + least * (double)(d - count)) /
+           fmin((double)(d - count), c->whitening.shares);
     for (size_t j = 0; j < count; j++) {
         double *u = g->directions + j * d;
         for (size_t k = 0; k < d; k++)
@@ -191,13 +193,19 @@ static void fit_directions(slm_clustering *c)
         slm_guard_place(g, c->x + i * d, c->z + i * d);
 }
 
+/* Puts each centre's number of rows in `totals`. */
+static void count_rows(slm_clustering *c)
+{
+    memset(c->totals, 0, c->guard.centre_count * sizeof *c->totals);
+    for (size_t i = 0; i < c->rows; i++)
+        c->totals[c->nearest[i]]++;
+}
+
 /* Returns whether any centre went. */
 static bool drop_lonely_centres(slm_clustering *c)
 {
     size_t d = c->guard.features, count = c->guard.centre_count, kept = 0;
-    memset(c->totals, 0, count * sizeof *c->totals);
-    for (size_t i = 0; i < c->rows; i++)
-        c->totals[c->nearest[i]]++;
+    count_rows(c);
     for (size_t j = 0; j < count; j++)
         if (c->totals[j] >= FEWEST_ROWS)
             memmove(c->means + kept++ * d, c->means + j * d, d * sizeof *c->means);
@@ -223,6 +231,25 @@ slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t round
     return SLIMELM_OK;
 }
 
+static void move_among_rows(slm_clustering *c, size_t centre)
+{
+    size_t d = c->guard.features, rows[ROWS_TO_HIDE_ONE + 1] = {0};
+    double least[ROWS_TO_HIDE_ONE + 1], *mean = c->means + centre * d;
+    for (size_t i = 0; i < c->rows; i++) {
+        double distance = distance_between(c->z + i * d, c->guard.centres + centre * d, d);
+        size_t at = slm_min(i, ROWS_TO_HIDE_ONE);
+        for (; at > 0 && distance < least[at - 1]; at--) {
+            least[at] = least[at - 1];
+            rows[at] = rows[at - 1];
+        }
+        least[at] = distance;
+        rows[at] = i;
+    }
+    memset(mean, 0, d * sizeof *mean);
+    for (size_t k = 0; k < ROWS_TO_HIDE_ONE; k++)
+        slm_kernels()->axpy(1.0 / ROWS_TO_HIDE_ONE, c->x + rows[k] * d, mean, d);
+}
+
 void slm_clustering_hide_rows(slm_clustering *c)
 {
     bool on_a_row = false;
@@ -230,10 +257,31 @@ void slm_clustering_hide_rows(slm_clustering *c)
         on_a_row |= c->distance[i] < 1e-9;
     if (!on_a_row)
         return;
-    if (drop_lonely_centres(c))
+    if (!c->settled && drop_lonely_centres(c))
         assign_rows(c);
     move_centres(c);
+    count_rows(c);
+    for (size_t j = 0; c->settled && j < c->guard.centre_count; j++)
+        if (c->totals[j] < FEWEST_ROWS)
+            move_among_rows(c, j);
     assign_rows(c);
+}
+
+void slm_clustering_variances(const slm_clustering *c, double *out)
+{
+    size_t d = c->guard.features;
+    double soft = softening(c), mean = 0;
+    memset(out, 0, d * sizeof *out);
+    for (size_t i = 0; i < c->rows; i++) {
+        double weight = pull(c, i, soft);
+        for (size_t k = 0; k < d; k++) {
+            double residual = weight * (c->x[i * d + k] - c->means[c->nearest[i] * d + k]);
+            out[k] += residual * residual;
+            mean += residual * residual / (double)d;
+        }
+    }
+    for (size_t k = 0; k < d; k++)
+        out[k] = mean > 1e-6 ? out[k] / mean : 1;
 }
 
 slimelm_status slm_clustering_set_reaches(slm_clustering *c, slm_ctx *ctx)

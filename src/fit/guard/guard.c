@@ -14,10 +14,7 @@ enum {
     MOST_FITTED = 6000, /* rows; more move the centres little */
     MOST_PROBES = 200,  /* held-out rows that are compared with their neighbours */
     FEWEST_CENTRES = 8,
-    MOST_DIRECTIONS = 5,
-    MOST_DIRECTIONS_IF_THOROUGH = 16,
-    ROWS_PER_CENTRE = 4,
-    ROWS_PER_CENTRE_IF_THOROUGH = 3,
+    ROWS_PER_SETTLER = 4,
     ROUNDS = 8,
     FEWEST_EXPECTED = 2, /* false alarms among the fitted rows, for one to be insisted on */
     MOST_ATTEMPTS = 24,
@@ -27,12 +24,25 @@ enum {
     MOST_VECTORS = 160
 };
 
-/* The centres must beat the neighbours a little, and a direction must be worth its bytes. */
-static const double MARGIN = 0.98, LEAST_SHRINK = 0.2, LEAST_SHRINK_IF_THOROUGH = 0.05;
+static const double MARGIN = 0.98; /* the centres must beat the neighbours a little */
 
-/* See slm_clustering. A signal's features all rise with its strength, which is also the commonest
- * fault, so that direction must keep more of its length. */
-static const double SHARES = 8, SHARES_OF_SIGNAL = 2;
+typedef struct {
+    /* Very many centres would leave only noise to learn the metric from, so then these few settle
+     * it. With 0, it is learnt with all of them. */
+    size_t settlers;
+    size_t most_directions, rows_per_centre;
+    double least_shrink; /* for a direction to be worth its bytes */
+    slm_whitening whitening;
+} recipe;
+
+/* Those for tables were chosen on classes, and on extreme targets, left out of public tables. A
+ * signal's features all rise with its strength, which is also the commonest fault, so that
+ * direction must keep more of its length. */
+static const recipe RECIPES[] = {
+    [SLM_GUARD_FRUGAL] = {0, 5, 4, 0.2, {.shares = 8, .floor = 0.005}},
+    [SLM_GUARD_THOROUGH] = {16, 8, 2, 0.05, {.shares = 4, .floor = 0.04}},
+    [SLM_GUARD_OF_SIGNAL] = {8, 16, 3, 0.05, {.shares = 2, .floor = 0.005}},
+};
 
 static const double LEAST_RADIUS = 0.25; /* in the units of tail_unit */
 
@@ -40,8 +50,8 @@ typedef struct {
     const slm_data *data;
     uint64_t seed;
     size_t centres, directions, rounds;
-    bool reaches, thorough;
-    double shares;
+    bool reaches;
+    const recipe *recipe;
 } plan;
 
 /* Number `i` of some rows, round after round. */
@@ -60,19 +70,25 @@ static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_
         rows[i] = row_or_copy(p, shuffled, i);
     SLM_TRY(slm_clustering_start(p->data, (slm_rows){rows, 0, count}, p->centres, p->directions,
                                  slm_random_start(p->seed, "guard", index), out, ctx));
-    out->shares = p->shares;
+    out->whitening = p->recipe->whitening;
     return SLIMELM_OK;
 }
 
-/* Half of the centres first, so that the rest are seeded under the learnt metric. Very many
- * centres would leave only noise to learn that from, so then a few settle it. */
+static slimelm_status settle(const plan *p, slm_clustering *c, slm_ctx *ctx)
+{
+    size_t count = slm_min(p->recipe->settlers, slm_max(c->rows / ROWS_PER_SETTLER, 1));
+    SLM_TRY(slm_clustering_grow(c, slm_min(count, p->centres), ROUNDS, ctx));
+    c->settled = true;
+    return SLIMELM_OK;
+}
+
+/* Some of the centres first, so that the rest are seeded under the learnt metric. */
 static slimelm_status fit(const plan *p, slm_rows shuffled, size_t index, slm_clustering *out,
                           slm_ctx *ctx)
 {
     SLM_TRY(start(p, shuffled, index, out, ctx));
-    SLM_TRY(p->thorough ? slm_clustering_grow(out, slm_min(FEWEST_CENTRES, p->centres), ROUNDS, ctx)
-                        : slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
-    out->settled = p->thorough;
+    SLM_TRY(p->recipe->settlers ? settle(p, out, ctx)
+                                : slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
     SLM_TRY(slm_clustering_grow(out, p->centres, ROUNDS, ctx));
     slm_clustering_hide_rows(out);
     return p->reaches ? slm_clustering_set_reaches(out, ctx) : SLIMELM_OK;
@@ -103,7 +119,7 @@ static double distance_to_neighbours(const slm_clustering *c, const double *z)
 
 static size_t most_centres(const plan *p)
 {
-    return p->data->rows / (p->thorough ? ROWS_PER_CENTRE_IF_THOROUGH : ROWS_PER_CENTRE);
+    return p->data->rows / p->recipe->rows_per_centre;
 }
 
 /* Finds the fewest centres that will do, and exchanges each direction that is hardly shrunk for one
@@ -117,11 +133,11 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
     SLM_TRY(start(p, train, 0, &c, ctx));
     SLM_NEW(ctx, &c.memory, z, d);
     size_t enough = SIZE_MAX;
-    for (size_t count = FEWEST_CENTRES; count < slm_min(p->centres, enough);
+    if (p->recipe->settlers)
+        SLM_TRY(settle(p, &c, ctx));
+    for (size_t count = FEWEST_CENTRES; !c.settled && count < slm_min(p->centres, enough);
          count = (3 * count + 1) / 2) {
         SLM_TRY(slm_clustering_grow(&c, count, ROUNDS / 2, ctx));
-        if (p->thorough)
-            break;
         double small = 0, large = 0;
         for (size_t i = 0; i < slm_min(test.count, MOST_PROBES); i++) {
             slm_guard_place(&c.guard, p->data->x + slm_row(test, i) * d, z);
@@ -130,7 +146,7 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
         }
         enough = small <= MARGIN * large ? count : enough;
     }
-    double least = p->thorough ? LEAST_SHRINK_IF_THOROUGH : LEAST_SHRINK;
+    double least = p->recipe->least_shrink;
     for (; c.guard.centre_count && p->directions && c.guard.shrinks[p->directions - 1] < least;
          p->directions--)
         p->centres += p->centres < most_centres(p);
@@ -253,10 +269,34 @@ static bool flag_farthest(slm_clustering *c, const double *held, size_t count, d
     return farthest > c->guard.radius;
 }
 
-static size_t most_directions(size_t features, size_t vectors, bool thorough)
+static size_t most_directions(size_t features, size_t vectors, slm_guard_kind kind)
 {
-    size_t most = thorough ? MOST_DIRECTIONS_IF_THOROUGH : MOST_DIRECTIONS;
-    return slm_min(slm_min(most, features - 1), vectors / 4);
+    return slm_min(slm_min(RECIPES[kind].most_directions, features - 1), vectors / 4);
+}
+
+static slimelm_status shuffle(const slm_data *data, uint64_t seed, slm_arena *arena, slm_rows *out,
+                              slm_ctx *ctx)
+{
+    size_t *order;
+    SLM_NEW(ctx, arena, order, data->rows);
+    slm_random random = slm_random_start(seed, "guard rows", 0);
+    slm_random_order(&random, order, data->rows);
+    *out = (slm_rows){order, 0, data->rows};
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_local_variances(const slm_data *data, uint64_t seed, double *out, slm_ctx *ctx)
+{
+    SLM_SCOPED(slm_clustering, c, slm_clustering_free);
+    SLM_ARENA(scratch);
+    const recipe *r = &RECIPES[SLM_GUARD_THOROUGH];
+    plan p = {.data = data, .seed = seed, .centres = r->settlers, .rounds = 1, .recipe = r};
+    slm_rows rows;
+    SLM_TRY(shuffle(data, seed, &scratch, &rows, ctx));
+    SLM_TRY(start(&p, rows, 0, &c, ctx));
+    SLM_TRY(settle(&p, &c, ctx));
+    slm_clustering_variances(&c, out);
+    return SLIMELM_OK;
 }
 
 slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options,
@@ -280,21 +320,19 @@ slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *option
               .seed = options->seed,
               .rounds = 1 + shape.more_rounds,
               .reaches = model->encoder.task != SLM_TASK_ANOMALY,
-              .thorough = shape.thorough,
-              .shares = shape.of_signal ? SHARES_OF_SIGNAL : SHARES};
-    p.directions = most_directions(data->features, shape.vectors, p.thorough);
+              .recipe = &RECIPES[shape.kind]};
+    p.directions = most_directions(data->features, shape.vectors, shape.kind);
     p.centres = slm_max(slm_min(shape.vectors - p.directions, most_centres(&p)), 1);
     const slm_fold *last = &folds.fold[folds.count - 1];
     SLM_TRY(choose_size(&p, last->train, last->test, ctx));
 
     double *held;
-    size_t *order, count = folds.held.count * p.rounds;
+    slm_rows all;
+    size_t count = folds.held.count * p.rounds;
     SLM_NEW(ctx, &scratch, held, count);
     for (size_t fold = 0; fold < folds.count; fold++)
         SLM_TRY(add_fold(&p, &folds, fold, held, ctx));
-    SLM_NEW(ctx, &scratch, order, data->rows);
-    slm_random random = slm_random_start(options->seed, "guard rows", 0);
-    slm_random_order(&random, order, data->rows);
+    SLM_TRY(shuffle(data, options->seed, &scratch, &all, ctx));
     double quantile = upper_quantile(held, count, cautious_rate(rate, folds.held.count)), unit;
     /* Other groups and times are rightly farther than the fitted rows. */
     bool must_flag = !p.reaches && p.rounds == 1 && folds.split.kind == SLM_SPLIT_ROWS &&
@@ -302,7 +340,7 @@ slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *option
                      rate * (double)slm_min(data->rows, MOST_FITTED) >= FEWEST_EXPECTED;
     for (size_t attempt = 0;; attempt++) { /* a fit that flags none spent centres on stray rows */
         slm_clustering_free(&c);
-        SLM_TRY(fit(&p, (slm_rows){order, 0, data->rows}, attempt * (1 + FOLDS), &c, ctx));
+        SLM_TRY(fit(&p, all, attempt * (1 + FOLDS), &c, ctx));
         unit = tail_unit(&c);
         c.guard.false_alarms = rate;
         c.guard.radius = unit * fmax(quantile, LEAST_RADIUS);
@@ -337,7 +375,7 @@ static slimelm_status reserve(const slm_problem *problem, size_t vectors, slimel
                               slm_ctx *ctx)
 {
     (void)problem;
-    size_t d = model->encoder.features, directions = most_directions(d, vectors, false);
+    size_t d = model->encoder.features, directions = most_directions(d, vectors, SLM_GUARD_FRUGAL);
     if (d == 0) /* fitting will refuse it */
         return SLIMELM_OK;
     struct slm_guard g = {.features = d,

@@ -11,10 +11,15 @@ typedef struct {
     double mean, variance;
 } slm_distances;
 
+typedef enum {
+    SLM_GUARD_FRUGAL,   /* it takes the fewest centres that will do; the others take all they may */
+    SLM_GUARD_THOROUGH, /* for a table */
+    SLM_GUARD_OF_SIGNAL /* for a front's features */
+} slm_guard_kind;
+
 typedef struct {
+    slm_guard_kind kind;
     size_t vectors;        /* the most centres and directions together */
-    bool thorough;         /* it takes all of those, and not the fewest that will do */
-    bool of_signal;        /* the features are a front's */
     const int32_t *states; /* of each row, so that no fold is left without one; or NULL */
     size_t more_rounds;    /* the data's `x` goes on with so many varied copies of all its rows */
 } slm_guard_shape;
@@ -23,5 +28,9 @@ typedef struct {
 slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *options,
                              slm_guard_shape shape, slimelm_model *model, slm_distances *seen,
                              slm_ctx *ctx);
+
+/* Each feature's variance among rows that lie near one another, as a share of the features' mean.
+ */
+slimelm_status slm_local_variances(const slm_data *data, uint64_t seed, double *out, slm_ctx *ctx);
 
 #endif
