@@ -1,11 +1,14 @@
-"""Anomaly models and guards against nearest neighbours: python -m bench.anomaly [--guard] [SET...]
+"""Anomaly models and guards against nearest neighbours: python -m bench.anomaly [SET...]
 
 An anomaly model learns from the normal rows i with RandomState(0).permutation(rows)[i] % 2 == 0,
 and its compiled int8 export scores all the other rows.
 
-A guard is trained on the protocol's first fold less one class, for each class in turn. It and the
-neighbours are scored by the share of that class's rows that they flag, when the neighbours raise
-as many false alarms on the fold's other test rows as the guard does.
+With --guard, a guard is trained on the protocol's first fold less one class, for each class in turn.
+It and the neighbours are scored by the share of that class's rows that they flag, when the
+neighbours raise as many false alarms on the fold's other test rows as the guard does.
+
+With --few, a model learns from a few normal rows drawn at random, and is scored by the share of the
+other normal rows that it flags, and of the anomalies.
 """
 
 from __future__ import annotations
@@ -27,6 +30,7 @@ from bench import data
 from bench.protocol import Array, folds, geometric_mean, markdown, slimelm, verdict
 
 GUARDED = ("segment", "texture", "dry_bean", "gas_drift")
+FEW_ROWS, DRAWS = (10, 20, 30, 50, 100, 300), 5
 
 
 class Export:
@@ -87,6 +91,34 @@ def detect(name: str, model: Path, split: int, seed: int, effort: str) -> dict[s
     }
 
 
+def over_seeds(name: str, model: Path, given: argparse.Namespace) -> dict[str, float]:
+    seeds = range(1, given.seeds + 1)
+    table = pd.DataFrame(detect(name, model, given.split, seed, given.effort) for seed in seeds)
+    lead = table["auc"].mean() - table["neighbours"].mean()
+    return {**table.mean(), "bytes": table["bytes"].max(), "lead": lead}
+
+
+def alarms_after(rows: int, names: list[str], model: Path, effort: str) -> dict[str, float]:
+    found, test = [], model.with_name("test.csv")
+    for name in names:
+        frame = pd.read_csv(data.path(name, "anomaly"))
+        normal = frame[frame["target"] == 0]
+        for draw in range(DRAWS if len(normal) >= rows + 100 else 0):
+            known = normal.sample(rows, random_state=draw)
+            train(known.drop(columns="target"), model, "--task", "anomaly", "--effort", effort)
+            frame.drop(known.index).sample(frac=1, random_state=draw)[:2000].to_csv(
+                test, index=False
+            )
+            labels = ("--target", "target", "--normal", 0)
+            found.append(json.loads(slimelm("eval", model, test, *labels, "--json")))
+    shares = 100 * pd.DataFrame(found)[["false_alarms", "recall"]]
+    return {
+        "false alarms %": shares["false_alarms"].mean(),
+        "in nine of ten, at most": shares["false_alarms"].quantile(0.9),
+        "caught %": shares["recall"].mean(),
+    }
+
+
 def guard(name: str, model: Path) -> dict[str, float]:
     known, test = folds(name)[0].frames()
     known_class, test_class, results = known["target"], test.pop("target"), []
@@ -125,8 +157,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*")
     parser.add_argument("--guard", action="store_true")
+    parser.add_argument("--few", action="store_true")
     parser.add_argument("--split", type=int, default=0, help="another split, to develop on")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--effort", default="normal")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -135,11 +168,16 @@ def main() -> int:
             results = {name: guard(name, model) for name in data.present(given.sets or GUARDED)}
         else:
             names = data.present(given.sets or data.files("anomaly"), "anomaly")
-            results = {
-                name: detect(name, model, given.split, given.seed, given.effort) for name in names
-            }
+            if given.few:
+                results = {
+                    f"{n} rows": alarms_after(n, names, model, given.effort) for n in FEW_ROWS
+                }
+            else:
+                results = {n: over_seeds(n, model, given) for n in names}
     table = pd.DataFrame(results).T
     show(table)
+    if given.few:
+        return int(not verdict("false alarms %", table["false alarms %"].max(), most=2))
     if given.guard:
         shares = table["caught %"] / table["neighbours %"]
         met = [verdict(f"{n}: caught, over neighbours", s, least=0.9) for n, s in shares.items()]

@@ -184,6 +184,18 @@ def test_the_usual_rate_holds_for_a_few_rows(slimelm):
     assert np.mean(alarms) < 0.015  # the farthest of 40 rows would give 0.024
 
 
+def test_the_usual_rate_holds_for_a_few_rows_with_heavy_tails(slimelm):
+    def draw(count):
+        return pd.DataFrame(random.standard_t(2, (count, 6))).add_prefix("x")
+
+    random, alarms = np.random.default_rng(0), []
+    new = save(slimelm, draw(1000), "new.csv")
+    for _ in range(20):
+        fit(slimelm, draw(12), *ANOMALY)
+        alarms.append(slimelm.json("eval", "model.json", new)["false_alarms"])
+    assert np.mean(alarms) < 0.015  # an exponential tail would give 0.056
+
+
 def test_few_rows_get_a_note_or_an_error(slimelm):
     arguments = ("train", "data.csv", "-o", "model.json", *ANOMALY)
     save(slimelm, machine(30))

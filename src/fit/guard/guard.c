@@ -201,8 +201,8 @@ static slimelm_status check_rate(double rate, size_t held, slm_ctx *ctx)
     if (rate * (double)(held + 1) < 1)
         slm_note(ctx,
                  "%zu rows are too few to measure --false-alarms %g, so the threshold was set "
-                 "beyond the farthest of them",
-                 held, rate);
+                 "well beyond the farthest of them, and slight faults will pass; record %.0f",
+                 held, rate, ceil(1 / rate));
     return SLIMELM_OK;
 }
 
@@ -228,6 +228,16 @@ static double upper_quantile(double *values, size_t count, double rate)
     for (size_t i = count - tail; i < count; i++)
         excess += (values[i] - values[count - tail - 1]) / (double)tail;
     return values[count - 1] - excess * log(rate * (double)(count + 1));
+}
+
+/* How a tail goes on beyond a few rows cannot be told from them, and real tables' tails are often
+ * heavier than exponential, or hold states that no row has shown yet. So the threshold moves out in
+ * step with the shortfall of rows. The slope gives about the rate asked for, in the mean over
+ * public tables cut to between 10 and 100 rows; light tails get fewer alarms. */
+static double margin_for_few(double rate, size_t held)
+{
+    static const double SLOPE = 0.4;
+    return 1 + SLOPE * fmax(1 / (rate * (double)(held + 1)) - 1, 0);
 }
 
 static slm_distances summarise(const double *held, size_t count, double unit, double radius)
@@ -334,6 +344,7 @@ slimelm_status slm_fit_guard(const slm_data *data, const slimelm_options *option
         SLM_TRY(add_fold(&p, &folds, fold, held, ctx));
     SLM_TRY(shuffle(data, options->seed, &scratch, &all, ctx));
     double quantile = upper_quantile(held, count, cautious_rate(rate, folds.held.count)), unit;
+    quantile *= margin_for_few(rate, folds.held.count);
     /* Other groups and times are rightly farther than the fitted rows. */
     bool must_flag = !p.reaches && p.rounds == 1 && folds.split.kind == SLM_SPLIT_ROWS &&
                      quantile > LEAST_RADIUS &&
