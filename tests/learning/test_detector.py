@@ -1,5 +1,6 @@
 """A detector sees faults among several states, and in spite of some among its training rows."""
 
+import json
 import re
 
 import numpy as np
@@ -96,3 +97,19 @@ def test_high_effort_takes_up_to_two_kilobytes(slimelm, columns, skewed):
     assert 1400 < told["bytes"] <= 2048 and told["labels_changed"] <= 8
     for value in (-12, 200) * skewed:  # a logarithm must not hide either side
         assert flagged(slimelm, np.exp(frame[:50]).assign(x0=value)) == 1
+
+
+def test_high_effort_takes_no_logarithm_of_a_rare_count(slimelm):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.lognormal(size=(400, 2)), columns=["load", "slips"])
+    frame["slips"] *= random.random(400) < 0.3
+    train(slimelm, frame, *ANOMALY, "--effort", "high", "--use", "load,slips")
+    load, slips = json.loads((slimelm.folder / "model.json").read_text())["encoder"]["inputs"]
+    assert "log_scale" in load and "log_scale" not in slips
+
+
+def test_no_centre_of_a_thorough_detector_is_a_training_row(slimelm):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 6))).add_prefix("x")
+    train(slimelm, frame, *ANOMALY, "--effort", "high")
+    assert slimelm.json("inspect", "model.json")["guard"]["centres"] > 50
+    assert predictions(slimelm, "data.csv")["score"].min() > 0.02

@@ -242,7 +242,7 @@ static slimelm_status fit(const slm_problem *problem, slimelm_model *model, slm_
     SLM_SCOPED(healthy, h, free_healthy);
     SLM_TRY(find_healthy(problem, &h, ctx));
     SLM_TRY(scale_inputs(problem, &h, &model->encoder, &logs, ctx));
-    if (kind_for(problem) == SLM_GUARD_THOROUGH)
+    if (kind_for(problem) == SLM_GUARD_THOROUGH && h.data.features > 1)
         SLM_TRY(weigh_inputs(options, &h.data, &model->encoder, ctx));
     slm_model_set_detail(model, "states", (double)h.states);
     scale_constants(&model->encoder);

@@ -40,7 +40,7 @@ typedef struct {
  * direction must keep more of its length. */
 static const recipe RECIPES[] = {
     [SLM_GUARD_FRUGAL] = {0, 5, 4, 0.2, {.shares = 8, .floor = 0.005}},
-    [SLM_GUARD_THOROUGH] = {16, 8, 2, 0.05, {.shares = 4, .floor = 0.04}},
+    [SLM_GUARD_THOROUGH] = {16, 12, 2, 0.05, {.shares = 4, .floor = 0.03}},
     [SLM_GUARD_OF_SIGNAL] = {8, 16, 3, 0.05, {.shares = 2, .floor = 0.005}},
 };
 
@@ -301,6 +301,7 @@ slimelm_status slm_local_variances(const slm_data *data, uint64_t seed, double *
     SLM_ARENA(scratch);
     const recipe *r = &RECIPES[SLM_GUARD_THOROUGH];
     plan p = {.data = data, .seed = seed, .centres = r->settlers, .rounds = 1, .recipe = r};
+    p.directions = most_directions(data->features, SIZE_MAX, SLM_GUARD_THOROUGH);
     slm_rows rows;
     SLM_TRY(shuffle(data, seed, &scratch, &rows, ctx));
     SLM_TRY(start(&p, rows, 0, &c, ctx));
