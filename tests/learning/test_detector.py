@@ -105,7 +105,7 @@ def test_high_effort_takes_no_logarithm_of_a_rare_count(slimelm):
     frame["slips"] *= random.random(400) < 0.3
     train(slimelm, frame, *ANOMALY, "--effort", "high", "--use", "load,slips")
     load, slips = json.loads((slimelm.folder / "model.json").read_text())["encoder"]["inputs"]
-    assert "log_scale" in load and "log_scale" not in slips
+    assert "log" in load and "log" not in slips
 
 
 def test_no_centre_of_a_thorough_detector_is_a_training_row(slimelm):

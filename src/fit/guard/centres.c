@@ -250,18 +250,18 @@ static void move_among_rows(slm_clustering *c, size_t centre)
         slm_kernels()->axpy(1.0 / ROWS_TO_HIDE_ONE, c->x + rows[k] * d, mean, d);
 }
 
-void slm_clustering_hide_rows(slm_clustering *c)
+void slm_clustering_hide_rows(slm_clustering *c, bool keep)
 {
     bool on_a_row = false;
     for (size_t i = 0; i < c->rows; i++)
         on_a_row |= c->distance[i] < 1e-9;
     if (!on_a_row)
         return;
-    if (!c->settled && drop_lonely_centres(c))
+    if (!keep && drop_lonely_centres(c))
         assign_rows(c);
     move_centres(c);
     count_rows(c);
-    for (size_t j = 0; c->settled && j < c->guard.centre_count; j++)
+    for (size_t j = 0; keep && j < c->guard.centre_count; j++)
         if (c->totals[j] < FEWEST_ROWS)
             move_among_rows(c, j);
     assign_rows(c);

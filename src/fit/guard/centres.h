@@ -39,9 +39,9 @@ slimelm_status slm_clustering_start(const slm_data *data, slm_rows rows, size_t 
  * directions for some `rounds`. It may end with fewer. */
 slimelm_status slm_clustering_grow(slm_clustering *c, size_t count, size_t rounds, slm_ctx *ctx);
 
-/* A centre of one row is that row, which a model must not give away. Once the directions are
- * settled it moves to the mean of the nearest few rows, and otherwise it goes. */
-void slm_clustering_hide_rows(slm_clustering *c);
+/* A centre of one row is that row, which a model must not give away. It goes; or with `keep`, it
+ * moves to the mean of the nearest few rows. */
+void slm_clustering_hide_rows(slm_clustering *c, bool keep);
 
 /* Each feature's variance about the centres, as a share of the features' mean. */
 void slm_clustering_variances(const slm_clustering *c, double *out);

@@ -33,15 +33,16 @@ typedef struct {
     size_t most_directions, rows_per_centre;
     double least_shrink; /* for a direction to be worth its bytes */
     slm_whitening whitening;
+    bool keeps_lonely; /* see slm_clustering_hide_rows */
 } recipe;
 
 /* Those for tables were chosen on classes, and on extreme targets, left out of public tables. A
  * signal's features all rise with its strength, which is also the commonest fault, so that
  * direction must keep more of its length. */
 static const recipe RECIPES[] = {
-    [SLM_GUARD_FRUGAL] = {0, 5, 4, 0.2, {.shares = 8, .floor = 0.005}},
-    [SLM_GUARD_THOROUGH] = {16, 12, 2, 0.05, {.shares = 4, .floor = 0.03}},
-    [SLM_GUARD_OF_SIGNAL] = {8, 16, 3, 0.05, {.shares = 2, .floor = 0.005}},
+    [SLM_GUARD_FRUGAL] = {0, 5, 4, 0.2, {.shares = 8, .floor = 0.005}, false},
+    [SLM_GUARD_THOROUGH] = {16, 12, 2, 0.05, {.shares = 4, .floor = 0.03}, true},
+    [SLM_GUARD_OF_SIGNAL] = {8, 16, 3, 0.05, {.shares = 2, .floor = 0.005}, false},
 };
 
 static const double LEAST_RADIUS = 0.25; /* in the units of tail_unit */
@@ -74,10 +75,10 @@ static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_
     return SLIMELM_OK;
 }
 
-static slimelm_status settle(const plan *p, slm_clustering *c, slm_ctx *ctx)
+static slimelm_status settle(const plan *p, size_t rounds, slm_clustering *c, slm_ctx *ctx)
 {
     size_t count = slm_min(p->recipe->settlers, slm_max(c->rows / ROWS_PER_SETTLER, 1));
-    SLM_TRY(slm_clustering_grow(c, slm_min(count, p->centres), ROUNDS, ctx));
+    SLM_TRY(slm_clustering_grow(c, slm_min(count, p->centres), rounds, ctx));
     c->settled = true;
     return SLIMELM_OK;
 }
@@ -87,10 +88,10 @@ static slimelm_status fit(const plan *p, slm_rows shuffled, size_t index, slm_cl
                           slm_ctx *ctx)
 {
     SLM_TRY(start(p, shuffled, index, out, ctx));
-    SLM_TRY(p->recipe->settlers ? settle(p, out, ctx)
+    SLM_TRY(p->recipe->settlers ? settle(p, ROUNDS, out, ctx)
                                 : slm_clustering_grow(out, (p->centres + 1) / 2, ROUNDS / 2, ctx));
     SLM_TRY(slm_clustering_grow(out, p->centres, ROUNDS, ctx));
-    slm_clustering_hide_rows(out);
+    slm_clustering_hide_rows(out, p->recipe->keeps_lonely);
     return p->reaches ? slm_clustering_set_reaches(out, ctx) : SLIMELM_OK;
 }
 
@@ -134,7 +135,7 @@ static slimelm_status choose_size(plan *p, slm_rows train, slm_rows test, slm_ct
     SLM_NEW(ctx, &c.memory, z, d);
     size_t enough = SIZE_MAX;
     if (p->recipe->settlers)
-        SLM_TRY(settle(p, &c, ctx));
+        SLM_TRY(settle(p, ROUNDS / 2, &c, ctx));
     for (size_t count = FEWEST_CENTRES; !c.settled && count < slm_min(p->centres, enough);
          count = (3 * count + 1) / 2) {
         SLM_TRY(slm_clustering_grow(&c, count, ROUNDS / 2, ctx));
@@ -305,7 +306,7 @@ slimelm_status slm_local_variances(const slm_data *data, uint64_t seed, double *
     slm_rows rows;
     SLM_TRY(shuffle(data, seed, &scratch, &rows, ctx));
     SLM_TRY(start(&p, rows, 0, &c, ctx));
-    SLM_TRY(settle(&p, &c, ctx));
+    SLM_TRY(settle(&p, ROUNDS, &c, ctx));
     slm_clustering_variances(&c, out);
     return SLIMELM_OK;
 }
