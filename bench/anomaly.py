@@ -3,8 +3,8 @@
 An anomaly model learns from the normal rows i with RandomState(0).permutation(rows)[i] % 2 == 0,
 and its compiled int8 export scores all the other rows.
 
-With --guard, a guard is trained on the protocol's first fold less one class, for each class in turn.
-It and the neighbours are scored by the share of that class's rows that they flag, when the
+With --guard, a guard is trained on the protocol's first fold less one class, for each class in
+turn. It and the neighbours are scored by the share of that class's rows that they flag, when the
 neighbours raise as many false alarms on the fold's other test rows as the guard does.
 
 With --few, a model learns from a few normal rows drawn at random, and is scored by the share of the
@@ -18,6 +18,7 @@ import ctypes
 import json
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -98,7 +99,7 @@ def over_seeds(name: str, model: Path, given: argparse.Namespace) -> dict[str, f
     return {**table.mean(), "bytes": table["bytes"].max(), "lead": lead}
 
 
-def alarms_after(rows: int, names: list[str], model: Path, effort: str) -> dict[str, float]:
+def alarms_after(rows: int, names: Sequence[str], model: Path, effort: str) -> dict[str, float]:
     found, test = [], model.with_name("test.csv")
     for name in names:
         frame = pd.read_csv(data.path(name, "anomaly"))
