@@ -10,10 +10,6 @@
 #define FLASH_MARGIN(board) ((board) == SLM_AVR ? 1.35 : 1.2)
 #define INSTRUCTION_MARGIN(integer) ((integer) ? 1.12 : 1.2)
 
-/* A kernel's slide has one price whatever its statistic, and counting runs takes longer than the
- * others. So windows of real signals have measured up to 1.3 times their estimated instructions. */
-#define WINDOW_MARGIN 1.32
-
 /* Straight code costs more past each of these: variables leave the registers, and then an AVR
  * needs longer to reach them. */
 enum { VARIABLES_IN_REGISTERS = 6, NEAR_VARIABLES = 16, SCORES_IN_REGISTERS = 3, NEAR_SCORES = 7 };
@@ -255,9 +251,7 @@ slm_cost slm_estimate(const slm_program *p, slm_estimate_of what)
             count_entry(&c, r, 0);
     slm_cost code = slm_workload_cost(&load, p->board, p->precision == SLM_DOUBLE);
     code.flash *= for_budget ? FLASH_MARGIN(p->board) : 1;
-    if (for_budget)
-        code.instructions *=
-            p->stream.whole ? WINDOW_MARGIN : INSTRUCTION_MARGIN(slm_is_integer(p->precision));
+    code.instructions *= for_budget ? INSTRUCTION_MARGIN(slm_is_integer(p->precision)) : 1;
     return (slm_cost){(double)c.bytes + ceil(code.flash), ceil(code.instructions)};
 }
 

@@ -43,7 +43,7 @@ enum {
     SLM_MAX_ROUTINES = 32,
     SLM_MAX_CALLS = 24,
     SLM_MAX_PARAMETERS = 4,
-    SLM_MAX_EXTRAS = 3,
+    SLM_MAX_EXTRAS = 4,
     SLM_MAX_MACROS = 24
 };
 
@@ -152,6 +152,7 @@ typedef struct slm_program {
     bool speed;           /* --optimise speed */
     bool straight;        /* and it is small enough for straight code */
     bool features_shared; /* a stage other than the nodes reads them */
+    bool short_inputs;    /* the front gives whole numbers of 16 bits, and none is missing */
     size_t outputs;
 
     /* The same function as the model's, with the features sorted by transform and the nodes by

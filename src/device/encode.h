@@ -145,6 +145,19 @@ static inline void slm_rt_scaled_numbers_q(const int32_t *in, const slm_rt_index
     }
 }
 
+/* For numbers of 16 bits that are never missing, in three bytes each:
+   (value - centre) x 2^(14 - shift). */
+static inline void slm_rt_short_numbers_q(const int32_t *in, const slm_rt_index *source,
+                                          const int16_t *centre, const uint8_t *shift, int count,
+                                          int16_t *x)
+{
+    for (int k = 0; k < count; k++) {
+        int16_t value = (int16_t)in[slm_rt_position(source, k)];
+        int32_t gap = (int32_t)value - SLM_RT_READ(int16_t, centre[k]);
+        x[k] = slm_rt_narrow_q((gap * 16384) >> SLM_RT_READ(uint8_t, shift[k]));
+    }
+}
+
 /* log(1 + |value - centre| / unit), with its sign. */
 static inline int16_t slm_rt_log_q(int32_t value, int32_t centre, uint16_t unit,
                                    int32_t log_of_unit, int16_t gain, int16_t fill, int shift)

@@ -15,6 +15,7 @@ import collections
 import contextlib
 import functools
 import hashlib
+import itertools
 import json
 import re
 import subprocess
@@ -95,6 +96,26 @@ def first_row(name, table):
     return sorted(needs | ({"floats"} if real else set())), prices
 
 
+def kernels_of_one_statistic():
+    """Trained windows mix statistics and sizes alike, so they cannot tell those prices apart."""
+    source, model = FOLDER / "drawn.csv", FOLDER / "kernels.json"
+    for length, taps in ((120, 2), (48, 8)):
+        random = np.random.RandomState(length)
+        signal = np.repeat(np.arange(40) % 2, length)
+        frame = pd.DataFrame(random.normal(size=(len(signal), 2)), columns=["u", "v"]).round(3)
+        frame.assign(y=signal).to_csv(source, index=False)
+        options = ("--window", length, "--keep", 12, "--task", "classification")
+        protocol.slimelm("train", source, "-o", model, *options)
+        file = json.loads(model.read_text())
+        kernels = [f for f in file["window"]["features"] if f["statistic"] != "band"]
+        for statistics in (["above"], ["level"], ["sum", "highest", "lowest", "runs", "longest"]):
+            for feature, statistic in zip(kernels, itertools.cycle(statistics), strict=False):
+                own = (feature["taps"] * taps)[:taps]
+                feature.update(statistic=statistic, threshold=0, size=taps, taps=own)
+            model.write_text(json.dumps(file))
+            yield model, {"precision": "int8"}, raw_rows(model, frame)
+
+
 def spectra():
     """Windows as long as those of sound, which the drawn models' are not."""
     for length, precision in ((8000, "int8"), (600, "int8"), (2000, "int16"), (100, "int8")):
@@ -138,6 +159,7 @@ def exports():
         yield made.save(FOLDER / "m.json"), {"precision": precision}, made.rows(16)
         rows = raw_rows(stored, pd.read_csv(stored.with_name("rows.csv")))
         yield stored, {"precision": precision, "interval": 0.9}, rows
+    yield from kernels_of_one_statistic()
     yield from models_to_price(FOLDER)
     yield from spectra()
     yield from memories()

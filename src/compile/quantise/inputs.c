@@ -263,6 +263,37 @@ static slimelm_status round_plain(const slm_quantiser *q, const group *groups, s
     return SLIMELM_OK;
 }
 
+static bool are_short(const slm_program *p)
+{
+    bool fit = p->short_inputs && !has_gaussians(p);
+    for (size_t k = 0; fit && k < p->inputs_of[SLM_PLAIN_NUMBERS].count; k++)
+        fit = number(p, k)->scale > 0 && fabs(middle_of(number(p, k))) <= INT16_MAX;
+    return fit && slm_may_call(p->model->like, "short_numbers_q");
+}
+
+/* Numbers of 16 bits leave room to be scaled up by a shift too, so they need no gain. */
+static slimelm_status round_short(slm_program *p, const group *groups, slm_ctx *ctx)
+{
+    enum { BITS_UP = 14, MOST_SHIFT = 31 };
+    size_t count = p->inputs_of[SLM_PLAIN_NUMBERS].count;
+    slm_array *centre, *shift;
+    slm_argument from[2];
+    SLM_TRY(slm_positions(p, "number_source", p->inputs, p->input, count, from, ctx));
+    SLM_TRY(slm_constants(p, "centre", "subtracted from each number", SLM_C_INT16, count, &centre,
+                          ctx));
+    SLM_TRY(slm_constants(p, "shift", "bits dropped from 16384 times each", SLM_C_UINT8, count,
+                          &shift, ctx));
+    for (size_t k = 0; k < count; k++) {
+        const slm_input *input = number(p, k);
+        centre->values[k] = round(middle_of(input));
+        shift->values[k] = fmin(fmax(shift_for(input, &groups[k], BITS_UP), 0), MOST_SHIFT);
+        p->shift[k] = slm_encode_number(input, centre->values[k]);
+        p->gain[k] = ldexp(1 / input->scale, BITS_UP - (int)shift->values[k]);
+    }
+    SLM_CALL(p, p->hidden, "short_numbers_q", from[0], from[1], centre, shift, count, p->x);
+    return SLIMELM_OK;
+}
+
 static slimelm_status round_logs(slm_program *p, const group *groups, slm_ctx *ctx)
 {
     slm_run run = p->inputs_of[SLM_LOGARITHMS];
@@ -344,7 +375,7 @@ slimelm_status slm_quantise_inputs(slm_quantiser *q, slm_ctx *ctx)
         SLM_TRY(add_conversion(p, ctx));
     SLM_TRY(slm_lower_error_codes(p, ctx));
     if (p->inputs_of[SLM_PLAIN_NUMBERS].count > 0)
-        SLM_TRY(round_plain(q, groups, ctx));
+        SLM_TRY(are_short(p) ? round_short(p, groups, ctx) : round_plain(q, groups, ctx));
     if (p->inputs_of[SLM_LOGARITHMS].count > 0)
         SLM_TRY(round_logs(p, groups, ctx));
     for (size_t f = numbers; f < p->layer.features; f++)

@@ -46,14 +46,21 @@ static inline int slm_feature_reach(const slm_feature *feature)
     return feature->statistic == SLM_RT_BAND ? (slide + 1) << feature->size : slide;
 }
 
-/* Its items are places or blocks, and its terms taps or samples. To count runs costs about as much
- * as another tap. */
+/* Its items are places or blocks, and its terms taps or samples. A kernel's loop tests for one
+ * statistic after another, so the first two have prices of their own. */
 static inline slm_work slm_feature_work(const slm_feature *f)
 {
-    int terms = f->size + slm_counts_runs(f);
-    return f->statistic == SLM_RT_BAND
-               ? (slm_work){"band", .calls = 1, .items = f->count, .terms = f->count << f->size}
-               : (slm_work){"slide", .calls = 1, .items = f->count, .terms = f->count * terms};
+    double places = f->count, taps = places * f->size;
+    switch (f->statistic) {
+    case SLM_RT_BAND:
+        return (slm_work){"band", .calls = 1, .items = places, .terms = f->count << f->size};
+    case SLM_RT_ABOVE:
+        return (slm_work){"slide above", .calls = 1, .items = places, .terms = taps};
+    case SLM_RT_LEVEL:
+        return (slm_work){"slide level", .calls = 1, .items = places, .terms = taps};
+    default:
+        return (slm_work){"slide", .calls = 1, .items = places, .terms = taps};
+    }
 }
 
 /* Its numbers in the plan, and its instructions. */

@@ -111,6 +111,7 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     p->in_q = integer ? p->source : NULL;
     p->inputs = slm_buffer(p, "features", integer ? SLM_C_INT32 : slm_real_type(p),
                            slm_max(w->feature_count, 1));
+    p->short_inputs = true;
     p->to_fixed = slm_routine_add(p, (slm_routine){"convert", .parameters = {p->in, p->source}});
     SLM_TRY(slm_scale_samples(p, p->to_fixed, p->in, p->source, ctx));
     add_fill(p, p->to_fixed, p->source);
@@ -118,11 +119,8 @@ slimelm_status slm_lower_window(slm_program *p, slm_ctx *ctx)
     const slm_array *read = add_lengths(p, w);
     slm_statement *call = SLM_CALL(p, p->front, slm_twin(p, "window_features"), read, p->port_count,
                                    bands, plan, w->feature_count, p->inputs);
-    for (const slm_feature *f = w->features; f < w->features + w->feature_count; f++) {
+    for (const slm_feature *f = w->features; f < w->features + w->feature_count; f++)
         slm_add_extra(call, slm_feature_work(f));
-        if (f->statistic == SLM_RT_LEVEL) /* the dearest of the kernels' statistics */
-            slm_add_extra(call, (slm_work){"level", .calls = 1, .items = f->count});
-    }
     if (p->model->events)
         SLM_TRY(read_features(p, ctx));
     else
