@@ -89,7 +89,9 @@ static void vary_channel(const job *j, const int16_t *own, const int16_t *other,
     bool rough = bends > spread; /* values between its samples would be too small */
     double gain = exp(GAIN * normal(random)), offset = OFFSET * spread * normal(random);
     double noise = bends * slm_random_uniform(random, 0, NOISE);
-    if (other == own) /* it may be learnt with its label, which a filter could make untrue */
+    /* A window that is no blend may be learnt with its label, which a filter could make untrue. One
+     * that starts anywhere has little but its spectrum to be known by. */
+    if (other == own || j->plan.sliding)
         filtered = blended;
     else
         filter(blended, length, random, filtered);

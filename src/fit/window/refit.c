@@ -32,7 +32,7 @@ enum { BEND_NODES = 12, PLAIN_ITERATIONS = 50, BEND_ITERATIONS = 120 };
 #define TAUGHT_DECAY 1e-3
 
 /* This times the teacher's scores are the logits that it teaches. */
-#define SHARPNESS 6.0
+#define SHARPNESS 9.0
 
 typedef enum { TAUGHT, LABELLED, BENT } head_kind;
 

@@ -42,8 +42,8 @@ enum { RIDGES = 7 };
 
 /* A feature must gain twice as much for this many bytes, or instructions for each sample. */
 #define USUAL_BYTES 200.0
-#define USUAL_INSTRUCTIONS 22.0
-#define DETECTORS_INSTRUCTIONS 60.0 /* it has few features, and needs bands to see a faint tone */
+#define USUAL_INSTRUCTIONS 60.0
+#define EVENTS_INSTRUCTIONS 22.0 /* a model of events answers far more often */
 
 /* A band's price includes the code of all bands, where that is over this share of --max-flash. */
 #define DEAR_CODE 0.125
@@ -182,7 +182,7 @@ void slm_price_features(const slm_window_search *s, const slm_pool *pool, size_t
                         double *price)
 {
     const slimelm_options *o = s->options;
-    double each = s->task == SLM_TASK_ANOMALY ? DETECTORS_INSTRUCTIONS : USUAL_INSTRUCTIONS;
+    double each = s->events ? EVENTS_INSTRUCTIONS : USUAL_INSTRUCTIONS;
     slm_cost code = slm_work_cost((slm_work){"band", .written = 1}, (slm_board)o->board);
     double code_share = share(code.flash, o->max_flash);
     for (size_t f = 0; f < pool->count; f++) {
@@ -335,7 +335,8 @@ static slimelm_status open_window(const slm_problem *problem, slm_mounting mount
 {
     const slimelm_options *options = problem->options;
     const slm_roles *roles = problem->examples->roles;
-    *out = (slm_window_search){.options = options, .task = roles->task};
+    *out =
+        (slm_window_search){.options = options, .task = roles->task, .events = roles->background};
     slm_window *window = &out->window;
     SLM_TRY(slm_scale_channels(problem->examples->table, problem->examples->rows, roles->inputs,
                                roles->input_count, &window->memory, &window->front, ctx));

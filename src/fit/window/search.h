@@ -20,6 +20,7 @@ typedef struct {
     slm_arena memory;
     const slimelm_options *options;
     slm_task task;
+    bool events;
     slm_window window; /* every channel, and no features */
     slm_mounts mounts;
     slm_encoder encoder; /* for the targets */
