@@ -92,7 +92,7 @@ def test_a_pipe_is_answered_as_its_samples_arrive(slimelm, events, stamped):
 
 
 def test_recall_and_false_per_hour_set_the_trade_off(slimelm, events):
-    frame = stream(3, noise=1.1).replace({"label": {"swipe": "none"}})
+    frame = stream(3, takes=10, noise=1.1).replace({"label": {"swipe": "none"}})
     frame.to_csv(slimelm.folder / "d.csv", index=False)
     train = ("train", "d.csv", *CUT, "--keep", 6, "-o", "m.json")
     eager = slimelm.json(*train, "--recall", "tap=0.9")["validation"]
@@ -262,3 +262,22 @@ def test_a_stream_answers_any_window_model_as_predict_does(hop):
     with pytest.warns(package.SlimELMWarning, match="missing"):
         assert [a.prediction for a in answers] == list(model.predict(x))
     assert [a.at for a in answers] == list(range(7, len(x), hop))
+
+
+@pytest.mark.parametrize("mounting", ["fixed", "loose"])
+def test_the_mounting_is_fixed_only_where_events_differ_by_a_small_angle(slimelm, mounting):
+    frame = stream(takes=4)
+    happens, random = frame.label != "none", np.random.default_rng(0)
+    if mounting == "fixed":  # every event is one jolt in z, and only a lasting tilt tells its class
+        happens &= ~happens.shift(6, fill_value=False)
+        frame["label"] = frame.label.where(happens, "none")
+        tilt = frame.label.map({"tap": 0.035, "swipe": -0.035})
+        frame["x"] = tilt.ffill(limit=WINDOW).bfill().ffill() * (1 + happens)
+    x, y, z = random.normal(0, 0.005, (3, len(frame)))
+    frame = frame.assign(x=frame.x + x, y=y, z=1 + happens + z).round(4)
+    frame[["take", *"xyz", "label"]].to_csv(slimelm.folder / "d.csv", index=False)
+    done = slimelm("train", "d.csv", *CUT, "--background", "none", "-o", "m.json")
+    assert done.stderr.count("taken as fixed") == (mounting == "fixed")
+    told = slimelm.json("inspect", "m.json")
+    assert told["mounting"] == mounting
+    assert told["validation"]["f1"] > 0.85

@@ -178,3 +178,20 @@ def test_the_example_runs_on_both_boards(slimelm, root, tmp_path):
         answers = re.findall(r"(\w+) -> (\w+) [01]\.\d{3}", text)
         assert len(answers) == 8
         assert all(truth == answer for truth, answer in answers)
+
+
+@pytest.mark.parametrize("statistic", ["above", "level", "sum", "highest", "lowest", "longest"])
+def test_each_statistic_is_priced_within_a_budgets_margin(slimelm, varied, tmp_path, statistic):
+    model, path = json.loads(varied.read_text()), tmp_path / "m.json"
+    for feature in model["window"]["features"]:
+        feature.update(statistic=statistic, size=2, count=30, stride=1, threshold=0)
+        feature.update(taps=[[0, 0], [0, 2]])
+    path.write_text(json.dumps(model))
+    told = slimelm.json("export", "m.json", "-o", "m.h", "--precision", "int8")
+    used = signal_firmware.usage(boards.M0, path, tmp_path / "m.h", recordings(1), 3)
+    assert 1 / 1.12 < told["instructions"] / used.instructions < 1.15
+
+
+def test_a_feature_is_encoded_in_three_bytes(slimelm, trained):
+    text = export(slimelm, trained / "m.json", "int8").read_text()
+    assert "int16_t centre[" in text and "uint8_t shift[" in text and " gain[" not in text
