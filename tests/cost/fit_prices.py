@@ -96,6 +96,25 @@ def first_row(name, table):
     return sorted(needs | ({"floats"} if real else set())), prices
 
 
+def streams_of_channels():
+    """Windows whose features take next to nothing, so that the cost is that of their pushes."""
+    source, model = FOLDER / "drawn.csv", FOLDER / "channels.json"
+    for channels, hops in ((12, (24, 4)), (4, (24,)), (1, (24, 4))):
+        random, signal = np.random.RandomState(channels), np.arange(40) % 4
+        x = random.normal(size=(4, 24, channels))[signal] + random.normal(0, 2, (40, 24, channels))
+        frame = pd.DataFrame(x.reshape(-1, channels)).add_prefix("c").round(3)
+        frame.assign(take=np.arange(960) // 24, y=np.repeat(signal, 24)).to_csv(source, index=False)
+        options = ("--window", 24, "--recording", "take", "--task", "classification")
+        protocol.slimelm("train", source, "-o", model, *options, "--keep", 2 * channels + 2)
+        file = json.loads(model.read_text())
+        for feature in file["window"]["features"]:
+            feature["count"] = 1
+        for hop in hops:
+            file["window"]["hop"] = hop
+            model.write_text(json.dumps(file))
+            yield model, {"precision": "int8"}, raw_rows(model, frame)
+
+
 def kernels_of_one_statistic():
     """Trained windows mix statistics and sizes alike, so they cannot tell those prices apart."""
     source, model = FOLDER / "drawn.csv", FOLDER / "kernels.json"
@@ -159,6 +178,7 @@ def exports():
         yield made.save(FOLDER / "m.json"), {"precision": precision}, made.rows(16)
         rows = raw_rows(stored, pd.read_csv(stored.with_name("rows.csv")))
         yield stored, {"precision": precision, "interval": 0.9}, rows
+    yield from streams_of_channels()
     yield from kernels_of_one_statistic()
     yield from models_to_price(FOLDER)
     yield from spectra()
