@@ -1,5 +1,6 @@
 #include "fit/dynamic/round.h"
 
+#include "base/linalg/blas.h"
 #include "base/random.h"
 
 #include <string.h>
@@ -119,6 +120,60 @@ static slimelm_status round_outputs(const slm_circuit *c, const scale *scales, s
     return SLIMELM_OK;
 }
 
+/* Feedback can magnify the rounding of a weight until it is most of a close fit's error. But what
+ * it adds is nearly a linear function of the features, so the outputs' weights can take it off
+ * again. The ridge term is the variance of a feature's own rounding, many times over. */
+static slimelm_status make_up_for_rounding(const slm_circuit *c, const slm_tape *tape,
+                                           slm_rounded *r, slm_ctx *ctx)
+{
+    enum { MOST_STEPS = 16000, STRIDE = 4 };
+    const double ridge = 4;
+    SLM_ARENA(scratch);
+    size_t count = r->dynamic.feature_count, n = count + 1;
+    double *gram, *moves, *row;
+    int16_t *stream;
+    slm_player player;
+    SLM_NEW(ctx, &scratch, gram, n * n);
+    SLM_NEW(ctx, &scratch, moves, n * c->outputs);
+    SLM_NEW(ctx, &scratch, row, n);
+    SLM_NEW(ctx, &scratch, stream, slm_stream_count(&r->dynamic));
+    SLM_TRY(slm_player_create(c, &scratch, &player, ctx));
+    for (size_t t = 0; t < slm_min(tape->count, MOST_STEPS); t++) {
+        slm_play(&player, tape, &tape->steps[t], true);
+        slm_rounded_play(r, tape, &tape->steps[t], stream);
+        if (t % STRIDE)
+            continue;
+        for (size_t f = 0; f < n; f++)
+            row[f] = f < count ? stream[r->dynamic.features[f]] : SLM_RT_CONSTANT_VALUE;
+        for (size_t a = 0; a < n; a++)
+            for (size_t b = 0; b <= a; b++)
+                gram[a * n + b] += row[a] * row[b] + (a == b ? ridge : 0);
+        for (size_t k = 0; k < c->outputs; k++) {
+            double gap = player.z[slm_first_output(c) + k] - slm_rounded_output(r, stream, k);
+            for (size_t f = 0; f < n; f++)
+                moves[k * n + f] += gap * row[f];
+        }
+    }
+    if (!slm_cholesky(n, gram, n))
+        return SLIMELM_OK;
+    slm_cholesky_solve(n, c->outputs, gram, n, moves, n);
+    for (size_t k = 0; k < c->outputs; k++) {
+        for (size_t f = 0; f < count; f++)
+            r->weights[k * count + f] += moves[k * n + f];
+        r->bias[k] += moves[k * n + count] * SLM_RT_CONSTANT_VALUE;
+    }
+    return slm_poll(ctx);
+}
+
+static bool has_trained_states(const slm_circuit *c)
+{
+    for (const slm_circuit_unit *unit = c->units; unit < c->units + c->unit_count; unit++)
+        for (size_t k = unit->first - unit->starts; k < unit->first + unit->count; k++)
+            if (unit->kind >= SLM_RT_STATE && c->terms[k].spread > 0)
+                return true;
+    return false;
+}
+
 slimelm_status slm_round_circuit(const slm_circuit *c, const slm_front *front, const slm_tape *tape,
                                  slm_rounded *out, slm_ctx *ctx)
 {
@@ -149,7 +204,8 @@ slimelm_status slm_round_circuit(const slm_circuit *c, const slm_front *front, c
         for (size_t k = unit->first; k < unit->first + unit->count; k++)
             slm_plan_term(d, own, false, c->terms[k].from, (int)c->terms[k].weight);
     }
-    return round_outputs(c, scales, out, ctx);
+    SLM_TRY(round_outputs(c, scales, out, ctx));
+    return has_trained_states(c) ? make_up_for_rounding(c, tape, out, ctx) : SLIMELM_OK;
 }
 
 double slm_rounded_output(const slm_rounded *r, const int16_t *stream, size_t output)
