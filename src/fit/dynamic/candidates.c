@@ -8,10 +8,11 @@
 
 typedef slm_candidate_circuit candidate;
 
-/* Few rows are passed over more often, so that there are still many starts. */
+/* Few rows are passed over more often, so that there are still many starts. With only a few, a
+ * slow state learns where each run began, and is useless from anywhere else. */
 size_t slm_tape_passes(const slm_dynamic_search *s)
 {
-    enum { STEPS = 4000, FEWEST = 2, MOST = 4 };
+    enum { STEPS = 16000, FEWEST = 2, MOST = 8 };
     return s->effort < 0 ? FEWEST : slm_min(slm_max(STEPS / s->series->rows, FEWEST), MOST);
 }
 
@@ -19,7 +20,7 @@ size_t slm_tape_passes(const slm_dynamic_search *s)
 slimelm_status slm_training_tape(const slm_dynamic_search *s, const slm_circuit *c, size_t scale,
                                  slm_tape *out, slm_ctx *ctx)
 {
-    enum { STEPS = 12000, SHORTEST_RUN = 768, MEMORIES_A_RUN = 12, ROWS_A_START = 100, START = 24 };
+    enum { STEPS = 14000, SHORTEST_RUN = 768, MEMORIES_A_RUN = 12, ROWS_A_START = 100, START = 24 };
     size_t length = slm_max(SHORTEST_RUN, MEMORIES_A_RUN * slm_longest_memory(c));
     size_t steps = scale * slm_for_effort(s, STEPS);
     slm_tape_plan plan = {.length = slm_min(length, s->longest),
@@ -77,6 +78,7 @@ slimelm_status slm_judge(slm_dynamic_search *s, candidate *c, const slm_tape *ta
     c->bytes = 0;
     for (size_t f = 0; f < s->judges; f++)
         c->bytes += slm_circuit_bytes(&c->folds[f].circuit) / (double)s->judges;
+    c->lineage = c->steps ? c->lineage : s->candidate_count;
     c->steps += steps;
     c->errors = slm_errors_without(c->by_part, 2 * s->judges, SLM_NO_PART);
     c->loss = slm_errors_loss(&c->errors, NULL);

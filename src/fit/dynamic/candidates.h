@@ -6,7 +6,7 @@
 #include "fit/dynamic/refine.h"
 #include "stage/front/front.h"
 
-enum { SLM_MOST_CANDIDATES = 192 };
+enum { SLM_MOST_CANDIDATES = 224 };
 
 /* The errors that a circuit is trained by, at the usual effort. */
 enum { SLM_TRAINING_SCORED = 6000 };
@@ -20,6 +20,7 @@ enum { SLM_TRAINING_SCORED = 6000 };
 /* One design, as each fold trained it. */
 typedef struct {
     slm_trainee folds[SLM_MOST_FOLDS];
+    size_t lineage;       /* the place among the candidates of the first that it grew from */
     size_t steps;         /* of refinement so far; 0 for a linear fit of fixed filters, */
     size_t filters;       /* which has this many, */
     slm_choice_rule rule; /* chosen in this way */

@@ -22,13 +22,27 @@ static void add_to_batches(slm_errors *e, double error)
     }
 }
 
+slm_news slm_news_of(const slm_tick *step, const slm_tick *last, double persistence)
+{
+    if (persistence == 0 || !last || step->age <= last->age || step->example <= last->example)
+        return (slm_news){0, 1};
+    double kept = 1, power = persistence;
+    for (uint32_t gap = step->age - last->age; gap; gap /= 2, power *= power)
+        kept *= gap % 2 ? power : 1;
+    return (slm_news){kept, 1 / sqrt(1 - kept * kept)};
+}
+
 static slimelm_status add_errors(const slm_circuit *c, const slm_tape *tape, slm_uses uses,
-                                 const double *variance, slm_errors *const halves[2], slm_ctx *ctx)
+                                 double persistence, const double *variance,
+                                 slm_errors *const halves[2], slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     const slm_series *s = tape->series;
     slm_player player;
+    const slm_tick *last = NULL;
+    double *before;
     SLM_TRY(slm_player_create(c, &scratch, &player, ctx));
+    SLM_NEW(ctx, &scratch, before, s->outputs);
     const double *out = player.z + slm_first_output(c);
     for (size_t t = 0; t < tape->count; t++) {
         const slm_tick *step = &tape->steps[t];
@@ -41,8 +55,12 @@ static slimelm_status add_errors(const slm_circuit *c, const slm_tape *tape, slm
         slm_errors *e = halves[slm_half(step->uses)];
         size_t band = slm_age_band(step->age);
         double weight = s->weight[step->example], sum = 0;
+        slm_news news = slm_news_of(step, last, persistence);
+        last = step;
         for (size_t k = 0; k < s->outputs; k++) {
-            double error = s->y[step->example * s->outputs + k] - out[k];
+            double whole = s->y[step->example * s->outputs + k] - out[k];
+            double error = news.gain * (whole - news.kept * before[k]);
+            before[k] = whole;
             e->weight[band] += weight;
             e->squares[band] += weight * error * error;
             sum += error;
@@ -53,15 +71,21 @@ static slimelm_status add_errors(const slm_circuit *c, const slm_tape *tape, slm
 }
 
 slimelm_status slm_add_errors(const slm_circuit *c, const slm_tape *tape, slm_uses uses,
-                              const double *variance, slm_errors *e, slm_ctx *ctx)
+                              slm_errors *e, slm_ctx *ctx)
 {
-    return add_errors(c, tape, uses, variance, (slm_errors *[]){e, e}, ctx);
+    return slm_add_news(c, tape, uses, 0, NULL, e, ctx);
+}
+
+slimelm_status slm_add_news(const slm_circuit *c, const slm_tape *tape, slm_uses uses,
+                            double persistence, const double *variance, slm_errors *e, slm_ctx *ctx)
+{
+    return add_errors(c, tape, uses, persistence, variance, (slm_errors *[]){e, e}, ctx);
 }
 
 slimelm_status slm_add_fold_errors(const slm_circuit *c, const slm_tape *tape, size_t fold,
                                    slm_errors halves[2], slm_ctx *ctx)
 {
-    return add_errors(c, tape, SLM_TESTS(fold), NULL, (slm_errors *[]){halves, halves + 1}, ctx);
+    return add_errors(c, tape, SLM_TESTS(fold), 0, NULL, (slm_errors *[]){halves, halves + 1}, ctx);
 }
 
 slm_errors slm_errors_without(const slm_errors *parts, size_t count, size_t left_out)
@@ -127,4 +151,10 @@ double slm_errors_correlation(const slm_errors *e)
          k++, size *= 4)
         most = fmax(most, e->batches[k] / e->batches[0]);
     return most;
+}
+
+double slm_errors_persistence(const slm_errors *e)
+{
+    const double most = 0.95; /* beyond this, the errors' level would hardly count */
+    return fmin(1 - 2 / (slm_errors_correlation(e) + 1), most);
 }

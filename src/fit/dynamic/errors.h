@@ -25,10 +25,25 @@ typedef struct {
     double open[SLM_BATCH_SIZES], batches[SLM_BATCH_SIZES];
 } slm_errors;
 
-/* Runs the circuit along the tape, and adds the errors of the steps that have one of these uses.
- * If `variance` is given, for each band of age, they are batched in its units. */
+/* Runs the circuit along the tape, and adds the errors of the steps that have one of these uses. */
 slimelm_status slm_add_errors(const slm_circuit *circuit, const slm_tape *tape, slm_uses uses,
-                              const double *variance, slm_errors *errors, slm_ctx *ctx);
+                              slm_errors *errors, slm_ctx *ctx);
+
+/* Where each sample keeps a share of the last one's error, only the rest is news. The news of a
+ * step is gain x (its error - kept x the last scored step's), which has the variance of an error.
+ */
+typedef struct {
+    double kept, gain;
+} slm_news;
+
+/* `last` may be NULL. */
+slm_news slm_news_of(const slm_tick *step, const slm_tick *last, double persistence);
+
+/* Adds the news of the errors. If `variance` is given, for each band of age, they are batched in
+ * its units. */
+slimelm_status slm_add_news(const slm_circuit *circuit, const slm_tape *tape, slm_uses uses,
+                            double persistence, const double *variance, slm_errors *errors,
+                            slm_ctx *ctx);
 
 /* The same for the steps that a fold tests, with the errors of each half apart. */
 slimelm_status slm_add_fold_errors(const slm_circuit *circuit, const slm_tape *tape, size_t fold,
@@ -45,5 +60,8 @@ double slm_errors_loss(const slm_errors *errors, double *variance);
 
 /* How many neighbouring errors are worth one independent one, by the method of batch means. */
 double slm_errors_correlation(const slm_errors *errors);
+
+/* The share of an error that would last to the next one, if that were why they are correlated. */
+double slm_errors_persistence(const slm_errors *errors);
 
 #endif

@@ -18,7 +18,7 @@ typedef slm_candidate_circuit candidate;
 typedef struct {
     candidate now;
     slm_tape tapes[SLM_MOST_FOLDS]; /* as slm_judge takes them */
-    bool feedback;
+    bool feedback, by_news;
     int firmness;         /* the most that it has been given */
     size_t curves, round; /* the steps in its next round */
     candidate *best;      /* of its rounds so far */
@@ -66,6 +66,7 @@ static slimelm_status add_curves(const slm_dynamic_search *s, entrant *e, size_t
     enum { FIRST_ROUND = 5 };
     for (size_t f = 0; f < s->judges; f++) {
         slm_trainee *t = &e->now.folds[f];
+        t->persistence = e->by_news ? slm_errors_persistence(&e->now.errors) : 0;
         slm_random random =
             slm_random_start(s->seed, "curves", s->candidate_count * SLM_MOST_FOLDS + f);
         SLM_TRY(slm_add_curves(&t->circuit, t->frozen, count, e->feedback, tape_of(e, f), &random,
@@ -128,7 +129,8 @@ typedef struct {
     size_t states;
     int kind;
     bool feedback;
-    bool chosen; /* from the pool; otherwise they are averages of a fit of the channels */
+    bool chosen;  /* from the pool; otherwise they are averages of a fit of the channels */
+    bool by_news; /* it is trained by the news in its errors, which leads to other minima */
 } state_design;
 
 /* Takes the first filters that have that many states between them. */
@@ -153,6 +155,7 @@ static slimelm_status enter_states(slm_dynamic_search *s, const candidate *linea
     bool reads[SLM_MAX_DYNAMIC_CHANNELS];
     e->now.recurrent = true;
     e->feedback = design.feedback;
+    e->by_news = design.by_news;
     for (size_t f = 0; f < s->judges; f++) {
         slm_circuit *c = &e->now.folds[f].circuit;
         SLM_TRY(choose_channels(s, linear, f, MOST_READ, reads, ctx));
@@ -273,7 +276,7 @@ static slimelm_status prune(slm_dynamic_search *s, entrant *e, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-enum { MOST_ENTRANTS = 9 };
+enum { MOST_ENTRANTS = 12 };
 
 typedef struct {
     size_t count;
@@ -311,18 +314,37 @@ static slimelm_status advance_all(slm_dynamic_search *s, race *r, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
-/* Low effort tries only the first two designs of each kind. A state has a weight for each channel
- * that it reads, so many states are tried only where the channels are few. */
+/* For a race whose first entrant has been developed. Trained states are dear, and two designs of
+ * them that have levelled off tend to end alike. */
+static slimelm_status develop_rivals(slm_dynamic_search *s, race *r, slm_ctx *ctx)
+{
+    enum { MOST_RIVALS = 2 };
+    const double margin = 0.25;
+    double limit = slm_candidate_cost(s, r->entrants->best) + margin;
+    for (size_t k = 1, rivals = 0; k < r->count && rivals < MOST_RIVALS; k++) {
+        entrant *e = &r->entrants[k];
+        bool alike = e->now.recurrent && r->entrants->now.recurrent;
+        if (e->rising || (!rivals && !alike && slm_candidate_cost(s, e->best) < limit)) {
+            SLM_TRY(develop(s, e, ctx));
+            rivals++;
+        }
+    }
+    return SLIMELM_OK;
+}
+
+/* Two states are cheap, and often end in a poor minimum, so they start several times, with other
+ * curves. Low effort tries only the first two designs of each kind. A state has a weight for each
+ * channel that it reads, so many states are tried only where the channels are few. */
 static slimelm_status enter_designs(slm_dynamic_search *s, const candidate *linear, race *r,
                                     slm_ctx *ctx)
 {
     enum { FEW_DESIGNS = 2, MOST_INPUT_WEIGHTS = 24 };
     static const filter_design filters[] = {{0, 0}, {6, 0}, {0, 2}, {16, 0}};
-    static const state_design states[] = {{2, SLM_RT_STATE, true, true},
-                                          {3, SLM_RT_AVERAGE, false, false},
-                                          {2, SLM_RT_AVERAGE, false, true},
-                                          {4, SLM_RT_STATE, true, true},
-                                          {6, SLM_RT_STATE, true, true}};
+    static const state_design states[] = {
+        {2, SLM_RT_STATE, true, true, false},    {3, SLM_RT_AVERAGE, false, false, false},
+        {2, SLM_RT_AVERAGE, false, true, false}, {2, SLM_RT_STATE, true, true, true},
+        {2, SLM_RT_STATE, true, true, false},    {2, SLM_RT_STATE, true, true, true},
+        {4, SLM_RT_STATE, true, true, false},    {6, SLM_RT_STATE, true, true, false}};
     for (size_t k = 0; k < (s->effort < 0 ? FEW_DESIGNS : SLM_LENGTH(filters)); k++)
         SLM_TRY(enter_filters(s, linear, filters[k], &r->entrants[r->count++], ctx));
     for (size_t k = 0; k < (s->effort < 0 ? FEW_DESIGNS : SLM_LENGTH(states)); k++) {
@@ -342,8 +364,8 @@ slimelm_status slm_run_race(slm_dynamic_search *s, const candidate *linear, slm_
     static const struct {
         size_t most;
         double margin;
-    } heats[] = {{5, 1.0}, {3, 0.6}, {2, 0.3}};
-    const double runner_up_margin = 0.25, hopeless_margin = 0.1;
+    } heats[] = {{8, 1.0}, {6, 0.6}, {5, 0.3}};
+    const double hopeless_margin = 0.1;
     SLM_SCOPED(race, r, free_race);
     SLM_TRY(enter_designs(s, linear, &r, ctx));
     for (size_t k = 0; k < SLM_LENGTH(heats); k++) {
@@ -353,11 +375,8 @@ slimelm_status slm_run_race(slm_dynamic_search *s, const candidate *linear, slm_
     if (r.entrants->best->loss > linear->loss + hopeless_margin)
         return SLIMELM_OK;
     SLM_TRY(develop(s, r.entrants, ctx));
-    narrow_race(s, &r, 2, runner_up_margin);
-    /* Trained states are dear, and two designs of them that have levelled off tend to end alike. */
-    if (r.count == 2 && s->effort >= 0 &&
-        (r.entrants[1].rising || !(r.entrants[0].now.recurrent && r.entrants[1].now.recurrent)))
-        SLM_TRY(develop(s, &r.entrants[1], ctx));
+    if (s->effort >= 0)
+        SLM_TRY(develop_rivals(s, &r, ctx));
     narrow_race(s, &r, 1, 0);
     return prune(s, r.entrants, ctx);
 }

@@ -1,7 +1,7 @@
 /* The objective is  n x loss + |p - usual|^2 / 2,  where p is the parameters in units of their
  * priors' spreads, the loss is that of errors.h, and n is how many independent errors the tape is
  * worth. So the prior holds back a model of a short and drifting log, and leaves that of a clean
- * system free.
+ * system free. A trainee with a persistence has the news of its errors in their place.
  *
  * Its Gauss-Newton matrix is H = J'WJ + I. A step solves (H + damping I) move = gradient, and the
  * damping follows Nielsen (1999). Pruning is the optimal brain surgeon of Hassibi and Stork (1993).
@@ -35,6 +35,9 @@ typedef struct {
     size_t count;
     parameter *parameters;
     double *h, *gradient, *block, *factor, *move, *saved;
+    const slm_tick *last; /* that was scored, */
+    double *last_errors;  /* with its errors */
+    float *last_tangents; /* and their derivatives */
 
     slm_errors errors; /* at the present parameters, */
     double variance[SLM_AGES], loss, independent;
@@ -87,6 +90,8 @@ static slimelm_status start(job *j, slm_ctx *ctx)
     SLM_NEW(ctx, &j->memory, t->of_units, j->circuit.unit_count * t->stride);
     SLM_NEW(ctx, &j->memory, t->sources, values + 1);
     SLM_NEW(ctx, &j->memory, t->factors, values + 1);
+    SLM_NEW(ctx, &j->memory, j->last_errors, j->circuit.outputs);
+    SLM_NEW(ctx, &j->memory, j->last_tangents, j->circuit.outputs * n);
     SLM_NEW(ctx, &j->memory, j->h, n * (2 * n + 3 + BLOCK_ROWS));
     j->factor = j->h + n * n;
     j->block = j->factor + n * n;
@@ -96,8 +101,8 @@ static slimelm_status start(job *j, slm_ctx *ctx)
     /* The second pass batches the errors by the variances that the first found. */
     for (int pass = 0; pass < 2; pass++) {
         slm_errors errors = {0};
-        SLM_TRY(
-            slm_add_errors(&j->circuit, j->tape, j->uses, pass ? j->variance : NULL, &errors, ctx));
+        SLM_TRY(slm_add_news(&j->circuit, j->tape, j->uses, j->trainee->persistence,
+                             pass ? j->variance : NULL, &errors, ctx));
         accept(j, &errors);
     }
     return SLIMELM_OK;
@@ -123,16 +128,24 @@ static void add_step(job *j, const slm_tick *step, double share, size_t *rows)
 {
     const slm_series *s = j->tape->series;
     const double *out = j->player.z + slm_first_output(&j->circuit);
-    double root = sqrt(share * s->weight[step->example] / j->variance[slm_age_band(step->age)]);
+    slm_news news = slm_news_of(step, j->last, j->trainee->persistence);
+    double root =
+        news.gain * sqrt(share * s->weight[step->example] / j->variance[slm_age_band(step->age)]);
+    j->last = step;
     for (size_t k = 0, n = j->count; k < s->outputs; k++) {
         const float *tangent =
             j->tangents.of_units + (j->circuit.unit_count - s->outputs + k) * j->tangents.stride;
-        double error = root * (s->y[step->example * s->outputs + k] - out[k]);
+        float *last = j->last_tangents + k * n;
+        double whole = s->y[step->example * s->outputs + k] - out[k];
+        double error = root * (whole - news.kept * j->last_errors[k]);
         double *restrict row = j->block + *rows, *restrict gradient = j->gradient;
-        for (size_t p = 0; p < n; p++)
-            row[p * BLOCK_ROWS] = root * tangent[p];
-        for (size_t p = 0; p < n; p++)
-            gradient[p] += error * root * tangent[p];
+        for (size_t p = 0; p < n; p++) {
+            double slope = root * (tangent[p] - news.kept * last[p]);
+            row[p * BLOCK_ROWS] = slope;
+            gradient[p] += error * slope;
+        }
+        j->last_errors[k] = whole;
+        memcpy(last, tangent, n * sizeof *last);
         if (++*rows == BLOCK_ROWS)
             flush(j, rows);
     }
@@ -146,6 +159,7 @@ static slimelm_status linearise(job *j, slm_ctx *ctx)
     slm_tangents *t = &j->tangents;
     size_t n = j->count, rows = 0, steps = 0;
     double share = j->independent / slm_errors_weight(&j->errors);
+    j->last = NULL;
     memset(j->h, 0, n * n * sizeof *j->h);
     memset(j->gradient, 0, n * sizeof *j->gradient);
     for (const slm_tick *step = j->tape->steps; step < j->tape->steps + j->tape->count; step++) {
@@ -212,7 +226,8 @@ static slimelm_status take_step(job *j, bool *moved, slm_ctx *ctx)
             *j->parameters[a].value = j->saved[a] + j->move[a] * j->parameters[a].spread;
         }
         slm_errors errors = {0};
-        SLM_TRY(slm_add_errors(&j->circuit, j->tape, j->uses, j->variance, &errors, ctx));
+        SLM_TRY(slm_add_news(&j->circuit, j->tape, j->uses, j->trainee->persistence, j->variance,
+                             &errors, ctx));
         double gain = before - j->independent * slm_errors_loss(&errors, NULL) - prior_term(j);
         if ((*moved = gain > 0)) {
             *damping = fmax(*damping * fmax(1.0 / 3, 1 - pow(2 * gain / expected - 1, 3)), 1e-3);

@@ -8,10 +8,11 @@
 /* Zero is empty. */
 typedef struct {
     slm_circuit circuit;
-    size_t frozen;  /* its first units are not trained, and a tape holds their values */
-    int firmness;   /* the priors count four times more for each */
-    double damping; /* carried from call to call */
-    double work;    /* multiplications spent, roughly */
+    size_t frozen;      /* its first units are not trained, and a tape holds their values */
+    int firmness;       /* the priors count four times more for each */
+    double persistence; /* the share of an error that is taken to last to the next sample */
+    double damping;     /* carried from call to call */
+    double work;        /* multiplications spent, roughly */
 } slm_trainee;
 
 static inline void slm_trainee_free(slm_trainee *trainee)

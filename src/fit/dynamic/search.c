@@ -1,5 +1,6 @@
 #include "fit/dynamic/search.h"
 
+#include "fit/dynamic/committee.h"
 #include "fit/dynamic/linear.h"
 #include "fit/dynamic/race.h"
 #include "fit/dynamic/start.h"
@@ -23,7 +24,7 @@ void slm_dynamic_search_free(slm_dynamic_search *s)
     slm_arena_free(&s->memory);
 }
 
-static slimelm_status make_judging_tape(slm_dynamic_search *s, slm_ctx *ctx)
+static slimelm_status draw_judging_tape(const slm_dynamic_search *s, slm_tape *out, slm_ctx *ctx)
 {
     size_t steps = slm_max(slm_min(CHANNEL_STEPS / s->series->channels, MOST_STEPS), FEWEST_STEPS);
     slm_tape_plan plan = {.length = s->longest,
@@ -31,8 +32,8 @@ static slimelm_status make_judging_tape(slm_dynamic_search *s, slm_ctx *ctx)
                           .most_steps = slm_for_effort(s, steps),
                           .most_scored = MOST_JUDGED,
                           .seed = s->seed};
-    slm_tape_free(&s->tape);
-    return slm_tape_create(s->series, plan, &s->tape, ctx);
+    slm_tape_free(out);
+    return slm_tape_create(s->series, plan, out, ctx);
 }
 
 /* Every fold judges where the examples are few. Where there are more than training would read, and
@@ -57,14 +58,14 @@ static slimelm_status count_judges(slm_dynamic_search *s, slm_ctx *ctx)
     for (zero.channels = series->channels; zero.outputs < series->outputs; zero.outputs++)
         slm_append_unit(&zero, SLM_RT_LINEAR, 0);
     SLM_TRY(slm_circuit_status(&zero, ctx));
-    SLM_TRY(slm_add_errors(&zero, &s->tape, SLM_TESTS(0), NULL, &errors, ctx));
+    SLM_TRY(slm_add_errors(&zero, &s->tape, SLM_TESTS(0), &errors, ctx));
     if (slm_independent_errors(s, &errors) < ENOUGH_INDEPENDENT)
         return SLIMELM_OK;
     s->judges = 1;
     s->sets_aside = true;
     for (size_t i = 0; i < series->examples; i++)
         series->uses[i] = series->uses[i] & SLM_TESTS(1) ? SLM_SET_ASIDE : series->uses[i];
-    return make_judging_tape(s, ctx);
+    return draw_judging_tape(s, &s->tape, ctx);
 }
 
 double slm_settling_tolerance(const candidate *c)
@@ -88,46 +89,57 @@ slimelm_status slm_round_and_settle(const slm_dynamic_search *s, const slm_circu
                                 &out->dynamic.settling, ctx);
 }
 
-/* The folds started alike, but may have ended in different minima. */
-static slimelm_status find_best_fold(const slm_dynamic_search *s, const candidate *c, size_t *best,
-                                     double *least, slm_ctx *ctx)
+static slimelm_status loss_on(const slm_dynamic_search *s, const slm_circuit *c,
+                              const slm_tape *tape, double *out, slm_ctx *ctx)
 {
-    *least = INFINITY;
-    *best = 0;
+    slm_errors errors = {0};
+    SLM_TRY(slm_add_errors(c, tape, SLM_TRAINS(s->folds), &errors, ctx));
+    *out = slm_errors_loss(&errors, NULL);
+    return SLIMELM_OK;
+}
+
+/* The folds started alike, but may have ended in different minima. */
+static slimelm_status find_best_fold(const slm_dynamic_search *s, const candidate *c,
+                                     const slm_tape *tape, const slm_trainee **best, slm_ctx *ctx)
+{
+    double least = INFINITY, loss;
+    *best = c->folds;
     for (size_t f = 0; f < s->judges; f++) {
-        slm_errors errors = {0};
-        SLM_TRY(slm_add_errors(&c->folds[f].circuit, &s->tape, SLM_TRAINS(s->folds), NULL, &errors,
-                               ctx));
-        *best = slm_errors_loss(&errors, NULL) < *least ? f : *best;
-        *least = fmin(*least, slm_errors_loss(&errors, NULL));
+        SLM_TRY(loss_on(s, &c->folds[f].circuit, tape, &loss, ctx));
+        *best = loss < least ? &c->folds[f] : *best;
+        least = fmin(least, loss);
     }
     return SLIMELM_OK;
 }
 
-/* Trains a candidate on every example: afresh if it is linear, or else on from its best fold. */
+/* Trains a candidate on every example: afresh if it is linear, or else on from its best fold, and
+ * on made-up runs too. Those may cost it some of its fit, but no more than holding rows out did. */
 static slimelm_status train_on_all(slm_dynamic_search *s, const candidate *c, slm_circuit *out,
                                    slm_ctx *ctx)
 {
-    enum { MORE_DATA = 3, FEWEST_STEPS_ON = 2, MOST_STEPS_ON = 10 };
+    enum { MORE_DATA = 3, FEWEST_STEPS_ON = 4, MOST_STEPS_ON = 12 };
     SLM_SCOPED(slm_trainee, t, slm_trainee_free);
     SLM_SCOPED(slm_tape, tape, slm_tape_free);
-    size_t best;
-    double before;
-    slm_errors after = {0};
+    SLM_SCOPED(slm_tape, frozen, slm_tape_free);
+    const slm_trainee *best;
+    double before, after;
     if (!c->steps)
         return slm_fit_filters(s, c, s->folds, out, ctx);
-    SLM_TRY(find_best_fold(s, c, &best, &before, ctx));
-    t = c->folds[best];
-    SLM_TRY(slm_circuit_copy(&c->folds[best].circuit, t.frozen, &t.circuit, ctx));
-    SLM_TRY(c->recurrent
-                ? slm_training_tape(s, &t.circuit, MORE_DATA, &tape, ctx)
-                : slm_freeze(&t.circuit, t.frozen, &s->tape,
-                             MORE_DATA * slm_for_effort(s, SLM_TRAINING_SCORED), &tape, ctx));
-    SLM_TRY(slm_refine_circuit(&t, &tape, SLM_TRAINS(s->folds),
+    SLM_TRY(c->recurrent ? slm_training_tape(s, &c->folds->circuit, MORE_DATA, &tape, ctx)
+                         : draw_judging_tape(s, &tape, ctx));
+    SLM_TRY(slm_add_made_up_runs(s, c, &tape, ctx));
+    SLM_TRY(find_best_fold(s, c, &tape, &best, ctx));
+    t = *best;
+    SLM_TRY(slm_circuit_copy(&best->circuit, t.frozen, &t.circuit, ctx));
+    if (!c->recurrent)
+        SLM_TRY(slm_freeze(&t.circuit, t.frozen, &tape,
+                           MORE_DATA * slm_for_effort(s, SLM_TRAINING_SCORED), &frozen, ctx));
+    SLM_TRY(slm_refine_circuit(&t, c->recurrent ? &tape : &frozen, SLM_TRAINS(s->folds),
                                slm_min(FEWEST_STEPS_ON + c->steps / 4, MOST_STEPS_ON), ctx));
-    SLM_TRY(slm_add_errors(&t.circuit, &s->tape, SLM_TRAINS(s->folds), NULL, &after, ctx));
-    bool gained = slm_errors_loss(&after, NULL) < before + SLM_LEAST_PROGRESS;
-    return slm_circuit_copy(gained ? &t.circuit : &c->folds[best].circuit, 0, out, ctx);
+    SLM_TRY(loss_on(s, &best->circuit, &s->tape, &before, ctx));
+    SLM_TRY(loss_on(s, &t.circuit, &s->tape, &after, ctx));
+    bool sound = after < fmax(before, c->loss) + SLM_LEAST_PROGRESS;
+    return slm_circuit_copy(sound ? &t.circuit : &best->circuit, 0, out, ctx);
 }
 
 /* The best of at most that size, as all the parts but one would choose it; or NULL. */
@@ -201,7 +213,7 @@ slimelm_status slm_search_circuits(slm_dynamic_search *s, slm_ctx *ctx)
     s->longest = slm_longest_run(series);
     SLM_NEW(ctx, &s->memory, s->candidates, SLM_MOST_CANDIDATES);
     SLM_TRY(slm_progress(ctx, "choosing filters", 0));
-    SLM_TRY(make_judging_tape(s, ctx));
+    SLM_TRY(draw_judging_tape(s, &s->tape, ctx));
     SLM_TRY(count_judges(s, ctx));
     SLM_TRY(slm_draw_filters(series, s->longest, &s->calendar, s->seed, &s->pool, ctx));
     SLM_TRY(slm_run_filters(&s->pool, &s->tape, !s->filters_only && !s->changes, &s->outputs, ctx));

@@ -42,7 +42,7 @@ static slimelm_status sum_squares(const slm_circuit *c, const slm_tape *tape, sl
                                   double *sum, slm_ctx *ctx)
 {
     slm_errors errors = {0};
-    SLM_TRY(slm_add_errors(c, tape, uses, NULL, &errors, ctx));
+    SLM_TRY(slm_add_errors(c, tape, uses, &errors, ctx));
     for (size_t b = 0; b < SLM_AGES; b++)
         *sum += errors.squares[b];
     return SLIMELM_OK;
