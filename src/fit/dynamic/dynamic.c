@@ -132,13 +132,11 @@ static slimelm_status search(const slm_problem *problem, slm_front_search *out, 
     if (!l->folds && !s->detects)
         slm_note(ctx, "there are too few samples to hold any out, so the model has no score");
     if (s->search.drift > 1)
-        slm_note(ctx,
-                 "the log may drift, since a fit to its earliest rows does badly on its latest; to "
-                 "allow for later rows, %s "
-                 "were multiplied by %.1f",
-                 l->changes ? "the intervals' widths"
-                            : "the stated error and the intervals' widths",
-                 s->search.drift);
+        slm_note(
+            ctx,
+            "the log may drift: a fit to its earliest rows has %.1f times the usual error on its "
+            "latest, so the intervals were made that much wider%s",
+            s->search.drift, l->changes ? "" : ", and the stated error that much larger");
     if (out->fits_head && l->changes && !s->search.family->design->steps &&
         !s->search.family->design->filters)
         slm_note(ctx, "nothing clearly beat repeating the latest value, so the model does that");

@@ -15,11 +15,6 @@ enum { LINEAR_FILTERS = SLM_ANY_FILTER & ~SLM_FILTER_NONLINEAR };
 /* Learning from fewer rows costs up to about this factor, even where nothing drifts. */
 #define LEAST_DRIFT 1.15
 
-/* A model will serve for longer, and further from its rows, than any test within the log can show.
- * Over a span as long as the log, drift adds about this many times the variance that it adds to the
- * far fold: twice for a random walk, and over four times for a steady trend. */
-#define LATER_DRIFT 3.0
-
 /* Below this relative error, a fit differs from another by its filters' shapes, and not by drift.
  */
 #define LEAST_DRIFTING_ERROR 0.03
@@ -168,8 +163,6 @@ slimelm_status slm_measure_drift(slm_dynamic_search *s, const candidate *design,
     slm_errors later = slm_errors_without(far_off, 2, SLM_NO_PART);
     double error = exp(slm_errors_loss(&later, NULL));
     double growth = error / exp(slm_errors_loss(&usual, NULL));
-    bool drifts = growth > LEAST_DRIFT && error > LEAST_DRIFTING_ERROR;
-    double usual_part = LEAST_DRIFT * LEAST_DRIFT, drift_part = growth * growth - usual_part;
-    *out = drifts ? fmin(sqrt(usual_part + LATER_DRIFT * drift_part), MOST_DRIFT) : 1;
+    *out = growth > LEAST_DRIFT && error > LEAST_DRIFTING_ERROR ? fmin(growth, MOST_DRIFT) : 1;
     return SLIMELM_OK;
 }

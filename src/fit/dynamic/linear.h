@@ -13,9 +13,8 @@ slimelm_status slm_fit_filters(slm_dynamic_search *search, const slm_candidate_c
 slimelm_status slm_try_linear_fits(slm_dynamic_search *search, slm_candidate_circuit *best,
                                    slm_ctx *ctx);
 
-/* For a log in blocks: how many times larger errors are likely to be on later rows. It is 1 unless
- * a linear design's errors on the latest rows are clearly larger when it learns only from the
- * earliest. */
+/* For a log in blocks: how many times larger a linear design's errors on the latest rows are when
+ * it learns only from the earliest, if they clearly are; and otherwise 1. */
 slimelm_status slm_measure_drift(slm_dynamic_search *search, const slm_candidate_circuit *design,
                                  double *out, slm_ctx *ctx);
 
