@@ -96,6 +96,7 @@ double slm_cost_without(const slm_dynamic_search *s, const candidate *c, size_t 
 {
     slm_errors errors = slm_errors_without(c->by_part, 2 * s->judges, part);
     double caution = c->steps ? CAUTION : s->changes && c->filters ? CAUTION / 4 : 0;
-    return slm_errors_loss(&errors, NULL) - c->credit + SLM_BYTE_PRICE * c->bytes +
+    double credit = c->steadiness * s->credit_rate * fmin(exp(c->loss), s->credit_limit);
+    return slm_errors_loss(&errors, NULL) - credit + SLM_BYTE_PRICE * c->bytes +
            caution / sqrt(slm_independent_errors(s, &errors));
 }

@@ -17,6 +17,10 @@ enum { SLM_TRAINING_SCORED = 6000 };
 /* The loss is the logarithm of the error, so a kilobyte more must lower the error by 3%. */
 #define SLM_BYTE_PRICE 3e-5
 
+/* A fit that chooses no filters, and weighs the changes in its errors above their levels, is wholly
+ * steady. One that does only one of those is this steady. */
+#define SLM_HALF_STEADY 0.5
+
 /* One design, as each fold trained it. */
 typedef struct {
     slm_trainee folds[SLM_MOST_FOLDS];
@@ -26,9 +30,9 @@ typedef struct {
     slm_choice_rule rule; /* chosen in this way */
     slm_errors by_part[SLM_MOST_PARTS], errors; /* on the rows that the folds test */
     double loss, bytes;                         /* the bytes are a fold's mean */
-    double credit;                              /* what is taken off its cost */
-    bool recurrent; /* its states were trained, so it may not forget its start, */
-    bool unsettled; /* and this one was found not to */
+    double steadiness; /* how far its fitting is proof against a drift, from 0 to 1 */
+    bool recurrent;    /* its states were trained, so it may not forget its start, */
+    bool unsettled;    /* and this one was found not to */
 } slm_candidate_circuit;
 
 /* A circuit, and the rows that it is scored on, which had no part in training or choosing it. */
@@ -65,6 +69,8 @@ typedef struct {
     bool sets_aside; /* some examples have no use but SLM_SET_ASIDE */
     slm_filter_pool pool;
     slm_filter_outputs outputs;
+    /* A steady design's cost is less by this rate, times its relative error up to the limit. */
+    double credit_rate, credit_limit;
     size_t candidate_count;
     slm_candidate_circuit *candidates;
     size_t family_count;

@@ -8,8 +8,8 @@ enum { LINEAR_FILTERS = SLM_ANY_FILTER & ~SLM_FILTER_NONLINEAR };
 
 /* A held-out block has training rows on both sides, so a fit that follows a drift by chance does
  * well on it, and badly later. The risk is greatest where much is unexplained, and that is worth
- * few independent errors. So the fits that choose no filters are credited with this, times the
- * relative error of the best plain fit, over the root of the number of its independent errors. */
+ * few independent errors. So a steady design is credited with this, times the relative
+ * error, over the root of the number of independent errors of the best plain fit. */
 #define DRIFT_CREDIT 3.0
 
 /* Learning from fewer rows costs up to about this factor, even where nothing drifts. */
@@ -130,13 +130,17 @@ slimelm_status slm_try_linear_fits(slm_dynamic_search *s, candidate *best, slm_c
     SLM_TRY(add_tuned(s, (slm_choice_rule){.kinds = SLM_ANY_FILTER}, &any, ctx));
     kept = slm_candidate_cost(s, any) < slm_candidate_cost(s, linear) ? any : linear;
     *best = (candidate){.filters = kept->filters, .rule = kept->rule, .loss = kept->loss};
-    double credit =
-        DRIFT_CREDIT * fmin(exp(best->loss), 1) / sqrt(slm_independent_errors(s, &kept->errors));
     if (s->outputs.differences) {
+        s->credit_rate =
+            s->in_blocks ? DRIFT_CREDIT / sqrt(slm_independent_errors(s, &kept->errors)) : 0;
+        s->credit_limit = fmin(exp(best->loss), 1);
         SLM_TRY(add_tuned(s, sparse, &kept, ctx));
         SLM_TRY(add_tuned(s, dense, &kept, ctx));
         for (candidate *c = s->candidates; c < s->candidates + s->candidate_count; c++)
-            c->credit = s->in_blocks && !(c->rule.kinds & ~SLM_FILTER_CHANNEL) ? credit : 0;
+            c->steadiness = c->rule.pace || !c->filters ? 1
+                            : c->rule.drifts || c->rule.kinds == SLM_FILTER_CHANNEL
+                                ? SLM_HALF_STEADY
+                                : 0;
     }
     for (size_t k = 0; s->whole_family && sizes[k] < best->filters; k++)
         SLM_TRY(add_linear(s, (candidate){.filters = sizes[k], .rule = best->rule}, &kept, ctx));

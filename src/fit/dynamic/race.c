@@ -73,6 +73,7 @@ static slimelm_status add_curves(const slm_dynamic_search *s, entrant *e, size_t
                                ctx));
         t->damping = 0;
     }
+    e->now.steadiness = e->by_news ? SLM_HALF_STEADY : 0;
     e->curves += count;
     e->round = FIRST_ROUND;
     e->done = false;

@@ -44,7 +44,7 @@ static slimelm_status count_judges(slm_dynamic_search *s, slm_ctx *ctx)
         FEW_EXAMPLES = 2000,
         MANY_EXAMPLES = 25000,
         ENOUGH_INDEPENDENT = 1000,
-        USUAL_JUDGES = 2
+        USUAL_JUDGES = 3
     };
     SLM_SCOPED(slm_circuit, zero, slm_circuit_free);
     slm_series *series = s->series;
@@ -52,7 +52,7 @@ static slimelm_status count_judges(slm_dynamic_search *s, slm_ctx *ctx)
     s->judges = s->folds;
     if ((series->examples < FEW_EXAMPLES && s->effort >= 0) || s->filters_only)
         return SLIMELM_OK;
-    s->judges = slm_min(s->effort > 0 ? 2 * USUAL_JUDGES : USUAL_JUDGES, s->folds);
+    s->judges = slm_min((size_t)(USUAL_JUDGES + s->effort), s->folds);
     if (series->examples < MANY_EXAMPLES || s->folds < SLM_MOST_FOLDS || s->effort > 0)
         return SLIMELM_OK;
     for (zero.channels = series->channels; zero.outputs < series->outputs; zero.outputs++)
