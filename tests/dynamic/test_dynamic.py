@@ -278,6 +278,13 @@ def test_rare_targets_an_age_and_no_needless_memory(slimelm):
     assert (model["channels"], model["units"], model["settling"]) == (["cycle", "x"], 0, 0)
 
 
+def test_a_numbered_sensor_is_not_taken_for_seconds(spring_model):
+    """Its values are evenly spaced, as those of a clock in a shuffled file would be."""
+    slimelm, _, later = spring_model
+    write(slimelm, extra=later.assign(s2=np.random.default_rng(13).permutation(len(later))))
+    assert predict(slimelm, data="extra.csv").equals(predict(slimelm))
+
+
 def test_a_forecast_reads_the_calendar_and_stands_beside_persistence(slimelm):
     random, time = (
         np.random.default_rng(3),

@@ -71,8 +71,9 @@ slm_clock_hint slm_hint_of_name(const char *name)
         plain += slm_count_words(&words, units[k].words);
     plain += slm_count_words(&words, "in,since,boot,start,rel,relative,sys,system,log,device,local,"
                                      "host,sensor,sample,m,u,milli,micro");
+    bool numbered = name[0] && slm_is_digit(name[1]); /* s2 and t1 are usually sensors */
     if (timely || named_unit(name) > 0)
-        return plain == words.count ? SLM_HINT_TIME : SLM_HINT_LOOSE;
+        return plain == words.count && !numbered ? SLM_HINT_TIME : SLM_HINT_LOOSE;
     return slm_count_words(&words, "packet,pkt,seq,sequence,counter,cnt,frame,sample,samples,index,"
                                    "idx,tick,ticks,row,record")
                ? SLM_HINT_COUNTER
