@@ -2,7 +2,9 @@
 
 Each test recording is run from its first sample, on the inputs alone. The score is the RMSE of
 every test row over the training targets' standard deviation. The int16 export is built for the
-Cortex-M0, and its instructions are counted on the emulator.
+Cortex-M0, and its instructions are counted on the emulator. A test recording shows only one start,
+so the test rows are also run from many random places. With no SET, training is also timed on ever
+longer logs of a simulated system.
 """
 
 from __future__ import annotations
@@ -14,9 +16,11 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 
 from bench import boards, data
 from bench.protocol import command_seconds, geometric_mean, markdown, slimelm, verdict
@@ -33,6 +37,8 @@ PUBLISHED = {
     "cmapss_fd001": ("cycles on each engine's last row", 1, 12.2),
 }
 SKIPPED = 50  # samples at the start of each run, which papers leave out
+STARTS, START_LENGTH = 200, 100  # runs from random places, and the samples in each
+GROWING = [4_000, 16_000, 64_000, 256_000, 1_024_000]  # samples
 
 FIRMWARE = """#include "m.h"
 static m_stream stream;
@@ -103,26 +109,62 @@ def on_board(folder: Path, channels: int) -> tuple[float, float]:
     return firmware.added()[0], float(firmware.run(samples.view(np.int32)).each[1:].mean())
 
 
+def timed_training(rows: Path, model: Path, *options: object) -> tuple[dict[str, Any], float]:
+    """The summary, and the CPU seconds."""
+    started = command_seconds()
+    summary = slimelm("train", rows, "--dynamic", *options, "--threads", 1, "-o", model, "--json")
+    return json.loads(summary), command_seconds() - started
+
+
+def errors_and_coverage(model: Path, test: pd.DataFrame, rows: Path) -> tuple[pd.Series, float]:
+    """Writes the test to `rows`. Gives its errors, and the percentage inside 90% intervals."""
+    test.to_csv(rows, index=False)
+    said = pd.read_csv(io.StringIO(slimelm("predict", model, rows, "--interval", 0.9, "--outside")))
+    truth = test["target"]
+    said.index = truth.index
+    inside = (said["lower"] <= truth) & (truth <= said["upper"])
+    return said["prediction"] - truth, 100 * float(inside[truth.notna()].mean())
+
+
+def random_starts(test: pd.DataFrame) -> pd.DataFrame:
+    runs = []
+    for k, first in enumerate(np.random.default_rng(0).integers(0, len(test), STARTS)):
+        run = test.iloc[first : first + START_LENGTH]
+        runs.append(run[run["recording"] == run["recording"].iloc[0]].assign(recording=f"run{k}"))
+    return pd.concat(runs, ignore_index=True)
+
+
+def steepest_growth(folder: Path) -> float:
+    """The most that training's time grows from one log to the next, over what its samples do."""
+    random, seconds = np.random.default_rng(0), []
+    for count in GROWING:
+        u = random.normal(size=count)
+        y = lfilter([0.2], [1, -0.8], np.tanh(lfilter([0.3], [1, -1.4, 0.7], u)))
+        log = pd.DataFrame({"u": u, "y": y + random.normal(0, 0.01, count)})
+        log.to_csv(folder / "log.csv", index=False, float_format="%.6g")
+        seconds.append(timed_training(folder / "log.csv", folder / "m.json")[1])
+    print(markdown(["samples", *map(str, GROWING)], [["seconds", *(f"{s:.1f}" for s in seconds)]]))
+    each = np.array(seconds) / GROWING
+    return float(np.max(each[1:] / each[:-1]))
+
+
 def measure(name: str, seed: int, folder: Path) -> dict[str, float]:
     whole = pd.read_csv(data.path(name, "dynamic"))
     train, test = (
         whole[whole["split"] == part].drop(columns="split") for part in ("train", "test")
     )
     train.to_csv(folder / "train.csv", index=False)
-    test.to_csv(folder / "test.csv", index=False)
     model, rows = folder / "m.json", folder / "test.csv"
-    options = ["--dynamic", "--recording", "recording", "--task", "regression", "--seed", seed]
+    options = ["--recording", "recording", "--task", "regression", "--seed", seed]
     options += ["--from-rest"] * (name in FROM_REST)
-    started = command_seconds()
-    summary = json.loads(
-        slimelm("train", folder / "train.csv", *options, "--threads", 1, "-o", model, "--json")
-    )
-    seconds = command_seconds() - started
-    said = pd.read_csv(io.StringIO(slimelm("predict", model, rows, "--interval", 0.9, "--outside")))
-    truth = test["target"].to_numpy()
-    test["error"] = said["prediction"].to_numpy() - truth
+    summary, seconds = timed_training(folder / "train.csv", model, *options)
+    young, young_coverage = errors_and_coverage(model, random_starts(test), rows)
+    test["error"], coverage = errors_and_coverage(model, test, rows)
     settled = test["error"][test.groupby("recording").cumcount() >= (summary["settling"] or 0)]
-    inside = (said["lower"] <= truth) & (truth <= said["upper"])
+    starts = {
+        "started": float(np.sqrt(np.mean(young**2)) / np.std(train["target"])),
+        "started coverage": young_coverage,
+    }
     export = ("-o", folder / "m.h", "--precision", "int16", "--force", "--check", rows, "--json")
     told = json.loads(slimelm("export", model, *export))
     flash, instructions = on_board(folder, len(summary["channels"]))
@@ -134,7 +176,8 @@ def measure(name: str, seed: int, folder: Path) -> dict[str, float]:
         "stated": summary["rmse"] / float(np.std(train["target"])),
         "settled": float(np.sqrt(np.mean(settled**2)) / np.std(train["target"])),
         "published": published_error(name, test) if name in PUBLISHED else np.nan,
-        "coverage": 100 * float(inside[~np.isnan(truth)].mean()),
+        "coverage": coverage,
+        **({} if name in FROM_REST else starts),
         "export": told["exported_rmse"] / told["rmse"],
         "settling": summary["settling"] or 0,
         "flash": flash,
@@ -146,17 +189,18 @@ def measure(name: str, seed: int, folder: Path) -> dict[str, float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", default=list(data.files("dynamic")))
+    parser.add_argument("sets", nargs="*")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--first-seed", type=int, default=0)
     given = parser.parse_args()
     seeds = range(given.first_seed, given.first_seed + given.seeds)
     peers, means = data.recorded("dynamic").set_index("set"), {}
     with tempfile.TemporaryDirectory() as folder:
-        for name in data.present(given.sets, "dynamic"):
+        for name in data.present(given.sets or list(data.files("dynamic")), "dynamic"):
             runs = pd.DataFrame([measure(name, seed, Path(folder)) for seed in seeds])
             means[name] = runs.mean()
             print(name, runs.round(4).to_json(orient="records"), flush=True)
+        growth = None if given.sets else steepest_growth(Path(folder))
     table = pd.DataFrame(means).T
     table["ratio"] = table["score"] / peers["score"].groupby("set").min()
     table["time"] = table["seconds"] / peers[peers["peer"] == "gru"]["seconds"]
@@ -172,6 +216,8 @@ def main() -> int:
         verdict("The export's error over the model's", table["export"].max(), most=1.1),
         verdict("Time over the GRU's recorded time", geometric_mean(table["time"]), most=0.25),
     ]
+    if growth is not None:
+        met.append(verdict("Growth of the time over that of the samples", growth, most=1))
     for name, row in table.iterrows():
         if name in PUBLISHED:
             unit, _, most = PUBLISHED[name]
