@@ -1,10 +1,15 @@
 #include "fit/dynamic/candidates.h"
 
 #include "base/parallel.h"
+#include "fit/dynamic/discord.h"
 
 /* A trained circuit must gain this, over the root of the independent errors that judge it, so that
  * the luckiest of many does not displace a linear fit. */
 #define CAUTION 0.25
+
+/* The loss hardly sees a start's errors, so what they add to the plain error counts too, but only
+ * up to this. Every close fit of a clean system reaches it, and their starts differ by luck. */
+#define MOST_START_COST 0.15
 
 typedef slm_candidate_circuit candidate;
 
@@ -75,6 +80,8 @@ slimelm_status slm_judge(slm_dynamic_search *s, candidate *c, const slm_tape *ta
                          candidate **kept, slm_ctx *ctx)
 {
     SLM_TRY(slm_parallel(ctx, NULL, s->judges, run_fold, &(round_job){s, c, tapes, steps}));
+    if (s->disturbed.count)
+        SLM_TRY(slm_measure_discord(c->folds, s->judges, &s->disturbed, &c->discord, ctx));
     c->bytes = 0;
     for (size_t f = 0; f < s->judges; f++)
         c->bytes += slm_circuit_bytes(&c->folds[f].circuit) / (double)s->judges;
@@ -97,6 +104,10 @@ double slm_cost_without(const slm_dynamic_search *s, const candidate *c, size_t 
     slm_errors errors = slm_errors_without(c->by_part, 2 * s->judges, part);
     double caution = c->steps ? CAUTION : s->changes && c->filters ? CAUTION / 4 : 0;
     double credit = c->steadiness * s->credit_rate * fmin(exp(c->loss), s->credit_limit);
-    return slm_errors_loss(&errors, NULL) - credit + SLM_BYTE_PRICE * c->bytes +
+    double loss = slm_errors_loss(&errors, NULL);
+    if (isfinite(loss))
+        loss += log1p(c->discord / exp(2 * loss)) / 2 +
+                fmin(slm_errors_log_rms(&errors) - loss, MOST_START_COST);
+    return loss - credit + SLM_BYTE_PRICE * c->bytes +
            caution / sqrt(slm_independent_errors(s, &errors));
 }

@@ -30,6 +30,7 @@ typedef struct {
     slm_choice_rule rule; /* chosen in this way */
     slm_errors by_part[SLM_MOST_PARTS], errors; /* on the rows that the folds test */
     double loss, bytes;                         /* the bytes are a fold's mean */
+    double discord;                             /* among its folds, on the disturbed tape */
     double steadiness; /* how far its fitting is proof against a drift, from 0 to 1 */
     bool recurrent;    /* its states were trained, so it may not forget its start, */
     bool unsettled;    /* and this one was found not to */
@@ -63,10 +64,11 @@ typedef struct {
     bool whole_family; /* there is a budget */
 
     slm_arena memory;
-    size_t longest;  /* run */
-    slm_tape tape;   /* that candidates are judged on */
-    size_t judges;   /* how many of the folds train and judge them */
-    bool sets_aside; /* some examples have no use but SLM_SET_ASIDE */
+    size_t longest;     /* run */
+    slm_tape tape;      /* that candidates are judged on */
+    slm_tape disturbed; /* the same with pulses, if runs start from rest; or empty */
+    size_t judges;      /* how many of the folds train and judge them */
+    bool sets_aside;    /* some examples have no use but SLM_SET_ASIDE */
     slm_filter_pool pool;
     slm_filter_outputs outputs;
     /* A steady design's cost is less by this rate, times its relative error up to the limit. */

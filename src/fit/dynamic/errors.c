@@ -144,6 +144,14 @@ double slm_errors_loss(const slm_errors *e, double *variance)
     return isnan(loss) ? INFINITY : loss;
 }
 
+double slm_errors_log_rms(const slm_errors *e)
+{
+    double total = slm_errors_weight(e), squares = 0;
+    for (size_t b = 0; b < SLM_AGES; b++)
+        squares += e->squares[b];
+    return total > 0 ? log(squares / total + LEAST_VARIANCE) / 2 : 0;
+}
+
 double slm_errors_correlation(const slm_errors *e)
 {
     double most = 1;

@@ -58,6 +58,9 @@ double slm_errors_weight(const slm_errors *errors);
  */
 double slm_errors_loss(const slm_errors *errors, double *variance);
 
+/* The logarithm of their plain root mean square, which is never less than the loss. */
+double slm_errors_log_rms(const slm_errors *errors);
+
 /* How many neighbouring errors are worth one independent one, by the method of batch means. */
 double slm_errors_correlation(const slm_errors *errors);
 

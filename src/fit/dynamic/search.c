@@ -1,6 +1,7 @@
 #include "fit/dynamic/search.h"
 
 #include "fit/dynamic/committee.h"
+#include "fit/dynamic/discord.h"
 #include "fit/dynamic/linear.h"
 #include "fit/dynamic/race.h"
 #include "fit/dynamic/start.h"
@@ -20,6 +21,7 @@ void slm_dynamic_search_free(slm_dynamic_search *s)
         slm_circuit_free(&s->family[k].circuit);
     slm_filter_outputs_free(&s->outputs);
     slm_filter_pool_free(&s->pool);
+    slm_tape_free(&s->disturbed);
     slm_tape_free(&s->tape);
     slm_arena_free(&s->memory);
 }
@@ -215,6 +217,8 @@ slimelm_status slm_search_circuits(slm_dynamic_search *s, slm_ctx *ctx)
     SLM_TRY(slm_progress(ctx, "choosing filters", 0));
     SLM_TRY(draw_judging_tape(s, &s->tape, ctx));
     SLM_TRY(count_judges(s, ctx));
+    if (series->from_rest && s->judges > 1 && !s->filters_only)
+        SLM_TRY(slm_disturb_tape(&s->tape, s->seed, &s->disturbed, ctx));
     SLM_TRY(slm_draw_filters(series, s->longest, &s->calendar, s->seed, &s->pool, ctx));
     SLM_TRY(slm_run_filters(&s->pool, &s->tape, !s->filters_only && !s->changes, &s->outputs, ctx));
     SLM_TRY(slm_try_linear_fits(s, &linear, ctx));
