@@ -248,6 +248,47 @@ def test_a_drift_is_not_taken_for_an_effect_of_the_inputs(slimelm):
     assert np.std((predict(slimelm)["prediction"] - effect[1000:])[50:]) < effect.std() / 8
 
 
+def test_a_drift_raises_the_stated_error_with_the_intervals(slimelm):
+    random = np.random.default_rng(15)
+    u = steps(random, 1000, 6)
+    y = lag(u, 4) + np.linspace(0, 0.6, 1000) + random.normal(0, 0.1, 1000)
+    write(slimelm, a=pd.DataFrame({"u": u, "y": y}))
+    assert (
+        "the stated error" in slimelm("train", "a.csv", "--dynamic", *QUICK, "-o", "m.json").stderr
+    )
+    answers = predict(slimelm, "--interval", 0.9, data="a.csv")[100:]
+    stated = slimelm.json("inspect", "m.json")["rmse"]
+    assert stated > 1.5 * rms(answers["prediction"] - y[100:])
+    assert 2.5 < np.median(answers["upper"] - answers["lower"]) / stated < 4
+
+
+def test_a_short_log_teaches_a_slow_state_and_not_where_its_runs_began(slimelm):
+    """A winding whose cooling depends on a fan. Low effort has too few starts for it."""
+    random, heat = np.random.default_rng(14), np.zeros(1800)
+    amps, fan = 2 * np.abs(steps(random, 1800, 30)), 1.2 + steps(random, 1800, 70)
+    for t in range(1, 1800):
+        heat[t] = heat[t - 1] + (amps[t] ** 2 - heat[t - 1] * (0.5 + 0.5 * fan[t])) / 30
+    frame = pd.DataFrame({"amps": amps, "fan": fan, "heat": heat + random.normal(0, 0.01, 1800)})
+    write(slimelm, a=frame[:1000], b=frame[1000:])
+    slimelm("train", "a.csv", "--dynamic", "--seed", 1, "--threads", 1, "-o", "m.json")
+    assert rms((predict(slimelm)["prediction"] - heat[1000:])[100:]) < 0.13
+
+
+def test_one_periodic_run_from_rest_gives_a_model_that_bears_pulses(slimelm):
+    """A slide with friction goes to and fro. Later, its drive has pulses too."""
+    random = np.random.default_rng(16)
+    drive = np.tile(np.repeat([1.0, 0.5, -1.0, -0.5], 50), 6)
+    pulses = steps(random, 1210, 10)
+
+    def slide(u):
+        return pd.DataFrame({"drive": u, "place": lag(u - 0.2 * np.tanh(4 * u), 8).cumsum()})
+
+    later = slide(drive + 0.3 * (pulses[10:] - pulses[:-10]))
+    write(slimelm, a=slide(drive + random.normal(0, 0.02, 1200)), b=later)
+    train(slimelm, "--dynamic", "--from-rest")
+    assert rms(predict(slimelm)["prediction"] - later["place"]) < later["place"].std() / 4
+
+
 def test_rare_targets_after_a_cold_start(slimelm):
     """No filter can mend the errors of a start, so they must not choose the filters."""
     random = np.random.default_rng(11)
@@ -282,7 +323,7 @@ def test_a_numbered_sensor_is_not_taken_for_seconds(spring_model):
     """Its values are evenly spaced, as those of a clock in a shuffled file would be."""
     slimelm, _, later = spring_model
     write(slimelm, extra=later.assign(s2=np.random.default_rng(13).permutation(len(later))))
-    assert predict(slimelm, data="extra.csv").equals(predict(slimelm))
+    assert predict(slimelm, data="extra.csv")["prediction"].equals(predict(slimelm)["prediction"])
 
 
 def test_a_forecast_reads_the_calendar_and_stands_beside_persistence(slimelm):
