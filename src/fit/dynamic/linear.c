@@ -103,14 +103,16 @@ static slimelm_status add_tuned(slm_dynamic_search *s, slm_choice_rule rule, can
     bool added[SETTINGS] = {false};
     SLM_NEW(ctx, &scratch, t, 1);
     SLM_TRY(try_settings(s, rule, t, ctx));
-    size_t best = best_setting(t, s->folds, SLM_NO_PART), lineage = s->candidate_count;
-    size_t others = s->filters_only || s->sets_aside ? 0 : 2 * s->judges;
-    for (size_t k = 0; k <= others; k++) {
-        size_t setting = k ? best_setting(t, s->folds, k - 1) : best;
-        candidate design = with_setting(rule, setting), *other;
-        if (!added[setting])
-            SLM_TRY(add_linear(s, design, k ? &other : kept, ctx));
-        s->candidates[s->candidate_count - 1].lineage = lineage;
+    size_t best = best_setting(t, s->folds, SLM_NO_PART);
+    SLM_TRY(add_linear(s, with_setting(rule, best), kept, ctx));
+    added[best] = true;
+    for (size_t part = 0; !s->filters_only && !s->sets_aside && part < 2 * s->judges; part++) {
+        size_t setting = best_setting(t, s->folds, part);
+        candidate *other;
+        if (added[setting])
+            continue;
+        SLM_TRY(add_linear(s, with_setting(rule, setting), &other, ctx));
+        other->lineage = (*kept)->lineage;
         added[setting] = true;
     }
     return SLIMELM_OK;

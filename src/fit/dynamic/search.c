@@ -54,7 +54,7 @@ static slimelm_status count_judges(slm_dynamic_search *s, slm_ctx *ctx)
     s->judges = s->folds;
     if ((series->examples < FEW_EXAMPLES && s->effort >= 0) || s->filters_only)
         return SLIMELM_OK;
-    s->judges = slm_min((size_t)(USUAL_JUDGES + s->effort), s->folds);
+    s->judges = slm_min((size_t)USUAL_JUDGES + (s->effort > 0) - (s->effort < 0), s->folds);
     if (series->examples < MANY_EXAMPLES || s->folds < SLM_MOST_FOLDS || s->effort > 0)
         return SLIMELM_OK;
     for (zero.channels = series->channels; zero.outputs < series->outputs; zero.outputs++)
