@@ -12,28 +12,13 @@ import tempfile
 import time
 from pathlib import Path
 
-import lightgbm
 import numpy as np
 import pandas as pd
 
 from bench import data
 from bench.anomaly import show, train
-from bench.protocol import Array, slimelm, verdict
-
-SETTINGS = {"objective": "binary", "learning_rate": 0.05, "num_threads": 1, "verbosity": -1}
-
-
-def boost(x: Array, y: Array, new: Array) -> Array:
-    held = np.random.RandomState(0).permutation(len(x)) % 5 == 0
-    trial = lightgbm.train(
-        SETTINGS,
-        lightgbm.Dataset(x[~held], y[~held]),
-        1000,
-        valid_sets=[lightgbm.Dataset(x[held], y[held])],
-        callbacks=[lightgbm.early_stopping(20, verbose=False)],
-    )
-    final = lightgbm.train(SETTINGS, lightgbm.Dataset(x, y), max(trial.best_iteration, 1))
-    return np.asarray(final.predict(new))
+from bench.protocol import slimelm, verdict
+from bench.tables import boost
 
 
 def measure(known: pd.DataFrame, new: pd.DataFrame, model: Path) -> dict[str, float]:
@@ -43,7 +28,9 @@ def measure(known: pd.DataFrame, new: pd.DataFrame, model: Path) -> dict[str, fl
     scores = json.loads(slimelm("eval", model, model.with_suffix(".csv"), "--json"))
     x, x_new = (frame.drop(columns=labels).to_numpy(float) for frame in (known, new))
     started = time.process_time()
-    p = np.column_stack([boost(x, known[label].to_numpy(), x_new) for label in labels])
+    p = np.column_stack(
+        [boost(x, known[label].to_numpy(), x_new, objective="binary") for label in labels]
+    )
     chance = np.where(new[labels], p, 1 - p)
     return {
         "log loss": scores["log_loss"],

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import lightgbm
 import numpy as np
 import pandas as pd
 
@@ -67,18 +68,10 @@ def run_fold(fold: Fold, seed: int) -> dict[str, float]:
     }
 
 
-def lightgbm_seconds(fold: Fold) -> float:
-    """At rate 0.05: rounds by early stopping on a fifth of the rows, a refit, and a prediction."""
-    import lightgbm
-
-    x, y, x_test, _ = fold.arrays()
-    settings = {"learning_rate": 0.05, "num_threads": 1, "verbose": -1, "objective": "l2"}
-    if fold.task == "classification":
-        classes, y = np.unique(y.astype(str), return_inverse=True)
-        several = {"objective": "multiclass", "num_class": len(classes)}
-        settings |= several if len(classes) > 2 else {"objective": "binary"}
+def boost(x: Array, y: Array, new: Array, **objective: object) -> Array:
+    """LightGBM at rate 0.05: rounds by early stopping on a fifth of the rows, then a refit."""
+    settings = {"learning_rate": 0.05, "num_threads": 1, "verbose": -1, **objective}
     held = np.random.RandomState(0).permutation(len(y)) % 5 == 0
-    start = time.process_time()
     rounds = lightgbm.train(
         settings,
         lightgbm.Dataset(x[~held], y[~held]),
@@ -86,7 +79,19 @@ def lightgbm_seconds(fold: Fold) -> float:
         valid_sets=[lightgbm.Dataset(x[held], y[held])],
         callbacks=[lightgbm.early_stopping(50, verbose=False)],
     ).best_iteration
-    lightgbm.train(settings, lightgbm.Dataset(x, y), rounds).predict(x_test, num_threads=1)
+    model = lightgbm.train(settings, lightgbm.Dataset(x, y), rounds)
+    return np.asarray(model.predict(new, num_threads=1))
+
+
+def lightgbm_seconds(fold: Fold) -> float:
+    x, y, x_test, _ = fold.arrays()
+    objective: dict[str, object] = {"objective": "l2"}
+    if fold.task == "classification":
+        classes, y = np.unique(y.astype(str), return_inverse=True)
+        several = {"objective": "multiclass", "num_class": len(classes)}
+        objective = several if len(classes) > 2 else {"objective": "binary"}
+    start = time.process_time()
+    boost(x, y, x_test, **objective)
     return time.process_time() - start
 
 
