@@ -26,6 +26,9 @@ string(REGEX MATCHALL "cmocka_unit_test\\([a-z_]+" cases "${text}")
 foreach(case ${cases})
   string(REPLACE "cmocka_unit_test(" "" case ${case})
   add_test(NAME test_train_allocation_${case} COMMAND test_train_allocation ${case})
+  # ASan would measure all the kernels' text at each search in it, which the other tests let it do.
+  set_tests_properties(test_train_allocation_${case} PROPERTIES
+                       ENVIRONMENT ASAN_OPTIONS=intercept_strstr=0)
 endforeach()
 target_link_options(test_train_allocation PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc
