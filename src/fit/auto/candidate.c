@@ -22,12 +22,12 @@ enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
 #define FORBIDDEN 1e30
 #define RULE_DISCOUNT 0.7 /* on a rule's price; tuned */
 
-/* A student's training at length 1, all tuned. Squared loss repays closer convergence than log loss
+/* A student's training at length 1, all tuned. Squared loss repays more of L-BFGS than log loss
  * does. The committee's predictions have no noise, so need little decay, unless a classifier is
  * large enough to learn the transfer set by heart. */
 static const struct {
     double work, final_blocks, decay_share;
-} REGRESSOR = {1.6, 1000, 0.1}, CLASSIFIER = {1, 400, 0.06};
+} REGRESSOR = {1.6, 1000, 0.1}, CLASSIFIER = {1.8, 400, 0.06};
 enum { ITERATIONS = 80, LINEAR_BASE = 10, LINEAR_ITERATIONS = 30, LONGEST_LINEAR = 3 };
 enum { STEPS = 120, STEPS_NODES = 48, RATE_NODES = 64 };
 enum { MOST_DECAY = 20, MEMORISING_NODES = 160, MOST_DECAY_RISE = 5 };
@@ -65,7 +65,7 @@ static slimelm_status train(const slm_committee *c, const slm_batch *rows, const
     if (net->nodes && blocks >= ADAM_BLOCKS) {
         plan.steps = (size_t)(STEPS * work * sqrt(blocks * (1 + nodes / STEPS_NODES)));
         plan.iterations =
-            (size_t)((regresses ? REGRESSOR : CLASSIFIER).final_blocks * 1 * work / blocks);
+            (size_t)((regresses ? REGRESSOR : CLASSIFIER).final_blocks * work / blocks);
         if (keep_zeros) /* it starts near the answer */
             plan.rate *= fmin(WARM_RATE + length / 4, 1);
     }

@@ -6,11 +6,9 @@
 #include "fit/auto/roster.h"
 #include "model/like.h"
 
-/* A step must leave at most this share of the loss for a walk, Levenberg-Marquardt or boosting to
- * go on. */
+/* A step must leave at most this share of the loss for a walk or Levenberg-Marquardt to go on. */
 #define PROGRESS 0.996
 #define CONVERGING_PROGRESS 0.95
-#define BOOSTING_PROGRESS 0.99
 
 /* The length of training that starts from a neighbour on the walk. */
 #define WARM_LENGTH 0.5
@@ -31,13 +29,15 @@ static const struct {
 } WORTH = {10, 3, 1.6, 1.3, 1.2, 1.1, 1.08, 1.02};
 
 /* Trees that start from a constant also choose features, so get more patience than those that
- * correct a network. Boosting goes on while `rounds` more like the last would come `within` the
- * best loss. */
+ * correct a network. Boosting goes on while a round leaves under `progress` of the loss, and
+ * `rounds` more like it would come `within` the best loss. */
 typedef struct {
     size_t depth;
-    double rounds, within;
+    double progress, rounds, within;
 } boosting;
-static const boosting FIRST_TREES = {6, 5, 1.3}, CORRECTIONS = {4, 4, 1.15};
+static const boosting FIRST_TREES = {6, 0.99, 5, 1.3}, CORRECTIONS = {4, 0.99, 4, 1.15},
+                      FIRST_REGRESSION_TREES = {7, 0.994, 5, 1.3},
+                      REGRESSION_CORRECTIONS = {4, 0.994, 4, 1.15};
 enum { LEAST_TREES = 20, MOST_TREES = 600, MOST_RETRAININGS = 4 };
 
 static double least_loss(const slm_committee *c)
@@ -53,7 +53,9 @@ static slimelm_status add_trees(slm_committee *c, const slm_member *base, slm_ct
 {
     const slm_dataset *dataset = c->dataset;
     bool first = base == c->member;
-    boosting how = first ? FIRST_TREES : CORRECTIONS;
+    boosting how = slm_dataset_regresses(dataset)
+                       ? (first ? FIRST_REGRESSION_TREES : REGRESSION_CORRECTIONS)
+                       : (first ? FIRST_TREES : CORRECTIONS);
     slm_settings settings = {
         .trees = LEAST_TREES, .depth = how.depth, .base = base, .screen = base->settings.screen};
     SLM_TRY(slm_add_members(c, &settings, 1, NULL, ctx));
@@ -64,7 +66,7 @@ static slimelm_status add_trees(slm_committee *c, const slm_member *base, slm_ct
     for (double before = slm_member_loss(c, base, folds);;) {
         double loss = slm_member_loss(c, trees, folds), hope = 1 - how.rounds * (before / loss - 1);
         if ((double)trees->settings.trees >= MOST_TREES * sqrt(dataset->effort) ||
-            !(loss + floor < BOOSTING_PROGRESS * (before + floor)) ||
+            !(loss + floor < how.progress * (before + floor)) ||
             !(hope * trees->loss < how.within * least_loss(c)))
             return SLIMELM_OK;
         before = loss;
@@ -150,16 +152,19 @@ static slimelm_status tune_kernel(slm_committee *c, slm_member *best, slm_ctx *c
     return SLIMELM_OK;
 }
 
-/* It grows as the root of the rows, and faster for a regression, whose targets say more. */
+/* It grows as the root of the rows. A regression's stops sooner, as add_variants() widens it where
+ * that is likely to pay. */
 static size_t network_width(const slm_batch *batch)
 {
-    enum { LEAST = 8, USUAL_LEAST = 12, MOST_FOR_ONE_SCORE = 56, MOST = 320, MOST_WEIGHTS = 5000 };
-    const double regressor = 0.9, classifier = 0.4;
-    double scores = (double)batch->scores;
-    double width = (batch->loss == SLM_LOSS_SQUARED ? regressor : classifier) *
-                   sqrt((double)batch->rows * scores);
-    double most = fmin(fmin(MOST_FOR_ONE_SCORE * sqrt(scores), MOST),
-                       MOST_WEIGHTS / (double)(batch->features + 1));
+    enum { LEAST = 8, USUAL_LEAST = 12, MOST = 320, MOST_WEIGHTS = 5000 };
+    static const struct {
+        double rise, most; /* for one score */
+    } regressor = {0.55, 40}, classifier = {0.4, 56};
+    bool regresses = batch->loss == SLM_LOSS_SQUARED;
+    double width = sqrt((double)batch->scores) *
+                   fmin((regresses ? regressor : classifier).rise * sqrt((double)batch->rows),
+                        (regresses ? regressor : classifier).most);
+    double most = fmin(MOST, MOST_WEIGHTS / (double)(batch->features + 1));
     return (size_t)fmax(fmin(fmax(width, USUAL_LEAST), most), LEAST);
 }
 
@@ -291,6 +296,9 @@ static slimelm_status add_variants(slm_committee *c, bool gaussians, slm_ctx *ct
     slm_settings network = c->network->settings, variant[VARIANTS];
     network.before = NULL;
     network.length = 1;
+    const double wider = 1.6; /* for a regression that is smooth enough to beat the trees */
+    if (slm_dataset_regresses(c->dataset) && c->network->loss < c->trees->loss)
+        network.nodes = (size_t)(wider * (double)network.nodes);
     double kept = 0;
     for (size_t f = 0; f < d; f++)
         kept += c->trees->screened[f] / (double)d;

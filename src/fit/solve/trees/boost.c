@@ -16,6 +16,11 @@ enum { LEAST_ROWS = 20, MOST_ROWS = 8192, MOST_FEATURES = 64 };
 #define RATE 0.1F
 #define ROW_SHARE 0.8
 
+/* A regression's trees differ more, and so average better, if each sees only some of the features.
+ * A classifier's lose by it. */
+#define REGRESSION_FEATURE_SHARE 0.75
+enum { LEAST_FEATURES = 4 };
+
 slimelm_status slm_forest_create(const slm_batch *batch, const slm_bins *bins, size_t depth,
                                  slm_random random, slm_forest *out, slm_ctx *ctx)
 {
@@ -177,7 +182,9 @@ slimelm_status slm_forest_grow(slm_forest *forest, size_t more, slm_ctx *ctx)
     size_t allowed = 0;
     for (size_t f = 0; f < batch->features; f++)
         allowed += !forest->allowed || forest->allowed[f];
-    b.cutter.tried = slm_min(allowed, MOST_FEATURES);
+    double share = batch->loss == SLM_LOSS_SQUARED ? REGRESSION_FEATURE_SHARE : 1;
+    b.cutter.tried = slm_min(slm_max((size_t)ceil(share * (double)allowed), LEAST_FEATURES),
+                             slm_min(allowed, MOST_FEATURES));
     /* The largest of n chi-squared values is about 2 ln n; a feature counts as 16 cuts. */
     b.luck = 1 + 2 * logf(16 * (float)b.cutter.tried) / sqrtf((float)batch->scores);
     SLM_NEW(ctx, &memory, root.row, batch->rows);
