@@ -83,11 +83,25 @@ def recall(name: str) -> Figures:
 
 
 def groups(name: str) -> Figures:
-    options = ("--task", "classification", "--group", "batch", "--threads", 1, "--json")
-    file = data.path(name, "drift")
-    stated = json.loads(protocol.slimelm("train", file, *options, "-o", MODEL))["validation"]
-    nested = json.loads(protocol.slimelm("cv", file, *options))
-    return {"Stated": f"{stated['accuracy']:.1%}", "Nested": f"{nested['accuracy']:.1%}"}
+    """Training on a random half of the groups and testing on the rest, as a mean of six draws."""
+    frame = pd.read_csv(data.path(name, "drift"))
+    fold = protocol.Fold(name, FOLDER / "train.csv", FOLDER / "test.csv")
+    every, scores = frame["batch"].unique(), []
+    for seed in range(6):
+        known = frame["batch"].isin(np.random.RandomState(seed).permutation(every)[::2])
+        frame[known].to_csv(fold.train, index=False)
+        frame[~known].to_csv(fold.test, index=False)
+        stated = protocol.train(fold, MODEL, "--group", "batch")["validation"]
+        new = json.loads(protocol.slimelm("eval", MODEL, fold.test, "--json"))
+        scores.append([100 * stated["accuracy"], 100 * new["accuracy"]])
+    gaps = -np.diff(scores)
+    return {
+        "Groups trained on": str(len(every[::2])),
+        **dict(
+            zip(("Stated", "New groups"), map("{:.1f}".format, np.mean(scores, 0)), strict=True)
+        ),
+        "Stated less new, by draw": f"{gaps.min():+.1f} to {gaps.max():+.1f}",
+    }
 
 
 def kept(measure: Callable[[str], Figures], name: str) -> Figures:
