@@ -43,7 +43,10 @@ enum { RIDGES = 7 };
 /* A feature must gain twice as much for this many bytes, or instructions for each sample. */
 #define USUAL_BYTES 200.0
 #define USUAL_INSTRUCTIONS 60.0
-#define EVENTS_INSTRUCTIONS 22.0 /* a model of events answers far more often */
+
+/* A model of events answers far more often, and a detector has no labels to say that a dear feature
+ * pays. */
+#define SCARCE_INSTRUCTIONS 22.0
 
 /* A band's price includes the code of all bands, where that is over this share of --max-flash. */
 #define DEAR_CODE 0.125
@@ -182,7 +185,8 @@ void slm_price_features(const slm_window_search *s, const slm_pool *pool, size_t
                         double *price)
 {
     const slimelm_options *o = s->options;
-    double each = s->events ? EVENTS_INSTRUCTIONS : USUAL_INSTRUCTIONS;
+    double each =
+        s->events || s->task == SLM_TASK_ANOMALY ? SCARCE_INSTRUCTIONS : USUAL_INSTRUCTIONS;
     slm_cost code = slm_work_cost((slm_work){"band", .written = 1}, (slm_board)o->board);
     double code_share = share(code.flash, o->max_flash);
     for (size_t f = 0; f < pool->count; f++) {
