@@ -1,9 +1,14 @@
 """--like an image: the next one runs on firmware that has only what the first needed."""
 
+import struct
+import zlib
+
 import numpy as np
 import pandas as pd
 import pytest
 from drawn_models import dynamic, spectrum, window
+
+from bench import boards, runtime
 
 QUICK = ("--effort", "low", "--threads", 1)
 
@@ -78,3 +83,32 @@ def test_the_next_image_of_a_signal_fits_too(slimelm, tmp_path, front, learns):
         told[name] = slimelm.json(*words)
     assert fits(told["new"], told["old"])
     assert told["new"]["functions"] == told["old"]["functions"]
+
+
+def test_an_operation_newer_than_the_old_image_is_done_without(slimelm, tmp_path, root):
+    """The stored image dates from before short_numbers_q, which a window's export now prefers."""
+    loud = np.arange(480) // 24 % 2
+    noise = np.random.RandomState(0).normal(size=(len(loud), 3)) * (100 + 900 * loud)[:, None]
+    samples = np.add(noise, [0, 0, 1000]).round().astype(np.int32)
+    frame = pd.DataFrame(samples, columns=list("xyz")).assign(label=np.take(["a", "b"], loud))
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    train = ("train", "d.csv", "--window", 8, "--hop", 4, "--mounting", "any", *QUICK)
+    slimelm(*train, "-o", "old.json", "--precision", "int8")
+    free = slimelm.json("export", "old.json", "-o", "free.slm")
+
+    # The image's own model was not stored, so a copy is given the interface of this one.
+    image = bytearray((root / "tests/compatibility/images-1/window-1.slm").read_bytes())
+    struct.pack_into("<I", image, 12, int(free["interface"], 16))
+    struct.pack_into("<I", image, 4, zlib.crc32(image[8:]))
+    (tmp_path / "old.slm").write_bytes(image)
+    old = slimelm.json("inspect", "old.slm")
+    assert "SLIMELM_WITH_SHORT_NUMBERS_Q" in set(free["needs"]) - set(old["needs"])
+
+    slimelm(*train, "-o", "new.json", "--like", "old.slm")
+    assert fits(slimelm.json("export", "new.json", "-o", "new.slm"), old)
+
+    macros = ("-DSLIMELM_WITH_ALL=0", *(f"-D{macro}=1" for macro in old["needs"]))
+    firmware = runtime.firmware(slimelm.path, boards.HOST, ("-O0", *macros))
+    got = runtime.run(firmware, (tmp_path / "new.slm").read_bytes(), runtime.steps(samples))
+    first, last = loud[:-7:4], loud[7::4]  # the classes at the ends of each window
+    assert (got.labels[7::4] == last)[first == last].mean() > 0.95
