@@ -117,9 +117,10 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
     if (json_object_get(summary, "stack_bytes")) {
         cli_row(&grid, "Whole flash\tabout %.0f bytes on %s", slm_json_get(summary, "flash_bytes"),
                 cli_text(summary, "board"));
-        cli_row(&grid, "Instructions\tabout %.0f for %s, optimised for %s",
-                slm_json_get(summary, "instructions"), cli_text(summary, "function"),
-                cli_text(summary, "optimise"));
+        bool pushes = json_object_get(summary, "dearest_push");
+        cli_row(&grid, "Instructions\tabout %.0f for %s%s, optimised for %s",
+                slm_json_get(summary, "instructions"), pushes ? "each answer of " : "",
+                cli_text(summary, "function"), cli_text(summary, "optimise"));
         add_pushes(&grid, summary);
         cli_row(&grid, "Stack\tat most %.0f bytes", slm_json_get(summary, "stack_bytes"));
         if (slm_json_get(summary, "ram_bytes") > slm_json_get(summary, "stack_bytes"))
@@ -130,8 +131,7 @@ static void print_summary(const cli_call *call, const json_t *summary, const cha
             cli_row(&grid, "State\t%.0f bytes, which the caller keeps",
                     slm_json_get(summary, "state_bytes"));
         cli_row(&grid, "Call\t%s_%s", cli_text(summary, "name"),
-                json_object_get(summary, "dearest_push") ? "push(&stream, sample, out)"
-                                                         : "predict(in, out)");
+                pushes ? "push(&stream, sample, out)" : "predict(in, out)");
     }
     print_scores(&grid, summary, slimelm_model_classes(call->model) > 0);
     cli_print_grid(&grid);
