@@ -56,7 +56,9 @@ static slimelm_status find_recordings(timeline *t, slm_ctx *ctx)
         recording own = {.first = i, .worst = i};
         double total = 0, settled = 0;
         do {
-            own.worst = loss_of(r, i) > loss_of(r, own.worst) ? i : own.worst;
+            bool worse = slm_detects(r) ? answer_of(o, i) > answer_of(o, own.worst)
+                                        : loss_of(r, i) > loss_of(r, own.worst);
+            own.worst = worse ? i : own.worst;
             own.loss += o->weight[i] * loss_of(r, i);
             if (t->samples[i] >= (double)t->dynamic->settling) {
                 own.settled += o->weight[i] * loss_of(r, i);
@@ -157,7 +159,7 @@ static void add_plot(const timeline *t, const recording *own, size_t first, size
     slm_plot_line(&plot, 0, time, truth, points);
     slm_plot_line(&plot, 1, time, answer, points);
     slm_plot_end(&plot);
-    slm_html_text(&r->html, "<figcaption><b>", name_of(t, own),
+    slm_html_text(&r->html, "<figcaption>Recording <b>", name_of(t, own),
                   count < own->count ? "</b>, around its worst sample. " : "</b>. ");
     slm_plot_key(&r->html, 0, slm_detects(r) ? "threshold" : "truth");
     slm_plot_key(&r->html, 1, slm_detects(r) ? "score" : "prediction");
@@ -174,8 +176,9 @@ static void add_introduction(const timeline *t)
     if (t->dynamic->from_rest)
         slm_text_printf(html, " The model holds only for runs that start from rest.");
     else if (settling)
-        slm_text_printf(html, " The model takes %zu sample%s to settle after a start.", settling,
-                        settling == 1 ? "" : "s");
+        slm_text_printf(
+            html, " The model needs %zu sample%s to settle after a start, and %s until then.",
+            settling, settling == 1 ? "" : "s", slm_detects(r) ? "raises no alarm" : "errs more");
     if (r->outcomes.targets > 1)
         slm_html_text(html, " This is for <b>", r->model->encoder.targets[0].name, "</b>.");
     if (r->outcomes.lower)

@@ -1,7 +1,7 @@
 /* The sections on a guard, alone or beside a model. */
 #include "report/report.h"
 
-#include "base/platform/files.h"
+#include "model/faults.h"
 #include "stage/guard/guard.h"
 
 #include <stdio.h>
@@ -11,23 +11,35 @@ enum { MOST_DOTS = 1500, MOST_ROWS = 10, MOST_CAUSES = 3 };
 /* The plot stops at this many thresholds, so that one wild row does not flatten the rest. */
 static const double TOP = 5;
 
-void slm_report_anomaly_scores(slm_report *r)
+static bool has_anomalies(const slm_report *r)
+{
+    return slm_json_get(r->metrics, "anomalies") > 0;
+}
+
+void slm_report_anomaly_heading(slm_report *r)
 {
     const slimelm_model *model = r->model;
     slm_text *html = &r->html;
     slm_html_begin(html, "A model of what is normal");
     slm_text_printf(html,
-                    "<p>It learnt %zu centres from %zu normal rows, and is scored here on %zu ",
-                    model->guard->centre_count, model->rows, r->outcomes.rows);
-    slm_html_text(html, "of <b>", slm_file_name(slm_table_name(r->table)), "</b>.</p>\n");
-    bool labelled = slm_json_get(r->metrics, "anomalies") > 0;
+                    "<p>It flags a row that lies far from its centres, which are points that stand "
+                    "for the normal rows. It learnt %zu of them from %zu normal rows, and",
+                    model->guard->centre_count, model->rows);
+    slm_report_source(r);
     slm_text_printf(html,
                     "<p class=notice><b>The scores are fair only if it was not trained on these "
-                    "rows.</b>%s</p>\n<h2>Scores</h2>\n<div class=scores>",
-                    labelled ? "" : " None of them is labelled as an anomaly.");
+                    "rows.</b>%s</p>\n",
+                    has_anomalies(r) ? "" : " None of them is labelled as an anomaly.");
+}
+
+void slm_report_anomaly_scores(slm_report *r)
+{
+    slm_text *html = &r->html;
+    bool labelled = has_anomalies(r);
+    slm_text_printf(html, "<h2>Scores</h2>\n<div class=scores>");
     char hint[96];
-    snprintf(hint, sizeof hint, "Of normal rows, it was set to flag %g%%",
-             100 * model->guard->false_alarms);
+    snprintf(hint, sizeof hint, "It was trained to flag %g%% of normal rows",
+             100 * r->model->guard->false_alarms);
     slm_html_score(html, labelled ? "False alarms" : "Flagged", "%.1f%%",
                    100 * slm_json_get(r->metrics, "false_alarms"), hint);
     if (labelled) {
@@ -73,6 +85,8 @@ static void add_plot(slm_report *r, const double *scores)
         slm_plot_key(&r->html, 1, "Labelled otherwise");
     }
     slm_plot_key(&r->html, 5, "Threshold");
+    if (run > 1 || cut)
+        slm_text_printf(&r->html, "<br>");
     if (run > 1)
         slm_text_printf(&r->html, " Each dot is the highest of %zu rows.", run);
     if (cut)
@@ -95,12 +109,19 @@ static slimelm_status add_row(slm_report *r, size_t row, slm_ctx *ctx)
     const slm_encoder *encoder = &r->model->encoder;
     SLM_ARENA(scratch);
     slm_rows one = {NULL, row, 1};
-    double score, *shares, *raw, named = 0;
+    double score, *shares, *raw, *failed, named = 0;
     SLM_NEW(ctx, &scratch, shares, encoder->input_count);
     SLM_TRY(slm_guard_rows(r->model, r->table, one, &score, shares, ctx));
     SLM_TRY(slm_model_inputs(r->model, r->table, one, &scratch, &raw, ctx));
     slm_report_row_heading(r, row);
     slm_html_number(&r->html, "<td>", "%.3g", score, "<td style='white-space:normal'>");
+    const slm_front *front = slm_model_front(r->model);
+    SLM_TRY(slm_find_faults(r->model, r->table, one, raw, &scratch, &failed, ctx));
+    for (size_t c = 0; front && c < front->channel_count; c++)
+        if (failed[c] != 0) { /* that alone sets the score, whatever the features are */
+            slm_html_text(&r->html, named > 0 ? ", " : "", front->channels[c].name, " (failed)");
+            named = 1;
+        }
     for (size_t k = 0; k < slm_min(MOST_CAUSES, encoder->input_count) && named < 0.5; k++) {
         size_t j = slm_best_class(shares, encoder->input_count);
         const slm_input *input = &encoder->inputs[j];
@@ -123,7 +144,8 @@ slimelm_status slm_report_strangeness(slm_report *r, slm_ctx *ctx)
         flagged += scores[i] > 1;
     slm_text_printf(&r->html,
                     "<h2>Unfamiliar rows</h2>\n<p>A row that scores above 1 is unlike the training "
-                    "rows. Here that is %zu of %zu, or %.1f%%; by chance it would be %g%%.</p>\n"
+                    "rows. Here that is %zu of %zu, or %.1f%%. If all were like the training rows, "
+                    "it would be about %g%%.</p>\n"
                     "<div class='plots pair'>",
                     flagged, o->rows, 100 * (double)flagged / (double)o->rows,
                     100 * r->model->guard->false_alarms);

@@ -3,7 +3,7 @@
 
 #include "base/linalg/blas.h"
 #include "base/options.h"
-#include "base/platform/files.h"
+#include "model/faults.h"
 #include "stage/encode/promises.h"
 
 #include <slimelm/evaluate.h>
@@ -92,14 +92,13 @@ static void add_heading(slm_report *r)
     if (model->dynamic)
         slm_text_printf(&r->html, ", each a feature of the samples so far");
     else if (slm_model_front(model))
-        slm_text_printf(&r->html, ", each a feature of a window of %zu samples (a row, below)",
+        slm_text_printf(&r->html, ", each a feature of a window of %zu samples",
                         slm_model_front(model)->length);
     slm_text_printf(&r->html, ", with %zu node%s and %zu number%s. ", nodes, plural(nodes), numbers,
                     plural(numbers));
     slm_html_text(&r->html, "It was trained by the method <code>", model->method, "</code> on ");
-    slm_text_printf(&r->html, "%zu rows, and is scored here on %zu row%s of ", model->rows,
-                    r->outcomes.rows, plural(r->outcomes.rows));
-    slm_html_text(&r->html, "<b>", slm_file_name(slm_table_name(r->table)), "</b>.</p>\n");
+    slm_text_printf(&r->html, "%zu rows, and", model->rows);
+    slm_report_source(r);
 }
 
 static void add_split(slm_report *r)
@@ -146,6 +145,31 @@ static void add_notice(slm_report *r, bool same)
     slm_text_printf(&r->html, "</p>\n");
 }
 
+/* Without this, a reader would take a failed sensor's errors for the model's. */
+static slimelm_status add_failed_channels(slm_report *r, slm_ctx *ctx)
+{
+    const slm_front *front = slm_model_front(r->model);
+    if (!front)
+        return SLIMELM_OK;
+    SLM_ARENA(scratch);
+    slm_rows rows = {r->outcomes.index, 0, r->outcomes.rows};
+    double *failed;
+    SLM_TRY(slm_find_faults(r->model, r->table, rows, NULL, &scratch, &failed, ctx));
+    for (size_t c = 0; c < front->channel_count; c++) {
+        size_t count = 0;
+        for (size_t i = 0; i < rows.count; i++)
+            count += failed[i * front->channel_count + c] != 0;
+        if (count == 0)
+            continue;
+        slm_html_text(&r->html, "<p class=notice><b>The channel “", front->channels[c].name, "”");
+        slm_text_printf(&r->html,
+                        " had failed in %zu row%s.</b> It was missing, stuck or saturated as it "
+                        "never was in training. The scores include such rows.</p>\n",
+                        count, plural(count));
+    }
+    return SLIMELM_OK;
+}
+
 static slimelm_status add_promises(slm_report *r, slm_ctx *ctx)
 {
     json_auto_t *promises = slm_promises_in_words(&r->model->encoder);
@@ -173,6 +197,7 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
     SLM_TRY(slm_report_rank_inputs(r, ctx));
     add_heading(r);
     add_notice(r, same);
+    SLM_TRY(add_failed_channels(r, ctx));
     SLM_TRY(add_promises(r, ctx));
     if (r->model->events) { /* the accuracy of its windows would only flatter it */
         SLM_TRY(slm_report_events(r, ctx));
@@ -191,12 +216,24 @@ static slimelm_status add_predictions(slm_report *r, slm_ctx *ctx)
     return slm_model_front(r->model) ? SLIMELM_OK : slm_report_worst_rows(r, ctx);
 }
 
+static slimelm_status add_alarms(slm_report *r, slm_ctx *ctx)
+{
+    slm_report_anomaly_heading(r);
+    SLM_TRY(add_failed_channels(r, ctx));
+    slm_report_anomaly_scores(r);
+    SLM_TRY(add_sections(r, true, ctx));
+    SLM_TRY(add_sections(r, false, ctx));
+    return slm_report_sizes(r, ctx);
+}
+
 static slimelm_status write_page(slm_report *r, slm_ctx *ctx)
 {
-    if (slm_detects(r))
-        slm_report_anomaly_scores(r);
-    SLM_TRY(slm_detects(r) ? add_sections(r, true, ctx) : add_predictions(r, ctx));
-    SLM_TRY(add_sections(r, false, ctx));
+    if (slm_detects(r)) {
+        SLM_TRY(add_alarms(r, ctx));
+    } else {
+        SLM_TRY(add_predictions(r, ctx));
+        SLM_TRY(add_sections(r, false, ctx));
+    }
     slm_text_printf(&r->html, "<footer>Made by slimelm %s</footer>\n</html>\n", slimelm_version());
     return SLIMELM_OK;
 }

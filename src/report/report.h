@@ -35,14 +35,16 @@ void slm_report_rank_rows(const slm_report *report, slm_keyed *out);
 
 /* Each adds to report->html. */
 void slm_report_scores(slm_report *report);
-void slm_report_labels(slm_report *report);                 /* the scores of a multilabel model */
-void slm_report_anomaly_scores(slm_report *report);         /* a detector's, with its heading */
+void slm_report_labels(slm_report *report); /* the scores of a multilabel model */
+void slm_report_anomaly_heading(slm_report *report);
+void slm_report_anomaly_scores(slm_report *report);
 void slm_report_breakdown(slm_report *report, bool labels); /* a row for each, or each class */
 slimelm_status slm_report_classes(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_residuals(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_inputs(slm_report *report, slm_ctx *ctx);
 slimelm_status slm_report_worst_rows(slm_report *report, slm_ctx *ctx);
 void slm_report_row_heading(slm_report *report, size_t row); /* its line, and its file's name */
+void slm_report_source(slm_report *report); /* ends the first paragraph with the rows scored */
 slimelm_status slm_report_sizes(slm_report *report, slm_ctx *ctx);
 
 /* The stages' own: typical windows and the worst, and the scores of a guard. */

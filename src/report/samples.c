@@ -217,7 +217,7 @@ slimelm_status slm_report_gallery(slm_report *r, const slm_painter *painter, slm
     size_t count = find_worst(&g, all, rows);
     slm_text_printf(&r->html, "<h2>The %s</h2>\n<p>%s</p>\n",
                     anomalies ? "strangest windows" : "worst mistakes",
-                    !count      ? "There is none."
+                    !count      ? "There are none to show."
                     : anomalies ? "Those with the highest scores."
                                 : "Check them: such windows often have a wrong label, or a change "
                                   "in the middle.");

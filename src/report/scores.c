@@ -1,6 +1,7 @@
 /* The report's scores, and where a regression's errors lie. */
 #include "report/report.h"
 
+#include "base/platform/files.h"
 #include "stage/interval/predict.h"
 
 #include <stdio.h>
@@ -194,4 +195,15 @@ void slm_report_labels(slm_report *r)
                    "A label is predicted if its probability is above a half");
     slm_text_printf(html, "</div>\n");
     slm_report_breakdown(r, true);
+}
+
+void slm_report_source(slm_report *r)
+{
+    slm_text_printf(&r->html, " is scored here on %zu row%s of ", r->outcomes.rows,
+                    r->outcomes.rows == 1 ? "" : "s");
+    slm_html_text(&r->html, "<b>", slm_file_name(slm_table_name(r->table)), "</b>.");
+    if (slm_model_front(r->model))
+        slm_text_printf(&r->html, " On this page, a row is one %s.",
+                        r->model->dynamic ? "sample" : "window");
+    slm_text_printf(&r->html, "</p>\n");
 }

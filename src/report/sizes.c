@@ -13,6 +13,12 @@ static bool has_labels(const slm_report *r)
     return r->model->encoder.task == SLM_TASK_MULTILABEL;
 }
 
+/* Whether the rows that an export changes are all that there is to say of it. */
+static bool only_changes(const slm_report *r)
+{
+    return has_labels(r) || slm_detects(r);
+}
+
 static double score_of(const slm_report *r, const slm_trial *trial)
 {
     return r->outcomes.classes ? trial->accuracy : trial->loss;
@@ -25,8 +31,10 @@ static slimelm_status add_path(slm_report *r, slm_ctx *ctx)
     slm_text_printf(&r->html, "<figure><h3>%s against size</h3>",
                     r->outcomes.classes ? "Accuracy" : "Error");
     if (count < 2) {
-        slm_text_printf(&r->html, "<p>Training tried only this size. To try others, give "
-                                  "<code>slimelm cv</code> a list of them.</p></figure>\n");
+        slm_text_printf(
+            &r->html,
+            "<p>Training recorded only this size. For a smaller model, train with a budget such as "
+            "<code>--max-flash</code>.</p></figure>\n");
         return SLIMELM_OK;
     }
     double *x, *y;
@@ -66,7 +74,7 @@ static void add_export(slm_report *r, const json_t *facts)
     static const char *const sizes[] = {"bytes", "flash_bytes", "ram_bytes", "instructions"};
     for (size_t k = 0; k < SLM_LENGTH(sizes); k++)
         slm_html_number(html, "<td>", "%.0f", slm_json_get(facts, sizes[k]), "");
-    if (has_labels(r)) {
+    if (only_changes(r)) {
         slm_html_number(html, "<td>", "%.0f", slm_json_get(facts, "labels_changed"), "");
     } else if (r->outcomes.classes) {
         slm_html_number(html, "<td>", "%.1f%%", 100 * slm_json_get(facts, "exported_accuracy"), "");
@@ -106,11 +114,12 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
 {
     slm_text *html = &r->html;
     slm_text_printf(html, "<h2>Size</h2>\n<div class='plots pair'>");
-    SLM_TRY(add_path(r, ctx));
+    if (!slm_detects(r))
+        SLM_TRY(add_path(r, ctx));
     slm_text_printf(html, "<figure class=wide><h3>Exported as C</h3>");
     slm_html_table(html);
     slm_text_printf(html, "<th>Precision<th>Constants<th>Flash<th>RAM<th>Instructions%s",
-                    has_labels(r)         ? "<th>Changed"
+                    only_changes(r)       ? "<th>Changed"
                     : r->outcomes.classes ? "<th>Accuracy<th>Changed"
                                           : "<th>RMSE<th>Change");
     for (int precision = SLM_DOUBLE; precision <= SLM_INT8; precision++)
@@ -122,7 +131,7 @@ slimelm_status slm_report_sizes(slm_report *r, slm_ctx *ctx)
         "estimates for %s. The rows, unweighted, went through each export's own arithmetic. %s"
         "</figcaption></figure></div>\n",
         slm_board_names[r->model->budget ? r->model->budget->board : 0],
-        r->outcomes.classes || has_labels(r) ? "Changed counts the rows that get another label."
+        r->outcomes.classes || only_changes(r) ? "Changed counts the rows that get another label."
         : r->outcomes.targets > 1
             ? "RMSE is the first target's. Change is the most that any prediction moves."
             : "Change is the most that any prediction moves.");

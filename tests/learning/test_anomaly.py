@@ -99,6 +99,11 @@ def test_the_report_plots_scores_and_keeps_names_as_text(slimelm):
     page = (slimelm.folder / "page.html").read_text()
     assert page.count("<circle class=s1") == 100 and "Threshold" in page
     assert "&#60;i&#62;" in page and "<i>speed" not in page and "<i>current" not in page
+    told = slimelm.json(
+        "export", "model.json", "-o", "m.h", "--precision", "int8", "--check", "data.csv"
+    )
+    keys = ("bytes", "flash_bytes", "ram_bytes", "instructions", "labels_changed")
+    assert "<th>int8" + "".join(f"<td>{told[key]}" for key in keys) in page
 
 
 def test_threads_do_not_change_the_model(slimelm):

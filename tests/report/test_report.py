@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from small_tables import classes, numbers, predictions, save, train
 
@@ -149,3 +150,27 @@ def test_odd_tables_give_a_page_with_no_broken_number(slimelm, trained, options,
     train(slimelm, trained, *options)
     page = report(slimelm, save(slimelm, scored, "test.csv"))
     assert page.endswith("</html>\n") and not re.search(r"(?<![a-z])(nan|inf)(?![a-z])", page)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ("--window", 16, "--target", "y"),
+        ("--window", 16, "--task", "anomaly", "--ignore", "y"),
+        ("--dynamic", "--task", "anomaly", "--ignore", "y"),
+    ],
+    ids=["classifier", "detector", "dynamic detector"],
+)
+def test_a_failed_channel_is_named(slimelm, options):
+    loud = np.arange(1280) // 160 % 2
+    noise = np.random.RandomState(0).normal(size=(len(loud), 2)) * (1 + loud)[:, None]
+    frame = pd.DataFrame(noise.round(3), columns=["<u", "v"]).assign(y=np.take(["a", "b"], loud))
+    frame["<u"] *= 1 + 3 * loud
+    healthy = save(slimelm, frame, "healthy.csv")
+    slimelm("train", healthy, "-o", "model.json", "--effort", "low", *options)
+    assert "failed" not in report(slimelm, healthy)
+    frame.loc[640:, "<u"] = 0.5
+    page = report(slimelm, save(slimelm, frame, "stuck.csv"))
+    assert re.findall("The channel “(.*?)” had failed", page) == ["&#60;u"]
+    causes = re.findall("<td>100<td[^>]*>([^<\n]*)", page)
+    assert causes == ["&#60;u (failed)"] * 10 * ("anomaly" in options)
