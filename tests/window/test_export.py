@@ -195,3 +195,11 @@ def test_each_statistic_is_priced_within_a_budgets_margin(slimelm, varied, tmp_p
 def test_a_feature_is_encoded_in_three_bytes(slimelm, trained):
     text = export(slimelm, trained / "m.json", "int8").read_text()
     assert "int16_t centre[" in text and "uint8_t shift[" in text and " gain[" not in text
+
+
+@pytest.mark.parametrize("precision", ["float", "int8"])
+def test_the_headers_opening_shows_how_to_push(slimelm, trained, tmp_path, precision):
+    export(slimelm, trained / "m.json", precision)
+    opening = (tmp_path / "m.h").read_text().split("*/")[0]
+    assert "m_push(&stream, sample, out);" in opening and "m_predict" not in opening
+    assert ("(raw - OFFSET) * SCALE" in opening) == (precision == "int8")

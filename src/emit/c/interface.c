@@ -17,12 +17,14 @@ static void add_row_usage(const slm_c_request *request, slm_text *out)
                     request->prefix);
 }
 
-/* For a model that only a stream can feed. */
+/* For a model of a signal. An integer `push` takes scaled samples, unlike `predict`. */
 static void add_stream_usage(const slm_c_request *request, slm_text *out)
 {
     const slm_program *p = request->program;
     const slm_array *const *takes = p->stream.push->parameters;
     const char *name = request->prefix, *macro = request->capitals;
+    bool scaled = slm_is_integer(p->precision), waits = slm_model_front(p->model)->length > 1;
+    bool regresses = p->model->encoder.task == SLM_TASK_REGRESSION;
     slm_text_printf(
         out,
         " *     static %s_stream stream;\n"
@@ -30,12 +32,18 @@ static void add_stream_usage(const slm_c_request *request, slm_text *out)
         " *     %s out[%s_OUTPUTS];\n"
         " *     %s_reset(&stream);\n"
         " *     ... then, for each sample, set each input at the position named below ...\n"
-        " *     %s%s_push(&stream, sample, out);\n",
+        "%s *     %s%s_push(&stream, sample, out);\n",
         name, slm_c_type_name(p, takes[1]->type), macro, slm_c_type_name(p, takes[2]->type), macro,
-        name, p->model->encoder.task == SLM_TASK_REGRESSION ? "" : "int result = ", name);
-    if (slm_model_front(p->model)->length > 1)
+        name,
+        scaled ? " *     ... to (raw - OFFSET) * SCALE, rounded, with that input's macros ...\n"
+               : "",
+        regresses && !waits ? "" : "int result = ", name);
+    if (waits)
         slm_text_printf(
             out, " *     ... `out` has a new answer, unless that returned %s_WAITING ...\n", macro);
+    if (scaled && regresses)
+        slm_text_printf(out,
+                        " *     ... a target is out / SCALE + OFFSET, with its own macros ...\n");
 }
 
 static void add_opening(const slm_c_request *request, slm_text *out)
@@ -43,7 +51,7 @@ static void add_opening(const slm_c_request *request, slm_text *out)
     const slm_program *p = request->program;
     slm_text_printf(out, "/* %s: " SLM_C_SIGNATURE " %s, in %s. Do not edit.\n *\n",
                     request->prefix, SLM_VERSION, slm_precision_names[p->precision]);
-    (p->stream.summary ? add_stream_usage : add_row_usage)(request, out);
+    (p->stream.push ? add_stream_usage : add_row_usage)(request, out);
     slm_text_printf(out, " *\n * Method ");
     slm_c_commented(out, p->model->method);
     slm_text_printf(
