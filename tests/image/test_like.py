@@ -112,3 +112,17 @@ def test_an_operation_newer_than_the_old_image_is_done_without(slimelm, tmp_path
     got = runtime.run(firmware, (tmp_path / "new.slm").read_bytes(), runtime.steps(samples))
     first, last = loud[:-7:4], loud[7::4]  # the classes at the ends of each window
     assert (got.labels[7::4] == last)[first == last].mean() > 0.95
+
+
+def test_a_signal_in_a_far_larger_unit_is_refused(slimelm, tmp_path):
+    """The old scale would clip most of it, and the old firmware's samples would look like rest."""
+    loud = np.arange(480) // 24 % 2
+    noise = np.random.RandomState(0).normal(size=len(loud)) * (1 + 9 * loud)
+    for name, gain in (("old", 1), ("louder", 2), ("milli", 1000)):
+        frame = pd.DataFrame({"v": gain * noise, "label": np.take(["a", "b"], loud)})
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    how = ("--window", 8, *QUICK)
+    slimelm("train", "old.csv", "-o", "old.json", *how)
+    like = ("-o", "new.json", "--like", "old.json", *how)
+    slimelm("train", "louder.csv", *like)
+    assert "far past the scale" in slimelm("train", "milli.csv", *like, status=1).stderr
