@@ -42,6 +42,7 @@ struct slimelm_options { /* NOLINT(clang-analyzer-optin.performance.Padding) */
     slimelm_progress_fn *on_progress;
     slimelm_note_fn *on_note;
     void *progress_user, *note_user;
+    const struct slm_trained_columns *trained_columns; /* of the model that files are read for */
 };
 
 /* What a model answers, in the order of --task. Only the option can be SLM_TASK_GUESS. */

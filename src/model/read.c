@@ -24,7 +24,7 @@ static slimelm_status match_columns(const slimelm_model *model, const slimelm_ta
     size_t count = front->channel_count - front->forecast.calendar; /* the clock gives the rest */
     slm_encoder source = {.task = model->encoder.task,
                           .columns = front->columns,
-                          .named = front->named,
+                          .named = front->known.named,
                           .index_base = -1,
                           .input_count = count,
                           .inputs = front->channels,
@@ -62,7 +62,7 @@ static size_t optional_column(const slm_front *front, const slimelm_table *table
     size_t column;
     slm_ctx silent = {.call = ctx->call};
     if (!name || (!slm_table_is_named(table) &&
-                  (front->named || slm_table_columns(table) + 1 < front->columns)))
+                  (front->known.named || slm_table_columns(table) + 1 < front->columns)))
         return SIZE_MAX;
     return slm_column_lookup(table, "recording", name, &column, &silent) == SLIMELM_OK ? column
                                                                                        : SIZE_MAX;
@@ -90,7 +90,8 @@ static slimelm_status start_cut(const slm_front *front, const slimelm_table *sam
     if (recording == SLM_NO_COLUMN)
         recording = optional_column(front, samples, front->recording, ctx);
     slm_timing timing = {.recording = recording,
-                         .clock = optional_column(front, samples, front->clock, ctx),
+                         .clock = optional_column(front, samples, front->known.clock, ctx),
+                         .known = &front->known,
                          .later = true,
                          .rate = ctx->call->options->rate,
                          .length = front->length};
@@ -138,6 +139,7 @@ slimelm_options slm_labelling_for(const slimelm_model *model, const slimelm_opti
     options.rate = given->rate > 0 ? given->rate : slm_model_front(model)->rate;
     options.recording = given->recording ? given->recording : slm_model_front(model)->recording;
     options.background = background_of(model);
+    options.trained_columns = &slm_model_front(model)->known;
     return options;
 }
 

@@ -232,6 +232,8 @@ static slimelm_status read_validation_files(const slimelm_table *trained, const 
     if (labelled && given->labels)
         SLM_TRY(require_named_intervals(given->labels, &quiet));
     slimelm_options reading = *given;
+    if (trained && slm_table_windows(trained))
+        reading.trained_columns = &slm_table_windows(trained)->source;
     if (!labelled || strcmp(paths[0], "-") == 0) {
         reading.label_from = -1;
         reading.name_pattern = reading.labels = NULL;

@@ -315,3 +315,55 @@ def test_inspect_gives_features_in_the_units_of_their_channel(slimelm, model, tm
     least = [column["min"] for column in slimelm.json("inspect", "m.json")["columns"]]
     assert least[:5] == pytest.approx([value for _, value in kinds.values()][:5], rel=0.01)
     assert least[5] == pytest.approx(2, rel=0.1)
+
+
+def shuffled_steps(count):
+    """A sensor's readings that are evenly spaced once sorted, as a shuffled clock's are."""
+    return np.random.default_rng(13).permutation(count) / 50
+
+
+@pytest.mark.parametrize("name", ["s", "t", "ms", "elapsed"])
+def test_a_new_sensor_with_a_clocks_name_does_not_shuffle_the_rows(predict, name):
+    frame = sampled(phase=0.5)[1]
+    check_answers(predict(frame.assign(**{name: shuffled_steps(len(frame))}))[0])
+
+
+def test_a_new_column_that_may_be_a_sensor_or_a_clock_is_refused(predict):
+    times, frame = sampled(phase=0.5)
+    warming = frame.assign(t=20 + 5 * (1 - np.exp(-times / 4)))
+    assert "could be a sensor or a clock" in predict(warming, status=1)[1]
+    check_answers(predict(warming.assign(time=times))[0])
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_column_that_training_found_no_clock_is_none_later(train, slimelm, tmp_path, header):
+    """It is constant, so the model does not read it. Later it falls as a clock at 10 Hz would."""
+    frame = sampled()[1]
+    frame.insert(0, "s", 1.5)
+    summary, _ = train(frame, "--window", 100, "--rate", 50, header=header)
+    assert len(summary["channels"]) < 3
+    frame.to_csv(tmp_path / "same.csv", index=False, header=header)
+    frame["s"] = -np.arange(len(frame)) / 10
+    frame.to_csv(tmp_path / "new.csv", index=False, header=header)
+    same, new = (rows_of(slimelm("predict", "m.json", f"{n}.csv")) for n in ("same", "new"))
+    assert [row["prediction"] for row in new] == [row["prediction"] for row in same]
+
+
+def test_intervals_are_not_placed_by_a_channel(slimelm, tmp_path):
+    frame = sampled()[1].drop(columns="label")
+    random = np.random.default_rng(2)
+    frame.assign(s=random.standard_cauchy(len(frame))).to_csv(tmp_path / "a.csv", index=False)
+    frame.assign(s=shuffled_steps(len(frame))).to_csv(tmp_path / "b.csv", index=False)
+    spans = [
+        (file, TURN * k, TURN * (k + 1), tone)
+        for file in ("a.csv", "b.csv")
+        for k, tone in enumerate(TONES)
+    ]
+    pd.DataFrame(spans, columns=["file", "start", "end", "label"]).to_csv(
+        tmp_path / "spans.csv", index=False
+    )
+    options = ("--labels", "spans.csv", "--threads", 1, "--json")
+    window = ("--window", "1s", "--rate", 50, "--keep", 8, "--validate", "b.csv")
+    trained = slimelm("train", "a.csv", *window, *options, "-o", "m.json")
+    assert json.loads(trained.stdout)["validation"]["accuracy"] > 0.9
+    assert json.loads(slimelm("eval", "m.json", "b.csv", *options).stdout)["accuracy"] > 0.9

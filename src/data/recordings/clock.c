@@ -3,9 +3,14 @@
 #include "data/recordings/clock.h"
 
 #include "base/sort.h"
+#include "data/recordings/probe.h"
 #include "data/split/name_words.h"
 
 #include <math.h>
+
+#define SMOOTHER                                                                                   \
+    0.75 /* one order of the rows is plainly smoother than another below this ratio                \
+          */
 
 enum { FIRST_ROWS = 512, SPANS_SEEN = 2048, FEWEST_SPANS = 8 };
 
@@ -110,12 +115,21 @@ static slimelm_status is_shuffled(const course *c, bool *out, slm_ctx *ctx)
     return SLIMELM_OK;
 }
 
+static bool is_rising(const course *c)
+{
+    return 10 * c->falls <= c->rises;
+}
+
+static bool goes_one_way(const course *c)
+{
+    return 11 * c->against <= c->rises + c->falls;
+}
+
 /* `leads` is set for the first column of a table with no names, where a clock usually stands. */
 static slimelm_status keeps_time(const course *c, slm_clock_hint hint, bool leads, bool *out,
                                  slm_ctx *ctx)
 {
-    size_t moves = c->rises + c->falls;
-    bool rising = 10 * c->falls <= c->rises, one_way = 11 * c->against <= moves;
+    bool rising = is_rising(c), one_way = goes_one_way(c);
     bool counts = 20 * c->ones >= 19 * c->rises && 3 * c->rises >= 2 * c->steps;
     switch (hint) {
     case SLM_HINT_STAMP:
@@ -152,6 +166,70 @@ static slimelm_status might_keep_time(const slimelm_table *table, size_t column,
         *out = s.hint != SLM_NO_HINT || 3 * c.against <= c.rises + c.falls;
     }
     return SLIMELM_OK;
+}
+
+slimelm_status slm_looks_like_time(const slimelm_table *table, size_t column, bool *out,
+                                   slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_stamps s;
+    slm_rows rows = {.count = slm_min(slimelm_table_rows(table), FIRST_ROWS)};
+    SLM_TRY(slm_read_stamps(table, column, rows, &scratch, &s, ctx));
+    *out = s.hint >= SLM_HINT_TIME || (column == 0 && !slm_table_is_named(table)) ||
+           slm_hint_of_name(slm_column_name(table, column)) >= SLM_HINT_TIME;
+    return SLIMELM_OK;
+}
+
+/* How rough the signal of the first recording is as its rows stand, and in the column's order. */
+static slimelm_status find_roughness(const slimelm_table *table, size_t column, slm_rows rows,
+                                     const course *c, double *standing, double *sorted,
+                                     slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    slm_keyed *by;
+    size_t *order, count = 0, end = 0;
+    SLM_NEW(ctx, &scratch, by, c->rows);
+    SLM_NEW(ctx, &scratch, order, c->rows);
+    for (; end < c->rows && (!end || !c->opens[end]); end++)
+        if (!isnan(c->values[end]))
+            by[count++] = (slm_keyed){c->values[end], end};
+    slm_sort_keyed(by, count);
+    for (size_t k = 0; k < count; k++)
+        order[k] = slm_row(rows, by[k].index);
+    slm_probe probe = slm_probe_of(table, column, ctx);
+    *standing = slm_usual_distance(&probe, slm_rows_part(rows, 0, end), 1);
+    *sorted = slm_usual_distance(&probe, (slm_rows){order, 0, count}, 1);
+    return SLIMELM_OK;
+}
+
+/* A column that training never saw may be a new sensor, whose name says time by chance. It may
+ * shuffle the rows only if the signal then runs more smoothly. If its name is one letter, such as
+ * "t", it must otherwise rise evenly, as a temperature seldom does. Where nothing shows which it
+ * is, the table is refused, unless it `has_other` times: those that training had. */
+static slimelm_status vet_newcomer(const slimelm_table *table, size_t column, slm_rows rows,
+                                   const slm_stamps *s, const course *c, bool has_other,
+                                   bool *keeps, slm_ctx *ctx)
+{
+    const char *name = slm_column_name(table, column);
+    if (s->hint != SLM_HINT_TIME || s->calendar || is_straight(c, true))
+        return SLIMELM_OK;
+    if (is_rising(c) || goes_one_way(c)) {
+        if (name[1] || c->rises + c->falls <= 2 * (size_t)FEWEST_SPANS)
+            return SLIMELM_OK;
+    } else {
+        double standing, sorted;
+        SLM_TRY(find_roughness(table, column, rows, c, &standing, &sorted, ctx));
+        *keeps = sorted < SMOOTHER * standing;
+        if (*keeps || standing < SMOOTHER * sorted)
+            return SLIMELM_OK;
+    }
+    *keeps = false;
+    if (has_other)
+        return SLIMELM_OK;
+    return slm_fail(ctx, SLIMELM_EDATA,
+                    "%s: training had no column '%.80s', and it could be a sensor or a clock; name "
+                    "it 'timestamp' if it tells the time, and otherwise take it out of the file",
+                    slm_table_name(table), name);
 }
 
 /* A clock with a known unit is best, unless it holds only the fraction of a second. Then comes one
@@ -196,6 +274,10 @@ slimelm_status slm_find_clock(const slimelm_table *table, slm_rows rows, const b
 {
     bool *is_clock;
     double best = -1;
+    const slm_trained_columns *known = timing->known;
+    bool has_known_clock = false;
+    for (size_t j = 0; known && j < slm_table_columns(table); j++)
+        has_known_clock |= known->named && slm_is_known_clock(known, table, j);
     *out = (slm_clock){0};
     SLM_NEW(ctx, arena, is_clock, slm_table_columns(table));
     for (size_t j = 0; j < slm_table_columns(table); j++) {
@@ -205,6 +287,8 @@ slimelm_status slm_find_clock(const slimelm_table *table, slm_rows rows, const b
             continue;
         if (!might)
             SLM_TRY(might_keep_time(table, j, rows, opens, &might, ctx));
+        if (might && j != timing->clock && known && slm_is_timeless(known, table, j))
+            continue;
         slm_stamps s = {0};
         if (might)
             SLM_TRY(slm_read_stamps(table, j, rows, &scratch, &s, ctx));
@@ -214,6 +298,8 @@ slimelm_status slm_find_clock(const slimelm_table *table, slm_rows rows, const b
         slm_clock clock = {0};
         SLM_TRY(judge(table, j, &s, &c, timing, &clock, ctx));
         is_clock[j] = clock.times != NULL;
+        if (is_clock[j] && known && !slm_is_known_clock(known, table, j))
+            SLM_TRY(vet_newcomer(table, j, rows, &s, &c, has_known_clock, &is_clock[j], ctx));
         double own = !is_clock[j]                        ? -1
                      : j == timing->clock && clock.timed ? INFINITY
                                                          : merit(&clock, &c);

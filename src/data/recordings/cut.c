@@ -14,6 +14,21 @@ void slm_cut_free(slm_cut *cut)
     slm_arena_free(&cut->memory);
 }
 
+/* Notes what a model must remember of the search for a clock. */
+static slimelm_status keep_verdicts(const slm_timing *timing, slm_cut *cut, slm_ctx *ctx)
+{
+    const slimelm_table *table = cut->table;
+    SLM_NEW(ctx, &cut->memory, cut->timeless, slm_table_columns(table));
+    for (size_t j = 0; j < slm_table_columns(table) && !timing->later; j++) {
+        bool settled = slm_use_of(timing, j) == SLM_COLUMN_SETTLED;
+        cut->timeless[j] =
+            !settled && !cut->time.clock.is_clock[j] && slm_column_content(table, j) != SLM_EMPTY;
+        if (settled && !cut->ignores_clock && !slm_table_is_sound(table))
+            SLM_TRY(slm_looks_like_time(table, j, &cut->ignores_clock, ctx));
+    }
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_cut_start(const slimelm_table *table, const slm_timing *timing, slm_cut *out,
                              slm_ctx *ctx)
 {
@@ -25,7 +40,7 @@ slimelm_status slm_cut_start(const slimelm_table *table, const slm_timing *timin
     slm_cut_at_rate(out, out->time.rate);
     SLM_COPY(ctx, &out->memory, out->fresh, out->time.opens, rows);
     SLM_NEW(ctx, &out->memory, out->skip, rows);
-    return SLIMELM_OK;
+    return keep_verdicts(timing, out, ctx);
 }
 
 void slm_cut_at_rate(slm_cut *cut, double rate)
@@ -332,8 +347,13 @@ static slimelm_status add_source(const slm_cut *cut, slm_arena *memory, slm_wind
 {
     const slm_timeline *time = &cut->time;
     made->hop = cut->hop;
-    made->source_columns = slm_table_placed_columns(cut->table);
-    made->source_named = slm_table_is_named(cut->table);
+    slm_trained_columns *source = &made->source;
+    source->count = slm_table_placed_columns(cut->table);
+    source->named = slm_table_is_named(cut->table);
+    SLM_NEW(ctx, memory, source->timeless, source->count);
+    for (size_t j = 0; j < source->count && cut->timeless; j++)
+        if (cut->timeless[j])
+            SLM_TRY(copy_name(cut->table, j, memory, &source->timeless[j], ctx));
     made->rate = cut->rate;
     made->ignores_clock = cut->ignores_clock;
     if (time->recording != SLM_NO_COLUMN)
@@ -341,7 +361,7 @@ static slimelm_status add_source(const slm_cut *cut, slm_arena *memory, slm_wind
     if (!time->clock.times)
         return SLIMELM_OK;
     made->clock_step = cut->step;
-    return copy_name(cut->table, time->clock.column, memory, &made->clock_column, ctx);
+    return copy_name(cut->table, time->clock.column, memory, &source->clock, ctx);
 }
 
 slimelm_status slm_windows_table(slm_cut *cut, const slm_placing *p, slimelm_table **out,

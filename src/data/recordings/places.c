@@ -113,7 +113,7 @@ slimelm_status slm_place_rows(slm_recording_survey *s, slm_new_rows rows, slm_ar
     SLM_NEW(ctx, arena, uses, slm_table_columns(table));
     for (size_t c = rows.columns; c < slm_table_columns(table); c++)
         uses[c] = SLM_COLUMN_SETTLED;
-    slm_timing timing = {.clock = SLM_NO_COLUMN, .uses = uses, .rate = s->rate};
+    slm_timing timing = {.clock = SLM_NO_COLUMN, .uses = uses, .known = s->known, .rate = s->rate};
     s->by_column = s->option && slm_column_lookup(table, "recording", s->option, &timing.recording,
                                                   &silent) == SLIMELM_OK;
     if (!s->by_column)

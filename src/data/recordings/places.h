@@ -4,6 +4,7 @@
 #define SLM_DATA_RECORDINGS_PLACES_H
 
 #include "base/text_index.h"
+#include "data/recordings/trained_columns.h"
 #include "data/table/table.h"
 
 typedef struct {
@@ -14,10 +15,11 @@ typedef struct {
     size_t restart;         /* the first line at which the clock starts again, or 0 */
 } slm_surveyed;
 
-/* Zero is empty. Set the first two. */
+/* Zero is empty. Set the first three. */
 typedef struct {
-    const char *option; /* --recording, or NULL */
-    double rate;        /* --rate, or 0; and afterwards that of most recordings, if it is known */
+    const slm_trained_columns *known; /* of the model that the rows are for, or NULL */
+    const char *option;               /* --recording, or NULL */
+    double rate; /* --rate, or 0; and afterwards that of most recordings, if it is known */
 
     slm_arena memory;
     slm_index keys; /* of the recordings */

@@ -2,6 +2,7 @@
 #ifndef SLM_DATA_RECORDINGS_WINDOWS_H
 #define SLM_DATA_RECORDINGS_WINDOWS_H
 
+#include "data/recordings/trained_columns.h"
 #include "data/table/table.h"
 
 #include <math.h>
@@ -21,9 +22,8 @@ typedef struct slm_windows {
     size_t *recording;     /* for each row, a number that its recording's other windows share */
     size_t *stretch;       /* likewise for the unbroken stretch that holds it */
     const bool **repeated; /* like `samples`: which repeat the one before; NULL if none does */
-    size_t source_columns; /* in the table of samples, */
-    bool source_named;     /* and whether they had names */
-    char *recording_column, *clock_column;
+    slm_trained_columns source; /* of the table of samples */
+    char *recording_column;
     bool ignores_clock; /* the options overruled a column that tells the time */
     double rate;        /* samples a second */
     double clock_step;  /* in the clock's own units */

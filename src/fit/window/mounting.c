@@ -42,7 +42,7 @@ static bool find_axes(const slm_front *front, int c, bool asked, slm_axes *out)
 {
     const char *name = front->channels[c].name;
     *out = (slm_axes){{c, c + 1, c + 2}};
-    if (!front->named)
+    if (!front->known.named)
         return asked && front->channel_count % 3 == 0 && c % 3 == 0;
     for (const char *x = strpbrk(name, "xX"); x; x = strpbrk(x + 1, "xX")) {
         for (int k = 1; k < 3; k++)

@@ -77,9 +77,6 @@ static slimelm_status find_uses(const slimelm_table *table, const slimelm_option
                   : has_target ? SLM_COLUMN_FREE
                                : SLM_COLUMN_LAST;
         has_target |= !ignored && !has_role;
-        cut->ignores_clock |= uses[j] == SLM_COLUMN_SETTLED &&
-                              (slm_column_content(table, j) == SLM_DATES ||
-                               slm_hint_of_name(slm_column_name(table, j)) >= SLM_HINT_TIME);
     }
     timing->uses = uses;
     return SLIMELM_OK;

@@ -16,7 +16,7 @@ slimelm_status slm_front_with(const slm_front *from, int *place, slm_arena *aren
     *out = *from;
     out->channel_count = 0;
     SLM_TRY(copy_text(arena, &out->recording, ctx));
-    SLM_TRY(copy_text(arena, &out->clock, ctx));
+    SLM_TRY(slm_trained_columns_own(&out->known, arena, ctx));
     SLM_NEW(ctx, arena, out->channels, from->channel_count);
     for (size_t c = 0; c < from->channel_count; c++) {
         if (!place[c] && !from->fixed)
@@ -92,14 +92,13 @@ json_t *slm_front_save(const slm_front *front)
     json_t *channels = json_array();
     for (size_t c = 0; c < front->channel_count; c++)
         slm_json_push(&channels, channel_to_json(&front->channels[c]));
-    json_t *object = json_pack("{sI sI sf sI sI sb sf}", "length", (json_int_t)front->length, "hop",
+    json_t *object = json_pack("{sI sI sf sI sI sf}", "length", (json_int_t)front->length, "hop",
                                (json_int_t)front->hop, "rate", front->rate, "columns",
                                (json_int_t)front->columns, "offered", (json_int_t)front->offered,
-                               "named", front->named, "clock_step", front->clock_step);
+                               "clock_step", front->clock_step);
     if (front->recording)
         slm_json_set(&object, "recording", json_string(front->recording));
-    if (front->clock)
-        slm_json_set(&object, "clock", json_string(front->clock));
+    slm_trained_columns_save(&object, &front->known);
     if (front->finds_clock)
         slm_json_set(&object, "finds_clock", json_true());
     if (front->has_one_rate)
@@ -137,13 +136,11 @@ slimelm_status slm_front_load(const json_t *object, slm_arena *arena, slm_front 
     SLM_TRY(slm_load_count(object, "columns", SLM_MAX_COLUMNS, &out->columns, ctx));
     SLM_TRY(slm_load_count(object, "offered", SLM_MAX_CHANNELS, &out->offered, ctx));
     SLM_TRY(slm_load_number(object, "clock_step", &out->clock_step, ctx));
-    out->named = json_is_true(json_object_get(object, "named"));
     out->finds_clock = json_is_true(json_object_get(object, "finds_clock"));
     out->has_one_rate = json_is_true(json_object_get(object, "has_one_rate"));
     if (json_object_get(object, "recording"))
         SLM_TRY(slm_load_string(object, "recording", arena, &out->recording, ctx));
-    if (json_object_get(object, "clock"))
-        SLM_TRY(slm_load_string(object, "clock", arena, &out->clock, ctx));
+    SLM_TRY(slm_trained_columns_load(object, out->columns, arena, &out->known, ctx));
     const json_t *channels;
     SLM_TRY(slm_load_list(object, "channels", out->offered, &channels, &out->channel_count, ctx));
     if (!out->length || !out->hop || out->rate < 0 || !out->channel_count ||

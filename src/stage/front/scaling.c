@@ -127,15 +127,15 @@ slimelm_status slm_scale_channels(const slimelm_table *table, slm_rows rows, con
     *out = (slm_front){.length = windows->length,
                        .hop = windows->hop,
                        .rate = windows->rate,
-                       .columns = windows->hop ? windows->source_columns : slm_table_columns(table),
-                       .named = windows->hop ? windows->source_named : !windows->by_position,
+                       .columns = windows->hop ? windows->source.count : slm_table_columns(table),
+                       .known = windows->source,
                        .offered = windows->channels,
                        .channel_count = count,
                        .recording = windows->recording_column,
-                       .clock = windows->clock_column,
                        .finds_clock = !windows->ignores_clock,
                        .has_one_rate = true,
                        .clock_step = windows->clock_step};
+    out->known.named |= !windows->hop && !windows->by_position;
     SLM_NEW(ctx, arena, out->channels, count);
     for (size_t c = 0; c < count; c++) {
         slm_channel *channel = &out->channels[c];
