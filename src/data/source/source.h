@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 enum { SLM_MAX_LINE_BYTES = 1 << 26 };
-enum { SLM_END_BYTES = 16 }; /* so that digits can be read many at a time */
+enum { SLM_END_BYTES = 24 }; /* so that digits can be read many at a time */
 
 /* Packed input may grow to this many times its size, or to the floor if that is more. */
 enum { SLM_MAX_EXPANSION = 500, SLM_EXPANSION_FLOOR = 1 << 28 };

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+enum { AHEAD_BYTES = 1024 };
 enum { LONGEST_SCANNED = 26 }; /* a sign, 19 digits with their point, and an exponent */
 
 /* A number that is no longer than this is likely to recur, and so shares its word. */
@@ -35,8 +36,11 @@ static inline decimal decimal_of(slm_cell cell)
     uint64_t digits = field_of(cell, SLM_DIGITS_AT, SLM_PLACES_AT);
     int places = (int)field_of(cell, SLM_PLACES_AT, SLM_EXPONENT_AT);
     int size = (int)field_of(cell, SLM_EXPONENT_AT, SLM_PLUS_AT);
-    if (places > SLM_INLINE_PLACES) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        digits = *(const uint64_t *)(uintptr_t)(digits << SLM_DIGITS_AT);
+    if (places > SLM_INLINE_PLACES) { /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        const uint64_t *kept = (const uint64_t *)(uintptr_t)(digits << SLM_DIGITS_AT);
+        __builtin_prefetch((const char *)kept + AHEAD_BYTES); /* its column's next digits */
+        digits = *kept;
+    }
     return (decimal){digits, places, (1 - 2 * (int)(cell >> SLM_MINUS_AT & 1)) * size - places,
                      cell >> SLM_NEGATIVE_AT & 1};
 }
@@ -88,6 +92,7 @@ size_t slm_cell_values(const slm_cell *cells, size_t count, double *out, size_t 
     for (count = slm_min(count, BATCH); i < count; i++) {
         if (cells[i] & 1 ? slm_packed_comma(cells[i]) : !slm_cell_is_scientific(cells[i]))
             break;
+        __builtin_prefetch((const char *)&cells[i] + AHEAD_BYTES);
         decimal d = decimal_of(cells[i]);
         digits[i] = d.digits;
         powers[i] = d.power;

@@ -87,16 +87,28 @@ static inline uint64_t slm_join_digits(uint64_t x)
     return x * (1 + (UINT64_C(10000) << 32)) >> 32;
 }
 
+/* Eight bytes with the first in the lowest, in which a digit has become its value. */
+static inline uint64_t slm_load_digits(const char *p)
+{
+    uint64_t x;
+    memcpy(&x, p, 8);
+    x = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(x) : x;
+    return x ^ UINT64_C(0x3030303030303030);
+}
+
+/* The top bit of the first of those bytes that is no digit, and perhaps of later ones. */
+static inline uint64_t slm_non_digits(uint64_t x)
+{
+    return ((x + UINT64_C(0x7676767676767676)) | x) & UINT64_C(0x8080808080808080);
+}
+
 /* Takes eight bytes at once: a loop over digits would be mispredicted at nearly every number's end.
  */
 static inline const char *slm_append_digits(const char *p, uint64_t *digits)
 {
     static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    for (uint64_t x;; p += 8) {
-        memcpy(&x, p, 8);
-        x = (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(x) : x) ^ each * '0';
-        uint64_t others = ((x + each * (0x80 - 10)) | x) & each * 0x80;
+    for (;; p += 8) {
+        uint64_t x = slm_load_digits(p), others = slm_non_digits(x);
         if (others) {
             unsigned count = (unsigned)__builtin_ctzll(others) / 8;
             *digits = *digits * tens[count] + slm_join_digits(x << 8 << (56 - 8 * count));
@@ -106,8 +118,21 @@ static inline const char *slm_append_digits(const char *p, uint64_t *digits)
     }
 }
 
-/* The same for the digits after a point, of which a double that is printed in full has over 15. */
-static inline const char *slm_append_fraction(const char *p, uint64_t *digits)
+/* Reads the digits that start `text`, after a minus sign if it is `negative`; there is at least
+ * one. Their end is found without waiting to know of the sign, so the next number can be begun
+ * sooner. */
+static inline const char *slm_scan_whole(const char *text, uint64_t negative, uint64_t *digits)
+{
+    uint64_t x = slm_load_digits(text), others = slm_non_digits(x) & ~UINT64_C(0x80);
+    if (!others)
+        return slm_append_digits(text + negative, digits);
+    unsigned end = (unsigned)__builtin_ctzll(others);
+    *digits = slm_join_digits((x & ~(-negative & 0xff)) << (71 - end));
+    return text + end / 8;
+}
+
+/* Takes sixteen digits at once, if so many are there and the processor can. */
+static inline bool slm_append_sixteen(const char *p, uint64_t *digits)
 {
 #ifdef __x86_64__
     __m128i x = _mm_sub_epi8(_mm_loadu_si128((const void *)p), _mm_set1_epi8('0'));
@@ -117,12 +142,38 @@ static inline const char *slm_append_fraction(const char *p, uint64_t *digits)
         x = _mm_madd_epi16(_mm_packs_epi32(x, x), _mm_set1_epi32(10000 + (1 << 16)));
         uint64_t halves = (uint64_t)_mm_cvtsi128_si64(x);
         *digits = (*digits * 100000000 + (uint32_t)halves) * 100000000 + (halves >> 32);
-        for (p += 16; slm_is_digit(*p); p++)
-            *digits = *digits * 10 + (uint64_t)(*p - '0');
-        return p;
+        return true;
     }
 #endif
-    return slm_append_digits(p, digits);
+    (void)p, (void)digits;
+    return false;
+}
+
+/* For the digits after a point, of which a double that is printed in full has over 15. */
+static inline const char *slm_append_fraction(const char *p, uint64_t *digits)
+{
+    if (!slm_append_sixteen(p, digits))
+        return slm_append_digits(p, digits);
+    for (p += 16; slm_is_digit(*p); p++)
+        *digits = *digits * 10 + (uint64_t)(*p - '0');
+    return p;
+}
+
+/* `exponent` has the fields from SLM_EXPONENT_AT on. Fails if long digits find no room. */
+static inline bool slm_pack_scientific(slm_words *words, uint64_t digits, uint64_t places,
+                                       uint64_t negative, uint64_t exponent, slm_cell *out)
+{
+    uint64_t field = digits << SLM_DIGITS_AT;
+    if (places > SLM_INLINE_PLACES) {
+        uint64_t *kept = slm_words_take(words, sizeof *kept);
+        field = (uintptr_t)kept;
+        if (!kept || field >> SLM_PLACES_AT)
+            return false;
+        *kept = digits;
+    }
+    *out =
+        SLM_SCIENTIFIC | negative << SLM_NEGATIVE_AT | field | places << SLM_PLACES_AT | exponent;
+    return true;
 }
 
 /* For slm_cell_scan, which has read a number up to the `letter` of its exponent. */
@@ -139,18 +190,32 @@ static inline const char *slm_scan_exponent(slm_words *words, const char *letter
     if (!width || size >> (SLM_PLUS_AT - SLM_EXPONENT_AT) || power < SLM_LEAST_POWER ||
         power > SLM_MOST_POWER)
         return NULL;
-    uint64_t field = digits << SLM_DIGITS_AT;
-    if (places > SLM_INLINE_PLACES) {
-        uint64_t *kept = slm_words_take(words, sizeof *kept);
-        field = (uintptr_t)kept;
-        if (!kept || field >> SLM_PLACES_AT)
-            return NULL;
-        *kept = digits;
-    }
-    *out = SLM_SCIENTIFIC | negative << SLM_NEGATIVE_AT | field | places << SLM_PLACES_AT |
-           size << SLM_EXPONENT_AT | sign << SLM_PLUS_AT | width << SLM_WIDTH_AT |
-           (uint64_t)(*letter == 'E') << SLM_CAPITAL_AT;
-    return first + width;
+    uint64_t exponent = size << SLM_EXPONENT_AT | sign << SLM_PLUS_AT | width << SLM_WIDTH_AT |
+                        (uint64_t)(*letter == 'E') << SLM_CAPITAL_AT;
+    return slm_pack_scientific(words, digits, places, negative, exponent, out) ? first + width
+                                                                               : NULL;
+}
+
+/* Reads a number just as printf's %.18e writes it, if its exponent is at most 9; or returns NULL.
+ * That is how numpy.savetxt writes, and with every length known it takes far fewer steps. `first`
+ * follows any sign, and is a digit before a point. */
+static inline const char *slm_scan_full(slm_words *words, const char *first, uint64_t negative,
+                                        slm_cell *out)
+{
+    enum { PLACES = 18 };
+    const uint64_t last_digits = UINT64_C(0x00ffff000000ffff), after = UINT64_C(0x80) << 48;
+    uint64_t digits = (uint64_t)(*first - '0');
+    if (first[2 + PLACES] != 'e' || !slm_append_sixteen(first + 2, &digits))
+        return NULL;
+    const char *rest = first + 2 + 16; /* "dde+0d" or "dde-0d", and then no digit */
+    uint64_t x = slm_load_digits(rest), sign = (uint64_t)(rest[3] - '+');
+    if ((slm_non_digits(x & last_digits) << 8 >> 8) != after || (sign & ~UINT64_C(2)) ||
+        rest[4] != '0')
+        return NULL;
+    digits = 100 * digits + 10 * (x & 0xff) + (x >> 8 & 0xff);
+    uint64_t exponent = (x >> 40 & 0xff) << SLM_EXPONENT_AT | (sign / 2 + 1) << SLM_PLUS_AT |
+                        UINT64_C(2) << SLM_WIDTH_AT;
+    return slm_pack_scientific(words, digits, PLACES, negative, exponent, out) ? rest + 6 : NULL;
 }
 
 /* Reads the plain or scientific decimal that starts at `text`, and returns its end, or NULL if
@@ -161,12 +226,18 @@ static inline const char *slm_cell_scan(slm_words *words, const char *text, char
     enum { MOST_DIGITS = 19 }; /* that 64 bits always hold */
     uint64_t negative = *text == '-', digits = 0, form = 0;
     const char *first = text + negative, *p = first;
-    if (slm_is_digit(*p) && p[1] == mark)
+    if (!slm_is_digit(*p))
+        return NULL;
+    if (p[1] == mark) {
+        const char *end = mark == '.' ? slm_scan_full(words, first, negative, out) : NULL;
+        if (end)
+            return end;
         digits = (uint64_t)(*p++ - '0');
-    else
-        p = slm_append_digits(p, &digits);
+    } else {
+        p = slm_scan_whole(text, negative, &digits);
+    }
     size_t count = (size_t)(p - first);
-    if (!count || ((*first == '0') & (count > 1)))
+    if ((*first == '0') & (count > 1))
         return NULL;
     if (*p == mark) {
         const char *fraction = p + 1;
@@ -189,6 +260,12 @@ static inline const char *slm_cell_scan(slm_words *words, const char *text, char
 static inline slm_cell slm_cell_of_whole(int32_t value)
 {
     return (uint64_t)(value < 0 ? -(int64_t)value : value) << 7 | (uint64_t)(value < 0) << 1 | 1;
+}
+
+/* Whether it is a whole number that a double holds exactly. */
+static inline bool slm_cell_is_short_whole(slm_cell cell)
+{
+    return (cell & (UINT64_MAX << 7 << 53 | 31 << 2 | 1)) == 1;
 }
 
 /* These four are for packed cells. */

@@ -212,6 +212,15 @@ static slimelm_status refuse_cell(const slimelm_table *table, size_t column, siz
                   known ? "" : advice, ctx);
 }
 
+/* Converts cells up to the first that is no short whole number, and returns how many. */
+static size_t convert_wholes(const slm_cell *cells, size_t count, double *out, size_t stride)
+{
+    size_t i = 0;
+    for (; i < count && slm_cell_is_short_whole(cells[i]); i++)
+        out[stride * i] = slm_signs[cells[i] >> 1 & 1] * (double)(int64_t)(cells[i] >> 7);
+    return i;
+}
+
 /* Converts cells up to the first that needs a look at the style, and returns how many. Whole
  * numbers need none, and nor do those with a point if that is the mark. */
 static size_t convert_run(const slm_column *c, slm_rows rows, double *out, size_t stride)
@@ -220,7 +229,7 @@ static size_t convert_run(const slm_column *c, slm_rows rows, double *out, size_
         return 0;
     uint64_t forms = c->style.decimal == SLM_DECIMAL_POINT ? SLM_POINT_FORMS : 1;
     const slm_cell *cells = c->cells;
-    size_t i = 0;
+    size_t i = rows.index ? 0 : convert_wholes(cells + rows.first, rows.count, out, stride);
     while (i < rows.count) {
         slm_cell cell = cells[slm_row(rows, i)];
         bool plain = (cell & 1) && (cell >> 2 & 31) < forms;

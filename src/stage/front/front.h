@@ -15,14 +15,14 @@ typedef slm_input slm_channel;
 
 /* Zero is empty. */
 typedef struct {
-    size_t length, hop;      /* in samples */
-    double rate;             /* samples a second, or 0 if unknown */
-    size_t columns;          /* of the training table, */
-    size_t offered;          /* and how many were channels */
+    size_t length, hop;        /* in samples */
+    double rate;               /* samples a second, or 0 if unknown */
+    size_t columns;            /* of the training table, */
+    size_t offered;            /* and how many were channels */
     slm_trained_columns known; /* which was its clock, and which were none */
-    char *recording;         /* the column that named its recordings, or NULL */
-    double clock_step;       /* in the clock's units */
-    bool finds_clock;        /* a later table may have its times in a column that is not known */
+    char *recording;           /* the column that named its recordings, or NULL */
+    double clock_step;         /* in the clock's units */
+    bool finds_clock;          /* a later table may have its times in a column that is not known */
     bool has_one_rate;     /* which is part of its interface; files of format 2 or less have none */
     bool fixed;            /* the channels are an earlier model's, so none is dropped */
     slm_forecast forecast; /* which the front's own stage saves */
