@@ -208,3 +208,10 @@ def test_limits(refusal):
     assert "limit of 64 MiB" in refusal(gzip.compress(b"p" * 2**20) * 70)
     comments = gzip.compress(b"#" * 2**19 + b"\n") * 600
     assert "limit of 500 times its size" in refusal(comments, "--input-format", "libsvm")
+
+
+def test_a_row_of_group_names_is_not_the_header(slimelm, tmp_path):
+    rows = "".join(f"{20 * i},{i % 7}.5,{i % 5}.25\n" for i in range(30))
+    (tmp_path / "a.csv").write_text("Details,Values,\nt_ms,x,y\n" + rows)
+    found = slimelm.json("inspect", "a.csv")
+    assert ([c["name"] for c in found["columns"]], found["rows"]) == (["t_ms", "x", "y"], 30)

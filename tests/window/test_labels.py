@@ -106,6 +106,7 @@ def lines(form, header="", scale=1, shift=0, spans=SPANS):
         (None, lines("{:.6f}\t{:.6f}\t{}")),
         (None, lines("{:.6f}\t{:.6f}\t{}\n\\\t100.000000\t900.000000")),
         (None, lines("{2},{0},{1}", "label,start,end\n")),
+        (None, lines("{},{},{},checked", "start,end,label,Remarks\n")),
         (None, lines("{:.0f},{:.0f},{}", "start_ms,end_ms,label\n", 1000)),
         (None, lines("{:.0f},{:.0f},{}", "", RATE)),
         (None, lines("new,{},{},{}") + "other.csv,1,2,fall\n"),

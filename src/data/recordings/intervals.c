@@ -76,7 +76,9 @@ static slimelm_status find_layout(const slimelm_table *table, slm_rows rows, lay
     size_t *lacking = out->label == SLM_NO_COLUMN ? &out->label : &out->recording;
     size_t known = 2 + (out->label != SLM_NO_COLUMN) + (out->recording != SLM_NO_COLUMN);
     for (size_t j = 0; found && known < 4 && table->count == known + 1 && j <= known; j++)
-        if (j != out->start && j != out->end && j != out->label && j != out->recording)
+        if (j != out->start && j != out->end && j != out->label && j != out->recording &&
+            (lacking == &out->label ||
+             !has_word(slm_column_name(table, j), "remark,remarks,comment,comments,note,notes")))
             *lacking = j;
     if (found && (out->label != SLM_NO_COLUMN || table->count == known))
         return SLIMELM_OK;

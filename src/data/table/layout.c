@@ -97,7 +97,7 @@ static column_tally tally_from(const sample *s, size_t at, size_t first, size_t 
         t.values += is_value(below);
         t.wholes += slm_cell_kind_of(below) == SLM_CELL_WHOLE;
         t.truths += slm_cell_kind_of(below) == SLM_CELL_TRUTH;
-        if (slm_cell_kind_of(below) != SLM_CELL_TEXT)
+        if (!below || slm_cell_kind_of(below) != SLM_CELL_TEXT)
             continue;
         const char *word = slm_cell_word(below)->text;
         t.words++;
@@ -247,13 +247,29 @@ static bool guess_header(const sample *s, const char *name, slm_ctx *ctx)
     return header;
 }
 
+/* A spreadsheet's merged cells leave a name at the start of each group of columns, and blanks
+ * after it. The row below then names every column, and so is no row of units. */
+static bool names_groups(const sample *s, size_t at)
+{
+    const slm_sample_row *row = &s->rows[at], *next = row + 1;
+    if (at + 2 >= s->count || !cell_at(row, 0) || count_filled(row) >= s->width ||
+        count_values(row) || next->comment || !count_values(next + 1))
+        return false;
+    for (size_t j = 0; j < s->width; j++)
+        if (slm_cell_kind_of(cell_at(next, j)) != SLM_CELL_TEXT ||
+            strchr("[(-=_", *slm_cell_word(next->cells[j])->text) || tally(s, at + 1, j).same)
+            return false;
+    return row->count == next->count && header_votes(s, at + 1) > 0;
+}
+
 /* A row above the table: a comment, a row of another width, or a few words in a wide row. */
 static bool is_title(const sample *s, size_t at)
 {
     const slm_sample_row *row = &s->rows[at];
     char room[32];
     /* Campbell's loggers start with a line about the station, which may be as wide as the table. */
-    if (row->comment || strcmp(slm_cell_text(row->cells[0], room), "TOA5") == 0)
+    if (row->comment || strcmp(slm_cell_text(row->cells[0], room), "TOA5") == 0 ||
+        names_groups(s, at))
         return true;
     size_t filled = count_filled(row);
     bool narrow = row->count != s->fields || filled <= s->filled / 2;
