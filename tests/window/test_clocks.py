@@ -349,11 +349,12 @@ def test_a_column_that_training_found_no_clock_is_none_later(train, slimelm, tmp
     assert [row["prediction"] for row in new] == [row["prediction"] for row in same]
 
 
-def test_intervals_are_not_placed_by_a_channel(slimelm, tmp_path):
+@pytest.mark.parametrize("overruled", [(), ("--use", "s"), ("--ignore", "s")])
+def test_intervals_are_not_placed_by_a_channel(slimelm, tmp_path, overruled):
     frame = sampled()[1].drop(columns="label")
-    random = np.random.default_rng(2)
-    frame.assign(s=random.standard_cauchy(len(frame))).to_csv(tmp_path / "a.csv", index=False)
-    frame.assign(s=shuffled_steps(len(frame))).to_csv(tmp_path / "b.csv", index=False)
+    steps, noise = shuffled_steps(len(frame)), np.random.default_rng(2).standard_cauchy(len(frame))
+    frame.assign(s=steps if overruled else noise).to_csv(tmp_path / "a.csv", index=False)
+    frame.assign(s=steps).to_csv(tmp_path / "b.csv", index=False)
     spans = [
         (file, TURN * k, TURN * (k + 1), tone)
         for file in ("a.csv", "b.csv")
@@ -364,6 +365,6 @@ def test_intervals_are_not_placed_by_a_channel(slimelm, tmp_path):
     )
     options = ("--labels", "spans.csv", "--threads", 1, "--json")
     window = ("--window", "1s", "--rate", 50, "--keep", 8, "--validate", "b.csv")
-    trained = slimelm("train", "a.csv", *window, *options, "-o", "m.json")
+    trained = slimelm("train", "a.csv", *window, *overruled, *options, "-o", "m.json")
     assert json.loads(trained.stdout)["validation"]["accuracy"] > 0.9
     assert json.loads(slimelm("eval", "m.json", "b.csv", *options).stdout)["accuracy"] > 0.9

@@ -22,7 +22,7 @@ static slimelm_status keep_verdicts(const slm_timing *timing, slm_cut *cut, slm_
     for (size_t j = 0; j < slm_table_columns(table) && !timing->later; j++) {
         bool settled = slm_use_of(timing, j) == SLM_COLUMN_SETTLED;
         cut->timeless[j] =
-            !settled && !cut->time.clock.is_clock[j] && slm_column_content(table, j) != SLM_EMPTY;
+            !cut->time.clock.is_clock[j] && slm_column_content(table, j) != SLM_EMPTY;
         if (settled && !cut->ignores_clock && !slm_table_is_sound(table))
             SLM_TRY(slm_looks_like_time(table, j, &cut->ignores_clock, ctx));
     }

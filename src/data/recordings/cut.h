@@ -33,7 +33,7 @@ typedef struct slm_cut {
      */
     const bool *any_phase;
     bool ignores_clock;  /* the options overrule a column that tells the time */
-    bool *timeless;      /* for each column: it was free to be a clock, and is none */
+    bool *timeless;      /* for each column: it has values, and is no clock */
     const char **rename; /* for each column: as for slm_table_take */
 
     /* If the table is one block of a file. `to` is for the next, which starts with its last rows.

@@ -66,8 +66,11 @@ slimelm_status slm_labeller_open(const slimelm_options *options, slm_labeller **
         return slm_no_memory(ctx);
     j->path = options->labels;
     j->background = options->background ? options->background : SLM_BACKGROUND_LABEL;
-    j->survey = (slm_recording_survey){
-        .known = options->trained_columns, .option = options->recording, .rate = options->rate};
+    j->survey = (slm_recording_survey){.known = options->trained_columns,
+                                       .option = options->recording,
+                                       .use = options->use,
+                                       .ignore = options->ignore,
+                                       .rate = options->rate};
     SLM_TRY(slm_read_intervals(j->path, &j->memory, &j->file, ctx));
     *out = j;
     j = NULL;

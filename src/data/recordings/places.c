@@ -111,8 +111,10 @@ slimelm_status slm_place_rows(slm_recording_survey *s, slm_new_rows rows, slm_ar
     slm_ctx silent = {.call = ctx->call};
     slm_column_use *uses;
     SLM_NEW(ctx, arena, uses, slm_table_columns(table));
-    for (size_t c = rows.columns; c < slm_table_columns(table); c++)
-        uses[c] = SLM_COLUMN_SETTLED;
+    for (size_t c = 0; c < slm_table_columns(table); c++)
+        if (c >= rows.columns || slm_column_is_listed(table, c, s->use) ||
+            slm_column_is_listed(table, c, s->ignore))
+            uses[c] = SLM_COLUMN_SETTLED;
     slm_timing timing = {.clock = SLM_NO_COLUMN, .uses = uses, .known = s->known, .rate = s->rate};
     s->by_column = s->option && slm_column_lookup(table, "recording", s->option, &timing.recording,
                                                   &silent) == SLIMELM_OK;

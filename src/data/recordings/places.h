@@ -15,10 +15,11 @@ typedef struct {
     size_t restart;         /* the first line at which the clock starts again, or 0 */
 } slm_surveyed;
 
-/* Zero is empty. Set the first three. */
+/* Zero is empty. Set those before `memory`. */
 typedef struct {
     const slm_trained_columns *known; /* of the model that the rows are for, or NULL */
     const char *option;               /* --recording, or NULL */
+    const char *use, *ignore;         /* those options, whose columns are no clocks; or NULL */
     double rate; /* --rate, or 0; and afterwards that of most recordings, if it is known */
 
     slm_arena memory;

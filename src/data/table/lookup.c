@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "data/table/columns.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,4 +67,13 @@ slimelm_status slimelm_table_cells(const slimelm_table *table, const char *colum
         slm_text_append(&text, cell, strlen(cell) + 1);
     }
     return slm_text_take(&text, cells, ctx);
+}
+
+bool slm_column_is_listed(const slimelm_table *table, size_t column, const char *list)
+{
+    const char *name = slm_column_name(table, column);
+    char number[32];
+    snprintf(number, sizeof number, "%zu", column + 1);
+    return list && (slm_in_list(list, name, strlen(name), true) ||
+                    slm_in_list(list, number, strlen(number), false));
 }

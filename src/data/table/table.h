@@ -78,6 +78,9 @@ size_t slm_column_find(const slimelm_table *table, const char *name);
 slimelm_status slm_column_lookup(const slimelm_table *table, const char *option, const char *text,
                                  size_t *out, slm_ctx *ctx);
 
+/* Whether an option's list, which may be NULL, has the column's name or its number from 1. */
+bool slm_column_is_listed(const slimelm_table *table, size_t column, const char *list);
+
 /* In more detail than its type. As numbers, true and yes are 1, and dates are days since 1970. */
 typedef enum { SLM_EMPTY, SLM_NUMBERS, SLM_TRUTHS, SLM_DATES, SLM_WORDS } slm_content;
 slm_content slm_column_content(const slimelm_table *table, size_t column);

@@ -11,7 +11,6 @@
 #include "fit/interface.h"
 #include "stage/window/feature.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,15 +49,6 @@ slimelm_status slm_read_samples(const char *option, const char *text, double rat
     return SLIMELM_OK;
 }
 
-static bool is_listed(const slimelm_table *table, size_t column, const char *list)
-{
-    const char *name = slm_column_name(table, column);
-    char number[32];
-    snprintf(number, sizeof number, "%zu", column + 1);
-    return list && (slm_in_list(list, name, strlen(name), true) ||
-                    slm_in_list(list, number, strlen(number), false));
-}
-
 /* What the options say of each column, as far as the search for a clock must know. */
 static slimelm_status find_uses(const slimelm_table *table, const slimelm_options *o, slm_cut *cut,
                                 slm_timing *timing, slm_ctx *ctx)
@@ -67,11 +57,12 @@ static slimelm_status find_uses(const slimelm_table *table, const slimelm_option
     bool has_target = o->target || (slm_task_kind(o->task)->detects && !o->normal);
     SLM_NEW(ctx, &cut->memory, uses, slm_table_columns(table));
     for (size_t j = slm_table_columns(table); j--;) {
-        bool ignored = is_listed(table, j, o->ignore),
-             has_role = is_listed(table, j, o->target) || is_listed(table, j, o->weights) ||
-                        is_listed(table, j, o->group) || j == slm_table_path_groups(table) ||
-                        j == timing->recording;
-        uses[j] = ignored || slm_table_is_sound(table) || is_listed(table, j, o->use)
+        bool ignored = slm_column_is_listed(table, j, o->ignore),
+             has_role = slm_column_is_listed(table, j, o->target) ||
+                        slm_column_is_listed(table, j, o->weights) ||
+                        slm_column_is_listed(table, j, o->group) ||
+                        j == slm_table_path_groups(table) || j == timing->recording;
+        uses[j] = ignored || slm_table_is_sound(table) || slm_column_is_listed(table, j, o->use)
                       ? SLM_COLUMN_SETTLED
                   : has_role   ? SLM_COLUMN_ROLE
                   : has_target ? SLM_COLUMN_FREE
@@ -192,7 +183,8 @@ slimelm_status slm_choose_channels(slm_roles *roles, const slimelm_options *opti
     for (size_t i = 0; i < roles->input_count; i++) {
         size_t column = roles->inputs[i];
         bool number = roles->kinds[i] == SLM_INPUT_NUMBER, steady = false;
-        if (number && !slm_is_sound_list(table) && !is_listed(table, column, options->use))
+        if (number && !slm_is_sound_list(table) &&
+            !slm_column_is_listed(table, column, options->use))
             SLM_TRY(is_steady(cut, column, &steady, ctx));
         const char *why = !number  ? "a channel must be a number"
                           : steady ? "it never changes within a recording (see --group; --use "
