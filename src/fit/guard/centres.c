@@ -175,12 +175,12 @@ static void fit_directions(slm_clustering *c)
         orthonormalise(c->axes, count, d, values);
     }
     double least =
-        (c->whitening.floor + FLOOR_PER_FEATURE * (double)d / (double)c->rows) * trace / (double)d;
+        (c->limits.floor + FLOOR_PER_FEATURE * (double)d / (double)c->rows) * trace / (double)d;
     double rest = trace;
     for (size_t j = 0; j < count; j++)
         rest -= values[j];
-    rest = (fmax(rest, 0) + least * (double)(d - count)) /
-           fmin((double)(d - count), c->whitening.shares);
+    rest =
+        (fmax(rest, 0) + least * (double)(d - count)) / fmin((double)(d - count), c->limits.shares);
     for (size_t j = 0; j < count; j++) {
         double *u = g->directions + j * d;
         for (size_t k = 0; k < d; k++)

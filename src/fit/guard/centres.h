@@ -12,15 +12,15 @@ typedef struct {
      * nothing. It keeps at least one of so many shares of their total variance. */
     double shares;
     double floor; /* added to the variance in every direction, as a share of their mean */
-} slm_whitening;
+} slm_shrink_limits;
 
 /* A guard that is being fitted. Zero is empty. */
 typedef struct {
     slm_arena memory;
     struct slm_guard guard; /* all but its radius */
     slm_random random;
-    bool settled;            /* the directions are to stay as they are */
-    slm_whitening whitening; /* set it before growing */
+    bool settled;             /* the directions are to stay as they are */
+    slm_shrink_limits limits; /* set it before growing */
     size_t rows;
     double *x, *z;    /* rows x features: as encoded, and shrunk */
     double *means;    /* the centres before shrinking */

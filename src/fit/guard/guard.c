@@ -32,7 +32,7 @@ typedef struct {
     size_t settlers;
     size_t most_directions, rows_per_centre;
     double least_shrink; /* for a direction to be worth its bytes */
-    slm_whitening whitening;
+    slm_shrink_limits limits;
     bool keeps_lonely; /* see slm_clustering_hide_rows */
 } recipe;
 
@@ -71,7 +71,7 @@ static slimelm_status start(const plan *p, slm_rows shuffled, size_t index, slm_
         rows[i] = row_or_copy(p, shuffled, i);
     SLM_TRY(slm_clustering_start(p->data, (slm_rows){rows, 0, count}, p->centres, p->directions,
                                  slm_random_start(p->seed, "guard", index), out, ctx));
-    out->whitening = p->recipe->whitening;
+    out->limits = p->recipe->limits;
     return SLIMELM_OK;
 }
 
