@@ -32,7 +32,7 @@ export model.json -o model.h --force --check {data}
 report model.json {data} -o report.html
 methods"""
 
-# What format 2 added, on its recorded models and on a table that is a step.
+# What format 2 added, on its recorded models and on a table of steps.
 LATER_RUNS = """\
 train {step} -o step.json --effort low
 inspect {folder}/classes.json
@@ -88,7 +88,10 @@ def test_the_command(slimelm):
         frame["x2"] = frame.x2.abs()
         for run in RUNS.format(data=save(slimelm, frame)).splitlines():
             found |= {f"{run.split()[0]} {key}" for key in keys(slimelm.json(*run.split()))}
-    step = save(slimelm, numbers()[["x1", "x2"]].assign(y=lambda f: 2.5 * (f.x1 > 0.2)), "step.csv")
+    # A steep node can stand in for one step, but a corner takes rules.
+    inputs = numbers()[["x1", "x2"]]
+    corner = (inputs.x1 > 0.2) & (inputs.x2 > 0)
+    step = save(slimelm, inputs.assign(y=2.5 * corner + (inputs.x1 < -0.3)), "step.csv")
     folder = Path(__file__).with_name("format-2")
     for run in LATER_RUNS.format(step=step, folder=folder).splitlines():
         found |= {f"{run.split()[0]} {key}" for key in keys(slimelm.json(*run.split()))}
