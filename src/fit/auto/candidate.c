@@ -27,7 +27,7 @@ enum { ADAM_BLOCKS = 20 }; /* fewer are left to L-BFGS alone; tuned */
  * large enough to learn the transfer set by heart. */
 static const struct {
     double work, final_blocks, decay_share;
-} REGRESSOR = {1.6, 1000, 0.1}, CLASSIFIER = {1.8, 400, 0.06};
+} REGRESSOR = {1.6, 1000, 0.1}, CLASSIFIER = {1.3, 400, 0.06};
 enum { ITERATIONS = 80, LINEAR_BASE = 10, LINEAR_ITERATIONS = 30, LONGEST_LINEAR = 3 };
 enum { STEPS = 120, STEPS_NODES = 48, RATE_NODES = 64 };
 enum { MOST_DECAY = 20, MEMORISING_NODES = 160, MOST_DECAY_RISE = 5 };
