@@ -84,7 +84,7 @@ class Parameters(BaseEstimator):  # type: ignore[misc]
     max_flash : int or str, optional
         A budget for all that the export adds to firmware.
     max_instructions : int, optional
-        A budget for one call of the export's quickest function.
+        A budget for the instructions that one answer of the export takes.
     max_ram : int or str, optional
         A budget for the export's state and stack together.
     board : {"cortex-m0", "cortex-m4f", "avr", "riscv32"}, optional

@@ -261,9 +261,10 @@ static void note_all(const slm_cut *cut, slm_ctx *ctx)
     const slm_mending *m = &cut->mending;
     const slm_retiming *s = &m->retiming;
     char rates[96];
+    double other = s->other_rate * cut->rate;
     if (cut->rate > 0)
-        snprintf(rates, sizeof rates, "at another rate, such as %.4g Hz, resampled to %g Hz",
-                 s->other_rate * cut->rate, cut->rate);
+        snprintf(rates, sizeof rates, "at another rate, such as %.*g Hz, resampled to %g Hz",
+                 other < 1000 ? 4 : 9, other < 1000 ? other : round(other), cut->rate);
     else
         snprintf(rates, sizeof rates, "at another rate, such as %.3g times the model's, resampled",
                  s->other_rate);
