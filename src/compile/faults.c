@@ -38,7 +38,12 @@ static bool guards(const slm_routine *r)
     return starts_with(r->name, "unfamiliar");
 }
 
-/* Whether a fault changes what the routine does. */
+static bool gives_interval(const slm_routine *r)
+{
+    return r->doc && strcmp(r->name, "interval") == 0;
+}
+
+/* Whether a fault takes the place of the routine's answer. */
 static bool heeds_faults(const slm_program *p, const slm_routine *r)
 {
     return learns(r) || guards(r) || p->head.kind != SLM_HEAD_LINEAR;
@@ -121,6 +126,14 @@ static size_t place_after(const slm_routine *r, const char *name)
     return 0;
 }
 
+/* Adds the call that widens PREFIX_interval for a fault, before the targets' bounds are applied. */
+static void widen_on_fault(slm_program *p, slm_routine *r, const slm_array *faults)
+{
+    SLM_CALL(p, r, "widen_by_faults", faults, p->out, slm_array_named(p, "fault_span"), p->outputs,
+             r->parameters[1], r->parameters[2]);
+    move_last_call(r, place_after(r, "bounds"));
+}
+
 static const slm_array *written_by(const slm_statement *call)
 {
     return call->arguments[call->argument_count - 1].array;
@@ -148,6 +161,8 @@ static void check_windows(slm_program *p, const slm_array *limits, int label)
             slm_statement *call = &r->calls[place - 1];
             call->arguments[call->argument_count++] = SLM_ALL(faults);
         }
+        if (gives_interval(r))
+            widen_on_fault(p, r, faults);
         if (!r->doc || !heeds_faults(p, r))
             continue;
         if (in && in->kind == SLM_PORT && in->type == SLM_C_INT16 &&
@@ -173,6 +188,18 @@ static bool answers_for_stream(const slm_program *p, const slm_routine *r)
             strcmp(r->name, "learner_predict") == 0);
 }
 
+/* Adds state that is not 0 from a fault until the front has recovered from it. */
+static const slm_array *hold_faults(slm_program *p, const slm_array *watched)
+{
+    slm_stream *s = &p->stream;
+    const slm_array *spoilt = slm_state(p, s->record, "spoilt", SLM_C_UINT32, 1);
+    /* The reset of a watch with no channels clears only its flags. */
+    SLM_CALL(p, s->reset, "watch_reset", s->source, spoilt, 0);
+    SLM_CALL(p, s->push, "hold_faults", watched, slm_front_stage(p->model)->recovery(p->model),
+             spoilt);
+    return spoilt;
+}
+
 /* A summary has no samples to look at, so it is marked as it is copied from a stream with faults.
  */
 static void check_summaries(slm_program *p, const slm_array *watched, int label)
@@ -180,6 +207,14 @@ static void check_summaries(slm_program *p, const slm_array *watched, int label)
     bool heeded = slm_routine_named(p, "learn");
     const slm_array *faults = slm_buffer(p, "faults", SLM_C_UINT32, 1);
     for (slm_routine *r = p->routines; r < p->routines + p->routine_count; r++) {
+        if (gives_interval(r) && takes(r, p->stream.record)) {
+            widen_on_fault(p, r, hold_faults(p, watched));
+        } else if (gives_interval(r)) {
+            SLM_CALL(p, r, "input_faults", p->in, SLM_ALL(NULL), 1, faults);
+            move_last_call(r, 0);
+            widen_on_fault(p, r, faults);
+            heeded = true;
+        }
         if (!answers_for_stream(p, r))
             continue;
         size_t place = place_after(r, "is_sealed");
@@ -201,6 +236,16 @@ static void check_summaries(slm_program *p, const slm_array *watched, int label)
                      r->parameters[1]);
 }
 
+static slimelm_status add_spans(slm_program *p, slm_ctx *ctx)
+{
+    slm_array *spans;
+    SLM_TRY(slm_constants(p, "fault_span", "what an interval holds while a channel has failed",
+                          slm_real_type(p), 2 * p->outputs, &spans, ctx));
+    for (size_t t = 0; t < p->outputs; t++)
+        slm_fault_span(&p->model->encoder.targets[t], spans->values + 2 * t);
+    return SLIMELM_OK;
+}
+
 static slimelm_status check_channels(slm_program *p, slm_ctx *ctx)
 {
     slm_array *limits;
@@ -210,6 +255,8 @@ static slimelm_status check_channels(slm_program *p, slm_ctx *ctx)
                           p->port_count * SLM_RT_LIMITS, &limits, ctx));
     for (size_t k = 0; k < limits->count; k++)
         limits->values[k] = p->model->faults->limits[k];
+    if (slm_routine_named(p, "interval"))
+        SLM_TRY(add_spans(p, ctx));
     if (p->fault) /* some call is not whole */
         return SLIMELM_OK;
     if (slm_model_front(p->model)->length > 1 && !p->stream.summary)

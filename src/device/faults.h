@@ -117,6 +117,19 @@ static inline void slm_rt_watch_sample(int16_t *watch, uint32_t *faults, const i
     }
 }
 
+/* Called for each sample. It keeps `spoilt` above 0 while there is a fault, and for `recovery`
+   samples after that; or for ever, if `recovery` is INT32_MAX. */
+static inline void slm_rt_hold_faults(const uint32_t *faults, int32_t recovery, uint32_t *spoilt)
+{
+    if (*faults != 0u) {
+        *spoilt = (uint32_t)recovery + 1u;
+    } else if ((*spoilt > 0u) && (*spoilt < 0x80000000u)) {
+        (*spoilt)--;
+    } else {
+        /* it has recovered, or never will */
+    }
+}
+
 /* Sets `faults` to 1 if any of these inputs is missing, and otherwise to 0. */
 static inline void slm_rt_input_faults(const slm_rt_real *in, const slm_rt_index *source, int count,
                                        uint32_t *faults)

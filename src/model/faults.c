@@ -83,6 +83,63 @@ slimelm_status slm_find_faults(const slimelm_model *model, const slimelm_table *
                              : slm_run_stage(&slm_stage_faults, model, &flow, ctx);
 }
 
+static uint32_t has_failed(const slimelm_model *model, const double *failed, size_t row)
+{
+    size_t channels = slm_model_front(model)->channel_count;
+    for (size_t c = 0; c < channels; c++)
+        if (failed[row * channels + c] != 0)
+            return 1;
+    return 0;
+}
+
+static size_t countdown_size(const slimelm_model *model)
+{
+    (void)model;
+    return sizeof(uint32_t);
+}
+
+/* The flow's `in` is from slm_find_faults, for every row of the table. */
+static slimelm_status count_down(const slimelm_model *model, const slm_flow *flow, void *spoilt,
+                                 slm_ctx *ctx)
+{
+    (void)ctx;
+    int32_t recovery = slm_front_stage(model)->recovery(model);
+    for (size_t i = 0; i < flow->rows.count; i++) {
+        uint32_t faults = has_failed(model, flow->in, slm_row(flow->rows, i));
+        slm_rt_hold_faults(&faults, recovery, spoilt);
+        flow->out[i] = *(const uint32_t *)spoilt != 0;
+    }
+    return SLIMELM_OK;
+}
+
+slimelm_status slm_find_spoilt(const slimelm_model *model, const slimelm_table *table,
+                               slm_rows rows, slm_arena *arena, double **spoilt, slm_ctx *ctx)
+{
+    /* As a stage, it is carried from one block of rows to the next. */
+    static const slm_stage countdown = {.state_size = countdown_size, .run = count_down};
+    SLM_ARENA(scratch);
+    double *failed;
+    SLM_NEW(ctx, arena, *spoilt, rows.count);
+    if (!model->faults)
+        return SLIMELM_OK;
+    bool remembers = slm_front_stage(model)->recovery != NULL;
+    SLM_TRY(slm_find_faults(model, table, remembers ? slm_all_rows(table) : rows, NULL, &scratch,
+                            &failed, ctx));
+    if (remembers)
+        return slm_run_stage(&countdown, model, &(slm_flow){table, rows, failed, *spoilt, 1}, ctx);
+    for (size_t i = 0; i < rows.count; i++)
+        (*spoilt)[i] = has_failed(model, failed, i);
+    return SLIMELM_OK;
+}
+
+void slm_fault_span(const slm_target *target, double ends[2])
+{
+    bool known = target->max > target->min;
+    double reach = 3 * fabs(target->scale); /* stands in for a range that the file does not hold */
+    ends[0] = slm_within_bounds(target, known ? target->min : target->offset - reach);
+    ends[1] = slm_within_bounds(target, known ? target->max : target->offset + reach);
+}
+
 slimelm_status slm_answer_faults(const slimelm_model *model, const slimelm_table *table,
                                  slm_rows rows, double *out, slm_ctx *ctx)
 {

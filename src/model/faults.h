@@ -3,7 +3,8 @@
  * A front's channel fails by being missing, stuck or saturated: this stage holds the limits that
  * device/faults.h describes. Where a model has a guard and no front, an input fails by being
  * missing if it is `complete`. A detector or a guard then gives SLM_FAULT_SCORE, probabilities are
- * flat, and a learner refuses the row. A regression has no such answer, and keeps its own. */
+ * flat, and a learner refuses the row. A regression keeps its own answer, but where a channel has
+ * failed its interval spans the target's training range. */
 #ifndef SLM_MODEL_FAULTS_H
 #define SLM_MODEL_FAULTS_H
 
@@ -39,6 +40,14 @@ void slm_read_unfilled(const slm_channel *channel, const slm_windows *windows, s
 slimelm_status slm_find_faults(const slimelm_model *model, const slimelm_table *table,
                                slm_rows rows, const double *raw, slm_arena *arena, double **failed,
                                slm_ctx *ctx);
+
+/* Sets `spoilt` (one for each row, in `arena`) to 1 where a channel has failed, or the front has
+ * yet to recover from that, and otherwise to 0. */
+slimelm_status slm_find_spoilt(const slimelm_model *model, const slimelm_table *table,
+                               slm_rows rows, slm_arena *arena, double **spoilt, slm_ctx *ctx);
+
+/* The least and the most that the interval of a spoilt row must hold, besides its prediction. */
+void slm_fault_span(const slm_target *target, double ends[2]);
 
 /* Puts right, with a note, what slm_predict_raw gave for the rows where a channel has failed. */
 slimelm_status slm_answer_faults(const slimelm_model *model, const slimelm_table *table,

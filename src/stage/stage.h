@@ -67,6 +67,9 @@ typedef struct {
     slimelm_status (*widen)(const slimelm_model *model, const slm_flow *flow, slm_ctx *ctx);
     slimelm_status (*lower_widening)(struct slm_program *program, struct slm_routine *interval,
                                      const struct slm_array *widths, slm_ctx *ctx);
+    /* For a front that remembers more than a window: the samples for which its state stays spoilt
+     * after a channel has failed, or INT32_MAX if that lasts until it is reset. */
+    int32_t (*recovery)(const slimelm_model *model);
     /* Stands in for a head that has no weights. `x` is features x rows, and `work` has room for
      * two rows' features. */
     void (*answer)(const slimelm_model *model, const double *x, size_t rows, double *work,

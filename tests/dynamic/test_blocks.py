@@ -18,6 +18,7 @@ def test_blocks_give_the_answers_and_scores_of_the_whole(slimelm, words):
     slimelm("train", "short.csv", *words, "--effort", "low", "--threads", 1, "-o", "m.json")
     frame.loc[13_000:, "time"] += 60
     frame.loc[4_000:8_300, "y"] = np.nan  # a whole block has nothing to score
+    frame.loc[frame.index % 40 < 30, "u"] = frame["u"].where(frame.index < 11_000)  # failures
     padding = pd.DataFrame(np.zeros((len(frame), 29), int)).add_prefix("spare")
     frame.join(padding).to_csv(slimelm.folder / "a.csv", index=False)
     assert_same_answers(slimelm, "a.csv", "m.json", "--interval", 0.9)

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from drawn_models import dynamic, spectrum
+from drawn_models import dynamic, spectrum, window
 from exported_calls import Export, raw_rows
 from machines import ANOMALY, AUTO
 from small_tables import predictions, save
@@ -96,6 +96,72 @@ def test_a_summary_carries_its_faults(slimelm, front, detects):
         save(slimelm, damaged if detects else damaged.assign(y="a"))
         told = slimelm("update", "model.json", "data.csv", "-o", "updated.json").stderr
         assert int(told.split("refused ")[1].split()[0]) >= failed.sum()
+
+
+@pytest.mark.parametrize(
+    ("front", "more"),
+    [
+        (window, ()),
+        (spectrum, ()),
+        (dynamic, ()),
+        (dynamic, ("--from-rest",)),
+        (dynamic, ("--bounds", "0,20")),
+    ],
+    ids=["window", "spectrum", "dynamic", "from-rest", "bounded"],
+)
+def test_an_interval_spans_the_training_range_while_a_channel_has_failed(slimelm, front, more):
+    frame, signal, options = front(np.random.RandomState(1))
+    frame["level"] += np.random.RandomState(0).normal(0, 0.01, len(frame))
+    y = (10 + signal).round(3)
+    words = (*options, *more, "--effort", "low", "--threads", 1)
+    told = slimelm.json("train", save(slimelm, frame.assign(y=y)), "-o", "model.json", *words)
+    damaged = with_failures(frame, 200)
+    host = predictions(slimelm, save(slimelm, damaged), "--interval", 0.9)
+    wide = ((host["lower"] <= y.min() + 1e-5) & (host["upper"] >= y.max() - 1e-5)).to_numpy()
+    least, most = (0, 20) if "--bounds" in more else (-np.inf, np.inf)
+    assert host["lower"].min() >= least and host["upper"].max() <= most
+
+    for precision in ("float", "int16"):
+        c, samples = exported(slimelm, precision, "--interval", 0.9)
+        state, summary, out = np.zeros(2000), np.zeros(500, np.float32), np.zeros(1, np.int32)
+        lower, upper = np.zeros((2, 1), np.float32)
+        raw = np.ascontiguousarray(raw_rows(slimelm.folder / "model.json", damaged), np.float32)
+        c.m_reset(state.ctypes)
+        failed, bounds = [], []
+        for t, sample in enumerate(samples(damaged)):
+            if c.m_push(state.ctypes, sample.ctypes, out.ctypes) == WAITING:
+                continue
+            given = state if front is dynamic else summary
+            if front is window:
+                given = raw[t + 1 - options[1] : t + 1]
+            elif front is spectrum:
+                c.m_summary(state.ctypes, summary.ctypes)
+            c.m_interval(given.ctypes, lower.ctypes, upper.ctypes)
+            failed.append(c.m_faults(state.ctypes) != 0)
+            bounds.append((lower[0], upper[0]))
+        failed, bounds = np.array(failed), np.array(bounds)
+        assert np.diff(failed).sum() == 2 * len(FAILURES)
+        recovery = len(failed) if "--from-rest" in more else told.get("settling", 0)
+        spoilt = pd.Series(failed).rolling(recovery + 1, min_periods=1).max().to_numpy() > 0
+        assert wide[spoilt].all() and wide[~spoilt].mean() < 0.2
+        assert host["prediction"].between(host["lower"], host["upper"])[spoilt].all()
+        assert bounds[spoilt, 0].max() <= y.min() + 1e-5
+        assert bounds[spoilt, 1].min() >= y.max() - 1e-5
+        assert least <= bounds.min() and bounds.max() <= most
+        # The mark of a fault takes the place of one number of a spectrum's summary.
+        same = ~spoilt if front is spectrum else slice(None)
+        if front is window:  # alone, it has no earlier sample with which to fill its first
+            same = np.isfinite(raw[:: options[3]]).all(1)[: len(bounds)]
+        elif front is dynamic and precision == "int16":  # integers saturate sooner than the host
+            same = (damaged["level"] != FAILURES["saturated"]).to_numpy()
+        expected = host[["lower", "upper"]].to_numpy()
+        assert bounds[same] == pytest.approx(expected[same], rel=0.01, abs=0.02)
+        if front is dynamic:
+            c.m_reset(state.ctypes)
+            for sample in samples(damaged)[:200]:
+                c.m_push(state.ctypes, sample.ctypes, out.ctypes)
+            c.m_interval(state.ctypes, lower.ctypes, upper.ctypes)
+            assert [lower[0], upper[0]] == list(bounds[199])
 
 
 def test_a_failed_channel_is_no_event(slimelm):

@@ -278,6 +278,11 @@ static void release(slimelm_model *model)
     slm_dynamic_free(model->dynamic);
 }
 
+static int32_t recovery(const slimelm_model *model)
+{
+    return model->dynamic->from_rest ? INT32_MAX : (int32_t)model->dynamic->settling;
+}
+
 const slm_stage slm_stage_dynamic = {.name = "dynamic",
                                      .save = save,
                                      .load = load,
@@ -291,6 +296,7 @@ const slm_stage slm_stage_dynamic = {.name = "dynamic",
                                      .credit = credit,
                                      .widen = slm_widen_by_age,
                                      .lower_widening = slm_lower_widening,
+                                     .recovery = recovery,
                                      .lower_front = slm_lower_dynamic,
                                      .lower = slm_lower_dynamic_calls,
                                      .keep_features = keep_features};

@@ -155,6 +155,12 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
         r->calls[r->call_count++] = p->stream.summary->calls[0]; /* with no mark for faults */
         slm_call_routine(p, r, p->predict_q ? NULL : p->to_fixed);
     }
+    /* slm_lower_faults looks at a window where it is converted, so this routine must do that. */
+    bool sees_window = p->model->faults && !p->stream.summary;
+    if (sees_window && !p->predict_q) {
+        r->parameters[0] = p->in;
+        slm_call_routine(p, r, p->to_fixed);
+    }
     slm_call_routine(p, r, p->predict);
     SLM_CALL(p, r, "half_widths", p->out, at, half, knots, targets, upper);
     bool follows_nodes = formulas->gain || formulas->covariance, follows_inputs = false;
@@ -163,6 +169,8 @@ slimelm_status slm_lower_interval(slm_program *p, double level, slm_ctx *ctx)
     if (follows_nodes || (follows_inputs && p->front)) {
         slm_call_routine(p, r, p->predict_q ? p->to_fixed : NULL);
         slm_call_routine(p, r, p->front);
+    } else if (sees_window && p->predict_q) {
+        slm_call_routine(p, r, p->to_fixed);
     }
     if (follows_nodes)
         SLM_TRY(add_widening(p, r, formulas, ctx));

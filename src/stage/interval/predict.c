@@ -1,6 +1,7 @@
 #include "stage/interval/predict.h"
 
 #include "base/simd/kernels.h"
+#include "model/faults.h"
 #include "model/predict.h"
 
 enum { BLOCK_ROWS = 256 };
@@ -103,6 +104,14 @@ static double half_width(const slm_interval_formula *formula, double y, const do
     return half * fmin(fmax(gain, SLM_LEAST_GAIN), SLM_MOST_GAIN);
 }
 
+static void widen_by_fault(const slm_target *target, double y, double *lower, double *upper)
+{
+    double ends[2];
+    slm_fault_span(target, ends);
+    *lower = fmin(*lower, fmin(y, ends[0]));
+    *upper = fmax(*upper, fmax(y, ends[1]));
+}
+
 slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
                                     slm_rows rows, double level, double *lower, double *upper,
                                     slm_ctx *ctx)
@@ -110,7 +119,7 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
     size_t targets = model->encoder.target_count, nodes = model->layer.nodes;
     SLM_ARENA(scratch);
     slm_interval_formula *formulas;
-    double *raw, *h, *factors = NULL;
+    double *raw, *h, *spoilt, *factors = NULL;
     SLM_NEW(ctx, &scratch, formulas, slm_max(targets, 1));
     for (size_t t = 0; t < slm_max(targets, 1); t++)
         SLM_TRY(slm_interval_formula_at(model, level, t, &formulas[t], ctx));
@@ -122,6 +131,7 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
         slm_flow flow = {.table = table, .rows = rows, .out = factors, .width = targets};
         SLM_TRY(slm_front_stage(model)->widen(model, &flow, ctx));
     }
+    SLM_TRY(slm_find_spoilt(model, table, rows, &scratch, &spoilt, ctx));
     for (size_t i = 0; i < rows.count; i++) {
         if (i % BLOCK_ROWS == 0 && (formulas->gain || formulas->covariance))
             SLM_TRY(slm_node_outputs(model, raw + i * model->encoder.input_count,
@@ -134,6 +144,8 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
             const slm_target *target = &model->encoder.targets[t];
             lower[at] = slm_within_bounds(target, fmax(y - half, formulas[t].floor));
             upper[at] = slm_within_bounds(target, fmax(y + half, formulas[t].floor));
+            if (spoilt[i] != 0)
+                widen_by_fault(target, y, &lower[at], &upper[at]);
         }
     }
     return SLIMELM_OK;

@@ -9,7 +9,8 @@
  * (see below), plus the product of:
  *   slm_between_knots(at, half, knots, y);
  *   with `gain`, gain.[h 1], held between SLM_LEAST_GAIN and SLM_MOST_GAIN;
- *   with `covariance`, sqrt(noise + [h 1]' covariance [h 1]). */
+ *   with `covariance`, sqrt(noise + [h 1]' covariance [h 1]).
+ * Where a channel has failed, they then move out to hold y and slm_fault_span. */
 typedef struct {
     size_t knots; /* from 1 */
     double at[SLM_MOST_KNOTS], half[SLM_MOST_KNOTS];
