@@ -8,9 +8,8 @@
 
 #include <math.h>
 
-#define SMOOTHER                                                                                   \
-    0.75 /* one order of the rows is plainly smoother than another below this ratio                \
-          */
+/* One order of the rows is plainly smoother than another below this ratio. */
+#define SMOOTHER 0.75
 
 enum { FIRST_ROWS = 512, SPANS_SEEN = 2048, FEWEST_SPANS = 8 };
 
