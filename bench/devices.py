@@ -66,10 +66,13 @@ def on_boards(model: Any, fold: Fold, count: int, precision: str, *options: obje
     rows = rows if precision == "float" else exporting.fixed_rows(rows)
     results = []
     for name, board in list(ESTIMATED.items())[:count]:
-        told = exporting.export(model, fold, precision, "m.h", *options, "--board", name)
-        function = told["function"].removeprefix("m_")
-        if board is AVR and (told["flash_bytes"] > AVR.flash or told["ram_bytes"] > 3000):
+        try:
+            told = exporting.export(model, fold, precision, "m.h", *options, "--board", name)
+        except RuntimeError as refusal:
+            if "an Uno has" not in str(refusal):
+                raise
             continue
+        function = told["function"].removeprefix("m_")
         build = functools.partial(exporting.firmware, board, value, function)
         estimates = {"told flash": told["flash_bytes"], "told instructions": told["instructions"]}
         results.append({"board": name} | estimates | measure(board, build, rows, labels))
