@@ -370,7 +370,7 @@ static void through_windows_guards_and_learners(void **state)
 {
     (void)state;
     static const char *const settings[][2] = {
-        {"method=relm nodes=2 window=4 rate=40", "precision=int8"},
+        {"window=4 rate=40", "precision=int8"},
         {"method=relm nodes=2 guard", "precision=int8"},
         {"task=anomaly window=32 hop=4 front=spectrum ignore=y", "precision=int8"},
         {"task=regression tolerance=0.6 increasing=x bounds=0,1", "precision=int16"},
