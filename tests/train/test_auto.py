@@ -208,7 +208,9 @@ def test_finds_equal_categories(slimelm, rng):
     assert np.mean(Fit(slimelm, x[:900], y[:900]).predict(x[900:])["prediction"] == y[900:]) > 0.995
 
 
-def test_uses_a_small_difference_between_inputs(slimelm, rng):
+@pytest.mark.parametrize("seed", [0, 2, 10])  # each can leave the first network linear
+def test_uses_a_small_difference_between_inputs(slimelm, seed):
+    rng = np.random.RandomState(seed)
     common, own = rng.randn(1400, 1), rng.randn(1400, 8)
     x, truth = common + 0.1 * own, np.sin(own[:, 0] - own[:, 1]) + own[:, 2] - own[:, 3]
     fit = Fit(slimelm, x[:400], truth[:400] + 0.1 * rng.randn(400))

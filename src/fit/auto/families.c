@@ -75,16 +75,30 @@ static slimelm_status add_trees(slm_committee *c, const slm_member *base, slm_ct
     }
 }
 
+/* A network whose decay was too strong for a small difference between inputs ends as a linear
+ * model, and no further training bends it. */
+static bool is_stuck_at_linear(const slm_committee *c, const slm_member *member)
+{
+    const double alike = 0.9;
+    return member == c->network && slm_dataset_regresses(c->dataset) &&
+           member->loss > alike * c->linear->loss;
+}
+
 /* Trains a neighbour of `member`, and keeps the better of the two in its place. `ratio` gets the
  * neighbour's loss over the member's.
  *
  * Classifiers that start afresh make different mistakes, so the first network's neighbours do so,
- * and stay for the blend if they come close. Others gain more from going on where the member
+ * and stay for the blend if they come close. So do a stuck regression's with less decay, which is
+ * then no more than suits the linear model. Others gain more from going on where the member
  * stopped. */
 static slimelm_status challenge(slm_committee *c, slm_member *member, slm_settings settings,
                                 double length, double *ratio, slm_ctx *ctx)
 {
-    bool afresh = member == c->network && !slm_dataset_regresses(c->dataset);
+    bool escapes = is_stuck_at_linear(c, member) && !settings.rounds &&
+                   settings.decay < member->settings.decay;
+    bool afresh = escapes || (member == c->network && !slm_dataset_regresses(c->dataset));
+    if (escapes)
+        settings.decay = fmin(settings.decay, c->linear->settings.decay);
     settings.before = NULL;
     if (!afresh)
         SLM_COPY(ctx, &c->memory, settings.before, &member->settings, 1);
