@@ -1,4 +1,4 @@
-/* Learns an installed pump from five labelled readings of each state, and keeps what it learnt. */
+/* Learns an installed pump from ten labelled readings of each state, and keeps what it learnt. */
 #include "board.h"
 #include "model.h"
 #include "site.h"

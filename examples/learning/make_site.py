@@ -1,7 +1,7 @@
 """Prints SIMULATED readings of an installed pump as C: make_site.py MODEL.
 
 It is the pump of ../make_pump.py, with a vibration sensor that reads nearly twice as high. The
-first rows are five of each state, as a technician would label them.
+first rows are ten of each state, as a technician would label them.
 """
 
 import json
@@ -10,7 +10,7 @@ import runpy
 import sys
 from pathlib import Path
 
-GAIN, TAUGHT_EACH, TESTED = 1.8, 5, 200
+GAIN, TAUGHT_EACH, TESTED = 1.8, 10, 200
 
 
 def main() -> None:
