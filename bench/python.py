@@ -124,7 +124,7 @@ def agreement() -> bool:
             parts = dd.from_pandas(train, npartitions=8)
             x, y, y_test = train.iloc[:, :-1], train["target"], test.pop("target")
             for method in ("relm", "cp-relm-1", "sbelm"):
-                one, many = (SlimELMClassifier(method, nodes=50) for _ in range(2))
+                one, many = (SlimELMClassifier(method, nodes=50, split="rows") for _ in range(2))
                 one.fit(x, y)
                 slimelm.dask.fit(many, parts[list(x)], parts["target"])
                 if method == "sbelm":
