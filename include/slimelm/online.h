@@ -36,9 +36,9 @@ SLIMELM_API slimelm_status slimelm_update_files(const slimelm_model *model,
  *   3. Merge the copies, in any order, and finish. That gives the model, or an empty accumulator
  *      with which to go back to step 2.
  *
- * The first pass fits the encoder. The least-squares methods need one more, and sbelm a few. After
- * a failed add or merge, an accumulator can only be freed. Unlike a model, its JSON holds some of
- * the rows. */
+ * The first pass fits the encoder, and is made twice if it finds error codes or glitches. The
+ * least-squares methods need one more, and sbelm a few. After a failed add or merge, an accumulator
+ * can only be freed. Unlike a model, its JSON holds some of the rows. */
 typedef struct slimelm_accumulator slimelm_accumulator;
 
 /* `sample` settles the columns and the task; its rows are not added. The options are copied. */

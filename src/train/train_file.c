@@ -62,6 +62,31 @@ static size_t count_features(const slm_summary *summary)
     return features;
 }
 
+static slimelm_status start_again(job *j, const char *path, const slm_ctx *ctx)
+{
+    slm_ctx quiet = *ctx;
+    quiet.quiet = true; /* the reader's notes have been given */
+    slm_stream_close(j->stream);
+    j->stream = NULL;
+    return slm_stream_open(path, &j->stream, &quiet);
+}
+
+/* Ends the first pass, and makes it again if wild cells spoilt it. `first` is narrowed to match. */
+static slimelm_status scan_file(job *j, const char *path, slm_batch_rows *first, slm_ctx *ctx)
+{
+    SLM_TRY(slm_feed_stream(j->summary, j->stream, false, ctx));
+    SLM_TRY(slm_accumulator_judge(j->summary, &j->second, ctx));
+    if (!j->second)
+        return SLIMELM_OK;
+    slimelm_accumulator_free(j->summary);
+    j->summary = j->second;
+    j->second = NULL;
+    SLM_TRY(start_again(j, path, ctx));
+    SLM_TRY(slm_feed_stream(j->summary, j->stream, false, ctx));
+    SLM_TRY(slm_feed_select(j->summary, j->first, &j->roles.memory, first, ctx));
+    return slm_feed_limit(j->summary, &j->roles.memory, first, ctx);
+}
+
 static slimelm_status train_in_passes(job *j, const char *path, const slm_spec *spec,
                                       slimelm_model **out, slm_ctx *ctx)
 {
@@ -71,15 +96,16 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_spec *
         return slm_fail(ctx, SLIMELM_EINVAL,
                         "--class-weight must count the classes first, so rows that do not fit in "
                         "memory must come from a file, not a pipe");
-    SLM_TRY(slm_assign_first_roles(j->first, options, &j->roles, ctx));
+    SLM_TRY((twice ? slm_assign_surveyed_roles : slm_assign_first_roles)(j->first, options,
+                                                                         &j->roles, ctx));
     SLM_TRY(slm_obey_ties_in_batch(j->first, options, &j->roles, ctx));
     bool were_numbers = j->roles.task == SLM_TASK_CLASSIFICATION &&
                         slm_column_content(j->first, j->roles.targets[0]) == SLM_NUMBERS;
-    SLM_TRY(slm_feed_start(j->first, &j->roles, options, &j->summary, ctx));
+    SLM_TRY(slm_feed_start(j->first, &j->roles, options, twice, &j->summary, ctx));
     slm_batch_rows first = slm_batch_of_roles(j->first, &j->roles);
     SLM_TRY(slm_feed(j->summary, first, false, ctx));
     if (twice)
-        SLM_TRY(slm_feed_stream(j->summary, j->stream, false, ctx));
+        SLM_TRY(scan_file(j, path, &first, ctx));
     else
         slm_note(ctx,
                  "a pipe is read once, so its first %zu rows fix the scaling and the categories",
@@ -90,18 +116,12 @@ static slimelm_status train_in_passes(job *j, const char *path, const slm_spec *
                           : rows_in_memory(slm_table_columns(j->first),
                                            count_features(&j->summary->summary), options, ctx);
     SLM_TRY(slm_feed_second(j->summary, first, capacity, &j->second, ctx));
-    if (twice) {
-        slm_stream_close(j->stream);
-        j->stream = NULL;
-    } else {
+    if (!twice)
         SLM_TRY(slm_feed(j->second, first, false, ctx));
-    }
     slimelm_table_free(j->first);
     j->first = NULL;
-    slm_ctx again = *ctx;
-    again.quiet = true; /* the reader's notes have been given */
     if (twice)
-        SLM_TRY(slm_stream_open(path, &j->stream, &again));
+        SLM_TRY(start_again(j, path, ctx));
     SLM_TRY(slm_feed_stream(j->second, j->stream, !twice, ctx));
     SLM_TRY(check_guess(j->second, options, were_numbers, ctx));
     SLM_TRY(slm_accumulator_check_classes(j->second, ctx));

@@ -186,7 +186,11 @@ def test_the_sample_is_bounded_and_has_every_class(monkeypatch):
     assert list(model.classes_) == [0, 1, 2, 7]
     (sample,) = (size for size in sizes if size != 500)
     assert 200 <= sample <= 220
-    assert model.score(x, y) > 0.75
+    # One draw of nodes scores from 0.73 to 0.77, so means are compared.
+    drawn = [clone(model).set_params(random_state=seed) for seed in range(8)]
+    parts = da.from_array(x, (500, -1)), da.from_array(y)
+    many = np.mean([slimelm.dask.fit(each, *parts).score(x, y) for each in drawn])
+    assert many > np.mean([each.fit(x, y).score(x, y) for each in drawn]) - 0.015
 
 
 @pytest.mark.filterwarnings("error")

@@ -213,6 +213,20 @@ def test_a_stream_is_screened_to_its_end(slimelm, piped):
     assert answers(slimelm) == pytest.approx(expected, abs=0.03)
 
 
+@pytest.mark.parametrize(("value", "found"), [(99, {}), (-127, {"temp": [-127]})])
+def test_a_file_sorted_by_class_is_judged_as_one_table(slimelm, value, found):
+    frame = readings(60_000).sort_values("y", ignore_index=True)
+    frame["y"] = np.where(frame.index < 30_000, "low", "high")
+    frame.loc[40_000::50, "temp"], frame.loc[50_001, "load"] = value, 7e8
+    results = []
+    for memory in (), ("--memory", "16M"):
+        notes = run(slimelm, frame, "--split", "rows", *memory)[1]
+        assert "line 50003, column 'load'" in notes
+        assert (rows(slimelm), codes(slimelm)) == (59_999, found)
+        results.append(slimelm.json("eval", "model.json", "data.csv")["log_loss"])
+    assert results[1] == pytest.approx(results[0], rel=1e-5)
+
+
 def test_long_tails_are_not_wild(slimelm):
     random = np.random.default_rng(0)
     tails = [

@@ -15,13 +15,6 @@ bool slm_add_error_code(slm_error_codes *codes, double value)
     return true;
 }
 
-void slm_merge_error_codes(slm_error_codes *into, const slm_error_codes *other)
-{
-    for (size_t k = 0; k < other->count; k++)
-        slm_add_error_code(into, other->value[k]);
-    into->telling |= other->telling;
-}
-
 void slm_blank_error_codes(const slm_error_codes *codes, double *values, size_t count,
                            size_t stride)
 {

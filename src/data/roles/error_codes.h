@@ -31,8 +31,6 @@ static inline bool slm_is_error_code(const slm_error_codes *codes, double value)
 /* Returns false if the code is new, and there is no room for it. */
 bool slm_add_error_code(slm_error_codes *codes, double value);
 
-void slm_merge_error_codes(slm_error_codes *into, const slm_error_codes *other);
-
 /* Replaces each code among values[i * stride] by NAN. */
 void slm_blank_error_codes(const slm_error_codes *codes, double *values, size_t count,
                            size_t stride);

@@ -15,7 +15,7 @@ typedef struct {
     const slimelm_table *table;
     const slimelm_options *options;
     slm_roles *roles;
-    bool first_batch;
+    bool first_batch, surveyed;
     const bool *is_clock; /* for each column, or NULL */
     size_t recording;
     slm_arena *scratch;
@@ -359,7 +359,10 @@ static slimelm_status assign(job *j, slm_ctx *ctx)
     bool are_windows = slm_table_windows(j->table), signal = are_windows || j->is_clock;
     for (size_t k = 0; are_windows && k < r->input_count; k++)
         r->marks[r->inputs[k]] |= SLM_ROLE_USE; /* their cells are no readings */
-    slm_screened kind = signal ? SLM_SAMPLES : j->first_batch ? SLM_FIRST_BATCH : SLM_WHOLE_TABLE;
+    slm_screened kind = signal           ? SLM_SAMPLES
+                        : j->surveyed    ? SLM_SURVEYED
+                        : j->first_batch ? SLM_FIRST_BATCH
+                                         : SLM_WHOLE_TABLE;
     if (j->options->tolerance == 0) /* which is a promise about every row */
         SLM_TRY(slm_screen_wild_cells(j->table, kind, r, ctx));
     /* A table's inputs are not final until its clocks and sources have been looked for. */
@@ -389,6 +392,14 @@ slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_
 {
     return assign_or_free(
         (job){table, options, out, .first_batch = true, .recording = SLM_NO_COLUMN}, ctx);
+}
+
+slimelm_status slm_assign_surveyed_roles(const slimelm_table *table, const slimelm_options *options,
+                                         slm_roles *out, slm_ctx *ctx)
+{
+    return assign_or_free((job){table, options, out, .first_batch = true, .surveyed = true,
+                                .recording = SLM_NO_COLUMN},
+                          ctx);
 }
 
 slimelm_status slm_assign_sample_roles(const slimelm_table *table, const slimelm_options *options,

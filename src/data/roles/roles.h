@@ -15,6 +15,10 @@ void slm_roles_free(slm_roles *roles);
 slimelm_status slm_assign_first_roles(const slimelm_table *table, const slimelm_options *options,
                                       slm_roles *out, slm_ctx *ctx);
 
+/* The same, but wild cells are left to a survey of all the rows. */
+slimelm_status slm_assign_surveyed_roles(const slimelm_table *table, const slimelm_options *options,
+                                         slm_roles *out, slm_ctx *ctx);
+
 /* slm_assign_roles for samples. The columns that `is_clock` marks are neither inputs nor the
  * target, and nor is `recording`, which may be SLM_NO_COLUMN, an input. */
 slimelm_status slm_assign_sample_roles(const slimelm_table *table, const slimelm_options *options,

@@ -26,12 +26,13 @@ typedef struct {
     const slimelm_table *table;
     slm_rows rows;
     slm_task task;
-    bool is_fixed; /* as in slm_known_columns */
+    const slm_drawn_rows *drawn; /* or NULL */
     bool is_signal;
     size_t inputs, targets;
     slm_witness *columns; /* the inputs, and then the targets */
     slm_column_facts *facts;
-    size_t skipped, glitches, notes, earlier_notes;
+    size_t skipped, notes, earlier_notes;
+    double all, lost, glitches; /* rows: all, those left out, and those left out as glitches */
     bool *skip;
     /* Of the column in hand: */
     size_t at;
@@ -45,19 +46,37 @@ static bool at_target(const screen *s)
     return s->at >= s->inputs;
 }
 
+/* How many rows this one stands for. */
+static double weight_of(const screen *s, size_t row)
+{
+    return s->drawn ? s->drawn->weight[row] : 1;
+}
+
+static double weigh(const screen *s, const slm_wild_cell *cells, size_t count)
+{
+    double total = 0;
+    for (size_t n = 0; n < count; n++)
+        total += weight_of(s, cells[n].row);
+    return total;
+}
+
 /* "data.csv, line 7, column 'temp': -127 and 3 more cells are far outside the others (15 to 35)" */
 static char *describe(const screen *s, const slm_wild_cell *cells, size_t count,
                       char out[static 512])
 {
     size_t first = SIZE_MAX, column = s->columns[s->at].column;
     for (size_t n = 0; n < count; n++)
-        first = slm_min(first, cells[n].row);
-    size_t row = slm_row(s->rows, first);
-    char where[256], room[32], others[64] = "is";
-    if (count > 1)
-        snprintf(others, sizeof others, "and %zu more cell%s are", count - 1, count > 2 ? "s" : "");
-    snprintf(out, 512, "%s, column '%.60s': %.40s %s far outside the others (%.6g to %.6g)",
-             slm_table_where(s->table, row, where), slm_column_name(s->table, column),
+        if (!s->drawn || s->drawn->where[cells[n].row])
+            first = slm_min(first, cells[n].row);
+    size_t row = slm_row(s->rows, first == SIZE_MAX ? cells->row : first);
+    char place[256], room[32], others[64] = "is";
+    const char *where = s->drawn ? s->drawn->where[row] : slm_table_where(s->table, row, place);
+    double more = round(weigh(s, cells, count)) - 1;
+    if (more > 0)
+        snprintf(others, sizeof others, "and %s%.0f more cell%s are",
+                 more >= (double)count ? "about " : "", more, more > 1 ? "s" : "");
+    snprintf(out, 512, "%.255s%scolumn '%.60s': %.40s %s far outside the others (%.6g to %.6g)",
+             where ? where : "", where ? ", " : "", slm_column_name(s->table, column),
              slm_column_text(s->table, column, row, room), others, s->wild.low, s->wild.high);
     return out;
 }
@@ -74,6 +93,7 @@ static void skip_rows(screen *s, const slm_wild_cell *cells, size_t count)
 {
     for (size_t n = 0; n < count; n++) {
         s->skipped += !s->skip[cells[n].row];
+        s->lost += s->skip[cells[n].row] ? 0 : weight_of(s, cells[n].row);
         s->skip[cells[n].row] = true;
     }
 }
@@ -90,7 +110,7 @@ static bool any_is_huge(const screen *s)
 static slimelm_status are_telling(const screen *s, const slm_wild_cell *cells, size_t count,
                                   bool huge, bool *out, slm_ctx *ctx)
 {
-    slm_wild_rows wild = {s->table, s->rows, cells, count};
+    slm_wild_rows wild = {s->table, s->rows, cells, count, s->drawn ? s->drawn->weight : NULL};
     *out = false;
     if (at_target(s))
         return slm_go_with_columns(wild, s->columns, s->inputs, out, ctx);
@@ -130,12 +150,17 @@ static slimelm_status remember(screen *s, const slm_wild_cell *cells, size_t cou
     return SLIMELM_OK;
 }
 
+/* Whether one value fills so many of the wild cells that a few codes could account for all. */
+static bool is_common(const screen *s, const slm_wild_cell *cell, size_t run)
+{
+    return weigh(s, cell, run) * SLM_MOST_ERROR_CODES >= weigh(s, s->wild.cell, s->wild.count);
+}
+
 /* Where wild cells as a whole go with the target, whether one repeated value among them stands so
  * far apart that it may still be an error code. */
 static bool strays(const screen *s, const slm_wild_cell *cell, size_t run)
 {
-    if (run < JUDGED_ALONE || run == s->wild.count || cell->value == 0 ||
-        run * SLM_MOST_ERROR_CODES < s->wild.count)
+    if (run < JUDGED_ALONE || run == s->wild.count || cell->value == 0 || !is_common(s, cell, run))
         return false;
     for (const slm_wild_cell *other = s->wild.cell; other < s->wild.cell + s->wild.count; other++)
         if (other->value != cell->value &&
@@ -148,9 +173,9 @@ static bool strays(const screen *s, const slm_wild_cell *cell, size_t run)
  * wild cells that this is no accident of rounding. */
 static bool is_likely(const screen *s, const slm_wild_cell *cell, size_t run)
 {
-    double most = (cell->value == 0 ? MOST_ZEROS : MOST_CODED) * (double)s->rows.count;
-    bool repeats = run > 1 && run * SLM_MOST_ERROR_CODES >= s->wild.count;
-    return (repeats || cell->look == SLM_POSSIBLE_CODE) && (double)run <= most;
+    double most = (cell->value == 0 ? MOST_ZEROS : MOST_CODED) * s->all;
+    bool repeats = run > 1 && is_common(s, cell, run);
+    return (repeats || cell->look == SLM_POSSIBLE_CODE) && weigh(s, cell, run) <= most;
 }
 
 typedef enum { CERTAIN, LIKELY, STRAY, IN_SIGNAL } code_kind;
@@ -190,17 +215,29 @@ static void keep(screen *s, slm_ctx *ctx)
 
 static bool can_spare_rows(const screen *s)
 {
-    size_t lost = s->glitches;
+    double lost = s->glitches;
     for (size_t n = 0; n < s->wild.count; n++)
-        lost += !s->skip[s->wild.cell[n].row];
-    return (double)lost <= MOST_LOST * (double)s->rows.count;
+        lost += s->skip[s->wild.cell[n].row] ? 0 : weight_of(s, s->wild.cell[n].row);
+    return lost <= MOST_LOST * s->all;
+}
+
+/* A limit lies in the middle of the gap. */
+static void narrow_limits(const slm_wild_cells *wild, slm_tame_limits *limits)
+{
+    for (const slm_wild_cell *cell = wild->cell; cell < wild->cell + wild->count; cell++)
+        if (cell->value < wild->low)
+            limits->low = fmax(limits->low, wild->low / 2 + cell->value / 2);
+        else
+            limits->high = fmin(limits->high, wild->high / 2 + cell->value / 2);
 }
 
 static void leave_out(screen *s, slm_ctx *ctx)
 {
-    size_t before = s->skipped;
+    double before = s->lost;
     skip_rows(s, s->wild.cell, s->wild.count);
-    s->glitches += s->skipped - before;
+    s->glitches += s->lost - before;
+    if (s->facts[s->at].limits)
+        narrow_limits(&s->wild, s->facts[s->at].limits);
     note(s, s->wild.cell, s->wild.count,
          s->wild.count > 1 ? "left out those rows (--use keeps a column's values)"
                            : "left out that row (--use keeps a column's values)",
@@ -215,8 +252,7 @@ static slimelm_status judge(screen *s, bool *again, slm_ctx *ctx)
     if (s->is_signal && !at_target(s))
         return remember_codes(s, IN_SIGNAL, again, ctx);
     /* To an anomaly model, a sensor that seldom fails must still be strange when it does. */
-    if (s->is_fixed ||
-        (slm_task_kind(s->task)->detects && (few_rows ? is_known : can_spare_rows(s)))) {
+    if (slm_task_kind(s->task)->detects && (few_rows ? is_known : can_spare_rows(s))) {
         leave_out(s, ctx);
         return SLIMELM_OK;
     }
@@ -265,7 +301,8 @@ static slimelm_status screen_column(screen *s, slm_ctx *ctx)
     s->known = facts->known;
     for (bool again = true; again;) {
         again = false;
-        slm_find_wild_cells(s->values, s->rows.count, s->known, &s->wild);
+        slm_find_wild_cells(s->values, s->rows.count, s->drawn ? s->drawn->uniform : s->rows.count,
+                            s->known, &s->wild);
         if (s->wild.count)
             SLM_TRY(judge(s, &again, ctx));
     }
@@ -278,15 +315,16 @@ static slimelm_status run(screen *s, slm_arena *arena, slm_rows *out, slm_ctx *c
     SLM_NEW(ctx, s->memory, s->values, s->rows.count);
     SLM_NEW(ctx, s->memory, s->wild.cell, s->rows.count);
     SLM_NEW(ctx, s->memory, s->skip, s->rows.count);
+    for (size_t i = 0; i < s->rows.count; i++)
+        s->all += weight_of(s, i);
     for (size_t k = 0, count = s->inputs + s->targets; k < count; k++) {
         s->at = (s->inputs + k) % count;
         SLM_TRY(screen_column(s, ctx));
     }
     if (!s->earlier_notes && s->notes > MOST_NOTES)
-        slm_note(ctx, "there %s %zu more such finding%s; %zu row%s left out in all",
+        slm_note(ctx, "there %s %zu more such finding%s; %.0f row%s left out in all",
                  s->notes > MOST_NOTES + 1 ? "are" : "is", s->notes - MOST_NOTES,
-                 s->notes > MOST_NOTES + 1 ? "s" : "", s->skipped,
-                 s->skipped == 1 ? " was" : "s were");
+                 s->notes > MOST_NOTES + 1 ? "s" : "", s->lost, s->lost == 1 ? " was" : "s were");
     if (!s->skipped)
         return SLIMELM_OK;
     return slm_weighed_rows(s->table, s->rows, s->skip, SLM_NO_COLUMN, arena, out, ctx);
@@ -310,11 +348,12 @@ slimelm_status slm_screen_wild_cells(const slimelm_table *table, slm_screened ki
         size_t column = input ? roles->inputs[k] : roles->targets[k - s.inputs];
         bool number = input ? roles->kinds[k] == SLM_INPUT_NUMBER : s.task == SLM_TASK_REGRESSION;
         s.columns[k] = (slm_witness){column, input && !number};
-        codes[k].trusted =
-            number && kind == SLM_FIRST_BATCH && (roles->marks[column] & SLM_ROLE_USE);
+        codes[k].trusted = number && (kind == SLM_FIRST_BATCH || kind == SLM_SURVEYED) &&
+                           (roles->marks[column] & SLM_ROLE_USE);
         s.facts[k].codes = number && !(roles->marks[column] & SLM_ROLE_USE) ? &codes[k] : NULL;
     }
-    SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
+    if (kind != SLM_SURVEYED)
+        SLM_TRY(run(&s, &roles->memory, &roles->rows, ctx));
 
     size_t coded = 0;
     for (size_t k = 0; k < count; k++)
@@ -339,7 +378,7 @@ slimelm_status slm_screen_known_columns(slm_known_columns known, const slimelm_t
                 .table = table,
                 .rows = *rows,
                 .task = known.task,
-                .is_fixed = known.is_fixed};
+                .drawn = known.drawn};
     s.inputs = known.inputs;
     s.targets = known.targets;
     s.columns = known.columns;

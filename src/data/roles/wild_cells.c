@@ -162,15 +162,15 @@ static void tame(slm_wild_cells *wild, double value)
     wild->high = value > wild->high ? value : wild->high;
 }
 
-void slm_find_wild_cells(const double *values, size_t count, slm_known_range known,
+void slm_find_wild_cells(const double *values, size_t count, size_t uniform, slm_known_range known,
                          slm_wild_cells *out)
 {
     sample s;
     bool is_known = known.high > known.low;
     double negative = known.low < 0 ? NAN : find_lone_negative(values, count);
     double low = known.low, high = known.high, bulk = NORMAL_BULK * known.deviation;
-    draw_sample(values, count, negative, &s);
-    bool varied = slm_count_distinct(s.value, s.count) >= MANY_VALUES;
+    draw_sample(values, uniform, negative, &s);
+    bool varied = s.count >= MANY_VALUES && slm_count_distinct(s.value, s.count) >= MANY_VALUES;
     out->count = 0;
     if (is_known ? varied && count >= SLM_LEAST_SCREENED_ROWS
                  : s.count >= SLM_LEAST_SCREENED_ROWS / 2) {

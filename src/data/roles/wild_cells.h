@@ -31,8 +31,8 @@ typedef struct {
     double low, high; /* the tame range */
 } slm_wild_cells;
 
-/* NAN is missing. */
-void slm_find_wild_cells(const double *values, size_t count, slm_known_range known,
+/* NAN is missing. The first `uniform` values show what is usual. */
+void slm_find_wild_cells(const double *values, size_t count, size_t uniform, slm_known_range known,
                          slm_wild_cells *out);
 
 /* Whether the value is so far out that 16 bits would leave nothing for the tame ones. */
@@ -44,6 +44,7 @@ typedef struct {
     slm_rows rows;
     const slm_wild_cell *cell;
     size_t count;
+    const double *weight; /* how many rows each of `rows` stands for; NULL if only itself */
 } slm_wild_rows;
 
 /* Whether they are most of some class, or else, unless they `must_be_most`, far too often of one

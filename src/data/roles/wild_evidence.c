@@ -23,17 +23,25 @@ slimelm_status slm_go_with_class(slm_wild_rows wild, size_t column, bool must_be
     SLM_TRY(slm_column_levels(wild.table, column, wild.rows, &scratch, &classes, ctx));
     SLM_NEW(ctx, &scratch, all, classes.count + 1); /* a missing label's code is -1 */
     SLM_NEW(ctx, &scratch, own, classes.count + 1);
-    for (size_t i = 0; i < wild.rows.count; i++)
-        all[classes.code[i] + 1]++;
-    for (size_t n = 0; n < wild.count; n++)
-        own[classes.code[wild.cell[n].row] + 1]++;
+    double rows = 0, cells = 0, squares = 0;
+    for (size_t i = 0; i < wild.rows.count; i++) {
+        double weight = wild.weight ? wild.weight[i] : 1;
+        all[classes.code[i] + 1] += weight;
+        rows += weight;
+    }
+    for (size_t n = 0; n < wild.count; n++) {
+        double weight = wild.weight ? wild.weight[wild.cell[n].row] : 1;
+        own[classes.code[wild.cell[n].row] + 1] += weight;
+        cells += weight;
+        squares += weight * weight;
+    }
     *out = false;
     for (size_t c = 1; c <= classes.count; c++) {
         *out |= 2 * own[c] > all[c];
         if (own[c] > 0)
-            evidence +=
-                own[c] * log(own[c] / (double)wild.count / (all[c] / (double)wild.rows.count));
+            evidence += own[c] * log(own[c] / cells / (all[c] / rows));
     }
+    evidence *= cells / squares; /* a row is seen once, however many it stands for (Kish 1965) */
     *out |= !must_be_most && wild.count > 1 && evidence > EVIDENCE + (double)classes.count / 2;
     return SLIMELM_OK;
 }

@@ -263,7 +263,6 @@ slimelm_status slm_summary_merge(slm_summary *summary, const slm_summary *other,
     const slm_encoder *outline = &summary->outline;
     for (size_t i = 0; i < outline->input_count + outline->target_count; i++) {
         const slm_column_summary *part = &other->columns[i];
-        slm_merge_error_codes(slm_column_codes(outline, i), slm_column_codes(&other->outline, i));
         if (is_tallied(outline, i))
             SLM_TRY(merge_tallies(&summary->columns[i], part->tallies, part->tally_count,
                                   &summary->memory, ctx));

@@ -53,7 +53,7 @@ static inline slm_error_codes *slm_column_codes(const slm_encoder *encoder, size
                            : &encoder->targets[column - inputs].codes;
 }
 
-/* Both have the same outline, but for error codes, which are pooled. */
+/* Both have the same outline. */
 slimelm_status slm_summary_merge(slm_summary *summary, const slm_summary *other, slm_ctx *ctx);
 
 /* See slm_encoder_fit. The classes are the outline's and any others that were seen. */
@@ -70,19 +70,6 @@ double slm_tally_of(const slm_column_summary *column, const char *label);
 /* Loading fills a summary that has only its outline. */
 json_t *slm_summary_to_json(const slm_summary *summary);
 slimelm_status slm_summary_from_json(const json_t *object, slm_summary *out, slm_ctx *ctx);
-
-/* Rows that follow those which the roles were settled on. */
-typedef struct {
-    slm_encoder *encoder;       /* it gains their error codes, unless it `is_fixed` */
-    const slm_summary *summary; /* of the earlier rows; NULL if the encoder has their ranges */
-    size_t earlier_rows;
-    bool is_fixed; /* an earlier pass has judged these very rows */
-    size_t *notes; /* counts those given, so that a long stream does not repeat them */
-} slm_later_rows;
-
-/* Screens them for wild cells (data/roles/wild.h), and narrows `rows`, in `arena`. */
-slimelm_status slm_screen_later_rows(slm_later_rows later, const slimelm_table *table,
-                                     slm_arena *arena, slm_rows *rows, slm_ctx *ctx);
 
 void slm_summary_free(slm_summary *summary);
 

@@ -15,6 +15,7 @@ void slimelm_accumulator_free(slimelm_accumulator *a)
         return;
     slimelm_options_free(a->options);
     slm_summary_free(&a->summary);
+    slm_survey_free(&a->survey);
     slm_encoder_free(&a->encoder);
     slm_layer_free(&a->pool);
     slm_statistics_free(&a->statistics);
@@ -61,6 +62,29 @@ slimelm_status slm_accumulator_for_table(const slimelm_options *options, const s
     return SLIMELM_OK;
 }
 
+slimelm_status slm_accumulator_judge(const slimelm_accumulator *first, slimelm_accumulator **out,
+                                     slm_ctx *ctx)
+{
+    size_t columns = slm_accumulator_columns(first);
+    if (!first->surveys)
+        return SLIMELM_OK;
+    SLM_TRY(create_like(first->options, first->weights, first->weights_place, SLM_PHASE_SUMMARY,
+                        out, ctx));
+    slimelm_accumulator *a = *out;
+    slm_encoder *outline = &a->summary.outline;
+    a->tied = first->tied;
+    SLM_TRY(slm_encoder_copy(&first->summary.outline, outline, ctx));
+    SLM_NEW(ctx, &a->summary.memory, a->summary.columns, columns);
+    SLM_NEW(ctx, &a->memory, a->limits, columns);
+    SLM_TRY(slm_judge_surveyed_rows(&first->survey, outline, a->limits, ctx));
+    for (size_t k = 0; k < columns; k++)
+        if (slm_column_codes(outline, k)->count || slm_is_limited(a->limits[k]))
+            return SLIMELM_OK;
+    slimelm_accumulator_free(a);
+    *out = NULL;
+    return SLIMELM_OK;
+}
+
 static slimelm_status balance_classes(slimelm_accumulator *a, const slm_summary *summary,
                                       slm_ctx *ctx)
 {
@@ -95,6 +119,8 @@ slimelm_status slm_accumulator_second(const slimelm_accumulator *first, size_t c
     slimelm_accumulator *a = *out;
     const slm_encoder *encoder = &a->encoder;
     a->tied = first->tied;
+    if (first->limits)
+        SLM_COPY(ctx, &a->memory, a->limits, first->limits, slm_accumulator_columns(first));
     SLM_TRY(slm_summary_to_encoder(summary, spec.options.scale, !spec.options.no_intercept,
                                    &a->encoder, ctx));
     SLM_TRY(slm_promise_targets(&spec.options, &a->encoder, ctx));

@@ -5,7 +5,7 @@
 
 #include "fit/methods/bayes/passes.h"
 #include "fit/methods/least_squares/least_squares.h"
-#include "stage/encode/summary.h"
+#include "stage/encode/later_rows.h"
 #include "train/spec.h"
 
 #include <slimelm/online.h>
@@ -36,6 +36,13 @@ struct slimelm_accumulator {
     slm_pass newton;
     slm_data sample; /* room for sample.rows, of which the first `rows` are filled */
 
+    /* A first pass that `surveys` takes wild cells as they are. If it finds that some must not be,
+     * it is made again. That pass and those after it have limits: the inputs', then the targets'.
+     */
+    bool surveys;
+    slm_survey survey;
+    slm_tame_limits *limits;
+
     size_t wild_notes; /* given so far */
     bool *strayed;     /* for each input, whether the user has been told */
 };
@@ -50,6 +57,11 @@ static inline const slm_encoder *slm_accumulator_encoder(const slimelm_accumulat
     return a->phase == SLM_PHASE_SUMMARY ? &a->summary.outline : &a->encoder;
 }
 
+static inline size_t slm_accumulator_columns(const slimelm_accumulator *a)
+{
+    return slm_accumulator_encoder(a)->input_count + slm_accumulator_encoder(a)->target_count;
+}
+
 /* An accumulator with only its options, which come from slm_options_to_json. */
 slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
                                       slimelm_accumulator **out, slm_ctx *ctx);
@@ -58,6 +70,11 @@ slimelm_status slm_accumulator_create(const json_t *options, slm_phase phase,
 slimelm_status slm_accumulator_for_table(const slimelm_options *options, const slimelm_table *table,
                                          const slm_roles *roles, slm_phase phase,
                                          slimelm_accumulator **out, slm_ctx *ctx);
+
+/* Judges the wild cells of a full first pass that surveys. Sets `out` to the empty pass that must
+ * take its place, or leaves it NULL if its summary holds. */
+slimelm_status slm_accumulator_judge(const slimelm_accumulator *first, slimelm_accumulator **out,
+                                     slm_ctx *ctx);
 
 /* The empty pass that follows a full first one, with its encoder. With a `capacity` above 0 it is a
  * sample of that many rows. Otherwise slm_accumulator_draw must follow. */

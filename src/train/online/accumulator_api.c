@@ -24,9 +24,9 @@ slimelm_status slimelm_accumulator_create(const slimelm_table *sample,
     SLM_TRY(slm_spec_create(options, SLM_TO_ACCUMULATE, &spec, ctx));
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
-    SLM_TRY(slm_assign_first_roles(sample, options, &roles, ctx));
+    SLM_TRY(slm_assign_surveyed_roles(sample, options, &roles, ctx));
     SLM_TRY(slm_obey_ties_in_batch(sample, options, &roles, ctx));
-    SLM_TRY(slm_feed_start(sample, &roles, options, &a, ctx));
+    SLM_TRY(slm_feed_start(sample, &roles, options, true, &a, ctx));
     *out = a;
     a = NULL;
     return SLIMELM_OK;
@@ -44,38 +44,19 @@ slimelm_status slimelm_accumulator_add(slimelm_accumulator *a, const slimelm_tab
     SLM_ARENA(scratch);
     slm_batch_rows batch;
     SLM_TRY(slm_feed_select(a, table, &scratch, &batch, ctx));
-    SLM_TRY(slm_feed_screen(a, false, &scratch, &batch, ctx));
+    SLM_TRY(slm_feed_limit(a, &scratch, &batch, ctx));
     return slm_feed(a, batch, false, ctx);
-}
-
-/* Each first pass finds error codes in its own rows, and merging pools them. */
-static void forget_error_codes(json_t *setup)
-{
-    static const char *const lists[] = {"inputs", "targets"};
-    for (size_t k = 0; k < SLM_LENGTH(lists); k++) {
-        size_t i;
-        json_t *column, *list = json_object_get(json_object_get(setup, "encoder"), lists[k]);
-        json_array_foreach(list, i, column)
-        {
-            json_object_del(column, "error_codes");
-            json_object_del(column, "telling_codes");
-        }
-    }
 }
 
 static slimelm_status check_alike(const slimelm_accumulator *a, const slimelm_accumulator *b,
                                   slm_ctx *ctx)
 {
-    static const char *const parts[] = {"pass",    "encoder",       "nodes",        "options",
-                                        "weights", "class_weights", "weight_factor"};
+    static const char *const parts[] = {"pass",    "encoder",       "nodes",         "options",
+                                        "weights", "class_weights", "weight_factor", "limits"};
     json_auto_t *own = slm_accumulator_setup(a);
     json_auto_t *other = slm_accumulator_setup(b);
     if (!own || !other)
         return slm_no_memory(ctx);
-    if (a->phase == SLM_PHASE_SUMMARY) {
-        forget_error_codes(own);
-        forget_error_codes(other);
-    }
     for (size_t i = 0; i < SLM_LENGTH(parts); i++) {
         const json_t *x = json_object_get(own, parts[i]), *y = json_object_get(other, parts[i]);
         if ((x || y) && !json_equal(x, y))
@@ -101,6 +82,7 @@ slimelm_status slimelm_accumulator_merge(slimelm_accumulator *a, const slimelm_a
     a->rows += other->rows;
     if (a->phase == SLM_PHASE_NEWTON)
         return SLIMELM_OK;
+    SLM_TRY(slm_survey_merge(&a->survey, &other->survey, ctx));
     if (a->phase == SLM_PHASE_SUMMARY)
         return slm_summary_merge(&a->summary, &other->summary, ctx);
     return slm_statistics_merge(&a->statistics, &a->pool, &other->statistics, ctx);
@@ -124,16 +106,18 @@ slimelm_status slimelm_accumulator_finish(const slimelm_accumulator *a, const sl
     if (a->phase == SLM_PHASE_SQUARES)
         return slm_accumulator_model(a, model, ctx);
     SLM_SCOPED(slimelm_accumulator *, following, slm_accumulator_release);
+    SLM_TRY(slm_accumulator_judge(a, &following, ctx));
     SLM_ARENA(scratch);
     slm_batch_rows batch;
     SLM_TRY(slm_feed_select(a, sample, &scratch, &batch, ctx));
-    SLM_TRY(slm_feed_screen_sample(a, &scratch, &batch, ctx));
+    SLM_TRY(slm_feed_limit(a, &scratch, &batch, ctx));
     if (a->phase == SLM_PHASE_NEWTON) {
         SLM_SCOPED(slm_data, data, slm_data_free);
         SLM_TRY(slm_feed_encode(a, batch, &data, ctx));
         return slm_accumulator_step(a, &data, next, model, ctx);
     }
-    SLM_TRY(slm_feed_second(a, batch, 0, &following, ctx));
+    if (!following)
+        SLM_TRY(slm_feed_second(a, batch, 0, &following, ctx));
     *next = following;
     following = NULL;
     return SLIMELM_OK;

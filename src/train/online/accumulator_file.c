@@ -7,6 +7,16 @@ enum { VERSION = 1, SAVED_PHASES = 3 };
 
 static const char *const phase_names[SAVED_PHASES] = {"summary", "least-squares", "newton"};
 
+static json_t *limits_to_json(const slimelm_accumulator *a)
+{
+    json_t *list = json_array();
+    for (size_t k = 0; k < slm_accumulator_columns(a); k++) {
+        slm_json_push(&list, json_real(a->limits[k].low));
+        slm_json_push(&list, json_real(a->limits[k].high));
+    }
+    return list;
+}
+
 json_t *slm_accumulator_setup(const slimelm_accumulator *a)
 {
     json_t *setup = json_pack("{ss}", "pass", phase_names[a->phase]);
@@ -17,6 +27,8 @@ json_t *slm_accumulator_setup(const slimelm_accumulator *a)
             json_pack("{ss sI}", "name", a->weights, "column", (json_int_t)a->weights_place));
     if (a->tied)
         slm_json_set(&setup, "tied", json_true());
+    if (a->limits)
+        slm_json_set(&setup, "limits", limits_to_json(a));
     if (a->weight_factor != 1)
         slm_json_set(&setup, "weight_factor", json_real(a->weight_factor));
     slm_json_set(&setup, "encoder", slm_encoder_to_json(slm_accumulator_encoder(a)));
@@ -37,6 +49,8 @@ json_t *slm_accumulator_to_json(const slimelm_accumulator *a)
                  a->phase == SLM_PHASE_SUMMARY  ? slm_summary_to_json(&a->summary)
                  : a->phase == SLM_PHASE_NEWTON ? slm_pass_to_json(&a->newton)
                                                 : slm_statistics_to_json(&a->statistics));
+    if (a->surveys)
+        slm_json_set(&root, "survey", slm_survey_to_json(&a->survey));
     return root;
 }
 
@@ -71,6 +85,17 @@ static slimelm_status load_sums(const json_t *setup, const json_t *sums, slimelm
     return slm_statistics_from_json(sums, &a->statistics, ctx);
 }
 
+static slimelm_status load_limits(const json_t *setup, slimelm_accumulator *a, slm_ctx *ctx)
+{
+    size_t columns = slm_accumulator_columns(a);
+    double *ends;
+    SLM_TRY(slm_load_array(setup, "limits", 2 * columns, &a->memory, &ends, ctx));
+    SLM_NEW(ctx, &a->memory, a->limits, columns);
+    for (size_t k = 0; k < columns; k++)
+        a->limits[k] = (slm_tame_limits){ends[2 * k], ends[2 * k + 1]};
+    return SLIMELM_OK;
+}
+
 slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_accumulator *, a, slm_accumulator_release);
@@ -94,6 +119,12 @@ slimelm_status slm_accumulator_load(const json_t *root, slimelm_accumulator **ou
     if (!(a->weight_factor >= 1))
         return slm_damaged(ctx, "weight_factor");
     SLM_TRY(load_sums(setup, json_object_get(root, "sums"), a, ctx));
+    if (json_object_get(setup, "limits"))
+        SLM_TRY(load_limits(setup, a, ctx));
+    const json_t *survey = json_object_get(root, "survey");
+    a->surveys = survey && phase == SLM_PHASE_SUMMARY;
+    if (a->surveys)
+        SLM_TRY(slm_survey_from_json(survey, slm_accumulator_columns(a), &a->survey, ctx));
     *out = a;
     a = NULL;
     return SLIMELM_OK;

@@ -1,7 +1,6 @@
 #include "train/online/feed.h"
 
 #include "data/roles/rows.h"
-#include "data/roles/wild.h"
 #include "fit/examples.h"
 
 #include <string.h>
@@ -47,39 +46,28 @@ slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table
     return encoder->normal ? keep_normal(encoder, arena, out, ctx) : SLIMELM_OK;
 }
 
-slimelm_status slm_feed_screen(slimelm_accumulator *a, bool unseen, slm_arena *arena,
-                               slm_batch_rows *batch, slm_ctx *ctx)
+slimelm_status slm_feed_screen(slimelm_accumulator *a, slm_arena *arena, slm_batch_rows *batch,
+                               slm_ctx *ctx)
 {
-    bool first_pass = a->phase == SLM_PHASE_SUMMARY;
-    slm_later_rows later = {.encoder = first_pass ? &a->summary.outline : &a->encoder,
-                            .summary = first_pass ? &a->summary : NULL,
-                            .earlier_rows = a->rows,
-                            .is_fixed = !first_pass && !unseen,
-                            .notes = &a->wild_notes};
-    slm_ctx own = *ctx;
-    own.quiet |= later.is_fixed; /* the first pass gave the notes */
-    return slm_screen_later_rows(later, batch->table, arena, &batch->rows, &own);
+    return slm_screen_later_rows(&a->encoder, a->rows, &a->wild_notes, batch->table, arena,
+                                 &batch->rows, ctx);
+}
+
+slimelm_status slm_feed_limit(const slimelm_accumulator *a, slm_arena *arena, slm_batch_rows *batch,
+                              slm_ctx *ctx)
+{
+    return a->limits ? slm_rows_within_limits(slm_accumulator_encoder(a), a->limits, batch->table,
+                                              arena, &batch->rows, ctx)
+                     : SLIMELM_OK;
 }
 
 slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles,
-                              const slimelm_options *options, slimelm_accumulator **out,
-                              slm_ctx *ctx)
+                              const slimelm_options *options, bool surveys,
+                              slimelm_accumulator **out, slm_ctx *ctx)
 {
     SLM_TRY(slm_accumulator_for_table(options, table, roles, SLM_PHASE_SUMMARY, out, ctx));
+    (*out)->surveys = surveys;
     return slm_summary_start(table, roles, &(*out)->summary, ctx);
-}
-
-slimelm_status slm_feed_screen_sample(const slimelm_accumulator *a, slm_arena *arena,
-                                      slm_batch_rows *sample, slm_ctx *ctx)
-{
-    slm_encoder encoder = *slm_accumulator_encoder(a);
-    slm_later_rows later = {.encoder = &encoder,
-                            .summary = a->phase == SLM_PHASE_SUMMARY ? &a->summary : NULL,
-                            .is_fixed = true,
-                            .notes = &(size_t){0}};
-    slm_ctx quiet = *ctx;
-    quiet.quiet = true;
-    return slm_screen_later_rows(later, sample->table, arena, &sample->rows, &quiet);
 }
 
 slimelm_status slm_feed_encode(const slimelm_accumulator *a, slm_batch_rows batch, slm_data *out,
@@ -118,7 +106,10 @@ slimelm_status slm_feed(slimelm_accumulator *a, slm_batch_rows batch, bool unsee
     slm_rows rows = batch.rows;
     if (a->phase == SLM_PHASE_SUMMARY) {
         a->rows += rows.count;
-        return slm_summary_add(&a->summary, batch.table, rows, batch.weights, ctx);
+        SLM_TRY(slm_summary_add(&a->summary, batch.table, rows, batch.weights, ctx));
+        return a->surveys
+                   ? slm_add_to_survey(&a->summary.outline, batch.table, rows, &a->survey, ctx)
+                   : SLIMELM_OK;
     }
     if (unseen)
         SLM_TRY(follow(a, batch, ctx));
@@ -152,7 +143,8 @@ slimelm_status slm_feed_stream(slimelm_accumulator *a, slm_stream *stream, bool 
             break;
         SLM_TRY(slm_feed_select(a, batch, &scratch, &usable, ctx));
         skipped += slimelm_table_rows(batch) - usable.rows.count;
-        SLM_TRY(slm_feed_screen(a, unseen, &scratch, &usable, ctx));
+        SLM_TRY(unseen ? slm_feed_screen(a, &scratch, &usable, ctx)
+                       : slm_feed_limit(a, &scratch, &usable, ctx));
         SLM_TRY(slm_feed(a, usable, unseen, unseen ? ctx : &quiet));
         if (slm_table_index_base(batch) >= 0)
             widest = slm_table_columns(batch);

@@ -22,19 +22,19 @@ static inline slm_batch_rows slm_batch_of_roles(const slimelm_table *table, cons
 slimelm_status slm_feed_select(const slimelm_accumulator *a, const slimelm_table *table,
                                slm_arena *arena, slm_batch_rows *out, slm_ctx *ctx);
 
-/* Leaves out the rows that have wild cells, and gives the accumulator any new error codes. The
- * batch is `unseen` if the first pass did not summarise it. */
-slimelm_status slm_feed_screen(slimelm_accumulator *a, bool unseen, slm_arena *arena,
-                               slm_batch_rows *batch, slm_ctx *ctx);
+/* For a batch that no first pass has seen: leaves out the rows that have wild cells, and gives the
+ * accumulator any new error codes. */
+slimelm_status slm_feed_screen(slimelm_accumulator *a, slm_arena *arena, slm_batch_rows *batch,
+                               slm_ctx *ctx);
 
-/* An empty first pass. */
-slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles,
-                              const slimelm_options *options, slimelm_accumulator **out,
+/* For any other: leaves out the rows in which the survey found glitches. */
+slimelm_status slm_feed_limit(const slimelm_accumulator *a, slm_arena *arena, slm_batch_rows *batch,
                               slm_ctx *ctx);
 
-/* The same for a sample of the rows that a pass has taken, which changes nothing else. */
-slimelm_status slm_feed_screen_sample(const slimelm_accumulator *a, slm_arena *arena,
-                                      slm_batch_rows *sample, slm_ctx *ctx);
+/* An empty first pass. If it `surveys`, the roles are those of slm_assign_surveyed_roles. */
+slimelm_status slm_feed_start(const slimelm_table *table, const slm_roles *roles,
+                              const slimelm_options *options, bool surveys,
+                              slimelm_accumulator **out, slm_ctx *ctx);
 
 /* slm_accumulator_second, with its nodes drawn from `sample`. */
 slimelm_status slm_feed_second(const slimelm_accumulator *first, slm_batch_rows sample,

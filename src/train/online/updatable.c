@@ -16,6 +16,7 @@ slimelm_status slm_keep_without_rows(const slimelm_accumulator *a, const slm_rec
     SLM_COPY(ctx, &scratch, sums->matrix, a->statistics.sums.matrix, side * side);
     SLM_TRY(slm_sums_add(sums, &a->pool, sample, (slm_rows){.count = sample->rows}, sample->weight,
                          ctx));
+    bare.limits = NULL; /* an update judges its own rows */
     bare.statistics.sample.rows = 0;
     bare.statistics.record = *record;
     return slm_model_set_update(model, slm_accumulator_to_json(&bare), ctx);

@@ -69,7 +69,7 @@ static slimelm_status add_rows(slimelm_accumulator *a, const slimelm_table *tabl
     SLM_TRY(slm_feed_select(a, table, &scratch, &batch, ctx));
     slm_note_skipped(slimelm_table_rows(table) - batch.rows.count, a->weights != NULL, ctx);
     if (!of_windows) /* a signal's spikes may be what it has to say */
-        SLM_TRY(slm_feed_screen(a, true, &scratch, &batch, ctx));
+        SLM_TRY(slm_feed_screen(a, &scratch, &batch, ctx));
     return slm_feed(a, batch, true, ctx);
 }
 
