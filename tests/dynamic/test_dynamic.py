@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from exported_calls import Calls, Export
+from scipy import stats
 from scipy.signal import lfilter
 
 from bench import boards
@@ -246,6 +247,23 @@ def test_a_drift_is_not_taken_for_an_effect_of_the_inputs(slimelm):
     write(slimelm, a=frame.assign(y=effect + offset)[:1000], b=frame[1000:])
     train(slimelm, "--dynamic")
     assert np.std((predict(slimelm)["prediction"] - effect[1000:])[50:]) < effect.std() / 8
+
+
+@pytest.mark.parametrize("spread", [0, 0.1])
+def test_a_few_lasting_errors_get_the_width_of_students_interval(slimelm, spread):
+    """Each recording has its own offset, so there are four errors however many rows there are."""
+    random, noise = np.random.default_rng(0), 0.005
+    offsets, runs = spread * np.array([0.3, -1.03, 1.03, -0.3]), []
+    for k, offset in enumerate(offsets):
+        u = random.normal(size=400)
+        runs.append(pd.DataFrame({"run": k, "u": u, "y": u + random.normal(offset, noise, 400)}))
+    write(slimelm, a=pd.concat(runs))
+    # At the usual effort, each recording of so small a log is held out in turn.
+    slimelm("train", "a.csv", "--dynamic", "--recording", "run", "--threads", 1, "-o", "m.json")
+    answers = predict(slimelm, "--interval", 0.9, data="a.csv")
+    half = np.median(answers["upper"] - answers["lower"]) / 2
+    students = stats.t.ppf(0.95, 3) * offsets.std(ddof=1) * np.sqrt(1 + 1 / 4)
+    assert half == pytest.approx(students if spread else stats.norm.ppf(0.95) * noise, rel=0.2)
 
 
 def test_a_drift_raises_the_stated_error_with_the_intervals(slimelm):

@@ -6,6 +6,7 @@
  * channel's departures from its own prediction. */
 #include "fit/budget.h"
 #include "fit/dynamic/held.h"
+#include "fit/dynamic/margin.h"
 #include "fit/dynamic/roles.h"
 #include "fit/dynamic/search.h"
 #include "fit/dynamic/widening.h"
@@ -198,6 +199,20 @@ static slimelm_status hear_witnesses(const state *s, size_t member, const slm_en
                                 scored_age(s, member), encoder, out, ctx);
 }
 
+/* A drift and the margin both allow for stretches unlike those held out, so the larger counts. */
+static slimelm_status add_margins(const state *s, const slm_held_rows *held, double *quantiles,
+                                  slm_ctx *ctx)
+{
+    for (size_t k = 0; k < s->lesson.series.outputs; k++) {
+        double independent;
+        SLM_TRY(slm_count_independent(&s->lesson.series, held, k, &independent, ctx));
+        for (size_t q = 0; q < SLM_QUANTILES; q++)
+            quantiles[k * SLM_QUANTILES + q] *=
+                fmax(s->search.drift, slm_margin(independent, ((double)q + 0.5) / SLM_QUANTILES));
+    }
+    return SLIMELM_OK;
+}
+
 /* The circuit's outputs weigh the integers. The encoder scales the same features in its own way. */
 static slimelm_status fit(const void *argument, const slm_problem *problem, slimelm_model *model,
                           slm_ctx *ctx)
@@ -227,8 +242,7 @@ static slimelm_status fit(const void *argument, const slm_problem *problem, slim
     SLM_TRY(hear_witnesses(s, member, encoder, &held, ctx));
     SLM_TRY(slm_finish_linear_fit(model, &links, NULL, count, weights, bias, &held.data,
                                   held.predicted, ctx));
-    for (size_t k = 0; k < r->outputs * SLM_QUANTILES; k++)
-        model->intervals.quantiles[k] *= s->search.drift;
+    SLM_TRY(add_margins(s, &held, model->intervals.quantiles, ctx));
     /* A forecast's score stands beside that of persistence, on the same rows. */
     model->validation.loss *= s->lesson.changes ? 1 : s->search.drift;
     return slm_rank_inputs(model, problem->data, ctx);

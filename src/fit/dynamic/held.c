@@ -30,6 +30,7 @@ static void add_held_row(const slm_dynamic_lesson *l, const slm_encoder *encoder
                          slm_held_rows *held)
 {
     size_t i = held->data.rows++, outputs = rounded->outputs;
+    held->row[i] = step->row;
     double weight = held->data.weight[i] = l->series.weight[step->example];
     for (size_t k = 0; k < outputs; k++) {
         const slm_target *target = &encoder->targets[k];
@@ -53,6 +54,7 @@ slimelm_status slm_answer_held_rows(const slm_dynamic_lesson *l, const slm_dynam
     size_t count = count_scored(s, first_age), stride = count / MOST_HELD + 1, seen = 0;
     SLM_TRY(slm_data_create(count, 0, 0, l->series.outputs, true, &held->data, ctx));
     SLM_NEW(ctx, &held->data.memory, held->predicted, count * l->series.outputs);
+    SLM_NEW(ctx, &held->data.memory, held->row, count);
     held->data.rows = 0;
     held->data.x = NULL;
     for (const slm_witness *w = offer->witnesses; w < offer->witnesses + offer->witness_count;

@@ -9,6 +9,7 @@
 typedef struct {
     slm_data data; /* with only weights, and the encoder's scaled targets */
     double *predicted;
+    size_t *row; /* of the series, which may come more than once */
     /* A forecast's summed squares, in raw units. */
     double errors[SLM_MAX_HORIZONS], persistence[SLM_MAX_HORIZONS];
 } slm_held_rows;

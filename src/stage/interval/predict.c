@@ -14,8 +14,8 @@ static double residual_quantile(const double *quantiles, double level)
     return low + (place - (double)above) * (quantiles[above] - low);
 }
 
-/* The z with P(|Z| < z) = level for a standard normal Z, by bisection. */
-static double normal_quantile(double level)
+/* By bisection. */
+double slm_normal_quantile(double level)
 {
     double low = 0, high = 10;
     for (int step = 0; step < 60; step++) {
@@ -56,9 +56,9 @@ slimelm_status slm_interval_formula_at(const slimelm_model *model, double level,
         .gain = in->gain ? in->gain + target * side : NULL,
         .covariance = in->noise ? in->covariance + target * side * side : NULL,
         .noise = in->noise ? in->noise[target] : 0,
-        .per_error = normal_quantile(level) * units->scale,
+        .per_error = slm_normal_quantile(level) * units->scale,
         .floor = in->floor && in->floor[target] >= 0 ? in->floor[target] : -INFINITY};
-    double factor = in->noise ? normal_quantile(level)
+    double factor = in->noise ? slm_normal_quantile(level)
                               : residual_quantile(in->quantiles + target * SLM_QUANTILES, level);
     out->half[0] = factor * units->scale;
     for (size_t k = 0; k < in->knots; k++) {

@@ -47,4 +47,7 @@ typedef struct {
 
 slm_error_ramp slm_error_ramp_of(const slm_input *input);
 
+/* The z with P(|Z| < z) = level for a standard normal Z. */
+double slm_normal_quantile(double level);
+
 #endif
