@@ -83,6 +83,12 @@ static void print_scores(cli_grid *grid, const json_t *summary, bool classifies)
     if (json_object_get(summary, "rmse"))
         cli_row(grid, "RMSE\t%.5g (before export, %.5g)", slm_json_get(summary, "exported_rmse"),
                 slm_json_get(summary, "rmse"));
+    if (json_object_get(summary, "interval_max_error"))
+        cli_row(grid, "Bounds moved\tby at most %.2g", slm_json_get(summary, "interval_max_error"));
+    if (json_object_get(summary, "coverage"))
+        cli_row(grid, "Bounds hold\t%.1f%% (before export, %.1f%%)",
+                100 * slm_json_get(summary, "exported_coverage"),
+                100 * slm_json_get(summary, "coverage"));
 }
 
 static void add_pushes(cli_grid *grid, const json_t *summary)

@@ -36,8 +36,9 @@ SLIMELM_API slimelm_status slimelm_export(const slimelm_model *model, const char
  * `max_error` (in probability, or in the targets' units) and `labels_changed`; and, if they hold
  * the target, `accuracy` and `exported_accuracy`, or `rmse` and `exported_rmse`. With the option
  * `learn`, each row is also predicted and then learnt, which adds `rows_learnt`, and
- * `learnt_max_error` from the same in double precision. It fails with SLIMELM_ELIMIT if the export
- * scores much worse on them than the model. */
+ * `learnt_max_error` from the same in double precision. With `interval`, it adds
+ * `interval_max_error`; and with the target, `coverage` and `exported_coverage`. It fails with
+ * SLIMELM_ELIMIT if the export scores much worse on them than the model. */
 SLIMELM_API slimelm_status slimelm_export_describe(const slimelm_model *model, const char *path,
                                                    const slimelm_table *check,
                                                    const slimelm_options *options, char **json,

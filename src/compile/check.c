@@ -5,6 +5,7 @@
 #include "model/faults.h"
 #include "model/metrics/outcomes.h"
 #include "model/predict.h"
+#include "stage/interval/check.h"
 
 #include <float.h>
 #include <string.h>
@@ -41,52 +42,6 @@ static void count_row(const slm_program *p, const double *const answers[2], size
             log(fmax(truth < 0 ? 0 : answers[side][(size_t)truth], SLM_PROBABILITY_FLOOR));
 }
 
-static const double *samples_of(const slm_checked *c, size_t row)
-{
-    const slm_windows *windows = slm_table_windows(c->table);
-    size_t ports = c->program->port_count;
-    if (!c->samples)
-        return c->raw + row * ports;
-    for (size_t k = 0; k < ports; k++)
-        for (size_t t = 0; t < windows->length; t++)
-            c->samples[t * ports + k] = slm_window_reading(windows, row, c->channels[k], t);
-    return c->samples;
-}
-
-static const double *samples_alone(const slm_checked *c, size_t row)
-{
-    const double *values = samples_of(c, row);
-    for (size_t k = 0; c->samples && k < c->program->port_count; k++)
-        c->samples[k] = *slm_window_samples(slm_table_windows(c->table), row, c->channels[k]);
-    return values;
-}
-
-const double *slm_checked_row(const slm_checked *c, size_t row)
-{
-    return c->summaries ? c->summaries + row * c->program->in->count : samples_of(c, row);
-}
-
-const double *slm_checked_row_alone(const slm_checked *c, size_t row)
-{
-    return c->summaries ? slm_checked_row(c, row) : samples_alone(c, row);
-}
-
-/* Pushes the samples of a row that the stream has not had: all of them, after a reset, unless the
- * row is one hop on from the last. Returns what the last push does. */
-static int push_row(const slm_checked *c, slm_machine *m, size_t row)
-{
-    const slm_stream *s = &c->program->stream;
-    const slm_front *front = slm_model_front(c->program->model);
-    const slm_windows *w = slm_table_windows(c->table);
-    bool follows = row > 0 && w->stretch && w->stretch[row] == w->stretch[row - 1] &&
-                   w->start[row] == w->start[row - 1] + front->hop && front->hop <= front->length;
-    const double *samples = (follows ? samples_of : samples_alone)(c, row);
-    int result = follows ? 0 : slm_machine_run(m, s->reset);
-    for (size_t t = follows ? front->length - front->hop : 0; t < front->length; t++)
-        result = slm_machine_push(m, samples + t * front->channel_count);
-    return result;
-}
-
 static slimelm_status find_summaries(slm_checked *c, slm_arena *arena, slm_ctx *ctx)
 {
     SLM_SCOPED(slm_machine, m, slm_machine_free);
@@ -95,7 +50,7 @@ static slimelm_status find_summaries(slm_checked *c, slm_arena *arena, slm_ctx *
     SLM_NEW(ctx, arena, c->summaries, slm_times(c->rows, p->in->count));
     for (size_t r = 0; r < c->rows; r++) {
         SLM_TRY(slm_poll(ctx));
-        push_row(c, &m, r);
+        slm_checked_push(c, &m, r);
         slm_machine_run(&m, p->stream.summary);
         slm_machine_get(&m, p->in, c->summaries + r * p->in->count);
     }
@@ -111,7 +66,7 @@ static int answer_row(const slm_checked *c, slm_machine *m, size_t row, double *
         slm_machine_put_inputs(m, slm_checked_row(c, row));
     else if (!pushes)
         slm_machine_put(m, p->in, slm_checked_row_alone(c, row));
-    int label = pushes ? push_row(c, m, row) : slm_machine_run(m, p->predict);
+    int label = pushes ? slm_checked_push(c, m, row) : slm_machine_run(m, p->predict);
     bool scaled = pushes && p->out_q;
     slm_machine_get(m, scaled ? p->out_q : p->out, out);
     for (size_t k = 0; scaled && k < p->outputs; k++) {
@@ -231,6 +186,8 @@ slimelm_status slm_check_table(const slm_program *p, const slimelm_table *check,
     /* Real rows can show what made-up ones do not, since those may miss where a model is steep. */
     if (t.scored > 0)
         SLM_TRY(slm_require_score(p, scores[0], scores[1], t.scored, ctx));
+    if (slm_routine_named(p, "interval"))
+        SLM_TRY(slm_check_interval(&c, ctx->call->options->export_interval, summary, ctx));
     SLM_FOR_STAGES(stage, p->model)
         if (stage->check)
             SLM_TRY(stage->check(&c, summary, ctx));

@@ -19,7 +19,8 @@ enum { SAMPLE_ROWS = 256, FEWEST_STEPS = 256, FEWEST_ROWS_TO_JUDGE = 30 };
 /* In standard deviations of a target. Less does no harm, however close the fit. */
 #define NEGLIGIBLE_ERROR 1e-3
 
-#define MOST_ACCURACY_LOST 0.03
+/* Of the rows that are labelled rightly, or that intervals hold. */
+#define MOST_SHARE_LOST 0.03
 
 typedef enum { HELD, CROWDED, COARSE, LOST } holding;
 
@@ -309,23 +310,49 @@ slimelm_status slm_check_precision(const slm_program *p, slm_ctx *ctx)
     return why.length > 0 ? refuse_precision(p, why.data, ctx) : SLIMELM_OK;
 }
 
+static bool can_be_judged(const slm_program *p, size_t rows)
+{
+    return p->precision != SLM_DOUBLE && !(slm_tolerance(&p->model->encoder) > 0) &&
+           rows >= FEWEST_ROWS_TO_JUDGE;
+}
+
+static bool keeps_share(double model, double exported, size_t rows)
+{
+    enum { FLIPS_BY_CHANCE = 4 }; /* rows that lie on a border */
+    return model - exported <= fmax(MOST_SHARE_LOST, FLIPS_BY_CHANCE / (double)rows);
+}
+
+static slimelm_status refuse_score(const slm_program *p, const char *score, double model,
+                                   double exported, slm_ctx *ctx)
+{
+    SLM_SCOPED(weakness, w, free_weakness);
+    SLM_TEXT(why);
+    inspect_inputs(p, &w);
+    blame(p, &w, &why);
+    slm_text_printf(&why, ": on these rows it takes the %s from %.3g to %.3g", score, model,
+                    exported);
+    return why.failed ? slm_no_memory(ctx) : refuse_precision(p, why.data, ctx);
+}
+
 slimelm_status slm_require_score(const slm_program *p, double model, double exported, size_t rows,
                                  slm_ctx *ctx)
 {
-    enum { FLIPS_BY_CHANCE = 4 }; /* rows that lie on the border of two classes */
     SLM_SCOPED(weakness, w, free_weakness);
-    SLM_TEXT(why);
-    if (p->precision == SLM_DOUBLE || slm_tolerance(&p->model->encoder) > 0 ||
-        rows < FEWEST_ROWS_TO_JUDGE)
+    if (!can_be_judged(p, rows))
         return SLIMELM_OK;
     inspect_inputs(p, &w);
     bool regresses = p->head.kind == SLM_HEAD_LINEAR;
     if (regresses ? exported <= most_rmse_ratio(w.state) * model +
                                     NEGLIGIBLE_ERROR * fabs(p->model->encoder.targets[0].scale)
-                  : model - exported <= fmax(MOST_ACCURACY_LOST, FLIPS_BY_CHANCE / (double)rows))
+                  : keeps_share(model, exported, rows))
         return SLIMELM_OK;
-    blame(p, &w, &why);
-    slm_text_printf(&why, ": on these rows it takes the %s from %.3g to %.3g",
-                    regresses ? "RMSE" : "accuracy", model, exported);
-    return why.failed ? slm_no_memory(ctx) : refuse_precision(p, why.data, ctx);
+    return refuse_score(p, regresses ? "RMSE" : "accuracy", model, exported, ctx);
+}
+
+slimelm_status slm_require_coverage(const slm_program *p, double level, double model,
+                                    double exported, size_t targets, slm_ctx *ctx)
+{
+    if (!can_be_judged(p, targets) || keeps_share(fmin(model, level), exported, targets))
+        return SLIMELM_OK;
+    return refuse_score(p, "share that the intervals hold", model, exported, ctx);
 }

@@ -21,4 +21,9 @@ slimelm_status slm_check_precision(const slm_program *program, slm_ctx *ctx);
 slimelm_status slm_require_score(const slm_program *program, double model, double exported,
                                  size_t rows, slm_ctx *ctx);
 
+/* The same for the shares of so many targets that their intervals hold. An export that holds about
+ * the `level` that it promises passes, however much more the model holds. */
+slimelm_status slm_require_coverage(const slm_program *program, double level, double model,
+                                    double exported, size_t targets, slm_ctx *ctx);
+
 #endif

@@ -197,4 +197,20 @@ static inline int slm_rt_is_faultless_q(const uint32_t *faults, int32_t first, i
     return (*faults == 0u) ? 1 : 0;
 }
 
+/* If there is a fault, moves an interval's bounds out to hold y, and each target's two `ends`. */
+static inline void slm_rt_widen_by_faults(const uint32_t *faults, const slm_rt_real *y,
+                                          const slm_rt_real *ends, int count, slm_rt_real *lower,
+                                          slm_rt_real *upper)
+{
+    for (int t = 0; (t < count) && (*faults != 0u); t++) {
+        int first = 2 * t;
+        slm_rt_real low = SLM_RT_READ_REAL(ends[first]);
+        slm_rt_real high = SLM_RT_READ_REAL(ends[first + 1]);
+        low = (y[t] < low) ? y[t] : low;
+        high = (y[t] > high) ? y[t] : high;
+        lower[t] = (lower[t] < low) ? lower[t] : low;
+        upper[t] = (upper[t] > high) ? upper[t] : high;
+    }
+}
+
 #endif

@@ -130,19 +130,4 @@ static inline void slm_rt_bounds(const slm_rt_real *y, const slm_rt_real *least,
     }
 }
 
-/* If there is a fault, moves the bounds out to hold y, and each target's two `ends`. */
-static inline void slm_rt_widen_by_faults(const uint32_t *faults, const slm_rt_real *y,
-                                          const slm_rt_real *ends, int count, slm_rt_real *lower,
-                                          slm_rt_real *upper)
-{
-    for (int t = 0; (t < count) && (*faults != 0u); t++) {
-        slm_rt_real low = SLM_RT_READ_REAL(ends[2 * t]);
-        slm_rt_real high = SLM_RT_READ_REAL(ends[(2 * t) + 1]);
-        low = (y[t] < low) ? y[t] : low;
-        high = (y[t] > high) ? y[t] : high;
-        lower[t] = (lower[t] < low) ? lower[t] : low;
-        upper[t] = (upper[t] > high) ? upper[t] : high;
-    }
-}
-
 #endif

@@ -95,7 +95,8 @@ def test_intervals_are_those_of_predict(slimelm, tmp_path, method, precision, to
         np.exp(x[:, 0] + random.normal(0, 0.4, 500)), x[:, 1] + x[:, 2] * random.normal(size=500)
     ]
     train(slimelm, x, y, "--method", *method)
-    slimelm("export", "m.json", "-o", "m.h", "--interval", 0.8, "--precision", precision)
+    options = "--interval", 0.8, "--precision", precision, "--check", "d.csv"
+    told = slimelm.json("export", "m.json", "-o", "m.h", *options)
     (tmp_path / "s.c").write_text(
         '#include "m.h"\nint subject(const float *in, float *out)\n'
         "{ m_interval(in, out, out + 2); return 0; }\n"
@@ -105,3 +106,20 @@ def test_intervals_are_those_of_predict(slimelm, tmp_path, method, precision, to
     said = pd.read_csv(io.StringIO(slimelm("predict", "m.json", "d.csv", "--interval", 0.8).stdout))
     bounds = np.c_[said.filter(like="lower"), said.filter(like="upper")]
     assert np.quantile(abs(got.out - bounds), 0.99) < tolerance * y.std()
+    assert told["interval_max_error"] == pytest.approx(abs(got.out - bounds).max(), abs=1e-4)
+    for key, ends in ("coverage", bounds), ("exported_coverage", got.out):
+        inside = (ends[:, :2] <= y) & (y <= ends[:, 2:])
+        assert told[key] == pytest.approx(inside.mean(), abs=0.003)
+
+
+def test_an_export_whose_intervals_hold_too_little_is_refused(slimelm):
+    """The noise is uniform, so a rounding error that the RMSE can bear empties the bounds' ends."""
+    random = np.random.RandomState(0)
+    x = random.uniform(0, 2, (2000, 6)).astype(np.float32)
+    y = x @ random.normal(size=6) + random.uniform(-0.02, 0.02, 2000)
+    train(slimelm, x, y, "--method", "relm", "--nodes", 12, "--direct")
+    export = "export", "m.json", "-o", "m.h", "--check", "d.csv", "--force", "--precision"
+    slimelm(*export, "int8")
+    refusal = slimelm(*export, "int8", "--interval", 0.9, status=1).stderr
+    assert "the share that the intervals hold" in refusal and "--precision int16" in refusal
+    slimelm(*export, "int16", "--interval", 0.9)

@@ -116,6 +116,17 @@ def test_an_interval_spans_the_training_range_while_a_channel_has_failed(slimelm
     words = (*options, *more, "--effort", "low", "--threads", 1)
     told = slimelm.json("train", save(slimelm, frame.assign(y=y)), "-o", "model.json", *words)
     damaged = with_failures(frame, 200)
+    for rows in frame, damaged:
+        words = (
+            "--interval",
+            0.9,
+            "--check",
+            save(slimelm, rows.assign(y=np.resize(y, len(rows)))),
+            "--force",
+        )
+        checked = slimelm.json("export", "model.json", "-o", "checked.h", *words)
+        assert checked["exported_coverage"] == pytest.approx(checked["coverage"], abs=0.02)
+        assert rows is damaged or checked["interval_max_error"] < 1e-3
     host = predictions(slimelm, save(slimelm, damaged), "--interval", 0.9)
     wide = ((host["lower"] <= y.min() + 1e-5) & (host["upper"] >= y.max() - 1e-5)).to_numpy()
     least, most = (0, 20) if "--bounds" in more else (-np.inf, np.inf)

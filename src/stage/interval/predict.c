@@ -1,6 +1,8 @@
+#define SLM_RT_BITS 64
 #include "stage/interval/predict.h"
 
 #include "base/simd/kernels.h"
+#include "device/faults.h"
 #include "model/faults.h"
 #include "model/predict.h"
 
@@ -104,14 +106,6 @@ static double half_width(const slm_interval_formula *formula, double y, const do
     return half * fmin(fmax(gain, SLM_LEAST_GAIN), SLM_MOST_GAIN);
 }
 
-static void widen_by_fault(const slm_target *target, double y, double *lower, double *upper)
-{
-    double ends[2];
-    slm_fault_span(target, ends);
-    *lower = fmin(*lower, fmin(y, ends[0]));
-    *upper = fmax(*upper, fmax(y, ends[1]));
-}
-
 slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_table *table,
                                     slm_rows rows, double level, double *lower, double *upper,
                                     slm_ctx *ctx)
@@ -119,7 +113,7 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
     size_t targets = model->encoder.target_count, nodes = model->layer.nodes;
     SLM_ARENA(scratch);
     slm_interval_formula *formulas;
-    double *raw, *h, *spoilt, *factors = NULL;
+    double *raw, *h, *spoilt, *span, *factors = NULL;
     SLM_NEW(ctx, &scratch, formulas, slm_max(targets, 1));
     for (size_t t = 0; t < slm_max(targets, 1); t++)
         SLM_TRY(slm_interval_formula_at(model, level, t, &formulas[t], ctx));
@@ -131,6 +125,9 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
         slm_flow flow = {.table = table, .rows = rows, .out = factors, .width = targets};
         SLM_TRY(slm_front_stage(model)->widen(model, &flow, ctx));
     }
+    SLM_NEW(ctx, &scratch, span, 2 * targets);
+    for (size_t t = 0; t < targets; t++)
+        slm_fault_span(&model->encoder.targets[t], span + 2 * t);
     SLM_TRY(slm_find_spoilt(model, table, rows, &scratch, &spoilt, ctx));
     for (size_t i = 0; i < rows.count; i++) {
         if (i % BLOCK_ROWS == 0 && (formulas->gain || formulas->covariance))
@@ -144,8 +141,8 @@ slimelm_status slm_predict_interval(const slimelm_model *model, const slimelm_ta
             const slm_target *target = &model->encoder.targets[t];
             lower[at] = slm_within_bounds(target, fmax(y - half, formulas[t].floor));
             upper[at] = slm_within_bounds(target, fmax(y + half, formulas[t].floor));
-            if (spoilt[i] != 0)
-                widen_by_fault(target, y, &lower[at], &upper[at]);
+            slm_rt_widen_by_faults(&(uint32_t){spoilt[i] != 0}, &y, span + 2 * t, 1, &lower[at],
+                                   &upper[at]);
         }
     }
     return SLIMELM_OK;
