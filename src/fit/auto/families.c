@@ -166,9 +166,9 @@ static slimelm_status tune_kernel(slm_committee *c, slm_member *best, slm_ctx *c
     return SLIMELM_OK;
 }
 
-/* It grows as the root of the rows. A regression's stops sooner, as add_variants() widens it where
- * that is likely to pay. */
-static size_t network_width(const slm_batch *batch)
+/* It grows as the root of the rows. A regression's stops sooner, as add_variants() asks for a
+ * `factor` above 1 where that is likely to pay. */
+static size_t network_width(const slm_batch *batch, double factor)
 {
     enum { LEAST = 8, USUAL_LEAST = 12, MOST = 320, MOST_WEIGHTS = 5000 };
     static const struct {
@@ -179,7 +179,7 @@ static size_t network_width(const slm_batch *batch)
                    fmin((regresses ? regressor : classifier).rise * sqrt((double)batch->rows),
                         (regresses ? regressor : classifier).most);
     double most = fmin(MOST, MOST_WEIGHTS / (double)(batch->features + 1));
-    return (size_t)fmax(fmin(fmax(width, USUAL_LEAST), most), LEAST);
+    return (size_t)fmax(fmin(factor * fmax(width, USUAL_LEAST), most), LEAST);
 }
 
 slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committee *like,
@@ -205,7 +205,7 @@ slimelm_status slm_committee_start(const slm_dataset *dataset, const slm_committ
         return SLIMELM_OK;
     slm_settings network = {
         .kind = SLM_NODE_SOFTCLIP, .decay = network_base + network_rise * crowding, .length = 1};
-    network.nodes = network_width(&dataset->fold[0].train);
+    network.nodes = network_width(&dataset->fold[0].train, 1);
     if (slm_dataset_regresses(dataset)) /* the decay that suits a fit follows its noise */
         network.decay = fmin(
             fmax(noise_factor * fmin(network.decay, most_before_noise) * *loss / c->member[0].loss,
@@ -302,7 +302,8 @@ static slimelm_status add_kernels(slm_committee *c, slm_ctx *ctx)
 }
 
 /* Relatives of the network, trained side by side: on the features that the trees favour, with few
- * weights in each node, and of Gaussians; and a sparse linear model. */
+ * weights in each node, and of Gaussians, which earn a share only among classes; and a sparse
+ * linear model. */
 static slimelm_status add_variants(slm_committee *c, bool gaussians, slm_ctx *ctx)
 {
     enum { VARIANTS = 4 };
@@ -312,7 +313,7 @@ static slimelm_status add_variants(slm_committee *c, bool gaussians, slm_ctx *ct
     network.length = 1;
     const double wider = 1.6; /* for a regression that is smooth enough to beat the trees */
     if (slm_dataset_regresses(c->dataset) && c->network->loss < c->trees->loss)
-        network.nodes = (size_t)(wider * (double)network.nodes);
+        network.nodes = network_width(&c->dataset->fold[0].train, wider);
     double kept = 0;
     for (size_t f = 0; f < d; f++)
         kept += c->trees->screened[f] / (double)d;
@@ -384,7 +385,7 @@ slimelm_status slm_committee_finish(slm_committee *c, slm_ctx *ctx)
     SLM_TRY(add_trees(c, c->member, ctx));
     c->trees = slm_newest(c);
     SLM_TRY(add_logic(c, ctx));
-    SLM_TRY(add_variants(c, !few_rows, ctx));
+    SLM_TRY(add_variants(c, !few_rows && !slm_dataset_regresses(c->dataset), ctx));
     SLM_TRY(persist(c, ctx));
     SLM_TRY(converge(c, ctx));
     slm_member *best = best_network(c);

@@ -84,10 +84,14 @@ static slimelm_status fit_network(const slm_settings *settings, const slm_batch 
     for (size_t i = 0; i < slm_net_length(net); i++)
         decay_scale[i] = settings->nodes ? FIRST_SPARSE_DECAY : 1;
     plan.decay_scale = decay_scale;
-    plan.steps /= 3;
-    plan.iterations /= 3;
-    plan.rounds /= SPARSE_ROUNDS;
-    for (size_t round = 0; round < SPARSE_ROUNDS; round++, plan.seed++) {
+    /* A trained network has found its features, and converges further in one long descent. */
+    size_t rounds = settings->before && settings->nodes ? 1 : SPARSE_ROUNDS;
+    if (rounds > 1) {
+        plan.steps /= 3;
+        plan.iterations /= 3;
+        plan.rounds /= SPARSE_ROUNDS;
+    }
+    for (size_t round = 0; round < rounds; round++, plan.seed++) {
         if (round || settings->before)
             reweight_decay(net, settings->prior, size, decay_scale);
         SLM_TRY(slm_net_fit(net, rows, &plan, ctx));

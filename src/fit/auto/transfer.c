@@ -27,6 +27,9 @@ enum { LEAST_CHECKS = 256, USUAL_CHECKS = 2000, MOST_CHECKS = 6000 };
 #define CHECK_REACH 0.5
 #define SPOILT_SHARE 0.15
 
+/* The share of a classifier's made-up rows that go where the committee is in doubt. */
+#define DOUBTED_SHARE 0.8
+
 typedef struct {
     const slm_dataset *dataset;
     const slm_batch *real;
@@ -35,6 +38,7 @@ typedef struct {
      */
     const size_t *order;
     size_t copied;
+    double *offspring; /* for each real row: the rows of `out` that it gives, on average */
     double reach, scatter;
     double stray; /* the share of made-up rows that have a few cells from a far row */
     slm_batch *out;
@@ -148,8 +152,71 @@ static slimelm_status make_block(void *job, size_t block, size_t worker, slm_ctx
         if (slm_random_uniform(&random, 0, 1) < m->stray)
             spoil_row(m->dataset, &random, made);
         slm_batch_set_row(&own, i, order[i] < m->copied ? x : made,
-                          slm_weight(data, row[i]) * (double)data->rows / (double)m->out->rows);
+                          slm_weight(data, row[i]) / m->offspring[row[i]]);
     }
+    return SLIMELM_OK;
+}
+
+/* For each real row, the root of how far one fold's committee is from its label, up to a half.
+ * Gives their mean. */
+static slimelm_status find_doubts(const slm_committee *committee, const slm_batch *real,
+                                  double *doubt, double *mean, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    const slm_dataset *dataset = committee->dataset;
+    const double least = 1e-3;
+    slm_bins bins;
+    float *p;
+    SLM_NEW(ctx, &memory, p, slm_score_count(real));
+    SLM_TRY(slm_bins_create(&dataset->edges, real, &memory, &bins, ctx));
+    SLM_TRY(slm_committee_add_scores(committee, dataset->first_teacher, real, &bins, p, ctx));
+    slm_batch_predictions(real, p);
+    *mean = 0;
+    for (size_t i = 0; i < real->rows; i++) {
+        float error = 0;
+        for (size_t k = 0, at = slm_place(i, real->scores); k < real->scores; k++, at += SLM_BLOCK)
+            error = fmaxf(error, fabsf(p[at] - real->t[at]));
+        doubt[i] = least + sqrtf(fminf(error, 0.5F));
+        *mean += doubt[i] / (double)real->rows;
+    }
+    return SLIMELM_OK;
+}
+
+/* A row whose class is plain says little about where the classes meet, so most made-up rows come
+ * from rows that are in doubt. Weights make up for that (importance sampling). */
+static slimelm_status favour_doubts(const slm_committee *committee, size_t count, maker *m,
+                                    slm_ctx *ctx)
+{
+    double mean, made = (double)count / (double)m->real->rows - 1;
+    SLM_TRY(find_doubts(committee, m->real, m->offspring, &mean, ctx));
+    for (size_t i = 0; i < m->real->rows; i++)
+        m->offspring[i] = 1 + made * (1 + DOUBTED_SHARE * (m->offspring[i] / mean - 1));
+    return SLIMELM_OK;
+}
+
+static void share_evenly(size_t count, maker *m)
+{
+    for (size_t i = 0; i < m->real->rows; i++)
+        m->offspring[i] = (double)count / (double)m->real->rows;
+}
+
+/* Lists each real row as often as it has offspring, give or take one, and shuffles the list. */
+static slimelm_status draw_order(const maker *m, size_t count, size_t *order, slm_ctx *ctx)
+{
+    SLM_ARENA(memory);
+    size_t rows = m->real->rows, *listed;
+    SLM_NEW(ctx, &memory, listed, count);
+    double due = 0.5;
+    for (size_t i = 0, made = m->copied; i < rows; i++) {
+        if (i < m->copied)
+            listed[i] = i;
+        for (due += m->offspring[i] - (i < m->copied); due >= 1 && made < count; due--)
+            listed[made++] = rows + i;
+    }
+    slm_random random = slm_random_start(m->dataset->options->seed, "transfer order", count);
+    slm_random_order(&random, order, count);
+    for (size_t i = 0; i < count; i++)
+        order[i] = listed[order[i]];
     return SLIMELM_OK;
 }
 
@@ -157,8 +224,7 @@ static slimelm_status make_batch(maker *m, size_t count, size_t *order, slm_batc
                                  slm_ctx *ctx)
 {
     const slm_dataset *dataset = m->dataset;
-    slm_random random = slm_random_start(dataset->options->seed, "transfer order", count);
-    slm_random_order(&random, order, count);
+    SLM_TRY(draw_order(m, count, order, ctx));
     m->order = order;
     m->out = out;
     SLM_TRY(
@@ -248,6 +314,7 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
     SLM_SCOPED(slm_batch, real, slm_batch_free);
     maker m = {.dataset = dataset, .real = &real};
     SLM_TRY(slm_batch_from_data(data, NULL, data->rows, &real, ctx));
+    SLM_NEW(ctx, &memory, m.offspring, data->rows);
     SLM_NEW(ctx, &memory, m.discrete, dataset->encoder.input_count);
     for (size_t j = 0; j < dataset->encoder.input_count; j++) {
         const slm_input *input = &dataset->encoder.inputs[j];
@@ -272,6 +339,7 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
                 (committee->exacting ? exact_divisor : 1);
     /* The rows that judge a student stray less far from real ones, as independent new rows do. */
     m.reach = dataset->tied ? 1 : CHECK_REACH;
+    share_evenly(checks, &m);
     SLM_TRY(make_batch(&m, checks, order, &out->check, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->check, &memory, bins, ctx));
     SLM_TRY(teach(committee, &out->check, bins, &memory, &scores, &spread, ctx));
@@ -291,6 +359,9 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
                                   ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
                                   : 1);
     m.copied = data->rows;
+    share_evenly(count, &m);
+    if (data->classes)
+        SLM_TRY(favour_doubts(committee, count, &m, ctx));
     SLM_TRY(make_batch(&m, count, order, &out->train, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->train, arena, bins, ctx));
     if (distil)
