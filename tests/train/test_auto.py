@@ -201,6 +201,17 @@ def test_finds_the_conjunctions_of_exact_logic(slimelm, rng):
     assert 4 <= Fit(slimelm, x[:700], y[:700], "--keep", 6).summary["nodes"] <= 6
 
 
+def test_rows_of_categories_that_are_learnt_by_heart_earn_no_score(slimelm):
+    """Trees count the pairs in a hand of cards, where no few nodes gain anything."""
+    hands = np.random.RandomState(3).randint(13, size=(5000, 5))
+    y = np.array(["none", "pair", "more"])[[min(5 - len(set(hand)), 2) for hand in hands]]
+    x = np.char.add("rank", hands.astype(str))
+    fit = Fit(slimelm, x[:3500], y[:3500], "--effort", "low")
+    accuracy = np.mean(fit.predict(x[3500:])["prediction"] == y[3500:])
+    assert fit.summary["validation"]["accuracy"] < accuracy + 0.1
+    assert accuracy > 0.55  # a constant gives 0.48
+
+
 def test_finds_equal_categories(slimelm, rng):
     x = rng.randint(7, size=(3000, 4))
     y = ((x[:, 0] == x[:, 1]) | (x[:, 2] == x[:, 3])).astype(int)
@@ -391,9 +402,10 @@ def test_importance_of_a_line_is_its_scaled_slopes(slimelm, rng):
 
 
 def test_the_classes_of_a_small_model_add_up_to_its_accuracy(slimelm, rng):
-    x, y = sectors(rng, 600)
+    x, y = sectors(rng, 2000)
     fit = Fit(slimelm, x, y, "--keep", 1, "--effort", "low")
     x, y = sectors(rng, 3000)
     accuracy = np.mean(fit.predict(x)["prediction"] == y)
     classes = fit.summary["validation"]["by_class"].values()
-    assert sum(c["recall"] * c["rows"] for c in classes) / 600 == pytest.approx(accuracy, abs=0.05)
+    stated = np.average([c["recall"] for c in classes], weights=[c["rows"] for c in classes])
+    assert stated == pytest.approx(accuracy, abs=0.05)

@@ -250,13 +250,11 @@ static slm_family most_promising(const slm_growth *g)
     return best;
 }
 
-/* Whether a perfect copy of the committee, of the same size, would cost far less. */
-static bool is_far_behind(const slm_teacher *t, const slm_growth *g)
+bool slm_is_far_behind(const slm_teacher *t, const slm_growth *g, double cost)
 {
     const slm_dataset *dataset = t->committee->dataset;
     double loss = slm_reported_loss(dataset, t->transfer.loss);
-    return g->least >
-           slm_model_cost(dataset, loss, g->last.size, g->last.trial.numbers) + FAR_BEHIND;
+    return cost > slm_model_cost(dataset, loss, g->last.size, g->last.trial.numbers) + FAR_BEHIND;
 }
 
 /* By how much the last candidate's loss is above the committee's. */
@@ -293,7 +291,8 @@ static void revise_promises(const slm_teacher *t, slm_growth *g, slm_family last
     g->known[last] = last == SLM_RULES || g->net.nodes >= TELLING_NODES;
     g->failed[last] = failed;
     g->failures = failed ? g->failures + 1 : 0;
-    g->stalled = g->gain < STEEP && g->net.nodes < PATIENT_NODES && is_far_behind(t, g);
+    g->stalled =
+        g->gain < STEEP && g->net.nodes < PATIENT_NODES && slm_is_far_behind(t, g, g->least);
     if (!g->stalled)
         return;
     g->failed[last] = false;

@@ -49,6 +49,10 @@ slimelm_status slm_growth_start(const slm_teacher *teacher, slm_start start, slm
 slimelm_status slm_growth_step(const slm_teacher *teacher, slm_growth *growth, slm_ctx *ctx);
 void slm_growth_free(slm_growth *growth);
 
+/* Whether a perfect copy of the committee, of the size of `last`, would cost far less than `cost`.
+ */
+bool slm_is_far_behind(const slm_teacher *teacher, const slm_growth *growth, double cost);
+
 enum { SLM_MAX_TRIALS = 128 };
 
 /* Zero is empty. */

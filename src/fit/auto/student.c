@@ -73,9 +73,13 @@ static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *
     return slm_candidate_copy(&s->teacher, c, &s->best, ctx);
 }
 
-/* Whether a rival of about its size has cost less, by more than half of this one's last gain. */
+/* Whether a rival of about its size has cost less, by more than half of this one's last gain. While
+ * all are far behind the committee, such a lead means little, and the smooth growth goes on. */
 static bool is_beaten(const race *r, slm_start start)
 {
+    const slm_student *s = r->student;
+    if (start == SLM_SMOOTH && slm_is_far_behind(&s->teacher, &r->growth[start], s->best.cost))
+        return false;
     const slm_candidate *own = &r->growth[start].last;
     for (const record *other = r->record; other < r->record + r->records; other++)
         if (other->start != start && other->size <= RIVAL_SIZE * own->size &&

@@ -26,6 +26,7 @@ enum { LEAST_CHECKS = 256, USUAL_CHECKS = 2000, MOST_CHECKS = 6000 };
 #define MOST_ALONG 0.5
 #define CHECK_REACH 0.5
 #define SPOILT_SHARE 0.15
+#define CROSSED_SHARE 0.5
 
 /* The share of a classifier's made-up rows that go where the committee is in doubt. */
 #define DOUBTED_SHARE 0.8
@@ -40,7 +41,8 @@ typedef struct {
     size_t copied;
     double *offspring; /* for each real row: the rows of `out` that it gives, on average */
     double reach, scatter;
-    double stray; /* the share of made-up rows that have a few cells from a far row */
+    double crossed; /* the share of made-up rows for cross_row */
+    double stray;   /* the share of made-up rows that have a few cells from a far row */
     slm_batch *out;
 } maker;
 
@@ -115,6 +117,22 @@ static void make_row(const maker *m, const double *a, const double *b, slm_rando
     }
 }
 
+/* Where all inputs are discrete, a row near a real one is mostly that very row, and a student that
+ * has learnt the rows by heart would pass for a good one. So each such input comes from either
+ * parent by chance; and of the first two in which they differ, one comes from each. */
+static void cross_row(const maker *m, const double *const parent[2], slm_random *random,
+                      double *row)
+{
+    const slm_encoder *encoder = &m->dataset->encoder;
+    for (size_t j = 0, differing = 0, from = 0; j < encoder->input_count; j++) {
+        size_t at = encoder->inputs[j].feature, bytes = encoder->inputs[j].width * sizeof *row;
+        if (!m->discrete[j] || memcmp(parent[0] + at, parent[1] + at, bytes) == 0)
+            continue;
+        from = ++differing == 2 ? 1 - from : slm_random_below(random, 2);
+        memcpy(row + at, parent[from] + at, bytes);
+    }
+}
+
 /* A cell that is wrong or missing takes a row where real ones seldom are. A student that has met
  * none leans on small differences between correlated inputs, and is then wildly wrong. */
 static void spoil_row(const slm_dataset *dataset, slm_random *random, double *row)
@@ -147,8 +165,11 @@ static slimelm_status make_block(void *job, size_t block, size_t worker, slm_ctx
     SLM_TRY(find_neighbours(m, row, count, &random, neighbour, ctx));
     for (size_t i = 0; i < count; i++) {
         const double *x = data->x + row[i] * data->features;
+        const double *other = data->x + neighbour[i] * data->features;
         if (order[i] >= m->copied)
-            make_row(m, x, data->x + neighbour[i] * data->features, &random, made);
+            make_row(m, x, other, &random, made);
+        if (slm_random_uniform(&random, 0, 1) < m->crossed)
+            cross_row(m, (const double *[]){x, other}, &random, made);
         if (slm_random_uniform(&random, 0, 1) < m->stray)
             spoil_row(m->dataset, &random, made);
         slm_batch_set_row(&own, i, order[i] < m->copied ? x : made,
@@ -339,6 +360,7 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
                 (committee->exacting ? exact_divisor : 1);
     /* The rows that judge a student stray less far from real ones, as independent new rows do. */
     m.reach = dataset->tied ? 1 : CHECK_REACH;
+    m.crossed = 1;
     share_evenly(checks, &m);
     SLM_TRY(make_batch(&m, checks, order, &out->check, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->check, &memory, bins, ctx));
@@ -354,6 +376,7 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
         committee->loss - credit * fmin(spread / out->check.total, credit * committee->loss / 2);
 
     m.reach = 1;
+    m.crossed = data->classes ? CROSSED_SHARE : 0;
     /* Where the target is nearly exact, spoilt rows would take most of the student's nodes. */
     m.stray = SPOILT_SHARE * (slm_dataset_regresses(dataset)
                                   ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
