@@ -39,6 +39,13 @@ void cli_caught_row(cli_grid *grid, const char *heading, const json_t *scores)
         snprintf(hours, sizeof hours, " in %.3g hours", slm_json_get(scores, "hours"));
     cli_row(grid, "%s\t%.0f of %.0f events caught, with %.0f false detection%s%s", heading, caught,
             events, wrong, wrong == 1 ? "" : "s", hours);
+    const json_t *range = json_object_get(scores, "caught_range");
+    double sources = round(slm_json_get(scores, "sources"));
+    if (range)
+        cli_row(grid, "Expect\t%.0f%% to %.0f%% caught, as those events are worth %.0f source%s",
+                100 * json_number_value(json_array_get(range, 0)),
+                100 * json_number_value(json_array_get(range, 1)), sources,
+                sources == 1 ? "" : "s");
 }
 
 static void add_cells(cli_grid *grid, const json_t *scores, double rate)

@@ -365,6 +365,12 @@ void slm_report_expected_events(slm_report *r)
     double hours = slm_hours(slm_model_front(r->model), e->samples);
     slm_html_number(&r->html, " On new recordings, training expected to catch ", "%.1f%%",
                     100 * share_caught(&all), " of the events");
+    if (e->sources > 0) {
+        double range[2];
+        slm_caught_range(r->model, range);
+        slm_html_number(&r->html, " (the true share may be from ", "%.0f%%", 100 * range[0], "");
+        slm_html_number(&r->html, " to ", "%.0f%%", 100 * range[1], ")");
+    }
     if (hours > 0)
         slm_html_number(&r->html, ", with ", "%.1f", (double)all.false_detections / hours,
                         " false detections an hour");

@@ -34,6 +34,22 @@ def test_brief_classes_are_events_that_are_caught_once_each(slimelm, events):
     assert "accuracy" not in slimelm("inspect", events / "m.json").stdout
 
 
+def test_the_share_caught_is_as_unsure_as_its_sources_are_few(slimelm, events):
+    frame = stream(0, takes=6)
+    people = {"r0": "ann", "r1": "ann", "r2": "ann", "r3": "bo", "r4": "bo", "r5": "cy"}
+    frame.assign(who=frame["take"].map(people)).to_csv(slimelm.folder / "a.csv", index=False)
+    shown = slimelm("train", "a.csv", *CUT, "--target", "label", "--group", "who", "-o", "m.json")
+    for model, sources in (events / "m.json", 5), ("m.json", 6**2 / (3**2 + 2**2 + 1)):
+        told = slimelm.json("inspect", model)["validation"]
+        share = told["caught"] / told["events"]
+        # Wilson's ends are the shares that lie 1.645 of their own standard errors from it.
+        pull = 1.645**2 / sources
+        ends = np.sort(np.roots([1 + pull, -2 * share - pull, share**2]))
+        assert told["sources"] == pytest.approx(sources)
+        assert told["caught_range"] == pytest.approx(ends)
+    assert f"{ends[0]:.0%} to {ends[1]:.0%} caught" in shown.stdout
+
+
 @pytest.mark.parametrize(
     ("smoothing", "wait", "pause", "level"), [(0, 0, 1, 0.02), (1, 2, 3, 0.3), (2, 1, 9, 0.1)]
 )

@@ -1,4 +1,5 @@
 /* Events as a side stage of the driver: the gate, and then the detector, from held-out answers. */
+#include "base/sort.h"
 #include "fit/decision/decision.h"
 #include "fit/events/detector.h"
 #include "fit/events/lessons.h"
@@ -180,6 +181,36 @@ static slimelm_status check_counts(const slm_track *t, const slimelm_table *tabl
                           slm_table_name(table));
 }
 
+/* How many sources of equal size the held-out events are worth (Kish 1965). A source is a group, or
+ * else a recording. If one recording has them all, the score is for that one, and each is a source.
+ */
+static slimelm_status count_sources(const slm_track *t, const slm_examples *examples, double *out,
+                                    slm_ctx *ctx)
+{
+    SLM_ARENA(scratch);
+    size_t group = examples->roles->group, count = 0;
+    slm_levels groups = {0};
+    double *sources, squares = 0;
+    SLM_NEW(ctx, &scratch, sources, t->event_count);
+    if (group != SLM_NO_COLUMN)
+        SLM_TRY(slm_column_levels(examples->table, group, slm_all_rows(examples->table), &scratch,
+                                  &groups, ctx));
+    for (const slm_expected_event *e = t->events; e < t->events + t->event_count; e++)
+        if (e->part != SIZE_MAX)
+            sources[count++] = groups.code ? groups.code[e->span.window]
+                                           : (double)t->windows->recording[e->span.window];
+    slm_sort(sources, count);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sources[end] == sources[first])
+            end++;
+        squares += pow((double)(end - first), 2);
+    }
+    *out = pow((double)count, 2) / squares;
+    if (*out == 1 && !groups.code)
+        *out = (double)count;
+    return SLIMELM_OK;
+}
+
 static slimelm_status settle(const slimelm_options *options, const slm_examples *examples,
                              slm_outcomes *held, slimelm_model *model, slm_ctx *ctx)
 {
@@ -196,6 +227,7 @@ static slimelm_status settle(const slimelm_options *options, const slm_examples 
     SLM_TRY(require_hours(options, hours, ctx));
     struct slm_events *e = model->events;
     e->samples = t.samples;
+    SLM_TRY(count_sources(&t, examples, &e->sources, ctx));
     model->trial_count = 0; /* they were scored on the search's few windows */
     SLM_NEW(ctx, &model->memory, e->stated, t.classes);
     return e->gate ? choose_with_gate(examples->table, &t, request, ctx)

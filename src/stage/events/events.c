@@ -90,6 +90,20 @@ double slm_event_f1(const slm_event_tally *t)
     return all ? 2 * (double)t->caught / (double)all : NAN;
 }
 
+/* Wilson's interval, with a trial for each source. That the sources at hand agree does not show
+ * that all do: one in ten may be of a kind whose events are missed together, and not be among them.
+ */
+void slm_caught_range(const slimelm_model *model, double range[2])
+{
+    const double z = 1.645;
+    slm_event_tally all = slm_sum_tallies(model->events->stated, model->encoder.class_count);
+    double share = (double)all.caught / (double)slm_max(all.events, 1);
+    double pull = z * z / model->events->sources;
+    double half = sqrt(pull * (share * (1 - share) + pull / 4));
+    range[0] = fmax((share + pull / 2 - half) / (1 + pull), 0);
+    range[1] = fmin((share + pull / 2 + half) / (1 + pull), 1);
+}
+
 void slm_tally_to_json(json_t **object, const slm_event_tally *t, double hours)
 {
     slm_json_set(object, "events", slm_json_count(t->events));

@@ -2,7 +2,8 @@
  *
  * In the file, `events` has the label of the "background", "smoothing", "wait", "pause", "delay",
  * and "levels" by label, as probabilities. A front that paces its work has a "gate" for each
- * channel, and "awake". "held_out" has the stated tallies by label, over so many "samples". */
+ * channel, and "awake". "held_out" has the stated tallies by label, over so many "samples",
+ * from so many "sources". */
 #ifndef SLM_STAGE_EVENTS_EVENTS_H
 #define SLM_STAGE_EVENTS_EVENTS_H
 
@@ -33,6 +34,7 @@ struct slm_events {
 
     slm_event_tally *stated; /* for each class, or NULL */
     double samples;          /* that those were counted over */
+    double sources; /* the independent people or recordings that their events are worth, or 0 */
 };
 
 /* Gives a classifier with a front the stage: levels that nothing reaches, and an open gate. */
@@ -68,6 +70,9 @@ slm_event_tally slm_sum_tallies(const slm_event_tally *tallies, size_t count);
 
 /* 2 caught / (detections + events), or NAN if there are neither. */
 double slm_event_f1(const slm_event_tally *tally);
+
+/* Where the share that is caught on new sources lies, nine times in ten. Needs `sources`. */
+void slm_caught_range(const slimelm_model *model, double range[2]);
 
 /* NAN without a rate. */
 static inline double slm_hours(const slm_front *front, double samples)

@@ -41,6 +41,8 @@ static json_t *save(const slimelm_model *model)
                                (json_int_t)t->false_detections, "total_latency", t->latency));
     slm_json_set(&object, "held_out", held);
     slm_json_set(&object, "samples", json_real(e->samples));
+    if (e->sources > 0)
+        slm_json_set(&object, "sources", json_real(e->sources));
     return object;
 }
 
@@ -92,6 +94,9 @@ static slimelm_status load_stated(const json_t *object, slimelm_model *model, sl
     SLM_TRY(slm_load_number(object, "samples", &e->samples, ctx));
     if (!(e->samples >= 1))
         return slm_damaged(ctx, "samples");
+    if (json_object_get(object, "sources") &&
+        !((e->sources = slm_json_get(object, "sources")) >= 1))
+        return slm_damaged(ctx, "sources");
     SLM_NEW(ctx, &model->memory, e->stated, model->encoder.class_count);
     for (slm_event_tally *t = e->stated; t < e->stated + model->encoder.class_count; t++) {
         const json_t *one = json_object_get(json_object_get(object, "held_out"),
@@ -128,6 +133,12 @@ static void describe(const slimelm_model *model, json_t **summary)
         return;
     json_t *validation = json_incref(json_object_get(*summary, "validation"));
     slm_tallies_to_json(&validation, model, e->stated, e->samples);
+    if (e->sources > 0) {
+        double range[2];
+        slm_caught_range(model, range);
+        slm_json_set(&validation, "sources", json_real(e->sources));
+        slm_json_set(&validation, "caught_range", slm_json_numbers(range, 2));
+    }
     slm_json_set(summary, "validation", validation);
 }
 
@@ -135,6 +146,7 @@ static slimelm_status restate(slimelm_model *model, const slimelm_table *table,
                               const slm_outcomes *outcomes, slm_ctx *ctx)
 {
     struct slm_events *e = model->events;
+    e->sources = 0; /* the table does not say who is in it */
     return slm_tally_events(model, table, outcomes, &model->memory, &e->stated, &e->samples, ctx);
 }
 
