@@ -81,6 +81,7 @@ static slimelm_status read_samples(slm_dynamic_lesson *l, const slimelm_table *t
     SLM_NEW(ctx, &l->memory, s->x, s->rows * count);
     SLM_NEW(ctx, &l->memory, s->mean, count);
     SLM_NEW(ctx, &l->memory, s->deviation, count);
+    SLM_NEW(ctx, &l->memory, s->moves, count);
     for (size_t i = 0; i < s->rows; i++)
         slm_front_read(&l->front, slm_table_windows(table), channels, i, s->samples + i * count, 1);
     for (size_t c = 0; c < count; c++) {
@@ -89,6 +90,7 @@ static slimelm_status read_samples(slm_dynamic_lesson *l, const slimelm_table *t
             s->mean[c] += s->samples[slm_row(rows, i) * count + c] / (double)rows.count;
         for (size_t i = 0; i < rows.count; i++)
             squares += pow(s->samples[slm_row(rows, i) * count + c] - s->mean[c], 2);
+        s->moves[c] = squares > 0.25; /* one sample that differs gives at least a half */
         s->deviation[c] = fmax(sqrt(squares / (double)rows.count), 1);
         for (size_t i = 0; i < s->rows; i++)
             s->x[i * count + c] =

@@ -39,7 +39,8 @@ static const slm_tape *tape_of(const entrant *e, size_t fold)
     return &e->tapes[e->now.recurrent ? 0 : fold];
 }
 
-/* Marks all the channels if they are few, and otherwise those that a fold's linear fit reads first.
+/* Marks all the channels that move if they are few, and otherwise those that a fold's linear fit
+ * reads first.
  */
 static slimelm_status choose_channels(slm_dynamic_search *s, const candidate *linear, size_t fold,
                                       size_t most, bool *reads, slm_ctx *ctx)
@@ -49,7 +50,7 @@ static slimelm_status choose_channels(slm_dynamic_search *s, const candidate *li
     size_t channels = s->series->channels;
     design.filters = most;
     for (size_t c = 0; c < channels; c++)
-        reads[c] = channels <= most && 1 + c != s->calendar.hour.value &&
+        reads[c] = channels <= most && s->series->moves[c] && 1 + c != s->calendar.hour.value &&
                    1 + c != s->calendar.weekday.value;
     if (channels <= most)
         return SLIMELM_OK;

@@ -42,7 +42,8 @@ typedef struct {
     int16_t *samples;         /* as a device has them */
     float *x;                 /* (sample - mean) / deviation */
     double *mean, *deviation; /* of each channel */
-    size_t *example;          /* for each row, or SLM_NO_EXAMPLE */
+    bool *moves;     /* each channel: a weight on one that does not would be learnt from nothing */
+    size_t *example; /* for each row, or SLM_NO_EXAMPLE */
     size_t stretch_count;
     slm_span *stretches; /* unbroken, and each with an example */
     bool from_rest;
