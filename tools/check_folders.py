@@ -27,7 +27,14 @@ STAGE_ROW = re.compile(r"^(?:FRONT|STAGE)\((\w+),", re.M)
 STAGES = set(STAGE_ROW.findall((ROOT / "src/stage/stages.def").read_text()))
 ALSO_KNOWN_TO = {
     "decision": ("",),  # it is part of every answer that names a class
-    "events": ("stage/window/paced.", "model/read", "model/stream.", "fit/interface.", "train/cv/"),
+    "events": (
+        "stage/window/paced.",
+        "model/read",
+        "model/stream.",
+        "fit/interface.",
+        "fit/kept_scales.",
+        "train/cv/",
+    ),
     "guard": ("stage/learner/", "compile/quantise/", "emit/onnx/", "train/"),
     "learner": ("train/",),
     "window": ("fit/events/",),

@@ -136,20 +136,18 @@ slimelm_status slm_keep_channels(const slm_interface *earlier, slm_front *front,
         if (own == end)
             return slm_fail(ctx, SLIMELM_EDATA,
                             "the data has no channel '%.80s', which --like needs", was->name);
-        double reach = fmax(own->max - was->offset, was->offset - own->min) * was->scale;
-        if (reach > 4 * (INT16_MAX + 1)) /* too far for peaks, or for what a mounting adds */
+        if (slm_reach_in(own, was) > 4) /* too far for peaks, or for what a mounting adds */
             return slm_fail(ctx, SLIMELM_EDATA,
                             "'%.80s' now runs from %g to %g, far past the scale that --like keeps; "
                             "give it in the earlier unit, or leave out --like",
                             own->name, own->min, own->max);
-        if (reach > INT16_MAX + 1)
-            slm_note(ctx, "'%.80s' now runs from %g to %g, which the scale that --like keeps clips",
-                     own->name, own->min, own->max);
         slm_channel kept = *own;
-        kept.offset = was->offset;
-        kept.scale = was->scale;
-        kept.rest = slm_channel_sample(was, slm_channel_needs_double(was),
-                                       own->offset + own->rest / own->scale);
+        if (!earlier->frees_scales) {
+            kept.offset = was->offset;
+            kept.scale = was->scale;
+            kept.rest = slm_channel_sample(was, slm_channel_needs_double(was),
+                                           own->offset + own->rest / own->scale);
+        }
         *own = front->channels[c];
         front->channels[c] = kept;
     }

@@ -13,6 +13,12 @@ void slm_interface_free(slm_interface *earlier);
 slimelm_status slm_interface_narrow(const slm_interface *earlier, const slimelm_table *table,
                                     slm_arena *arena, slm_roles *roles, slm_ctx *ctx);
 
+/* How far a channel's range reaches in another's scale. Beyond 1, that scale clips it. */
+static inline double slm_reach_in(const slm_channel *own, const slm_channel *kept)
+{
+    return fmax(own->max - kept->offset, kept->offset - own->min) * kept->scale / (INT16_MAX + 1);
+}
+
 /* Narrows a new front to the earlier channels, in their order and scales. None will be dropped. */
 slimelm_status slm_keep_channels(const slm_interface *earlier, slm_front *front, slm_ctx *ctx);
 

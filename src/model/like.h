@@ -32,6 +32,7 @@ typedef struct slm_interface {
     /* Only from slm_interface_load. */
     slimelm_model *model; /* owned: the one that has this interface, and holds its arrays */
     int precision;
+    bool frees_scales; /* a front scales its channels afresh: see fit/kept_scales.h */
 } slm_interface;
 
 /* The earlier image's terms, or NULL. `like` may be NULL too. */

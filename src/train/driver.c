@@ -232,6 +232,7 @@ slimelm_status slm_train_rows(const slm_training *t, slm_rows rows, slimelm_mode
     if (spec.options.like) {
         SLM_TRY(slm_load_like(&spec.options, &like, ctx));
         SLM_TRY(slm_interface_narrow(&like, t->table, &examples.memory, &roles, ctx));
+        like.frees_scales = t->frees_scales;
         problem.like = &like;
         if (keeps_precision(&spec.options, &like))
             problem.precision = like.precision;

@@ -11,6 +11,7 @@ typedef struct {
     const slimelm_table *table;
     const slm_roles *roles;
     const slm_spec *spec;
+    bool frees_scales; /* of the channels that --like keeps */
 } slm_training;
 
 /* Gives the columns their roles. A front may point `table` at one that it cuts, which the roles

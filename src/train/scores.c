@@ -9,6 +9,7 @@
 #include "data/split/ties.h"
 #include "fit/budget.h"
 #include "fit/fitter.h"
+#include "fit/kept_scales.h"
 #include "fit/scores/held_out.h"
 #include "fit/scores/spread.h"
 
@@ -247,6 +248,32 @@ static slimelm_status read_validation_files(const slimelm_table *trained, const 
     return status;
 }
 
+/* `separate` is the table of --validate, or NULL. */
+static slimelm_status train_and_state(const slm_training *t, const slimelm_table *separate,
+                                      slimelm_model **out, slm_ctx *ctx)
+{
+    bool scored;
+    SLM_TRY(train_and_settle(t, t->roles->rows, out, &scored, ctx));
+    slm_ctx splitting = *ctx;
+    splitting.quiet |= separate != NULL; /* its notes are about a score that will be replaced */
+    SLM_TRY(record_split(t, scored, *out, &splitting));
+    return separate ? score_file(*out, separate, ctx) : SLIMELM_OK;
+}
+
+static slimelm_status check_kept_scales(slm_training t, const slimelm_table *separate,
+                                        const slimelm_model *model, slm_ctx *ctx)
+{
+    SLM_SCOPED(slimelm_model *, rival, slm_model_release);
+    slm_misfit misfit;
+    slm_ctx quiet = *ctx;
+    SLM_TRY(slm_find_misfit(model, t.table, t.roles, &misfit, ctx));
+    if (!misfit.channel)
+        return SLIMELM_OK;
+    quiet.quiet = t.frees_scales = true;
+    SLM_TRY(train_and_state(&t, separate, &rival, &quiet));
+    return slm_judge_misfit(misfit, model, rival, ctx);
+}
+
 slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, slm_ctx *ctx)
 {
     SLM_SCOPED(slimelm_model *, model, slm_model_release);
@@ -255,13 +282,8 @@ slimelm_status slm_train_and_score(const slm_training *t, slimelm_model **out, s
         t->roles->target_count ? slm_column_name(t->table, t->roles->targets[0]) : NULL;
     if (t->spec->options.validate) /* first, so that a wrong name costs no training */
         SLM_TRY(read_validation_files(t->table, target, t->spec->given, &separate, ctx));
-    bool scored;
-    SLM_TRY(train_and_settle(t, t->roles->rows, &model, &scored, ctx));
-    slm_ctx splitting = *ctx;
-    splitting.quiet |= separate != NULL; /* its notes are about a score that will be replaced */
-    SLM_TRY(record_split(t, scored, model, &splitting));
-    if (separate)
-        SLM_TRY(score_file(model, separate, ctx));
+    SLM_TRY(train_and_state(t, separate, &model, ctx));
+    SLM_TRY(check_kept_scales(*t, separate, model, ctx));
     *out = model;
     model = NULL;
     return SLIMELM_OK;

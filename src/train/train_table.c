@@ -20,7 +20,7 @@ slimelm_status slimelm_train(const slimelm_table *table, const slimelm_options *
     SLM_SCOPED(slm_roles, roles, slm_roles_free);
     SLM_TRY(slm_spec_create(ctx->call->options, SLM_TO_TRAIN, &spec, ctx));
     SLM_TRY(slm_prepare_table(&table, spec.given, spec.keeps_sums, &roles, ctx));
-    return slm_train_and_score(&(slm_training){table, &roles, &spec}, out, ctx);
+    return slm_train_and_score(&(slm_training){table, &roles, .spec = &spec}, out, ctx);
 }
 
 slimelm_status slimelm_train_array(const double *x, size_t rows, size_t columns, const double *y,

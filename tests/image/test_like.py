@@ -126,3 +126,41 @@ def test_a_signal_in_a_far_larger_unit_is_refused(slimelm, tmp_path):
     like = ("-o", "new.json", "--like", "old.json", *how)
     slimelm("train", "louder.csv", *like)
     assert "far past the scale" in slimelm("train", "milli.csv", *like, status=1).stderr
+
+
+def signal(gain, spare_gain=1, seed=0):
+    """The mean of `v` over 8 samples is the target. `spare` tells nothing."""
+    random = np.random.RandomState(seed)
+    level = np.repeat(random.uniform(-1, 1, 150), 8)
+    v, spare = level + random.normal(0, 0.02, 1200), random.uniform(-1, 1, 1200)
+    return pd.DataFrame({"v": gain * v, "spare": spare_gain * spare, "y": level})
+
+
+KINDS = {
+    "window": (lambda f: f, ("--window", 8, "--hop", 8)),
+    "dynamic": (lambda f: f, ("--dynamic",)),
+    "classes": (
+        lambda f: f.assign(y=np.where(abs(f.y) > 0.75, "far", "near")),
+        ("--window", 8, "--hop", 8),
+    ),
+    "detector": (lambda f: f.drop(columns="y"), ("--window", 8, "--task", "anomaly")),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("gain", "cause"), [(12, "keeps clips"), (1e-4, "counts in only")])
+def test_a_kept_scale_is_refused_if_it_spoils_the_answers(slimelm, tmp_path, kind, gain, cause):
+    label, how = KINDS[kind]
+    old = signal(1)  # in which both channels are needed, so that both are kept
+    old = old.assign(v=(old.v + old.spare) / 2, spare=(old.v - old.spare) / 2)
+    frames = {"old": old, "same": signal(1.5, 0.5, 1)}
+    frames |= {"needed": signal(gain, 1, 1), "spare": signal(1, gain, 1)}
+    for name, frame in frames.items():
+        label(frame).to_csv(tmp_path / f"{name}.csv", index=False)
+    slimelm("train", "old.csv", "-o", "old.json", *how, *QUICK)
+    like = ("-o", "new.json", "--like", "old.json", *how, *QUICK)
+    assert "--like" not in slimelm("train", "same.csv", *like).stderr
+    refusal = slimelm("train", "needed.csv", *like, status=1).stderr
+    assert "'v' now runs from" in refusal and cause in refusal
+    # A detector watches every channel. Any other model does not miss one that tells nothing.
+    slimelm("train", "spare.csv", *like, status=int(kind == "detector"))

@@ -103,7 +103,7 @@ static slimelm_status score_fold(const slm_cv *cv, const slimelm_options *option
     size_t tested = test.count;
     slm_spec spec;
     SLM_TRY(slm_spec_create(options, SLM_TO_CROSS_VALIDATE, &spec, ctx));
-    slm_training training = {cv->table, &cv->roles, &spec};
+    slm_training training = {cv->table, &cv->roles, .spec = &spec};
     double started = now();
     SLM_TRY(slm_train_deciding(&training, train, &model, ctx));
     score->seconds = now() - started;

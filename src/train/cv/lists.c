@@ -119,7 +119,7 @@ slimelm_status slimelm_cross_validate(const slimelm_table *table, const char *li
     size_t winner = slm_cv_best(&cv);
     slm_spec spec;
     SLM_TRY(slm_spec_create(cv.settings[winner].options, SLM_TO_TRAIN, &spec, ctx));
-    slm_training training = {cv.table, &cv.roles, &spec};
+    slm_training training = {cv.table, &cv.roles, .spec = &spec};
     if (best)
         SLM_TRY(slm_train_and_score(&training, &model, ctx));
     SLM_TRY(slm_json_finish(describe(&cv, &g, winner), json, ctx));
