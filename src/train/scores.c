@@ -84,14 +84,18 @@ static slimelm_status set_source(slimelm_model *model, slm_scored_on on, const c
     return name && !model->scoring.name ? slm_no_memory(ctx) : SLIMELM_OK;
 }
 
-static slimelm_status refit_intervals(slimelm_model *model, slm_outcomes *o, slm_ctx *ctx)
+static slimelm_status refit_intervals(const slm_training *t, slimelm_model *model, slm_outcomes *o,
+                                      slm_ctx *ctx)
 {
     for (size_t i = 0; i < o->rows * o->targets; i++) {
         const slm_target *target = &model->encoder.targets[i % o->targets];
         o->truth[i] = (o->truth[i] - target->offset) / target->scale;
         o->predicted[i] = (o->predicted[i] - target->offset) / target->scale;
     }
-    slm_data held = {.rows = o->rows, .outputs = o->targets, .t = o->truth, .weight = o->weight};
+    SLM_SCOPED(slm_data, held, slm_data_free);
+    held = (slm_data){.rows = o->rows, .outputs = o->targets, .t = o->truth, .weight = o->weight};
+    SLM_TRY(
+        slm_mark_origins(t->table, t->roles, (slm_rows){o->index, 0, o->rows}, NULL, &held, ctx));
     return slm_fit_intervals(model, &held, o->predicted, ctx);
 }
 
@@ -146,7 +150,7 @@ static slimelm_status record_split(const slm_training *t, bool scored, slimelm_m
         SLM_TRY(status);
         SLM_TRY(slm_model_state_scores(model, &outcomes, ctx));
         if (roles->task == SLM_TASK_REGRESSION)
-            SLM_TRY(refit_intervals(model, &outcomes, ctx));
+            SLM_TRY(refit_intervals(t, model, &outcomes, ctx));
     }
     if (!can_be_scored(t, &split, ctx)) {
         slm_model_state_no_score(model);

@@ -48,6 +48,26 @@ def test_groups_are_not_memorised(slimelm, options):
     assert "held-out groups of 'run'" in slimelm("inspect", "model.json").stdout
 
 
+def sensors(count, rows, seed):
+    """Each has an offset of its own, which is most of the error."""
+    random = np.random.default_rng(seed)
+    unit, x = np.repeat(np.arange(count), rows), random.normal(size=count * rows)
+    y = 2 * x + random.normal(0, 0.5, count)[unit] + random.normal(0, 0.15, len(x))
+    return pd.DataFrame({"unit": np.char.add("u", unit.astype(str)), "x": x, "y": y})
+
+
+@pytest.mark.parametrize(
+    "options", [LOW, ("--method", "relm", "--nodes", "5")], ids=["auto", "relm"]
+)
+def test_intervals_from_few_groups_hold_on_new_ones(slimelm, options):
+    new, held = sensors(500, 1, 100), []
+    for seed in range(40):
+        run(slimelm, sensors(3, 30, seed), "--group", "unit", *options)
+        bounds = predictions(slimelm, save(slimelm, new), "--interval", 0.9)
+        held.append(new.y.between(bounds.lower, bounds.upper).mean())
+    assert 0.85 < np.mean(held) < 0.96
+
+
 def test_time_order_scores_later_rows(slimelm):
     frame = recordings().drop(columns="run")
     stated = run(slimelm, frame, "--time-order", *WIDE)[0]["validation"]

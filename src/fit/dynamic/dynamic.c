@@ -6,12 +6,13 @@
  * channel's departures from its own prediction. */
 #include "fit/budget.h"
 #include "fit/dynamic/held.h"
-#include "fit/dynamic/margin.h"
+#include "fit/dynamic/independent.h"
 #include "fit/dynamic/roles.h"
 #include "fit/dynamic/search.h"
 #include "fit/dynamic/widening.h"
 #include "fit/fitter.h"
 #include "fit/recipe/recipe.h"
+#include "fit/scores/margin.h"
 #include "fit/solve/calibration.h"
 
 #include <stdlib.h>
@@ -207,8 +208,7 @@ static slimelm_status add_margins(const state *s, const slm_held_rows *held, dou
         double independent;
         SLM_TRY(slm_count_independent(&s->lesson.series, held, k, &independent, ctx));
         for (size_t q = 0; q < SLM_QUANTILES; q++)
-            quantiles[k * SLM_QUANTILES + q] *=
-                fmax(s->search.drift, slm_margin(independent, ((double)q + 0.5) / SLM_QUANTILES));
+            quantiles[k * SLM_QUANTILES + q] *= fmax(s->search.drift, slm_margin(independent, q));
     }
     return SLIMELM_OK;
 }

@@ -9,6 +9,7 @@
 #include "base/linalg/blas.h"
 #include "base/simd/kernels.h"
 #include "data/split/split.h"
+#include "fit/scores/margin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -383,6 +384,7 @@ slimelm_status slm_fit_intervals(slimelm_model *model, const slm_data *held,
             SLM_TRY(fit_spread(&j, &one, &shaped, &gained, ctx));
         list_ratios(&j);
         find_quantiles(j.ratios, rows, one.quantiles);
+        SLM_TRY(slm_allow_for_groups(held, predicted, t, one.quantiles, ctx));
     }
     tidy(&all, targets, nodes, &outputs, shaped, gained && j.h);
     all.floor = model->intervals.floor;

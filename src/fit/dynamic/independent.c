@@ -1,12 +1,7 @@
-#include "fit/dynamic/margin.h"
-
-#include "stage/interval/predict.h"
+#include "fit/dynamic/independent.h"
 
 /* With so many independent errors the margin is nothing, so more rows need not be read. */
 enum { MOST_ERRORS = 2000 };
-
-/* Student's distribution has no variance below this, and its widths grow without use. */
-#define FEWEST_DEGREES 2.0
 
 /* Evenly spaced among the held-out rows, in the order of time. */
 typedef struct {
@@ -63,11 +58,4 @@ slimelm_status slm_count_independent(const slm_series *series, const slm_held_ro
     }
     *out = e->count ? count * count / total : 0;
     return SLIMELM_OK;
-}
-
-/* Student's quantile over the normal one, by Fisher's expansion. */
-double slm_margin(double independent, double level)
-{
-    double degrees = fmax(independent - 1, FEWEST_DEGREES), z2 = pow(slm_normal_quantile(level), 2);
-    return 1 + (z2 + 1) / (4 * degrees) + ((5 * z2 + 16) * z2 + 3) / (96 * degrees * degrees);
 }
