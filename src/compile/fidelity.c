@@ -11,10 +11,11 @@
 
 enum { SAMPLE_ROWS = 256, FEWEST_STEPS = 256, FEWEST_ROWS_TO_JUDGE = 30 };
 
-/* Rounding may add this much to a regression's RMSE; and this much, if the cause is an input that
- * the export does not resolve, since the error is then all in one part of its range. */
+/* Rounding may add this much to a regression's RMSE. It may add less if the cause is an input that
+ * the export does not resolve, since the error is then all in one part of its range; and less if
+ * there are intervals, whose widths do not allow for it. */
 #define MOST_RMSE_RATIO 1.25
-#define MOST_RMSE_RATIO_IF_COARSE 1.05
+#define STRICT_RMSE_RATIO 1.05
 
 /* In standard deviations of a target. Less does no harm, however close the fit. */
 #define NEGLIGIBLE_ERROR 1e-3
@@ -190,9 +191,10 @@ static void forgive_worst_rows(const slm_program *p, const double *exact, double
     }
 }
 
-static double most_rmse_ratio(holding state)
+static double most_rmse_ratio(const slm_program *p, holding state)
 {
-    return state >= COARSE ? MOST_RMSE_RATIO_IF_COARSE : MOST_RMSE_RATIO;
+    return state >= COARSE || slm_routine_named(p, "interval") ? STRICT_RMSE_RATIO
+                                                               : MOST_RMSE_RATIO;
 }
 
 /* The RMSE that a regression expects on new rows, in standard deviations; or NAN. */
@@ -217,7 +219,7 @@ static double own_error(const slimelm_model *model)
 static double tolerable_error(const slm_program *p, holding state)
 {
     static const double usual[] = {NEGLIGIBLE_ERROR, 0.002, 0.02, 0.06};
-    double own = own_error(p->model), ratio = most_rmse_ratio(state);
+    double own = own_error(p->model), ratio = most_rmse_ratio(p, state);
     /* A coarse input is as coarse in floating point as in integers. */
     double limit = usual[state == COARSE && p->precision == SLM_FLOAT ? SLM_INT16 : p->precision];
     if (isnan(own))
@@ -342,7 +344,7 @@ slimelm_status slm_require_score(const slm_program *p, double model, double expo
         return SLIMELM_OK;
     inspect_inputs(p, &w);
     bool regresses = p->head.kind == SLM_HEAD_LINEAR;
-    if (regresses ? exported <= most_rmse_ratio(w.state) * model +
+    if (regresses ? exported <= most_rmse_ratio(p, w.state) * model +
                                     NEGLIGIBLE_ERROR * fabs(p->model->encoder.targets[0].scale)
                   : keeps_share(model, exported, rows))
         return SLIMELM_OK;

@@ -112,14 +112,18 @@ def test_intervals_are_those_of_predict(slimelm, tmp_path, method, precision, to
         assert told[key] == pytest.approx(inside.mean(), abs=0.003)
 
 
-def test_an_export_whose_intervals_hold_too_little_is_refused(slimelm):
-    """The noise is uniform, so a rounding error that the RMSE can bear empties the bounds' ends."""
+@pytest.mark.parametrize(
+    ("size", "check", "cause"),
+    [(0.009, (), "would typically move"), (0.018, ("--check", "d.csv"), "the intervals hold")],
+)
+def test_an_export_whose_intervals_hold_too_little_is_refused(slimelm, size, check, cause):
+    """Every error has one size, so rounding that the RMSE can bear takes many past the bounds."""
     random = np.random.RandomState(0)
     x = random.uniform(0, 2, (2000, 6)).astype(np.float32)
-    y = x @ random.normal(size=6) + random.uniform(-0.02, 0.02, 2000)
+    y = x @ random.normal(size=6) + random.choice([-size, size], 2000)
     train(slimelm, x, y, "--method", "relm", "--nodes", 12, "--direct")
-    export = "export", "m.json", "-o", "m.h", "--check", "d.csv", "--force", "--precision"
+    export = "export", "m.json", "-o", "m.h", *check, "--force", "--precision"
     slimelm(*export, "int8")
     refusal = slimelm(*export, "int8", "--interval", 0.9, status=1).stderr
-    assert "the share that the intervals hold" in refusal and "--precision int16" in refusal
+    assert cause in refusal and "--precision int16" in refusal
     slimelm(*export, "int16", "--interval", 0.9)
