@@ -112,18 +112,28 @@ def test_intervals_are_those_of_predict(slimelm, tmp_path, method, precision, to
         assert told[key] == pytest.approx(inside.mean(), abs=0.003)
 
 
-@pytest.mark.parametrize(
-    ("size", "check", "cause"),
-    [(0.009, (), "would typically move"), (0.018, ("--check", "d.csv"), "the intervals hold")],
-)
-def test_an_export_whose_intervals_hold_too_little_is_refused(slimelm, size, check, cause):
-    """Every error has one size, so rounding that the RMSE can bear takes many past the bounds."""
+def train_on_a_plane(slimelm, noise):
     random = np.random.RandomState(0)
     x = random.uniform(0, 2, (2000, 6)).astype(np.float32)
-    y = x @ random.normal(size=6) + random.choice([-size, size], 2000)
+    y = x @ random.normal(size=6) + random.choice([-noise, noise], 2000)
     train(slimelm, x, y, "--method", "relm", "--nodes", 12, "--direct")
-    export = "export", "m.json", "-o", "m.h", *check, "--force", "--precision"
+    return "export", "m.json", "-o", "m.h", "--force", "--precision"
+
+
+def test_intervals_bear_less_rounding_than_answers_do(slimelm):
+    export = train_on_a_plane(slimelm, 0.009)
     slimelm(*export, "int8")
     refusal = slimelm(*export, "int8", "--interval", 0.9, status=1).stderr
-    assert cause in refusal and "--precision int16" in refusal
+    assert "would typically move" in refusal and "--precision int16" in refusal
     slimelm(*export, "int16", "--interval", 0.9)
+
+
+def test_an_export_whose_intervals_hold_too_little_is_refused(slimelm):
+    """Each target lies just inside the model's bound, so rounding takes many past it."""
+    export = train_on_a_plane(slimelm, 0.1)
+    slimelm("predict", "m.json", "d.csv", "--interval", 0.9, "-o", "bounds.csv")
+    rows, bounds = (pd.read_csv(slimelm.folder / name) for name in ("d.csv", "bounds.csv"))
+    rows.assign(y0=bounds.upper - 1e-3).to_csv(slimelm.folder / "edge.csv", index=False)
+    check = "--interval", 0.9, "--check", "edge.csv"
+    assert "the intervals hold" in slimelm(*export, "int8", *check, status=1).stderr
+    slimelm(*export, "float", *check)
