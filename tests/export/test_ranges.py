@@ -133,7 +133,8 @@ def test_an_export_whose_intervals_hold_too_little_is_refused(slimelm):
     export = train_on_a_plane(slimelm, 0.1)
     slimelm("predict", "m.json", "d.csv", "--interval", 0.9, "-o", "bounds.csv")
     rows, bounds = (pd.read_csv(slimelm.folder / name) for name in ("d.csv", "bounds.csv"))
-    rows.assign(y0=bounds.upper - 1e-3).to_csv(slimelm.folder / "edge.csv", index=False)
+    edge = np.where(rows.index % 2, bounds.upper - 1e-3, bounds.lower + 1e-3)
+    rows.assign(y0=edge).to_csv(slimelm.folder / "edge.csv", index=False)
     check = "--interval", 0.9, "--check", "edge.csv"
     assert "the intervals hold" in slimelm(*export, "int8", *check, status=1).stderr
     slimelm(*export, "float", *check)
