@@ -59,7 +59,8 @@ enum { SLM_MAX_TRIALS = 128 };
 typedef struct {
     slm_teacher teacher;
     slm_candidate best;
-    slm_candidate nearest; /* of those over a budget */
+    slm_candidate smallest; /* under a budget: of those that are not constants */
+    bool overran;           /* some candidate was over a budget */
     size_t trial_count;
     slm_trial trials[SLM_MAX_TRIALS];
 } slm_student;

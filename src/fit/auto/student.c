@@ -62,8 +62,9 @@ static bool is_eligible(const slm_student *s, const slm_candidate *c)
 /* Keeps a copy of an eligible candidate, if it is the best so far. */
 static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *ctx)
 {
-    if (c->use > 1 && (!s->nearest.keep || c->use < s->nearest.use))
-        SLM_TRY(slm_candidate_copy(&s->teacher, c, &s->nearest, ctx));
+    s->overran |= c->use > 1;
+    if (c->use > 0 && (!s->smallest.keep || c->use < s->smallest.use))
+        SLM_TRY(slm_candidate_copy(&s->teacher, c, &s->smallest, ctx));
     if (!is_eligible(s, c))
         return SLIMELM_OK;
     if (s->trial_count < SLM_MAX_TRIALS)
@@ -242,15 +243,16 @@ slimelm_status slm_student_search(const slm_committee *committee, slm_student *s
         if (committee->constant || !committee->dataset->data.features)
             return SLIMELM_OK;
     }
-    if (slm_head_width(&s->best.net) > 1 || !s->nearest.keep)
+    if (slm_head_width(&s->best.net) > 1 || !s->overran)
         return finish(s, ctx);
-    /* Only a constant fits. The driver's refusal, which names the size needed, is of more use. */
-    return slm_candidate_copy(&s->teacher, &s->nearest, &s->best, ctx);
+    /* Nothing that fits beats a constant. If the smallest model does not fit either, the driver's
+     * refusal names its size. */
+    return slm_candidate_copy(&s->teacher, &s->smallest, &s->best, ctx);
 }
 
 void slm_student_free(slm_student *student)
 {
     slm_teacher_free(&student->teacher);
     slm_candidate_free(&student->best);
-    slm_candidate_free(&student->nearest);
+    slm_candidate_free(&student->smallest);
 }
