@@ -61,7 +61,7 @@ def plot(table: pd.DataFrame) -> None:
             rival = rows[rows["model"] == peer.name]
             axis.plot(rival["M0 flash"], rival["accuracy"], marker, label=peer.name)
         top = rows["accuracy"].max()
-        axis.set(title=name, xscale="log", xlim=(200, 1.5e6), ylim=(top - 13, top + 1))
+        axis.set(title=name, xscale="log", xlim=(120, 1.5e6), ylim=(top - 13, top + 1))
         axis.set_xticks(
             [2**10, 10 * 2**10, 100 * 2**10, 2**20], ["1 KB", "10 KB", "100 KB", "1 MB"]
         )
