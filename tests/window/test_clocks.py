@@ -257,6 +257,20 @@ def test_what_only_rises_or_falls_is_no_clock(train):
     assert "order" not in notes
 
 
+@pytest.mark.parametrize("length", [16, 24, 100])
+def test_a_sensor_named_t_in_short_recordings_is_no_clock(slimelm, tmp_path, length):
+    random = np.random.default_rng(0)
+    level = np.repeat(random.uniform(20, 30, 40), length)
+    frame = pd.DataFrame({"x": random.normal(size=len(level)), "t": random.normal(level, 0.1)})
+    frame = frame.assign(
+        run=np.repeat(np.arange(40), length), y=np.where(level > 25, "hot", "cool")
+    )
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    options = "--window", length, "--recording", "run", "--effort", "low"
+    summary = slimelm.json("train", "d.csv", "-o", "m.json", *options)
+    assert "t" in summary["inputs"] and summary["validation"]["accuracy"] > 0.85
+
+
 def test_a_clock_is_not_taken_for_the_target(train):
     times, frame = sampled()
     assert "--target" in train(frame.assign(time_s=times), "--window", 100, status=1)[1]

@@ -62,6 +62,18 @@ static size_t count_near_median(double *values, size_t count, double share)
     return near;
 }
 
+static bool goes_one_way(const course *c)
+{
+    return 11 * c->against <= c->rises + c->falls;
+}
+
+/* How many of some slopes agree. One or two lie at their own median whatever they are, so they
+ * count only for a column that goes one way. */
+static size_t count_alike(const course *c, double *slopes, size_t count)
+{
+    return count > 2 || goes_one_way(c) ? count_near_median(slopes, count, 0.25) : 0;
+}
+
 /* Whether the slope is nearly always the same over spans of so many changes. Where `each` is set,
  * each recording may have a slope of its own. */
 static bool is_straight_over(const course *c, size_t changes, bool each)
@@ -71,7 +83,7 @@ static bool is_straight_over(const course *c, size_t changes, bool each)
     size_t count = 0, judged = 0, near = 0, from = SIZE_MAX, seen = 0;
     for (size_t i = 0; i < c->rows; i++) {
         if (c->opens[i]) {
-            near += each ? count_near_median(slopes + judged, count - judged, 0.25) : 0;
+            near += each ? count_alike(c, slopes + judged, count - judged) : 0;
             judged = each ? count : 0;
             from = SIZE_MAX;
             last = NAN;
@@ -86,7 +98,7 @@ static bool is_straight_over(const course *c, size_t changes, bool each)
         from = i;
         seen = 0;
     }
-    near += count_near_median(slopes + judged, count - judged, 0.25);
+    near += count_alike(c, slopes + judged, count - judged);
     return count >= FEWEST_SPANS && 100 * near >= 85 * count;
 }
 
@@ -117,11 +129,6 @@ static slimelm_status is_shuffled(const course *c, bool *out, slm_ctx *ctx)
 static bool is_rising(const course *c)
 {
     return 10 * c->falls <= c->rises;
-}
-
-static bool goes_one_way(const course *c)
-{
-    return 11 * c->against <= c->rises + c->falls;
 }
 
 /* `leads` is set for the first column of a table with no names, where a clock usually stands. */
