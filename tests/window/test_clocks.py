@@ -271,6 +271,24 @@ def test_a_sensor_named_t_in_short_recordings_is_no_clock(slimelm, tmp_path, len
     assert "t" in summary["inputs"] and summary["validation"]["accuracy"] > 0.85
 
 
+def test_a_wave_named_s_is_no_shuffled_clock(train):
+    """A rise and a fall give values that are spread about as evenly as a clock's."""
+    wave = np.sin(np.r_[0:15:2, 15:0:-2] / 10 - 0.75)
+    frames = [pd.DataFrame({"s": wave * size, "y": size}) for size in np.linspace(1, 2, 30)]
+    summary, notes = train(frames, "--window", 16)
+    assert summary["inputs"] == ["s"] and "order" not in notes
+
+
+def test_packets_that_came_in_any_order_are_sorted_by_their_clock(train):
+    times, frame = sampled()
+    packets = np.array_split(np.arange(len(times)), len(times) // 5)
+    rows = np.concatenate([packets[k] for k in np.random.default_rng(0).permutation(len(packets))])
+    summary, notes = train(
+        frame.assign(time=times).iloc[rows], "--window", 100, "--target", "label"
+    )
+    assert summary["rate"] == pytest.approx(50) and "order of 'time'" in notes
+
+
 def test_a_clock_is_not_taken_for_the_target(train):
     times, frame = sampled()
     assert "--target" in train(frame.assign(time_s=times), "--window", 100, status=1)[1]

@@ -109,20 +109,31 @@ static bool is_straight(const course *c, bool each)
            is_straight_over(c, 60, each);
 }
 
-/* Whether the first recording's values are a clock's, in any order. */
+/* Whether the first recording's values are a clock's, in any order. A wave's are evenly spread too,
+ * but it takes small steps both ways. A shuffled clock leaps, or else moves in blocks that go one
+ * way. */
 static slimelm_status is_shuffled(const course *c, bool *out, slm_ctx *ctx)
 {
     SLM_ARENA(scratch);
     double *sorted;
+    const double least_step = 0.2;
+    double travel = 0;
     size_t count = 0;
     SLM_NEW(ctx, &scratch, sorted, c->rows);
     for (size_t i = 0; i < c->rows && (!i || !c->opens[i]); i++)
         if (!isnan(c->values[i]))
             sorted[count++] = c->values[i];
+    *out = false;
+    if (count <= FEWEST_SPANS)
+        return SLIMELM_OK;
+    for (size_t k = 1; k < count; k++)
+        travel += fabs(sorted[k] - sorted[k - 1]);
     slm_sort(sorted, count);
+    bool jumps = travel > least_step * (double)count * (sorted[count - 1] - sorted[0]);
     for (size_t k = 0; k + 1 < count; k++)
         sorted[k] = sorted[k + 1] - sorted[k];
-    *out = count > FEWEST_SPANS && 4 * count_near_median(sorted, count - 1, 0.5) > 3 * count;
+    bool in_blocks = 3 * c->against <= c->rises + c->falls;
+    *out = (jumps || in_blocks) && 4 * count_near_median(sorted, count - 1, 0.5) > 3 * count;
     return SLIMELM_OK;
 }
 

@@ -146,11 +146,28 @@ static void sort_part(const slm_ordering *o, size_t first, size_t end, slm_keyed
     slm_sort_keyed(sorted + first, end - first);
 }
 
+/* A run that went over another's times would split some step in two. */
+static bool has_overlap(const slm_ordering *o, const slm_keyed *sorted)
+{
+    enum { SEEN = 255 };
+    double steps[SEEN];
+    size_t count = slm_min(o->count - 1, SEEN);
+    for (size_t i = 0; i < count; i++)
+        steps[i] = fabs(o->times[i + 1] - o->times[i]);
+    double least = 0.75 * slm_median(steps, count);
+    for (size_t k = 1; k < o->count; k++)
+        if (sorted[k].key - sorted[k - 1].key <= least)
+            return true;
+    return false;
+}
+
 /* Late rows fill a hole. After a restart, they go over times that other rows already have. */
 static void mark_restarts(slm_ordering *o, slm_keyed *sorted, size_t *rank)
 {
     const double *t = o->times;
     sort_part(o, 0, o->count, sorted);
+    if (!has_overlap(o, sorted))
+        return;
     for (size_t k = 0; k < o->count; k++)
         rank[sorted[k].index] = k;
     for (size_t i = 1, start = 0; i < o->count; i++) {
