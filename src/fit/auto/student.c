@@ -63,7 +63,8 @@ static bool is_eligible(const slm_student *s, const slm_candidate *c)
 static slimelm_status consider(slm_student *s, const slm_candidate *c, slm_ctx *ctx)
 {
     s->overran |= c->use > 1;
-    if (c->use > 0 && (!s->smallest.keep || c->use < s->smallest.use))
+    bool counts = c->use > 1 || (c->use > 0 && is_eligible(s, c));
+    if (counts && (!s->smallest.keep || c->use < s->smallest.use))
         SLM_TRY(slm_candidate_copy(&s->teacher, c, &s->smallest, ctx));
     if (!is_eligible(s, c))
         return SLIMELM_OK;
