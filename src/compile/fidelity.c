@@ -11,18 +11,6 @@
 
 enum { SAMPLE_ROWS = 256, FEWEST_STEPS = 256, FEWEST_ROWS_TO_JUDGE = 30 };
 
-/* Rounding may add this much to a regression's RMSE. It may add less if the cause is an input that
- * the export does not resolve, since the error is then all in one part of its range; and less if
- * there are intervals, whose widths do not allow for it. */
-#define MOST_RMSE_RATIO 1.25
-#define STRICT_RMSE_RATIO 1.05
-
-/* In standard deviations of a target. Less does no harm, however close the fit. */
-#define NEGLIGIBLE_ERROR 1e-3
-
-/* Of the rows that are labelled rightly, or that intervals hold. */
-#define MOST_SHARE_LOST 0.03
-
 typedef enum { HELD, CROWDED, COARSE, LOST } holding;
 
 /* How well the worst input is held, and a sentence that says so. */
@@ -193,8 +181,8 @@ static void forgive_worst_rows(const slm_program *p, const double *exact, double
 
 static double most_rmse_ratio(const slm_program *p, holding state)
 {
-    return state >= COARSE || slm_routine_named(p, "interval") ? STRICT_RMSE_RATIO
-                                                               : MOST_RMSE_RATIO;
+    return state >= COARSE || slm_routine_named(p, "interval") ? SLM_STRICT_RMSE_RATIO
+                                                               : SLM_MOST_RMSE_RATIO;
 }
 
 /* The RMSE that a regression expects on new rows, in standard deviations; or NAN. */
@@ -218,14 +206,14 @@ static double own_error(const slimelm_model *model)
 /* A regression bears rounding in proportion to its own error. */
 static double tolerable_error(const slm_program *p, holding state)
 {
-    static const double usual[] = {NEGLIGIBLE_ERROR, 0.002, 0.02, 0.06};
+    static const double usual[] = {SLM_NEGLIGIBLE_ERROR, 0.002, 0.02, 0.06};
     double own = own_error(p->model), ratio = most_rmse_ratio(p, state);
     /* A coarse input is as coarse in floating point as in integers. */
     double limit = usual[state == COARSE && p->precision == SLM_FLOAT ? SLM_INT16 : p->precision];
     if (isnan(own))
         return limit;
     double most = fmax(limit, p->precision == SLM_INT8 ? own / 4 : 0);
-    return fmax(fmin(own * sqrt(ratio * ratio - 1), most), NEGLIGIBLE_ERROR);
+    return fmax(fmin(own * sqrt(ratio * ratio - 1), most), SLM_NEGLIGIBLE_ERROR);
 }
 
 static slimelm_status try_rows(const slm_program *p, double *error, const char **fault,
@@ -321,7 +309,7 @@ static bool can_be_judged(const slm_program *p, size_t rows)
 static bool keeps_share(double model, double exported, size_t rows)
 {
     enum { FLIPS_BY_CHANCE = 4 }; /* rows that lie on a border */
-    return model - exported <= fmax(MOST_SHARE_LOST, FLIPS_BY_CHANCE / (double)rows);
+    return model - exported <= fmax(SLM_MOST_SHARE_LOST, FLIPS_BY_CHANCE / (double)rows);
 }
 
 static slimelm_status refuse_score(const slm_program *p, const char *score, double model,
@@ -345,7 +333,7 @@ slimelm_status slm_require_score(const slm_program *p, double model, double expo
     inspect_inputs(p, &w);
     bool regresses = p->head.kind == SLM_HEAD_LINEAR;
     if (regresses ? exported <= most_rmse_ratio(p, w.state) * model +
-                                    NEGLIGIBLE_ERROR * fabs(p->model->encoder.targets[0].scale)
+                                    SLM_NEGLIGIBLE_ERROR * fabs(p->model->encoder.targets[0].scale)
                   : keeps_share(model, exported, rows))
         return SLIMELM_OK;
     return refuse_score(p, regresses ? "RMSE" : "accuracy", model, exported, ctx);

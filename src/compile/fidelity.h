@@ -4,6 +4,18 @@
 
 #include "compile/program.h"
 
+/* Rounding may add this much to a regression's RMSE. It may add less if the cause is an input that
+ * the export does not resolve, since the error is then all in one part of its range; and less if
+ * there are intervals, whose widths do not allow for it. */
+#define SLM_MOST_RMSE_RATIO 1.25
+#define SLM_STRICT_RMSE_RATIO 1.05
+
+/* In standard deviations of a target. Less does no harm, however close the fit. */
+#define SLM_NEGLIGIBLE_ERROR 1e-3
+
+/* Of the rows that are labelled rightly, or that intervals hold. */
+#define SLM_MOST_SHARE_LOST 0.03
+
 /* The root mean square difference between two sets of answers (rows x outputs) in the worst output,
  * as a probability or in standard deviations. NAN counts as no difference. */
 double slm_answers_apart(const slimelm_model *model, const double *exact, const double *other,

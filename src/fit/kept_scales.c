@@ -1,6 +1,7 @@
 #include "fit/kept_scales.h"
 
 #include "base/text.h"
+#include "compile/fidelity.h"
 #include "fit/interface.h"
 #include "stage/events/events.h"
 
@@ -9,11 +10,6 @@
 /* A scale is coarse if a fresh one would have this many times its steps. */
 #define COARSER 8.0
 enum { FEWEST_STEPS = 256 };
-
-/* The losses that an export's rounding is allowed too: of an error, and of a share of the rows. */
-#define MOST_ERROR_RATIO 1.25
-#define NEGLIGIBLE_ERROR 1e-3
-#define MOST_SHARE_LOST 0.03
 
 /* In standard errors: how far the shares of two trainings may differ by chance. */
 #define CHANCE 2.0
@@ -58,7 +54,7 @@ slimelm_status slm_find_misfit(const slimelm_model *model, const slimelm_table *
 static bool has_fallen(double share, double rival, double count)
 {
     double error = sqrt((share * (1 - share) + rival * (1 - rival)) / count);
-    return count > 0 && rival - share > fmax(MOST_SHARE_LOST, CHANCE * error);
+    return count > 0 && rival - share > fmax(SLM_MOST_SHARE_LOST, CHANCE * error);
 }
 
 static void compare_events(const slimelm_model *model, const slimelm_model *rival, slm_text *loss)
@@ -88,7 +84,8 @@ static void compare_classes(const slimelm_model *model, const slimelm_model *riv
                             model->encoder.classes[c], other[c].recall, own[c].recall);
 }
 
-/* Returns false if they have no scores to compare. Otherwise `loss` gets any that is clear. */
+/* Returns false if they have no scores to compare. Otherwise `loss` gets any beyond what an
+ * export's rounding is allowed. */
 static bool compare(const slimelm_model *model, const slimelm_model *rival, slm_text *loss)
 {
     double own = model->validation.loss, other = rival->validation.loss;
@@ -98,7 +95,7 @@ static bool compare(const slimelm_model *model, const slimelm_model *rival, slm_
         compare_events(model, rival, loss);
     else if (model->scoring.by_class && rival->scoring.by_class)
         compare_classes(model, rival, loss);
-    else if (own > MOST_ERROR_RATIO * other + NEGLIGIBLE_ERROR)
+    else if (own > SLM_MOST_RMSE_RATIO * other + SLM_NEGLIGIBLE_ERROR)
         slm_text_printf(loss, "the held-out error from %.3g to %.3g", other, own);
     return true;
 }

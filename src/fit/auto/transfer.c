@@ -382,9 +382,10 @@ slimelm_status slm_transfer_create(const slm_committee *committee, slm_transfer 
                                   ? fmin(4 * pow(slm_reported_loss(dataset, out->loss), 2), 1)
                                   : 1);
     m.copied = data->rows;
-    share_evenly(count, &m);
     if (data->classes)
         SLM_TRY(favour_doubts(committee, count, &m, ctx));
+    else
+        share_evenly(count, &m);
     SLM_TRY(make_batch(&m, count, order, &out->train, ctx));
     SLM_TRY(slm_bins_create(&dataset->edges, &out->train, arena, bins, ctx));
     if (distil)
