@@ -86,7 +86,8 @@ static void compare_classes(const slimelm_model *model, const slimelm_model *riv
 
 /* Returns false if they have no scores to compare. Otherwise `loss` gets any beyond what an
  * export's rounding is allowed. */
-static bool compare(const slimelm_model *model, const slimelm_model *rival, slm_text *loss)
+static bool compare(const slimelm_model *model, const slimelm_model *rival, double most_ratio,
+                    slm_text *loss)
 {
     double own = model->validation.loss, other = rival->validation.loss;
     if (!model->validated || !rival->validated || model->encoder.task == SLM_TASK_ANOMALY)
@@ -95,7 +96,7 @@ static bool compare(const slimelm_model *model, const slimelm_model *rival, slm_
         compare_events(model, rival, loss);
     else if (model->scoring.by_class && rival->scoring.by_class)
         compare_classes(model, rival, loss);
-    else if (own > SLM_MOST_RMSE_RATIO * other + SLM_NEGLIGIBLE_ERROR)
+    else if (own > most_ratio * other + SLM_NEGLIGIBLE_ERROR)
         slm_text_printf(loss, "the held-out error from %.3g to %.3g", other, own);
     return true;
 }
@@ -112,7 +113,9 @@ slimelm_status slm_judge_misfit(slm_misfit m, const slimelm_model *model,
         slm_text_printf(&cause, "clips");
     else
         slm_text_printf(&cause, "counts in only %.3g steps", m.steps);
-    bool compared = compare(model, rival, &loss);
+    /* What clipping adds to the error is all at the ends of the range. */
+    double most_ratio = m.clips ? SLM_STRICT_RMSE_RATIO : SLM_MOST_RMSE_RATIO;
+    bool compared = compare(model, rival, most_ratio, &loss);
     if (loss.failed || cause.failed)
         return slm_no_memory(ctx);
     /* A mounting gives a sensor's axes one scale, which may be coarse for one of them anyway. */
@@ -124,6 +127,6 @@ slimelm_status slm_judge_misfit(slm_misfit m, const slimelm_model *model,
                         cause.data, compared ? "that takes " : "no score can show that harmless",
                         compared ? loss.data : "");
     if (m.clips)
-        slm_note(ctx, "%s; the held-out score is no worse for that", cause.data);
+        slm_note(ctx, "%s; the model was trained on the clipped values", cause.data);
     return SLIMELM_OK;
 }
